@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NPM := npm --prefix client-vscode
+VENV := .venv/.ready
+NODE := client-vscode/node_modules/.ready
+
+.PHONY: run test check vsix screenshot schema bench fuzz
+
+run: $(VENV) $(NODE)
+	@$(BIN)/forgeplan-lsp fpf check --all --workspace docs/example
+	@$(BIN)/python client-vscode/scripts/open_example.py
+
+test: check
+	$(BIN)/pytest
+
+check: $(VENV) $(NODE)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(NPM) run --silent check
+
+# TARGET is one of vsce's platforms, such as darwin-arm64. The default is this machine's.
+vsix: $(VENV) $(NODE)
+	$(BIN)/python client-vscode/scripts/build_vsix.py $(if $(TARGET),--target $(TARGET))
+
+screenshot: $(VENV) $(NODE)
+	$(BIN)/python -m tests.vscode.screenshot
+
+schema: $(VENV)
+	$(BIN)/forgeplan-lsp schema > docs/config.schema.json
+
+bench: $(VENV)
+	$(BIN)/python -m tests.bench $(ARGS)
+
+fuzz: $(VENV)
+	$(BIN)/pip install --quiet atheris
+	$(BIN)/python -m tests.fuzz $(ARGS)
+
+$(VENV): pyproject.toml server/constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint server/constraints.txt --editable '.[dev,mcp]'
+	@touch $@
+
+$(NODE): client-vscode/package-lock.json
+	$(NPM) ci --no-audit --no-fund
+	@touch $@

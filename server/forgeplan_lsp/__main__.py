@@ -1,0 +1,3 @@
+from forgeplan_lsp.cli.main import main
+
+raise SystemExit(main())
