@@ -1,0 +1,39 @@
+"""Workspaces and tools that several groups of tests need."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+REPO = Path(__file__).resolve().parent.parent
+CORPUS = REPO.parent / "shared" / "corpus"
+
+
+def require_tool(name):
+    found = shutil.which(name)
+    if found:
+        return found
+    if os.environ.get("FORGEPLAN_REQUIRE_EDITORS") == "1":
+        pytest.fail(f"{name} is not on PATH, and FORGEPLAN_REQUIRE_EDITORS forbids skipping")
+    pytest.skip(f"{name} is not on PATH")
+
+
+def copy_example(destination):
+    return _copy_workspace(REPO / "docs" / "example", destination)
+
+
+def copy_corpus(destination):
+    if not CORPUS.is_dir():
+        pytest.skip("the reference corpus is not beside this checkout")
+    return _copy_workspace(CORPUS / "forgeplan", destination)
+
+
+def _copy_workspace(source, destination):
+    # File by file, so that the copy is writable even where the source is not.
+    for path in (source / ".forgeplan").rglob("*"):
+        if path.is_file():
+            target = Path(destination) / path.relative_to(source)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+    return Path(destination)
