@@ -1,0 +1,99 @@
+"""Opens a copy of the example workspace in VS Code, with the extension, in a throwaway profile under .run."""
+
+import argparse
+import contextlib
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from build_vsix import REPO, build, this_target
+
+RUN = REPO / ".run"
+EXAMPLE = RUN / "example"
+# Relative to RUN, because some code-server launchers split their arguments at spaces.
+PROFILE = ["--user-data-dir", "profile", "--extensions-dir", "extensions"]
+SETTINGS = {"workbench.startupEditor": "none", "security.workspace.trust.enabled": False}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--serve", action="store_true", help="run code-server until Ctrl+C")
+    parser.add_argument("--port", type=int, default=8765, help="for --serve (default: 8765)")
+    arguments = parser.parse_args()
+
+    desktop = next(filter(None, map(_find_desktop, ("code", "code-insiders", "codium"))), None)
+    code_server = shutil.which("code-server")
+    if arguments.serve:
+        _serve(code_server or sys.exit("code-server is not on PATH."), arguments.port)
+    elif desktop:
+        _open(desktop)
+    elif code_server:
+        command = f"{os.path.relpath(sys.executable)} {os.path.relpath(__file__)} --serve"
+        print(f"\nTo see the example in code-server, which runs until Ctrl+C:\n  {command}")
+    else:
+        print("\nNo VS Code (code, code-insiders, codium or code-server) is on PATH, so none was opened.")
+
+
+def _find_desktop(name: str) -> str | None:
+    found = shutil.which(name)
+    # In a remote window's terminal, `code` ignores the profile flags and would install into the user's own.
+    return None if found and Path(found).parent.name == "remote-cli" else found
+
+
+def _prepare(editor: list[str], environment: dict[str, str]) -> None:
+    if not EXAMPLE.exists():  # a second run keeps the user's edits
+        shutil.copytree(REPO / "docs" / "example", EXAMPLE)
+    settings = RUN / "profile" / "User" / "settings.json"
+    if not settings.exists():
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text(json.dumps(SETTINGS))
+    print("\nBuilding the extension...", flush=True)
+    vsix = build(this_target(), RUN)
+    install = [*editor, *PROFILE, "--install-extension", vsix.name, "--force"]
+    result = subprocess.run(install, cwd=RUN, env=environment, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(f"{editor[0]} could not install the extension:\n{result.stdout}{result.stderr}")
+
+
+def _open(editor: str) -> None:
+    # In an editor's terminal, these would point `code` at that editor.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("VSCODE_")}
+    _prepare([editor], environment)
+    first = min((EXAMPLE / ".forgeplan" / "prds").glob("*.md"), default=EXAMPLE)
+    subprocess.Popen(
+        [editor, *PROFILE, "--new-window", EXAMPLE, first],
+        cwd=RUN,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    print(f"Opening {os.path.relpath(EXAMPLE)} in {Path(editor).name}. Delete .run to start afresh.")
+
+
+def _serve(code_server: str, port: int) -> None:
+    launcher = Path(code_server).resolve()
+    password = secrets.token_urlsafe(9)
+    environment = {
+        **os.environ,
+        "PATH": f"{launcher.parent}{os.pathsep}{os.environ['PATH']}",  # the launcher wants its own node
+        "XDG_CONFIG_HOME": str(RUN / "config"),
+        "XDG_DATA_HOME": str(RUN / "data"),
+        "PASSWORD": password,
+    }
+    environment.pop("VSCODE_IPC_HOOK_CLI", None)  # with it, code-server hands over to a running editor
+    _prepare([str(launcher)], environment)
+    print(f"Open http://127.0.0.1:{port}/ and log in with the password {password}", flush=True)
+    options = ["--bind-addr", f"127.0.0.1:{port}", "--auth", "password", "--disable-telemetry"]
+    command = [str(launcher), *PROFILE, *options, "--disable-update-check", EXAMPLE.name]
+    with contextlib.suppress(KeyboardInterrupt):
+        sys.exit(subprocess.run(command, cwd=RUN, env=environment, stdout=subprocess.DEVNULL).returncode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+// Works out which artifact or workspace a command is meant for, asking only when it must.
+import * as vscode from "vscode";
+import { summarize, verdictIcon } from "../buckets";
+import type { CurrentFile } from "../currentFile";
+import { forgeplanFolder, mayBeArtifact } from "../documents";
+import type { Overview } from "../overview";
+import { plainText } from "../plainText";
+import { sortRows } from "../views/grouping";
+import type { TreeNode } from "../views/treeItems";
+
+/** What VS Code passes: a lens's string, an editor menu's URI, a side bar row, or nothing from the palette. */
+export type ArtifactArgument = string | vscode.Uri | TreeNode | undefined;
+
+const NOTHING_HERE = "This window has no Forgeplan artifacts. Open a folder that holds a .forgeplan folder.";
+
+export async function chooseArtifact(argument: ArtifactArgument, current: CurrentFile, overview: Overview) {
+  if (typeof argument === "string") return vscode.Uri.parse(argument);
+  if (argument instanceof vscode.Uri) return argument;
+  if (argument?.artifact) return argument.artifact;
+  const document = current.editor?.document;
+  return document && mayBeArtifact(document) ? document.uri : pickArtifact(overview);
+}
+
+export async function pickArtifact(overview: Overview): Promise<vscode.Uri | undefined> {
+  const { workspaces } = overview;
+  if (workspaces.length === 0) throw new Error(NOTHING_HERE);
+  const items = workspaces.flatMap(({ name, rows }) =>
+    sortRows([...rows.values()]).map((row) => ({
+      uri: row.uri,
+      label: plainText(`${row.id}  ${row.title}`),
+      description: plainText(workspaces.length > 1 ? `${summarize(row)} · ${name}` : summarize(row)),
+      iconPath: new vscode.ThemeIcon(verdictIcon(row)),
+    })),
+  );
+  const placeHolder = "Search artifacts by id, title, bucket or phase";
+  const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
+  return picked && vscode.Uri.parse(picked.uri);
+}
+
+export async function chooseWorkspace(
+  current: CurrentFile,
+  overview: Overview,
+): Promise<vscode.Uri | undefined> {
+  const around = current.editor && forgeplanFolder(current.editor.document.uri);
+  if (around) return around;
+  const items = overview.workspaces.map(({ name, uri }) => {
+    const folder = vscode.Uri.parse(uri);
+    return { folder, label: plainText(name), description: plainText(folder.fsPath) };
+  });
+  if (items.length === 0) throw new Error(NOTHING_HERE);
+  const picked =
+    items.length === 1
+      ? items[0]
+      : await vscode.window.showQuickPick(items, { placeHolder: "Which workspace?" });
+  return picked?.folder;
+}

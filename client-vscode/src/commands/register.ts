@@ -1,0 +1,61 @@
+// The extension's own commands. They live under forgeplan.ui, because the client registers the server's.
+import * as vscode from "vscode";
+import type { CurrentFile } from "../currentFile";
+import type { Overview } from "../overview";
+import type { Panels } from "../panels/register";
+import { checkSource, historySource, rulesSource, trustMapSource } from "../panels/sources";
+import { errorText, plainText } from "../plainText";
+import type { Server } from "../server/server";
+import { advancePhase } from "./advancePhase";
+import { openExample } from "./openExample";
+import { type ArtifactArgument, chooseArtifact, chooseWorkspace, pickArtifact } from "./pickers";
+import { showReferences } from "./showReferences";
+
+export function registerCommands(
+  context: vscode.ExtensionContext,
+  log: vscode.LogOutputChannel,
+  server: Server,
+  overview: Overview,
+  current: CurrentFile,
+  { trustMap, report }: Panels,
+): void {
+  const onArtifact = (action: (uri: vscode.Uri) => unknown) => async (argument: ArtifactArgument) => {
+    const uri = await chooseArtifact(argument, current, overview);
+    if (uri) await action(uri);
+  };
+
+  const commands: Record<string, (...args: never[]) => unknown> = {
+    advancePhase: onArtifact((uri) => advancePhase(server, uri)),
+    addEvidence: onArtifact((uri) => server.call("addEvidence", { uri: uri.toString() })),
+    checkArtifact: onArtifact((uri) => report.show(checkSource(server, uri))),
+    showPhaseHistory: onArtifact((uri) => report.show(historySource(server, uri))),
+    showTrustMap: onArtifact(async (uri) => {
+      // The map follows the editor, so the two must start on the same file.
+      await vscode.window.showTextDocument(uri, { viewColumn: current.editor?.viewColumn });
+      trustMap.show(trustMapSource(server, uri));
+    }),
+    async showRules() {
+      const folder = await chooseWorkspace(current, overview);
+      if (folder) report.show(rulesSource(server, folder));
+    },
+    async goToArtifact() {
+      const uri = await pickArtifact(overview);
+      if (uri) await vscode.window.showTextDocument(uri, { viewColumn: current.editor?.viewColumn });
+    },
+    showReferences,
+    openExample: () => openExample(context),
+    restartServer: () => server.restart(),
+    showLog: () => log.show(),
+  };
+
+  for (const [name, action] of Object.entries(commands)) {
+    const guarded = async (...args: never[]) => {
+      try {
+        await action(...args);
+      } catch (error) {
+        void vscode.window.showErrorMessage(plainText(errorText(error)));
+      }
+    };
+    context.subscriptions.push(vscode.commands.registerCommand(`forgeplan.ui.${name}`, guarded));
+  }
+}

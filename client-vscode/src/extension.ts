@@ -1,0 +1,60 @@
+import * as vscode from "vscode";
+import { registerCommands } from "./commands/register";
+import { CurrentFile } from "./currentFile";
+import { isServed, windowHasWorkspace } from "./documents";
+import { Overview } from "./overview";
+import { registerPanels } from "./panels/register";
+import { Server } from "./server/server";
+import { registerSuggestWhileTyping } from "./suggestWhileTyping";
+import { registerArtifactsView } from "./views/artifactsView";
+import { registerNextStepsView } from "./views/nextStepsView";
+import { registerServerStatus } from "./views/serverStatus";
+import { registerStatusBar } from "./views/statusBar";
+
+let stopServer: (() => Promise<void>) | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("Forgeplan", { log: true });
+  const server = new Server(context, log);
+  const overview = new Overview(server);
+  const current = new CurrentFile();
+  const disk = vscode.workspace.createFileSystemWatcher("**/.forgeplan/**");
+  stopServer = () => server.dispose();
+
+  context.subscriptions.push(
+    log,
+    overview,
+    current,
+    disk,
+    registerServerStatus(server),
+    registerStatusBar(overview, current),
+    registerArtifactsView(overview, context.workspaceState),
+    registerNextStepsView(server, overview),
+    registerSuggestWhileTyping(server, log),
+    startWhenNeeded(server, disk),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration("forgeplan.server") && server.state.name !== "idle") server.restart();
+    }),
+  );
+  const panels = registerPanels(context, server, overview, current, disk);
+  registerCommands(context, log, server, overview, current, panels);
+}
+
+export function deactivate(): Promise<void> | undefined {
+  return stopServer?.();
+}
+
+/** Any Markdown file activates the extension, but only a Forgeplan workspace is worth a Python process. */
+function startWhenNeeded(server: Server, disk: vscode.FileSystemWatcher): vscode.Disposable {
+  async function look() {
+    if (server.state.name !== "idle") return;
+    if (vscode.workspace.textDocuments.some(isServed) || (await windowHasWorkspace())) server.startIfIdle();
+  }
+
+  void look();
+  return vscode.Disposable.from(
+    vscode.workspace.onDidChangeWorkspaceFolders(look),
+    vscode.workspace.onDidOpenTextDocument((document) => isServed(document) && server.startIfIdle()),
+    disk.onDidCreate(() => server.startIfIdle()),
+  );
+}

@@ -1,0 +1,72 @@
+// The client's copy of the server's overview: one row for each artifact of each workspace.
+import * as vscode from "vscode";
+import { coalesce } from "./coalesce";
+import type { OverviewUpdate, Row } from "./protocol";
+import type { Server } from "./server/server";
+
+export interface Workspace {
+  /** Of the .forgeplan folder. */
+  uri: string;
+  name: string;
+  error: string | null;
+  rows: Map<string, Row>;
+  /** Grows with each update, so that a view can tell whether its answer is still current. */
+  revision: number;
+}
+
+export class Overview implements vscode.Disposable {
+  private readonly byUri = new Map<string, Workspace>();
+  private revision = 0;
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+  // The first scan of a large workspace arrives in many batches.
+  private readonly announce = coalesce(80, () => this.changes.fire());
+  private readonly listeners: vscode.Disposable;
+
+  constructor(server: Server) {
+    this.listeners = vscode.Disposable.from(
+      server.onOverviewUpdate((update) => this.apply(update)),
+      server.onDidChangeState(({ name }) => {
+        if (name === "running") return;
+        this.byUri.clear();
+        this.announce();
+      }),
+    );
+  }
+
+  /** Those with something to show, by name. */
+  get workspaces(): Workspace[] {
+    const shown = [...this.byUri.values()].filter(({ rows }) => rows.size > 0);
+    return shown.sort((a, b) => a.name.localeCompare(b.name) || a.uri.localeCompare(b.uri));
+  }
+
+  find(uri: vscode.Uri): { row: Row; workspace: Workspace } | undefined {
+    for (const workspace of this.byUri.values()) {
+      const row = workspace.rows.get(uri.toString());
+      if (row) return { row, workspace };
+    }
+    return undefined;
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+    this.changes.dispose();
+  }
+
+  private apply({ workspace: uri, name, error, closed, changed, removed }: OverviewUpdate): void {
+    if (closed) {
+      this.byUri.delete(uri);
+    } else {
+      const rows = this.byUri.get(uri)?.rows ?? new Map<string, Row>();
+      for (const gone of removed) rows.delete(normalize(gone));
+      for (const row of changed) rows.set(normalize(row.uri), row);
+      this.byUri.set(uri, { uri, name, error, rows, revision: ++this.revision });
+    }
+    this.announce();
+  }
+}
+
+/** Python and VS Code escape different characters in a URI. */
+function normalize(uri: string): string {
+  return vscode.Uri.parse(uri).toString();
+}

@@ -1,0 +1,18 @@
+// The messages between the extension and its webview.
+import type { ArtifactPlan, Check, PhaseState, Rules, TrustMap } from "../protocol";
+
+export type Page =
+  | { kind: "notice"; heading: string; text: string }
+  | { kind: "trustMap"; map: TrustMap }
+  | { kind: "check"; uri: string; check: Check; plan: ArtifactPlan }
+  | { kind: "rules"; rules: Rules }
+  | { kind: "history"; uri: string; state: PhaseState };
+
+export type PageRequest =
+  | { kind: "ready" }
+  /** `line` starts at 1. */
+  | { kind: "open"; uri: string; line?: number }
+  /** `path` is relative to the .forgeplan folder that the page is about. */
+  | { kind: "openPath"; path: string }
+  | { kind: "advancePhase"; uri: string }
+  | { kind: "addEvidence"; uri: string };

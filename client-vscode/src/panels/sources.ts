@@ -1,0 +1,52 @@
+// What each page asks of the server.
+import type * as vscode from "vscode";
+import type { ArtifactPlan } from "../protocol";
+import type { Server } from "../server/server";
+import type { PageSource } from "./livePanel";
+
+export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource {
+  return {
+    subject,
+    async load() {
+      const map = subject && (await server.trustMap(subject));
+      if (map) return { title: "Trust Map", page: { kind: "trustMap", map } };
+      const text = subject
+        ? "This file is not an artifact yet. It needs a frontmatter that parses, with an id."
+        : "Open an artifact to see the evidence and dependencies that it rests on.";
+      return { title: "Trust Map", page: { kind: "notice", heading: "No artifact", text } };
+    },
+  };
+}
+
+export function checkSource(server: Server, subject: vscode.Uri): PageSource {
+  const uri = subject.toString();
+  return {
+    subject,
+    async load() {
+      const check = await server.call("fpfCheck", { uri });
+      const plan = (await server.call("next", { uri })) as ArtifactPlan;
+      return { title: `Check ${check.artifact.id}`, page: { kind: "check", uri, check, plan } };
+    },
+  };
+}
+
+export function rulesSource(server: Server, subject: vscode.Uri): PageSource {
+  return {
+    subject,
+    async load() {
+      const rules = await server.call("fpfRules", { uri: subject.toString() });
+      return { title: "Rules", page: { kind: "rules", rules } };
+    },
+  };
+}
+
+export function historySource(server: Server, subject: vscode.Uri): PageSource {
+  const uri = subject.toString();
+  return {
+    subject,
+    async load() {
+      const state = await server.call("phase", { uri });
+      return { title: `Phases of ${state.artifact_id}`, page: { kind: "history", uri, state } };
+    },
+  };
+}

@@ -1,0 +1,14 @@
+const ZERO_WIDTH_SPACE = "\u200b";
+
+/**
+ * Keeps users' text inert where VS Code reads markup in a plain string: `[label](command:…)` in
+ * notifications and prompts, `$(icon)` in quick picks and the status bar. Neither has an escape that works
+ * everywhere, so an invisible character breaks the pattern.
+ */
+export function plainText(text: string): string {
+  return text.replace(/([\]$])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
+}
+
+export function errorText(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

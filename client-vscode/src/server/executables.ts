@@ -1,0 +1,73 @@
+// Finding and running programs without ever picking one up from the workspace.
+import { execFile } from "node:child_process";
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import * as path from "node:path";
+import which from "which";
+
+/** The programs called `name` on `searchPath`. Relative entries would resolve in the current folder. */
+export async function findOnPath(name: string, searchPath: string): Promise<string[]> {
+  const folders = searchPath
+    .split(path.delimiter)
+    .map((entry) => entry.replace(/^"(.*)"$/, "$1"))
+    .filter((entry) => path.isAbsolute(entry));
+  // Given a bare name, `which` would try the current folder first on Windows.
+  const found = await Promise.all(
+    [...new Set(folders)].map((folder) => which(path.join(folder, name), { nothrow: true, pathExt: ".EXE" })),
+  );
+  return found.filter((file) => file !== null);
+}
+
+/** The program that a user's setting names: an absolute path, one under `~`, or a command on PATH. */
+export async function resolveSetting(value: string, searchPath: string, workspaceFolders: string[]) {
+  const expanded = value.replace(/^~(?=[\\/])/, () => homedir());
+  if (path.isAbsolute(expanded)) return expanded;
+  if (/[\\/]/.test(expanded)) throw new Error("it is a relative path, and must be absolute");
+  const found = (await findOnPath(expanded, searchPath)).find((file) => !isInside(file, workspaceFolders));
+  if (!found) throw new Error("it is not on PATH, outside the open folders");
+  return found;
+}
+
+/** A virtual environment's Python links to the outside but loads code from beside the link, so both count. */
+export function isInside(file: string, folders: string[]): boolean {
+  const spellings = [file, realPath(file), path.join(realPath(path.dirname(file)), path.basename(file))];
+  return folders
+    .flatMap((folder) => [folder, realPath(folder)])
+    .some((folder) =>
+      spellings.some((spelling) => {
+        const relative = path.relative(folder, spelling);
+        return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
+      }),
+    );
+}
+
+/** Runs a program without a shell and returns its output. `cwd` is required: the default may be the workspace. */
+export function run(
+  file: string,
+  args: string[],
+  options: { cwd: string; timeout: number; env?: NodeJS.ProcessEnv },
+): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const settings = { ...options, windowsHide: true, killSignal: "SIGKILL" as const };
+    const child = execFile(file, args, settings, (error, stdout, stderr) => {
+      if (!error) resolve(stdout);
+      else if (error.killed) reject(new Error(`no answer in ${options.timeout / 1000} s`));
+      else if (error.code === "ENOENT") reject(new Error("no such file"));
+      else
+        reject(new Error(lastLine(stderr) || `it failed (${error.code ?? error.signal})`, { cause: stderr }));
+    });
+    child.stdin?.end();
+  });
+}
+
+export function lastLine(text: string): string {
+  return text.trim().split(/\r?\n/).at(-1) ?? "";
+}
+
+function realPath(file: string): string {
+  try {
+    return realpathSync.native(file);
+  } catch {
+    return file;
+  }
+}

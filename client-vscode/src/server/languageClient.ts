@@ -1,0 +1,48 @@
+// The LSP client for one server process.
+import type { ChildProcess } from "node:child_process";
+import * as vscode from "vscode";
+import {
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  MessageType,
+  RevealOutputChannelOn,
+  ShowMessageNotification,
+} from "vscode-languageclient/node";
+import { SERVED_DOCUMENTS } from "../documents";
+import { plainText } from "../plainText";
+
+/** Logs its errors without a notification for each: `Server` reports a failure once. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+export function createClient(child: ChildProcess, log: vscode.LogOutputChannel): LanguageClient {
+  const client = new QuietClient("forgeplan", "Forgeplan", async () => child, {
+    documentSelector: SERVED_DOCUMENTS,
+    outputChannel: log,
+    revealOutputChannelOn: RevealOutputChannelOn.Never,
+    initializationOptions: () => {
+      const { verdicts, codeLens, inlayHints } = vscode.workspace.getConfiguration("forgeplan");
+      return { verdicts, codeLens, inlayHints, clientCommands: true };
+    },
+    synchronize: { configurationSection: "forgeplan" },
+    markdown: { isTrusted: false, supportHtml: false },
+    initializationFailedHandler: () => false,
+    errorHandler: {
+      error: () => ({ action: ErrorAction.Continue, handled: true }),
+      closed: () => ({ action: CloseAction.DoNotRestart, handled: true, message: "The connection closed." }),
+    },
+  });
+
+  // Replaces the library's handler, which would let a title or a reason become a command link.
+  client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
+    const text = plainText(message);
+    if (type === MessageType.Error) void vscode.window.showErrorMessage(text);
+    else if (type === MessageType.Warning) void vscode.window.showWarningMessage(text);
+    else void vscode.window.showInformationMessage(text);
+  });
+  return client;
+}

@@ -1,0 +1,190 @@
+// The server's life: starting, restarting and stopping it, and the requests that the views make.
+import { type ChildProcess, spawn } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+import { coalesce } from "../coalesce";
+import { errorText } from "../plainText";
+import { type Failure, isFailure, type Operations, type OverviewUpdate, type TrustMap } from "../protocol";
+import { lastLine } from "./executables";
+import { createClient } from "./languageClient";
+import { distrust } from "./privateEnvironment";
+import { serverCommand } from "./serverCommand";
+
+export type ServerState =
+  { name: "idle" | "starting" } | { name: "running"; version: string } | { name: "failed"; error: unknown };
+
+const START_TIMEOUT_MS = 30_000;
+const CRASH_WINDOW_MS = 180_000;
+const CRASH_LIMIT = 3;
+
+export class Server {
+  state: ServerState = { name: "idle" };
+  private readonly stateChanges = new vscode.EventEmitter<ServerState>();
+  readonly onDidChangeState = this.stateChanges.event;
+  private readonly overviewUpdates = new vscode.EventEmitter<OverviewUpdate>();
+  readonly onOverviewUpdate = this.overviewUpdates.event;
+
+  private session?: { client: LanguageClient; child: ChildProcess };
+  private crashes: number[] = [];
+  private disposed = false;
+  private readonly scheduleLaunch = coalesce(0, () => this.relaunch());
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  startIfIdle(): void {
+    if (this.state.name === "idle") this.restart();
+  }
+
+  /** Overlapping restarts collapse into one. */
+  restart(): void {
+    this.setState({ name: "starting" });
+    this.scheduleLaunch();
+  }
+
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    await this.stop();
+  }
+
+  /** Runs one of the server's commands. A refusal is thrown as an error. */
+  async call<Name extends keyof Operations>(name: Name, argument: object): Promise<Operations[Name]> {
+    return accepted(await this.execute(name, argument));
+  }
+
+  /** The same, but a refusal is returned: for commands whose outcome the server shows by itself. */
+  async execute<Name extends keyof Operations>(
+    name: Name,
+    argument: object,
+  ): Promise<Operations[Name] | Failure> {
+    const params = { command: `forgeplan.${name}`, arguments: [argument] };
+    return (await this.client()).sendRequest(ExecuteCommandRequest.type, params);
+  }
+
+  async trustMap(uri: vscode.Uri): Promise<TrustMap | null> {
+    const client = await this.client();
+    return accepted(
+      await client.sendRequest<TrustMap | Failure | null>("forgeplan/trustMap", { uri: uri.toString() }),
+    );
+  }
+
+  /** Waits for a start that is under way. */
+  async client(): Promise<LanguageClient> {
+    this.startIfIdle();
+    while (this.state.name === "starting") {
+      await new Promise<void>((resolve) => {
+        const listener = this.onDidChangeState(() => {
+          listener.dispose();
+          resolve();
+        });
+      });
+    }
+    if (!this.session)
+      throw new Error('The Forgeplan server is not running. "Forgeplan: Show Log" says why.');
+    return this.session.client;
+  }
+
+  private async relaunch(): Promise<void> {
+    this.setState({ name: "starting" });
+    await this.stop();
+    try {
+      await this.launch();
+    } catch (error) {
+      await this.stop();
+      this.fail(error);
+    }
+  }
+
+  private async launch(): Promise<void> {
+    const { file, args, cwd, environment } = await serverCommand(this.context, this.log);
+    if (this.disposed) return;
+    this.log.info(`Starting ${[file, ...args].join(" ")}`);
+    const child = spawn(file, args, { cwd, windowsHide: true });
+    const ended = whyItEnds(child);
+    const client = createClient(child, this.log);
+    const session = { client, child };
+    this.session = session;
+    client.onNotification("forgeplan/overview", (update: OverviewUpdate) => {
+      if (this.session === session) this.overviewUpdates.fire(update);
+    });
+
+    const timeout = sleep(START_TIMEOUT_MS, `it did not answer in ${START_TIMEOUT_MS / 1000} s`, {
+      ref: false,
+    });
+    // When the process dies, its last words say more than the client's "connection closed".
+    const started = client.start().catch((error) => sleep(1000, errorText(error)));
+    const problem = await Promise.race([started, ended, timeout]);
+    if (problem) {
+      if (environment && child.exitCode !== null) await distrust(environment);
+      throw new Error(`The Forgeplan server did not start: ${problem}`);
+    }
+
+    void ended.then((reason) => this.session === session && this.recover(reason));
+    await client.sendNotification("forgeplan/subscribe", {});
+    const version = client.initializeResult?.serverInfo?.version ?? "";
+    this.log.info(`The server is running: forgeplan-lsp ${version}`);
+    this.setState({ name: "running", version });
+  }
+
+  private recover(reason: string): void {
+    this.session = undefined;
+    const now = Date.now();
+    this.crashes = [...this.crashes.filter((time) => now - time < CRASH_WINDOW_MS), now];
+    if (this.crashes.length < CRASH_LIMIT) {
+      this.log.warn(`The server stopped, and is being restarted: ${reason}`);
+      this.restart();
+    } else {
+      this.crashes = [];
+      this.fail(new Error(`The Forgeplan server keeps stopping: ${reason}`));
+    }
+  }
+
+  private async stop(): Promise<void> {
+    if (!this.session) return;
+    const { client, child } = this.session;
+    this.session = undefined;
+    if (client.isRunning()) {
+      await client
+        .stop()
+        .catch((error) => this.log.warn(`The server did not shut down: ${errorText(error)}`));
+    }
+    // Closed input ends a healthy server once it has finished any write. The signal is for a stuck one.
+    child.stdin?.end();
+    setTimeout(() => child.kill("SIGKILL"), 2000).unref();
+  }
+
+  private fail(error: unknown): void {
+    this.log.error(errorText(error));
+    if (error instanceof Error && error.cause) this.log.error(String(error.cause));
+    if (!this.disposed) this.setState({ name: "failed", error });
+  }
+
+  private setState(state: ServerState): void {
+    this.state = state;
+    this.stateChanges.fire(state);
+  }
+}
+
+function accepted<Result>(result: Result | Failure): Result {
+  if (isFailure(result)) throw new Error(`${result.error} ${result._next_action}`);
+  return result;
+}
+
+function whyItEnds(child: ChildProcess): Promise<string> {
+  let stderr = "";
+  child.stderr?.on("data", (chunk) => {
+    stderr = (stderr + chunk).slice(-2000);
+  });
+  return new Promise((resolve) => {
+    child.on("error", (error: NodeJS.ErrnoException) =>
+      resolve(error.code === "ENOENT" ? `there is no file ${child.spawnfile}` : error.message),
+    );
+    child.on("close", (code, signal) => {
+      const cause = signal ? `it was ended by ${signal}` : `it exited with status ${code}`;
+      resolve([cause, lastLine(stderr)].filter(Boolean).join(". "));
+    });
+  });
+}

@@ -1,0 +1,77 @@
+// The side bar's list of the changes that would lift the most artifacts.
+import * as vscode from "vscode";
+import { coalesce } from "../coalesce";
+import type { Overview, Workspace } from "../overview";
+import { errorText } from "../plainText";
+import type { RankedChange, WorkspacePlan } from "../protocol";
+import type { Server } from "../server/server";
+import { createTree, openCommand, perWorkspace, type TreeNode, verdictThemeIcon } from "./treeItems";
+
+const VIEW_ID = "forgeplan.nextSteps";
+
+export function registerNextStepsView(server: Server, overview: Overview): vscode.Disposable {
+  const answers = new Map<string, { revision: number; nodes: TreeNode[] }>();
+  const { view, refresh } = createTree(VIEW_ID, () =>
+    perWorkspace(
+      overview.workspaces,
+      ({ uri }) => answers.get(uri)?.nodes ?? [note("Looking…", "loading~spin")],
+    ),
+  );
+
+  // The answer can take seconds on a huge workspace: ask one at a time, and only while someone is looking.
+  const update = coalesce(500, async () => {
+    for (const workspace of overview.workspaces) {
+      if (!view.visible || answers.get(workspace.uri)?.revision === workspace.revision) continue;
+      answers.set(workspace.uri, { revision: workspace.revision, nodes: await ask(server, workspace) });
+      refresh();
+    }
+  });
+
+  return vscode.Disposable.from(
+    view,
+    view.onDidChangeVisibility(update),
+    overview.onDidChange(() => {
+      refresh();
+      update();
+    }),
+  );
+}
+
+async function ask(server: Server, workspace: Workspace): Promise<TreeNode[]> {
+  if (workspace.error) return [note("None until config.yaml is valid", "circle-slash")];
+  try {
+    const plan = (await server.call("next", { uri: workspace.uri })) as WorkspacePlan;
+    if (plan.changes.length === 0)
+      return [{ ...note("Nothing to lift", "check"), tooltip: plan._next_action }];
+    return plan.changes.map((change) => changeNode(change, workspace));
+  } catch (error) {
+    return [note(errorText(error), "error")];
+  }
+}
+
+function changeNode(change: RankedChange, workspace: Workspace): TreeNode {
+  return {
+    label: change.title,
+    description: `lifts ${change.lifts}`,
+    tooltip: `${change.title}\n${change.detail}`,
+    iconPath: new vscode.ThemeIcon("arrow-circle-up"),
+    command: openCommand(vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), change.path)),
+    collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+    children: () => {
+      const uris = new Map([...workspace.rows.values()].map((row) => [row.id, row.uri]));
+      return change.lifted.map(({ id, from, to }) => {
+        const uri = uris.get(id);
+        return {
+          label: id,
+          description: `${from ?? "no verdict"} → ${to ?? "no verdict"}`,
+          iconPath: verdictThemeIcon({ bucket: to, retired: false }),
+          command: uri ? openCommand(vscode.Uri.parse(uri)) : undefined,
+        };
+      });
+    },
+  };
+}
+
+function note(label: string, icon: string): TreeNode {
+  return { label, iconPath: new vscode.ThemeIcon(icon) };
+}

@@ -1,0 +1,53 @@
+// What the two trees of the side bar have in common. Labels and tooltips are plain strings, never Markdown.
+import * as vscode from "vscode";
+import { BUCKETS, verdictIcon } from "../buckets";
+import type { Workspace } from "../overview";
+import type { Row } from "../protocol";
+
+export interface TreeNode extends vscode.TreeItem {
+  children?: () => TreeNode[];
+  /** What a command that is run from this row acts on. */
+  artifact?: vscode.Uri;
+}
+
+export function createTree(id: string, roots: () => TreeNode[]) {
+  const changes = new vscode.EventEmitter<void>();
+  const view = vscode.window.createTreeView<TreeNode>(id, {
+    treeDataProvider: {
+      onDidChangeTreeData: changes.event,
+      getTreeItem: (node) => node,
+      getChildren: (node) => (node ? node.children?.() : roots()),
+    },
+  });
+  return { view, refresh: () => changes.fire() };
+}
+
+/** One branch for each workspace, or the content itself where there is only one. */
+export function perWorkspace(
+  workspaces: Workspace[],
+  content: (workspace: Workspace) => TreeNode[],
+): TreeNode[] {
+  if (workspaces.length === 1) return workspaces.flatMap(content);
+  return workspaces.map((workspace) => {
+    const project = vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), "..");
+    const hasNamesake = workspaces.some((other) => other !== workspace && other.name === workspace.name);
+    return {
+      id: workspace.uri,
+      label: workspace.name,
+      description: hasNamesake && vscode.workspace.asRelativePath(project),
+      tooltip: project.fsPath,
+      iconPath: new vscode.ThemeIcon("root-folder"),
+      collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+      children: () => content(workspace),
+    };
+  });
+}
+
+export function verdictThemeIcon(verdict: Pick<Row, "bucket" | "retired">): vscode.ThemeIcon {
+  const color = verdict.bucket ? BUCKETS[verdict.bucket].color : "descriptionForeground";
+  return new vscode.ThemeIcon(verdictIcon(verdict), new vscode.ThemeColor(color));
+}
+
+export function openCommand(uri: vscode.Uri): vscode.Command {
+  return { command: "vscode.open", title: "Open", arguments: [uri] };
+}

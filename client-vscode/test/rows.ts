@@ -1,0 +1,16 @@
+import type { Row } from "../src/protocol";
+
+export function row(id: string, overrides: Partial<Row> = {}): Row {
+  return {
+    uri: `file:///${id}.md`,
+    id,
+    title: id,
+    kind: "prd",
+    status: "active",
+    retired: false,
+    bucket: "EXPLORE",
+    r_eff: 0,
+    phase: "unknown",
+    ...overrides,
+  };
+}

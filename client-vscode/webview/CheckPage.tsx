@@ -1,0 +1,109 @@
+import { formatScore, joinFacts, knownPhase } from "../src/buckets";
+import type { ArtifactPlan, Check, RuleSummary } from "../src/protocol";
+import { send } from "./host";
+import { Badge, Headline, Icon } from "./parts";
+
+export function CheckPage({ uri, check, plan }: { uri: string; check: Check; plan: ArtifactPlan }) {
+  const { artifact, winning_rule: winner } = check;
+  const phase = knownPhase(check);
+  return (
+    <article>
+      <Headline
+        id={artifact.id}
+        title={check.title}
+        facts={joinFacts(artifact.kind, artifact.status, artifact.depth, phase && `phase ${phase}`)}
+        bucket={winner?.action ?? null}
+        score={artifact.r_eff}
+        message={winner?.message ?? null}
+        limit={check.limit}
+      />
+      <Steps {...plan} />
+      <Findings uri={uri} check={check} />
+      <section>
+        <h2>Rules</h2>
+        <ul class="rows">
+          {check.matched.map((rule) => {
+            const wins = rule.name === winner?.name;
+            const outcome = wins ? "Matches, and wins" : `Matches, but ${winner?.name} comes first`;
+            return (
+              <RuleRow key={rule.name} rule={rule} icon={wins ? "star-full" : "check"} outcome={outcome} />
+            );
+          })}
+          {check.unmatched.map((rule) => (
+            <RuleRow key={rule.name} rule={rule} icon="close" outcome={rule.reason} />
+          ))}
+        </ul>
+      </section>
+      <section>
+        <h2>Quality</h2>
+        <div class="meters">
+          {(["formality", "granularity", "reliability", "overall"] as const).map((name) => (
+            <div key={name}>
+              <span class="muted">{name}</span> <strong>{formatScore(check.score[name])}</strong>
+              <progress value={check.score[name]} aria-label={name} />
+            </div>
+          ))}
+        </div>
+      </section>
+    </article>
+  );
+}
+
+function Steps({ steps, obstacle }: ArtifactPlan) {
+  if (steps.length === 0 && !obstacle) return null;
+  return (
+    <section>
+      <h2>The way to EXPLOIT</h2>
+      <ol class="rows">
+        {steps.map((step, index) => (
+          <li key={step.title}>
+            <span class="muted">{index + 1}.</span>
+            <button type="button" class="link" onClick={() => send({ kind: "openPath", path: step.path })}>
+              {step.title}
+            </button>
+            <span class="aside">
+              <span class="muted">then {formatScore(step.r_eff)}</span> <Badge bucket={step.bucket} />
+            </span>
+            <p class="muted">{step.detail}</p>
+          </li>
+        ))}
+      </ol>
+      {obstacle && <p>{obstacle}</p>}
+    </section>
+  );
+}
+
+function Findings({ uri, check }: { uri: string; check: Check }) {
+  const all = [...check.problems, ...check.findings.map((finding) => ({ ...finding, code: finding.rule }))];
+  if (all.length === 0) return null;
+  return (
+    <section>
+      <h2>In the text</h2>
+      <ul class="rows">
+        {all.map(({ code, severity, line, message }) => (
+          <li key={`${code} ${line}`}>
+            <Icon name={["MUST", "error", "warning"].includes(severity) ? "warning" : "info"} />
+            <span>{message}</span>
+            <button type="button" class="link aside" onClick={() => send({ kind: "open", uri, line })}>
+              line {line}
+            </button>
+            <p class="muted">{joinFacts(code, severity)}</p>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function RuleRow({ rule, icon, outcome }: { rule: RuleSummary; icon: string; outcome: string }) {
+  return (
+    <li class={icon === "close" ? "unmatched" : "matched"}>
+      <Icon name={icon} />
+      <strong>{rule.name}</strong>
+      <span class="aside">
+        <span class="muted">priority {rule.priority}</span> <Badge bucket={rule.action} />
+      </span>
+      <p class="muted">{outcome}</p>
+    </li>
+  );
+}

@@ -1,0 +1,60 @@
+// An artifact's phases: where it stands, and how it got there.
+import type { PhaseEntry } from "../src/protocol";
+import { send } from "./host";
+import { classes, Icon } from "./parts";
+
+export function PhaseTrack(props: { uri: string; phases: string[]; current: string; history: PhaseEntry[] }) {
+  const visited = new Set(props.history.map(({ to }) => to));
+  return (
+    <section>
+      <h2>
+        Phase
+        <button type="button" class="link" onClick={() => send({ kind: "advancePhase", uri: props.uri })}>
+          <Icon name="debug-step-over" /> Advance…
+        </button>
+      </h2>
+      <ol class="track">
+        {props.phases.map((phase) => (
+          <li
+            key={phase}
+            class={classes({ visited: visited.has(phase) })}
+            aria-current={phase === props.current ? "step" : undefined}
+          >
+            {phase}
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+export function PhaseHistory({ history }: { history: PhaseEntry[] }) {
+  return (
+    <section>
+      <h2>History</h2>
+      {history.length === 0 && <p class="muted">No phase has been recorded yet.</p>}
+      <ol class="history">
+        {history
+          .map(({ from, to, at, reason }) => (
+            <li key={`${at} ${to}`}>
+              <span>
+                {from && <span class="muted">{from} → </span>}
+                <strong>{to}</strong>
+              </span>
+              <time class="muted" dateTime={at} title={at}>
+                {localTime(at)}
+              </time>
+              {reason && <p>{reason}</p>}
+            </li>
+          ))
+          .reverse()}
+      </ol>
+    </section>
+  );
+}
+
+function localTime(timestamp: string): string {
+  const time = new Date(timestamp);
+  if (Number.isNaN(time.getTime())) return timestamp;
+  return time.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}

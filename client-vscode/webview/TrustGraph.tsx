@@ -1,0 +1,141 @@
+// Draws the laid-out graph: edges in SVG, and over them cards that are ordinary buttons.
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { formatScore, joinFacts, summarize, verdictIcon, verdictName } from "../src/buckets";
+import type { MapNode, TrustMap } from "../src/protocol";
+import { send } from "./host";
+import { type Box, edgeLabel, type Layout, layOut, type Point } from "./layout";
+import { classes, Icon } from "./parts";
+
+// Any smaller and the text is hard to read, so a wider graph scrolls instead.
+const MIN_ZOOM = 0.8;
+
+export function TrustGraph({ map }: { map: TrustMap }) {
+  const frame = useRef<HTMLDivElement>(null);
+  const [available, setAvailable] = useState(0);
+  useLayoutEffect(() => {
+    const element = frame.current as HTMLDivElement;
+    const observer = new ResizeObserver(() => setAvailable(element.clientWidth));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  const layout = useMemo(() => (available > 0 ? layOut(map, available) : undefined), [map, available]);
+
+  // Centres the subject of a wide graph, but not on every update: the reader may have scrolled.
+  useLayoutEffect(() => {
+    const element = frame.current as HTMLDivElement;
+    const subject = element.querySelector(".subject")?.getBoundingClientRect();
+    if (subject) element.scrollLeft += subject.x + subject.width / 2 - window.innerWidth / 2;
+  }, [map.subject, available]);
+
+  return (
+    <div class="graph-frame" ref={frame}>
+      {layout && (
+        <Drawing layout={layout} zoom={Math.max(MIN_ZOOM, Math.min(1, (available - 1) / layout.width))} />
+      )}
+    </div>
+  );
+}
+
+function Drawing({ layout, zoom }: { layout: Layout; zoom: number }) {
+  const { width, height, cards, trays } = layout;
+  const links = layout.links.toSorted((a, b) => Number(a.edge.limiting) - Number(b.edge.limiting));
+  return (
+    <div class="graph" style={{ width: `${width}px`, height: `${height}px`, zoom: String(zoom) }}>
+      <svg width={width} height={height} aria-hidden="true">
+        {links.map(({ edge, points }) => (
+          <g
+            key={`${edge.from} ${edge.to} ${edge.relation}`}
+            class={classes({ edge: true, limiting: edge.limiting, "left-out": !edge.counted })}
+          >
+            <path class="line" d={curve(points)} />
+            <path class="head" d={arrowhead(points)} />
+          </g>
+        ))}
+        {links.map(
+          ({ edge, label }) =>
+            label && (
+              <text
+                key={`${label.x} ${label.y}`}
+                x={label.x}
+                y={label.y}
+                class={classes({ limiting: edge.limiting })}
+              >
+                {label.text}
+              </text>
+            ),
+        )}
+      </svg>
+      {trays.map((tray) => (
+        <div key={tray.y} class="tray" style={placed(tray)}>
+          {describeTray(tray.nodes)}
+        </div>
+      ))}
+      {cards.map((card) => (
+        <Card key={card.node.uri} {...card} />
+      ))}
+    </div>
+  );
+}
+
+function Card({ node, edge, ...box }: Layout["cards"][number]) {
+  const score = node.score ?? (node.retired ? null : node.r_eff);
+  const facts = joinFacts(
+    node.note,
+    edge ? edgeLabel(edge) : null,
+    node.limiting && "on the path that sets R_eff",
+  );
+  const description = [`${node.id}: ${node.title}`, summarize(node), facts].filter(Boolean).join("\n");
+  return (
+    <button
+      type="button"
+      class={classes({ card: true, [node.role]: true, limiting: node.limiting, "left-out": !node.counted })}
+      data-bucket={node.bucket}
+      style={placed(box)}
+      title={description}
+      aria-label={description}
+      onClick={() => send({ kind: "open", uri: node.uri })}
+    >
+      <span class="name">
+        <Icon name={verdictIcon(node)} />
+        <strong>{node.id}</strong>
+        {score !== null && <span class="score">{formatScore(score)}</span>}
+      </span>
+      <span>{node.title}</span>
+      <span class="muted detail">
+        {node.note ?? joinFacts(verdictName(node), edge ? edgeLabel(edge) : null)}
+      </span>
+    </button>
+  );
+}
+
+function describeTray(nodes: MapNode[]): string {
+  const packs = nodes.filter(({ role }) => role === "evidence").length;
+  const dependencies = nodes.length - packs;
+  return joinFacts(
+    packs > 0 && `${packs} evidence`,
+    dependencies > 0 && `${dependencies} ${dependencies === 1 ? "dependency" : "dependencies"}`,
+    "weakest first",
+  );
+}
+
+function placed({ x, y, width, height }: Box) {
+  return { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` };
+}
+
+/** Upright at every point, so that an edge passes through its label and meets its cards squarely. */
+function curve(points: Point[]): string {
+  return points
+    .map(({ x, y }, index) => {
+      const previous = points[index - 1];
+      if (!previous) return `M${x},${y}`;
+      const middle = (previous.y + y) / 2;
+      return `C${previous.x},${middle} ${x},${middle} ${x},${y}`;
+    })
+    .join(" ");
+}
+
+function arrowhead(points: Point[]): string {
+  const [before, tip] = points.slice(-2) as [Point, Point];
+  const back = tip.y > before.y ? -7 : 7;
+  return `M${tip.x},${tip.y} l-4,${back} h8 z`;
+}

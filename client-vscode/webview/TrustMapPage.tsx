@@ -1,0 +1,48 @@
+import { joinFacts } from "../src/buckets";
+import type { TrustMap } from "../src/protocol";
+import { send } from "./host";
+import { PhaseHistory, PhaseTrack } from "./Phases";
+import { Headline } from "./parts";
+import { TrustGraph } from "./TrustGraph";
+
+export function TrustMapPage({ map }: { map: TrustMap }) {
+  const subject = map.nodes.find(({ uri }) => uri === map.subject);
+  if (!subject) return null;
+  return (
+    <>
+      <Headline
+        {...subject}
+        facts={joinFacts(subject.kind, subject.status)}
+        score={subject.r_eff}
+        message={map.message}
+        limit={map.limit}
+      />
+      <PhaseTrack uri={map.subject} phases={map.phases} current={subject.phase} history={map.history} />
+      <section>
+        <h2>
+          Rests on
+          <span class="legend">
+            {map.edges.some(({ limiting }) => limiting) && <span class="limiting">sets R_eff</span>}
+            {map.edges.some(({ counted }) => !counted) && <span class="left-out">left out</span>}
+          </span>
+        </h2>
+        <TrustGraph map={map} />
+        {map.nodes.length === 1 && (
+          <p class="muted centered">
+            No evidence or dependency is linked.{" "}
+            {subject.kind !== "evidence" && !subject.retired && (
+              <button
+                type="button"
+                class="link"
+                onClick={() => send({ kind: "addEvidence", uri: map.subject })}
+              >
+                Add evidence
+              </button>
+            )}
+          </p>
+        )}
+      </section>
+      {map.history.length > 0 && <PhaseHistory history={map.history} />}
+    </>
+  );
+}
