@@ -1,0 +1,106 @@
+"""Colour, columns and progress, on a terminal only. Every piece of text is made printable on its way out."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.style import Style
+
+from forgeplan_lsp.engine.text import printable
+from forgeplan_lsp.store.project import Progress
+
+STYLES = {
+    "EXPLORE": "bold yellow",
+    "INVESTIGATE": "bold blue",
+    "EXPLOIT": "bold green",
+    "error": "bold red",
+    "warning": "bold yellow",
+    "information": "blue",
+    "hint": "dim",
+    "MUST": "yellow",
+    "SHOULD": "blue",
+    "COULD": "dim",
+}
+_PROGRESS_AFTER_SECONDS = 0.5
+
+
+class Styled(NamedTuple):
+    text: str
+    style: str = ""
+
+
+Part = str | Styled
+
+
+def tagged(word: str) -> Styled:
+    """A bucket or a severity, in its colour."""
+    return Styled(word, STYLES.get(word, "dim"))
+
+
+class Terminal:
+    # Lines are printed directly: rich's own tables take seconds at 10,000 rows.
+    def __init__(self) -> None:
+        console = Console()
+        self._colour = console.is_terminal and not (
+            console.no_color or console.legacy_windows or console.is_dumb_terminal
+        )
+        self._width = console.width if console.is_terminal else None
+
+    def line(self, *parts: Part) -> None:
+        print("".join(map(self._rendered, parts)).rstrip())
+
+    def heading(self, title: str) -> None:
+        self.line()
+        self.line(Styled(title, "bold"))
+
+    def table(self, rows: Sequence[Sequence[Part]], indent: str = "  ", clip_last: bool = False) -> None:
+        cells = [[_styled(part) for part in row] for row in rows]
+        widths = [max(cell_len(cell.text) for cell in column) for column in zip(*cells, strict=True)][:-1]
+        room = (
+            self._width and clip_last and max(self._width - len(indent) - sum(widths) - 2 * len(widths), 12)
+        )
+        for *lead, last in cells:
+            if room and cell_len(last.text) > room:
+                last = last._replace(text=set_cell_size(last.text, room - 1) + "…")
+            padded = (
+                it._replace(text=set_cell_size(it.text, width + 2))
+                for it, width in zip(lead, widths, strict=True)
+            )
+            self.line(indent, *padded, last)
+
+    def _rendered(self, part: Part) -> str:
+        text, style = _styled(part)
+        return Style.parse(style).render(text) if style and self._colour else text
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Progress | None]:
+    """A bar that appears only if the work takes a while, and leaves nothing behind."""
+    if not (sys.stdout.isatty() and sys.stderr.isatty()):
+        yield None
+        return
+    from rich.progress import Progress as Bar
+
+    bar, due = Bar(console=Console(stderr=True), transient=True), time.monotonic() + _PROGRESS_AFTER_SECONDS
+    task = bar.add_task(title)
+    with ExitStack() as shown:
+
+        def advance(done: int, total: int) -> None:
+            if time.monotonic() > due:
+                bar.update(task, completed=done, total=total)
+                if not bar.live.is_started:
+                    shown.enter_context(bar)
+
+        yield advance
+
+
+def _styled(part: Part) -> Styled:
+    return Styled(printable(part)) if isinstance(part, str) else Styled(printable(part.text), part.style)

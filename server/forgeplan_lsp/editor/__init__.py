@@ -1,0 +1,1 @@
+"""Editor features: a workspace and a place in, plain records out."""

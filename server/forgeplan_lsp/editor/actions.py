@@ -1,0 +1,114 @@
+"""Code actions: quick fixes for diagnostics, and what can be done about a verdict."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from forgeplan_lsp.editor.navigation import is_header
+from forgeplan_lsp.editor.silencing import silencing_fix
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.changes import cure_for_limit
+from forgeplan_lsp.engine.files import File, Fix, Problem
+from forgeplan_lsp.engine.text import Edit, Span
+from forgeplan_lsp.engine.verdict import shown_verdict
+from forgeplan_lsp.engine.vocabulary import PHASES, suggested_phase
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.engine.yaml_tree import double_quoted
+
+ADVANCE = "forgeplan.phaseAdvance"
+ADD_EVIDENCE = "forgeplan.addEvidence"
+FIX_ALL = "source.fixAll.forgeplan"
+_PROBLEMS_SERVED = 20
+
+
+class Call(NamedTuple):
+    """A server command and its argument. The protocol layer adds the document's URI."""
+
+    command: str
+    argument: dict[str, Any]
+
+
+class Action(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...] = ()
+    call: Call | None = None
+    problem: Problem | None = None
+    preferred: bool = False
+    kind: str = "quickfix"
+
+
+def actions(workspace: Workspace, file: File, span: Span, problems: list[Problem]) -> Iterator[Action]:
+    text = file.text
+    lines = Span(text.line_span(span.start).start, text.line_span(span.end).end)
+    here = [problem for problem in problems if problem.span.touches(lines)][:_PROBLEMS_SERVED]
+    for problem in here:
+        for fix in problem.fixes + _link_fixes(workspace, file, problem):
+            yield Action(fix.title, fix.edits, problem=problem, preferred=fix.safe)
+    if everything := safe_edits(problems):
+        title = "Apply every fix that needs no choice"
+        yield Action(title, everything, kind=FIX_ALL)
+        if len(safe_fixes(problems)) > 1 and safe_fixes(here):
+            yield Action(title, everything)
+    if isinstance(file, Artifact) and (is_header(file, span.start) or is_header(file, span.end)):
+        yield from _phase_actions(workspace, file)
+        yield from _evidence_actions(workspace, file)
+    for code, problem in {problem.code: problem for problem in here if problem.severity != "error"}.items():
+        if silencing := silencing_fix(file, code):
+            yield Action(silencing.title, silencing.edits, problem=problem)
+
+
+def safe_fixes(problems: list[Problem]) -> list[Fix]:
+    return [fix for problem in problems for fix in problem.fixes if fix.safe]
+
+
+def safe_edits(problems: list[Problem]) -> tuple[Edit, ...]:
+    return tuple(sorted((edit for fix in safe_fixes(problems) for edit in fix.edits), key=lambda it: it.span))
+
+
+def advance_to(artifact: Artifact, phase: str) -> Call:
+    return Call(ADVANCE, {"id": artifact.id, "to": phase})
+
+
+def _link_fixes(workspace: Workspace, file: File, problem: Problem) -> tuple[Fix, ...]:
+    """Worked out only when asked for, since they search the workspace."""
+    if problem.code != "broken-link" or not isinstance(file, Artifact):
+        return ()
+    link = next(link for link in file.links if link.span == problem.span)
+    taken = {file.id} | {
+        target.id
+        for other in file.links
+        if other.relation == link.relation
+        for target in workspace.graph.resolve(other.key)
+    }
+    names = [name for name in workspace.graph.nearest_ids(link.target, 6) if name not in taken][:3]
+    return tuple(
+        Fix(
+            f"Change to '{name}'",
+            (Edit(link.span, name if name.replace("-", "").isalnum() else double_quoted(name)),),
+        )
+        for name in names
+    )
+
+
+def _phase_actions(workspace: Workspace, artifact: Artifact) -> Iterator[Action]:
+    if workspace.config.phase_enabled is False:
+        return
+    current = workspace.state(artifact).phase
+    suggested = suggested_phase(current)
+    for phase in dict.fromkeys((suggested, PHASES[-1], *PHASES)):
+        if phase and phase != current:
+            title = f"Advance phase to {phase}" if phase == suggested else f"Move phase to {phase}"
+            yield Action(
+                "Mark phase done" if phase == PHASES[-1] else title, call=advance_to(artifact, phase)
+            )
+
+
+def _evidence_actions(workspace: Workspace, artifact: Artifact) -> Iterator[Action]:
+    verdict = shown_verdict(workspace, artifact)
+    if verdict is None or artifact.is_evidence:
+        return
+    yield Action(f"Add evidence for {artifact.id}", call=Call(ADD_EVIDENCE, {"id": artifact.id}))
+    holder = workspace.graph[verdict.trust.limit.holder]
+    cure = cure_for_limit(workspace, verdict)
+    if cure and "informs" in cure.facts and holder is not artifact and not holder.is_evidence:
+        title = f"Add evidence for {holder.id}, which limits this score"
+        yield Action(title, call=Call(ADD_EVIDENCE, {"id": holder.id}))

@@ -1,0 +1,144 @@
+"""Completion in frontmatter, evidence fields, prose and config.yaml, even in text that does not parse."""
+
+import re
+from collections.abc import Mapping
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from forgeplan_lsp.editor.config_context import VALUES_BY_FIELD, block_parents, slot_at, word_at
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.checks.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECTIONS
+from forgeplan_lsp.engine.evidence import FIELD_VALUES, evidence_fields
+from forgeplan_lsp.engine.files import File
+from forgeplan_lsp.engine.frontmatter import locate_frontmatter
+from forgeplan_lsp.engine.text import Span, Text
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_COSTS, RELATIONS
+from forgeplan_lsp.engine.workspace import Workspace
+
+_IDS_SHOWN = 50
+_FRONTMATTER_KEYS = {
+    "id": "The artifact's id, such as PRD-001.",
+    "title": "Put it in quotes if it holds ': ' or ' #'.",
+    "kind": "Defaults to the folder's kind.",
+    "status": "Where the artifact is in its life.",
+    "depth": "How much is at stake. It sets the exploit bar and the content checks.",
+    "links": "A list of target and relation pairs.",
+    "valid_until": "YYYY-MM-DD. After that day the artifact is stale, and evidence expires.",
+    "slug": "A second, permanent name that links may use.",
+    "tags": "A list of labels that rules can test.",
+    "domain": "For a PRD: calls for the sections of that domain.",
+    "project_type": "For a PRD: calls for the sections of that type of project.",
+}
+_LINK_KEYS = {"target": "An id or slug.", "relation": "How this artifact relates to the target."}
+_FRONTMATTER_VALUES: dict[str, Mapping[str, str]] = {
+    **{key: VALUES_BY_FIELD[key] for key in ("status", "depth", "kind")},
+    "relation": {
+        name: f"A dependency that costs {DEPENDENCY_COSTS[name]}"
+        if name in DEPENDENCY_COSTS
+        else "No dependency"
+        for name in RELATIONS
+    },
+    "domain": {values[0]: ", ".join(names) for values, names in DOMAIN_SECTIONS.items()},
+    "project_type": {values[0]: ", ".join(names) for values, names in PROJECT_TYPE_SECTIONS.items()},
+}
+_VALUE_OF = re.compile(r"(?:^[ -]*+|[{,] *+)(\w++): *+[\"']?$")
+
+Kind = Literal["key", "value", "artifact"]
+
+
+class Item(NamedTuple):
+    label: str
+    detail: str
+    kind: Kind
+    insert: str
+
+
+class Completions(NamedTuple):
+    span: Span  # what an item replaces
+    items: list[Item]
+    partial: bool = False  # ask again as the word grows
+
+
+def completions(workspace: Workspace, file: File, offset: int) -> Completions:
+    text = file.text
+    span = word_at(text, offset)
+    typed = text.value[span.start : offset]
+    before = text.value[max(text.line_span(offset).start, span.start - 300) : span.start]
+    if typed.startswith("-"):
+        return Completions(span, [])  # a list's dash
+    if file.path == CONFIG_PATH:
+        slot = slot_at(workspace.config, text, span.start)
+        return _choices(text, span, slot.options, "key" if slot.is_key else "value")
+    key = found[1].lower() if (found := _VALUE_OF.search(before)) else None
+    frontmatter = _frontmatter(file)
+    if frontmatter.start <= offset < frontmatter.end:
+        if key == "target":
+            return _artifacts(workspace, file, span, typed, by_title=True)
+        if key:
+            return _choices(text, span, _FRONTMATTER_VALUES.get(key, {}), "value")
+        return _choices(text, span, _keys(text, frontmatter, span.start, before), "key")
+    if isinstance(file, Artifact) and file.is_evidence:
+        if key in FIELD_VALUES:
+            return _choices(text, span, FIELD_VALUES[key], "value")
+        stated = evidence_fields(file).counted
+        unstated = {name: "" for name in FIELD_VALUES if name not in stated and name.startswith(typed)}
+        if unstated and not before:
+            return _choices(text, span, unstated, "key")
+    # Ordinary words get nothing; an id shows itself by capitals or a hyphen.
+    if "-" in typed or (len(typed) > 1 and typed.isupper()):
+        return _artifacts(workspace, file, span, typed, by_title=False)
+    return Completions(span, [], partial=True)
+
+
+def _frontmatter(file: File) -> Span:
+    if isinstance(file, Artifact):
+        return file.frontmatter_span
+    located = locate_frontmatter(file.text)
+    if isinstance(located[0], Span):
+        return located[0]
+    still_open = file.text.value.startswith("---\n")
+    return Span(4, len(file.text.value) + 1) if still_open else Span(0, 0)
+
+
+def _keys(text: Text, frontmatter: Span, start: int, before: str) -> Mapping[str, str]:
+    if not before:
+        present = set(re.findall(r"^(\w+):", text[frontmatter].lower(), re.MULTILINE))
+        return {key: about for key, about in _FRONTMATTER_KEYS.items() if key not in present}
+    at_key = not before.strip(" -") or before.rstrip().endswith(("{", ","))
+    in_links = block_parents(text, start) == ["links"] or before.startswith("links:")
+    return _LINK_KEYS if at_key and in_links else {}
+
+
+def _choices(text: Text, span: Span, options: Mapping[str, str], kind: Kind) -> Completions:
+    colon = ": " if kind == "key" and not text.value.startswith(":", span.end) else ""
+    items = [Item(name, about, kind, _gap(text, span) + name + colon) for name, about in options.items()]
+    return Completions(span, items)
+
+
+def _gap(text: Text, span: Span) -> str:
+    return " " if text.value[span.start - 1 : span.start] == ":" else ""
+
+
+def _artifacts(workspace: Workspace, file: File, span: Span, typed: str, *, by_title: bool) -> Completions:
+    graph, gap = workspace.graph, _gap(file.text, span) if by_title else ""
+    named = ((key, artifact) for key in graph.names_from(typed) for artifact in graph.resolve(key)[:1])
+    found = {
+        artifact.id if key == artifact.names[0] else artifact.slug: artifact
+        for key, artifact in islice(named, _IDS_SHOWN)
+    }
+    if by_title and not found:
+        titled = (
+            artifact for artifact in graph.artifacts.values() if typed.casefold() in artifact.title.casefold()
+        )
+        found = {artifact.id: artifact for artifact in islice(titled, _IDS_SHOWN)}
+    items = [
+        Item(
+            name,
+            artifact.title + (f" ({artifact.status})" if artifact.retired else ""),
+            "artifact",
+            gap + name,
+        )
+        for name, artifact in found.items()
+        if artifact.path != file.path or not by_title
+    ]
+    return Completions(span, items, partial=True)

@@ -1,0 +1,132 @@
+"""What the cursor is on in config.yaml, and what may stand there.
+
+It goes by indentation and brackets, since a file that is being typed rarely parses.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from forgeplan_lsp.editor.silencing import known_codes
+from forgeplan_lsp.engine.codes import LEVELS
+from forgeplan_lsp.engine.conditions import FIELDS, OPS, OPS_BY_TYPE, THRESHOLDS, as_json, as_words
+from forgeplan_lsp.engine.config import Config
+from forgeplan_lsp.engine.config_schema import keys_under
+from forgeplan_lsp.engine.text import Span, Text
+from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, NO_PHASE, PHASES, PRESETS, STATUSES
+
+VALUES_BY_FIELD: dict[str, Mapping[str, str]] = {
+    "status": STATUSES,
+    "depth": DEPTHS,
+    "kind": dict.fromkeys(KINDS, ""),
+    "linked_kinds": dict.fromkeys(KINDS, ""),
+    "phase": dict.fromkeys((NO_PHASE, *PHASES), ""),
+}
+_BOOLEANS = {"true": "", "false": ""}
+_VALUES_BY_KEY: dict[str, Mapping[str, str]] = {
+    "field": {name: field.description for name, field in FIELDS.items()},
+    "preset": PRESETS,
+    "action": {
+        "EXPLORE": "A hypothesis: add evidence, or narrow the scope.",
+        "INVESTIGATE": "Partly trusted: test and measure.",
+        "EXPLOIT": "Trusted: build on it.",
+    },
+    "links_missing": VALUES_BY_FIELD["kind"],
+    **{key: VALUES_BY_FIELD[key] for key in ("status", "depth", "kind")},
+    **dict.fromkeys(("extend", "enabled", "is_stale"), _BOOLEANS),
+}
+_KEY_LINE = re.compile(r"([ -]*+)([\w-]++) *+:")
+_FLOW_TOKEN = re.compile(r"\"[^\"]*+\"?|'[^']*+'?|(?<![\w-])([\w-]++) *+:|[][{},#]")
+_FIELD_ENTRY = re.compile(r"field: *+(\w++)")
+_LONGEST_LINE = 2000
+
+
+class Slot(NamedTuple):
+    is_key: bool
+    options: Mapping[str, str]  # with their descriptions
+
+
+class Help(NamedTuple):
+    name: str
+    about: str
+    span: Span
+
+
+def word_at(text: Text, offset: int) -> Span:
+    before = re.match(r"[\w-]*", text.value[max(0, offset - 300) : offset][::-1])
+    after = re.match(r"[\w-]*", text.value[offset : offset + 300])
+    return Span(offset - (before.end() if before else 0), offset + (after.end() if after else 0))
+
+
+def config_help(config: Config, text: Text, offset: int) -> Help | None:
+    span = word_at(text, offset)
+    for rule in config.rules:
+        if rule.source == "config" and rule.span.holds(offset):
+            about = f"{rule.action} at priority {rule.priority}, when {as_words(as_json(rule.condition))}"
+            return Help(rule.name, about, rule.span)
+    options = {name.lower(): about for name, about in slot_at(config, text, span.start).options.items()}
+    about_word = options.get(text[span].lower())
+    return Help(text[span], about_word, span) if about_word else None
+
+
+def slot_at(config: Config, text: Text, start: int) -> Slot:
+    """For a word that starts at `start`."""
+    line = text.line_span(start)
+    before = text.value[line.start : start]
+    parents, key = block_parents(text, start), None
+    brackets: list[tuple[str, int]] = []  # each with the number of parents outside it
+    for token in _FLOW_TOKEN.finditer(before[:_LONGEST_LINE]):
+        if token[0] == "#":
+            return Slot(False, {})
+        if token[1]:
+            key = token[1].lower()
+        elif token[0] in "[{":
+            brackets.append((token[0], len(parents)))
+            parents, key = parents + ([key] if key else []), None
+        elif token[0] in "]}" and brackets:
+            parents, key = parents[: brackets.pop()[1]], None
+        elif token[0] == "," and brackets:
+            key = None
+    if key is None and parents[-1:] and parents[-1] in (*_VALUES_BY_KEY, "value"):
+        *parents, key = parents  # an item of that key's list
+    if parents == ["fpf", "diagnostics"]:
+        return Slot(key is None, dict.fromkeys(LEVELS if key else known_codes(config), ""))
+    if key is None:
+        return Slot(True, keys_under(parents))
+    return Slot(False, _values(key, _field_near(text, start)) if key in keys_under(parents) else {})
+
+
+def block_parents(text: Text, offset: int) -> list[str]:
+    """The keys, outermost first, under which the line at `offset` is indented."""
+    before = text.value[text.line_span(offset).start : offset]
+    column = len(before) - len(before.lstrip(" -"))
+    parents = []
+    for number in range(text.line_of(offset) - 1, -1, -1):
+        if column == 0:
+            break
+        found = _KEY_LINE.match(text.value, text.line_starts[number])
+        if found and len(found[1]) < column:
+            parents.append(found[2].lower())
+            column = len(found[1])
+    return parents[::-1]
+
+
+def _field_near(text: Text, offset: int) -> str | None:
+    """The field of the comparison being typed: earlier in its braces, or in its block."""
+    before = text.value[max(0, offset - _LONGEST_LINE) : offset]
+    opening = max(before.rfind("{"), before.rfind("- "), before.rfind("condition:"), before.rfind("not:"), 0)
+    found = _FIELD_ENTRY.search(before, opening)
+    return found[1].lower() if found and found[1].lower() in FIELDS else None
+
+
+def _values(key: str, field: str | None) -> Mapping[str, str]:
+    if key == "op":
+        return {op: OPS[op] for op in OPS_BY_TYPE[FIELDS[field].type]} if field else OPS
+    if key == "value" and field:
+        by_type: dict[str, Mapping[str, str]] = {"boolean": _BOOLEANS}
+        return (
+            THRESHOLDS
+            if field in ("r_eff", "overall")
+            else VALUES_BY_FIELD.get(field, by_type.get(FIELDS[field].type, {}))
+        )
+    return _VALUES_BY_KEY.get(key, {})

@@ -1,0 +1,125 @@
+"""The hover of an artifact: its verdict in full, or in brief where another file names it."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from forgeplan_lsp.editor.config_context import config_help
+from forgeplan_lsp.editor.diagnostics import result_span
+from forgeplan_lsp.editor.markup import Markup
+from forgeplan_lsp.editor.navigation import is_header, mention_at, rule_place
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.config import Rule
+from forgeplan_lsp.engine.explain import describe_pack, forecast, limit_sentence, omissions
+from forgeplan_lsp.engine.files import File
+from forgeplan_lsp.engine.lift import plan
+from forgeplan_lsp.engine.text import Span, clip, exact, plural
+from forgeplan_lsp.engine.trust import Trust
+from forgeplan_lsp.engine.verdict import Verdict, shown_verdict
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
+from forgeplan_lsp.engine.workspace import Workspace
+
+_MOST = 8
+
+
+def hover(workspace: Workspace, file: File, offset: int, markup: Markup) -> tuple[str, Span] | None:
+    if file.path == CONFIG_PATH:
+        found = config_help(workspace.config, file.text, offset)
+        return found and (markup.paragraphs(markup.bold(found.name), markup.text(found.about)), found.span)
+    mention = mention_at(workspace, file, offset)
+    if isinstance(file, Artifact) and is_header(file, offset):
+        on_link = mention and any(link.span.holds(offset) for link in file.links)
+        if not on_link:
+            return _full(workspace, file, markup), file.text.line_span(offset)
+    if mention is None:
+        return None
+    return markup.paragraphs(*(_brief(workspace, it, markup) for it in mention.targets[:_MOST])), mention.span
+
+
+def _headline(workspace: Workspace, artifact: Artifact, verdict: Verdict | None, markup: Markup) -> str:
+    if verdict is None:
+        why = f"it is {artifact.status}." if artifact.retired else workspace.config_error
+        return markup.text(f"No verdict: {why}")
+    standing = f"R_eff {exact(verdict.trust.r_eff)} · phase {workspace.state(artifact).phase}"
+    return f"{markup.bold(verdict.bucket or 'No bucket')} · {standing}"
+
+
+def _brief(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
+    verdict = shown_verdict(workspace, artifact)
+    return markup.paragraphs(
+        _named(artifact, markup, 200),
+        markup.text(f"{artifact.kind}, {artifact.status}, {artifact.depth}"),
+        _headline(workspace, artifact, verdict, markup),
+        markup.text(limit_sentence(workspace, verdict.trust)) if verdict else "",
+    )
+
+
+def _full(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
+    verdict = shown_verdict(workspace, artifact)
+    headline = _headline(workspace, artifact, verdict, markup)
+    if verdict is None:
+        return headline
+
+    def rule_line(rule: Rule) -> str:
+        return f"{markup.link(rule.name, *rule_place(workspace, rule))} ({rule.action}, {rule.priority})"
+
+    matched = (
+        rule_line(rule) + f" {markup.bold('wins')}" * (rule is verdict.winner) for rule, _ in verdict.matched
+    )
+    unmatched = (f"{rule_line(it.rule)}: {markup.text(verdict.reason(it))}" for it in verdict.unmatched)
+    return markup.paragraphs(
+        f"{headline} — {markup.text(verdict.message)}",
+        _next_step(workspace, verdict, markup),
+        markup.section("Why this score", _why(workspace, verdict, markup)),
+        markup.section("Matched rules", matched),
+        markup.section("Unmatched rules", unmatched),
+    )
+
+
+def _named(artifact: Artifact, markup: Markup, width: int = 48, span: Span | None = None) -> str:
+    link = markup.link(artifact.id, artifact, span or artifact.id_span)
+    return f"{link} {markup.text(clip(artifact.title, width))}".rstrip()
+
+
+def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
+    if not verdict.artifact.owes_evidence:
+        return markup.text(f"A {verdict.artifact.kind} owes no evidence.")
+    steps, obstacle = plan(workspace, verdict)
+    if not steps:
+        return markup.text(obstacle or "")
+    change, last = steps[0].change, steps[-1]
+    label = "Next:" if len(steps) == 1 else f"Next (1 of {len(steps)}):"
+    outcome = f"{'That gives' if len(steps) == 1 else 'The steps give'} R_eff {exact(last.r_eff)}"
+    outcome += f" and {last.bucket}." if last.bucket else "."
+    title = markup.link(change.title, change.target, change.target.id_span)
+    return f"{markup.bold(label)} {title}. {markup.text(f'{change.detail} {outcome} {obstacle or str()}')}"
+
+
+def _why(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[str]:
+    yield from _chain(workspace, verdict.trust, markup)
+    omitted = omissions(workspace, verdict.artifact)
+    for other, _, why in omitted[:_MOST]:
+        yield f"Left out: {_named(other, markup)} ({why})"
+    if omitted[_MOST:]:
+        yield f"Left out: {len(omitted) - _MOST} more"
+    if coming := forecast(workspace, verdict):
+        name = markup.link(coming.pack.id, coming.pack, coming.pack.id_span)
+        yield f"After {coming.moment:%Y-%m-%d}, when {name} expires, this becomes {coming.bucket or 'unmatched'}"
+
+
+def _chain(workspace: Workspace, trust: Trust, markup: Markup) -> Iterator[str]:
+    graph, limit = workspace.graph, trust.limit
+    for path, relation, cost in islice(trust.steps(), _MOST):
+        yield f"{relation} {_named(graph[path], markup)}: {f'costs {exact(cost)}' if cost else 'no cost'}"
+    if trust.length > _MOST:
+        yield f"{plural(trust.length - _MOST, 'more link')}, to {_named(graph[limit.holder], markup)}"
+    if limit.evidence:
+        pack = graph[limit.evidence]
+        result = f"scores {exact(limit.score)} ({describe_pack(workspace, pack)})"
+        if limit.cause == "evidence":
+            yield f"weakest evidence {_named(pack, markup, span=result_span(pack))}: {result}"
+        else:
+            yield f"{markup.text(pack.id)} is evidence itself, and {result}"
+    elif limit.cause == "no-evidence":
+        yield f"{markup.text(graph[limit.holder].id)} has no evidence that counts: scores 0.00"
+    else:
+        yield "that artifact was already counted on another path, so here it scores 1.00"

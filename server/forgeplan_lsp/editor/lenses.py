@@ -1,0 +1,78 @@
+"""Code lenses over titles and rules, and inlay hints beside link targets."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from forgeplan_lsp.editor.actions import Call, advance_to
+from forgeplan_lsp.editor.config_problems import RuleReport, impact
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.explain import limit_sentence
+from forgeplan_lsp.engine.markdown import title_span
+from forgeplan_lsp.engine.text import Span, exact, listing, plural
+from forgeplan_lsp.engine.verdict import Verdict, shown_verdict
+from forgeplan_lsp.engine.vocabulary import suggested_phase
+from forgeplan_lsp.engine.workspace import Workspace
+
+SHOW_MESSAGE = "forgeplan.showMessage"
+SHOW_TRUST_MAP = "forgeplan.ui.showTrustMap"
+SHOW_REFERENCES = "forgeplan.ui.showReferences"
+
+
+class Lens(NamedTuple):
+    title: str
+    span: Span
+    call: Call
+    client_command: str | None = None  # better than `call`, in an editor that has it
+
+
+class Hint(NamedTuple):
+    offset: int
+    label: str
+
+
+def artifact_lenses(workspace: Workspace, artifact: Artifact) -> Iterator[Lens]:
+    verdict = shown_verdict(workspace, artifact)
+    if verdict is None:
+        return
+    span, phase = title_span(artifact), workspace.state(artifact).phase
+    summary = _saying(f"{verdict.message} {limit_sentence(workspace, verdict.trust)}")
+    title = f"{verdict.bucket or 'No bucket'} · R_eff {exact(verdict.trust.r_eff)} · phase {phase}"
+    yield Lens(title, span, summary, SHOW_TRUST_MAP)
+    if workspace.config.phase_enabled and (following := suggested_phase(phase)):
+        yield Lens(f"Advance to {following}", span, advance_to(artifact, following))
+
+
+def rule_lenses(workspace: Workspace, report: RuleReport) -> Iterator[Lens]:
+    def ids(paths: list[str]) -> str:
+        known = workspace.graph.artifacts
+        return listing((known[path].id for path in paths if path in known), 30) or "none"
+
+    if report.moves is not None:
+        yield Lens(impact(report.moves), report.config.root.get("fpf").place, _saying(impact(report.moves)))
+    for rule in report.config.rules:
+        if rule.source == "config":
+            tally = report.census.tallies[rule.name]
+            title = (
+                f"matches {plural(len(tally.wins) + len(tally.losses), 'artifact')} · wins {len(tally.wins)}"
+            )
+            summary = _saying(f"{rule.name} wins: {ids(tally.wins)}. Outranked: {ids(tally.losses)}.")
+            yield Lens(title, rule.span, summary, SHOW_REFERENCES)
+
+
+def link_hints(workspace: Workspace, artifact: Artifact, visible: Span) -> Iterator[Hint]:
+    for link in artifact.links:
+        if link.span.touches(visible) and not workspace.config_error:
+            targets = workspace.graph.resolve(link.key)[:3]
+            if labels := [_standing(target, shown_verdict(workspace, target)) for target in targets]:
+                yield Hint(link.span.end, " / ".join(labels))
+
+
+def _standing(artifact: Artifact, verdict: Verdict | None) -> str:
+    if verdict is None:
+        return artifact.status
+    label = f"{verdict.bucket or 'R_eff'} {exact(verdict.trust.r_eff)}"
+    return f"{label} · draft" if artifact.status == "draft" else label
+
+
+def _saying(message: str) -> Call:
+    return Call(SHOW_MESSAGE, {"message": message})

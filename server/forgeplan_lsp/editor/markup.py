@@ -1,0 +1,38 @@
+"""Hover text, as Markdown or plain. Whatever passes through `text` stays text."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from forgeplan_lsp.engine.files import File
+from forgeplan_lsp.engine.text import Span, printable
+
+# Only what could start markup, so that editors which show the source stay readable.
+_MARKUP = re.compile(
+    r"[\\`*\[\]~|$@]|<(?![ =])|&(?=[#\w])|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#>+=-]|(?<=^\d)[.)]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Markup:
+    markdown: bool
+    url: Callable[[File, Span], str]
+
+    def text(self, text: str) -> str:
+        text = printable(text).strip()
+        return _MARKUP.sub(r"\\\g<0>", text) if self.markdown else text
+
+    def bold(self, text: str) -> str:
+        return f"**{self.text(text)}**" if self.markdown else self.text(text)
+
+    def link(self, text: str, file: File, span: Span) -> str:
+        return f"[{self.text(text)}]({self.url(file, span)})" if self.markdown else self.text(text)
+
+    def section(self, title: str, items: Iterable[str]) -> str:
+        lines = [f"- {item}" for item in items]
+        return "\n".join([self.bold(title) + ("\n" if self.markdown else ""), *lines]) if lines else ""
+
+    @staticmethod
+    def paragraphs(*parts: str) -> str:
+        return "\n\n".join(filter(None, parts))

@@ -1,0 +1,87 @@
+"""Another severity, or none, for a code: in config.yaml for the workspace, and by a comment for one file."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.checks.table import CHECK_NAMES
+from forgeplan_lsp.engine.codes import CODES, EVERY_VERDICT, LEVEL_SYNONYMS, LEVELS, Level
+from forgeplan_lsp.engine.config import Config, preset_rules
+from forgeplan_lsp.engine.files import File, Fix, Problem, once_per_file
+from forgeplan_lsp.engine.markdown import second_block
+from forgeplan_lsp.engine.text import Span, insertion, quote
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, PRESETS, unknown_name
+from forgeplan_lsp.engine.workspace import Workspace
+
+_COMMENT = re.compile(r"^[ \t]*+(?:<!--|#)[ \t]*+forgeplan-lsp:((?:(?!-->).)*+)", re.MULTILINE)
+_SUGGESTIONS = 20  # each compares a name with every code
+
+
+class _Directive(NamedTuple):
+    code: str
+    level: str
+    span: Span
+
+
+def levels_for(workspace: Workspace, file: File) -> dict[str, Level]:
+    """By lower-case code. The file's own comments come before the config."""
+    levels = {code.lower(): level for code, level in workspace.config.fpf.diagnostics.items()}
+    own = {it.code.lower(): it.level for it in _directives(file) if it.level in LEVELS}
+    if EVERY_VERDICT in own:
+        levels |= {rule.name.lower(): own[EVERY_VERDICT] for rule in workspace.config.rules}
+    return levels | own
+
+
+def known_codes(config: Config) -> list[str]:
+    rules = [*config.rules, *(rule for preset in PRESETS for rule in preset_rules(preset))]
+    return list(dict.fromkeys([EVERY_VERDICT, *CODES, *CHECK_NAMES, *(rule.name for rule in rules)]))
+
+
+def silencing_problems(workspace: Workspace, file: File) -> Iterator[Problem]:
+    directives = list(_directives(file))
+    if isinstance(file, Config):
+        entries = file.root.get("fpf").get("diagnostics").entries
+        directives += [_Directive(code, "off", node.key or node.span) for code, node in entries.items()]
+    if not directives or workspace.config_error:
+        return
+    codes = known_codes(workspace.config)
+    lowered = {code.lower() for code in codes}
+    faulty = [it for it in directives if it.level not in LEVELS or it.code.lower() not in lowered]
+    for code, level, span in faulty[:_SUGGESTIONS]:
+        if not level:
+            message = f"Give {quote(code)} a severity, as in `{code}=off`."
+        elif level not in LEVELS:
+            message = unknown_name("severity", level, LEVELS)
+        else:
+            message = unknown_name("diagnostic code", code, codes)
+        yield Problem("invalid-silencing", message, span)
+
+
+def silencing_fix(file: File, code: str) -> Fix | None:
+    title = f"Silence {code} in this file"
+    if re.search(r",|-->|[\r\n]", code):
+        return None
+    if file.path == CONFIG_PATH:
+        return Fix(title, (insertion(0, f"# forgeplan-lsp: {code}=off\n"),))
+    if not isinstance(file, Artifact):
+        return None
+    # Above the first heading, its words count towards no section's length.
+    offset, text = file.body_start, file.text
+    if block := second_block(file.body):
+        offset = min(text.line_span(offset + block.end).end + 1, len(text.value))
+    opening = "" if text.value[offset - 1] == "\n" else "\n"
+    return Fix(title, (insertion(offset, f"{opening}<!-- forgeplan-lsp: {code}=off -->\n"),))
+
+
+@once_per_file
+def _directives(file: File) -> list[_Directive]:
+    directives = []
+    for comment in _COMMENT.finditer(file.text.value) if b"forgeplan-lsp:" in file.raw else ():
+        for entry in re.finditer(r"[^,\s][^,]*", comment[1]):
+            written = entry[0].rstrip()
+            code, _, level = written.rpartition("=") if "=" in written else (written, "", "")
+            level, start = level.strip().lower(), comment.start(1) + entry.start()
+            span = Span(start, start + len(written))
+            directives.append(_Directive(code.strip(), LEVEL_SYNONYMS.get(level, level), span))
+    return directives

@@ -1,0 +1,68 @@
+"""One artifact: what its frontmatter says."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.files import File
+from forgeplan_lsp.engine.text import Span
+from forgeplan_lsp.engine.vocabulary import KINDS_OWING_NO_EVIDENCE, RETIRED, name_key
+from forgeplan_lsp.engine.yaml_tree import Node, parse_yaml
+
+
+class Link(NamedTuple):
+    target: str
+    key: str
+    relation: str
+    span: Span  # of the target
+
+
+@dataclass(eq=False)
+class Artifact(File):
+    id: str
+    written_id: str
+    slug: str
+    kind: str
+    status: str
+    depth: str
+    title: str
+    tags: tuple[str, ...]
+    valid_until: datetime | None
+    links: tuple[Link, ...]
+    id_span: Span  # key and value: where the verdict goes
+    frontmatter_span: Span  # between the two `---` lines
+    body_start: int
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The keys by which links reach it."""
+        return tuple(dict.fromkeys(name_key(name) for name in (self.id, self.slug) if name))
+
+    @property
+    def retired(self) -> bool:
+        return self.status in RETIRED
+
+    @property
+    def is_evidence(self) -> bool:
+        return self.kind == "evidence"
+
+    @property
+    def owes_evidence(self) -> bool:
+        return self.kind not in KINDS_OWING_NO_EVIDENCE
+
+    @property
+    def body(self) -> str:
+        return self.text.value[self.body_start :]
+
+    def frontmatter(self) -> Node:
+        """Parsed again on demand: keeping 10,000 trees costs more than it saves."""
+        return parse_yaml(self.text[self.frontmatter_span], self.frontmatter_span.start)
+
+    def expired(self, now: datetime) -> bool:
+        return self.valid_until is not None and self.valid_until < now
+
+    def stale(self, now: datetime) -> bool:
+        return self.status == "stale" or self.expired(now)
+
+    def days_until_expiry(self, now: datetime) -> int | None:
+        return None if self.valid_until is None else (self.valid_until - now).days

@@ -1,0 +1,1 @@
+"""Forgeplan's content checks, under its names."""

@@ -1,0 +1,106 @@
+"""Checks that a section exists, or says enough."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
+from forgeplan_lsp.engine.files import Fix
+from forgeplan_lsp.engine.text import Edit, Span, insertion, plural, quote
+
+# Numbering, emoji or emphasis between the #s and the first word of a heading.
+_DECORATION = re.compile(
+    r"(?P<hashes>\s*+#++\s*+)(?P<lead>(?:[IVX]{1,4}[.)]|[A-Z][.)]|[\W\d_])*+)(?P<rest>.*)"
+)
+_BOLD_LINE = re.compile(r"(\*\*|__)([^*_]++)\1:?")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+
+
+def heading(*names: str) -> Test:
+    def test(subject: Subject) -> Hit | None:
+        if subject.heading(names):
+            return None
+        others = f" (or {', '.join(names[1:])})" if names[1:] else ""
+        message = f"There is no '{names[0]}' section{others}."
+        return _unseen(subject, names) or Hit(message, subject.title, (_adding(subject, names[:1]),))
+
+    return test
+
+
+def headings_for(key: str, table: Mapping[tuple[str, ...], tuple[str, ...]]) -> Test:
+    def test(subject: Subject) -> Hit | None:
+        value = subject.frontmatter.get(key).scalar.lower()
+        wanted = next((names for values, names in table.items() if value in values), ())
+        missing = [name for name in wanted if not subject.heading([name])]
+        if not missing:
+            return None
+        message = f"`{key}: {value}` calls for sections that Forgeplan does not find: {', '.join(missing)}."
+        return Hit(message, subject.title, (_adding(subject, missing),))
+
+    return test
+
+
+def problem_density(subject: Subject) -> Hit | None:
+    names = ("Problem", "Motivation", "Problem Statement", "Background")
+    sections = [section for section in map(subject.section, names) if section is not None]
+    for section in sections:
+        if words := len(subject.joined(section).split()):
+            message = f"The problem is stated in {plural(words, 'word')}; it needs at least 50."
+            return Hit(message, subject.heading_span(section)) if words < 50 else None
+    place = subject.heading_span(sections[0]) if sections else subject.title
+    return Hit("Forgeplan finds no problem statement. It needs 50 words under a 'Problem' heading.", place)
+
+
+def success_metrics(subject: Subject) -> Hit | None:
+    names = ("Success Metrics", "Success Criteria")
+    section = subject.section(*names)
+    if section is None:
+        message = "There is no 'Success Metrics' section with a number to reach."
+        unseen = _unseen(subject, names)
+        return unseen._replace(fixes=()) if unseen else Hit(message, subject.title)
+    if re.search(r"[0-9%]|[<>] ", subject.joined(section)):
+        return None
+    return Hit("Nothing here can be measured: give a number to reach.", subject.heading_span(section))
+
+
+def _adding(subject: Subject, names: Sequence[str]) -> Fix:
+    text = subject.artifact.text.value
+    gap = "" if text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
+    headings = "\n".join(f"## {name}\n" for name in names)
+    title = f"Add the section{'s' if names[1:] else ''} {', '.join(map(quote, names))}"
+    return Fix(title, (insertion(len(text), gap + headings),))
+
+
+def _unseen(subject: Subject, names: Sequence[str]) -> Hit | None:
+    """A section that a reader sees and Forgeplan does not."""
+    for line, title, span in _apparent_headings(subject):
+        for name in names:
+            # Whole words only: `## 2. Framework` is not a hidden `FR`.
+            if found := re.match(re.sub("[ -]", "[ _-]?", name) + r"(?=s?\b)", title, re.IGNORECASE):
+                written = subject.trimmed[line]
+                prefix = "" if written.startswith("#") else "## "
+                message = (
+                    f"Forgeplan does not see {quote(written)} as the '{name}' section: "
+                    "it needs a # heading that starts with that name."
+                )
+                mended = name + title[found.end() :]
+                return Hit(
+                    message,
+                    subject.span(line),
+                    (Fix(f"Change to {quote(mended)}", (Edit(span, prefix + mended),)),),
+                )
+    return None
+
+
+def _apparent_headings(subject: Subject) -> list[tuple[int, str, Span]]:
+    """Each with its line, its words, and the text that a plain heading would replace."""
+    found: list[tuple[int, str, Span]] = []
+    for line, _, _ in subject.headings:
+        if parts := _DECORATION.match(subject.lines[line].rstrip()):
+            words = parts["rest"].replace("**", "") if "**" in parts["lead"] else parts["rest"]
+            found.append((line, words, subject.span(line, (parts.start("lead"), parts.end()))))
+    for line, (text, following) in enumerate(zip(subject.trimmed, [*subject.trimmed[1:], ""], strict=True)):
+        if bold := _BOLD_LINE.fullmatch(text):
+            found.append((line, bold[2].strip(": "), subject.span(line)))
+        elif text and ":" not in text and _UNDERLINE.fullmatch(following):
+            found.append((line, text, Span(subject.span(line).start, subject.span(line + 1).end)))
+    return found

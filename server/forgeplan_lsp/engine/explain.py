@@ -1,0 +1,110 @@
+"""Why a score is what it is, in words."""
+
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.evidence import TYPE_COSTS, evidence_fields
+from forgeplan_lsp.engine.text import exact, plural
+from forgeplan_lsp.engine.trust import Trust, left_out
+from forgeplan_lsp.engine.verdict import Verdict, judge
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS
+from forgeplan_lsp.engine.workspace import Workspace
+
+_DATES_TRIED = 20
+
+
+class Omission(NamedTuple):
+    artifact: Artifact
+    relation: str
+    why: str
+
+
+class Forecast(NamedTuple):
+    pack: Artifact  # what expires
+    moment: datetime
+    bucket: str | None
+
+
+def describe_pack(workspace: Workspace, pack: Artifact) -> str:
+    if pack.valid_until and pack.expired(workspace.now):
+        return f"expired {pack.valid_until:%Y-%m-%d}"
+    fields = evidence_fields(pack)
+    if fields.verdict is None:
+        return "no verdict"
+    level = "no congruence level" if fields.stated_level is None else f"CL{fields.level}"
+    return f"{fields.verdict}, {level}" + (f", {fields.type}" if TYPE_COSTS.get(fields.type or "") else "")
+
+
+def limiting_path(trust: Trust, most: int | None = None) -> list[str]:
+    """From the artifact, which is left out, to what sets its R_eff. With `most`, the middle is skipped."""
+    paths = [step.path for step in islice(trust.steps(), most)]
+    if len(paths) < trust.length:
+        paths[-1] = trust.limit.holder
+    return (
+        [*paths, trust.limit.evidence] if trust.limit.cause == "evidence" and trust.limit.evidence else paths
+    )
+
+
+def limit_sentence(workspace: Workspace, trust: Trust) -> str:
+    limit, graph = trust.limit, workspace.graph
+    holder = graph[limit.holder].id
+    away = f", {plural(trust.length, 'link')} away" if trust.length > 1 else ""
+    if limit.cause == "no-evidence":
+        retired = any(graph[path].is_evidence for path in graph.neighbours(limit.holder))
+        lack = "has only retired evidence" if retired else "has no evidence"
+        return f"Limited by {holder}{away}, which {lack}." if trust.length else f"It {lack}."
+    if trust.r_eff == 1:
+        return "Nothing lowers its score."
+    if limit.evidence is None or limit.score == 1:
+        return f"Limited only by what its informs and based_on links cost: {exact(1 - trust.r_eff)}."
+    pack = graph[limit.evidence]
+    result = describe_pack(workspace, pack)
+    if limit.cause == "result" and not trust.length:
+        return f"Its score is its own result: {result}."
+    whose = f", the evidence of {holder}" if trust.length and limit.cause == "evidence" else ""
+    return f"Limited by {pack.id} ({result}){whose}{away}."
+
+
+def omissions(workspace: Workspace, artifact: Artifact) -> list[Omission]:
+    """Linked evidence and would-be dependencies that play no part in its score."""
+    graph = workspace.graph
+    found = {
+        path: Omission(graph[path], relation, graph[path].status)
+        for path, relation in graph.neighbours(artifact.path).items()
+        if graph[path].is_evidence and graph[path].retired
+    }
+    for edge in graph.outgoing(artifact.path):
+        target = graph[edge.other]
+        # A draft pack is no dependency, but still counts as evidence.
+        is_candidate = edge.relation in DEPENDENCY_COSTS and not (target.is_evidence or artifact.is_evidence)
+        if is_candidate and (why := left_out(artifact, edge, target)):
+            found[edge.other] = Omission(target, edge.relation, why)
+    return list(found.values())
+
+
+def forecast(workspace: Workspace, verdict: Verdict) -> Forecast | None:
+    """The first coming expiry that changes the bucket."""
+    for moment, path in sorted(_coming_expiries(workspace, verdict.artifact).items())[:_DATES_TRIED]:
+        with workspace.trial(moment + timedelta(microseconds=1)):
+            bucket = judge(workspace, verdict.artifact).bucket
+        if bucket != verdict.bucket:
+            return Forecast(workspace.graph[path], moment, bucket)
+    return None
+
+
+def _coming_expiries(workspace: Workspace, artifact: Artifact) -> dict[datetime, str]:
+    reached, packs, pending = {artifact.path}, {artifact.path}, [artifact.path]
+    while pending:
+        own = workspace.scorer.own(pending.pop())
+        packs.update(own.evidence)
+        fresh = {step.path for step in own.dependencies} - reached
+        reached |= fresh
+        pending += fresh
+    packs |= {path for path in reached if workspace.graph[path].is_evidence}
+    dated = ((workspace.graph[path].valid_until, path) for path in sorted(packs, reverse=True))
+    # The year 9999 is a way to write "never", and has no moment after it.
+    return {
+        moment: path for moment, path in dated if moment and moment >= workspace.now and moment.year < 9999
+    }

@@ -1,0 +1,10 @@
+"""Sizes past which input is refused. docs/limits.md states them for users."""
+
+FILE_BYTES = 1024 * 1024  # also Forgeplan's limit for a state file
+FRONTMATTER_CHARS = 512 * 1024
+YAML_DEPTH = 64
+ALIAS_CHARS = 100_000
+RULES = 500
+REASON_BYTES = 4096
+GOAL_WORDS = 2000
+PLAN_STEPS = 25

@@ -1,0 +1,12 @@
+"""The failure that every front end reports in the same shape."""
+
+from typing import Any
+
+
+class Refusal(Exception):
+    def __init__(self, error: str, next_action: str) -> None:
+        super().__init__(error)
+        self.next_action = next_action
+
+    def as_json(self) -> dict[str, Any]:
+        return {"ok": False, "error": str(self), "_next_action": self.next_action}

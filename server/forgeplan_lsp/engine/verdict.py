@@ -1,0 +1,99 @@
+"""One artifact under the rules in force: the one value behind every front end's answer."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.conditions import FIELDS, THRESHOLDS, Trace, evaluate, reason, shown
+from forgeplan_lsp.engine.config import Rule
+from forgeplan_lsp.engine.quality import quality
+from forgeplan_lsp.engine.text import exact
+from forgeplan_lsp.engine.trust import Trust
+from forgeplan_lsp.engine.workspace import Workspace
+
+_READERS: dict[str, Callable[[Workspace, Artifact], Any]] = {
+    "phase": lambda ws, it: ws.state(it).phase,
+    "r_eff": lambda ws, it: ws.scorer.trust(it.path).r_eff,
+    "overall": lambda ws, it: quality(ws, it).overall,
+    "link_count": lambda ws, it: ws.graph.link_count(it.path),
+    "evidence_count": lambda ws, it: len(ws.scorer.own(it.path).evidence),
+    "expired_evidence_count": lambda ws, it: len(expired_evidence(ws, it)),
+    "is_stale": lambda ws, it: it.stale(ws.now),
+    "days_until_expiry": lambda ws, it: it.days_until_expiry(ws.now),
+    "linked_kinds": lambda ws, it: tuple(
+        sorted({ws.graph[path].kind for path in ws.graph.neighbours(it.path)})
+    ),
+}
+
+
+class ArtifactFacts(dict[str, Any]):
+    """Fields are worked out when a rule first asks: `overall` alone means running every content check."""
+
+    def __init__(self, workspace: Workspace, artifact: Artifact) -> None:
+        self._workspace, self._artifact = workspace, artifact
+
+    def __missing__(self, field: str) -> Any:
+        read = _READERS.get(field)
+        self[field] = read(self._workspace, self._artifact) if read else getattr(self._artifact, field)
+        return self[field]
+
+    def threshold(self, name: str) -> tuple[float, float]:
+        fpf = self._workspace.config.fpf
+        added = getattr(fpf.depth_adjustments, self._artifact.depth) if name == "exploit_reff" else 0.0
+        return getattr(fpf.thresholds, name), added
+
+
+class Outcome(NamedTuple):
+    rule: Rule
+    trace: Trace
+
+
+@dataclass(frozen=True)
+class Verdict:
+    artifact: Artifact
+    trust: Trust
+    facts: ArtifactFacts
+    matched: list[Outcome]  # the winner first
+    unmatched: list[Outcome]
+
+    @property
+    def winner(self) -> Rule | None:
+        return self.matched[0].rule if self.matched else None
+
+    @property
+    def bucket(self) -> str | None:
+        return self.matched[0].rule.action if self.matched else None
+
+    @property
+    def message(self) -> str:
+        return re.sub(r"\{(\w+)\}", self._filled, self.winner.message) if self.winner else "No rule matches."
+
+    def reason(self, outcome: Outcome) -> str:
+        return reason(outcome.trace, self.facts)
+
+    def _filled(self, placeholder: re.Match[str]) -> str:
+        name = placeholder[1]
+        if name in THRESHOLDS:
+            return exact(sum(self.facts.threshold(name)))
+        return shown(name, self.facts[name]) if name in FIELDS else placeholder[0]
+
+
+def judge(workspace: Workspace, artifact: Artifact) -> Verdict:
+    """Meaningful only while the workspace has no `config_error`."""
+    facts = ArtifactFacts(workspace, artifact)
+    outcomes = [Outcome(rule, evaluate(rule.condition, facts)) for rule in workspace.config.rules]
+    matched = [outcome for outcome in outcomes if outcome.trace.holds]
+    unmatched = [outcome for outcome in outcomes if not outcome.trace.holds]
+    return Verdict(artifact, workspace.scorer.trust(artifact.path), facts, matched, unmatched)
+
+
+def shown_verdict(workspace: Workspace, artifact: Artifact) -> Verdict | None:
+    """The verdict that an editor shows: none for a retired artifact, or while the config is invalid."""
+    return None if artifact.retired or workspace.config_error else judge(workspace, artifact)
+
+
+def expired_evidence(workspace: Workspace, artifact: Artifact) -> list[Artifact]:
+    packs = (workspace.graph[path] for path in workspace.scorer.own(artifact.path).evidence)
+    return [pack for pack in packs if pack.expired(workspace.now)]

@@ -1,0 +1,134 @@
+"""Forgeplan's names for things, and how loosely they may be spelt."""
+
+import re
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+
+from forgeplan_lsp.engine.text import Span, quote
+
+CONFIG_PATH = "config.yaml"
+STATE_FOLDER = "state"
+FOLDER_KINDS = {
+    "prds": "prd",
+    "epics": "epic",
+    "specs": "spec",
+    "rfcs": "rfc",
+    "adrs": "adr",
+    "problems": "problem",
+    "solutions": "solution",
+    "evidence": "evidence",
+    "notes": "note",
+    "refresh": "refresh",
+    "memory": "memory",
+    "discovery": "discovery",
+    "use_cases": "use_case",
+    "glossary": "glossary",
+    "invariants": "invariant",
+    "scenarios": "scenario",
+    "hypotheses": "hypothesis",
+    "domain_models": "domain_model",
+}
+KINDS = tuple(FOLDER_KINDS.values())
+KINDS_OWING_NO_EVIDENCE = ("note", "memory")
+STATUSES = {
+    "draft": "Being written. Artifacts that depend on it do not count it yet.",
+    "active": "In force.",
+    "stale": "In force, but due for review.",
+    "superseded": "Retired: something newer replaces it.",
+    "deprecated": "Retired with no replacement.",
+}
+RETIRED = ("superseded", "deprecated")
+DEPTHS = {
+    "note": "A remark; the fewest content checks.",
+    "tactical": "Small and easy to undo.",
+    "standard": "Ordinary work.",
+    "deep": "Hard to undo: more content checks and a higher exploit bar.",
+    "critical": "The content checks of deep, and the highest exploit bar.",
+}
+DEPENDENCY_COSTS = {"informs": 0.1, "based_on": 0.1, "refines": 0.0, "depends_on": 0.0}
+RELATIONS = (
+    *DEPENDENCY_COSTS,
+    "supersedes",
+    "contradicts",
+    "supports",
+    "demonstrates",
+    "covers",
+    "triangulates",
+    "references",
+    "belongs_to",
+)
+PHASES = ("shape", "validate", "adi", "code", "test", "audit", "evidence", "done")
+NO_PHASE = "unknown"
+BUCKETS = ("EXPLORE", "INVESTIGATE", "EXPLOIT")
+PRESETS = {
+    "standard": "Seven rules that follow the thresholds and the depth. One always matches.",
+    "forgeplan-cli": "The five rules that the Forgeplan binary applies.",
+}
+
+_LONG_KINDS = {
+    "evidencepack": "evidence",
+    "problemcard": "problem",
+    "solutionportfolio": "solution",
+    "refreshreport": "refresh",
+}
+_KIND_SPELLINGS = {kind.replace("_", ""): kind for kind in KINDS} | _LONG_KINDS
+_ID_PREFIXES = "PRD|EPIC|SPEC|RFC|ADR|PROB|SOL|EVID|NOTE|REF|UC|GLOS|INV|SCEN|HYP|DM"
+_STANDARD_ID = re.compile(rf"({_ID_PREFIXES})-([0-9]+)", re.IGNORECASE)
+_NUMBERED = re.compile(r"([a-z]+)-([0-9]+)")
+_HYPHENATED = re.compile(r"(?<![^\W_])[^\W_]++(?:-[^\W_]++)+")
+_NUMBERED_PART = re.compile(r"(?<![^-])[A-Za-z]++-[0-9]++(?![^-])")
+
+
+def word(text: str) -> str:
+    """`Based-On` and `based on` are both `based_on`."""
+    return "_".join(text.lower().replace("-", " ").split())
+
+
+def kind_of(text: str) -> str:
+    return _KIND_SPELLINGS.get(word(text).replace("_", ""), word(text))
+
+
+def name_key(name: str) -> str:
+    """What all spellings of one id or slug share: `PRD-1` and `prd-001` are both `prd-001`."""
+    key = name.strip().casefold()
+    numbered = _NUMBERED.fullmatch(key)
+    return f"{numbered[1]}-{numbered[2].lstrip('0'):0>3}" if numbered else key
+
+
+def tidy_id(name: str) -> str:
+    if standard := _STANDARD_ID.fullmatch(name):
+        return f"{standard[1].upper()}-{standard[2]:0>3}"
+    return name.lower() if name[:4].lower() == "mem-" else name
+
+
+def slug_of(title: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", title.lower()))
+
+
+def possible_names(text: str, offset: int = 0) -> Iterator[tuple[str, Span]]:
+    """Whatever in prose may be an id or a slug: each hyphenated word, then the ids inside it."""
+    for found in _HYPHENATED.finditer(text):
+        start = offset + found.start()
+        yield found[0], Span(start, offset + found.end())
+        if found[0].count("-") > 1:
+            for part in _NUMBERED_PART.finditer(found[0]):
+                yield part[0], Span(start + part.start(), start + part.end())
+
+
+def suggested_phase(current: str) -> str | None:
+    following = PHASES[PHASES.index(current) + 1 :] if current in PHASES else PHASES
+    return following[0] if following else None
+
+
+def nearest(name: str, known: Collection[str], most: int = 1, cutoff: float = 0.6) -> list[str]:
+    spellings = {option.lower(): option for option in known}
+    return [spellings[match] for match in get_close_matches(name[:100].lower(), spellings, most, cutoff)]
+
+
+def unknown_name(what: str, name: str, known: Collection[str]) -> str:
+    close = nearest(name, known)
+    if close:
+        return f"Unknown {what} {quote(name)}. Did you mean '{close[0]}'?"
+    if len(known) <= 16:
+        return f"Unknown {what} {quote(name)}. Use one of: {', '.join(known)}."
+    return f"Unknown {what} {quote(name)}."

@@ -1,0 +1,102 @@
+"""The editor layer's records as LSP types."""
+
+from dataclasses import dataclass
+
+from lsprotocol import types
+
+from forgeplan_lsp.editor.actions import Action, Call
+from forgeplan_lsp.editor.completion import Completions
+from forgeplan_lsp.editor.lenses import SHOW_REFERENCES, Lens
+from forgeplan_lsp.engine.files import File, Problem
+from forgeplan_lsp.engine.text import Span, printable
+from forgeplan_lsp.lsp.client import Client
+from forgeplan_lsp.lsp.served import Served
+
+_ITEM_KINDS = {
+    "key": types.CompletionItemKind.Property,
+    "value": types.CompletionItemKind.EnumMember,
+    "artifact": types.CompletionItemKind.Reference,
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """One file of one workspace, as one client sees it."""
+
+    client: Client
+    served: Served
+    file: File
+
+    @property
+    def uri(self) -> str:
+        return self.served.uri(self.file.path)
+
+    def offset(self, position: types.Position) -> int:
+        return self.client.positions.offset(self.file.text, position)
+
+    def span(self, where: types.Range) -> Span:
+        return self.client.positions.span(self.file.text, where)
+
+    def range(self, span: Span) -> types.Range:
+        return self.client.positions.range(self.file.text, span)
+
+    def location(self, file: File, span: Span) -> types.Location:
+        return types.Location(self.served.uri(file.path), self.client.positions.range(file.text, span))
+
+    def diagnostic(self, problem: Problem) -> types.Diagnostic:
+        related = [
+            types.DiagnosticRelatedInformation(self.location(file, span), printable(message))
+            for file, span, message in problem.related
+        ]
+        return types.Diagnostic(
+            range=self.range(problem.span),
+            message=printable(problem.message),
+            severity=types.DiagnosticSeverity[str(problem.severity).capitalize()],
+            code=problem.code,
+            source="forgeplan",
+            related_information=related or None,
+        )
+
+    def command(self, title: str, call: Call) -> types.Command:
+        return types.Command(
+            title=title, command=call.command, arguments=[{**call.argument, "uri": self.uri}]
+        )
+
+    def action(self, action: Action) -> types.CodeAction:
+        line_end, title = self.file.text.line_end, printable(action.title)
+        edits = [
+            types.TextEdit(self.range(span), text.replace("\n", line_end)) for span, text in action.edits
+        ]
+        return types.CodeAction(
+            title=title,
+            kind=action.kind,
+            diagnostics=[self.diagnostic(action.problem)] if action.problem else None,
+            is_preferred=action.preferred or None,
+            edit=types.WorkspaceEdit({self.uri: edits}) if edits else None,
+            command=self.command(title, action.call) if action.call else None,
+        )
+
+    def lens(self, lens: Lens) -> types.CodeLens:
+        where, command = self.range(lens.span), self.command(lens.title, lens.call)
+        if lens.client_command and self.client.has_commands:
+            arguments = [self.uri, where.start] if lens.client_command == SHOW_REFERENCES else [self.uri]
+            command = types.Command(title=lens.title, command=lens.client_command, arguments=arguments)
+        return types.CodeLens(where, command)
+
+    def completions(self, found: Completions) -> types.CompletionList:
+        where = self.range(found.span)
+        items = [
+            types.CompletionItem(
+                label=printable(label),
+                label_details=types.CompletionItemLabelDetails(description=printable(detail))
+                if detail
+                else None,
+                kind=_ITEM_KINDS[kind],
+                detail=printable(detail) or None,
+                sort_text=f"{place:04}",
+                filter_text=printable(f"{label} {detail}") if kind == "artifact" else None,
+                text_edit=types.TextEdit(where, insert),
+            )
+            for place, (label, detail, kind, insert) in enumerate(found.items)
+        ]
+        return types.CompletionList(is_incomplete=found.partial, items=items)

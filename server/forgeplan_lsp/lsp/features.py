@@ -1,0 +1,160 @@
+"""The requests about a document. Each handler translates; `editor` decides."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from forgeplan_lsp.editor import actions, completion, hover, lenses, navigation, overview
+from forgeplan_lsp.editor.markup import Markup
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.census import take_census
+from forgeplan_lsp.engine.config import Config
+from forgeplan_lsp.engine.jobs import each
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.text import printable
+from forgeplan_lsp.lsp.convert import View
+from forgeplan_lsp.lsp.served import path_of, split_at_root
+from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.operations.parameters import require_rules
+
+# How long a request that the editor will repeat anyway waits for the first scan.
+_PATIENCE_SECONDS = 0.25
+_ACTION_KINDS: list[types.CodeActionKind | str] = [types.CodeActionKind.QuickFix, actions.FIX_ALL]
+
+
+async def view_of(session: Session, uri: str, patience: float | None = _PATIENCE_SECONDS) -> View | None:
+    """None for a file that is not ours, or whose workspace is still being read."""
+    if document := session.documents.get(uri):
+        served, path = document.served, document.path
+    elif (file_path := path_of(uri)) and (place := split_at_root(file_path)):
+        served, path = session.serve(place[0]), place[1]
+    else:
+        return None
+    if not served.ready.is_set():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(served.ready.wait(), patience)
+    file = served.project.shown(path) if served.ready.is_set() else None
+    return View(session.client, served, file) if file and not path.startswith("state/") else None
+
+
+def register_editing(server: LanguageServer, session: Session) -> None:
+    client = session.client
+
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    async def on_hover(params: types.HoverParams) -> types.Hover | None:
+        view = await view_of(session, params.text_document.uri)
+        if view is None:
+            document = session.documents.get(params.text_document.uri)
+            waiting = types.MarkupContent(
+                types.MarkupKind.PlainText, "Forgeplan is still reading the workspace."
+            )
+            return types.Hover(waiting) if document else None
+        formats = client.can("text_document", "hover", "content_format") or [types.MarkupKind.PlainText]
+        kind = (
+            types.MarkupKind.Markdown if types.MarkupKind.Markdown in formats else types.MarkupKind.PlainText
+        )
+        markup = Markup(kind == types.MarkupKind.Markdown, view.served.url)
+        found = hover.hover(view.served.project.workspace, view.file, view.offset(params.position), markup)
+        return types.Hover(types.MarkupContent(kind, found[0]), view.range(found[1])) if found else None
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=_ACTION_KINDS))
+    async def on_code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        view = await view_of(session, params.text_document.uri)
+        if view is None:
+            return []
+        problems = session.publisher.problems(view.served, view.file)
+        found = actions.actions(view.served.project.workspace, view.file, view.span(params.range), problems)
+        only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
+        return [view.action(it) for it in found if not only or f"{it.kind}.".startswith(only)]
+
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "-"]))
+    async def on_completion(params: types.CompletionParams) -> types.CompletionList:
+        view = await view_of(session, params.text_document.uri)
+        if view is None:
+            return types.CompletionList(is_incomplete=True, items=[])
+        workspace = view.served.project.workspace
+        return view.completions(completion.completions(workspace, view.file, view.offset(params.position)))
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+    async def on_code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+        view = await view_of(session, params.text_document.uri)
+        if view is None or not client.settings.code_lenses:
+            return []
+        served, workspace = view.served, view.served.project.workspace
+        if isinstance(view.file, Artifact):
+            return [view.lens(lens) for lens in lenses.artifact_lenses(workspace, view.file)]
+        if served.reporting:
+            await asyncio.wait([served.reporting])
+        if served.report and served.report.config is view.file:
+            return [view.lens(lens) for lens in lenses.rule_lenses(workspace, served.report)]
+        return []
+
+    @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
+    async def on_inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:
+        view = await view_of(session, params.text_document.uri)
+        if view is None or not isinstance(view.file, Artifact) or not client.settings.inlay_hints:
+            return []
+        hints = lenses.link_hints(view.served.project.workspace, view.file, view.span(params.range))
+        place = client.positions.position
+        return [
+            types.InlayHint(place(view.file.text, offset), label, padding_left=True)
+            for offset, label in hints
+        ]
+
+
+def register_navigation(server: LanguageServer, session: Session) -> None:
+    @server.feature(types.TEXT_DOCUMENT_DEFINITION)
+    async def on_definition(params: types.DefinitionParams) -> list[types.Location]:
+        view = await view_of(session, params.text_document.uri, None)
+        if view is None:
+            return []
+        places = navigation.definition(view.served.project.workspace, view.file, view.offset(params.position))
+        return [view.location(*place) for place in places]
+
+    @server.feature(types.TEXT_DOCUMENT_REFERENCES)
+    async def on_references(params: types.ReferenceParams) -> list[types.Location]:
+        view = await view_of(session, params.text_document.uri, None)
+        if view is None:
+            return []
+        workspace, offset = view.served.project.workspace, view.offset(params.position)
+        if isinstance(view.file, Config) and (rule := navigation.rule_at(view.file, offset)):
+            tally = (await session.scheduler.run(take_census(workspace))).tallies.get(rule.name)
+            matching = map(workspace.graph.artifacts.get, tally.wins + tally.losses if tally else ())
+            places = [navigation.Place(artifact, artifact.id_span) for artifact in matching if artifact]
+        else:
+            job = navigation.references(workspace, view.file, offset, params.context.include_declaration)
+            places = await session.scheduler.run(job)
+        return await session.scheduler.run(each(lambda place: view.location(*place), places))
+
+    @server.feature(types.WORKSPACE_SYMBOL)
+    async def on_symbols(params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+        found = []
+        for served in list(session.workspaces.values()):
+            await served.ready.wait()
+            for artifact in navigation.symbols(served.project.workspace, params.query):
+                location = View(session.client, served, artifact).location(artifact, artifact.id_span)
+                name = printable(f"{artifact.id} {artifact.title}".rstrip())
+                symbol = types.SymbolInformation(
+                    name=name, kind=types.SymbolKind.File, location=location, container_name=artifact.kind
+                )
+                found.append(symbol)
+        return found
+
+    @server.feature("forgeplan/subscribe")
+    def on_subscribe(_params: Any) -> None:
+        session.publisher.subscribe()
+
+    @server.feature("forgeplan/trustMap")
+    async def on_trust_map(params: Any) -> dict[str, Any] | None:
+        view = await view_of(session, str(getattr(params, "uri", "")), None)
+        artifact = view.served.project.workspace.graph.artifacts.get(view.file.path) if view else None
+        if view is None or artifact is None:
+            return None
+        try:
+            require_rules(view.served.project.workspace)
+        except Refusal as refusal:
+            return refusal.as_json()
+        return overview.trust_map(view.served.project.workspace, artifact, view.served.uri)

@@ -1,0 +1,207 @@
+"""What the server sends unasked. It compares with what it sent last, so clearing needs no special case."""
+
+import asyncio
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any, NamedTuple
+
+from lsprotocol import types
+
+from forgeplan_lsp.editor.config_problems import RuleReport
+from forgeplan_lsp.editor.diagnostics import closed_diagnostics, graded, open_diagnostics
+from forgeplan_lsp.editor.overview import row
+from forgeplan_lsp.engine.census import moves, take_census
+from forgeplan_lsp.engine.files import FILE_START, File, Problem
+from forgeplan_lsp.engine.jobs import Job
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
+from forgeplan_lsp.lsp.client import Client
+from forgeplan_lsp.lsp.convert import View
+from forgeplan_lsp.lsp.scheduler import Scheduler
+from forgeplan_lsp.lsp.served import Served
+
+OVERVIEW = "forgeplan/overview"
+_ROWS_PER_MESSAGE = 100
+_AT_ONCE = 16
+_SETTLE_SECONDS = 0.15
+
+
+class _Sent(NamedTuple):
+    uri: str
+    file: File | None
+    problems: list[Problem]
+    diagnostics: list[types.Diagnostic]
+
+
+@dataclass
+class _Outbox:
+    edited: dict[str, None] = field(default_factory=dict)  # these go first, and go even if nothing differs
+    backlog: set[str] = field(default_factory=set)
+    sent: dict[str, _Sent] = field(default_factory=dict)
+    rows: dict[str, dict[str, Any]] = field(default_factory=dict)
+    heading: dict[str, Any] | None = None
+    scheduled: bool = False
+    draining: asyncio.Task[None] | None = None
+
+
+class Publisher:
+    def __init__(self, client: Client, scheduler: Scheduler) -> None:
+        self._client, self._scheduler = client, scheduler
+        self._outboxes: dict[Served, _Outbox] = {}
+        self._subscribed = False
+        self._refresh: asyncio.TimerHandle | None = None
+
+    def schedule(self, served: Served, edited: str | None = None) -> None:
+        """No delay, but messages that have arrived are handled first, so a burst is published once."""
+        outbox = self._outboxes.setdefault(served, _Outbox())
+        if edited:
+            outbox.edited[edited] = None
+        if served.ready.is_set() and not outbox.scheduled:
+            outbox.scheduled = True
+            asyncio.get_running_loop().call_soon(self._flush, served, outbox)
+
+    def republish(self) -> None:
+        for served in self._outboxes:
+            served.project.workspace.touched.update(served.project.workspace.files)
+            self.schedule(served)
+
+    def subscribe(self) -> None:
+        self._subscribed = True
+        for outbox in self._outboxes.values():
+            outbox.rows, outbox.heading = {}, None
+        self.republish()
+
+    def withdraw(self, served: Served) -> None:
+        outbox = self._outboxes.pop(served, _Outbox())
+        outbox.backlog.clear()
+        for sent in outbox.sent.values():
+            self._send(sent.uri, [])
+        if self._subscribed:
+            self._client.server.protocol.notify(
+                OVERVIEW, _heading(served) | {"closed": True, "changed": [], "removed": []}
+            )
+
+    def problems(self, served: Served, file: File) -> list[Problem]:
+        workspace, settings = served.project.workspace, self._client.settings
+        if file.path not in served.open:
+            return closed_diagnostics(workspace, file, settings)
+        problems = open_diagnostics(workspace, file, settings, served.report)
+        saved = served.project.saved.get(file.path)
+        if saved and file.readable and not saved.readable:
+            # The editor has decoded the file for us, which hides that nothing else can read it.
+            on_disk = [it._replace(span=FILE_START) for it in saved.problems if it.code == "unreadable-file"]
+            problems += graded(workspace, file, on_disk)
+        return problems
+
+    def _flush(self, served: Served, outbox: _Outbox) -> None:
+        outbox.scheduled = False
+        if self._outboxes.get(served) is not outbox:
+            return
+        workspace = served.project.workspace
+        workspace.set_time(datetime.now(UTC))
+        touched, workspace.touched = workspace.touched, set()
+        edited, outbox.edited = outbox.edited, {}
+        outbox.backlog |= touched
+        for path in edited | served.open:
+            self._publish(served, outbox, path, always=path in edited)
+        if touched:
+            self._refresh_soon()
+            self._report_soon(served)
+        if outbox.draining is None or outbox.draining.done():
+            job = self._drain(served, outbox)
+            if len(list(islice(job, _AT_ONCE))) == _AT_ONCE:
+                outbox.draining = self._scheduler.spawn(self._scheduler.run(job))
+
+    def _drain(self, served: Served, outbox: _Outbox) -> Job[None]:
+        """Closed files and side bar rows: there may be thousands."""
+        workspace = served.project.workspace
+        changed: list[dict[str, Any]] = []
+        removed: list[str] = []
+        while outbox.backlog:
+            path = outbox.backlog.pop()
+            if path not in served.open:
+                self._publish(served, outbox, path)
+            if self._subscribed:
+                artifact, old = workspace.graph.artifacts.get(path), outbox.rows.pop(path, None)
+                if artifact:
+                    uri = old["uri"] if old else (served.project.root / path).as_uri()
+                    outbox.rows[path] = new = row(workspace, artifact, uri)
+                    changed += [new] if new != old else []
+                elif old:
+                    removed.append(old["uri"])
+                # A removal goes at once, so that one message never both changes and removes a row.
+                if removed or len(changed) >= _ROWS_PER_MESSAGE:
+                    self._send_rows(
+                        served, outbox, [it for it in changed if it["uri"] not in removed], removed
+                    )
+                    changed, removed = [], []
+            yield
+        if self._subscribed and self._outboxes.get(served) is outbox:
+            self._send_rows(served, outbox, changed, removed)
+
+    def _send_rows(
+        self, served: Served, outbox: _Outbox, changed: list[dict[str, Any]], removed: list[str]
+    ) -> None:
+        heading = _heading(served)
+        if changed or removed or heading != outbox.heading:
+            outbox.heading = heading
+            self._client.server.protocol.notify(OVERVIEW, heading | {"changed": changed, "removed": removed})
+
+    def _publish(self, served: Served, outbox: _Outbox, path: str, always: bool = False) -> None:
+        file, sent = served.project.shown(path), outbox.sent.get(path)
+        problems = self.problems(served, file) if file else []
+        if not (problems or sent or always):
+            return
+        if sent and not always and (sent.file, sent.problems) == (file, problems) and path in served.open:
+            return
+        uri = served.uri(path)
+        diagnostics = [View(self._client, served, file).diagnostic(it) for it in problems] if file else []
+        if sent and sent.uri != uri:
+            self._send(sent.uri, [])
+        if always or not sent or (sent.uri, sent.diagnostics) != (uri, diagnostics):
+            self._send(uri, diagnostics, served.open[path].version if path in served.open else None)
+        outbox.sent.pop(path, None)
+        if diagnostics:
+            outbox.sent[path] = _Sent(uri, file, problems, diagnostics)
+
+    def _send(self, uri: str, diagnostics: list[types.Diagnostic], version: int | None = None) -> None:
+        self._client.server.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(uri, diagnostics, version)
+        )
+
+    def _refresh_soon(self) -> None:
+        if self._refresh:
+            self._refresh.cancel()
+        self._refresh = asyncio.get_running_loop().call_later(
+            _SETTLE_SECONDS, self._client.refresh_decorations
+        )
+
+    def _report_soon(self, served: Served) -> None:
+        if served.reporting:
+            served.reporting.cancel()
+        if CONFIG_PATH in served.open and not served.project.workspace.config_error:
+            served.reporting = self._scheduler.spawn(self._report(served))
+        else:
+            served.report = None
+
+    async def _report(self, served: Served) -> None:
+        await asyncio.sleep(_SETTLE_SECONDS)
+        served.report = await self._scheduler.run(_rule_report(served))
+        self.schedule(served)
+        self._refresh_soon()
+
+
+def _heading(served: Served) -> dict[str, Any]:
+    root, error = served.project.root, served.project.workspace.config_error
+    return {"workspace": root.as_uri(), "name": root.parent.name, "error": error, "closed": False}
+
+
+def _rule_report(served: Served) -> Job[RuleReport]:
+    workspace, saved = served.project.workspace, served.project.saved.get(CONFIG_PATH)
+    config = workspace.config
+    census = yield from take_census(workspace)
+    if saved and (saved.problems or saved.text.value == config.text.value):
+        return RuleReport(config, census)
+    before = yield from workspace.copy()
+    before.put(CONFIG_PATH, saved)
+    return RuleReport(config, census, moves((yield from take_census(before)), census))

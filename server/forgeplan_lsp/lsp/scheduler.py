@@ -1,0 +1,68 @@
+"""Runs long jobs on the event loop in slices, giving way to the client. Nothing else needs a lock."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from time import perf_counter
+from typing import Any
+
+from forgeplan_lsp.engine.jobs import Job, Result
+
+log = logging.getLogger(__name__)
+
+_IDLE_SLICE = 0.010
+_BUSY_SLICE = 0.0005
+_BUSY_PAUSE = 0.001
+_BUSY_FOR = 0.015  # after a message arrives
+
+
+class Scheduler:
+    def __init__(self) -> None:
+        self._busy_until = 0.0
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def note_input(self) -> None:
+        self._busy_until = perf_counter() + _BUSY_FOR
+
+    async def run(self, job: Job[Result]) -> Result:
+        try:
+            while True:
+                started = perf_counter()
+                while (now := perf_counter()) < started + (
+                    _BUSY_SLICE if now < self._busy_until else _IDLE_SLICE
+                ):
+                    next(job)
+                await asyncio.sleep(_BUSY_PAUSE if now < self._busy_until else 0)
+        except StopIteration as done:
+            result: Result = done.value
+            return result
+        finally:
+            job.close()
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.get_running_loop().create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            log.error("Background work failed", exc_info=task.exception())
+
+
+async def off_loop(blocking: Callable[[], Result]) -> Result:
+    """On a thread of its own: a pool could fill up with waits for the lock, and would delay the exit."""
+    future: Future[Result] = Future()
+
+    def work() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(blocking())
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return await asyncio.wrap_future(future)

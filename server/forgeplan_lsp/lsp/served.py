@@ -1,0 +1,60 @@
+"""One workspace as the server holds it, and the documents open in it."""
+
+import asyncio
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pygls.uris import to_fs_path
+
+from forgeplan_lsp import engine
+from forgeplan_lsp.editor.config_problems import RuleReport
+from forgeplan_lsp.engine.files import File
+from forgeplan_lsp.engine.text import Span
+from forgeplan_lsp.store.locate import FOLDER
+from forgeplan_lsp.store.project import Project
+
+
+@dataclass(eq=False)
+class Document:
+    uri: str
+    text: str
+    version: int
+    served: "Served"
+    path: str
+
+
+@dataclass(eq=False)
+class Served:
+    project: Project  # its root is spelt as the client first spelt it
+    ready: asyncio.Event = field(default_factory=asyncio.Event)
+    open: dict[str, Document] = field(default_factory=dict)  # by path
+    report: RuleReport | None = None
+    reporting: asyncio.Task[None] | None = None
+
+    def uri(self, path: str) -> str:
+        if path in self.open:
+            return self.open[path].uri
+        base = Path(engine.__file__).parent if path.startswith("presets/") else self.project.root
+        return (base / path).as_uri()
+
+    def url(self, file: File, span: Span) -> str:
+        """For a link in Markdown."""
+        uri = self.uri(file.path).replace("(", "%28").replace(")", "%29").replace(" ", "%20")
+        return f"{uri}#L{file.text.line_of(span.start) + 1}"
+
+
+def path_of(uri: str) -> Path | None:
+    path = to_fs_path(uri.replace("file://localhost/", "file:///", 1))
+    return Path(os.path.normpath(path)) if path and "\0" not in path else None
+
+
+def split_at_root(file: Path) -> tuple[Path, str] | None:
+    """The .forgeplan folder that a path is in, if any, and the path from there."""
+    root = next((folder for folder in (file, *file.parents) if folder.name == FOLDER), None)
+    return (root, file.relative_to(root).as_posix()) if root else None
+
+
+def identity(root: Path) -> str:
+    """The same for every spelling of one folder."""
+    return os.path.normcase(os.path.realpath(root))

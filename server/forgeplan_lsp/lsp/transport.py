@@ -1,0 +1,71 @@
+"""pygls over stdio, with the places mended where it would leak, stall or leave a request unanswered."""
+
+import asyncio
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.io_ import StdoutWriter, run_async
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
+
+log = logging.getLogger(__name__)
+
+
+class Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        # pygls calls this for every nested object, so an argument with a `jsonrpc` key would derail it.
+        return data
+
+    def handle_message(self, message: Any) -> None:
+        try:
+            structured = super().structure_message(message)
+        except JsonRpcException:
+            if "id" in message and "method" in message:
+                error = JsonRpcInvalidParams(f"The parameters of {message['method']} are malformed.")
+                self._send_response(message["id"], error=error.to_response_error())
+        else:
+            super().handle_message(structured)
+
+    def _execute_handler(self, msg_id: Any, *args: Any, **kwargs: Any) -> None:
+        super()._execute_handler(msg_id, *args, **kwargs)
+        # pygls forgets the future of a request, but never that of a notification or of a nested handler.
+        if future := self._request_futures.get(msg_id):
+            future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        # pygls takes a form feed or U+2028 for a line end, which corrupts its copy. The session keeps ours.
+        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
+
+
+def claim_stdout() -> StdoutWriter:
+    """Keep the real stdout for the protocol, so that a stray print cannot corrupt it."""
+    protocol_stream = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return StdoutWriter(protocol_stream)
+
+
+async def converse(server: LanguageServer, writer: StdoutWriter, on_input: Callable[[], None]) -> None:
+    """Until the client closes stdin. pygls's own reader costs three thread hops a message."""
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
+
+    def pump() -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            with suppress(OSError):
+                while chunk := os.read(0, 1 << 16):
+                    on_input()
+                    loop.call_soon_threadsafe(reader.feed_data, chunk)
+            loop.call_soon_threadsafe(reader.feed_eof)
+
+    server.protocol.set_writer(writer)
+    threading.Thread(target=pump, daemon=True).start()
+    with suppress(asyncio.IncompleteReadError):
+        await run_async(threading.Event(), reader, server.protocol, log)

@@ -1,0 +1,94 @@
+"""The operations check and rules."""
+
+from forgeplan_lsp.editor.artifact_problems import artifact_problems
+from forgeplan_lsp.editor.diagnostics import graded
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.checks.review import findings
+from forgeplan_lsp.engine.conditions import THRESHOLDS, as_json
+from forgeplan_lsp.engine.config import Rule
+from forgeplan_lsp.engine.explain import limit_sentence, limiting_path
+from forgeplan_lsp.engine.quality import quality
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.text import exact
+from forgeplan_lsp.engine.verdict import judge
+from forgeplan_lsp.engine.vocabulary import BUCKETS, unknown_name
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.parameters import SOURCES, Json, RulesParameters, one_of, require_rules
+
+_UNREADABLE_SHOWN = 20
+
+
+def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = None) -> Json:
+    require_rules(workspace)
+    verdict, text = judge(workspace, artifact), artifact.text
+    trust, facts = verdict.trust, verdict.facts
+    score: Json = {key: round(value, 6) for key, value in quality(workspace, artifact)._asdict().items()}
+    score["limited_by"] = [workspace.graph[path].id for path in limiting_path(trust, longest_chain)]
+    if longest_chain and trust.length > longest_chain:
+        score["limited_by_omitted"] = trust.length - longest_chain
+    problems = graded(workspace, artifact, artifact_problems(workspace, artifact))
+    return {
+        "artifact": {key: facts[key] for key in ("id", "kind", "status", "depth", "r_eff")},
+        "winning_rule": verdict.winner and _summary(verdict.winner) | {"message": verdict.message},
+        "matched": [_summary(outcome.rule) for outcome in verdict.matched],
+        "unmatched": [_summary(it.rule) | {"reason": verdict.reason(it)} for it in verdict.unmatched],
+        "thresholds": {
+            **{name: facts.threshold(name)[0] for name in THRESHOLDS},
+            "depth_adjustment": f"+{exact(facts.threshold('exploit_reff')[1])} for {artifact.depth}",
+        },
+        "score": score,
+        "findings": [
+            {
+                "rule": rule,
+                "severity": severity,
+                "line": text.line_of(hit.span.start) + 1,
+                "message": hit.message,
+            }
+            for rule, severity, hit in findings(workspace.graph, artifact)
+        ],
+        "title": artifact.title,
+        "path": artifact.path,
+        "phase": facts["phase"],
+        "limit": limit_sentence(workspace, trust),
+        "problems": [
+            {
+                "code": it.code,
+                "severity": it.severity,
+                "line": text.line_of(it.span.start) + 1,
+                "message": it.message,
+            }
+            for it in problems
+            if it.severity != "hint"
+        ],
+        "unreadable_files": sorted(workspace.unreadable)[:_UNREADABLE_SHOWN],
+    }
+
+
+def rules(workspace: Workspace, wanted: RulesParameters) -> Json:
+    require_rules(workspace)
+    chosen = list(workspace.config.rules)
+    if wanted.name is not None:
+        names = [rule.name for rule in chosen]
+        chosen = [rule for rule in chosen if rule.name.casefold() == wanted.name.strip().casefold()]
+        if not chosen:
+            raise Refusal(unknown_name("rule", wanted.name, names), "List the rules without a name.")
+    if wanted.action is not None:
+        action = one_of("action", wanted.action, BUCKETS)
+        chosen = [rule for rule in chosen if rule.action == action]
+    if wanted.source is not None:
+        source = one_of("source", wanted.source, SOURCES)
+        chosen = [rule for rule in chosen if rule.source == source]
+    described = [_summary(rule) if wanted.summary else _in_full(rule) for rule in chosen]
+    return {"source_in_use": workspace.config.source, "count": len(described), "rules": described}
+
+
+def _summary(rule: Rule) -> Json:
+    return {"name": rule.name, "priority": rule.priority, "action": rule.action}
+
+
+def _in_full(rule: Rule) -> Json:
+    return _summary(rule) | {
+        "condition": as_json(rule.condition),
+        "message": rule.message,
+        "source": rule.source,
+    }

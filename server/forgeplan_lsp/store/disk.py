@@ -1,0 +1,55 @@
+"""Reading and writing single files, safely."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from forgeplan_lsp.engine import limits
+
+# Opening a FIFO would otherwise wait for a writer for ever.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+def read_bytes(path: str | Path) -> bytes:
+    """A regular file's content, up to one byte past the size limit. Raises OSError."""
+    descriptor = os.open(path, _READ_FLAGS)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(0, "Not a regular file")
+        with open(descriptor, "rb", closefd=False) as file:
+            return file.read(limits.FILE_BYTES + 1) if status.st_size > limits.FILE_BYTES else file.read()
+    finally:
+        os.close(descriptor)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whatever happens, the file is left as it was or as given. The caller holds the workspace's lock."""
+    # One fixed name, so that what a killed process left behind is cleared by the next write.
+    temporary = path.with_name(".forgeplan-lsp.tmp")
+    try:
+        temporary.unlink(missing_ok=True)
+        with temporary.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            temporary.chmod(stat.S_IMODE(path.stat().st_mode))
+        temporary.replace(path)
+    except BaseException:
+        with suppress(OSError):
+            temporary.unlink()
+        raise
+    # The write has happened. Windows and some network disks cannot sync a folder.
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def is_writable(path: Path) -> bool:
+    # The mode is checked too, since root may write where the owner has said not to.
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)

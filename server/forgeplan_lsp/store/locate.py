@@ -1,0 +1,40 @@
+"""Which workspace a path belongs to. Every front end asks here."""
+
+import os
+from pathlib import Path
+
+from forgeplan_lsp.engine.refusal import Refusal
+
+FOLDER = ".forgeplan"
+
+
+def find_root(start: Path) -> Path | None:
+    """The nearest .forgeplan folder that holds `start`, or lies in it or in a folder above it."""
+    start = Path(os.path.abspath(start))
+    for folder in (start, *start.parents):
+        if folder.name == FOLDER and os.path.isdir(folder):
+            return folder
+        if os.path.isdir(folder / FOLDER):
+            return folder / FOLDER
+    return None
+
+
+def require_root(start: Path) -> Path:
+    if not os.path.exists(start):
+        raise Refusal(f"{start} does not exist.", "Name a folder that holds a .forgeplan folder.")
+    root = find_root(start)
+    if root is None:
+        raise Refusal(
+            f"There is no .forgeplan folder in {os.path.abspath(start)} or above it.",
+            "Run this inside a Forgeplan project, or name one as the workspace.",
+        )
+    return root
+
+
+def roots_near(folder: Path) -> list[Path]:
+    """The workspaces of an editor's folder: its own, and those of the folders directly in it."""
+    try:
+        inner = [Path(entry.path, FOLDER) for entry in os.scandir(folder) if not entry.name.startswith(".")]
+    except OSError:
+        inner = []
+    return [root for root in (find_root(folder), *sorted(inner)) if root and os.path.isdir(root)]
