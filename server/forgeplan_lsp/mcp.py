@@ -78,8 +78,8 @@ _TOOLS = {
             else next_steps.for_artifact(project.workspace, find(project.workspace, it.id))
         ),
         "Call it to learn your next action. With an id: the ordered steps that would take that artifact to "
-        "EXPLOIT, each with the score that follows. With none: the changes that would lift the most artifacts. "
-        "Record only results that you really obtained, and never edit a refuting verdict away.",
+        "EXPLOIT, each with the score that follows. With none: the changes that would lift the most "
+        "artifacts. Record only results that you really obtained, and never edit a refuting verdict away.",
     ),
 }
 

@@ -77,10 +77,10 @@ def completions(workspace: Workspace, file: File, offset: int) -> Completions:
         if key:
             return _choices(text, span, _FRONTMATTER_VALUES.get(key, {}), "value")
         return _choices(text, span, _keys(text, frontmatter, span.start, before), "key")
-    if isinstance(file, Artifact) and file.is_evidence:
+    if file.is_evidence if isinstance(file, Artifact) else file.path.startswith("evidence/"):
         if key in FIELD_VALUES:
             return _choices(text, span, FIELD_VALUES[key], "value")
-        stated = evidence_fields(file).counted
+        stated = evidence_fields(file).counted if isinstance(file, Artifact) else {}
         unstated = {name: "" for name in FIELD_VALUES if name not in stated and name.startswith(typed)}
         if unstated and not before:
             return _choices(text, span, unstated, "key")

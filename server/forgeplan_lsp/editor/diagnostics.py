@@ -51,7 +51,10 @@ def closed_diagnostics(workspace: Workspace, file: File, settings: Settings) -> 
     return verdict + graded(workspace, file, duplicate_id(workspace, file))
 
 
-def result_span(pack: Artifact) -> Span:
+def result_span(workspace: Workspace, pack: Artifact) -> Span:
+    """The line that decides a pack's score."""
+    if pack.expired(workspace.now):
+        return pack.frontmatter().get("valid_until").span
     stated = evidence_fields(pack).counted.get("verdict")
     return stated.line if stated else pack.id_span
 
@@ -97,7 +100,7 @@ def _limits(workspace: Workspace, trust: Trust) -> Iterator[Related]:
     if limit.evidence and (trust.length or limit.cause == "evidence"):
         pack = graph[limit.evidence]
         message = f"{pack.id} scores {exact(limit.score)} ({describe_pack(workspace, pack)})"
-        yield Related(pack, result_span(pack), message)
+        yield Related(pack, result_span(workspace, pack), message)
     elif limit.cause == "no-evidence" and trust.length:
         holder = graph[limit.holder]
         yield Related(holder, holder.id_span, f"{holder.id} has no evidence that counts")

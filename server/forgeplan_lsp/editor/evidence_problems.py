@@ -54,7 +54,7 @@ def _form_problem(text: Text, statement: Statement, blank: Statement | None) -> 
     placeholder = blank and blank_comments(text[blank.rest]).strip()
     if blank and placeholder:
         message = f"Forgeplan reads this placeholder, not the value stated elsewhere. Write `{plain}` here."
-        return _rewriting(message, blank.line, plain, (Edit(_uncommented(text, blank.line), plain),))
+        return _rewriting(message, blank.line, plain, (_restating(text, blank, plain),))
     # A tier has several plain spellings.
     is_tier = statement.field == "source_tier" and re.fullmatch(r"(t|tier-?)?[123]", bare)
     if statement.form == "plain" and (bare == statement.value or is_tier):
@@ -87,8 +87,15 @@ def _as_plain_line(text: Text, statement: Statement, plain: str) -> tuple[Edit, 
     return Edit(Span(text.line_span(line.start).start, line.end + 1), ""), moved
 
 
-def _uncommented(text: Text, span: Span) -> Span:
-    return Span(span.start, span.start + len(text[span].partition("<!--")[0].rstrip()))
+def _restating(text: Text, stated: Statement, plain: str) -> Edit:
+    """In place of a plain line that has no valid value. One with a remark stays, as a note."""
+    line = Span(stated.line.start, stated.line.start + len(text[stated.line].partition("<!--")[0].rstrip()))
+    words = re.findall(r"\w+", text[Span(stated.remark.start, line.end)].lower())
+    if any(
+        word != "or" and word.removeprefix("cl") not in FIELD_VALUES.get(stated.field, ()) for word in words
+    ):
+        return insertion(line.start, f"{plain}\nNote: ")
+    return Edit(line, plain)
 
 
 def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
@@ -105,11 +112,7 @@ def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
 
     def stating(value: str) -> Edit:
         if stated:
-            line = _uncommented(text, stated.line)
-            has_remark = stated.written and re.search(r"\w", text[Span(stated.remark.start, line.end)])
-            if has_remark:
-                return insertion(line.start, f"{field}: {value}\nNote: ")
-            return Edit(line, f"{field}: {value}")
+            return _restating(text, stated, f"{field}: {value}")
         offset = _place_for_fields(pack, fields)
         return insertion(offset, f"{'' if text.value[offset - 1] == chr(10) else chr(10)}{field}: {value}\n")
 

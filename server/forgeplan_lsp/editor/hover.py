@@ -103,7 +103,8 @@ def _why(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[str
         yield f"Left out: {len(omitted) - _MOST} more"
     if coming := forecast(workspace, verdict):
         name = markup.link(coming.pack.id, coming.pack, coming.pack.id_span)
-        yield f"After {coming.moment:%Y-%m-%d}, when {name} expires, this becomes {coming.bucket or 'unmatched'}"
+        bucket = coming.bucket or "unmatched"
+        yield f"After {coming.moment:%Y-%m-%d}, when {name} expires, this becomes {bucket}"
 
 
 def _chain(workspace: Workspace, trust: Trust, markup: Markup) -> Iterator[str]:
@@ -116,7 +117,7 @@ def _chain(workspace: Workspace, trust: Trust, markup: Markup) -> Iterator[str]:
         pack = graph[limit.evidence]
         result = f"scores {exact(limit.score)} ({describe_pack(workspace, pack)})"
         if limit.cause == "evidence":
-            yield f"weakest evidence {_named(pack, markup, span=result_span(pack))}: {result}"
+            yield f"weakest evidence {_named(pack, markup, span=result_span(workspace, pack))}: {result}"
         else:
             yield f"{markup.text(pack.id)} is evidence itself, and {result}"
     elif limit.cause == "no-evidence":

@@ -210,7 +210,7 @@ def _statement(comparison: Comparison, trace: Trace, facts: Facts) -> str:
     if trace.actual is None:
         return f"{field} has no value, as there is no valid_until"
     wording = _WORDING[op][not trace.holds]
-    if wording == "is" or FIELDS[field].type == "boolean":
+    if wording == "is" or FIELDS[field].type == "boolean" or trace.actual == wanted == 0:
         return f"{field} is {shown(field, trace.actual)}"
     if FIELDS[field].type == "list" and op != "contains":
         wording = "has one of" if wording == "is in" else "has none of"

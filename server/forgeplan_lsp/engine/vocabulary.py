@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 
 from forgeplan_lsp.engine.text import Span, quote
 
@@ -122,7 +122,18 @@ def suggested_phase(current: str) -> str | None:
 
 def nearest(name: str, known: Collection[str], most: int = 1, cutoff: float = 0.6) -> list[str]:
     spellings = {option.lower(): option for option in known}
-    return [spellings[match] for match in get_close_matches(name[:100].lower(), spellings, most, cutoff)]
+    typed = name[:100].lower()
+
+    def likeness(option: str) -> tuple[float, float, int]:
+        # Ids differ in a few digits, so ties are the rule: prefer swapped digits, then a near number.
+        matcher = SequenceMatcher(None, option, typed)
+        shared = next(
+            (i for i, pair in enumerate(zip(option, typed, strict=False)) if pair[0] != pair[1]), 100
+        )
+        return matcher.ratio(), matcher.quick_ratio(), shared
+
+    close = sorted(get_close_matches(typed, spellings, 40, cutoff), key=likeness, reverse=True)
+    return [spellings[match] for match in close[:most]]
 
 
 def unknown_name(what: str, name: str, known: Collection[str]) -> str:

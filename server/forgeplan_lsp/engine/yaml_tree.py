@@ -14,6 +14,7 @@ from forgeplan_lsp.engine.text import Span
 from forgeplan_lsp.engine.vocabulary import word
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+_TOO_DEEP = f"Nesting is past the limit of {limits.YAML_DEPTH} levels."
 _CAUSES = (
     (re.compile(r"(<{7}|={7}|>{7})"), "This is a merge conflict marker: resolve the conflict."),
     (re.compile(r" *\t"), "Indent with spaces: YAML allows no tabs there."),
@@ -133,7 +134,7 @@ class _Reader:
 
     def collection(self, event: Any, span: Span, depth: int, exact_keys: bool) -> Node:
         if depth > limits.YAML_DEPTH:
-            raise YamlError(f"Nesting is past the limit of {limits.YAML_DEPTH} levels.", span.start)
+            raise YamlError(_TOO_DEEP, span.start)
         node = Node(None, span, flow=bool(event.flow_style))
         if type(event) is yaml.SequenceStartEvent:
             node.value = []
@@ -174,6 +175,8 @@ def _explained(error: yaml.MarkedYAMLError, source: str, offset: int) -> YamlErr
     if error.context and any(part in error.context for part in ("simple key", "quoted", "flow")):
         places.reverse()
     fault = places[0] if places else 0
+    if "nesting depth" in str(error.problem):  # the parser looks ahead, and can meet its own limit first
+        return YamlError(_TOO_DEEP, offset + fault)
     start = source.rfind("\n", 0, fault) + 1
     previous = source.rfind("\n", 0, max(start - 1, 0)) + 1
     for line_start in (start, previous) if "mapping values" in str(error.problem) else (start,):

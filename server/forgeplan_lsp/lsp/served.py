@@ -45,7 +45,10 @@ class Served:
 
 
 def path_of(uri: str) -> Path | None:
-    path = to_fs_path(uri.replace("file://localhost/", "file:///", 1))
+    try:
+        path = to_fs_path(uri.replace("file://localhost/", "file:///", 1))
+    except ValueError:
+        return None
     return Path(os.path.normpath(path)) if path and "\0" not in path else None
 
 

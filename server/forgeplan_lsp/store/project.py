@@ -100,8 +100,7 @@ class Project:
     def _settle(self, path: str) -> None:
         file = self.shown(path)
         if file and not file.readable and path != CONFIG_PATH:
-            file = self.saved.get(
-                path
-            )  # other files keep seeing what was saved while frontmatter is half typed
+            # Other files keep seeing what was saved while frontmatter is half typed.
+            file = self.saved.get(path)
         self.workspace.put(path, file)
         self.workspace.touched.add(path)

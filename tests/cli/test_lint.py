@@ -1,0 +1,111 @@
+import re
+from itertools import cycle
+from urllib.parse import unquote
+
+import pytest
+from sarif_pydantic import Sarif
+
+from tests.editor_client import Editor
+from tests.support import copy_corpus
+from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
+
+SEVERITIES = (None, "error", "warning", "information", "hint")
+AWKWARD = "100%0A\n::error::x\r\x1b[2J, [a](b)"
+AWKWARD_PATH = "problems/PROB-001 a,b::c%\n\x1b.md"
+AWKWARD_FILES = {
+    "config.yaml": "fpf:\n  rules:\n  - name: 'a,b::c'\n    action: EXPLORE\n    when: {kind: problem}\n"
+    '    message: "100%0A\\n::error::x\\r\\e[2J, [a](b)"\n',
+    AWKWARD_PATH: "---\nid: PROB-001\nstatus: active\n---\n\x1b[2J TODO\n",
+}
+
+
+def test_it_shows_what_the_editor_shows(tmp_path):
+    folder = copy_corpus(tmp_path)
+    paths = list(from_disk(folder).files)
+    with Editor(folder) as editor:
+        for path in paths:
+            editor.open(path)
+        editor.settle()
+        shown = [
+            (f".forgeplan/{path}", it["range"]["start"]["line"] + 1, it["code"], SEVERITIES[it["severity"]])
+            for path in paths
+            for it in editor.shown(path)
+        ]
+    linted = [
+        (it["file"], it["line"], it["code"], it["severity"]) for it in cli(folder, "lint", "--json").json
+    ]
+    assert len(linted) > 500
+    assert sorted(linted) == sorted(shown)
+
+
+def test_exit_status_and_silencing(tmp_path):
+    write(tmp_path, artifact("PROB-001"))
+    assert (cli(tmp_path, "lint").status, cli(tmp_path, "lint", "--fail-on", "warning").status) == (0, 1)
+    write(tmp_path, {"config.yaml": "fpf: {diagnostics: {unproven_explore: error}}"})
+    assert cli(tmp_path, "lint").status == 1
+    write(tmp_path, artifact("PROB-001", body="<!-- forgeplan-lsp: verdict=off -->"))
+    assert cli(tmp_path, "lint", "--format", "json") == (0, "[]\n", "")
+
+
+def test_text_shows_the_source_line(tmp_path):
+    out = cli(write(tmp_path, artifact("NOTE-001", body="Я🙂 TODO")), "lint").out
+    assert ".forgeplan/notes/NOTE-001.md:5:4: information [no-placeholders]" in out
+    assert "    5 | Я🙂 TODO\n      |     ^^^^\n" in out
+
+
+@pytest.mark.parametrize("style", ["text", "json", "github", "sarif"])
+def test_no_control_character_gets_through(tmp_path, style):
+    out = cli(write(tmp_path, AWKWARD_FILES), "lint", "--format", style).out
+    assert "[2J" in out
+    assert not re.search(r"[\x1b\r]|\n\s*::error", out)
+
+
+def test_github_annotations_decode_to_the_message(tmp_path):
+    verdict, _ = cli(write(tmp_path, AWKWARD_FILES), "lint", "--format", "github").out.splitlines()
+    _, command, message = verdict.split("::", 2)
+    properties = dict(part.split("=") for part in command.removeprefix("warning ").split(","))
+    assert (unquote(properties["title"]), properties["line"]) == ("a,b::c", "2")
+    assert AWKWARD.replace("\x1b", "\\x1b") in unquote(message)
+
+
+def test_sarif_loads_in_another_library(tmp_path):
+    sarif = Sarif.model_validate(cli(write(tmp_path, AWKWARD_FILES), "lint", "--format", "sarif").json)
+    verdict, todo = sarif.runs[0].results
+    assert (sarif.version, verdict.rule_id, todo.level.value) == ("2.1.0", "a,b::c", "note")
+    assert AWKWARD in re.sub(r"\\([][])", r"\1", verdict.message.text)
+    place = todo.locations[0].physical_location
+    assert (unquote(place.artifact_location.uri), place.region.start_line) == (
+        f".forgeplan/{AWKWARD_PATH}",
+        5,
+    )
+
+
+def test_fix_keeps_every_other_byte(tmp_path):
+    untidy = "\ufeff---\r\nid: EVID-001 # x\ntitle: a: b\r\n---\r\n- Verdict: weakens; см. лог\r\nCL: 3\n \t"
+    write(tmp_path, {"evidence/EVID-001.md": untidy} | pack("EVID-002", body="verdict:"))
+    (tmp_path / ".forgeplan/evidence/EVID-001.md").chmod(0o640)
+    before = snapshot(tmp_path)
+    assert cli(tmp_path, "lint", "--fix").out.endswith("Fixed 1 file.\n")
+    tidy = '\ufeff---\r\nid: EVID-001 # x\ntitle: "a: b"\r\n---\r\n'
+    tidy += "verdict: weakens\r\nNote: см. лог\r\ncongruence_level: 3\n \t"
+    assert snapshot(tmp_path) == before | {".forgeplan/evidence/EVID-001.md": tidy.encode()}
+    assert (tmp_path / ".forgeplan/evidence/EVID-001.md").stat().st_mode & 0o777 == 0o640
+
+
+def test_fixing_the_corpus_moves_no_score_and_is_done_in_one_run(tmp_path):
+    def scores():
+        return [it["artifact"] for it in cli(tmp_path, "fpf", "check", "--all", "--json").json]
+
+    copy_corpus(tmp_path)
+    before = scores()
+    forms = cycle([r"- **\1**: `\2`", r"| \1 | \2 |", r"* \1: \2 (rechecked)"])
+    for path in sorted(tmp_path.glob(".forgeplan/evidence/*.md")):
+        path.write_text(re.sub(r"(?m)^(verdict|congruence_level): (\w+)$", next(forms), path.read_text()))
+    untidy = snapshot(tmp_path)
+    assert scores() == before
+    remaining = cli(tmp_path, "lint", "--fix", "--json").json
+    tidied = snapshot(tmp_path)
+    assert tidied != untidy
+    assert "evidence-field-form" not in {it["code"] for it in remaining}
+    assert cli(tmp_path, "lint", "--fix", "--json").json == remaining
+    assert (snapshot(tmp_path), scores()) == (tidied, before)

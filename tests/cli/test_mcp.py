@@ -1,0 +1,85 @@
+"""The MCP server as a real process, driven by the SDK's client."""
+
+import asyncio
+import json
+
+from mcp import Client, StdioServerParameters
+
+from tests.editor_client import COMMAND, Editor
+from tests.support import copy_example
+from tests.workspaces import artifact, cli, pack, write
+
+# A tool, its arguments, the editor's command and the command line.
+QUERIES = [
+    ("forgeplan_fpf_rules", {"action": "explore"}, "fpfRules", "fpf rules --action explore"),
+    ("forgeplan_fpf_check", {"id": "prd-1"}, "fpfCheck", "fpf check prd-1"),
+    ("forgeplan_fpf_check", {"id": "PRD-404"}, "fpfCheck", "fpf check PRD-404"),
+    ("forgeplan_next", {"id": "PRD-001"}, "next", "next PRD-001"),
+    ("forgeplan_next", {}, "next", "next"),
+    ("forgeplan_phase", {"id": "RFC-001"}, "phase", "phase show RFC-001"),
+]
+
+
+def converse(folder, script):
+    async def run():
+        server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], cwd=folder)
+        async with Client(server) as client:
+            return await script(client)
+
+    return asyncio.run(run())
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert json.loads(result.content[0].text) == result.structured_content
+    assert result.is_error == (result.structured_content.get("ok") is False)
+    return result.structured_content
+
+
+def test_the_three_front_ends_agree(example, tmp_path):
+    move = {"id": "PRD-001", "to": "adi", "reason": "причина\n"}
+
+    async def script(client):
+        tools = (await client.list_tools()).tools
+        answers = [await call(client, tool, **arguments) for tool, arguments, _, _ in QUERIES]
+        return tools, answers, await call(client, "forgeplan_phase_advance", **move)
+
+    tools, answers, advanced = converse(example, script)
+    assert len(tools) == 5
+    assert [it.name for it in tools if not it.annotations.read_only_hint] == ["forgeplan_phase_advance"]
+    assert all("workspace" in it.input_schema["properties"] for it in tools)
+
+    for_editor, for_cli = copy_example(tmp_path / "editor"), copy_example(tmp_path / "cli")
+    with Editor(for_editor) as editor:
+        for answer, (_, arguments, command, line) in zip(answers, QUERIES, strict=True):
+            assert (
+                answer == editor.command(command, **arguments) == cli(for_cli, *line.split(), "--json").json
+            )
+        in_editor = editor.command("phaseAdvance", **move)
+    on_line = cli(
+        for_cli, "phase", "advance", "PRD-001", "--to", "adi", "--reason", move["reason"], "--json"
+    ).json
+    timeless = {"advanced_at": None}
+    assert advanced | timeless == in_editor | timeless == on_line | timeless
+    assert cli(example, "phase", "show", "PRD-001", "--json").json["history"][-1]["reason"] == move["reason"]
+
+
+def test_each_call_sees_the_files_of_its_workspace_as_they_are(tmp_path):
+    main, worktree = (write(tmp_path / name, artifact("PRD-001")) for name in ("main", "worktree"))
+
+    async def script(client):
+        async def r_eff(**where):
+            return (await call(client, "forgeplan_fpf_check", id="PRD-001", **where))["artifact"]["r_eff"]
+
+        seen = [await r_eff(workspace=str(worktree))]
+        for level in (2, 1):
+            write(worktree, pack("EVID-001", "PRD-001", level=level))
+            seen.append(await r_eff(workspace=str(worktree)))
+        failures = [
+            await call(client, "forgeplan_phase", **wrong) for wrong in ({}, {"workspace": "nowhere"})
+        ]
+        return [*seen, await r_eff()], failures
+
+    seen, failures = converse(main, script)
+    assert seen == [0, 0.9, 0.6, 0]
+    assert [sorted(it) for it in failures] == [["_next_action", "error", "ok"]] * 2

@@ -1,0 +1,15 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import copy_example
+
+# Seeded, so that a failure in CI repeats. `--hypothesis-profile explore` looks further, at random.
+_UNTIMED = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("seeded", derandomize=True, max_examples=300, **_UNTIMED)
+settings.register_profile("explore", max_examples=5000, **_UNTIMED)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def example(tmp_path):
+    return copy_example(tmp_path / "project")

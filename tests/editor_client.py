@@ -1,0 +1,187 @@
+"""A minimal editor: drives a language server as a real process, one message at a time."""
+
+import json
+import os
+import select
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import count
+from pathlib import Path
+
+COMMAND = [sys.executable, "-m", "forgeplan_lsp"]
+# A server whose own looks at the disk cannot make up for a mishandled event.
+NEVER_POLLING = [
+    sys.executable,
+    "-c",
+    "from forgeplan_lsp.lsp import server, session; session.Session.poll = "
+    "lambda self: session.asyncio.sleep(0); server.serve()",
+]
+WATCHING = {"didChangeWatchedFiles": {"dynamicRegistration": True}}
+
+
+class ErrorReply(Exception):
+    pass
+
+
+class Editor:
+    """Paths are from the folder's .forgeplan, unless they are absolute."""
+
+    def __init__(self, folder, command=COMMAND, capabilities=None, options=None, env=None):
+        self.folder = Path(folder)
+        self.diagnostics, self.rows, self.received = {}, {}, []
+        self.settings = None
+        self._replies, self._versions, self._ids, self._unread = {}, count(1), count(1), bytearray()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, cwd=folder, env=env
+        )
+        self.initialized = self.request(
+            "initialize",
+            processId=None,
+            rootUri=self.folder.as_uri(),
+            workspaceFolders=[{"uri": self.folder.as_uri(), "name": self.folder.name}],
+            capabilities=capabilities or {},
+            initializationOptions=options,
+        )
+        self.notify("initialized")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, failure, *_):
+        self.process.kill()
+        self.process.communicate()
+        log = self.log
+        self._log.close()
+        assert failure or "Traceback" not in log, log
+
+    @property
+    def log(self):
+        return os.pread(self._log.fileno(), 1 << 20, 0).decode(errors="replace")
+
+    @property
+    def messages(self):
+        return [params["message"] for params in self.sent("window/showMessage")]
+
+    def sent(self, method):
+        """The parameters of each such message that the server has sent."""
+        return [message.get("params") for message in self.received if message["method"] == method]
+
+    def uri(self, path):
+        return (self.folder / ".forgeplan" / path).as_uri()
+
+    def open(self, path, text=None):
+        text = (self.folder / ".forgeplan" / path).read_bytes().decode() if text is None else text
+        document = {"uri": self.uri(path), "languageId": "markdown", "version": next(self._versions)}
+        self.notify("textDocument/didOpen", textDocument=document | {"text": text})
+
+    def change(self, path, text, where=None):
+        self.notify(
+            "textDocument/didChange",
+            textDocument={"uri": self.uri(path), "version": next(self._versions)},
+            contentChanges=[{"text": text} | ({"range": where} if where else {})],
+        )
+
+    def close(self, path):
+        self.notify("textDocument/didClose", textDocument={"uri": self.uri(path)})
+
+    def report_on_disk(self, *paths):
+        changes = [{"uri": self.uri(path), "type": 2} for path in paths]
+        self.notify("workspace/didChangeWatchedFiles", changes=changes)
+
+    def ask(self, feature, path, **params):
+        return self.request(f"textDocument/{feature}", textDocument={"uri": self.uri(path)}, **params)
+
+    def command(self, name, **argument):
+        return self.request("workspace/executeCommand", command=f"forgeplan.{name}", arguments=[argument])
+
+    def shown(self, path):
+        return self.diagnostics.get(self.uri(path), [])
+
+    def codes(self, path):
+        return [diagnostic["code"] for diagnostic in self.shown(path)]
+
+    def wait_for(self, path, code):
+        self.wait(lambda: code in self.codes(path))
+        return next(diagnostic for diagnostic in self.shown(path) if diagnostic["code"] == code)
+
+    def settle(self):
+        """Until all that was sent has had its effect on open files. It causes no look at the disk."""
+        for _ in range(3):
+            self.request("workspace/symbol", query="\0")
+
+    def request(self, method, **params):
+        return self.reply(self.send(method, **params))
+
+    def send(self, method, **params):
+        number = next(self._ids)
+        self.write({"id": number, "method": method, "params": params})
+        return number
+
+    def is_answered(self, number):
+        return number in self._replies
+
+    def reply(self, number, timeout=60):
+        self.wait(lambda: self.is_answered(number), timeout)
+        reply = self._replies.pop(number)
+        if "error" in reply:
+            raise ErrorReply(reply["error"])
+        return reply.get("result")
+
+    def notify(self, method, **params):
+        self.write({"method": method, "params": params})
+
+    def write(self, message):
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.process.stdin.flush()
+
+    def wait(self, holds, timeout=20):
+        deadline = time.monotonic() + timeout
+        while not holds():
+            assert self._take_one(deadline), f"Timed out. Diagnostics: {self.diagnostics}\n{self.log}"
+
+    def idle(self, seconds):
+        deadline = time.monotonic() + seconds
+        while self._take_one(deadline):
+            pass
+
+    def _take_one(self, deadline):
+        while (message := self._parsed()) is None:
+            if not select.select([self.process.stdout], [], [], max(0, deadline - time.monotonic()))[0]:
+                return False
+            chunk = os.read(self.process.stdout.fileno(), 1 << 16)
+            assert chunk, f"The server has stopped.\n{self.log}"
+            self._unread += chunk
+        if "method" in message:
+            self._obey(message)
+        else:
+            self._replies[message["id"]] = message
+        return True
+
+    def _parsed(self):
+        start = self._unread.find(b"\r\n\r\n") + 4
+        if start < 4:
+            return None
+        headers = dict(line.split(b": ") for line in bytes(self._unread[:start]).strip().split(b"\r\n"))
+        end = start + int(headers[b"Content-Length"])
+        if len(self._unread) < end:
+            return None
+        message = json.loads(self._unread[start:end])
+        del self._unread[:end]
+        return message
+
+    def _obey(self, message):
+        method, params = message["method"], message.get("params")
+        self.received.append(message)
+        if method == "textDocument/publishDiagnostics":
+            self.diagnostics[params["uri"]] = params["diagnostics"]
+        elif method == "forgeplan/overview":
+            self.rows.update((row["uri"], row) for row in params["changed"])
+            for uri in params["removed"]:
+                del self.rows[uri]
+        elif "id" in message:
+            answers = {"workspace/configuration": [self.settings], "window/showDocument": {"success": True}}
+            self.write({"id": message["id"], "result": answers.get(method)})

@@ -1,0 +1,132 @@
+"""The promises of `next`, kept by making its changes to real files and reading them afresh."""
+
+import re
+import shutil
+from itertools import count
+
+import pytest
+
+from forgeplan_lsp.engine.jobs import finish
+from forgeplan_lsp.engine.verdict import judge
+from forgeplan_lsp.operations import next_steps
+from forgeplan_lsp.operations.parameters import find
+from tests.support import copy_corpus
+from tests.workspaces import artifact, cli, from_disk, in_memory, pack, write
+
+_numbers = count(5000)
+
+
+def carry_out(folder, step):
+    """As an author would, from the step's JSON alone."""
+    target = folder / ".forgeplan" / step["path"]
+    text = target.read_text()
+
+    def set_key(key, value):
+        target.write_text(re.sub(rf"(?m)^{key}:.*", f"{key}: {value}", text, count=1))
+
+    if "informs" in step:
+        write(folder, pack(f"EVID-{next(_numbers)}", *step["informs"], status="draft"))
+    match step["kind"]:
+        case "supersede-evidence":
+            set_key("status", "superseded")
+        case "review":
+            set_key("status", "active")
+        case "refresh":
+            set_key("valid_until", step["valid_until"])
+        case "complete-evidence":
+            lines = "".join(f"{key}: {value}\n" for key, value in step["assumes"].items())
+            target.write_text(text.replace("\n---\n", f"\n---\n{lines}", 1))
+        case "advance-phase":
+            assert cli(folder, "phase", "advance", step["target"], "--to", step["to"]).status == 0
+
+
+def standing(workspace, path):
+    verdict = judge(workspace, workspace.graph[path])
+    return verdict.trust.r_eff, verdict.bucket
+
+
+def test_every_live_artifact_of_the_corpus_gets_what_was_promised(tmp_path):
+    original, copy = copy_corpus(tmp_path / "original"), copy_corpus(tmp_path / "copy")
+    workspace = from_disk(original)
+    weak = [it for it in workspace.artifacts() if not it.retired and judge(workspace, it).bucket != "EXPLOIT"]
+    reached = 0
+    for subject in weak:
+        result = next_steps.for_artifact(workspace, subject)
+        assert result["steps"] or result["obstacle"]
+        if not result["steps"]:
+            continue
+        for step in result["steps"]:
+            carry_out(copy, step)
+        assert standing(from_disk(copy), subject.path) == (step["r_eff"], step["bucket"]), subject.id
+        assert result["reaches_exploit"] == (step["bucket"] == "EXPLOIT")
+        reached += result["reaches_exploit"]
+        for added in copy.glob(".forgeplan/evidence/EVID-5???.md"):
+            added.unlink()
+        for step in result["steps"]:
+            shutil.copyfile(original / ".forgeplan" / step["path"], copy / ".forgeplan" / step["path"])
+    assert reached > len(weak) / 2
+
+
+def test_the_counts_for_the_corpus_are_those_of_making_each_change(tmp_path):
+    workspace = from_disk(copy_corpus(tmp_path / "original"))
+    changes = finish(next_steps.for_workspace(workspace))["changes"]
+    ranks = ["EXPLORE", "INVESTIGATE", "EXPLOIT"]
+    assert len(changes) == 5
+    assert [it["lifts"] for it in changes] == sorted((it["lifts"] for it in changes), reverse=True)
+    for number, change in enumerate(changes):
+        copy = copy_corpus(tmp_path / str(number))
+        carry_out(copy, change)
+        after = from_disk(copy)
+        lifted = [
+            it.id
+            for it in workspace.artifacts()
+            if it.owes_evidence
+            and not after.graph[it.path].retired
+            and ranks.index(standing(after, it.path)[1]) > ranks.index(standing(workspace, it.path)[1])
+        ]
+        assert [it["id"] for it in change["lifted"]] == lifted
+
+
+BY_PHASE = """fpf:
+  rules:
+    - {name: tested, action: EXPLOIT, condition: {field: phase, op: in, value: [audit, done]}}
+    - {name: other, priority: 9, action: EXPLORE, when: {kind: prd}}"""
+
+
+@pytest.mark.parametrize(
+    ("files", "steps"),
+    [
+        (artifact("PRD-001"), ["add-evidence PRD-001"]),
+        (artifact("PRD-001", status="stale") | pack("EVID-001", "PRD-001"), ["review PRD-001"]),
+        (artifact("PRD-001") | pack("EVID-001", "PRD-001", valid_until="2020-01-01"), ["refresh EVID-001"]),
+        (artifact("PRD-001") | pack("EVID-001", "PRD-001", body=""), ["complete-evidence EVID-001"]),
+        (
+            artifact("PRD-001") | pack("EVID-001", "PRD-001", level=0, valid_until="2020-01-01"),
+            ["supersede-evidence EVID-001"],
+        ),
+        (
+            artifact("PRD-001", "refines RFC-001")
+            | artifact("RFC-001")
+            | pack("EVID-001", "RFC-001", verdict="refutes"),
+            ["add-evidence PRD-001", "supersede-evidence EVID-001"],
+        ),
+        (artifact("PRD-001") | {"config.yaml": BY_PHASE}, ["advance-phase PRD-001"]),
+    ],
+)
+def test_each_kind_of_step(tmp_path, files, steps):
+    result = cli(write(tmp_path, files), "next", "PRD-001", "--json", "--as-of", "2026-06-01").json
+    assert [f"{step['kind']} {step['target']}" for step in result["steps"]] == steps
+    for step in result["steps"]:
+        carry_out(tmp_path, step)
+        assert standing(from_disk(tmp_path), "prds/PRD-001.md") == (step["r_eff"], step["bucket"])
+    assert step["bucket"] == "EXPLOIT"
+
+
+def test_it_says_when_no_evidence_would_do():
+    files = artifact("PRD-001", "based_on RFC-001", depth="critical") | artifact(
+        "RFC-001", "based_on ADR-001"
+    )
+    workspace = in_memory(files | artifact("ADR-001") | pack("EVID-001", "PRD-001", "RFC-001", "ADR-001"))
+    result = next_steps.for_artifact(workspace, find(workspace, "PRD-001"))
+    assert (result["reaches_exploit"], result["steps"]) == (False, [])
+    assert "r_eff (0.80) < exploit_reff (0.66) + 0.20 for critical" in result["obstacle"]

@@ -1,0 +1,142 @@
+"""Files as people write and save them give the tidy file's result, or a message that names the cause."""
+
+import pytest
+
+from forgeplan_lsp.engine.reading import role_of
+from tests.workspaces import artifact, check, in_memory, pack, problems
+
+PRD, EVID = "prds/PRD-001.md", "evidence/EVID-001.md"
+TIDY = {
+    PRD: "---\nid: PRD-001\nstatus: active\ndepth: deep\nlinks:\n- target: RFC-001\n  relation: based_on\n"
+    "---\n# Оплата\n\n## Problem\n\nIn order to pay.\n",
+    "config.yaml": "fpf:\n  extend: true\n  rules:\n  - name: mine\n    action: EXPLORE\n"
+    "    when:\n      kind: prd\n    message: 'Фаза {phase}, {r_eff}'\n",
+    "state/PRD-001.yaml": "current_phase: code\nhistory:\n- to: code\n",
+    **artifact("RFC-001"),
+    **pack("EVID-001", "PRD-001", "RFC-001", verdict="weakens", level=2),
+}
+
+
+def gist(files):
+    result = check(files, "PRD-001")
+    return result | {"findings": [finding["rule"] for finding in result["findings"]]}
+
+
+@pytest.mark.parametrize("path", TIDY)
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: "\ufeff\r\n \r\n" + text.replace("\n", "\r\n", 3),
+        lambda text: text.replace("\n", " \t\n"),
+        lambda text: text.replace("\n", "\n\n"),
+        str.rstrip,
+    ],
+)
+def test_ways_of_saving(path, saved):
+    assert gist(TIDY)["winning_rule"]["message"] == "Фаза code, 0.30"
+    assert gist(TIDY | {path: saved(TIDY[path])}) == gist(TIDY)
+
+
+@pytest.mark.parametrize(
+    ("tidy", "typed"),
+    [
+        ("status: active", "Status: ACTIVE"),
+        ("status: active", "'status': \"active\"  # since May"),
+        ("status: active", "status:\tactive\nvalid_until: ~\ntags: null\nkind: PRD"),
+        ("id: PRD-001", "ID: prd-1"),
+        ("based_on", "based-on"),
+        ("based_on", "Based On"),
+        ("RFC-001", "rfc-1"),
+        ("\n- target: RFC-001\n  relation: based_on", " [{Target: RFC-001, relation: based_on}]"),
+        (
+            "- target: RFC-001\n  relation: based_on",
+            "    -   relation: based_on\n        target: RFC-001\n    -",
+        ),
+    ],
+)
+def test_ways_of_typing(tidy, typed):
+    assert gist(TIDY | {PRD: TIDY[PRD].replace(tidy, typed)}) == gist(TIDY)
+
+
+@pytest.mark.parametrize(
+    ("tidy", "typed", "code", "cause"),
+    [
+        ("---\nid", "# Title\n---\nid", "invalid-frontmatter", "Text above"),
+        ("---\n#", "#", "invalid-frontmatter", "never closed"),
+        ("depth: deep", "title: Pay: now", "title-needs-quotes", "holds ': '"),
+        ("depth: deep", "title: fix #12", "title-needs-quotes", "reads this title as 'fix'"),
+        ("depth: deep", "title: `code` first", "title-needs-quotes", "syntax"),
+        ("depth: deep", "valid_until: 03/04/2026", "invalid-date", "YYYY-MM-DD"),
+        ("depth: deep", "valid_until: 2026-13-45", "invalid-date", "YYYY-MM-DD"),
+        ("depth: deep", "Status: draft", "repeated-key", "'status'"),
+        ("depth: deep", "depth: deeep", "unknown-depth", "'deep'"),
+        ("depth: deep", "depth:deep", "invalid-frontmatter", "space after the colon"),
+        ("depth: deep", "depth", "invalid-frontmatter", "Add a colon"),
+        ("depth: deep", "depth:\xa0deep", "invalid-frontmatter", "no-break space"),
+        ("depth: deep", "<<<<<<< HEAD", "invalid-frontmatter", "merge conflict"),
+        ("  relation", "\trelation", "invalid-frontmatter", "tabs"),
+        ("active", "“active”", "unknown-status", "'active'"),
+        ("based_on", "uses", "unknown-relation", "'uses'"),
+        ("target: RFC-001\n  relation: based_on", "RFC-001", "invalid-link", "bare id"),
+        ("\n- target: RFC-001\n  relation: based_on", " RFC-001", "invalid-link", "must be a list"),
+        ("id: PRD-001", "id:", "meta-id", "no id"),
+    ],
+)
+def test_faults_name_their_cause(tidy, typed, code, cause):
+    found = {it.code: it.message for it in problems(TIDY | {PRD: TIDY[PRD].replace(tidy, typed)}, PRD)}
+    assert cause in found[code]
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16"])
+def test_another_encoding_stops_only_that_file(encoding):
+    files = TIDY | {PRD: TIDY[PRD].encode(encoding)}
+    assert "not UTF-8" in problems(files, PRD)[0].message
+    result = check(files, "RFC-001")
+    assert (result["artifact"]["r_eff"], result["unreadable_files"]) == (0.4, [PRD])
+
+
+@pytest.mark.parametrize(
+    ("body", "score"),
+    [
+        ("verdict: Weakens\ncongruence_level: CL3", 0.5),
+        ("- **verdict**: weakens\n- **Congruence Level**: CL3 (same system)", 0.5),
+        ("- **verdict:** `weakens` — two findings remain\n- congruence_level: 3", 0.5),
+        ("Verdict: **weakens** at package level\nCL: 2", 0.4),
+        ("| Verdict | supports |\n| CL | 3 |\n| Type | audit |", 0.8),
+        ("> 1. Verdict: “refutes”\ncongruence_level: 3", 0.0),
+        ("- verdict: refutes\nverdict: supports\nverdict: weakens\ncongruence_level: 3", 1.0),
+        ("<!--\nverdict: refutes\n-->\nverdict: supports\ncongruence_level: 3 <!-- or 2 -->", 1.0),
+        ("- verdict: supports / weakens / refutes\n- verdict: weakens\n- CL: 0 | 1 | 2 | 3\n- CL: 3", 0.5),
+        ("- Verdict: solid reference\ncongruence_level: 3", 0.1),
+        ("verdict: supports", 0.1),
+        ("verdict: supports\ncongruence_level: 7", 0.1),
+        ("verdict: supports\nsource_tier: t2", 0.9),
+        ("verdict: supports\nsource_tier: tier-3\ncongruence_level: 3", 0.6),
+        ("verdict: supports\ncongruence_level: 3\ntype: benchmark", 0.9),
+        ("verdict: supports\ncongruence_level: 3\ntype: audit\nevidence_type: test", 1.0),
+        ("verdict: supports\ncongruence_level: 3\n| Valid Until | 2020-01-01 |", 1.0),
+        ("", 0.1),
+    ],
+)
+def test_evidence_fields(body, score):
+    workspace = in_memory(pack("EVID-001", body=body))
+    assert workspace.pack_score(workspace.graph[EVID]) == score
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "prds/README.md",
+        "prds/_template.md",
+        "prds/.#x.md",
+        "prds/old/x.md",
+        "trash/x.md",
+        "specs/a.yaml",
+        "secrets.env",
+    ],
+)
+def test_files_that_are_not_ours(path):
+    assert role_of(path) is None

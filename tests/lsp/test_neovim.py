@@ -1,0 +1,42 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support import REPO, require_tool
+from tests.workspaces import artifact, cli, pack, write
+
+
+def test_the_round_with_the_documented_set_up(tmp_path):
+    files = artifact("PRD-001", status="draft", body="# 🙂 Оплата\n\nПривет 🙂🙂🙂🙂 TODO, см. EVID-001")
+    files |= pack("EVID-001", "PRD-001", body="- verdict: refutes — нет 🙂\ncongruence_level: 3")
+    folder = write(tmp_path / "проект (1)", files)
+    setup = tmp_path / "init.lua"
+    setup.write_text(re.search(r"```lua\n(.*?)```", (REPO / "docs/editors.md").read_text(), re.DOTALL)[1])
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "SETUP": str(setup),
+        "XDG_STATE_HOME": str(tmp_path),
+    }
+    command = [
+        require_tool("nvim"),
+        "--clean",
+        "--headless",
+        "-n",
+        "-l",
+        Path(__file__).with_name("neovim_round.lua"),
+    ]
+    run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=180)
+    assert run.returncode == 0, run.stderr
+
+    seen = json.loads((folder / "seen.json").read_text())
+    assert seen["verdict"].startswith("EXPLORE: R_eff 0.00 < 0.33")
+    assert seen["underlined"] == "TODO"
+    assert seen["mention"].startswith("[EVID-001]")
+    assert re.search(
+        r"Matched rules.*low_trust_explore.*Unmatched rules.*high_trust_exploit", seen["hover"], re.S
+    )
+    assert seen["fixed"] == ["verdict: supports", "Note: нет 🙂"]
+    assert cli(folder, "phase", "show", "PRD-001", "--json").json["current_phase"] == "done"

@@ -1,0 +1,176 @@
+"""Whatever has happened, a running server shows what a new one would."""
+
+import json
+import shutil
+import tempfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+
+from forgeplan_lsp.engine.verdict import judge
+from tests.editor_client import NEVER_POLLING, Editor
+from tests.workspaces import artifact, in_memory, pack, path_of, write
+
+NAMES = ["PROB-001", "PROB-002", "PROB-003", "EVID-001", "EVID-002"]
+PATHS = [*map(path_of, NAMES), "problems/other.md", "notes/other.md"]
+CONFIGS = [
+    "",
+    "fpf: {preset: forgeplan-cli}",
+    "fpf: {cl_penalties: {cl3: 0.5}}",
+    "fpf: {diagnostics: {duplicate-id: off, broken-link: error}}",
+    "fpf: {preset: [",
+]
+pick = st.sampled_from
+
+
+@st.composite
+def texts(draw):
+    links = draw(st.lists(st.tuples(pick(["informs", "refines"]), pick([*NAMES, "a-slug"])), max_size=3))
+    keys = {"status": pick(["active", "active", "draft", "superseded"]), "slug": pick(["", "", "a-slug"])}
+    keys["valid_until"] = pick(["", "", "2020-01-01"])
+    keys["title"] = pick(["", "", "", "", "[half typed"])
+    keys["body"] = pick(
+        ["verdict: supports\ncongruence_level: 3", "verdict: weakens\nCL: 3", "# Related\n| PROB-002 |"]
+    )
+    return artifact(draw(pick(NAMES)), *map(" ".join, links), **draw(st.fixed_dictionaries(keys))).popitem()[
+        1
+    ]
+
+
+contents = st.one_of(*[st.tuples(pick(PATHS), texts())] * 4, st.tuples(st.just("config.yaml"), pick(CONFIGS)))
+paths = pick([*PATHS, "config.yaml"])
+
+
+def show_folder(editor, folder, event):
+    editor.folder = folder
+    change = {"added": [], "removed": [], event: [{"uri": folder.as_uri(), "name": "project"}]}
+    editor.notify("workspace/didChangeWorkspaceFolders", event=change)
+
+
+def view(editor):
+    editor.settle()
+    prefix = editor.folder.as_uri() + "/"
+    shown = {
+        uri: [editor.diagnostics.get(uri) or [], editor.rows.get(uri)]
+        for uri in editor.diagnostics | editor.rows
+    }
+    ours = {uri: pair for uri, pair in shown.items() if uri.startswith(prefix) and any(pair)}
+    return json.loads(json.dumps(ours).replace(prefix, ""))
+
+
+class Author(RuleBasedStateMachine):
+    """`running` sees every step. After each, `witness` reads a new copy of the folder afresh."""
+
+    def __init__(self, base, running, witness):
+        super().__init__()
+        self.base, self.editor, self.witness, self.buffers = base, running, witness, {}
+        self.folder = write(tempfile.mkdtemp(dir=base), {})
+        self.root = self.folder / ".forgeplan"
+
+    @initialize(files=st.lists(contents, min_size=5, max_size=8))
+    def start(self, files):
+        write(self.folder, dict(files))
+        show_folder(self.editor, self.folder, "added")
+
+    @rule(content=contents)
+    def type(self, content):
+        path, text = content
+        (self.editor.change if path in self.buffers else self.editor.open)(path, text)
+        self.buffers[path] = text
+
+    @rule(path=paths)
+    def open_or_close(self, path):
+        if self.buffers.pop(path, None) is not None:
+            self.editor.close(path)
+        elif (self.root / path).exists():
+            self.type((path, (self.root / path).read_text()))
+
+    @rule()
+    def save_all(self):
+        write(self.folder, self.buffers)
+        for path in self.buffers:
+            self.editor.notify("textDocument/didSave", textDocument={"uri": self.editor.uri(path)})
+
+    @rule(content=contents)
+    def write_on_disk(self, content):
+        write(self.folder, dict([content]))
+        self.editor.report_on_disk(content[0])
+
+    @rule(path=paths)
+    def delete(self, path):
+        (self.root / path).unlink(missing_ok=True)
+        self.editor.report_on_disk(path)
+
+    @rule(old=pick(PATHS), new=pick(PATHS))
+    def rename(self, old, new):
+        if (self.root / old).exists() and (self.root / new).parent.exists():
+            (self.root / old).replace(self.root / new)
+            self.editor.report_on_disk(old, new)
+
+    @rule(names=st.permutations(["problems", "notes", "evidence", "trash"]))
+    def move_folder(self, names):
+        old, new = names[:2]
+        if (self.root / old).exists() and not (self.root / new).exists():
+            (self.root / old).rename(self.root / new)
+            self.editor.report_on_disk(old, new)
+
+    @rule(name=pick(NAMES), to=pick(["code", "done"]))
+    def advance(self, name, to):
+        self.editor.command("phaseAdvance", uri=self.folder.as_uri(), id=name, to=to)
+
+    @invariant()
+    def equals_a_fresh_reading(self):
+        copy = shutil.copytree(self.folder, tempfile.mkdtemp(dir=self.base), dirs_exist_ok=True)
+        show_folder(self.witness, Path(copy), "added")
+        for path, text in self.buffers.items():
+            self.witness.open(path, text)
+        for pause in (0.01, 0.2, 3):  # work in the background may still be under way
+            self.editor.idle(pause)
+            views = [view(self.editor), view(self.witness)]
+            if views[0] == views[1]:
+                break
+        self._leave(self.witness)
+        assert views[0] == views[1]
+
+    def teardown(self):
+        self._leave(self.editor)
+        assert not any(shown for shown, _ in view(self.editor).values())
+
+    def _leave(self, editor):
+        for path in self.buffers:
+            editor.close(path)
+        show_folder(editor, editor.folder, "removed")
+
+
+def test_random_edits_equal_a_fresh_reading(tmp_path):
+    (tmp_path / "empty").mkdir()
+    options = {"command": NEVER_POLLING, "options": {"verdicts": {"scope": "workspace"}}}
+    with Editor(tmp_path / "empty", **options) as running, Editor(tmp_path / "empty", **options) as witness:
+        for editor in (running, witness):
+            editor.notify("forgeplan/subscribe")
+        effort = settings(max_examples=settings().max_examples // 15, stateful_step_count=25)
+        run_state_machine_as_test(lambda: Author(tmp_path, running, witness), settings=effort)
+
+
+def test_a_bare_date_expires_at_midnight():
+    evening = datetime(2026, 6, 1, 23, 59, 59, tzinfo=UTC)
+    workspace = in_memory(
+        artifact("PRD-001") | pack("EVID-001", "PRD-001", valid_until="2026-06-01"), evening
+    )
+    subject = workspace.graph["prds/PRD-001.md"]
+    assert judge(workspace, subject).trust.r_eff == 1
+    workspace.set_time(evening + timedelta(seconds=1))
+    assert judge(workspace, subject).trust.r_eff == 0.1
+
+
+def test_an_idle_server_notices_an_expiry(tmp_path):
+    with Editor(write(tmp_path, artifact("PROB-001"))) as editor:
+        editor.open("problems/PROB-001.md")
+        editor.wait_for("problems/PROB-001.md", "unproven_explore")
+        soon = (datetime.now(UTC) + timedelta(seconds=4)).isoformat()
+        editor.open(*pack("EVID-001", "PROB-001", valid_until=soon).popitem())
+        editor.wait_for("evidence/EVID-001.md", "evidence-expiring")
+        editor.wait_for("problems/PROB-001.md", "stale_investigate")

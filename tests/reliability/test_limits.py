@@ -1,0 +1,102 @@
+"""Past a limit, one file is refused and nothing else. Each run is under a cap on memory."""
+
+import json
+import os
+import resource
+import subprocess
+
+import pytest
+
+from tests.editor_client import COMMAND, Editor
+from tests.reliability.awkward_inputs import awkward_inputs
+from tests.workspaces import artifact, write
+
+CAP = 512 * 2**20
+BAD, GOOD = "notes/bad.md", artifact("PROB-001")
+LAUGHS = "a0: &a0 [x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))
+RULE = "  - {{name: r{}, action: EXPLORE, when: {{kind: prd}}}}\n"
+
+
+def lint(folder):
+    run = subprocess.run(
+        [*COMMAND, "lint", "--json"],
+        cwd=folder,
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
+    )
+    assert run.stderr == b""
+    return [
+        (it["file"].removeprefix(".forgeplan/"), it["code"], it["message"]) for it in json.loads(run.stdout)
+    ]
+
+
+def assert_refused_alone(folder, cause):
+    (path, _, message), (_, verdict, _) = lint(folder)
+    assert (path, verdict) == (BAD, "unproven_explore")
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("frontmatter", "cause"),
+    [
+        pytest.param("a: " + "x" * 600_000, "limit of 524,288", id="size"),
+        pytest.param("a: " + "[" * 100_000, "limit of 64", id="flow depth"),
+        pytest.param("a:\n" + "- " * 100_000, "limit of 64", id="block depth"),
+        pytest.param(LAUGHS, "Aliases expand", id="aliases"),
+        pytest.param("a: &a [*a]", "anchor", id="cyclic alias"),
+    ],
+)
+def test_frontmatter_limits(tmp_path, frontmatter, cause):
+    assert_refused_alone(write(tmp_path, GOOD | {BAD: f"---\nid: NOTE-001\n{frontmatter}\n---\n"}), cause)
+
+
+def huge(path):
+    path.touch()
+    os.truncate(path, 8 * 2**30)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (huge, "1 MiB"),
+        (os.mkfifo, "Not a regular file"),
+        (os.mkdir, "Not a regular file"),
+        (lambda path: path.symlink_to(path), "symbolic links"),
+        (lambda path: path.symlink_to("nowhere"), "No such file"),
+        (lambda path: path.touch(), "no frontmatter"),
+        (lambda path: path.write_bytes("---\nid: я".encode()[:-1]), "not UTF-8"),
+    ],
+)
+def test_things_that_are_no_artifact(tmp_path, make, cause):
+    bad = write(tmp_path, GOOD) / ".forgeplan" / BAD
+    bad.parent.mkdir()
+    make(bad)
+    assert_refused_alone(tmp_path, cause)
+    with Editor(tmp_path) as editor:
+        editor.wait(lambda: editor.shown(BAD))
+        assert editor.command("fpfCheck", id="PROB-001")["unreadable_files"] == [BAD]
+
+
+@pytest.mark.parametrize(
+    ("rules", "cause"),
+    [
+        pytest.param("".join(map(RULE.format, range(501))), "limit of 500", id="count"),
+        pytest.param("  - condition: " + "{not: " * 5000, "limit of 64", id="nesting"),
+    ],
+)
+def test_rule_limits(tmp_path, rules, cause):
+    found = lint(write(tmp_path, GOOD | {"config.yaml": f"fpf:\n  rules:\n{rules}"}))
+    assert [code for _, code, message in found if cause in message] == ["invalid-config", "no-verdict"]
+
+
+def test_rules_at_the_limits(tmp_path):
+    deep = "{not: " * 58 + "{field: kind, op: eq, value: problem}" + "}" * 58
+    rules = "".join(map(RULE.format, range(499))) + f"  - {{name: deep, action: EXPLOIT, condition: {deep}}}"
+    assert lint(write(tmp_path, GOOD | {"config.yaml": f"fpf:\n  rules:\n{rules}"}))[-1][1] == "deep"
+
+
+@pytest.mark.parametrize("files", [pytest.param(files, id=name) for name, files in awkward_inputs(300_000)])
+def test_awkward_files_within_the_limits_are_read(tmp_path, files):
+    found = lint(write(tmp_path, files))
+    assert {path for path, _, _ in found} == set(files)
+    assert not [message for _, _, message in found if "the limit of" in message]
