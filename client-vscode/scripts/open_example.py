@@ -14,8 +14,6 @@ from build_vsix import REPO, build, this_target
 
 RUN = REPO / ".run"
 EXAMPLE = RUN / "example"
-# Relative to RUN, because some code-server launchers split their arguments at spaces.
-PROFILE = ["--user-data-dir", "profile", "--extensions-dir", "extensions"]
 SETTINGS = {"workbench.startupEditor": "none", "security.workspace.trust.enabled": False}
 
 
@@ -44,6 +42,16 @@ def _find_desktop(name: str) -> str | None:
     return None if found and Path(found).parent.name == "remote-cli" else found
 
 
+def _in_profile(editor: str | Path, folder: Path) -> list[str]:
+    return [
+        str(editor),
+        "--user-data-dir",
+        str(folder / "profile"),
+        "--extensions-dir",
+        str(folder / "extensions"),
+    ]
+
+
 def _prepare(editor: list[str], environment: dict[str, str]) -> None:
     if not EXAMPLE.exists():  # a second run keeps the user's edits
         shutil.copytree(REPO / "docs" / "example", EXAMPLE)
@@ -53,7 +61,7 @@ def _prepare(editor: list[str], environment: dict[str, str]) -> None:
         settings.write_text(json.dumps(SETTINGS))
     print("\nBuilding the extension...", flush=True)
     vsix = build(this_target(), RUN)
-    install = [*editor, *PROFILE, "--install-extension", vsix.name, "--force"]
+    install = [*editor, "--install-extension", vsix.name, "--force"]
     result = subprocess.run(install, cwd=RUN, env=environment, capture_output=True, text=True)
     if result.returncode:
         sys.exit(f"{editor[0]} could not install the extension:\n{result.stdout}{result.stderr}")
@@ -62,10 +70,10 @@ def _prepare(editor: list[str], environment: dict[str, str]) -> None:
 def _open(editor: str) -> None:
     # In an editor's terminal, these would point `code` at that editor.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("VSCODE_")}
-    _prepare([editor], environment)
+    _prepare(_in_profile(editor, RUN), environment)
     first = min((EXAMPLE / ".forgeplan" / "prds").glob("*.md"), default=EXAMPLE)
     subprocess.Popen(
-        [editor, *PROFILE, "--new-window", EXAMPLE, first],
+        [*_in_profile(editor, RUN), "--new-window", EXAMPLE, first],
         cwd=RUN,
         env=environment,
         stdin=subprocess.DEVNULL,
@@ -78,7 +86,7 @@ def _open(editor: str) -> None:
 
 def _serve(code_server: str, port: int) -> None:
     launcher = Path(code_server).resolve()
-    password = secrets.token_urlsafe(9)
+    password = secrets.token_hex(8)
     environment = {
         **os.environ,
         "PATH": f"{launcher.parent}{os.pathsep}{os.environ['PATH']}",  # the launcher wants its own node
@@ -87,10 +95,11 @@ def _serve(code_server: str, port: int) -> None:
         "PASSWORD": password,
     }
     environment.pop("VSCODE_IPC_HOOK_CLI", None)  # with it, code-server hands over to a running editor
-    _prepare([str(launcher)], environment)
+    editor = _in_profile(launcher, Path())  # relative, because some launchers split arguments at spaces
+    _prepare(editor, environment)
     print(f"Open http://127.0.0.1:{port}/ and log in with the password {password}", flush=True)
     options = ["--bind-addr", f"127.0.0.1:{port}", "--auth", "password", "--disable-telemetry"]
-    command = [str(launcher), *PROFILE, *options, "--disable-update-check", EXAMPLE.name]
+    command = [*editor, *options, "--disable-update-check", EXAMPLE.name]
     with contextlib.suppress(KeyboardInterrupt):
         sys.exit(subprocess.run(command, cwd=RUN, env=environment, stdout=subprocess.DEVNULL).returncode)
 

@@ -27,8 +27,9 @@ export function verdictName(row: Verdict & Pick<Row, "status">): string {
   return row.bucket ?? (row.retired ? row.status : "No verdict");
 }
 
+/** In full, as the server writes it: 0.655 must not look as if it met a threshold of 0.66. */
 export function formatScore(score: number): string {
-  return score.toFixed(2);
+  return score.toFixed(9).replace(/0{1,7}$/, "");
 }
 
 /** Bucket, R_eff and phase, less whatever the artifact does not have. */

@@ -39,7 +39,7 @@ export function CheckPage({ uri, check, plan }: { uri: string; check: Check; pla
         <div class="meters">
           {(["formality", "granularity", "reliability", "overall"] as const).map((name) => (
             <div key={name}>
-              <span class="muted">{name}</span> <strong>{formatScore(check.score[name])}</strong>
+              <span class="muted">{name}</span> <strong>{check.score[name].toFixed(2)}</strong>
               <progress value={check.score[name]} aria-label={name} />
             </div>
           ))}

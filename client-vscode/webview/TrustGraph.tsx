@@ -1,6 +1,6 @@
 // Draws the laid-out graph: edges in SVG, and over them cards that are ordinary buttons.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { formatScore, joinFacts, summarize, verdictIcon, verdictName } from "../src/buckets";
+import { formatScore, joinFacts, knownPhase, summarize, verdictIcon, verdictName } from "../src/buckets";
 import type { MapNode, TrustMap } from "../src/protocol";
 import { send } from "./host";
 import { type Box, edgeLabel, type Layout, layOut, type Point } from "./layout";
@@ -88,7 +88,13 @@ function Card({ node, edge, ...box }: Layout["cards"][number]) {
   return (
     <button
       type="button"
-      class={classes({ card: true, [node.role]: true, limiting: node.limiting, "left-out": !node.counted })}
+      class={classes({
+        card: true,
+        compact: Boolean(edge),
+        [node.role]: true,
+        limiting: node.limiting,
+        "left-out": !node.counted,
+      })}
       data-bucket={node.bucket}
       style={placed(box)}
       title={description}
@@ -100,9 +106,9 @@ function Card({ node, edge, ...box }: Layout["cards"][number]) {
         <strong>{node.id}</strong>
         {score !== null && <span class="score">{formatScore(score)}</span>}
       </span>
-      <span>{node.title}</span>
+      <span class="title">{node.title}</span>
       <span class="muted detail">
-        {node.note ?? joinFacts(verdictName(node), edge ? edgeLabel(edge) : null)}
+        {node.note ?? (edge ? edgeLabel(edge) : joinFacts(verdictName(node), knownPhase(node)))}
       </span>
     </button>
   );

@@ -1,5 +1,6 @@
 // Places the trust map's cards and edges in a panel that is usually narrow and may be as tall as it likes.
 import { Graph, layout as runDagre } from "@dagrejs/dagre";
+import { formatScore } from "../src/buckets";
 import type { MapEdge, MapNode, TrustMap } from "../src/protocol";
 
 export interface Point {
@@ -26,7 +27,9 @@ interface Tray {
   members: { node: MapNode; edge: MapEdge }[];
 }
 
-const CARD = { minWidth: 164, maxWidth: 230, height: 72 };
+const CARD_WIDTHS = [244, 228, 212, 196, 180, 164, 152];
+const CARD_HEIGHT = 84;
+const TRAY_CARD_HEIGHT = 64;
 const GAP = 8;
 const TRAY_HEADING = 30;
 const MARGIN = 4;
@@ -44,16 +47,15 @@ export function layOut(map: TrustMap, available: number): Layout {
 /** From the roomiest arrangement to the tightest. */
 function* candidates(map: TrustMap, available: number): Generator<Layout> {
   const trays = findTrays(map);
-  if (trays.every(({ members }) => members.length * CARD.minWidth < available)) {
-    for (const width of [CARD.maxWidth, 196, CARD.minWidth]) yield arrange(map, [], width, 1);
+  const largest = Math.max(0, ...trays.map(({ members }) => members.length));
+  const widthsFor = (columns: number) => CARD_WIDTHS.filter((width) => columns * (width + GAP) < available);
+  for (const width of widthsFor(largest)) yield arrange(map, [], width, 1);
+  for (let columns = largest; columns >= 1; columns--) {
+    // A tray's cards have one line for the title, so fewer and wider columns read better.
+    const roomy = widthsFor(columns).filter((width) => width >= 180);
+    for (const width of roomy) yield arrange(map, trays, width, columns);
   }
-  for (let columns = Math.max(1, Math.floor(available / CARD.minWidth)); columns >= 1; columns--) {
-    // Beside a tray there must be room for the edges that pass it.
-    const fitting = Math.floor((available - 2 * MARGIN - GAP) / columns) - GAP;
-    for (const width of new Set([Math.min(CARD.maxWidth, Math.max(CARD.minWidth, fitting)), CARD.minWidth])) {
-      yield arrange(map, trays, width, columns);
-    }
-  }
+  yield arrange(map, trays, Math.min(...CARD_WIDTHS), 1);
 }
 
 function findTrays({ nodes, edges, subject }: TrustMap): Tray[] {
@@ -79,8 +81,8 @@ function arrange(map: TrustMap, trays: Tray[], cardWidth: number, maxColumns: nu
   const columnsOf = (tray: Tray) => Math.min(maxColumns, tray.members.length);
 
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ nodesep: 16, edgesep: 14, ranksep: 44, marginx: MARGIN, marginy: MARGIN });
-  for (const { uri } of nodes) graph.setNode(uri, { width: cardWidth, height: CARD.height });
+  graph.setGraph({ nodesep: 16, edgesep: 14, ranksep: 36, marginx: MARGIN, marginy: MARGIN });
+  for (const { uri } of nodes) graph.setNode(uri, { width: cardWidth, height: CARD_HEIGHT });
   edges.forEach((edge, index) => {
     const width = edgeLabel(edge).length * LABEL.characterWidth;
     // The heavier an edge, the straighter dagre keeps it.
@@ -95,7 +97,7 @@ function arrange(map: TrustMap, trays: Tray[], cardWidth: number, maxColumns: nu
     const columns = columnsOf(tray);
     graph.setNode(`tray ${index}`, {
       width: columns * (cardWidth + GAP) + GAP,
-      height: TRAY_HEADING + Math.ceil(tray.members.length / columns) * (CARD.height + GAP),
+      height: TRAY_HEADING + Math.ceil(tray.members.length / columns) * (TRAY_CARD_HEIGHT + GAP),
     });
     const minlen = rows.length - rows.indexOf(graph.node(tray.parent).y) + index;
     graph.setEdge(tray.parent, `tray ${index}`, { minlen });
@@ -127,15 +129,17 @@ function arrange(map: TrustMap, trays: Tray[], cardWidth: number, maxColumns: nu
     });
     tray.members.forEach((member, place) => {
       const x = box.x + GAP + (place % columnsOf(tray)) * (cardWidth + GAP);
-      const y = box.y + TRAY_HEADING + Math.floor(place / columnsOf(tray)) * (CARD.height + GAP);
-      result.cards.push({ x, y, width: cardWidth, height: CARD.height, ...member });
+      const y = box.y + TRAY_HEADING + Math.floor(place / columnsOf(tray)) * (TRAY_CARD_HEIGHT + GAP);
+      result.cards.push({ x, y, width: cardWidth, height: TRAY_CARD_HEIGHT, ...member });
     });
   });
   return result;
 }
 
-export function edgeLabel({ relation, cost }: MapEdge): string {
-  return cost > 0 ? `${relation} −${cost.toFixed(2)}` : relation;
+export function edgeLabel({ relation, cost, counted }: MapEdge): string {
+  // Evidence informs the artifact, against the direction of the arrow. Only a dependency has a cost.
+  if (relation === "informs" && cost === 0 && counted) return "informed by";
+  return cost > 0 ? `${relation} −${formatScore(cost)}` : relation;
 }
 
 /** Dagre aims an edge at a box's centre. Leaving and entering upright, by the near side, reads better. */

@@ -51,10 +51,9 @@ async function ask(server: Server, workspace: Workspace): Promise<TreeNode[]> {
 
 function changeNode(change: RankedChange, workspace: Workspace): TreeNode {
   return {
-    label: change.title,
-    description: `lifts ${change.lifts}`,
+    // The count goes first because a narrow side bar cuts the end off.
+    label: `Lifts ${change.lifts}: ${change.title}`,
     tooltip: `${change.title}\n${change.detail}`,
-    iconPath: new vscode.ThemeIcon("arrow-circle-up"),
     command: openCommand(vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), change.path)),
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
     children: () => {

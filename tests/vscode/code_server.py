@@ -1,0 +1,154 @@
+"""A code-server with a fresh profile and the .vsix installed, and a browser to look at it."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import quote
+
+from playwright.sync_api import Browser, ViewportSize, expect, sync_playwright
+
+from tests.vscode.window import Window
+
+T = TypeVar("T")
+
+BUILD_SCRIPT = Path(__file__).resolve().parents[2] / "client-vscode" / "scripts" / "build_vsix.py"
+# Only ever reached by a failing test, so it is generous enough for a busy machine.
+PATIENCE_S = 60
+
+SETTINGS = {
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "extensions.autoCheckUpdates": False,
+    "extensions.autoUpdate": False,
+    "extensions.ignoreRecommendations": True,
+    "files.autoSave": "off",
+    "files.hotExit": "off",
+    "git.enabled": False,
+    "json.schemaDownload.enable": False,
+    "security.workspace.trust.enabled": False,
+    "telemetry.telemetryLevel": "off",
+    "update.mode": "none",
+    "workbench.enableExperiments": False,
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+    "workbench.tips.enabled": False,
+}
+OFFLINE_CHROMIUM = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+class CodeServer:
+    def __init__(self, home: Path, url: str, browser: Browser) -> None:
+        self.url = url
+        self.browser = browser
+        self.profile = home / "profile"
+        self.storage = self.profile / "User" / "globalStorage" / "forgeplan-lsp.forgeplan-lsp"
+        self.python = home / "bin" / "python3"  # the only one on the editor's PATH
+
+    def configure(self, settings: dict[str, object]) -> None:
+        """Replaces the user's settings. Open windows pick up the extension's own."""
+        # code-server watches only its remote settings, and reads settings of scope "machine" only there.
+        own = {name: value for name, value in settings.items() if name.startswith("forgeplan.")}
+        others = {name: value for name, value in settings.items() if name not in own}
+        for folder, values in (("User", SETTINGS | others), ("Machine", own)):
+            file = self.profile / folder / "settings.json"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(values))
+
+    def logs(self) -> dict[Path, str]:
+        """The extension's log of each window so far."""
+        return {
+            path: path.read_text() for path in self.profile.glob("logs/*/*/forgeplan-lsp.*/Forgeplan.log")
+        }
+
+    @contextmanager
+    def window(self, target: Path, size: tuple[int, int] = (1440, 900), scale: float = 1) -> Iterator[Window]:
+        """Opens a folder or a .code-workspace file."""
+        viewport = ViewportSize(width=size[0], height=size[1])
+        with self.browser.new_context(
+            viewport=viewport, device_scale_factor=scale, locale="en-US"
+        ) as context:
+            context.set_default_timeout(PATIENCE_S * 1000)
+            page = context.new_page()
+            page.on("dialog", lambda dialog: dialog.accept())
+            page.goto(f"{self.url}?{'folder' if target.is_dir() else 'workspace'}={quote(str(target))}")
+            try:
+                expect(page.locator(".explorer-folders-view .monaco-list-row").first).to_be_visible()
+                yield Window(page)
+            finally:
+                # Leaving the page ends its extension host; after a closed browser, that would linger.
+                page.goto("about:blank")
+
+
+@contextmanager
+def running_editor(code_server: str, chromium: str, home: Path) -> Iterator[CodeServer]:
+    subprocess.run([sys.executable, BUILD_SCRIPT, "--out", home], check=True)
+    [vsix] = home.glob("*.vsix")
+    launcher = Path(code_server).resolve()
+    command = [str(launcher), "--user-data-dir", "profile", "--extensions-dir", "extensions"]
+    environment = _environment(launcher, home)
+    subprocess.run([*command, "--install-extension", vsix.name], cwd=home, env=environment, check=True)
+
+    command += ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-proxy"]
+    command += ["--disable-update-check", "--disable-getting-started-override"]
+    output = home / "code-server.log"
+    with output.open("w") as log:
+        process = subprocess.Popen(
+            command, cwd=home, env=environment, stdout=log, stderr=log, start_new_session=True
+        )
+    try:
+        url = wait_for(lambda: re.search(r"listening on (http://\S+)", output.read_text()))[1]
+        expect.set_options(timeout=PATIENCE_S * 1000)
+        with (
+            sync_playwright() as playwright,
+            playwright.chromium.launch(executable_path=chromium, args=OFFLINE_CHROMIUM) as browser,
+        ):
+            editor = CodeServer(home, url, browser)
+            editor.configure({})
+            yield editor
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def wait_for(condition: Callable[[], T | None]) -> T:
+    deadline = time.monotonic() + PATIENCE_S
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Still waiting after {PATIENCE_S} s")
+        time.sleep(0.05)
+    return result
+
+
+def _environment(launcher: Path, home: Path) -> dict[str, str]:
+    """A PATH with a plain Python and what the launcher needs, and so with no forgeplan-lsp."""
+    folder = home / "bin"
+    folder.mkdir()
+    (folder / "python3").symlink_to(Path(sys.executable).resolve())
+    for name in ("node", "bash", "sh", "dirname", "readlink", "realpath", "uname"):
+        if found := shutil.which(name, path=f"{launcher.parent}{os.pathsep}{os.environ['PATH']}"):
+            (folder / name).symlink_to(found)
+    return {
+        "PATH": str(folder),
+        "HOME": str(home),
+        "LANG": "C.UTF-8",
+        "EXTENSIONS_GALLERY": "{}",
+        "VSCODE_CLI": "1",  # or the editor would take its PATH from a login shell
+    }

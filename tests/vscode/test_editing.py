@@ -1,0 +1,118 @@
+"""The main job: a live verdict, its hover, and moving the phase."""
+
+import re
+
+import yaml
+from playwright.sync_api import expect
+
+from tests.vscode.workspaces import phase_state
+
+
+def test_the_verdict_is_explained_and_follows_unsaved_evidence(window, project):
+    window.open("RFC-001")
+    window.run("Problems: Focus on Problems View")
+    problems = window.page.locator(".markers-panel")
+    verdict = problems.locator(".monaco-list-row", has_text="unproven_explore")
+    expect(verdict).to_contain_text("EXPLORE")
+
+    hover = window.hover("id: RFC-001")
+    expect(hover).to_contain_text(re.compile("Matched.*unproven_explore.*high_trust_exploit", re.I | re.S))
+    expect(hover).to_contain_text("r_eff (0.00) < exploit_reff (0.66)")
+    window.page.keyboard.press("Escape")
+
+    window.page.locator(".tab.active").dblclick()  # or the next file would replace this preview tab
+    window.open("EVID-002")
+    window.replace_line("verdict: refutes", "verdict: weakens")
+    expect(problems).to_contain_text("partial_trust_investigate")
+    expect(verdict).to_have_count(0)
+    window.open("RFC-001")
+    expect(window.status).to_contain_text("INVESTIGATE · R_eff 0.50 · test")
+    assert "verdict: refutes" in next(project.glob(".forgeplan/evidence/EVID-002*")).read_text()
+
+
+def test_the_phase_moves_from_the_light_bulb_the_palette_and_the_status_bar(window, project):
+    window.open("RFC-001")
+    expect(window.status).to_contain_text("EXPLORE · R_eff 0.00 · test")
+
+    window.click_line("id: RFC-001")
+    window.editor.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']").first.click()
+    window.pick_action("audit")
+    expect(window.status).to_contain_text("audit")
+    expect(window.notifications).to_contain_text(["audit"])
+    expect(window.notifications).to_have_count(1)
+
+    window.run("Forgeplan: Advance Phase")
+    expect(window.choices.first).to_contain_text(re.compile("evidence.*suggested"))
+    window.advance_to("code", "Вернуть: eviction 🧭")
+    expect(window.status).to_contain_text("code")
+
+    window.status.click()
+    window.advance_to("done")
+    expect(window.status).to_contain_text("done")
+
+    history = yaml.safe_load(phase_state(project, "RFC-001"))["history"]
+    moves = [(entry["to"], entry.get("reason")) for entry in history[3:]]
+    assert moves == [("audit", None), ("code", "Вернуть: eviction 🧭"), ("done", None)]
+
+
+def test_reports(window):
+    window.open("PRD-001")
+    page = window.webview.locator("main")
+    window.run("Forgeplan: Check Artifact")
+    expect(page.locator("h1")).to_have_text("PRD-001 Offline trail maps")
+    expect(page.locator(".matched", has_text="wins")).to_contain_text("low_trust_explore")
+    expect(page.locator(".unmatched", has_text="high_trust_exploit")).to_contain_text(
+        "r_eff (0.00) < exploit_reff"
+    )
+    page.get_by_role("button", name=re.compile("EVID-002")).click()
+    expect(window.active_tab).to_contain_text("EVID-002")
+
+    window.run("Forgeplan: Show Rules")
+    expect(page.locator("li", has_text="prd_without_rfc")).to_contain_text(
+        re.compile("config.yaml.*kind.*prd")
+    )
+
+    window.open("RFC-001")
+    window.run("Forgeplan: Show Phase History")
+    expect(page.locator(".history li")).to_contain_text(["code → test", "Design agreed", "shape"])
+
+
+def test_settings_apply_without_a_restart(editor, window):
+    window.open("PRD-001")
+    lenses = window.editor.locator(".codelens-decoration a")
+    hints = window.editor.locator(".view-line", has_text="EXPLOIT")
+    expect(lenses.first).to_contain_text("EXPLORE")
+    expect(hints).to_have_count(1)
+    expect(window.editor.locator(".squiggly-error")).to_have_count(0)
+
+    editor.configure(
+        {
+            "forgeplan.codeLens.enabled": False,
+            "forgeplan.inlayHints.enabled": False,
+            "forgeplan.verdicts.severity.explore": "error",
+            "forgeplan.verdicts.scope": "workspace",
+        }
+    )
+    expect(window.editor.locator(".squiggly-error")).to_have_count(1)
+    expect(lenses).to_have_count(0)
+    expect(hints).to_have_count(0)
+    window.run("Problems: Focus on Problems View")
+    expect(window.page.locator(".markers-panel")).to_contain_text("RFC-001-tile-cache")
+
+
+def test_frontmatter_keys_and_link_targets_are_suggested_while_typing(window):
+    window.open("PRD-001")
+    expect(window.status).to_contain_text("EXPLORE")
+    window.click_line("depth: deep")
+    window.page.keyboard.press("End")
+    window.page.keyboard.type("\nv")
+    expect(window.suggestions).to_contain_text("valid_until")
+    window.page.keyboard.press("Escape")
+    window.page.keyboard.press("Backspace")
+
+    window.click_line("target: ADR-001")
+    window.page.keyboard.press("End")
+    for _ in "ADR-001":
+        window.page.keyboard.press("Backspace")
+    window.page.keyboard.type("P")
+    expect(window.suggestions).to_contain_text("Share a route by link")

@@ -1,0 +1,131 @@
+"""From an installed .vsix to a verdict, and what the user is told when that fails."""
+
+import json
+import os
+import re
+import shutil
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import copy_example
+from tests.vscode.code_server import wait_for
+
+
+def expect_verdict(window):
+    window.open("PRD-001")
+    expect(window.status).to_contain_text("EXPLORE")
+    expect(window.editor.locator(".squiggly-warning").first).to_be_attached()
+
+
+def servers_of(editor):
+    found = psutil.Process().children(recursive=True)
+    return [
+        each for each in found if str(editor.storage) in " ".join(each.as_dict(["cmdline"])["cmdline"] or [])
+    ]
+
+
+def test_a_fresh_profile_needs_no_other_step(editor, project):
+    shutil.rmtree(editor.storage, ignore_errors=True)
+    with editor.window(project) as window:
+        expect(window.notifications).to_contain_text("Setting up Forgeplan")
+        expect_verdict(window)
+        expect(window.notifications).to_have_count(0)
+
+        window.page.locator('[id="status.languageStatus"]').click()
+        status = window.page.locator(".hover-language-status", has_text="Forgeplan")
+        expect(status).to_contain_text("is running")
+        status.get_by_text("Show Log").click()
+        expect(window.page.locator(".output-view")).to_contain_text(re.compile(r"server\sis\srunning"))
+
+
+def test_two_windows_recover_from_an_interrupted_install_by_installing_once(editor, project, tmp_path):
+    with editor.window(project) as window:
+        expect_verdict(window)
+    # What a window leaves behind when it is killed half-way: some packages, no marker, and its lock.
+    [environment] = editor.storage.glob("env-*")
+    (environment / "ready").unlink()
+    shutil.rmtree(next(environment.glob("lib/*/site-packages/pydantic")))
+    lock = Path(f"{environment}.lock")
+    lock.mkdir()
+    os.utime(lock, (time.time() + 3600,) * 2)  # looks held until both windows are waiting for it
+    earlier = editor.logs()
+
+    with editor.window(project) as first, editor.window(copy_example(tmp_path / "second")) as second:
+        expect(first.notifications).to_contain_text("Setting up Forgeplan")
+        expect(second.notifications).to_contain_text("Setting up Forgeplan")
+        os.utime(lock, (time.time() - 8,) * 2)
+        expect_verdict(first)
+        expect_verdict(second)
+
+        def logged():
+            return "".join(text for path, text in editor.logs().items() if path not in earlier)
+
+        wait_for(lambda: logged().count("The server is running") == 2)
+        assert logged().count("Installing the server") == 1
+
+
+def test_without_python_one_message_says_what_to_do(editor, project):
+    hidden = editor.python.rename(editor.python.with_name("hidden"))
+    try:
+        with editor.window(project) as window:
+            expect(window.notifications).to_have_count(1)
+            expect(window.notifications).to_contain_text(
+                re.compile(r"needs Python 3\.11.*Install Python.*setting.*Python extension.*PATH")
+            )
+            window.show_side_bar()
+            expect(window.page.locator(".sidebar")).to_contain_text("server is not running")
+
+            editor.configure({"forgeplan.server.python": sys.executable})
+            expect(window.row("PRD-001")).to_be_visible()
+    finally:
+        hidden.rename(editor.python)
+
+
+def test_a_server_of_the_users_own(editor, project, tmp_path):
+    broken = tmp_path / "broken-server"
+    broken.write_text("#!/bin/sh\necho 'out of cheese' >&2\nexit 3\n")
+    broken.chmod(0o755)
+    editor.configure({"forgeplan.server.path": str(broken)})
+    with editor.window(project) as window:
+        expect(window.notifications).to_contain_text(["status 3. out of cheese"])
+        expect(window.notifications).to_have_count(1)
+
+        editor.configure({"forgeplan.server.path": str(Path(sys.executable).with_name("forgeplan-lsp"))})
+        expect_verdict(window)
+
+
+def test_the_server_comes_back_after_a_restart_and_after_a_crash(editor, window):
+    expect_verdict(window)
+    for stop in (lambda _: window.run("Forgeplan: Restart Server"), psutil.Process.kill):
+        newest = max(servers_of(editor), key=psutil.Process.create_time)
+        stop(newest)
+        wait_for(lambda newest=newest: not newest.is_running())
+        window.run("Forgeplan: Show Phase History")
+        expect(window.webview.locator("h1")).to_contain_text("PRD-001")
+        expect_verdict(window)
+        window.run("View: Close Editors in Other Groups")
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_nothing_in_the_workspace_is_run(editor, project, trusted):
+    trace = project / "was-run"
+    program = project / "program"
+    program.write_text(f"#!/bin/sh\n: > '{trace}'\n")
+    program.chmod(0o755)
+    for module in ("yaml", "json", "venv", "forgeplan_lsp"):
+        (project / f"{module}.py").write_text(f"open({str(trace)!r}, 'w')")
+    (project / ".vscode").mkdir()
+    settings = {"forgeplan.server.path": str(program), "forgeplan.server.python": str(program)}
+    (project / ".vscode" / "settings.json").write_text(json.dumps(settings))
+
+    trust = {"security.workspace.trust.enabled": True, "security.workspace.trust.startupPrompt": "never"}
+    editor.configure({} if trusted else trust)
+    with editor.window(project) as window:
+        expect(window.page.locator('[id="status.workspaceTrust"]')).to_have_count(0 if trusted else 1)
+        expect_verdict(window)
+    assert not trace.exists()

@@ -1,0 +1,46 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.vscode.workspaces import write_evidence
+
+
+def test_the_map_marks_the_limiting_path_and_follows_clicks_and_typing(window):
+    window.open("PRD-001")
+    window.editor.locator(".codelens-decoration a", has_text="EXPLORE").click()
+    page = window.webview
+    expect(page.locator(".card.limiting strong")).to_have_text(["PRD-001", "RFC-001", "EVID-002"])
+    expect(page.locator(".edge.limiting")).to_have_count(2)
+    expect(window.card("ADR-001")).to_contain_text("EXPLOIT")
+
+    window.card("RFC-001").click()
+    expect(window.active_tab).to_contain_text("RFC-001")
+    expect(page.locator("h1")).to_contain_text("Tile cache on the device")
+    expect(page.locator(".track [aria-current]")).to_have_text("test")
+    expect(page.locator(".history")).to_contain_text("Design agreed")
+
+    window.replace_line("target: ADR-001", "- target: PRD-002")
+    expect(window.card("PRD-002")).to_be_visible()
+    expect(window.card("ADR-001")).to_have_count(0)
+
+    page.get_by_role("button", name="Advance").click()
+    window.advance_to("audit")
+    expect(page.locator(".track [aria-current]")).to_have_text("audit")
+
+
+def test_fifty_neighbours_fit_the_panel_at_full_size(editor, project):
+    for number in range(100, 149):
+        write_evidence(project, f"EVID-{number}", informs="PRD-002")
+    with editor.window(project) as window:
+        window.open("PRD-002")
+        window.run("Forgeplan: Show Trust Map")
+        cards = window.webview.locator(".card")
+        expect(cards).to_have_count(51)
+        expect(window.card("EVID-004")).to_have_class(re.compile("limiting"))
+        expect(window.card("EVID-004")).to_be_in_viewport()
+        expect(window.webview.locator(".graph")).to_have_css("zoom", "1")
+        assert window.webview.locator(".graph-frame").evaluate(
+            "frame => frame.scrollWidth <= frame.clientWidth"
+        )
+        window.card("EVID-148").click()
+        expect(window.active_tab).to_contain_text("EVID-148")

@@ -1,0 +1,93 @@
+"""What a user does in a VS Code window. Each step waits for its own effect."""
+
+import re
+
+from playwright.sync_api import FrameLocator, Locator, Page, expect
+
+
+class Window:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.status = page.locator('[id="forgeplan-lsp.forgeplan-lsp.verdict"]')
+        self.notifications = page.locator(".notifications-toasts .notification-list-item")
+        self.quick_input = page.locator(".quick-input-box input")
+        self.choices = page.locator(".quick-input-list .monaco-list-row")
+        self.editor = page.locator(".editor-group-container .editor-instance > .monaco-editor").first
+        self.active_tab = page.locator(".editor-group-container").first.locator(".tab.active")
+        self.suggestions = page.locator(".suggest-widget.visible")
+        self.webview: FrameLocator = page.frame_locator("iframe.webview:visible").frame_locator(
+            "#active-frame"
+        )
+
+    def run(self, command: str) -> None:
+        self.page.keyboard.press("F1")
+        self.quick_input.fill(f">{command}")
+        self.choose(command)
+
+    def choose(self, label: str) -> None:
+        labels = self.choices.locator(".label-name")
+        labels.filter(has_text=re.compile(rf"^\s*{re.escape(label)}")).first.click()
+
+    def answer(self, placeholder: str, text: str) -> None:
+        expect(self.quick_input).to_have_attribute("placeholder", placeholder)
+        self.quick_input.fill(text)
+        self.quick_input.press("Enter")
+
+    def advance_to(self, phase: str, reason: str = "") -> None:
+        """Answers the two questions of Advance Phase."""
+        expect(self.quick_input).to_have_attribute("placeholder", "Pick the phase to move to")
+        self.choose(phase)
+        self.answer("Reason (optional)", reason)
+
+    def open(self, name: str) -> None:
+        """Opens the file whose name starts with `name`."""
+        self.page.keyboard.press("F1")
+        self.quick_input.fill(name)
+        self.choose(name)
+        expect(self.active_tab).to_contain_text(name)
+        expect(self.editor).to_have_attribute("data-uri", re.compile(re.escape(name)))
+        expect(self.editor).to_have_class(re.compile(r"\bfocused\b"))
+
+    def line(self, text: str) -> Locator:
+        # The editor draws spaces as U+00A0.
+        pattern = re.compile(r"\s".join(map(re.escape, text.split(" "))))
+        return self.editor.locator(".view-line").filter(has_text=pattern).first
+
+    def click_line(self, text: str) -> None:
+        self.line(text).click(position={"x": 2, "y": 8})
+
+    def replace_line(self, old: str, new: str) -> None:
+        self.click_line(old)
+        self.page.keyboard.press("Shift+End")
+        self.page.keyboard.insert_text(new)
+        expect(self.line(new)).to_be_visible()
+
+    def hover(self, text: str) -> Locator:
+        """Shows the hover of the line that holds `text`, a few characters in."""
+        self.click_line(text)
+        for _ in range(6):
+            self.page.keyboard.press("ArrowRight")
+        self.page.keyboard.press("ControlOrMeta+k")
+        self.page.keyboard.press("ControlOrMeta+i")
+        return self.editor.locator(".monaco-hover:visible")
+
+    def show_side_bar(self) -> None:
+        self.page.locator('.activitybar .action-label[aria-label^="Forgeplan"]').click()
+        expect(self.page.locator(".sidebar .title-label")).to_contain_text("Forgeplan")
+
+    def rows(self, view: str) -> Locator:
+        header = self.page.locator(".pane-header", has_text=view)
+        return self.page.locator(".sidebar .pane", has=header).locator(".monaco-list-row")
+
+    def row(self, label: str, view: str = "Artifacts") -> Locator:
+        name = self.page.locator(".label-name", has_text=re.compile(f"^{re.escape(label)}$"))
+        return self.rows(view).filter(has=name)
+
+    def card(self, artifact_id: str) -> Locator:
+        return self.webview.locator(f'.card[aria-label^="{artifact_id}:"]')
+
+    def pick_action(self, text: str) -> None:
+        """Picks from the light bulb's menu, which ignores the mouse until it has moved."""
+        action = self.page.locator(".action-widget .monaco-list-row.action", has_text=text).first
+        action.hover(force=True)
+        action.click()
