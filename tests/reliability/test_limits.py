@@ -14,6 +14,7 @@ from tests.workspaces import artifact, write
 CAP = 512 * 2**20
 BAD, GOOD = "notes/bad.md", artifact("PROB-001")
 LAUGHS = "a0: &a0 [x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))
+TOWER = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} {'[' * 60}*a{n}{']' * 60}\n" for n in range(35))
 RULE = "  - {{name: r{}, action: EXPLORE, when: {{kind: prd}}}}\n"
 
 
@@ -42,6 +43,7 @@ def assert_refused_alone(folder, cause):
         pytest.param("a: " + "x" * 600_000, "limit of 524,288", id="size"),
         pytest.param("a: " + "[" * 100_000, "limit of 64", id="flow depth"),
         pytest.param("a:\n" + "- " * 100_000, "limit of 64", id="block depth"),
+        pytest.param(TOWER, "limit of 64", id="depth through aliases"),
         pytest.param(LAUGHS, "Aliases expand", id="aliases"),
         pytest.param("a: &a [*a]", "anchor", id="cyclic alias"),
     ],

@@ -23,7 +23,7 @@ FIELDS = {
     "depth": Field("text", "note, tactical, standard, deep or critical."),
     "phase": Field("text", "The current phase; unknown where none is recorded."),
     "r_eff": Field("number", "Trust, from 0 to 1: the score of the weakest evidence or dependency."),
-    "overall": Field("number", "Quality, from 0 to 1: the mean of formality, granularity and reliability."),
+    "overall": Field("number", "Quality, from 0 to 1: formality, granularity and reliability combined."),
     "link_count": Field("number", "Links that start or end at the artifact."),
     "evidence_count": Field("number", "Linked evidence packs, less the retired ones."),
     "expired_evidence_count": Field("number", "Counted evidence packs whose valid_until has passed."),

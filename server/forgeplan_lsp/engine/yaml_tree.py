@@ -93,7 +93,7 @@ class _Reader:
     parser: Any
     offset: int
     exact_keys_under: str | None
-    anchors: dict[str, tuple[Node, int]] = field(default_factory=dict)
+    anchors: dict[str, tuple[Node, int, int]] = field(default_factory=dict)  # with its size and its height
     expanded: int = 0
 
     def document(self) -> Node:
@@ -113,18 +113,20 @@ class _Reader:
         if type(event) is yaml.ScalarEvent:
             node = Node(None if not event.style and event.value in _NULLS else event.value, span)
         elif type(event) is yaml.AliasEvent:
-            return self.alias(str(event.anchor), span)
+            return self.alias(str(event.anchor), span, depth)
         else:
             node = self.collection(event, span, depth + 1, exact_keys)
         if event.anchor:
             size = node.span.end - node.span.start + self.expanded - expanded_before
-            self.anchors[event.anchor] = node, size
+            self.anchors[event.anchor] = node, size, _height(node)
         return node
 
-    def alias(self, anchor: str, span: Span) -> Node:
+    def alias(self, anchor: str, span: Span, depth: int) -> Node:
         if anchor not in self.anchors:
             raise YamlError("No finished anchor has this name. If the * is text, use quotes.", span.start)
-        node, size = self.anchors[anchor]
+        node, size, height = self.anchors[anchor]
+        if depth + height > limits.YAML_DEPTH:
+            raise YamlError(_TOO_DEEP, span.start)
         self.expanded += size
         if self.expanded > limits.ALIAS_CHARS:
             raise YamlError(
@@ -167,6 +169,12 @@ class _Reader:
                     entries.setdefault(name, value)
         node.value, node.repeats = entries, tuple(repeats)
         return event
+
+
+def _height(node: Node) -> int:
+    if not isinstance(node.value, list | dict):
+        return 0
+    return 1 + max(map(_height, node.items or node.entries.values()), default=0)
 
 
 def _explained(error: yaml.MarkedYAMLError, source: str, offset: int) -> YamlError:
