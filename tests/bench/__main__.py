@@ -1,0 +1,30 @@
+"""The benchmark. docs/performance.md gives its method and its figures."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from tests.bench import editing, growth, layouts
+from tests.support import CORPUS
+
+PARTS = {
+    "marksman": editing.against_marksman,
+    "latency": editing.latency,
+    "busy": editing.under_load,
+    "checkout": editing.checkout,
+    "memory": editing.endurance,
+    "commands": growth.commands,
+    "awkward": growth.awkward,
+}
+
+parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
+parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+parser.add_argument("--sizes", nargs="+", type=int, default=[331, 3310, 9930], help="multiples of 331")
+parser.add_argument("--rounds", type=int, default=5)
+arguments = parser.parse_args()
+
+print("Workspace:", "the reference corpus" if CORPUS.is_dir() else "generated")
+with tempfile.TemporaryDirectory() as scratch:
+    folders = {size: layouts.repeated(Path(scratch, str(size)), size) for size in arguments.sizes}
+    for part in arguments.only:
+        PARTS[part](folders, arguments.rounds)

@@ -1,0 +1,105 @@
+"""A server with the benchmark's two files open, and stopwatches."""
+
+import os
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import quantiles
+from time import perf_counter
+
+import psutil
+
+from tests.bench.layouts import EVIDENCE, SUBJECT, evidence_text
+from tests.editor_client import WATCHING, Editor
+
+_TEXTS = evidence_text(False), evidence_text(True)
+_AS_IN_VS_CODE = {
+    "workspace": WATCHING,
+    "window": {"workDoneProgress": True},
+    "textDocument": {"hover": {"contentFormat": ["markdown"]}},
+}
+
+
+class Ours:
+    name = "forgeplan-lsp"
+
+    def __init__(self, folder):
+        self.editor, self.flipped = Editor(folder, capabilities=_AS_IN_VS_CODE), True
+        self.evidence = EVIDENCE
+        self.editor.open(SUBJECT)
+        self.editor.open(EVIDENCE, _TEXTS[True])
+
+    def is_current(self):
+        return ("unproven_explore" if self.flipped else "high_trust_exploit") in self.editor.codes(SUBJECT)
+
+    def wait(self):
+        self.editor.wait(self.is_current, 300)
+
+    def edit(self):
+        self.flipped = not self.flipped
+        self.editor.change(self.evidence, _TEXTS[self.flipped])
+        self.wait()
+
+    def hover(self):
+        return self.editor.ask("hover", SUBJECT, position={"line": 1, "character": 1})
+
+    def complete(self):
+        """At the end of `- target: PRD-` in the pack's link."""
+        return self.editor.ask("completion", EVIDENCE, position={"line": 4, "character": 14})
+
+    def subscribe(self, rows):
+        self.editor.notify("forgeplan/subscribe")
+        self.editor.wait(lambda: len(self.editor.rows) >= rows, 300)
+
+    def megabytes(self):
+        return psutil.Process(self.editor.process.pid).memory_info().rss / 2**20
+
+
+class Marksman(Ours):
+    name = "marksman"
+
+    def __init__(self, folder):
+        program = Path(shutil.which("marksman"))
+        # conda-forge's build needs to be told where its runtime is.
+        runtime = {
+            "CONDA_PREFIX": str(program.parents[1]),
+            "DOTNET_ROOT": str(program.parents[1] / "lib/dotnet"),
+        }
+        environment = os.environ | (runtime if os.path.isdir(runtime["DOTNET_ROOT"]) else {})
+        # It skips hidden folders, so .forgeplan is its root.
+        self.editor, self.flipped = Editor(folder / ".forgeplan", [program, "server"], env=environment), True
+        self.evidence = folder / ".forgeplan" / EVIDENCE
+        self.editor.open(folder / ".forgeplan" / SUBJECT)
+        self.editor.open(self.evidence, _TEXTS[True])
+
+    def is_current(self):
+        return any("missing" in it["message"] for it in self.editor.shown(self.evidence)) == self.flipped
+
+
+@contextmanager
+def ready(folder, rows):
+    """Our server, scanned, with the side bar subscribed."""
+    server = Ours(folder)
+    with server.editor:
+        server.wait()
+        server.subscribe(rows)
+        yield server
+
+
+def milliseconds(action):
+    started = perf_counter()
+    action()
+    return (perf_counter() - started) * 1000
+
+
+def p95(samples):
+    return quantiles(samples, n=20, method="inclusive")[-1]
+
+
+def table(title, header, rows):
+    def cell(value):
+        return f"{value:,.{2 if value < 10 else 0}f}" if isinstance(value, float) else str(value)
+
+    print(f"\n{title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(map(cell, row))} |", flush=True)
