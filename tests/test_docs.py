@@ -1,0 +1,52 @@
+"""The docs, held to the code."""
+
+import re
+
+import pytest
+
+from forgeplan_lsp.engine.checks.table import BY_KIND, FOR_EVERY_KIND
+from forgeplan_lsp.engine.codes import CODES
+from forgeplan_lsp.engine.config import preset_rules
+from forgeplan_lsp.engine.vocabulary import PRESETS
+from tests.support import REPO
+from tests.workspaces import artifact, check, in_memory
+
+PAGES = [REPO / "README.md", *sorted(REPO.glob("docs/*.md"))]
+
+
+def page(name):
+    return (REPO / "docs" / name).read_text(encoding="utf-8")
+
+
+def yaml_blocks(name):
+    return re.findall(r"```yaml\n(.*?)```", page(name), re.DOTALL)
+
+
+def test_every_code_has_one_entry_with_its_severity():
+    checks = [*FOR_EVERY_KIND, *(it for group in BY_KIND.values() for it in group)]
+    entries = re.findall(r"^\| `([\w-]+)` \| (\S+) \| [^|]+ \| [^|]+ \|$", page("diagnostics.md"), re.M)
+    assert sorted(entries) == sorted([*CODES.items(), *((it.name, it.severity) for it in checks)])
+
+
+def test_every_preset_rule_has_its_entry():
+    rules = [(str(it.priority), it.name, it.action) for name in PRESETS for it in preset_rules(name)]
+    assert sorted(re.findall(r"^\| (\d+) \| `(\S+)` \| (\w+) \|", page("rules.md"), re.M)) == sorted(rules)
+
+
+def test_the_documented_defaults_are_the_defaults():
+    workspace = in_memory({"config.yaml": yaml_blocks("rules.md")[0]})
+    assert (workspace.config_error, workspace.config.fpf.model_dump()) == (
+        None,
+        in_memory({}).config.fpf.model_dump(),
+    )
+
+
+def test_the_example_rule_works():
+    files = artifact("PRD-001", tags="[launch]", depth="deep") | {"config.yaml": yaml_blocks("rules.md")[1]}
+    assert check(files, "PRD-001")["winning_rule"]["message"] == "PRD-001 ships at 0.00, short of 0.76."
+
+
+@pytest.mark.parametrize("source", PAGES, ids=lambda it: it.name)
+def test_links_lead_somewhere(source):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", source.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (source.parent / target).exists()] == []
