@@ -9,7 +9,7 @@ from tests.vscode.workspaces import phase_state
 
 
 def test_the_verdict_is_explained_and_follows_unsaved_evidence(window, project):
-    window.open("RFC-001")
+    window.open("RFC-001-tile")
     window.run("Problems: Focus on Problems View")
     problems = window.page.locator(".markers-panel")
     verdict = problems.locator(".monaco-list-row", has_text="unproven_explore")
@@ -25,13 +25,13 @@ def test_the_verdict_is_explained_and_follows_unsaved_evidence(window, project):
     window.replace_line("verdict: refutes", "verdict: weakens")
     expect(problems).to_contain_text("partial_trust_investigate")
     expect(verdict).to_have_count(0)
-    window.open("RFC-001")
+    window.open("RFC-001-tile")
     expect(window.status).to_contain_text("INVESTIGATE · R_eff 0.50 · test")
     assert "verdict: refutes" in next(project.glob(".forgeplan/evidence/EVID-002*")).read_text()
 
 
 def test_the_phase_moves_from_the_light_bulb_the_palette_and_the_status_bar(window, project):
-    window.open("RFC-001")
+    window.open("RFC-001-tile")
     expect(window.status).to_contain_text("EXPLORE · R_eff 0.00 · test")
 
     window.click_line("id: RFC-001")
@@ -72,7 +72,7 @@ def test_reports(window):
         re.compile("config.yaml.*kind.*prd")
     )
 
-    window.open("RFC-001")
+    window.open("RFC-001-tile")
     window.run("Forgeplan: Show Phase History")
     expect(page.locator(".history li")).to_contain_text(["code → test", "Design agreed", "shape"])
 

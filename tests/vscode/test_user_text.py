@@ -45,9 +45,9 @@ def test_markup_stays_text(editor, project):
         for part in ("h1", "header p >> nth=0", ".card.subject", ".history"):
             expect_as_text(window.webview.locator(part))
 
-        # A refusal quotes the config's own text, in a notification.
-        (project / ".forgeplan" / "config.yaml").write_text(json.dumps({"fpf": {"preset": MARKUP}}))
-        expect(window.status).to_contain_text("No verdict")
+        # A refusal quotes the state file's own text, in a notification.
+        (project / ".forgeplan" / "state" / "PRD-003.yaml").write_text(json.dumps({"current_phase": MARKUP}))
+        expect(window.status).not_to_contain_text("done")
         window.run("Notifications: Clear All Notifications")
         window.status.click()
         expect(window.notifications).to_contain_text("[go](command:")
