@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.editor_client import COMMAND
 from tests.vscode.code_server import running_editor
 from tests.vscode.window import Window
 
@@ -36,12 +38,13 @@ FONTS = """<fontconfig>
 def show_verdict_and_map(window: Window) -> None:
     window.run("Forgeplan: Show Trust Map")
     expect(window.card("EVID-002")).to_be_visible()
-    expect(window.hover("id: PRD-001")).to_contain_text("high_trust_exploit")
+    expect(window.hover("# PRD-001")).to_contain_text("high_trust_exploit")
 
 
 def show_check(window: Window) -> None:
     window.run("Forgeplan: Check Artifact")
     expect(window.webview.locator(".unmatched").first).to_be_visible()
+    window.page.mouse.move(740, 10)
 
 
 def prefer_fonts(folder: Path) -> None:
@@ -58,6 +61,9 @@ def main() -> None:
         home = Path(folder)
         prefer_fonts(home)
         project = shutil.copytree(DOCS / "example", home / "trailhead")
+        for phase, reason in (("shape", ""), ("validate", "Reviewed with support")):
+            advance = ["phase", "advance", "PRD-001", "--to", phase, "--reason", reason]
+            subprocess.run([*COMMAND, *advance], cwd=project, check=True, stdout=subprocess.DEVNULL)
         with running_editor(code_server, chromium, home) as editor:
             for name, theme, arrange in shots:
                 editor.configure(LOOK | {"workbench.colorTheme": theme})
@@ -67,7 +73,6 @@ def main() -> None:
                     expect(window.rows("Next Steps").first).to_contain_text("Lifts")
                     expect(window.editor.locator(".codelens-decoration a").first).to_be_visible()
                     arrange(window)
-                    window.page.mouse.move(740, 10)
                     expect(window.notifications).to_have_count(0)
                     image = DOCS / "images" / f"{name}.png"
                     window.page.screenshot(path=image, animations="disabled")

@@ -21,7 +21,7 @@ from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.operations.parameters import require_rules
 
 # How long a request that the editor will repeat anyway waits for the first scan.
-_PATIENCE_SECONDS = 0.25
+_PATIENCE_SECONDS = 0.1
 _ACTION_KINDS: list[types.CodeActionKind | str] = [types.CodeActionKind.QuickFix, actions.FIX_ALL]
 
 

@@ -5,14 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
 from forgeplan_lsp.engine.files import Fix
-from forgeplan_lsp.engine.text import Edit, Span, insertion, plural, quote
-
-# Numbering, emoji or emphasis between the #s and the first word of a heading.
-_DECORATION = re.compile(
-    r"(?P<hashes>\s*+#++\s*+)(?P<lead>(?:[IVX]{1,4}[.)]|[A-Z][.)]|[\W\d_])*+)(?P<rest>.*)"
-)
-_BOLD_LINE = re.compile(r"(\*\*|__)([^*_]++)\1:?")
-_UNDERLINE = re.compile(r"={3,}|-{3,}")
+from forgeplan_lsp.engine.text import Edit, insertion, plural, quote
 
 
 def heading(*names: str) -> Test:
@@ -72,10 +65,13 @@ def _adding(subject: Subject, names: Sequence[str]) -> Fix:
 
 def _unseen(subject: Subject, names: Sequence[str]) -> Hit | None:
     """A section that a reader sees and Forgeplan does not."""
-    for line, title, span in _apparent_headings(subject):
-        for name in names:
-            # Whole words only: `## 2. Framework` is not a hidden `FR`.
-            if found := re.match(re.sub("[ -]", "[ _-]?", name) + r"(?=s?\b)", title, re.IGNORECASE):
+    # Whole words only: `## 2. Framework` is not a hidden `FR`.
+    patterns = {
+        name: re.compile(re.sub("[ -]", "[ _-]?", name) + r"(?=s?\b)", re.IGNORECASE) for name in names
+    }
+    for line, title, span in subject.apparent_headings:
+        for name, pattern in patterns.items():
+            if found := pattern.match(title):
                 written = subject.trimmed[line]
                 prefix = "" if written.startswith("#") else "## "
                 message = (
@@ -89,18 +85,3 @@ def _unseen(subject: Subject, names: Sequence[str]) -> Hit | None:
                     (Fix(f"Change to {quote(mended)}", (Edit(span, prefix + mended),)),),
                 )
     return None
-
-
-def _apparent_headings(subject: Subject) -> list[tuple[int, str, Span]]:
-    """Each with its line, its words, and the text that a plain heading would replace."""
-    found: list[tuple[int, str, Span]] = []
-    for line, _, _ in subject.headings:
-        if parts := _DECORATION.match(subject.lines[line].rstrip()):
-            words = parts["rest"].replace("**", "") if "**" in parts["lead"] else parts["rest"]
-            found.append((line, words, subject.span(line, (parts.start("lead"), parts.end()))))
-    for line, (text, following) in enumerate(zip(subject.trimmed, [*subject.trimmed[1:], ""], strict=True)):
-        if bold := _BOLD_LINE.fullmatch(text):
-            found.append((line, bold[2].strip(": "), subject.span(line)))
-        elif text and ":" not in text and _UNDERLINE.fullmatch(following):
-            found.append((line, text, Span(subject.span(line).start, subject.span(line + 1).end)))
-    return found

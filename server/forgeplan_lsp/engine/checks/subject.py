@@ -11,6 +11,13 @@ from forgeplan_lsp.engine.markdown import Body, title_span
 from forgeplan_lsp.engine.text import Span
 from forgeplan_lsp.engine.yaml_tree import Node
 
+# Numbering, emoji or emphasis between the #s and the first word of a heading.
+_DECORATION = re.compile(
+    r"(?P<hashes>\s*+#++\s*+)(?P<lead>(?:[IVX]{1,4}[.)]|[A-Z][.)]|[\W\d_])*+)(?P<rest>.*)"
+)
+_BOLD_LINE = re.compile(r"(\*\*|__)([^*_]++)\1:?")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+
 
 class Hit(NamedTuple):
     message: str
@@ -34,6 +41,21 @@ class Subject(Body):
     @cached_property
     def requirements(self) -> range | None:
         return self.section("Functional Requirements", "Requirements", "FR")
+
+    @cached_property
+    def apparent_headings(self) -> list[tuple[int, str, Span]]:
+        """What a reader takes for a heading: its line, its words, and the text that a plain heading would replace."""
+        found: list[tuple[int, str, Span]] = []
+        for line, _, _ in self.headings:
+            if parts := _DECORATION.match(self.lines[line].rstrip()):
+                words = parts["rest"].replace("**", "") if "**" in parts["lead"] else parts["rest"]
+                found.append((line, words, self.span(line, (parts.start("lead"), parts.end()))))
+        for line, (text, following) in enumerate(zip(self.trimmed, [*self.trimmed[1:], ""], strict=True)):
+            if bold := _BOLD_LINE.fullmatch(text):
+                found.append((line, bold[2].strip(": "), self.span(line)))
+            elif text and ":" not in text and _UNDERLINE.fullmatch(following):
+                found.append((line, text, Span(self.span(line).start, self.span(line + 1).end)))
+        return found
 
     def heading_span(self, section: range) -> Span:
         return self.span(section.start - 1)
