@@ -103,6 +103,13 @@ class Scorer:
             self._own[path] = self._read_own(self._graph[path])
         return self._own[path]
 
+    def copy(self) -> "Scorer":
+        """One that can forget by itself. The sets of dependents stay shared: a spare member does no harm."""
+        twin = Scorer(self._graph, self._pack_score)
+        twin._own, twin._trust, twin._groups = self._own.copy(), self._trust.copy(), self._groups.copy()
+        twin._dependents, twin._positions = self._dependents.copy(), self._positions
+        return twin
+
     def forget(self, paths: Iterable[str]) -> set[str]:
         """Drop these artifacts' scores and all that rest on them. Returns every path dropped."""
         pending = list(paths)

@@ -29,6 +29,7 @@ class Workspace:
         self._expiring: set[str] = set()
         self._steady_until = now + _DAY  # no day count or expiry changes before this
         self._undo: list[tuple[str, File | None]] | None = None
+        self._borrowed: Scorer | None = None  # from outside a trial, which copies it before any change
 
     @property
     def config_error(self) -> str | None:
@@ -87,17 +88,19 @@ class Workspace:
     @contextmanager
     def trial(self, now: datetime | None = None) -> Iterator[None]:
         """Whatever is `put` inside the block is undone after it, and costs no remembered score."""
-        kept = self.scorer, self.touched, self.now, self._steady_until, self._undo
+        kept = self.scorer, self._borrowed, self.touched, self.now, self._steady_until, self._undo
         undo: list[tuple[str, File | None]] = []
-        self.scorer, self.touched, self._undo = Scorer(self.graph, self.pack_score), set(), undo
-        self.now = now or self.now
+        self._borrowed, self.touched, self._undo = self.scorer, set(), undo
+        if now:
+            self.now, self.scorer = now, Scorer(self.graph, self.pack_score)
         try:
             yield
         finally:
-            self._undo = None
+            # A blank scorer, since the trial's is about to be dropped and need not be kept current.
+            self.scorer, self._undo = Scorer(self.graph, self.pack_score), None
             for path, file in reversed(undo):
                 self.put(path, file)
-            self.scorer, self.touched, self.now, self._steady_until, self._undo = kept
+            self.scorer, self._borrowed, self.touched, self.now, self._steady_until, self._undo = kept
 
     def copy(self) -> Job["Workspace"]:
         """An independent workspace with the files of this moment, for work that pauses."""
@@ -130,6 +133,8 @@ class Workspace:
             if new.valid_until:
                 self._expiring.add(new.path)
                 self._watch_expiry(new)
+        if self.scorer is self._borrowed:
+            self.scorer = self.scorer.copy()
         self.touched |= self.scorer.forget(affected)
 
     def _watch_expiry(self, artifact: Artifact) -> None:

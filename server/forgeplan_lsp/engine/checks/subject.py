@@ -44,7 +44,7 @@ class Subject(Body):
 
     @cached_property
     def apparent_headings(self) -> list[tuple[int, str, Span]]:
-        """What a reader takes for a heading: its line, its words, and the text that a plain heading would replace."""
+        """What a reader takes for a heading: its line, its words, and what a plain one would replace."""
         found: list[tuple[int, str, Span]] = []
         for line, _, _ in self.headings:
             if parts := _DECORATION.match(self.lines[line].rstrip()):
