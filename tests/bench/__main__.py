@@ -1,15 +1,17 @@
 """The benchmark. docs/performance.md gives its method and its figures."""
 
 import argparse
+import compileall
 import tempfile
 from pathlib import Path
 
 from tests.bench import editing, growth, layouts
-from tests.support import CORPUS
+from tests.support import CORPUS, REPO
 
 PARTS = {
     "marksman": editing.against_marksman,
     "latency": editing.latency,
+    "chain": editing.long_chain,
     "busy": editing.under_load,
     "checkout": editing.checkout,
     "memory": editing.endurance,
@@ -23,6 +25,7 @@ parser.add_argument("--sizes", nargs="+", type=int, default=[331, 3310, 9930], h
 parser.add_argument("--rounds", type=int, default=5)
 arguments = parser.parse_args()
 
+compileall.compile_dir(REPO / "server", quiet=1)  # as installing would
 print("Workspace:", "the reference corpus" if CORPUS.is_dir() else "generated")
 with tempfile.TemporaryDirectory() as scratch:
     folders = {size: layouts.repeated(Path(scratch, str(size)), size) for size in arguments.sizes}

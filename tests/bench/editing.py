@@ -6,8 +6,9 @@ from statistics import median
 from time import perf_counter
 
 from forgeplan_lsp.engine.reading import parse_file
+from tests.bench.layouts import connected
 from tests.bench.sessions import Marksman, Ours, milliseconds, p95, ready, table
-from tests.workspaces import write
+from tests.workspaces import pack, write
 
 # By size: how many times better than marksman we must be at starting, editing and memory.
 _TARGETS = {331: (2, 30, 2), 9930: (5, 200, 4)}
@@ -63,6 +64,33 @@ def latency(folders, _rounds):
     table("95th percentile with the side bar subscribed, ms", header, [[*it, it[2] / it[1]] for it in rows])
 
 
+def long_chain(folders, _rounds):
+    """The worst case: every PRD rests on the pack that is edited, and the open one is the last of them."""
+    rows = []
+    for size, folder in folders.items():
+        with ready(connected(folder.with_name(f"chain-{size}"), size), size) as server:
+            rows.append([size // 2, *_along_the_chain(server.editor, f"prds/PRD-{size // 2 - 1:03}.md")])
+    table("At the end of one long chain, median ms", ["Links", "Edit at its start", "Hover"], rows)
+
+
+def _along_the_chain(editor, last):
+    [(evidence, weak)] = pack("EVID-005", "PRD-005", level=1).items()
+    editor.open(last)
+    editor.open(evidence)
+
+    def edit(text, code):
+        editor.change(evidence, text)
+        editor.wait_for(last, code)
+
+    edits, hovers = [], []
+    for _ in range(5):
+        edits.append(milliseconds(lambda: edit(weak.replace("supports", "refutes"), "unproven_explore")))
+        edit(weak, "partial_trust_investigate")
+        editor.idle(0.5)
+        hovers.append(milliseconds(lambda: editor.ask("hover", last, position={"line": 1, "character": 1})))
+    return median(edits), median(hovers)
+
+
 def under_load(folders, _rounds):
     size = max(folders)
     server = Ours(folders[size])
@@ -96,7 +124,7 @@ def checkout(folders, _rounds):
     changed = {
         path: originals[path].replace(b"\ntitle: ", b"\ntitle: New\nwas: ", 1) for path in titled[::9][:1000]
     }
-    parsing = milliseconds(lambda: [parse_file(path, raw) for path, raw in changed.items()])
+    parsing = milliseconds(lambda: [parse_file(path, (root / path).read_bytes()) for path in changed])
     with ready(folders[size], size) as server:
         editor = server.editor
         uris = [editor.uri(path) for path in changed]
@@ -110,7 +138,7 @@ def checkout(folders, _rounds):
         write(folders[size], changed)
         settling = milliseconds(settle)
     write(folders[size], {path: originals[path] for path in changed})
-    header = ["Files changed", "Parsing them alone, ms", "Until the side bar is current, ms"]
+    header = ["Files changed", "Reading and parsing them, ms", "Until the side bar is current, ms"]
     table(f"A checkout, at {size} files", header, [[len(changed), parsing, settling]])
 
 

@@ -53,7 +53,8 @@ def main(argv: list[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.command in (None, "serve"):
-        gc.disable()  # imports make no garbage worth the search; the server turns it on again
+        # A full collection stops a large workspace's server for 100 ms or more, so make those rare.
+        gc.set_threshold(2000, 10, 100)
         from forgeplan_lsp.lsp.server import serve
 
         return serve()

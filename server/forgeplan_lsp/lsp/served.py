@@ -54,8 +54,10 @@ def path_of(uri: str) -> Path | None:
 
 def split_at_root(file: Path) -> tuple[Path, str] | None:
     """The .forgeplan folder that a path is in, if any, and the path from there."""
-    root = next((folder for folder in (file, *file.parents) if folder.name == FOLDER), None)
-    return (root, file.relative_to(root).as_posix()) if root else None
+    if FOLDER not in file.parts:
+        return None
+    depth = file.parts[::-1].index(FOLDER)
+    return (file.parents[depth - 1], "/".join(file.parts[-depth:])) if depth else (file, ".")
 
 
 def identity(root: Path) -> str:

@@ -37,7 +37,6 @@ def serve() -> int:
     ):
         register(server, session)
     gc.freeze()
-    gc.enable()
     asyncio.run(converse(server, writer, scheduler.note_input))
     return 0
 
