@@ -79,7 +79,7 @@ def _edit(path, raw):
     for problem in found:
         spans = [problem.span, *(edit.span for fix in problem.fixes for edit in fix.edits)]
         assert all(0 <= start <= end <= size for start, end in spans), problem
-    actions(workspace, file, Span(0, size), found)
+    list(actions(workspace, file, Span(0, size), found))
     for offset in (min(5, size), size // 2, size):
         hover(workspace, file, offset, Markup(True, lambda *_: "file:///"))
         completions(workspace, file, offset)
