@@ -77,6 +77,7 @@ def test_ways_of_typing(tidy, typed):
         ("depth: deep", "depth", "invalid-frontmatter", "Add a colon"),
         ("depth: deep", "depth:\xa0deep", "invalid-frontmatter", "no-break space"),
         ("depth: deep", "<<<<<<< HEAD", "invalid-frontmatter", "merge conflict"),
+        ("depth: deep", "```yaml", "invalid-frontmatter", "code fence"),
         ("  relation", "\trelation", "invalid-frontmatter", "tabs"),
         ("active", "“active”", "unknown-status", "'active'"),
         ("based_on", "uses", "unknown-relation", "'uses'"),

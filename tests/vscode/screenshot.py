@@ -67,9 +67,9 @@ def main() -> None:
         with running_editor(code_server, chromium, home) as editor:
             for name, theme, arrange in shots:
                 editor.configure(LOOK | {"workbench.colorTheme": theme})
-                with editor.window(project, size=(1480, 860), scale=2) as window:
+                with editor.window(project, size=(1680, 860), scale=2) as window:
                     window.show_side_bar()
-                    window.open("PRD-001")
+                    window.open("PRD-001-offline")
                     expect(window.rows("Next Steps").first).to_contain_text("Lifts")
                     expect(window.editor.locator(".codelens-decoration a").first).to_be_visible()
                     arrange(window)

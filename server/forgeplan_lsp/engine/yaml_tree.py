@@ -17,6 +17,7 @@ _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _TOO_DEEP = f"Nesting is past the limit of {limits.YAML_DEPTH} levels."
 _CAUSES = (
     (re.compile(r"(<{7}|={7}|>{7})"), "This is a merge conflict marker: resolve the conflict."),
+    (re.compile(r" *```"), "This is a Markdown code fence: delete the line."),
     (re.compile(r" *\t"), "Indent with spaces: YAML allows no tabs there."),
     (re.compile(r"[ -]*+[\w-]*+:?\xa0"), "This line has a no-break space: type a plain one."),
     (re.compile(r"[ -]*+[\w-]++:\S"), "Put a space after the colon."),
