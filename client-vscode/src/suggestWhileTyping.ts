@@ -1,27 +1,28 @@
 // VS Code suggests nothing while Markdown is typed, and a default that changed that would apply to every
-// Markdown file. This opens the list in an artifact's frontmatter alone; elsewhere the server's trigger
-// characters do.
+// Markdown file. This opens the list in our files alone: at a new word of the frontmatter, and for the
+// value of a key just accepted. Elsewhere the server's trigger characters do.
 import * as vscode from "vscode";
 import { CompletionRequest } from "vscode-languageclient/node";
-import { mayBeArtifact } from "./documents";
+import { isServed } from "./documents";
 import type { Server } from "./server/server";
 
 export function registerSuggestWhileTyping(server: Server, log: vscode.LogOutputChannel): vscode.Disposable {
   return vscode.workspace.onDidChangeTextDocument(async ({ document, contentChanges, reason }) => {
     const [change] = contentChanges;
-    if (!change || reason || !/^\w$/.test(change.text) || server.state.name !== "running") return;
-    if (document !== vscode.window.activeTextEditor?.document || !mayBeArtifact(document)) return;
+    if (!change || reason || !/^(\w|\w*: )$/.test(change.text) || server.state.name !== "running") return;
+    if (document !== vscode.window.activeTextEditor?.document || !isServed(document)) return;
     const { start } = change.range;
     const startsWord = !/[\w-]/.test(document.lineAt(start).text.charAt(start.character - 1));
+    const wanted = change.text.endsWith(": ") || (startsWord && inFrontmatter(document, start));
     const settings = vscode.workspace.getConfiguration("editor", document);
-    if (!startsWord || !settings.get("suggestOnTriggerCharacters") || !inFrontmatter(document, start)) return;
+    if (!wanted || !settings.get("suggestOnTriggerCharacters")) return;
 
     // With nothing from the server, as in a title, the list would fill with the document's own words.
     try {
       const client = await server.client();
       const params = client.code2ProtocolConverter.asTextDocumentPositionParams(
         document,
-        start.translate(0, 1),
+        start.translate(0, change.text.length),
       );
       const result = await client.sendRequest(CompletionRequest.type, params);
       const items = Array.isArray(result) ? result : (result?.items ?? []);

@@ -116,3 +116,15 @@ def test_frontmatter_keys_and_link_targets_are_suggested_while_typing(window):
         window.page.keyboard.press("Backspace")
     window.page.keyboard.type("P")
     expect(window.suggestions).to_contain_text("Share a route by link")
+
+
+def test_accepting_a_key_offers_its_values(window):
+    window.open("PRD-001")
+    expect(window.status).to_contain_text("EXPLORE")
+    window.click_line("depth: deep")
+    window.page.keyboard.press("Shift+End")
+    window.page.keyboard.press("Backspace")
+    window.page.keyboard.type("d")
+    expect(window.suggestions).to_contain_text("depth")
+    window.page.keyboard.press("Enter")
+    expect(window.suggestions).to_contain_text("critical")

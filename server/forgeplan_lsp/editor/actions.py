@@ -49,11 +49,12 @@ def actions(workspace: Workspace, file: File, span: Span, problems: list[Problem
         if len(safe_fixes(problems)) > 1 and safe_fixes(here):
             yield Action(title, everything)
     if isinstance(file, Artifact) and (is_header(file, span.start) or is_header(file, span.end)):
-        yield from _phase_actions(workspace, file)
-        yield from _evidence_actions(workspace, file)
-    for code, problem in {problem.code: problem for problem in here if problem.severity != "error"}.items():
+        moves = list(_phase_actions(workspace, file))
+        yield from (*moves[:2], *_evidence_actions(workspace, file), *moves[2:])
+    for code in dict.fromkeys(problem.code for problem in here if problem.severity != "error"):
         if silencing := silencing_fix(file, code):
-            yield Action(silencing.title, silencing.edits, problem=problem)
+            # Not tied to its diagnostic, or VS Code would list it first, ahead of any cure.
+            yield Action(silencing.title, silencing.edits)
 
 
 def safe_fixes(problems: list[Problem]) -> list[Fix]:

@@ -135,7 +135,7 @@ def _completing(pack: Artifact) -> Change:
         assumes["congruence_level"] = "3"
     lines = " and ".join(f"`{key}: {value}`" for key, value in assumes.items())
     detail = f"State what the result really was. The figures assume {lines}."
-    title = f"Fill in the {' and '.join(assumes)} of {pack.id}"
+    title = f"Fill in {pack.id}'s {' and '.join(assumes)}"
     return Change("complete-evidence", pack, title, detail, {"assumes": assumes})
 
 
