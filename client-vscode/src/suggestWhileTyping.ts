@@ -1,6 +1,6 @@
 // VS Code suggests nothing while Markdown is typed, and a default that changed that would apply to every
 // Markdown file. This opens the list in our files alone: at a new word of the frontmatter, and for the
-// value of a key just accepted. Elsewhere the server's trigger characters do.
+// value of a key, such as an evidence pack's verdict. Elsewhere the server's trigger characters do.
 import * as vscode from "vscode";
 import { CompletionRequest } from "vscode-languageclient/node";
 import { isServed } from "./documents";
@@ -12,8 +12,9 @@ export function registerSuggestWhileTyping(server: Server, log: vscode.LogOutput
     if (!change || reason || !/^(\w|\w*: )$/.test(change.text) || server.state.name !== "running") return;
     if (document !== vscode.window.activeTextEditor?.document || !isServed(document)) return;
     const { start } = change.range;
-    const startsWord = !/[\w-]/.test(document.lineAt(start).text.charAt(start.character - 1));
-    const wanted = change.text.endsWith(": ") || (startsWord && inFrontmatter(document, start));
+    const before = document.lineAt(start).text.slice(0, start.character);
+    const startsValue = change.text.endsWith(": ") || /^\w+: $/.test(before);
+    const wanted = startsValue || (!/[\w-]$/.test(before) && inFrontmatter(document, start));
     const settings = vscode.workspace.getConfiguration("editor", document);
     if (!wanted || !settings.get("suggestOnTriggerCharacters")) return;
 

@@ -98,8 +98,8 @@ def superseding(workspace: Workspace, pack: Artifact) -> Change:
         title = f"Replace {pack.id} ({describe_pack(workspace, pack)}) with stronger evidence"
         work = "Test the claim directly"
     detail = (
-        f"{work}, record the new result in a new pack that informs {listing(informs)}, "
-        f"then set the status of {pack.id} to superseded. Leave its verdict as it is. {_ASSUMING}"
+        f"{work}. Once a newer pack that informs {listing(informs)} holds the result, "
+        f"set the status of {pack.id} to superseded. Leave its verdict as it is. {_ASSUMING}"
     )
     return Change("supersede-evidence", pack, title, detail, {"informs": informs})
 
