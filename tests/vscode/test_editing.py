@@ -5,6 +5,7 @@ import re
 import yaml
 from playwright.sync_api import expect
 
+from tests.vscode.window import expect_verdict
 from tests.vscode.workspaces import phase_state
 
 
@@ -101,8 +102,7 @@ def test_settings_apply_without_a_restart(editor, window):
 
 
 def test_frontmatter_keys_and_link_targets_are_suggested_while_typing(window):
-    window.open("PRD-001")
-    expect(window.status).to_contain_text("EXPLORE")
+    expect_verdict(window)
     window.click_line("depth: deep")
     window.page.keyboard.press("End")
     window.page.keyboard.type("\nv")
@@ -119,8 +119,7 @@ def test_frontmatter_keys_and_link_targets_are_suggested_while_typing(window):
 
 
 def test_accepting_a_key_offers_its_values(window):
-    window.open("PRD-001")
-    expect(window.status).to_contain_text("EXPLORE")
+    expect_verdict(window)
     window.click_line("depth: deep")
     window.page.keyboard.press("Shift+End")
     window.page.keyboard.press("Backspace")

@@ -14,12 +14,7 @@ from playwright.sync_api import expect
 
 from tests.support import copy_example
 from tests.vscode.code_server import wait_for
-
-
-def expect_verdict(window):
-    window.open("PRD-001")
-    expect(window.status).to_contain_text("EXPLORE")
-    expect(window.editor.locator(".squiggly-warning").first).to_be_attached()
+from tests.vscode.window import expect_verdict
 
 
 def servers_of(editor):

@@ -91,3 +91,10 @@ class Window:
         action = self.page.locator(".action-widget .monaco-list-row.action", has_text=text).first
         action.hover(force=True)
         action.click()
+
+
+def expect_verdict(window: Window) -> None:
+    """Opens the example's PRD and waits until the server has judged it."""
+    window.open("PRD-001")
+    expect(window.status).to_contain_text("EXPLORE")
+    expect(window.editor.locator(".squiggly-warning").first).to_be_attached()

@@ -49,6 +49,7 @@ def actions(workspace: Workspace, file: File, span: Span, problems: list[Problem
         if len(safe_fixes(problems)) > 1 and safe_fixes(here):
             yield Action(title, everything)
     if isinstance(file, Artifact) and (is_header(file, span.start) or is_header(file, span.end)):
+        # The likeliest two moves lead. The others would bury "Add evidence", so they follow it.
         moves = list(_phase_actions(workspace, file))
         yield from (*moves[:2], *_evidence_actions(workspace, file), *moves[2:])
     for code in dict.fromkeys(problem.code for problem in here if problem.severity != "error"):
