@@ -35,8 +35,14 @@ def test_the_phase_moves_from_the_light_bulb_the_palette_and_the_status_bar(wind
     window.open("RFC-001-tile")
     expect(window.status).to_contain_text("EXPLORE · R_eff 0.00 · test")
 
+    # After a cursor move the old bulb lingers, and VS Code then drops its actions under the open menu.
+    # Only a bulb that has gone and come back is known to be the new one.
+    bulb = window.editor.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']")
+    expect(bulb.first).to_be_visible()
+    window.click_line("Keep downloaded tiles")
+    expect(bulb).to_have_count(0)
     window.click_line("id: RFC-001")
-    window.editor.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']").first.click()
+    bulb.first.click()
     window.pick_action("audit")
     expect(window.status).to_contain_text("audit")
     expect(window.notifications).to_contain_text(["audit"])
