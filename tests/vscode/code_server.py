@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
-from playwright.sync_api import Browser, ViewportSize, expect, sync_playwright
+from playwright.sync_api import Browser, Page, ViewportSize, expect, sync_playwright
 
 from tests.vscode.window import Window
 
@@ -87,9 +87,9 @@ class CodeServer:
             context.set_default_timeout(PATIENCE_S * 1000)
             page = context.new_page()
             page.on("dialog", lambda dialog: dialog.accept())
-            page.goto(f"{self.url}?{'folder' if target.is_dir() else 'workspace'}={quote(str(target))}")
+            url = f"{self.url}?{'folder' if target.is_dir() else 'workspace'}={quote(str(target))}"
             try:
-                expect(page.locator(".explorer-folders-view .monaco-list-row").first).to_be_visible()
+                wait_for(lambda: _opens_with_folders(page, url))
                 yield Window(page)
             finally:
                 # Leaving the page ends its extension host; after a closed browser, that would linger.
@@ -135,6 +135,14 @@ def wait_for(condition: Callable[[], T | None]) -> T:
             raise TimeoutError(f"Still waiting after {PATIENCE_S} s")
         time.sleep(0.05)
     return result
+
+
+def _opens_with_folders(page: Page, url: str) -> bool:
+    """VS Code in a new browser profile can lose a .code-workspace file's folders until it is loaded again."""
+    page.goto(url)
+    files = page.locator(".explorer-folders-view .monaco-list-row").first
+    expect(files.or_(page.get_by_role("heading", name="No Folder Opened")).first).to_be_visible()
+    return files.is_visible()
 
 
 def _environment(launcher: Path, home: Path) -> dict[str, str]:
