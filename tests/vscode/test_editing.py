@@ -35,14 +35,7 @@ def test_the_phase_moves_from_the_light_bulb_the_palette_and_the_status_bar(wind
     window.open("RFC-001-tile")
     expect(window.status).to_contain_text("EXPLORE · R_eff 0.00 · test")
 
-    # After a cursor move the old bulb lingers, and VS Code then drops its actions under the open menu.
-    # Only a bulb that has gone and come back is known to be the new one.
-    bulb = window.editor.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']")
-    expect(bulb.first).to_be_visible()
-    window.click_line("Keep downloaded tiles")
-    expect(bulb).to_have_count(0)
-    window.click_line("id: RFC-001")
-    bulb.first.click()
+    window.open_light_bulb("id: RFC-001", line_without_one="Keep downloaded tiles")
     window.pick_action("audit")
     expect(window.status).to_contain_text("audit")
     expect(window.notifications).to_contain_text(["audit"])
@@ -60,6 +53,20 @@ def test_the_phase_moves_from_the_light_bulb_the_palette_and_the_status_bar(wind
     history = yaml.safe_load(phase_state(project, "RFC-001"))["history"]
     moves = [(entry["to"], entry.get("reason")) for entry in history[3:]]
     assert moves == [("audit", None), ("code", "Вернуть: eviction 🧭"), ("done", None)]
+
+
+def test_an_open_light_bulb_menu_outlasts_a_change_of_verdict(window, project):
+    window.open("RFC-001-tile")
+    expect(window.status).to_contain_text("EXPLORE")
+    window.open_light_bulb("id: RFC-001", line_without_one="Keep downloaded tiles")
+
+    evidence = next(project.glob(".forgeplan/evidence/EVID-002*"))
+    evidence.write_text(evidence.read_text().replace("verdict: refutes", "verdict: weakens"))
+    expect(window.status).to_contain_text("INVESTIGATE")
+    window.page.wait_for_timeout(1500)  # VS Code now replaces the actions, with nothing to see
+
+    window.pick_action("audit")
+    expect(window.status).to_contain_text("audit")
 
 
 def test_reports(window):

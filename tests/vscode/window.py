@@ -86,6 +86,16 @@ class Window:
     def card(self, artifact_id: str) -> Locator:
         return self.webview.locator(f'.card[aria-label^="{artifact_id}:"]')
 
+    def open_light_bulb(self, line: str, line_without_one: str) -> None:
+        """The bulb follows the cursor late, so only one that has gone and come back holds still."""
+        bulb = self.editor.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']")
+        expect(bulb.first).to_be_visible()
+        self.click_line(line_without_one)
+        expect(bulb).to_have_count(0)
+        self.click_line(line)
+        bulb.first.click()
+        expect(self.page.locator(".action-widget .monaco-list-row.action").first).to_be_visible()
+
     def pick_action(self, text: str) -> None:
         """Picks from the light bulb's menu, which ignores the mouse until it has moved."""
         action = self.page.locator(".action-widget .monaco-list-row.action", has_text=text).first

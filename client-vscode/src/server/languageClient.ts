@@ -11,6 +11,7 @@ import {
 } from "vscode-languageclient/node";
 import { SERVED_DOCUMENTS } from "../documents";
 import { plainText } from "../plainText";
+import type { LastingCommands } from "./lastingCommands";
 
 /** Logs its errors without a notification for each: `Server` reports a failure once. */
 class QuietClient extends LanguageClient {
@@ -19,7 +20,11 @@ class QuietClient extends LanguageClient {
   }
 }
 
-export function createClient(child: ChildProcess, log: vscode.LogOutputChannel): LanguageClient {
+export function createClient(
+  child: ChildProcess,
+  log: vscode.LogOutputChannel,
+  commands: LastingCommands,
+): LanguageClient {
   const client = new QuietClient("forgeplan", "Forgeplan", async () => child, {
     documentSelector: SERVED_DOCUMENTS,
     outputChannel: log,
@@ -30,6 +35,15 @@ export function createClient(child: ChildProcess, log: vscode.LogOutputChannel):
     },
     synchronize: { configurationSection: "forgeplan" },
     markdown: { isTrusted: false, supportHtml: false },
+    middleware: {
+      async provideCodeActions(document, range, context, token, next) {
+        const actions = await next(document, range, context, token);
+        for (const action of actions ?? []) {
+          if (typeof action.command === "object") action.command = commands.bind(action.command);
+        }
+        return actions;
+      },
+    },
     initializationFailedHandler: () => false,
     errorHandler: {
       error: () => ({ action: ErrorAction.Continue, handled: true }),

@@ -8,6 +8,7 @@ import { errorText } from "../plainText";
 import { type Failure, isFailure, type Operations, type OverviewUpdate, type TrustMap } from "../protocol";
 import { lastLine } from "./executables";
 import { createClient } from "./languageClient";
+import { LastingCommands } from "./lastingCommands";
 import { distrust } from "./privateEnvironment";
 import { serverCommand } from "./serverCommand";
 
@@ -26,6 +27,7 @@ export class Server {
   readonly onOverviewUpdate = this.overviewUpdates.event;
 
   private session?: { client: LanguageClient; child: ChildProcess };
+  private readonly actionCommands = new LastingCommands();
   private crashes: number[] = [];
   private disposed = false;
   private readonly scheduleLaunch = coalesce(0, () => this.relaunch());
@@ -47,6 +49,7 @@ export class Server {
 
   async dispose(): Promise<void> {
     this.disposed = true;
+    this.actionCommands.dispose();
     await this.stop();
   }
 
@@ -104,7 +107,7 @@ export class Server {
     this.log.info(`Starting ${[file, ...args].join(" ")}`);
     const child = spawn(file, args, { cwd, windowsHide: true });
     const ended = whyItEnds(child);
-    const client = createClient(child, this.log);
+    const client = createClient(child, this.log, this.actionCommands);
     const session = { client, child };
     this.session = session;
     client.onNotification("forgeplan/overview", (update: OverviewUpdate) => {
