@@ -93,8 +93,13 @@ class Window:
         self.click_line(line_without_one)
         expect(bulb).to_have_count(0)
         self.click_line(line)
+        actions = self.page.locator(".action-widget .monaco-list-row.action")
         bulb.first.click()
-        expect(self.page.locator(".action-widget .monaco-list-row.action").first).to_be_visible()
+        try:
+            expect(actions.first).to_be_visible(timeout=10_000)
+        except AssertionError:  # now and then a click this early opens no menu
+            bulb.first.click()
+            expect(actions.first).to_be_visible()
 
     def pick_action(self, text: str) -> None:
         """Picks from the light bulb's menu, which ignores the mouse until it has moved."""
