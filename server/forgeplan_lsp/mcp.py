@@ -6,9 +6,11 @@ import os
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from threading import Event
 from typing import Any, NamedTuple
 
 import mcp.types as types
+from mcp import MCPError
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
@@ -26,6 +28,7 @@ from forgeplan_lsp.operations.parameters import (
     RulesParameters,
     find,
 )
+from forgeplan_lsp.operations.waiting import off_loop
 from forgeplan_lsp.store.locate import require_root
 from forgeplan_lsp.store.project import Project
 
@@ -38,7 +41,7 @@ _WORKSPACE = {
 
 class _Tool(NamedTuple):
     parameters: type[Parameters]
-    run: Callable[[Project, Any], Json | Callable[[], Json]]  # a function is a write, still to be done
+    run: Callable[[Project, Any], Json | Callable[[Event], Json]]  # a function is a write, still to be done
     description: str
     read_only: bool = True
 
@@ -105,13 +108,13 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
         return types.ListToolsResult(tools=[_described(name, tool) for name, tool in _TOOLS.items()])
 
     async def call_tool(_context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+        if call.name not in _TOOLS:
+            raise MCPError(types.INVALID_PARAMS, unknown_name("tool", call.name, _TOOLS))
         try:
-            if call.name not in _TOOLS:
-                raise Refusal(unknown_name("tool", call.name, _TOOLS), "List the tools.")
             tool, given = _TOOLS[call.name], dict(call.arguments or {})
             project = current(given.pop("workspace", None))
             result = tool.run(project, tool.parameters.read(given))
-            return _answer(await asyncio.to_thread(result) if callable(result) else result)
+            return _answer(await off_loop(result) if callable(result) else result)
         except Refusal as refusal:
             return _answer(refusal.as_json(), failed=True)
 

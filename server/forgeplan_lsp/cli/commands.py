@@ -65,7 +65,7 @@ def _operate(project: Project, arguments: Namespace) -> tuple[Json, Callable[[Te
         return verdicts.rules(workspace, RulesParameters.read(filters)), reports.rules
     if arguments.command == "advance":
         wanted = AdvanceParameters.read({key: getattr(arguments, key) for key in ("id", "to", "reason")})
-        return phases.prepare_advance(project, wanted)(), reports.phase
+        return phases.prepare_advance(project, wanted)(None), reports.phase
     if arguments.id is None:
         return finish(next_steps.for_workspace(workspace)), reports.changes
     artifact = find(workspace, arguments.id)

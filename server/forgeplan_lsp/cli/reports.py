@@ -5,7 +5,7 @@ from collections import Counter
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.engine.conditions import as_words
 from forgeplan_lsp.engine.text import clip, decimal, exact, listing, plural
-from forgeplan_lsp.engine.vocabulary import BUCKETS, RETIRED
+from forgeplan_lsp.engine.vocabulary import BUCKETS
 from forgeplan_lsp.operations.parameters import Json
 
 _LIMITS_SHOWN = 8
@@ -20,9 +20,12 @@ def check(out: Terminal, result: Json) -> None:
         )
     )
     out.line()
-    if artifact["status"] in RETIRED:
-        out.line(f"It is {artifact['status']}, so editors and lint give it no verdict. The rules would say:")
-    out.line(*([tagged(winner["action"]), "  ", winner["message"]] if winner else ["No rule matches."]))
+    if result["summary"]:
+        out.line(Styled(result["summary"], "bold"))
+    if result["retired"]:
+        out.line("It has no verdict. What follows is only what the rules would say of a live artifact.")
+    else:
+        out.line(*([tagged(winner["action"]), "  ", winner["message"]] if winner else ["No rule matches."]))
     out.line()
     parts = ", ".join(
         f"{name} {decimal(score[name])}" for name in ("formality", "granularity", "reliability")
@@ -62,7 +65,8 @@ def review(out: Terminal, rows: list[Json], retired: int) -> None:
             row["phase"],
             row["rule"] or "-",
         ]
-        table.append([clip(row["id"], 24), *standing, row["title"]])
+        result = f"[{row['result']}: {exact(row['own_score'])}] " if row["result"] else ""
+        table.append([clip(row["id"], 24), *standing, result + row["title"]])
     if rows:
         out.table(table, "", clip_last=True)
         out.line()
@@ -83,6 +87,9 @@ def unreadable(out: Terminal, paths: list[str]) -> None:
 
 def rules(out: Terminal, result: Json) -> None:
     out.line(f"{plural(result['count'], 'rule')}; source in use: {result['source_in_use']}")
+    out.line(
+        Styled(", ".join(f"{name} {exact(value)}" for name, value in result["thresholds"].items()), "dim")
+    )
     if not any("condition" in rule for rule in result["rules"]):
         out.table([_rule(rule) for rule in result["rules"]])
         return
@@ -96,7 +103,10 @@ def rules(out: Terminal, result: Json) -> None:
 
 
 def phase(out: Terminal, result: Json) -> None:
-    out.line(Styled(result["artifact_id"], "bold"), " is at phase ", Styled(result["current_phase"], "bold"))
+    was = f" (it was at {result['previous_phase']})" if result.get("changed") else ""
+    out.line(
+        Styled(result["artifact_id"], "bold"), " is at phase ", Styled(result["current_phase"], "bold"), was
+    )
     history: list[list[Part]] = [
         [
             Styled(str(entry.get("at", "")), "dim"),
@@ -112,6 +122,8 @@ def phase(out: Terminal, result: Json) -> None:
 def steps(out: Terminal, result: Json) -> None:
     standing = f"  R_eff {exact(result['r_eff'])}"
     out.line(Styled(result["artifact_id"], "bold"), "  ", tagged(result["bucket"] or "no verdict"), standing)
+    if result["summary"] and result["steps"]:
+        out.line(result["summary"])
     for number, step in enumerate(result["steps"], 1):
         out.heading(f"{number}. {step['title']}")
         out.line("   ", step["detail"])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from forgeplan_lsp.editor.link_problems import retargeting
 from forgeplan_lsp.editor.navigation import is_header
 from forgeplan_lsp.editor.silencing import silencing_fix
 from forgeplan_lsp.engine.artifact import Artifact
@@ -12,7 +13,6 @@ from forgeplan_lsp.engine.text import Edit, Span
 from forgeplan_lsp.engine.verdict import shown_verdict
 from forgeplan_lsp.engine.vocabulary import PHASES, suggested_phase
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.engine.yaml_tree import double_quoted
 
 ADVANCE = "forgeplan.phaseAdvance"
 ADD_EVIDENCE = "forgeplan.addEvidence"
@@ -59,7 +59,8 @@ def actions(workspace: Workspace, file: File, span: Span, problems: list[Problem
 
 
 def safe_fixes(problems: list[Problem]) -> list[Fix]:
-    return [fix for problem in problems for fix in problem.fixes if fix.safe]
+    """Each once: one fix may cure several problems."""
+    return list(dict.fromkeys(fix for problem in problems for fix in problem.fixes if fix.safe))
 
 
 def safe_edits(problems: list[Problem]) -> tuple[Edit, ...]:
@@ -67,7 +68,7 @@ def safe_edits(problems: list[Problem]) -> tuple[Edit, ...]:
 
 
 def advance_to(artifact: Artifact, phase: str) -> Call:
-    return Call(ADVANCE, {"id": artifact.id, "to": phase})
+    return Call(ADVANCE, {"id": artifact.handle, "to": phase})
 
 
 def _link_fixes(workspace: Workspace, file: File, problem: Problem) -> tuple[Fix, ...]:
@@ -75,24 +76,18 @@ def _link_fixes(workspace: Workspace, file: File, problem: Problem) -> tuple[Fix
     if problem.code != "broken-link" or not isinstance(file, Artifact):
         return ()
     link = next(link for link in file.links if link.span == problem.span)
-    taken = {file.id} | {
-        target.id
+    taken = {file.handle} | {
+        target.handle
         for other in file.links
         if other.relation == link.relation
         for target in workspace.graph.resolve(other.key)
     }
-    names = [name for name in workspace.graph.nearest_ids(link.target, 6) if name not in taken][:3]
-    return tuple(
-        Fix(
-            f"Change to '{name}'",
-            (Edit(link.span, name if name.replace("-", "").isalnum() else double_quoted(name)),),
-        )
-        for name in names
-    )
+    names = [name for name in workspace.graph.nearest_ids(link.target, 6) if name not in taken]
+    return tuple(retargeting(link, name) for name in names[:3])
 
 
 def _phase_actions(workspace: Workspace, artifact: Artifact) -> Iterator[Action]:
-    if workspace.config.phase_enabled is False:
+    if workspace.why_no_advance(artifact):
         return
     current = workspace.state(artifact).phase
     suggested = suggested_phase(current)
@@ -108,9 +103,9 @@ def _evidence_actions(workspace: Workspace, artifact: Artifact) -> Iterator[Acti
     verdict = shown_verdict(workspace, artifact)
     if verdict is None or artifact.is_evidence:
         return
-    yield Action(f"Add evidence for {artifact.id}", call=Call(ADD_EVIDENCE, {"id": artifact.id}))
+    yield Action(f"Add evidence for {artifact.id}", call=Call(ADD_EVIDENCE, {"id": artifact.handle}))
     holder = workspace.graph[verdict.trust.limit.holder]
     cure = cure_for_limit(workspace, verdict)
     if cure and "informs" in cure.facts and holder is not artifact and not holder.is_evidence:
         title = f"Add evidence for {holder.id}, which limits this score"
-        yield Action(title, call=Call(ADD_EVIDENCE, {"id": holder.id}))
+        yield Action(title, call=Call(ADD_EVIDENCE, {"id": holder.handle}))

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from forgeplan_lsp.editor.evidence_problems import expiry_problems, field_problems
+from forgeplan_lsp.editor.link_problems import link_problems
 from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.files import Problem, Related, once_per_file
-from forgeplan_lsp.engine.markdown import second_block
-from forgeplan_lsp.engine.text import Span, listing, quote
+from forgeplan_lsp.engine.phases import state_path
+from forgeplan_lsp.engine.text import Span, listing
 from forgeplan_lsp.engine.vocabulary import name_key, slug_of, word
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -16,11 +17,12 @@ _TWINS_SHOWN = 5
 
 
 def artifact_problems(workspace: Workspace, artifact: Artifact) -> list[Problem]:
-    problems = [*artifact.problems, *duplicate_id(workspace, artifact), *_link_problems(workspace, artifact)]
-    if error := workspace.state(artifact).error:
-        problems.append(
-            Problem("unreadable-state", f"{error} The phase counts as unknown.", artifact.id_span)
-        )
+    problems = [
+        *artifact.problems,
+        *duplicate_id(workspace, artifact),
+        *link_problems(workspace, artifact),
+        *_state_problems(workspace, artifact),
+    ]
     if artifact.is_evidence and not artifact.retired:
         problems += [*field_problems(artifact), *expiry_problems(artifact, workspace.now)]
     return problems + _hints(artifact)
@@ -30,27 +32,23 @@ def duplicate_id(workspace: Workspace, artifact: Artifact) -> list[Problem]:
     twins = workspace.graph.twins(artifact)
     if not twins:
         return []
-    message = (
-        f"{artifact.id} is also the id of {listing(twin.path for twin in twins)}. Give each file its own."
-    )
-    related = tuple(Related(twin, twin.id_span, f"Another {twin.id}") for twin in twins[:_TWINS_SHOWN])
+    shares_id = not artifact.key and any(twin.names[0] == artifact.names[0] for twin in twins)
+    name, what = (artifact.id, "id") if shares_id else (artifact.slug, "slug")
+    message = f"{name} is also the {what} of {listing(twin.path for twin in twins)}. Give each file its own."
+    related = tuple(Related(twin, twin.id_span, f"Another {name}") for twin in twins[:_TWINS_SHOWN])
     return [Problem("duplicate-id", message, artifact.id_span, related=related)]
 
 
-def _link_problems(workspace: Workspace, artifact: Artifact) -> Iterator[Problem]:
-    for link, outcome, _ in workspace.graph.judged_links(artifact):
-        if outcome == "broken":
-            message = (
-                f"No readable artifact has the id or slug {quote(link.target)}, so this link does not count."
-            )
-            yield Problem("broken-link", message, link.span)
-        elif outcome == "self":
-            yield Problem("self-link", "A link from an artifact to itself does not count.", link.span)
-        elif outcome == "repeated":
-            message = (
-                f"This repeats an earlier {link.relation} link to {quote(link.target)}, and does not count."
-            )
-            yield Problem("repeated-link", message, link.span)
+def _state_problems(workspace: Workspace, artifact: Artifact) -> Iterator[Problem]:
+    if error := workspace.state(artifact).error:
+        yield Problem("unreadable-state", f"{error} The phase counts as unknown.", artifact.id_span)
+    by_number = state_path(artifact.id)
+    if by_number in workspace.files and workspace.graph.is_ambiguous(artifact.id):
+        message = (
+            f"Several artifacts have the id {artifact.id}, so {by_number} belongs to none of them. "
+            "Name it after the key of the one whose history it holds."
+        )
+        yield Problem("ambiguous-state", message, artifact.id_span)
 
 
 @once_per_file
@@ -59,28 +57,28 @@ def _hints(artifact: Artifact) -> list[Problem]:
 
 
 def _contradictions(artifact: Artifact) -> Iterator[Problem]:
-    body = artifact.body
-    block = second_block(body)
+    block = artifact.markdown.second_block
     if block is None:
         return
     differing = [
         found
-        for found in _RESTATED.finditer(body, *block)
+        for found in _RESTATED.finditer(artifact.text.value, *block.content)
         if word(name_key(found[2])) != word(name_key(getattr(artifact, found[1].lower())))
     ]
     if differing:
         counted = listing(f"{found[1]}: {getattr(artifact, found[1].lower())}" for found in differing)
         message = f"This second block is only body text. What counts is the first, which has {counted}."
-        start = artifact.body_start
-        yield Problem(
-            "second-frontmatter", message, Span(start + differing[0].start(), start + differing[0].end())
-        )
+        yield Problem("second-frontmatter", message, Span(*differing[0].span()))
 
 
 def _file_name(artifact: Artifact) -> Iterator[Problem]:
     name, slug = artifact.path.partition("/")[2], slug_of(artifact.title)
     expected = f"{artifact.id}-{slug}.md"
-    if name != expected and (slug or not name.startswith(artifact.id)):
+    if artifact.key:
+        if name != f"{artifact.key}.md":
+            message = f"Forgeplan looks for an artifact that has a key in the file {artifact.key}.md"
+            yield Problem("file-name", message, artifact.id_span)
+    elif name != expected and (slug or not name.startswith(artifact.id)):
         wanted = expected if slug else f"{artifact.id}-<slug of title>.md"
         message = f"`forgeplan reindex` drops this file unless it is named {wanted}"
         yield Problem("file-name", message, artifact.id_span)

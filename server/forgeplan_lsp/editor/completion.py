@@ -121,16 +121,16 @@ def _gap(text: Text, span: Span) -> str:
 
 def _artifacts(workspace: Workspace, file: File, span: Span, typed: str, *, by_title: bool) -> Completions:
     graph, gap = workspace.graph, _gap(file.text, span) if by_title else ""
-    named = ((key, artifact) for key in graph.names_from(typed) for artifact in graph.resolve(key)[:1])
-    found = {
-        artifact.id if key == artifact.names[0] else artifact.slug: artifact
-        for key, artifact in islice(named, _IDS_SHOWN)
-    }
+    named = ((key, artifact) for key in graph.names_from(typed) for artifact in graph.resolve(key))
+    found = {}
+    for key, artifact in islice(named, _IDS_SHOWN):
+        by_id = artifact.handle if by_title else artifact.id
+        found[by_id if key == artifact.names[0] else artifact.slug] = artifact
     if by_title and not found:
         titled = (
             artifact for artifact in graph.artifacts.values() if typed.casefold() in artifact.title.casefold()
         )
-        found = {artifact.id: artifact for artifact in islice(titled, _IDS_SHOWN)}
+        found = {artifact.handle: artifact for artifact in islice(titled, _IDS_SHOWN)}
     items = [
         Item(
             name,

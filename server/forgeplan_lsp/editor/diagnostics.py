@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.checks.review import findings
 from forgeplan_lsp.engine.codes import CODES, EVERY_VERDICT, Level, Severity
 from forgeplan_lsp.engine.config import Config
 from forgeplan_lsp.engine.evidence import evidence_fields
-from forgeplan_lsp.engine.explain import describe_pack, limit_sentence
+from forgeplan_lsp.engine.explain import describe_pack, limit_sentence, pack_standing
 from forgeplan_lsp.engine.files import File, Problem, Related
 from forgeplan_lsp.engine.reading import role_of
 from forgeplan_lsp.engine.text import Span, exact
@@ -56,7 +56,7 @@ def result_span(workspace: Workspace, pack: Artifact) -> Span:
     if pack.expired(workspace.now):
         return pack.frontmatter().get("valid_until").span
     stated = evidence_fields(pack).counted.get("verdict")
-    return stated.line if stated else pack.id_span
+    return stated.span if stated else pack.id_span
 
 
 def graded(workspace: Workspace, file: File, problems: list[Problem]) -> list[Problem]:
@@ -70,8 +70,9 @@ def graded(workspace: Workspace, file: File, problems: list[Problem]) -> list[Pr
 
 
 def _content_checks(workspace: Workspace, artifact: Artifact) -> Iterable[Problem]:
-    for rule, severity, hit in findings(workspace.graph, artifact):
-        yield Problem(rule, hit.message, hit.span, hit.fixes, severity=_CHECK_SEVERITIES[severity])
+    for rule, severity, hit in findings(workspace, artifact):
+        if not hit.false_alarm:
+            yield Problem(rule, hit.message, hit.span, hit.fixes, severity=_CHECK_SEVERITIES[severity])
 
 
 def _verdict(
@@ -88,8 +89,10 @@ def _verdict(
     if level == "off":
         return []
     message = f"{rule.action}: {verdict.message}"
-    if rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
-        message += f" {limit_sentence(workspace, verdict.trust)}"
+    if artifact.is_evidence:
+        message = f"{pack_standing(workspace, artifact)} {message}"
+    elif rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
+        message += f" {limit_sentence(workspace, artifact)}"
     related = tuple(_limits(workspace, verdict.trust)) if with_related else ()
     return [Problem(rule.name, message, artifact.id_span, related=related, severity=level)]
 

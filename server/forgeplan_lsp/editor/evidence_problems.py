@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.evidence import FIELD_VALUES, Fields, Statement, evidence_fields
+from forgeplan_lsp.engine.artifact import Artifact, title_span
+from forgeplan_lsp.engine.evidence import FIELD_VALUES, Fields, evidence_fields
 from forgeplan_lsp.engine.files import Fix, Problem, once_per_file
-from forgeplan_lsp.engine.markdown import blank_comments, title_span
-from forgeplan_lsp.engine.text import Edit, Span, Text, insertion, plural, quote
+from forgeplan_lsp.engine.statements import Statement
+from forgeplan_lsp.engine.text import Edit, Span, blank_line_before, insertion, plural, quote
 
 EXPIRY_NOTICE_DAYS = 14
 _EXPIRY_IN_BODY = re.compile(r"^[-*|`_ \t]*+valid[ _-]until[*`_ \t]*+[:|](.*)", re.IGNORECASE | re.MULTILINE)
-_TABLE_ROWS = re.compile(r"(?:\n[^\n|]*+\|.*+)*+")
-_DIVIDER = re.compile(r"\n[ |:]*+-[-|: ]*+(?:\n|\Z)")
+_PLAIN_TIER = re.compile(r"(?:t|tier-?)?([123])")
+_INDENTED = re.compile(r"\n++[ \t]++\S")
 _COST_OF_ABSENCE = {"verdict": "the pack counts as level 0", "congruence_level": "it counts as 0"}
 
 
@@ -33,112 +33,137 @@ def expiry_problems(pack: Artifact, now: datetime) -> Iterator[Problem]:
 @once_per_file
 def field_problems(pack: Artifact) -> list[Problem]:
     fields = evidence_fields(pack)
-    problems = [
-        problem
-        for statement in fields.counted.values()
-        if statement.value
-        and (problem := _form_problem(pack.text, statement, fields.blanks.get(statement.field)))
-    ]
     absent = [] if fields.verdict else ["verdict"]
     absent += ["congruence_level"] if fields.stated_level is None else []
     absent += ["source_tier"] if "source_tier" in fields.counted and not fields.value("source_tier") else []
-    return [*problems, *(_missing(pack, fields, field) for field in absent), *_ignored_expiry(pack)]
+    return [
+        *_form_problems(pack, fields),
+        *(_missing(pack, fields, field) for field in absent),
+        *_conflicts(pack, fields),
+        *_ignored_expiry(pack),
+    ]
 
 
-def _form_problem(text: Text, statement: Statement, blank: Statement | None) -> Problem | None:
-    is_type = statement.field == "type"
-    plain = (
-        f"{'evidence_type' if is_type and statement.form != 'plain' else statement.field}: {statement.value}"
-    )
-    bare = blank_comments(text[statement.rest]).strip().lower()
-    placeholder = blank and blank_comments(text[blank.rest]).strip()
-    if blank and placeholder:
-        message = f"Forgeplan reads this placeholder, not the value stated elsewhere. Write `{plain}` here."
-        return _rewriting(message, blank.line, plain, (_restating(text, blank, plain),))
-    # A tier has several plain spellings.
-    is_tier = statement.field == "source_tier" and re.fullmatch(r"(t|tier-?)?[123]", bare)
-    if statement.form == "plain" and (bare == statement.value or is_tier):
+def _form_problems(pack: Artifact, fields: Fields) -> Iterator[Problem]:
+    """Their fixes need no choice, so they only add: what the author wrote stays as it is."""
+    misread = [it for it in fields.counted.values() if it.value and not _forgeplan_reads(pack, fields, it)]
+    respellings = {it.field: edit for it in misread if (edit := _respelling(pack, fields, it))}
+    added = [_plain_line(it) for it in misread if it.field not in respellings]
+    adding = Fix(f"Add {', '.join(map(quote, added))}", (_adding(pack, fields, added),), safe=True)
+    for statement in misread:
+        plain, seen = _plain_line(statement), fields.seen_by_forgeplan.get(statement.field, statement)
+        if seen is statement:
+            cause = "does not read this form, so it may score the pack differently"
+        else:
+            cause = "reads this line, not the value that is stated elsewhere"
+        edit = respellings.get(statement.field)
+        fix = Fix(f"Write '{plain}'", (edit,), safe=True) if edit else adding
+        yield Problem("evidence-field-form", f"Forgeplan 0.31 {cause}. Write `{plain}`.", seen.span, (fix,))
+
+
+def _plain_line(statement: Statement) -> str:
+    return f"{'evidence_type' if statement.field == 'type' else statement.field}: {statement.value}"
+
+
+def _forgeplan_reads(pack: Artifact, fields: Fields, statement: Statement) -> bool:
+    seen = fields.seen_by_forgeplan.get(statement.field)
+    written = pack.text[seen.rest].strip().lower() if seen else ""
+    if statement.field == "source_tier" and (tier := _PLAIN_TIER.fullmatch(written)):
+        written = tier[1]
+    return written == statement.value
+
+
+def _respelling(pack: Artifact, fields: Fields, statement: Statement) -> Edit | None:
+    """For a plain line that holds nothing but the value in another spelling, such as `CL3`, or nothing."""
+    line = fields.seen_by_forgeplan.get(statement.field) or fields.attempts.get(statement.field)
+    if line is None or line.form != "plain":
         return None
-    message = (
-        f"Forgeplan 0.31 does not read this form, so it may score the pack differently. Write `{plain}`."
-    )
-    return _rewriting(message, statement.line, plain, _as_plain_line(text, statement, plain))
+    written = pack.text[line.rest].strip(" \t*`\"'")
+    if written and (line is not statement or written != statement.written):
+        return None
+    return Edit(line.rest, f" {statement.value}")
 
 
-def _rewriting(message: str, span: Span, plain: str, edits: tuple[Edit, ...]) -> Problem:
-    return Problem("evidence-field-form", message, span, (Fix(f"Rewrite as '{plain}'", edits, safe=True),))
-
-
-def _as_plain_line(text: Text, statement: Statement, plain: str) -> tuple[Edit, ...]:
-    line = statement.line
-    if "<!--" in text[line] or "-->" in text[text.line_span(line.start)]:
-        return (insertion(line.start, f"{plain}\nNote: "),)  # moving text could open or close a comment
-    remark = text[statement.remark].strip(" \t|").lstrip("—–-:;,. ")
-    lines = f"{plain}\nNote: {remark}" if re.search(r"\w", remark) else plain
-    if statement.form != "table":
-        return (Edit(Span(text.line_span(line.start).start, line.end), lines),)
-    rows = _TABLE_ROWS.match(text.value, line.end)
-    below = Span(line.end, rows.end() if rows else line.end)
-    if "<!--" in text[below] or not below.start < below.end:
-        return (Edit(line, f"\n{lines}"),)
-    moved = insertion(below.end, f"\n\n{lines}")
-    if _DIVIDER.match(text.value, line.end):
-        return (moved,)  # a table cannot lose its first row
-    return Edit(Span(text.line_span(line.start).start, line.end + 1), ""), moved
-
-
-def _restating(text: Text, stated: Statement, plain: str) -> Edit:
-    """In place of a plain line that has no valid value. One with a remark stays, as a note."""
-    line = Span(stated.line.start, stated.line.start + len(text[stated.line].partition("<!--")[0].rstrip()))
-    words = re.findall(r"\w+", text[Span(stated.remark.start, line.end)].lower())
-    if any(
-        word != "or" and word.removeprefix("cl") not in FIELD_VALUES.get(stated.field, ()) for word in words
-    ):
-        return insertion(line.start, f"{plain}\nNote: ")
-    return Edit(line, plain)
+def _adding(pack: Artifact, fields: Fields, lines: list[str]) -> Edit:
+    """Ahead of every plain line for a field, since the first counts, and inside no list, table or fence."""
+    text, body, block = pack.text.value, pack.markdown, "".join(f"{line}\n" for line in lines)
+    stated = [*fields.counted.values(), *fields.seen_by_forgeplan.values()]
+    first = min(stated, key=lambda it: it.span, default=None)
+    if first and first.form == "plain" and text[first.span.start - 1] == "\n":
+        return insertion(first.span.start, block)
+    limit = first.span.start if first else title_span(pack).start
+    if first and body.second_block and limit < body.content_start:
+        return insertion(body.second_block.content.start, block)
+    offset = body.content_start
+    for heading in body.headings():
+        line_end = pack.text.line_span(heading.span.start).end
+        if heading.span.start > limit:
+            break
+        if body.kind_at(line_end) == "prose":
+            offset = min(line_end + 1, len(text))
+    gap_after = "" if text[offset : offset + 1] in ("", "\n") else "\n"
+    return insertion(offset, blank_line_before(text, offset) + block + gap_after)
 
 
 def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
-    text, options = pack.text, FIELD_VALUES[field]
-    stated = fields.counted.get(field) or fields.blanks.get(field)
+    options, stated = FIELD_VALUES[field], fields.counted.get(field) or fields.attempts.get(field)
+    regions = pack.markdown.regions
     cause = f"No {field} is stated"
     if stated and stated.written:
         cause = f"{quote(stated.written)} is no {field}"
     elif field in pack.frontmatter().entries:
         cause = f"{field} counts only in the body, not in the frontmatter"
-    elif pack.body.rfind("<!--") > pack.body.rfind("-->"):
-        cause += " before a comment that is never closed"
+    elif regions and not regions[-1].closed:
+        cause += f" before a {regions[-1].kind} that is never closed"
     message = f"{cause}, so {_COST_OF_ABSENCE.get(field, 'it is ignored')}. Use one of: {', '.join(options)}."
 
     def stating(value: str) -> Edit:
-        if stated:
-            return _restating(text, stated, f"{field}: {value}")
-        offset = _place_for_fields(pack, fields)
-        return insertion(offset, f"{'' if text.value[offset - 1] == chr(10) else chr(10)}{field}: {value}\n")
+        edit = _restating(pack, stated, value) if stated else None
+        return edit or _adding(pack, fields, [f"{field}: {value}"])
 
     fixes = tuple(
         Fix(f"Set {field}: {value} ({about.lower()})", (stating(value),)) for value, about in options.items()
     )
-    return Problem("evidence-field-missing", message, stated.line if stated else title_span(pack), fixes)
+    return Problem("evidence-field-missing", message, stated.span if stated else title_span(pack), fixes)
 
 
-def _place_for_fields(pack: Artifact, fields: Fields) -> int:
-    """Beside the other plain fields, or else under the title."""
-    plain = [statement.line for statement in fields.counted.values() if statement.form == "plain"]
-    if plain:
-        return min(plain).start
-    title = title_span(pack)
-    if title == pack.id_span or "<!--" in pack.text[pack.text.line_span(title.start)]:
-        return pack.body_start
-    after = min(pack.text.line_span(title.start).end + 1, len(pack.text.value))
-    return after + pack.text.value.startswith("\n", after)
+def _restating(pack: Artifact, stated: Statement, value: str) -> Edit | None:
+    """The author's choice, in place of what is no valid value. Any remark stays. None: add a line instead."""
+    text, line = pack.text, pack.text.line_span(stated.span.start)
+    is_alone = stated.remark == "none" and stated.span.end == line.end and "<!--" not in text[line]
+    if stated.form == "fenced":
+        return None
+    if stated.form == "plain":
+        return (
+            Edit(stated.rest, f" {value}") if is_alone else insertion(stated.rest.start, f" {value}\nNote:")
+        )
+    has_children = _INDENTED.match(text.value, line.end)
+    if stated.form == "decorated" and is_alone and stated.span == line and not has_children:
+        return Edit(line, f"{stated.field}: {value}")
+    if not stated.written:
+        return None
+    if stated.remark == "run-on":
+        return insertion(stated.value_span.start, f"{value} — ")
+    return Edit(stated.value_span, value)
+
+
+def _conflicts(pack: Artifact, fields: Fields) -> Iterator[Problem]:
+    """A fix leaves the author's line beside the plain one, and a later edit may change only that."""
+    for field in ("verdict", "congruence_level"):
+        counted, other = fields.counted.get(field), fields.decorated.get(field)
+        if not (counted and counted.value and other) or other.remark == "run-on":
+            continue
+        if other.value != counted.value:
+            line = pack.text.line_of(counted.span.start) + 1
+            message = f"This has no effect: `{_plain_line(counted)}` on line {line} counts. Make them agree."
+            yield Problem("evidence-field-conflict", message, other.span)
 
 
 def _ignored_expiry(pack: Artifact) -> Iterator[Problem]:
-    for found in _EXPIRY_IN_BODY.finditer(blank_comments(pack.body)):
+    body = pack.markdown
+    for found in _EXPIRY_IN_BODY.finditer(body.visible, pack.body_start):
         agrees = pack.valid_until and f"{pack.valid_until:%Y-%m-%d}" in found[1]
-        if re.search(r"\d", found[1]) and not agrees:
+        if re.search(r"\d", found[1]) and not agrees and body.kind_at(found.start()) != "fence":
             message = "This date has no effect: only `valid_until` in the frontmatter expires evidence."
-            span = Span(pack.body_start + found.start(), pack.body_start + found.end())
-            yield Problem("valid-until-ignored", message, span)
+            yield Problem("valid-until-ignored", message, Span(*found.span()))
             return

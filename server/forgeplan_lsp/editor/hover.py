@@ -9,7 +9,7 @@ from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import is_header, mention_at, rule_place
 from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.config import Rule
-from forgeplan_lsp.engine.explain import describe_pack, forecast, limit_sentence, omissions
+from forgeplan_lsp.engine.explain import describe_pack, forecast, lead, limit_sentence, omissions, own_result
 from forgeplan_lsp.engine.files import File
 from forgeplan_lsp.engine.lift import plan
 from forgeplan_lsp.engine.text import Span, clip, exact, plural
@@ -37,9 +37,13 @@ def hover(workspace: Workspace, file: File, offset: int, markup: Markup) -> tupl
 
 def _headline(workspace: Workspace, artifact: Artifact, verdict: Verdict | None, markup: Markup) -> str:
     if verdict is None:
-        why = f"it is {artifact.status}." if artifact.retired else workspace.config_error
+        why = lead(workspace, artifact) if artifact.retired else workspace.config_error
         return markup.text(f"No verdict: {why}")
     standing = f"R_eff {exact(verdict.trust.r_eff)} · phase {workspace.state(artifact).phase}"
+    if artifact.is_evidence:
+        return (
+            f"{markup.bold(own_result(workspace, artifact))} · {verdict.bucket or 'No bucket'} · {standing}"
+        )
     return f"{markup.bold(verdict.bucket or 'No bucket')} · {standing}"
 
 
@@ -49,7 +53,7 @@ def _brief(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
         _named(artifact, markup, 200),
         markup.text(f"{artifact.kind}, {artifact.status}, {artifact.depth}"),
         _headline(workspace, artifact, verdict, markup),
-        markup.text(limit_sentence(workspace, verdict.trust)) if verdict else "",
+        markup.text(limit_sentence(workspace, artifact)) if verdict else "",
     )
 
 
@@ -66,8 +70,10 @@ def _full(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
         rule_line(rule) + f" {markup.bold('wins')}" * (rule is verdict.winner) for rule, _ in verdict.matched
     )
     unmatched = (f"{rule_line(it.rule)}: {markup.text(verdict.reason(it))}" for it in verdict.unmatched)
+    is_displaced = artifact.is_evidence and verdict.trust.r_eff != workspace.pack_score(artifact)
+    message = limit_sentence(workspace, artifact) if is_displaced else verdict.message
     return markup.paragraphs(
-        f"{headline} — {markup.text(verdict.message)}",
+        f"{headline} — {markup.text(message)}",
         _next_step(workspace, verdict, markup),
         markup.section("Why this score", _why(workspace, verdict, markup)),
         markup.section("Matched rules", matched),
@@ -120,6 +126,8 @@ def _chain(workspace: Workspace, trust: Trust, markup: Markup) -> Iterator[str]:
             yield f"weakest evidence {_named(pack, markup, span=result_span(workspace, pack))}: {result}"
         else:
             yield f"{markup.text(pack.id)} is evidence itself, and {result}"
+    elif limit.cause == "no-evidence" and graph[limit.holder].is_evidence:
+        yield f"{markup.text(graph[limit.holder].id)} is linked to retired packs only: scores 0.00"
     elif limit.cause == "no-evidence":
         yield f"{markup.text(graph[limit.holder].id)} has no evidence that counts: scores 0.00"
     else:

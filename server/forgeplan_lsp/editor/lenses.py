@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from forgeplan_lsp.editor.actions import Call, advance_to
 from forgeplan_lsp.editor.config_problems import RuleReport, impact
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.explain import limit_sentence
-from forgeplan_lsp.engine.markdown import title_span
+from forgeplan_lsp.engine.artifact import Artifact, title_span
+from forgeplan_lsp.engine.explain import limit_sentence, own_result, pack_standing
 from forgeplan_lsp.engine.text import Span, exact, listing, plural
-from forgeplan_lsp.engine.verdict import Verdict, shown_verdict
+from forgeplan_lsp.engine.verdict import shown_verdict
 from forgeplan_lsp.engine.vocabulary import suggested_phase
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -35,10 +34,13 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact) -> Iterator[Lens]:
     if verdict is None:
         return
     span, phase = title_span(artifact), workspace.state(artifact).phase
-    summary = _saying(f"{verdict.message} {limit_sentence(workspace, verdict.trust)}")
+    summary = _saying(f"{verdict.message} {limit_sentence(workspace, artifact)}")
     title = f"{verdict.bucket or 'No bucket'} · R_eff {exact(verdict.trust.r_eff)} · phase {phase}"
+    if artifact.is_evidence:
+        title = f"{own_result(workspace, artifact)} · {title}"
+        summary = _saying(pack_standing(workspace, artifact))
     yield Lens(title, span, summary, SHOW_TRUST_MAP)
-    if workspace.config.phase_enabled and (following := suggested_phase(phase)):
+    if not workspace.why_no_advance(artifact) and (following := suggested_phase(phase)):
         yield Lens(f"Advance to {following}", span, advance_to(artifact, following))
 
 
@@ -62,14 +64,17 @@ def rule_lenses(workspace: Workspace, report: RuleReport) -> Iterator[Lens]:
 def link_hints(workspace: Workspace, artifact: Artifact, visible: Span) -> Iterator[Hint]:
     for link in artifact.links:
         if link.span.touches(visible) and not workspace.config_error:
-            targets = workspace.graph.resolve(link.key)[:3]
-            if labels := [_standing(target, shown_verdict(workspace, target)) for target in targets]:
+            targets = [] if workspace.graph.is_ambiguous(link.key) else workspace.graph.resolve(link.key)[:3]
+            if labels := [_standing(workspace, target) for target in targets]:
                 yield Hint(link.span.end, " / ".join(labels))
 
 
-def _standing(artifact: Artifact, verdict: Verdict | None) -> str:
+def _standing(workspace: Workspace, artifact: Artifact) -> str:
+    verdict = shown_verdict(workspace, artifact)
     if verdict is None:
         return artifact.status
+    if artifact.is_evidence:
+        return own_result(workspace, artifact)
     label = f"{verdict.bucket or 'R_eff'} {exact(verdict.trust.r_eff)}"
     return f"{label} · draft" if artifact.status == "draft" else label
 

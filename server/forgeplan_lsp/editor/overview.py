@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.explain import describe_pack, limit_sentence, omissions
+from forgeplan_lsp.engine.explain import describe_pack, lead, limit_sentence, omissions
 from forgeplan_lsp.engine.verdict import judge, shown_verdict
 from forgeplan_lsp.engine.vocabulary import PHASES
 from forgeplan_lsp.engine.workspace import Workspace
@@ -22,10 +22,23 @@ def row(workspace: Workspace, artifact: Artifact, uri: str) -> dict[str, Any]:
         "title": artifact.title,
         "kind": artifact.kind,
         "status": artifact.status,
-        "retired": artifact.retired,
+        **foremost(workspace, artifact),
         "bucket": verdict.bucket if verdict else None,
         "r_eff": None if workspace.config_error else workspace.scorer.trust(artifact.path).r_eff,
         "phase": workspace.state(artifact).phase,
+        "can_advance": workspace.why_no_advance(artifact) is None,
+    }
+
+
+def foremost(workspace: Workspace, artifact: Artifact) -> dict[str, Any]:
+    """What matters more than the rules' verdict."""
+    successor = workspace.graph.successor(artifact)
+    is_scored = artifact.is_evidence and not workspace.config_error
+    return {
+        "retired": artifact.retired,
+        "successor": successor.id if successor else None,
+        "result": describe_pack(workspace, artifact) if artifact.is_evidence else None,
+        "own_score": workspace.pack_score(artifact) if is_scored else None,
     }
 
 
@@ -77,7 +90,8 @@ def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], s
     return {
         "subject": uri_of(subject.path),
         "message": verdict.message if verdict.winner and not subject.retired else None,
-        "limit": limit_sentence(workspace, verdict.trust),
+        "summary": lead(workspace, subject),
+        "limit": limit_sentence(workspace, subject),
         "nodes": list(nodes.values()),
         "edges": list(edges.values()),
         "phases": list(PHASES),

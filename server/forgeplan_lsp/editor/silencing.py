@@ -9,12 +9,13 @@ from forgeplan_lsp.engine.checks.table import CHECK_NAMES
 from forgeplan_lsp.engine.codes import CODES, EVERY_VERDICT, LEVEL_SYNONYMS, LEVELS, Level
 from forgeplan_lsp.engine.config import Config, preset_rules
 from forgeplan_lsp.engine.files import File, Fix, Problem, once_per_file
-from forgeplan_lsp.engine.markdown import second_block
 from forgeplan_lsp.engine.text import Span, insertion, quote
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, PRESETS, unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 
-_COMMENT = re.compile(r"^[ \t]*+(?:<!--|#)[ \t]*+forgeplan-lsp:((?:(?!-->).)*+)", re.MULTILINE)
+_COMMENT = re.compile(
+    r"^[ \t]*+(?P<sign><!--|#)[ \t]*+forgeplan-lsp:(?P<entries>(?:(?!-->).)*+)", re.MULTILINE
+)
 _SUGGESTIONS = 20  # each compares a name with every code
 
 
@@ -67,9 +68,7 @@ def silencing_fix(file: File, code: str) -> Fix | None:
     if not isinstance(file, Artifact):
         return None
     # Above the first heading, its words count towards no section's length.
-    offset, text = file.body_start, file.text
-    if block := second_block(file.body):
-        offset = min(text.line_span(offset + block.end).end + 1, len(text.value))
+    offset, text = file.markdown.content_start, file.text
     opening = "" if text.value[offset - 1] == "\n" else "\n"
     return Fix(title, (insertion(offset, f"{opening}<!-- forgeplan-lsp: {code}=off -->\n"),))
 
@@ -78,10 +77,22 @@ def silencing_fix(file: File, code: str) -> Fix | None:
 def _directives(file: File) -> list[_Directive]:
     directives = []
     for comment in _COMMENT.finditer(file.text.value) if b"forgeplan-lsp:" in file.raw else ():
-        for entry in re.finditer(r"[^,\s][^,]*", comment[1]):
+        if isinstance(file, Artifact) and _is_only_text(file, comment):
+            continue
+        for entry in re.finditer(r"[^,\s][^,]*", comment["entries"]):
             written = entry[0].rstrip()
             code, _, level = written.rpartition("=") if "=" in written else (written, "", "")
-            level, start = level.strip().lower(), comment.start(1) + entry.start()
+            level, start = level.strip().lower(), comment.start("entries") + entry.start()
             span = Span(start, start + len(written))
             directives.append(_Directive(code.strip(), LEVEL_SYNONYMS.get(level, level), span))
     return directives
+
+
+def _is_only_text(artifact: Artifact, comment: re.Match[str]) -> bool:
+    """A directive that a fence quotes, or a heading about this program."""
+    if comment.start() < artifact.body_start:
+        return False
+    if artifact.markdown.kind_at(comment.start("sign")) == "fence":
+        return True
+    level = comment["entries"].partition(",")[0].partition("=")[2].strip().lower()
+    return comment["sign"] == "#" and level not in (*LEVELS, *LEVEL_SYNONYMS)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.files import File
+from forgeplan_lsp.engine.files import File, once_per_file
+from forgeplan_lsp.engine.markdown import Markdown, markdown
 from forgeplan_lsp.engine.text import Span
-from forgeplan_lsp.engine.vocabulary import KINDS_OWING_NO_EVIDENCE, RETIRED, name_key
+from forgeplan_lsp.engine.vocabulary import KINDS_OWING_NO_EVIDENCE, RETIRED, is_minted, name_key
 from forgeplan_lsp.engine.yaml_tree import Node, parse_yaml
 
 
@@ -39,6 +40,16 @@ class Artifact(File):
         return tuple(dict.fromkeys(name_key(name) for name in (self.id, self.slug) if name))
 
     @property
+    def key(self) -> str | None:
+        """A minted slug. It is then the artifact's identity, and the id may repeat."""
+        return self.slug if is_minted(self.slug) else None
+
+    @property
+    def handle(self) -> str:
+        """The name to write in a link to it."""
+        return self.key or self.id
+
+    @property
     def retired(self) -> bool:
         return self.status in RETIRED
 
@@ -54,6 +65,10 @@ class Artifact(File):
     def body(self) -> str:
         return self.text.value[self.body_start :]
 
+    @property
+    def markdown(self) -> Markdown:
+        return markdown(self.text.value, self.body_start)
+
     def frontmatter(self) -> Node:
         """Parsed again on demand: keeping 10,000 trees costs more than it saves."""
         return parse_yaml(self.text[self.frontmatter_span], self.frontmatter_span.start)
@@ -66,3 +81,10 @@ class Artifact(File):
 
     def days_until_expiry(self, now: datetime) -> int | None:
         return None if self.valid_until is None else (self.valid_until - now).days
+
+
+@once_per_file
+def title_span(artifact: Artifact) -> Span:
+    """The body's first top-level heading, or else the id."""
+    titles = (heading.span for heading in artifact.markdown.headings() if heading.level == 1)
+    return next(titles, artifact.id_span)

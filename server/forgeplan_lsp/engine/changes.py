@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
-from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.artifact import Artifact, Link
 from forgeplan_lsp.engine.conditions import comparisons
 from forgeplan_lsp.engine.evidence import evidence_fields, new_evidence
-from forgeplan_lsp.engine.explain import describe_pack
+from forgeplan_lsp.engine.explain import describe_pack, displacing_link
 from forgeplan_lsp.engine.files import File
 from forgeplan_lsp.engine.frontmatter import parse_expiry
-from forgeplan_lsp.engine.phases import StateFile, state_paths
+from forgeplan_lsp.engine.phases import StateFile, state_path
 from forgeplan_lsp.engine.reading import parse_file
 from forgeplan_lsp.engine.text import listing
 from forgeplan_lsp.engine.verdict import Verdict, expired_evidence
@@ -19,6 +19,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 _BEST_RESULT = ("supports", "3", "test")
 _ASSUMING = "The figures assume a supporting test in the same context (CL3)."
+_IMAGINED = "evidence/_imagined-"  # no file that is read starts with an underscore
 _RENEWAL = timedelta(days=180)
 
 
@@ -39,8 +40,9 @@ def cure_for_limit(workspace: Workspace, verdict: Verdict) -> Change | None:
     """What would raise R_eff, if anything can."""
     limit = verdict.trust.limit
     if limit.cause == "no-evidence":
-        return adding_evidence(workspace.graph[limit.holder])
-    if limit.evidence is None or limit.score == 1:
+        joined = displacing_link(workspace, verdict.trust)
+        return _unlinking(*joined) if joined else adding_evidence(workspace.graph[limit.holder])
+    if limit.evidence is None or limit.score >= workspace.best_pack_score:
         return None
     pack = workspace.graph[limit.evidence]
     fields = evidence_fields(pack)
@@ -71,7 +73,7 @@ def renewals(workspace: Workspace, verdict: Verdict) -> list[Change]:
 
 def phase_moves(workspace: Workspace, artifact: Artifact) -> list[Change]:
     state = workspace.state(artifact)
-    if state.error or not workspace.config.phase_enabled:
+    if workspace.why_no_advance(artifact):
         return []
     ahead = PHASES[PHASES.index(state.phase) + 1 :] if state.phase in PHASES else PHASES
     detail = "Do so once the work is there: your rules look at the phase."
@@ -84,13 +86,14 @@ def phase_moves(workspace: Workspace, artifact: Artifact) -> list[Change]:
 def adding_evidence(artifact: Artifact) -> Change:
     detail = f"Test its main claim, and record the result in a pack that informs it. {_ASSUMING}"
     return Change(
-        "add-evidence", artifact, f"Add evidence for {artifact.id}", detail, {"informs": [artifact.id]}
+        "add-evidence", artifact, f"Add evidence for {artifact.id}", detail, {"informs": [artifact.handle]}
     )
 
 
 def superseding(workspace: Workspace, pack: Artifact) -> Change:
     linked = (workspace.graph[path] for path in sorted(workspace.graph.neighbours(pack.path)))
-    informs = list(dict.fromkeys(other.id for other in linked if not other.retired))
+    live = [other for other in linked if not other.retired and not other.path.startswith(_IMAGINED)]
+    informs = list(dict.fromkeys(other.id for other in live))
     verdict = evidence_fields(pack).verdict
     if verdict in ("weakens", "refutes"):
         title, work = f"Answer {pack.id}, which {verdict} {listing(informs, 2)}", "Deal with what it found"
@@ -101,7 +104,9 @@ def superseding(workspace: Workspace, pack: Artifact) -> Change:
         f"{work}. Once a newer pack that informs {listing(informs)} holds the result, "
         f"set the status of {pack.id} to superseded. Leave its verdict as it is. {_ASSUMING}"
     )
-    return Change("supersede-evidence", pack, title, detail, {"informs": informs})
+    return Change(
+        "supersede-evidence", pack, title, detail, {"informs": list(dict.fromkeys(it.handle for it in live))}
+    )
 
 
 def apply(workspace: Workspace, change: Change) -> None:
@@ -109,11 +114,13 @@ def apply(workspace: Workspace, change: Change) -> None:
     target = workspace.graph[change.target.path]
     files: list[File] = []
     if "informs" in change.facts:
-        name = f"EVID-TRIAL-{len(workspace.files)}"
-        path, text = new_evidence(name, "New result", change.facts["informs"], _BEST_RESULT)
-        files.append(parse_file(path, text.encode()))
+        _, text = new_evidence("the new pack", "New result", change.facts["informs"], _BEST_RESULT)
+        files.append(parse_file(f"{_IMAGINED}{len(workspace.files)}.md", text.encode()))
     if change.kind == "supersede-evidence":
         files.append(replace(target, status="superseded"))
+    elif change.kind == "unlink":
+        gone = workspace.graph.resolve(change.facts["unlink"])[0].names
+        files.append(replace(target, links=tuple(link for link in target.links if link.key not in gone)))
     elif change.kind == "review":
         files.append(replace(target, status="active"))
     elif change.kind == "refresh":
@@ -123,9 +130,23 @@ def apply(workspace: Workspace, change: Change) -> None:
         text = f"{target.text.value[: target.body_start]}{lines}\n{target.body}"
         files.append(replace(target, raw=text.encode()))
     elif change.kind == "advance-phase":
-        files.append(StateFile(state_paths(target)[0], f"current_phase: {change.facts['to']}".encode(), ()))
+        files.append(
+            StateFile(
+                state_path(target.slug or target.written_id),
+                f"current_phase: {change.facts['to']}".encode(),
+                (),
+            )
+        )
     for file in files:
         workspace.put(file.path, file)
+
+
+def _unlinking(source: Artifact, link: Link, target: Artifact) -> Change:
+    title = f"Remove the {link.relation} link from {source.id} to {target.id}"
+    detail = (
+        "Forgeplan scores linked packs by one another, and not by their results. Name it in the body instead."
+    )
+    return Change("unlink", source, title, detail, {"unlink": target.handle})
 
 
 def _completing(pack: Artifact) -> Change:

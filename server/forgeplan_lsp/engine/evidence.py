@@ -1,18 +1,14 @@
-"""The fields that an evidence pack states in its body, however they are written."""
+"""What an evidence pack's fields add up to."""
 
 import re
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.files import once_per_file
-from forgeplan_lsp.engine.markdown import blank_comments
-from forgeplan_lsp.engine.text import Span
-from forgeplan_lsp.engine.vocabulary import slug_of, word
+from forgeplan_lsp.engine.statements import Statement, statements
+from forgeplan_lsp.engine.vocabulary import TYPE_COSTS, VERDICT_SCORES, minted_key, slug_of
 from forgeplan_lsp.engine.yaml_tree import double_quoted
 
-VERDICT_SCORES = {"supports": 1.0, "weakens": 0.5, "refutes": 0.0}
-TYPE_COSTS = {"test": 0.0, "measurement": 0.0, "benchmark": 0.1, "audit": 0.2}
 FIELD_VALUES = {
     "verdict": {
         "supports": "The result backs the claim",
@@ -29,39 +25,14 @@ FIELD_VALUES = {
     "source_tier": {"1": "Counts as level 3", "2": "Counts as level 2", "3": "Counts as level 1"},
 }
 
-_LINE = re.compile(
-    r"^[^\S\n]*+(?P<lead>(?:[-+*>|•#_`]|[0-9]{1,3}[.)]|\[[ xX]\]|[^\S\n])*+)"
-    r"(?P<key>verdict|congruence(?:[ _-]level)?(?: \(cl\))?|cl|source[ _-]tier|(?:evidence[ _-])?type)"
-    r"(?P<separator>(?:[*_`]|[^\S\n])*+[:|：](?:[*_`]*+[^\S\n]*+\|)?)(?P<rest>.*)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_VALUE = re.compile(
-    r"[\s*_`\"'“”‘’«»]*+(?P<word>(?:(?:cl|tier) )?[^\s*`\"'“”‘’«»|/,;:()—–]++)[*`\"'“”‘’«»]*+", re.IGNORECASE
-)
-_OPTION_SEPARATOR = re.compile(r"\s*+(?:[/|,]|\\\||or\b)", re.IGNORECASE)
-_OPTION_END = re.compile(r"\s*+(?:$|[/|,(\\—–.]|or\b)", re.IGNORECASE)
-_LEVEL = re.compile(r"(?:cl[ -]?)?([0-3])")
-_TIER = re.compile(r"(?:t|tier[ -]?)?([1-3])")
-_WIDE_HEADER = re.compile(r"\n[ |:]*+-[-: ]*+\|[-: ]++\|[-: ]*-")
-
-Form = Literal["plain", "decorated", "table"]
-
-
-class Statement(NamedTuple):
-    """One line that states a field."""
-
-    field: str
-    form: Form
-    value: str | None  # tidy, where it is valid
-    written: str  # the first word; empty for a blank or for a template's list of options
-    line: Span
-    rest: Span  # all that follows the key
-    remark: Span  # all that follows the first word
-
 
 class Fields(NamedTuple):
+    """Each by field."""
+
     counted: dict[str, Statement]
-    blanks: dict[str, Statement]  # the first plain line with no value, where none with a value precedes it
+    attempts: dict[str, Statement]  # the first place that is meant for a value, and has no valid one
+    decorated: dict[str, Statement]  # the first valid one that is no plain line, whether it counts or not
+    seen_by_forgeplan: dict[str, Statement]  # the first plain line with anything at all after its key
 
     def value(self, field: str) -> str | None:
         return self.counted[field].value if field in self.counted else None
@@ -98,69 +69,41 @@ class Fields(NamedTuple):
 @once_per_file
 def evidence_fields(artifact: Artifact) -> Fields:
     plain: dict[str, Statement] = {}
-    loose: dict[str, Statement] = {}
-    blanks: dict[str, Statement] = {}
-    for statement in _statements(blank_comments(artifact.body), artifact.body_start):
-        if statement.form != "plain":
-            if statement.value:
-                loose.setdefault(statement.field, statement)
-        elif statement.field not in plain:
-            (plain if statement.written else blanks).setdefault(statement.field, statement)
-    counted = loose | plain
-    if "evidence_type" in counted:
-        counted.pop("type", None)
-    return Fields(counted, blanks)
+    fields = Fields({}, {}, {}, {})
+    for statement in statements(artifact):
+        field = statement.field
+        if statement.is_plain and artifact.text[statement.rest].strip():
+            fields.seen_by_forgeplan.setdefault(field, statement)
+        if statement.form == "fenced" and (statement.remark != "none" or not statement.written):
+            continue
+        if statement.is_plain and statement.written:
+            plain.setdefault(field, statement)
+        elif statement.value:
+            fields.decorated.setdefault(field, statement)
+        else:
+            fields.attempts.setdefault(field, statement)
+    fields.counted.update(fields.decorated | plain)
+    if "evidence_type" in fields.counted:
+        fields.counted.pop("type", None)
+    return fields
 
 
-def new_evidence(name: str, title: str, informs: list[str], fields: tuple[str, str, str]) -> tuple[str, str]:
+def new_evidence(
+    name: str, title: str, informs: list[str], fields: tuple[str, str, str], key_digits: str | None = None
+) -> tuple[str, str]:
     """The path and text of a draft pack. `fields` are its verdict, level and type, and may be empty."""
     links = "".join(f"- target: {_scalar(target)}\n  relation: informs\n" for target in informs)
     keys = ("verdict", "congruence_level", "evidence_type")
     lines = "".join(f"{key}: {value}\n" for key, value in zip(keys, fields, strict=True))
+    key = minted_key("evidence", title, key_digits) if key_digits else None
+    identity = f"id: {name}\nslug: {key}" if key else f"id: {name}"
     text = (
-        f"---\nid: {name}\ntitle: {_scalar(title)}\nkind: evidence\nstatus: draft\ndepth: tactical\n"
+        f"---\n{identity}\ntitle: {_scalar(title)}\nkind: evidence\nstatus: draft\ndepth: tactical\n"
         f"links:\n{links}---\n\n# {name}: {title}\n\n## Structured Fields\n\n{lines}\n"
         "## Measurement\n\n## Result\n"
     )
-    return f"evidence/{name}-{slug_of(title)}.md", text
+    return f"evidence/{key or f'{name}-{slug_of(title)}'}.md", text
 
 
 def _scalar(text: str) -> str:
     return text if re.fullmatch(r"[A-Za-z]+[ -][\w -]*\w", text) else double_quoted(text)
-
-
-def _statements(body: str, offset: int) -> Iterator[Statement]:
-    for found in _LINE.finditer(body):
-        key = word(found["key"])
-        field = "congruence_level" if key.startswith("c") else key
-        form: Form = "table" if "|" in found["lead"] + found["separator"] else "decorated"
-        if not found["lead"] and found["key"] == field and found["separator"] == ":":
-            form = "plain"
-        elif form == "table" and _WIDE_HEADER.match(body, found.end()):
-            continue  # `| Type | Test | Result |` names columns
-        first = _VALUE.match(found["rest"])
-        value = _valid(field, first["word"]) if first else None
-        written = first["word"] if first else ""
-        if first and _lists_options(field, found["rest"], first):
-            value, written = None, ""
-        rest = Span(offset + found.start("rest"), offset + found.end())
-        line = Span(offset + found.start("lead"), rest.end)
-        remark = Span(rest.start + (first.end() if first else 0), rest.end)
-        yield Statement(field, form, value, written, line, rest, remark)
-
-
-def _valid(field: str, written: str) -> str | None:
-    written = written.lower().rstrip("._!")
-    if field in ("congruence_level", "source_tier"):
-        number = (_TIER if field == "source_tier" else _LEVEL).fullmatch(written)
-        return number[1] if number else None
-    return written if written in (VERDICT_SCORES if field == "verdict" else TYPE_COSTS) else None
-
-
-def _lists_options(field: str, rest: str, first: re.Match[str]) -> bool:
-    separator = _OPTION_SEPARATOR.match(rest, first.end())
-    second = separator and _VALUE.match(rest, separator.end())
-    if not second or not _OPTION_END.match(rest, second.end()):
-        return False
-    options = {_valid(field, found["word"].strip("<>[]{}\\")) for found in (first, second)}
-    return len(options - {None}) == 2

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.artifact import Artifact, Link
 from forgeplan_lsp.engine.files import File, Fix, Problem
+from forgeplan_lsp.engine.markdown import Markdown
 from forgeplan_lsp.engine.text import Edit, Span, Text, insertion, quote
 from forgeplan_lsp.engine.vocabulary import (
     DEPENDENCY_COSTS,
@@ -28,6 +29,7 @@ _OPENING = re.compile(r"\s*+(?<![^\n])---[^\S\n]*+(?:\n|\Z)")
 _CLOSING = re.compile(r"\n(?:---|\.\.\.)[^\S\n]*+(?:\n|\Z)")
 _LATE_OPENING = re.compile(r"(?<!-)---[^\S\n]*+\n[\w-]++:")
 _TITLE_LINE = re.compile(r"^title:[ \t]++(\S.*+)(?!\n[ \t]++\S)", re.IGNORECASE | re.MULTILINE)
+_SLUG_LINE = re.compile(r"^slug:.*", re.IGNORECASE | re.MULTILINE)
 _BARE_DATE = re.compile(r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})|([0-9]{4})([0-9]{2})([0-9]{2})")
 
 
@@ -57,7 +59,7 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
         raw=raw,
         id=tidy_id(identity.scalar),
         written_id=identity.scalar,
-        slug=fields.scalar("slug"),
+        slug=fields.scalar("slug") or _slug_in_second_block(text, body_start),
         kind=fields.kind(folder_kind),
         status=fields.choice("status", STATUSES, "draft"),
         depth=fields.choice("depth", DEPTHS, "standard"),
@@ -100,6 +102,16 @@ def parse_expiry(text: str) -> datetime:
         return datetime(year, month, day, 23, 59, 59, 999_999, UTC)
     moment = datetime.fromisoformat(text.upper().removesuffix(" UTC"))
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _slug_in_second_block(text: Text, body_start: int) -> str:
+    # That line alone: the rest of such a block is often not valid YAML.
+    block = Markdown(text.value, body_start).second_block
+    line = _SLUG_LINE.search(text.value, *block.content) if block else None
+    try:
+        return parse_yaml(line[0]).get("slug").scalar if line else ""
+    except YamlError:
+        return ""
 
 
 def _syntax_problem(text: Text, span: Span, error: YamlError) -> Problem:

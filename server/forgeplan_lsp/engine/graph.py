@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from forgeplan_lsp.engine.artifact import Artifact, Link
 from forgeplan_lsp.engine.vocabulary import name_key, nearest
 
-Outcome = Literal["counts", "external", "broken", "self", "repeated"]
+Outcome = Literal["counts", "external", "broken", "ambiguous", "self", "repeated"]
 _NEIGHBOURHOOD = 100
 
 
@@ -64,8 +64,30 @@ class Graph:
         return [holder for holder in holders if name_key(holder.id) == key] or holders
 
     def twins(self, artifact: Artifact) -> list[Artifact]:
-        """The other files that hold its id."""
-        return [other for other in self.resolve(artifact.id) if other.path != artifact.path]
+        """The other files that hold its slug, or its id where neither has a key to tell them apart."""
+        twins = [] if artifact.key else [other for other in self.resolve(artifact.id) if not other.key]
+        if artifact.slug:
+            slug = name_key(artifact.slug)
+            twins += [other for other in self.resolve(slug) if name_key(other.slug) == slug]
+        return [other for other in dict.fromkeys(twins) if other.path != artifact.path]
+
+    def is_ambiguous(self, name: str) -> bool:
+        """An id that lawfully repeats, as it may among artifacts with keys. It stands for none of them."""
+        holders = self.resolve(name)
+        return len(holders) > 1 and any(it.key and name_key(it.id) == name_key(name) for it in holders)
+
+    def successor(self, artifact: Artifact) -> Artifact | None:
+        """The live artifact that replaces a retired one. `supersedes` is written in either direction."""
+        reached, seen = [artifact] if artifact.retired else [], {artifact.path}
+        for old in reached:
+            edges = self.outgoing(old.path) + self.incoming(old.path)
+            for other in (self[edge.other] for edge in edges if edge.relation == "supersedes"):
+                if not other.retired:
+                    return other
+                if other.path not in seen and old.status == other.status == "superseded":
+                    seen.add(other.path)
+                    reached.append(other)
+        return None
 
     def holders(self, name: str) -> set[str]:
         return self._holders.get(name_key(name), set())
@@ -86,7 +108,7 @@ class Graph:
             middle = bisect_left(pool, key)
             pool = pool[max(middle - _NEIGHBOURHOOD, 0) : middle + _NEIGHBOURHOOD]
             pool += islice(self.names_from(key[:1]), _NEIGHBOURHOOD)
-        return list(dict.fromkeys(self.resolve(match)[0].id for match in nearest(key, pool, most, 0.5)))
+        return list(dict.fromkeys(self.resolve(match)[0].handle for match in nearest(key, pool, most, 0.5)))
 
     def judged_links(self, artifact: Artifact) -> Iterator[tuple[Link, Outcome, list[Artifact]]]:
         seen = set()
@@ -98,6 +120,8 @@ class Graph:
                 outcome = "external"
             elif not targets:
                 outcome = "broken"
+            elif len(targets) > 1 and self.is_ambiguous(link.key):
+                outcome = "ambiguous"
             elif artifact.path in paths:
                 outcome = "self"
             elif (paths, link.relation) in seen:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 from forgeplan_lsp.engine import changes, limits
 from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.changes import Change
+from forgeplan_lsp.engine.conditions import evaluate
 from forgeplan_lsp.engine.explain import limit_sentence
 from forgeplan_lsp.engine.jobs import Job
-from forgeplan_lsp.engine.verdict import Verdict, judge
+from forgeplan_lsp.engine.text import exact
+from forgeplan_lsp.engine.verdict import ArtifactFacts, Verdict, judge
 from forgeplan_lsp.engine.workspace import Workspace
 
 _RANKS = {"EXPLORE": 0, None: 1, "INVESTIGATE": 1, "EXPLOIT": 2}
@@ -51,9 +53,8 @@ def plan(workspace: Workspace, start: Verdict) -> Plan:
             step.change.target.path for step in steps if step.change.kind in ("refresh", "complete-evidence")
         }
         if not superseded & mended - beyond_mending:
-            return Plan(
-                steps if len(steps) == limits.PLAN_STEPS else _up_to_last_gain(start, steps), obstacle
-            )
+            is_cut_short = len(steps) == limits.PLAN_STEPS and not _is_out_of_reach(workspace, start)
+            return Plan(steps if is_cut_short else _up_to_last_gain(start, steps), obstacle)
         beyond_mending |= superseded & mended
 
 
@@ -76,6 +77,8 @@ def survey(live: Workspace) -> Job[list[Leverage]]:
     by_promise = sorted(
         hopefuls.values(), key=lambda group: (-len(group[1]), group[0].target.status == "draft")
     )
+    # A pack's own bucket is nothing that anyone builds on.
+    by_promise = [it for it in by_promise if any(not artifact.is_evidence for artifact, _ in it[1])]
     for change, group in by_promise[:_CHANGES_TRIED]:
         if len(best) == _CHANGES_SHOWN and len(best[-1].lifted) >= len(group):
             break
@@ -88,7 +91,7 @@ def survey(live: Workspace) -> Job[list[Leverage]]:
                 after = None if changed.retired else judge(workspace, changed).bucket
                 if after and _RANKS[after] > _RANKS[before]:
                     lifted.append(Lift(artifact, before, after))
-        if lifted:
+        if any(not lift.artifact.is_evidence for lift in lifted):
             best = sorted([*best, Leverage(change, lifted)], key=lambda it: -len(it.lifted))[:_CHANGES_SHOWN]
     return best
 
@@ -131,11 +134,23 @@ def _up_to_last_gain(start: Verdict, steps: list[Step]) -> list[Step]:
     return steps[:keep]
 
 
+def _is_out_of_reach(workspace: Workspace, verdict: Verdict) -> bool:
+    """Whether the rules would withhold EXPLOIT from it at the highest R_eff that evidence can give."""
+    facts = ArtifactFacts(workspace, verdict.artifact)
+    facts["r_eff"] = workspace.best_pack_score
+    wanted = (rule for rule in workspace.config.rules if rule.action == "EXPLOIT")
+    return not any(evaluate(rule.condition, facts).holds for rule in wanted)
+
+
 def _obstacle(workspace: Workspace, verdict: Verdict, step_count: int) -> str:
-    if step_count == limits.PLAN_STEPS:
+    if step_count == limits.PLAN_STEPS and not _is_out_of_reach(workspace, verdict):
         return f"EXPLOIT is more than {limits.PLAN_STEPS} steps away; these are the first."
     limit = verdict.trust.limit
-    if limit.cause == "result" and limit.holder == verdict.artifact.path and limit.score < 1:
+    if (
+        limit.cause == "result"
+        and limit.holder == verdict.artifact.path
+        and limit.score < workspace.best_pack_score
+    ):
         return (
             "No evidence would take it to EXPLOIT: a pack scores what it found. "
             "Answer it with new work in a new pack, then mark this one superseded."
@@ -148,5 +163,8 @@ def _obstacle(workspace: Workspace, verdict: Verdict, step_count: int) -> str:
         why = f"{winner.rule.name} outranks {wanted[0].rule.name} while {verdict.reason(winner)}."
     else:
         why = f"at best, {wanted[0].rule.name} fails because {verdict.reason(wanted[0])}."
-        why += f" {limit_sentence(workspace, verdict.trust)}" if verdict.trust.r_eff < 1 else ""
+        if limit.score == verdict.trust.r_eff == workspace.best_pack_score < 1:
+            why += f" Under fpf.cl_penalties, no evidence scores more than {exact(limit.score)}."
+        elif verdict.trust.r_eff < 1:
+            why += f" {limit_sentence(workspace, verdict.artifact)}"
     return f"No evidence would take it to EXPLOIT: {why}"

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.checks.review import checks_for, findings
+from forgeplan_lsp.engine.checks.review import formality
 from forgeplan_lsp.engine.files import once_per_file
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -29,7 +29,7 @@ class Quality(NamedTuple):
 def quality(workspace: Workspace, artifact: Artifact) -> Quality:
     weights = workspace.config.fpf.weights
     link_count = workspace.graph.link_count(artifact.path)
-    formality = 1 - len(findings(workspace.graph, artifact)) / len(checks_for(artifact))
+    form = formality(workspace, artifact)
     reliability = min(
         1.0,
         workspace.scorer.trust(artifact.path).r_eff * weights.reff
@@ -37,8 +37,8 @@ def quality(workspace: Workspace, artifact: Artifact) -> Quality:
         + (0.0 if artifact.stale(workspace.now) else weights.freshness),
     )
     granularity = _granularity(artifact)
-    overall = (formality * granularity * reliability) ** (1 / 3)
-    return Quality(link_count, round(formality, 9), granularity, round(reliability, 9), round(overall, 9))
+    overall = (form * granularity * reliability) ** (1 / 3)
+    return Quality(link_count, round(form, 9), granularity, round(reliability, 9), round(overall, 9))
 
 
 @once_per_file

@@ -35,6 +35,13 @@ def insertion(offset: int, text: str) -> Edit:
     return Edit(Span(offset, offset), text)
 
 
+def blank_line_before(text: str, offset: int) -> str:
+    """The line ends that it takes for an insertion at `offset` to follow a blank line."""
+    if text.endswith("\n\n", 0, offset):
+        return ""
+    return "\n" if text.endswith("\n", 0, offset) else "\n\n"
+
+
 class Text:
     def __init__(self, source: str) -> None:
         self.has_bom = source.startswith(BOM)

@@ -61,9 +61,16 @@ class _Group:
 
     reach: int
     floor: float  # no member can score less
+    first: str  # by path
 
 
 _Trail = tuple[Step, "_Trail"] | None
+
+
+def rests_on(source: Artifact, relation: str, target: Artifact) -> bool:
+    """Whether the link is a dependency, given a target that is in force."""
+    is_what_it_informs = source.is_evidence and relation in ("informs", "based_on")
+    return relation in DEPENDENCY_COSTS and target.owes_evidence and not is_what_it_informs
 
 
 def left_out(source: Artifact, edge: Edge, target: Artifact) -> str | None:
@@ -72,7 +79,7 @@ def left_out(source: Artifact, edge: Edge, target: Artifact) -> str | None:
         return target.status
     if not target.owes_evidence:
         return f"a {target.kind}"
-    if source.is_evidence and edge.relation in ("informs", "based_on"):
+    if not rests_on(source, edge.relation, target):
         return "evidence does not rest on what it informs"
     return None
 
@@ -102,6 +109,25 @@ class Scorer:
         if path not in self._own:
             self._own[path] = self._read_own(self._graph[path])
         return self._own[path]
+
+    def cycle_led_by(self, path: str) -> list[Step]:
+        """The shortest way from an artifact back to itself. Only the first member of a cycle has one."""
+        if not self.own(path).dependencies:
+            return []
+        self._find_groups(path)
+        group = self._groups[path]
+        arrivals: dict[str, tuple[str, Step]] = {}
+        reached = [path] if group.first == path else []
+        for member in reached:
+            for step in self.own(member).dependencies:
+                if self._groups[step.path] is group and step.path not in arrivals:
+                    arrivals[step.path] = member, step
+                    reached.append(step.path)
+        steps: list[Step] = []
+        while path in arrivals:
+            path, step = arrivals.pop(path)
+            steps.append(step)
+        return steps[::-1]
 
     def copy(self) -> "Scorer":
         """One that can forget by itself. The sets of dependents stay shared: a spare member does no harm."""
@@ -181,7 +207,8 @@ class Scorer:
                 else:
                     reach |= self._groups[step.path].reach
                     floor = min(floor, self.trust(step.path).r_eff - step.cost)
-        self._groups.update(dict.fromkeys(members, _Group(reach, max(0.0, round(floor - inner_costs, 9)))))
+        group = _Group(reach, max(0.0, round(floor - inner_costs, 9)), min(members))
+        self._groups.update(dict.fromkeys(members, group))
 
     def _walk(self, root: str) -> Trust:
         limit = self.own(root).limit

@@ -57,6 +57,8 @@ RELATIONS = (
     "references",
     "belongs_to",
 )
+VERDICT_SCORES = {"supports": 1.0, "weakens": 0.5, "refutes": 0.0}
+TYPE_COSTS = {"test": 0.0, "measurement": 0.0, "benchmark": 0.1, "audit": 0.2}
 PHASES = ("shape", "validate", "adi", "code", "test", "audit", "evidence", "done")
 NO_PHASE = "unknown"
 BUCKETS = ("EXPLORE", "INVESTIGATE", "EXPLOIT")
@@ -74,6 +76,8 @@ _LONG_KINDS = {
 _KIND_SPELLINGS = {kind.replace("_", ""): kind for kind in KINDS} | _LONG_KINDS
 _ID_PREFIXES = "PRD|EPIC|SPEC|RFC|ADR|PROB|SOL|EVID|NOTE|REF|UC|GLOS|INV|SCEN|HYP|DM"
 _STANDARD_ID = re.compile(rf"({_ID_PREFIXES})-([0-9]+)", re.IGNORECASE)
+_MINTED_KEY = re.compile(r"[a-z_]++-.+-k[0-9a-f]{32}")
+_LONGEST_KEY = 80
 _NUMBERED = re.compile(r"([a-z]+)-([0-9]+)")
 _HYPHENATED = re.compile(r"(?<![^\W_])[^\W_]++(?:-[^\W_]++)+")
 _NUMBERED_PART = re.compile(r"(?<![^-])[A-Za-z]++-[0-9]++(?![^-])")
@@ -103,6 +107,19 @@ def tidy_id(name: str) -> str:
 
 def slug_of(title: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", title.lower()))
+
+
+def is_minted(slug: str) -> bool:
+    return _MINTED_KEY.fullmatch(slug.lower()) is not None
+
+
+def minted_key(kind: str, title: str, digits: str) -> str:
+    """A slug in the form that the newest Forgeplan builds mint. `digits` are 32 random hex digits."""
+    room = _LONGEST_KEY - len(f"{kind}--k{digits}")
+    words = slug_of(title)
+    if len(words) > room:
+        words = words[: room + 1].rpartition("-")[0] or words[:room]
+    return f"{kind}-{words or 'document'}-k{digits}"
 
 
 def possible_names(text: str, offset: int = 0) -> Iterator[tuple[str, Span]]:

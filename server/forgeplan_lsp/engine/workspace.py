@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.evidence import evidence_fields
 from forgeplan_lsp.engine.files import File
 from forgeplan_lsp.engine.graph import Graph
 from forgeplan_lsp.engine.jobs import Job
-from forgeplan_lsp.engine.phases import State, read_state, state_paths
+from forgeplan_lsp.engine.phases import State, state_of, state_paths
 from forgeplan_lsp.engine.trust import Scorer
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, STATE_FOLDER
 
@@ -44,8 +44,20 @@ class Workspace:
         return [self.graph[path] for path in sorted(self.graph.artifacts)]
 
     def state(self, artifact: Artifact) -> State:
-        file = next((self.files[path] for path in state_paths(artifact) if path in self.files), None)
-        return read_state(file) if file else State()
+        for path in (*self.state_paths(artifact), STATE_FOLDER):  # the folder is a file if it is unreadable
+            if path in self.files:
+                return state_of(artifact, self.files[path])
+        return State()
+
+    def state_paths(self, artifact: Artifact) -> list[str]:
+        return state_paths(artifact, owns_id=not self.graph.is_ambiguous(artifact.id))
+
+    def why_no_advance(self, artifact: Artifact) -> str | None:
+        if self.config.phase_enabled is None:
+            return self.config_error
+        if not self.config.phase_enabled:
+            return "Phases are disabled: phase.enabled is false."
+        return self.state(artifact).error
 
     def pack_score(self, pack: Artifact) -> float:
         fpf = self.config.fpf
@@ -53,6 +65,11 @@ class Workspace:
             return fpf.decay.expired_score
         costs = fpf.cl_penalties
         return evidence_fields(pack).score((costs.cl0, costs.cl1, costs.cl2, costs.cl3))
+
+    @property
+    def best_pack_score(self) -> float:
+        """What a supporting test in the same context scores."""
+        return max(0.0, round(1 - self.config.fpf.cl_penalties.cl3, 9))
 
     def put(self, path: str, file: File | None) -> None:
         """Add, replace or (with None) remove one file."""
@@ -68,6 +85,8 @@ class Workspace:
         self.touched.add(path)
         if path == CONFIG_PATH:
             self._configure(file if isinstance(file, Config) else default_config(self.preset))
+        elif path == STATE_FOLDER:
+            self.touched.update(self.files)
         elif path.startswith(f"{STATE_FOLDER}/"):
             self.touched |= self.graph.holders(path.partition("/")[2].removesuffix(".yaml"))
         else:
@@ -120,7 +139,7 @@ class Workspace:
     def _replace_artifact(self, old: Artifact | None, new: Artifact | None) -> None:
         if old and new and _seen_by_others(old) == _seen_by_others(new):
             self.graph.artifacts[new.path] = new
-            self.touched |= self.graph.holders(new.id)
+            self.touched.update(*map(self.graph.holders, new.names))
             return
         affected: set[str] = set()
         if old:

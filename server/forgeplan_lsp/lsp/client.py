@@ -34,6 +34,12 @@ class Client:
             found = getattr(found, name, None)
         return found
 
+    @property
+    def hover_format(self) -> types.MarkupKind:
+        """The client lists its formats best first."""
+        formats = self.can("text_document", "hover", "content_format") or [types.MarkupKind.PlainText]
+        return types.MarkupKind(formats[0])
+
     async def agrees(self, method: str, params: Any) -> bool:
         try:
             await self.server.protocol.send_request_async(method, params)

@@ -1,6 +1,7 @@
 """The editor layer's records as LSP types."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 
 from lsprotocol import types
 
@@ -12,11 +13,16 @@ from forgeplan_lsp.engine.text import Span, printable
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.served import Served
 
+APPLY_EDIT = "forgeplan.applyEdit"
 _ITEM_KINDS = {
     "key": types.CompletionItemKind.Property,
     "value": types.CompletionItemKind.EnumMember,
     "artifact": types.CompletionItemKind.Reference,
 }
+
+
+def digest(file: File) -> str:
+    return sha256(file.raw).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,13 @@ class View:
             edit=types.WorkspaceEdit({self.uri: edits}) if edits else None,
             command=self.command(title, action.call) if action.call else None,
         )
+
+    def as_command(self, action: types.CodeAction) -> types.Command:
+        """For a client that takes no code action literals."""
+        if action.command:
+            return action.command
+        edit = self.client.server.protocol._converter.unstructure(action.edit)
+        return self.command(action.title, Call(APPLY_EDIT, {"edit": edit, "digest": digest(self.file)}))
 
     def lens(self, lens: Lens) -> types.CodeLens:
         where, command = self.range(lens.span), self.command(lens.title, lens.call)

@@ -16,7 +16,6 @@ from forgeplan_lsp.engine.jobs import each
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.text import printable
 from forgeplan_lsp.lsp.convert import View
-from forgeplan_lsp.lsp.served import path_of, split_at_root
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.operations.parameters import require_rules
 
@@ -26,18 +25,19 @@ _ACTION_KINDS: list[types.CodeActionKind | str] = [types.CodeActionKind.QuickFix
 
 
 async def view_of(session: Session, uri: str, patience: float | None = _PATIENCE_SECONDS) -> View | None:
-    """None for a file that is not ours, or whose workspace is still being read."""
-    if document := session.documents.get(uri):
-        served, path = document.served, document.path
-    elif (file_path := path_of(uri)) and (place := split_at_root(file_path)):
-        served, path = session.serve(place[0]), place[1]
-    else:
+    """None for a file that is not ours, whose workspace is still being read, or whose tab is outdated."""
+    place = session.place_of(uri)
+    if place is None:
         return None
+    served, path = place
     if not served.ready.is_set():
         with suppress(TimeoutError):
             await asyncio.wait_for(served.ready.wait(), patience)
     file = served.project.shown(path) if served.ready.is_set() else None
-    return View(session.client, served, file) if file and not path.startswith("state/") else None
+    # An edit that is worked out for the text on disk would damage the older text in the tab.
+    if file is None or path.startswith("state/") or served.project.is_outdated(path):
+        return None
+    return View(session.client, served, file)
 
 
 def register_editing(server: LanguageServer, session: Session) -> None:
@@ -51,30 +51,32 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             waiting = types.MarkupContent(
                 types.MarkupKind.PlainText, "Forgeplan is still reading the workspace."
             )
-            return types.Hover(waiting) if document else None
-        formats = client.can("text_document", "hover", "content_format") or [types.MarkupKind.PlainText]
-        kind = (
-            types.MarkupKind.Markdown if types.MarkupKind.Markdown in formats else types.MarkupKind.PlainText
-        )
+            is_loading = document and document.place and not document.place[0].ready.is_set()
+            return types.Hover(waiting) if is_loading else None
+        kind = client.hover_format
         markup = Markup(kind == types.MarkupKind.Markdown, view.served.url)
         found = hover.hover(view.served.project.workspace, view.file, view.offset(params.position), markup)
         return types.Hover(types.MarkupContent(kind, found[0]), view.range(found[1])) if found else None
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=_ACTION_KINDS))
-    async def on_code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+    async def on_code_action(params: types.CodeActionParams) -> list[types.Command | types.CodeAction]:
         view = await view_of(session, params.text_document.uri)
         if view is None:
             return []
         problems = session.publisher.problems(view.served, view.file)
         found = actions.actions(view.served.project.workspace, view.file, view.span(params.range), problems)
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
-        return [view.action(it) for it in found if not only or f"{it.kind}.".startswith(only)]
+        wanted = [view.action(it) for it in found if not only or f"{it.kind}.".startswith(only)]
+        if client.can("text_document", "code_action", "code_action_literal_support"):
+            return [*wanted]
+        return [view.as_command(action) for action in wanted]
 
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "-"]))
     async def on_completion(params: types.CompletionParams) -> types.CompletionList:
         view = await view_of(session, params.text_document.uri)
         if view is None:
-            return types.CompletionList(is_incomplete=True, items=[])
+            is_ours = session.place_of(params.text_document.uri) is not None
+            return types.CompletionList(is_incomplete=is_ours, items=[])
         workspace = view.served.project.workspace
         return view.completions(completion.completions(workspace, view.file, view.offset(params.position)))
 
@@ -136,7 +138,9 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
             await served.ready.wait()
             for artifact in navigation.symbols(served.project.workspace, params.query):
                 location = View(session.client, served, artifact).location(artifact, artifact.id_span)
-                name = printable(f"{artifact.id} {artifact.title}".rstrip())
+                # Editors filter the answer again, by its names alone.
+                slug = f"({artifact.slug})" if artifact.slug else ""
+                name = printable(" ".join(filter(None, (artifact.id, artifact.title, slug))))
                 symbol = types.SymbolInformation(
                     name=name, kind=types.SymbolKind.File, location=location, container_name=artifact.kind
                 )
@@ -147,14 +151,22 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
     def on_subscribe(_params: Any) -> None:
         session.publisher.subscribe()
 
+    @server.feature("forgeplan/ready")
+    async def on_ready(_params: Any) -> None:
+        await session.until_ready()
+
     @server.feature("forgeplan/trustMap")
     async def on_trust_map(params: Any) -> dict[str, Any] | None:
-        view = await view_of(session, str(getattr(params, "uri", "")), None)
-        artifact = view.served.project.workspace.graph.artifacts.get(view.file.path) if view else None
-        if view is None or artifact is None:
+        place = session.place_of(str(getattr(params, "uri", "")))
+        if place is None:
+            return None
+        served, path = place
+        await served.ready.wait()
+        workspace = served.project.workspace
+        if path not in workspace.graph.artifacts:
             return None
         try:
-            require_rules(view.served.project.workspace)
+            require_rules(workspace)
         except Refusal as refusal:
             return refusal.as_json()
-        return overview.trust_map(view.served.project.workspace, artifact, view.served.uri)
+        return overview.trust_map(workspace, workspace.graph[path], served.uri)

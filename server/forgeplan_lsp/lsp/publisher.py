@@ -21,6 +21,7 @@ from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.lsp.served import Served
 
 OVERVIEW = "forgeplan/overview"
+CHANGED = "forgeplan/changed"
 _ROWS_PER_MESSAGE = 100
 _AT_ONCE = 16
 _SETTLE_SECONDS = 0.15
@@ -42,6 +43,7 @@ class _Outbox:
     heading: dict[str, Any] | None = None
     scheduled: bool = False
     draining: asyncio.Task[None] | None = None
+    announcing: asyncio.TimerHandle | None = None
 
 
 class Publisher:
@@ -70,6 +72,13 @@ class Publisher:
         for outbox in self._outboxes.values():
             outbox.rows, outbox.heading = {}, None
         self.republish()
+
+    async def drained(self, served: Served) -> None:
+        """Until all that is due has been sent."""
+        await asyncio.sleep(0)  # a flush that is scheduled comes first
+        outbox = self._outboxes.get(served)
+        if outbox and outbox.draining:
+            await asyncio.wait([outbox.draining])
 
     def withdraw(self, served: Served) -> None:
         outbox = self._outboxes.pop(served, _Outbox())
@@ -107,6 +116,7 @@ class Publisher:
         if touched:
             self._refresh_soon()
             self._report_soon(served)
+            self._announce_soon(served, outbox)
         if outbox.draining is None or outbox.draining.done():
             job = self._drain(served, outbox)
             if len(list(islice(job, _AT_ONCE))) == _AT_ONCE:
@@ -175,6 +185,16 @@ class Publisher:
         self._refresh = asyncio.get_running_loop().call_later(
             _SETTLE_SECONDS, self._client.refresh_decorations
         )
+
+    def _announce_soon(self, served: Served, outbox: _Outbox) -> None:
+        """Advice and reports can change while every row stays the same."""
+
+        def announce() -> None:
+            outbox.announcing = None
+            self._client.server.protocol.notify(CHANGED, {"workspace": served.project.root.as_uri()})
+
+        if self._subscribed and outbox.announcing is None:
+            outbox.announcing = asyncio.get_running_loop().call_later(_SETTLE_SECONDS, announce)
 
     def _report_soon(self, served: Served) -> None:
         if served.reporting:

@@ -2,9 +2,7 @@
 
 import asyncio
 import logging
-import threading
-from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from collections.abc import Coroutine
 from time import perf_counter
 from typing import Any
 
@@ -51,18 +49,3 @@ class Scheduler:
         self._tasks.discard(task)
         if not task.cancelled() and task.exception():
             log.error("Background work failed", exc_info=task.exception())
-
-
-async def off_loop(blocking: Callable[[], Result]) -> Result:
-    """On a thread of its own: a pool could fill up with waits for the lock, and would delay the exit."""
-    future: Future[Result] = Future()
-
-    def work() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(blocking())
-            except Exception as error:
-                future.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return await asyncio.wrap_future(future)

@@ -10,7 +10,9 @@ from pygls.uris import to_fs_path
 from forgeplan_lsp import engine
 from forgeplan_lsp.editor.config_problems import RuleReport
 from forgeplan_lsp.engine.files import File
+from forgeplan_lsp.engine.reading import role_of
 from forgeplan_lsp.engine.text import Span
+from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
 from forgeplan_lsp.store.locate import FOLDER
 from forgeplan_lsp.store.project import Project
 
@@ -20,8 +22,7 @@ class Document:
     uri: str
     text: str
     version: int
-    served: "Served"
-    path: str
+    place: "tuple[Served, str] | None" = None  # None until it is known to lie in a workspace
 
 
 @dataclass(eq=False)
@@ -60,6 +61,15 @@ def split_at_root(file: Path) -> tuple[Path, str] | None:
     return (file.parents[depth - 1], "/".join(file.parts[-depth:])) if depth else (file, ".")
 
 
-def identity(root: Path) -> str:
-    """The same for every spelling of one folder."""
-    return os.path.normcase(os.path.realpath(root))
+def path_behind_link(root: Path, file: Path) -> str | None:
+    """For a file that is named by its real path, where the .forgeplan folder or one in it is a symlink."""
+    real = identity(file)
+    for path in (file.name, *(f"{it}/{file.name}" for it in FOLDER_KINDS)):
+        if role_of(path) and identity(root / path) == real:
+            return path
+    return None
+
+
+def identity(path: Path) -> str:
+    """The same for every spelling of one file or folder."""
+    return os.path.normcase(os.path.realpath(path))

@@ -52,8 +52,7 @@ def _register_lifecycle(server: LanguageServer, session: Session) -> None:
 
     def find_workspaces() -> None:
         folders = [folder.uri for folder in server.workspace.folders.values()]
-        session.folders = [path for uri in folders if (path := path_of(uri))]
-        session.discover()
+        session.set_folders([path for uri in folders if (path := path_of(uri))])
 
     @server.feature(types.INITIALIZE)
     def on_initialize(params: types.InitializeParams) -> None:
@@ -88,6 +87,10 @@ def _register_sync(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def on_save(params: types.DidSaveTextDocumentParams) -> None:
         session.disk_changed([params.text_document.uri])
+
+    @server.feature("forgeplan/unedited")
+    def on_unedited(params: Any) -> None:
+        session.unedited(params.uri, params.version)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def on_close(params: types.DidCloseTextDocumentParams) -> None:

@@ -13,17 +13,19 @@ from lsprotocol import types
 
 from forgeplan_lsp.engine.jobs import Job
 from forgeplan_lsp.engine.reading import role_of
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
-from forgeplan_lsp.lsp.served import Document, Served, identity, path_of, split_at_root
-from forgeplan_lsp.store.locate import roots_near
+from forgeplan_lsp.lsp.served import Document, Served, identity, path_behind_link, path_of, split_at_root
+from forgeplan_lsp.store.locate import is_searched, roots_below, roots_near
 from forgeplan_lsp.store.project import FOLDERS, Project
 
 _POLL_SECONDS = 0.5
 # A client's watcher misses folders outside its own and, in some editors, other programs' writes.
 _POLL_SECONDS_WHEN_WATCHED = 3.0
 _REST_PER_POLL_SECOND = 20
+_REST_PER_SEARCH_SECOND = 500
 
 
 class Session:
@@ -33,13 +35,22 @@ class Session:
         self.folders: list[Path] = []
         self.workspaces: dict[str, Served] = {}
         self.documents: dict[str, Document] = {}
+        self.search: asyncio.Task[None] | None = None  # for workspaces at any depth
+        self._search_due = 0.0
 
     def serve(self, root: Path) -> Served:
         key = identity(root)
         if key not in self.workspaces:
             self.workspaces[key] = Served(Project(root, datetime.now(UTC)))
             self.scheduler.spawn(self._load(self.workspaces[key]))
+            for document in self.documents.values():
+                self._adopt(document)
         return self.workspaces[key]
+
+    def set_folders(self, folders: list[Path]) -> None:
+        self.folders = folders
+        self.discover()
+        self.search = self.scheduler.spawn(self._search())
 
     def discover(self) -> None:
         """Serve the workspaces of the editor's folders, and let go of those that it no longer shows."""
@@ -50,14 +61,25 @@ class Session:
             if served.ready.is_set() and not (served in wanted or served.open or in_window):
                 self.publisher.withdraw(self.workspaces.pop(key))
 
+    def place_of(self, uri: str) -> tuple[Served, str] | None:
+        """The workspace that a file is in, and its path from there."""
+        if (document := self.documents.get(uri)) and document.place:
+            return document.place
+        file = path_of(uri)
+        if file is None:
+            return None
+        if inside := split_at_root(file) or split_at_root(Path(os.path.realpath(file))):
+            return self.serve(inside[0]), inside[1]
+        for served in self.workspaces.values():
+            if path := path_behind_link(served.project.root, file):
+                return served, path
+        return None
+
     def opened(self, item: types.TextDocumentItem) -> None:
-        file = path_of(item.uri)
-        place = file and (split_at_root(file) or split_at_root(Path(os.path.realpath(file))))
-        if place and role_of(place[1]) in ("artifact", "config"):
-            self.documents[item.uri] = Document(
-                item.uri, item.text, item.version, self.serve(place[0]), place[1]
-            )
-            self._show(self.documents[item.uri])
+        self.closed(item.uri)
+        if item.uri.endswith((".md", CONFIG_PATH)):
+            self.documents[item.uri] = Document(item.uri, item.text, item.version)
+            self._adopt(self.documents[item.uri])
 
     def changed(self, params: types.DidChangeTextDocumentParams) -> None:
         if document := self.documents.get(params.text_document.uri):
@@ -66,16 +88,38 @@ class Session:
             document.version = params.text_document.version
             self._show(document)
 
+    def unedited(self, uri: str, version: int) -> None:
+        document = self.documents.get(uri)
+        if document and document.place and document.version == version:
+            served, path = document.place
+            if served.open.get(path) is document:
+                served.project.mark_unedited(path)
+                self.publisher.schedule(served)
+
     def closed(self, uri: str) -> None:
-        if document := self.documents.pop(uri, None):
-            served, path = document.served, document.path
-            served.open.pop(path, None)
+        document = self.documents.pop(uri, None)
+        if document is None or document.place is None:
+            return
+        served, path = document.place
+        served.open.pop(path, None)
+        served.project.set_buffer(path, None)
+        self.publisher.schedule(served)
+        for other in self.documents.values():  # the same file under another spelling
+            if other.place == document.place:
+                self._show(other)
+
+    def take_in(self, served: Served, *paths: str) -> None:
+        """Files that this server has just written."""
+        for path in filter(role_of, paths):
             served.project.refresh(path)
-            served.project.set_buffer(path, None)
-            self.publisher.schedule(served)
-            for other in self.documents.values():  # the same file under another spelling
-                if (other.served, other.path) == (served, path):
-                    self._show(other)
+        self.publisher.schedule(served)
+
+    async def until_ready(self) -> None:
+        if self.search:
+            await asyncio.wait([self.search])
+        for served in list(self.workspaces.values()):
+            await served.ready.wait()
+            await self.publisher.drained(served)
 
     def disk_changed(self, uris: list[str]) -> None:
         self.scheduler.spawn(self.scheduler.run(self._reread(uris)))
@@ -99,18 +143,36 @@ class Session:
 
     async def _look_around(self) -> None:
         self.discover()
+        if self.search and self.search.done() and perf_counter() > self._search_due:
+            self.search = self.scheduler.spawn(self._search())
         for served in list(self.workspaces.values()):
             await self.catch_up(served)
 
+    async def _search(self) -> None:
+        started = perf_counter()
+        for folder in self.folders:
+            for root in await self.scheduler.run(roots_below(folder)):
+                if folder in self.folders:
+                    self.serve(root)
+        self._search_due = perf_counter() + (perf_counter() - started) * _REST_PER_SEARCH_SECOND
+
+    def _adopt(self, document: Document) -> None:
+        place = None if document.place else self.place_of(document.uri)
+        if place and not document.place and role_of(place[1]) in ("artifact", "config"):
+            document.place = place
+            self._show(document)
+
     def _show(self, document: Document) -> None:
-        document.served.open[document.path] = document
-        document.served.project.set_buffer(document.path, document.text)
-        self.publisher.schedule(document.served, document.path)
+        if document.place:
+            served, path = document.place
+            served.open[path] = document
+            served.project.set_buffer(path, document.text)
+            self.publisher.schedule(served, path)
 
     def _reread(self, uris: list[str]) -> Job[None]:
         roots: dict[Path, Served | None] = {}
         whole: set[Served] = set()
-        for root, path in filter(None, map(split_at_root, filter(None, map(path_of, uris)))):
+        for root, path in filter(None, map(self._root_and_path, uris)):
             if root not in roots:
                 roots[root] = self.workspaces.get(identity(root))
             served = roots[root]
@@ -121,10 +183,23 @@ class Session:
             yield
         for served in whole:
             yield from served.project.sync()
-        for served in filter(None, roots.values()):
-            self.publisher.schedule(served)
+        for root, served in roots.items():
+            if served:
+                self.publisher.schedule(served)
+            elif self._is_searched(root):
+                self.serve(root)
         if whole or not all(roots.values()):
             self.discover()
+
+    def _root_and_path(self, uri: str) -> tuple[Path, str] | None:
+        if (document := self.documents.get(uri)) and document.place:
+            return document.place[0].project.root, document.place[1]
+        file = path_of(uri)
+        return split_at_root(file) if file else None
+
+    def _is_searched(self, root: Path) -> bool:
+        routes = (root.parent.relative_to(it).parts for it in self.folders if root.parent.is_relative_to(it))
+        return os.path.isdir(root) and any(all(map(is_searched, route)) for route in routes)
 
     async def _load(self, served: Served) -> None:
         counts = [0, 1]

@@ -2,6 +2,7 @@
 
 from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.changes import Change
+from forgeplan_lsp.engine.explain import lead, pack_standing
 from forgeplan_lsp.engine.jobs import Job
 from forgeplan_lsp.engine.lift import Plan, plan, survey
 from forgeplan_lsp.engine.verdict import judge
@@ -12,11 +13,14 @@ from forgeplan_lsp.operations.parameters import Json, require_rules
 def for_artifact(workspace: Workspace, artifact: Artifact) -> Json:
     require_rules(workspace)
     verdict = judge(workspace, artifact)
-    retired = Plan([], f"{artifact.id} is {artifact.status}, so it has no verdict to lift.")
+    retired = Plan([], f"{lead(workspace, artifact)} It has no verdict to lift.")
     steps, obstacle = retired if artifact.retired else plan(workspace, verdict)
     done = f"{artifact.id} is at EXPLOIT: build on it."
+    if artifact.is_evidence:
+        done = pack_standing(workspace, artifact)
     return {
         "artifact_id": artifact.id,
+        "summary": lead(workspace, artifact),
         "r_eff": verdict.trust.r_eff,
         "bucket": None if artifact.retired else verdict.bucket,
         "reaches_exploit": obstacle is None,

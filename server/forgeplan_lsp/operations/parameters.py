@@ -6,13 +6,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.text import quote
+from forgeplan_lsp.engine.text import listing, quote
 from forgeplan_lsp.engine.vocabulary import BUCKETS, PHASES, name_key, possible_names, unknown_name, word
 from forgeplan_lsp.engine.workspace import Workspace
 
 Json = dict[str, Any]
 SOURCES = ("config", "default")
-_ID = "An artifact's id, such as PRD-042, or its slug. Any case."
+_ID = "An artifact's id, such as PRD-042, or its slug, in any case; or the path of its file."
 
 
 class Parameters(BaseModel):
@@ -40,6 +40,7 @@ class AdvanceParameters(ArtifactParameters):
         description="The new phase. Any jump is allowed.", json_schema_extra={"enum": list(PHASES)}
     )
     reason: str | None = Field(None, description="Why, for the history. At most 4096 bytes of UTF-8.")
+    expected_phase: str | None = Field(None, description="Refuse if the phase has become another than this.")
 
 
 class RulesParameters(Parameters):
@@ -56,14 +57,21 @@ def one_of(what: str, written: str, names: tuple[str, ...]) -> str:
     return chosen
 
 
-def find(workspace: Workspace, name: str, preferred_path: str | None = None) -> Artifact:
-    """Of several files that hold one id, the preferred or else the first."""
-    if found := workspace.graph.resolve(name):
-        return next((artifact for artifact in found if artifact.path == preferred_path), found[0])
-    for path in sorted(workspace.unreadable):
-        if any(name_key(name) == name_key(named) for named, _ in possible_names(path)):
-            why = workspace.files[path].problems[0].message
-            raise Refusal(f"{path} cannot be read. {why}", "Mend that file, then try again.")
+def find(workspace: Workspace, name: str) -> Artifact:
+    """By id, slug or the path of its file."""
+    found = workspace.graph.resolve(name)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        names = listing((f"{it.path} (key {it.key})" if it.key else it.path for it in found), 20)
+        raise Refusal(f"{name} is held by more than one file: {names}.", "Name one by its key or its path.")
+    path = "/".join(name.replace("\\", "/").split("/")[-2:])
+    if path in workspace.graph.artifacts:
+        return workspace.graph[path]
+    for other in sorted(workspace.unreadable):
+        if other == path or any(name_key(name) == name_key(named) for named, _ in possible_names(other)):
+            why = workspace.files[other].problems[0].message
+            raise Refusal(f"{other} cannot be read. {why}", "Mend that file, then try again.")
     close = workspace.graph.nearest_ids(name)
     raise Refusal(
         f"No artifact has the id {quote(name)}." + (f" The nearest are {', '.join(close)}." if close else ""),

@@ -65,7 +65,7 @@ def _moves(before: Workspace, after: Workspace) -> Iterator[Entry]:
         causes = _causes(before, after, earlier, artifact)
         message = f"{artifact.id}: {_words(old, earlier)} -> {_words(new, artifact)}."
         message += f" Changed: {listing(causes)}." if causes else ""
-        message += f" {limit_sentence(after, new.trust)}" if new else ""
+        message += f" {limit_sentence(after, artifact)}" if new else ""
         extra = {"id": artifact.id, "before": _standing(old), "after": _standing(new), "causes": causes}
         for problem in graded(after, artifact, [Problem(MOVED, message, artifact.id_span)]):
             yield Entry(artifact, problem, extra)

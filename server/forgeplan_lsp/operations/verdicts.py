@@ -2,20 +2,22 @@
 
 from forgeplan_lsp.editor.artifact_problems import artifact_problems
 from forgeplan_lsp.editor.diagnostics import graded
+from forgeplan_lsp.editor.overview import foremost
 from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.checks.review import findings
 from forgeplan_lsp.engine.conditions import THRESHOLDS, as_json
 from forgeplan_lsp.engine.config import Rule
-from forgeplan_lsp.engine.explain import limit_sentence, limiting_path
+from forgeplan_lsp.engine.explain import lead, limit_sentence, limiting_path
 from forgeplan_lsp.engine.quality import quality
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.text import exact
 from forgeplan_lsp.engine.verdict import judge
-from forgeplan_lsp.engine.vocabulary import BUCKETS, unknown_name
+from forgeplan_lsp.engine.vocabulary import BUCKETS, CONFIG_PATH, unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.parameters import SOURCES, Json, RulesParameters, one_of, require_rules
 
 _UNREADABLE_SHOWN = 20
+_FALSE_ALARM = " It is only quoted or spoken of, so it gets no diagnostic."
 
 
 def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = None) -> Json:
@@ -27,9 +29,13 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
     if longest_chain and trust.length > longest_chain:
         score["limited_by_omitted"] = trust.length - longest_chain
     problems = graded(workspace, artifact, artifact_problems(workspace, artifact))
+    summary = lead(workspace, artifact)
+    message = summary if artifact.retired else verdict.message
     return {
+        "summary": summary,
+        **foremost(workspace, artifact),
         "artifact": {key: facts[key] for key in ("id", "kind", "status", "depth", "r_eff")},
-        "winning_rule": verdict.winner and _summary(verdict.winner) | {"message": verdict.message},
+        "winning_rule": verdict.winner and _summary(verdict.winner) | {"message": message},
         "matched": [_summary(outcome.rule) for outcome in verdict.matched],
         "unmatched": [_summary(it.rule) | {"reason": verdict.reason(it)} for it in verdict.unmatched],
         "thresholds": {
@@ -42,14 +48,16 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
                 "rule": rule,
                 "severity": severity,
                 "line": text.line_of(hit.span.start) + 1,
-                "message": hit.message,
+                "message": hit.message + (_FALSE_ALARM if hit.false_alarm else ""),
+                "false_alarm": hit.false_alarm,
             }
-            for rule, severity, hit in findings(workspace.graph, artifact)
+            for rule, severity, hit in findings(workspace, artifact)
         ],
         "title": artifact.title,
+        "slug": artifact.slug or None,
         "path": artifact.path,
         "phase": facts["phase"],
-        "limit": limit_sentence(workspace, trust),
+        "limit": limit_sentence(workspace, artifact),
         "problems": [
             {
                 "code": it.code,
@@ -79,7 +87,13 @@ def rules(workspace: Workspace, wanted: RulesParameters) -> Json:
         source = one_of("source", wanted.source, SOURCES)
         chosen = [rule for rule in chosen if rule.source == source]
     described = [_summary(rule) if wanted.summary else _in_full(rule) for rule in chosen]
-    return {"source_in_use": workspace.config.source, "count": len(described), "rules": described}
+    result = {"source_in_use": workspace.config.source, "count": len(described), "rules": described}
+    fpf = workspace.config.fpf
+    return result | {
+        "thresholds": {name: getattr(fpf.thresholds, name) for name in THRESHOLDS},
+        "depth_adjustments": fpf.depth_adjustments.model_dump(),
+        "has_config": CONFIG_PATH in workspace.files,
+    }
 
 
 def _summary(rule: Rule) -> Json:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,6 +35,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+        match_owner(temporary, path if path.exists() else path.parent)
         with suppress(FileNotFoundError):
             temporary.chmod(stat.S_IMODE(path.stat().st_mode))
         temporary.replace(path)
@@ -48,6 +50,22 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def make_folder(path: Path) -> None:
+    if not path.exists():
+        path.mkdir()
+        match_owner(path, path.parent)
+
+
+def match_owner(path: Path, model: Path) -> None:
+    """What root writes, as it does in a container or a hook, must stay its user's."""
+    if sys.platform == "win32":
+        return
+    status = model.stat()
+    # Only root may give a file away, but anyone may keep its group.
+    with suppress(OSError):
+        os.chown(path, status.st_uid if os.geteuid() == 0 else -1, status.st_gid, follow_symlinks=False)
 
 
 def is_writable(path: Path) -> bool:

@@ -1,11 +1,15 @@
 """Which workspace a path belongs to. Every front end asks here."""
 
 import os
+from itertools import islice
 from pathlib import Path
 
+from forgeplan_lsp.engine.jobs import Job
 from forgeplan_lsp.engine.refusal import Refusal
 
 FOLDER = ".forgeplan"
+_GENERATED = frozenset({"node_modules", "target", "vendor", "venv", "site-packages", "__pycache__"})
+_FOLDERS_SEARCHED = 50_000
 
 
 def find_root(start: Path) -> Path | None:
@@ -38,3 +42,18 @@ def roots_near(folder: Path) -> list[Path]:
     except OSError:
         inner = []
     return [root for root in (find_root(folder), *sorted(inner)) if root and os.path.isdir(root)]
+
+
+def roots_below(folder: Path) -> Job[list[Path]]:
+    """The workspaces at any depth, less those in hidden or generated folders."""
+    roots = []
+    for parent, folders, _ in islice(os.walk(folder), _FOLDERS_SEARCHED):
+        if FOLDER in folders:
+            roots.append(Path(parent, FOLDER))
+        folders[:] = sorted(filter(is_searched, folders))
+        yield
+    return roots
+
+
+def is_searched(name: str) -> bool:
+    return not name.startswith(".") and name not in _GENERATED

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -20,23 +21,53 @@ _SETTLING_NS = 2_000_000_000
 Progress = Callable[[int, int], None]
 
 
+@dataclass
+class Buffer:
+    file: File
+    origin: File | None  # what it held when it last matched the disk
+
+    @property
+    def is_unedited(self) -> bool:
+        return _same_text(self.file, self.origin)
+
+
 class Project:
     def __init__(self, root: Path, now: datetime, preset: str | None = None) -> None:
         self.root = root
         self.workspace = Workspace(now, preset)
         self.saved: dict[str, File] = {}
-        self.buffers: dict[str, File] = {}
+        self.buffers: dict[str, Buffer] = {}
         self._stamps: dict[str, int] = {}
 
     def shown(self, path: str) -> File | None:
-        """The file as its author sees it."""
-        return self.buffers.get(path) or self.saved.get(path)
+        """The text that counts: an editor's, unless that is outdated."""
+        buffer = self.buffers.get(path)
+        return buffer.file if buffer and not self.is_outdated(path) else self.saved.get(path)
+
+    def is_outdated(self, path: str) -> bool:
+        """Whether an editor holds the file with no edits, while on disk it has changed or gone."""
+        buffer = self.buffers.get(path)
+        return buffer is not None and buffer.is_unedited and not _same_text(buffer.file, self.saved.get(path))
+
+    def unsaved(self) -> Iterator[tuple[File | None, File]]:
+        """Each file with edits: as it is saved, and as it is in the editor."""
+        for path, buffer in self.buffers.items():
+            if not buffer.is_unedited:
+                yield self.saved.get(path), buffer.file
 
     def set_buffer(self, path: str, text: str | None) -> None:
+        self.refresh(path)  # the editor may have reloaded the file before we heard that it changed
         if text is None:
             self.buffers.pop(path, None)
         else:
-            self.buffers[path] = self._parsed(path, text.encode(errors="replace"), self.shown(path))
+            file = self._parsed(path, text.encode(errors="replace"), self.shown(path))
+            self.buffers[path] = Buffer(file, self.buffers[path].origin if path in self.buffers else None)
+        self._settle(path)
+
+    def mark_unedited(self, path: str) -> None:
+        """On the editor's word. The text alone cannot tell a new file from one that has been deleted."""
+        self.refresh(path)
+        self.buffers[path].origin = self.buffers[path].file
         self._settle(path)
 
     def sync(self, progress: Progress | None = None) -> Job[None]:
@@ -62,22 +93,27 @@ class Project:
             stamp = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
             if self._stamps.get(path) == stamp:
                 return
+            self._stamps.pop(path, None)
             file = self._parsed(path, read_bytes(location), self.saved.get(path))
             if abs(time.time_ns() - status.st_ctime_ns) > _SETTLING_NS:
                 self._stamps[path] = stamp
         except OSError as error:
             self._stamps.pop(path, None)
-            file = self._failure(path, error) if os.path.lexists(location) else None
+            is_gone = isinstance(error, FileNotFoundError | NotADirectoryError) and not os.path.islink(
+                location
+            )
+            file = None if is_gone else self._failure(path, error)
         self._store(path, file)
 
     def _listing(self, folder: str) -> list[str]:
         names, failure = [], None
         try:
             names = os.listdir(self.root / folder)
-        except (FileNotFoundError, NotADirectoryError):
-            pass
         except OSError as error:
-            failure = self._failure(folder, error)
+            # A plain file is not ours, but in place of the state folder it keeps phases from being kept.
+            is_absent = isinstance(error, NotADirectoryError) and folder != STATE_FOLDER
+            if not (is_absent or isinstance(error, FileNotFoundError)):
+                failure = self._failure(folder, error)
         self._store(folder, failure)
         return names
 
@@ -98,9 +134,17 @@ class Project:
         self._settle(path)
 
     def _settle(self, path: str) -> None:
+        buffer = self.buffers.get(path)
+        if buffer and _same_text(buffer.file, self.saved.get(path)):
+            buffer.origin = buffer.file
         file = self.shown(path)
         if file and not file.readable and path != CONFIG_PATH:
             # Other files keep seeing what was saved while frontmatter is half typed.
             file = self.saved.get(path)
         self.workspace.put(path, file)
         self.workspace.touched.add(path)
+
+
+def _same_text(file: File, other: File | None) -> bool:
+    """Editors drop a byte order mark, and even out line ends."""
+    return other is not None and (file.raw == other.raw or file.text.value == other.text.value)

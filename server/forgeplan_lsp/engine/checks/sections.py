@@ -1,66 +1,81 @@
 """Checks that a section exists, or says enough."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from forgeplan_lsp.engine.checks.body import headings_in, prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
 from forgeplan_lsp.engine.files import Fix
-from forgeplan_lsp.engine.text import Edit, insertion, plural, quote
+from forgeplan_lsp.engine.text import Edit, blank_line_before, insertion, plural, quote
+
+_NO_SCENARIO = "This requirement has no `#### Scenario` that shows it at work."
 
 
 def heading(*names: str) -> Test:
-    def test(subject: Subject) -> Hit | None:
-        if subject.heading(names):
-            return None
-        others = f" (or {', '.join(names[1:])})" if names[1:] else ""
-        message = f"There is no '{names[0]}' section{others}."
-        return _unseen(subject, names) or Hit(message, subject.title, (_adding(subject, names[:1]),))
+    def test(subject: Subject) -> Iterator[Hit]:
+        if not subject.heading(names):
+            others = f" (or {', '.join(names[1:])})" if names[1:] else ""
+            message = f"There is no '{names[0]}' section{others}."
+            yield _unseen(subject, names) or Hit(message, subject.title, (_adding(subject, names[:1]),))
 
     return test
 
 
 def headings_for(key: str, table: Mapping[tuple[str, ...], tuple[str, ...]]) -> Test:
-    def test(subject: Subject) -> Hit | None:
+    def test(subject: Subject) -> Iterator[Hit]:
         value = subject.frontmatter.get(key).scalar.lower()
         wanted = next((names for values, names in table.items() if value in values), ())
-        missing = [name for name in wanted if not subject.heading([name])]
-        if not missing:
-            return None
-        message = f"`{key}: {value}` calls for sections that Forgeplan does not find: {', '.join(missing)}."
-        return Hit(message, subject.title, (_adding(subject, missing),))
+        if missing := [name for name in wanted if not subject.heading([name])]:
+            message = (
+                f"`{key}: {value}` calls for sections that Forgeplan does not find: {', '.join(missing)}."
+            )
+            yield Hit(message, subject.title, (_adding(subject, missing),))
 
     return test
 
 
-def problem_density(subject: Subject) -> Hit | None:
+def problem_density(subject: Subject) -> Iterator[Hit]:
     names = ("Problem", "Motivation", "Problem Statement", "Background")
     sections = [section for section in map(subject.section, names) if section is not None]
     for section in sections:
         if words := len(subject.joined(section).split()):
-            message = f"The problem is stated in {plural(words, 'word')}; it needs at least 50."
-            return Hit(message, subject.heading_span(section)) if words < 50 else None
+            if words < 50:
+                message = f"The problem is stated in {plural(words, 'word')}; it needs at least 50."
+                yield Hit(message, subject.heading_span(section))
+            return
     place = subject.heading_span(sections[0]) if sections else subject.title
-    return Hit("Forgeplan finds no problem statement. It needs 50 words under a 'Problem' heading.", place)
+    yield Hit("Forgeplan finds no problem statement. It needs 50 words under a 'Problem' heading.", place)
 
 
-def success_metrics(subject: Subject) -> Hit | None:
+def success_metrics(subject: Subject) -> Iterator[Hit]:
     names = ("Success Metrics", "Success Criteria")
     section = subject.section(*names)
     if section is None:
         message = "There is no 'Success Metrics' section with a number to reach."
         unseen = _unseen(subject, names)
-        return unseen._replace(fixes=()) if unseen else Hit(message, subject.title)
-    if re.search(r"[0-9%]|[<>] ", subject.joined(section)):
-        return None
-    return Hit("Nothing here can be measured: give a number to reach.", subject.heading_span(section))
+        yield unseen._replace(fixes=()) if unseen else Hit(message, subject.title)
+    elif not re.search(r"[0-9%]|[<>] ", subject.joined(section)):
+        yield Hit("Nothing here can be measured: give a number to reach.", subject.heading_span(section))
+
+
+def requirements_have_scenarios(subject: Subject) -> Iterator[Hit]:
+    unmet = None
+    for line, level, text in headings_in(prose.strip() for prose in prose_lines(subject.text)):
+        if level <= 3:
+            if unmet is not None:
+                yield Hit(_NO_SCENARIO, subject.span(unmet))
+            unmet = line if level == 3 and text.startswith("requirement") else None
+        elif level == 4 and text.startswith("scenario"):
+            unmet = None
+    if unmet is not None:
+        yield Hit(_NO_SCENARIO, subject.span(unmet))
 
 
 def _adding(subject: Subject, names: Sequence[str]) -> Fix:
-    text = subject.artifact.text.value
-    gap = "" if text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
+    text, end = subject.artifact.text.value, subject.artifact.markdown.content_end
     headings = "\n".join(f"## {name}\n" for name in names)
     title = f"Add the section{'s' if names[1:] else ''} {', '.join(map(quote, names))}"
-    return Fix(title, (insertion(len(text), gap + headings),))
+    return Fix(title, (insertion(end, blank_line_before(text, end) + headings),))
 
 
 def _unseen(subject: Subject, names: Sequence[str]) -> Hit | None:

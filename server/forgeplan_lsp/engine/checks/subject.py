@@ -1,16 +1,17 @@
 """What a content check is given, and what it gives back."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.artifact import Artifact, title_span
+from forgeplan_lsp.engine.checks.body import Body
 from forgeplan_lsp.engine.files import Fix
-from forgeplan_lsp.engine.markdown import Body, title_span
 from forgeplan_lsp.engine.text import Span
 from forgeplan_lsp.engine.yaml_tree import Node
 
+QUALITY_SECTIONS = ("Non-Functional Requirements", "NFR", "Quality Attributes")
 # Numbering, emoji or emphasis between the #s and the first word of a heading.
 _DECORATION = re.compile(
     r"(?P<hashes>\s*+#++\s*+)(?P<lead>(?:[IVX]{1,4}[.)]|[A-Z][.)]|[\W\d_])*+)(?P<rest>.*)"
@@ -23,6 +24,7 @@ class Hit(NamedTuple):
     message: str
     span: Span
     fixes: tuple[Fix, ...] = ()
+    false_alarm: bool = False  # Forgeplan counts it, but a reader would not: it gets no diagnostic
 
 
 class Subject(Body):
@@ -43,6 +45,10 @@ class Subject(Body):
         return self.section("Functional Requirements", "Requirements", "FR")
 
     @cached_property
+    def qualities(self) -> range | None:
+        return self.section(*QUALITY_SECTIONS)
+
+    @cached_property
     def apparent_headings(self) -> list[tuple[int, str, Span]]:
         """What a reader takes for a heading: its line, its words, and what a plain one would replace."""
         found: list[tuple[int, str, Span]] = []
@@ -55,13 +61,10 @@ class Subject(Body):
                 found.append((line, bold[2].strip(": "), self.span(line)))
             elif text and ":" not in text and _UNDERLINE.fullmatch(following):
                 found.append((line, text, Span(self.span(line).start, self.span(line + 1).end)))
-        return found
+        return [it for it in found if self.artifact.markdown.kind_at(it[2].start) == "prose"]
 
     def heading_span(self, section: range) -> Span:
         return self.span(section.start - 1)
 
-    def match_span(self, line: int, found: re.Match[str] | None) -> Span:
-        return self.span(line, found.span() if found else None)
 
-
-Test = Callable[[Subject], Hit | None]
+Test = Callable[[Subject], Iterable[Hit]]

@@ -1,37 +1,44 @@
-"""All 53 content checks, in Forgeplan's order."""
+"""The content checks, in Forgeplan's order."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks import sections, tracing, wording, words
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.checks import placeholders, sections, tracing, wording, words
 from forgeplan_lsp.engine.checks.sections import heading, headings_for
-from forgeplan_lsp.engine.checks.subject import Test
+from forgeplan_lsp.engine.checks.subject import QUALITY_SECTIONS, Hit, Test
+from forgeplan_lsp.engine.workspace import Workspace
 
 MUST, SHOULD, COULD = "MUST", "SHOULD", "COULD"
 MUST_IF_DEEP = "SHOULD/MUST"
 DEEP = ("deep", "critical")
 STANDARD_UP = ("standard", *DEEP)
-LINKS_DRIFT = "body-links-drift"
 
 
 class Check(NamedTuple):
     name: str
     severity: str
-    test: Test | None  # None: decided elsewhere
+    test: Test | None = None
     depths: tuple[str, ...] | None = None  # None: all
+    test_in_workspace: Callable[[Workspace, Artifact], Iterable[Hit]] | None = None  # hangs on other files
+    lowers_formality: bool = True  # not the rules of 0.38, which are known from its documentation only
 
 
 _UNMEASURABLE = wording.words_in_requirements(words.ADJECTIVES, "cannot be measured: give a number.")
 _VAGUE = wording.words_in_requirements(words.QUANTIFIERS, "is vague: say how many.")
 _SUMMARY = heading("Summary", "Executive Summary", "Overview")
 _RELATED = heading("Related", "Dependencies")
+_CONTRACTS = heading(
+    "API", "Data Model", "Contract", "Requirements", "Behavioral Contract", "Behavioural Contract"
+)
 _ROLLBACK = heading("Rollback", "Mitigation")
 
 FOR_EVERY_KIND = (
-    Check("meta-id", MUST, None),  # a file with no id never becomes an artifact
+    Check("meta-id", MUST),  # a file with no id never becomes an artifact
     Check("meta-status", MUST, wording.status_stated),
-    Check("no-placeholders", SHOULD, wording.placeholders),
-    Check("no-stub-content", SHOULD, wording.stub_content),
-    Check(LINKS_DRIFT, SHOULD, None),
+    Check("no-placeholders", SHOULD, placeholders.placeholders),
+    Check("no-stub-content", SHOULD, test_in_workspace=placeholders.stub_content),
+    Check("body-links-drift", SHOULD, test_in_workspace=tracing.links_drift),
 )
 BY_KIND = {
     "prd": (
@@ -59,6 +66,8 @@ BY_KIND = {
         Check("prd-orphan-goals", SHOULD, tracing.orphan_goals),
         Check("prd-domain-sections", MUST, headings_for("domain", words.DOMAIN_SECTIONS)),
         Check("prd-project-type-sections", SHOULD, headings_for("project_type", words.PROJECT_TYPE_SECTIONS)),
+        Check("prd-nfr-exist", SHOULD, heading(*QUALITY_SECTIONS), STANDARD_UP, lowers_formality=False),
+        Check("prd-nfr-measurable", SHOULD, wording.unmeasurable_qualities, lowers_formality=False),
     ),
     "epic": (
         Check("epic-vision", MUST, heading("Vision", "Goals", "Executive Summary")),
@@ -69,8 +78,14 @@ BY_KIND = {
     ),
     "spec": (
         Check("spec-summary", MUST, _SUMMARY),
-        Check("spec-contracts", MUST, heading("API", "Data Model", "Contracts")),
+        Check("spec-contracts", MUST, _CONTRACTS),
         Check("spec-related", MUST, _RELATED),
+        Check(
+            "spec-requirement-has-scenario",
+            SHOULD,
+            sections.requirements_have_scenarios,
+            lowers_formality=False,
+        ),
     ),
     "rfc": (
         Check("rfc-summary", MUST, _SUMMARY),

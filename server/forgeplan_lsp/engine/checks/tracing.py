@@ -2,16 +2,17 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cache
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.checks.body import prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject
 from forgeplan_lsp.engine.files import once_per_file
-from forgeplan_lsp.engine.graph import Graph
-from forgeplan_lsp.engine.markdown import prose_lines
 from forgeplan_lsp.engine.text import Span, clip, listing
 from forgeplan_lsp.engine.vocabulary import possible_names
+from forgeplan_lsp.engine.workspace import Workspace
 
 _REQUIREMENT_ID = re.compile(r"FR-[0-9]+")
 _CHECKLIST_ITEM = re.compile(r"-\s++\[[ xX]\]\s++FR-[0-9]++:(.*)")
@@ -19,72 +20,70 @@ _CAPABILITY = re.compile(r"\w\s++can\s", re.IGNORECASE)
 _FORMAT = "`- [ ] FR-001: <actor> can <capability>`"
 
 
-def requirement_format(subject: Subject) -> Hit | None:
+def requirement_format(subject: Subject) -> Iterator[Hit]:
     section = subject.requirements
     if section is None:
-        return None
+        return
     if not any(subject.trimmed[line].startswith(("- [", "* [", "- FR-")) for line in section):
-        return Hit(
-            f"Forgeplan expects requirements as a checklist: {_FORMAT}.", subject.heading_span(section)
-        )
+        yield Hit(f"Forgeplan expects requirements as a checklist: {_FORMAT}.", subject.heading_span(section))
     for line in section:
         item = _CHECKLIST_ITEM.fullmatch(subject.trimmed[line])
         if item and not _CAPABILITY.search(item[1]):
-            return Hit(
+            yield Hit(
                 f"Forgeplan expects a requirement to say who can do what: {_FORMAT}.", subject.span(line)
             )
-    return None
 
 
-def orphan_requirements(subject: Subject) -> Hit | None:
+def orphan_requirements(subject: Subject) -> Iterator[Hit]:
     section = subject.requirements
     if not section:
-        return None
+        return
     elsewhere = sorted(set(_REQUIREMENT_ID.findall(subject.text.replace(subject.joined(section), ""))))
-    orphans: dict[str, Span] = {}
+    orphans = []
     for line in section:
         for found in _REQUIREMENT_ID.finditer(subject.lines[line]):
             # FR-1 counts as mentioned by FR-10, which sorts right after it.
             index = bisect_left(elsewhere, found[0])
             if index == len(elsewhere) or not elsewhere[index].startswith(found[0]):
-                orphans.setdefault(clip(found[0]), subject.match_span(line, found))
-    if not orphans:
-        return None
-    message = f"Nothing outside the requirements, such as a criterion, refers to {listing(orphans)}."
-    return Hit(message, next(iter(orphans.values())))
+                orphans.append((clip(found[0]), subject.span(line, found.span())))
+    message = "Nothing outside the requirements, such as a criterion, refers to {}."
+    yield from _naming_all(subject.artifact, orphans, message)
 
 
-def orphan_goals(subject: Subject) -> Hit | None:
+def orphan_goals(subject: Subject) -> Iterator[Hit]:
     goals = subject.section("Goals")
     if subject.requirements is None or goals is None:
-        return None
+        return
     requirements = subject.joined(subject.requirements).lower()
     mentioned = cache(requirements.__contains__)
     for line in goals:
         if subject.trimmed[line].startswith(("- ", "* ", "1.")):
             for word in subject.lines[line].lstrip(" 0123456789-*.").split():
                 if mentioned.cache_info().currsize > limits.GOAL_WORDS:
-                    return None
+                    return
                 if len(word.encode()) > 3 and mentioned(word.lower()):
                     break
             else:
-                return Hit("No requirement shares a word with this goal.", subject.span(line))
-    return None
+                yield Hit("No requirement shares a word with this goal.", subject.span(line))
 
 
-def links_drift(graph: Graph, artifact: Artifact) -> Hit | None:
-    """The one check whose result hangs on other files."""
-    named = _named_as_related(artifact)
+def links_drift(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
+    graph, named = workspace.graph, _named_as_related(artifact)
     linked = {artifact.path, *graph.neighbours(artifact.path)} if named else set()
-    unlinked: dict[str, Span] = {}
+    unlinked = []
     for name, span in named:
         targets = graph.resolve(name)
         if targets and not any(target.path in linked for target in targets):
-            unlinked.setdefault(targets[0].id, span)
-    if not unlinked:
-        return None
-    message = f"No link joins this artifact to {listing(unlinked)}. Add to `links`, or drop the row."
-    return Hit(message, next(iter(unlinked.values())))
+            unlinked.append((targets[0].id, span))
+    message = "No link joins this artifact to {}. Add to `links`, or drop the row."
+    yield from _naming_all(artifact, unlinked, message)
+
+
+def _naming_all(artifact: Artifact, named: list[tuple[str, Span]], message: str) -> Iterator[Hit]:
+    """One hit that lists the names, less those in code and comments where there are others."""
+    in_prose = [(name, span) for name, span in named if artifact.markdown.kind_at(span.start) == "prose"]
+    if listed := in_prose or named:
+        yield Hit(message.format(listing(dict(listed))), listed[0][1])
 
 
 @once_per_file

@@ -1,0 +1,82 @@
+"""Headings, sections and prose as Forgeplan's validator sees them, faults included: they feed formality."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.text import Span
+
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_INLINE_CODE = re.compile(r"`[^`]*`?")
+
+
+class Heading(NamedTuple):
+    line: int
+    level: int
+    text: str
+
+
+class Body:
+    """An artifact's body by lines. A section is a range of line numbers."""
+
+    def __init__(self, text: str, offset: int) -> None:
+        self.text, self.offset = text, offset
+        self.lines = text.split("\n")
+        self.trimmed = [line.strip() for line in self.lines]
+        self.headings = headings_in(self.trimmed)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=self.offset))
+
+    def span(self, line: int, columns: tuple[int, int] | None = None) -> Span:
+        """Part of a line, or all of it less its indentation."""
+        text = self.lines[line]
+        start, end = columns or (len(text.rstrip()) - len(text.strip()), len(text.rstrip()))
+        return Span(self._starts[line] + start, self._starts[line] + end)
+
+    def heading(self, names: Iterable[str]) -> Heading | None:
+        """The first heading for the first name that has one."""
+        for name in map(str.lower, names):
+            for heading in self.headings:
+                if heading.text.startswith(name):
+                    return heading
+        return None
+
+    def section(self, *names: str) -> range | None:
+        opening = self.heading(names)
+        if opening is None:
+            return None
+        ends = (h.line for h in self.headings if h.line > opening.line and h.level <= opening.level)
+        return range(opening.line + 1, next(ends, len(self.lines) - (self.lines[-1] == "")))
+
+    def joined(self, section: range) -> str:
+        return "\n".join(self.lines[section.start : section.stop])
+
+
+def headings_in(trimmed: Iterable[str]) -> list[Heading]:
+    return [
+        Heading(number, len(line) - len(line.lstrip("#")), line.lstrip("#").strip().lower())
+        for number, line in enumerate(trimmed)
+        if line.startswith("#")
+    ]
+
+
+def without_fences(lines: Iterable[str]) -> Iterator[str]:
+    """To Forgeplan, every line that starts with three backticks opens or closes a fence."""
+    fenced = False
+    for line in lines:
+        is_fence = line.lstrip().startswith("```")
+        fenced ^= is_fence
+        yield "" if is_fence or fenced else line
+
+
+def prose_lines(text: str) -> list[str]:
+    """The same lines, less comments, fenced code and inline code."""
+    uncommented = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
+    return [
+        _INLINE_CODE.sub(lambda found: " " * len(found[0]), line) if "`" in line else line
+        for line in without_fences(uncommented.split("\n"))
+    ]

@@ -1,0 +1,119 @@
+"""Checks for what a template, or an author in a hurry, left to be filled in."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.checks.body import without_fences
+from forgeplan_lsp.engine.checks.subject import Hit, Subject
+from forgeplan_lsp.engine.checks.words import STUB_MARKERS
+from forgeplan_lsp.engine.files import once_per_file
+from forgeplan_lsp.engine.text import Span, quote
+from forgeplan_lsp.engine.workspace import Workspace
+
+_REMINDER = re.compile(r"(?<!\w)(?:TODO|FIXME|XXX)(?!\w)", re.IGNORECASE)
+_CONTEXT = 40
+# What stands before and after a reminder tells a note to oneself from a sentence about one.
+_IN_A_NAME = re.compile(r"[\w>][-/.]\Z")
+_SPOKEN_OF = re.compile(
+    r"(?:\b(?:an?|the|any|each|every|no|this|that|one|as|of|with|for|to|in|and|or)|[\"“«'+,/])\s*+\Z", re.I
+)
+_NAME_GOES_ON = re.compile(
+    r"[-/.]\w|(?:\([^)]*+\))?\s++(?:marker|comment|list|item|note|tag|file|app|and|or|is|was)s?\b", re.I
+)
+_OPENS_CLAUSE = re.compile(r"(?:\A|[-+*>#|:;.!?)(\[\]—–])[\s*_]*+\Z")
+_INTRODUCES = re.compile(r"[*_]*+(?:\([^)]*+\))?[*_]*+:")
+_ENDS_CLAUSE = re.compile(r"[\s*_]*+(?:\Z|[|)\]])")
+
+_TEMPLATE_SLOT = re.compile(r"\{(?<!\{\{)[A-Za-z_][A-Za-z0-9_ -]*+\}(?!\})")
+_STUB_POINTS = 3
+_SLOTS_OF_A_BLANK_TEMPLATE = 10
+
+
+class _Sign(NamedTuple):
+    offset: int
+    text: str
+    points: int = 1
+
+
+def placeholders(subject: Subject) -> Iterator[Hit]:
+    lowered = subject.text.lower()
+    if not any(sign in lowered for sign in ("{{", "todo", "fixme", "xxx")):
+        return
+    commented = False
+    for number, line in enumerate(without_fences(subject.lines)):
+        if commented or line.lstrip().startswith("<!--"):
+            commented = "-->" not in line
+            continue
+        for (start, end), is_meant in _candidates(line):
+            message = f"Forgeplan takes {quote(line[start:end])} for an unfilled placeholder."
+            yield Hit(message, subject.span(number, (start, end)), false_alarm=not is_meant)
+
+
+def stub_content(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
+    configured = workspace.config.root.get("integrity").get("stub_marker_threshold").scalar
+    threshold = int(configured) if re.fullmatch("[0-9]{1,4}", configured) else _STUB_POINTS
+    for signs, is_in_prose in zip(_stub_signs(artifact), (False, True), strict=True):
+        if not signs or sum(sign.points for sign in signs) < threshold:
+            return
+        message = f"This still reads like the template: {', '.join(quote(it.text) for it in signs[:3])}."
+        place = Span(signs[0].offset, signs[0].offset + len(signs[0].text))
+        yield Hit(message, place, false_alarm=not is_in_prose)
+
+
+def _candidates(line: str) -> Iterator[tuple[tuple[int, int], bool]]:
+    """The columns of all that Forgeplan objects to, each with whether the author meant it as a gap."""
+    # The plain pattern for {{name}} is quadratic on a line of opening braces.
+    for part in re.finditer(r"[^}]+", line) if "{{" in line else ():
+        opening = line.find("{{", part.start(), part.end() - 1)
+        if opening >= 0 and line.startswith("}}", part.end()):
+            is_expression = line.endswith("$", 0, opening)  # as in a CI workflow
+            yield (opening, part.end() + 2), not is_expression
+    if not line.lstrip().startswith("//"):
+        for found in _REMINDER.finditer(line):
+            before = line[max(0, found.start() - _CONTEXT) : found.start()]
+            yield found.span(), _is_reminder(before, found[0], line[found.end() : found.end() + _CONTEXT])
+
+
+def _is_reminder(before: str, written: str, after: str) -> bool:
+    if _IN_A_NAME.search(before) or _NAME_GOES_ON.match(after):
+        return False
+    if _INTRODUCES.match(after):
+        return written.isupper() or bool(_OPENS_CLAUSE.search(before))
+    if _SPOKEN_OF.search(before):
+        return False
+    opens, ends = bool(_OPENS_CLAUSE.search(before)), bool(_ENDS_CLAUSE.match(after))
+    return (opens or ends) if written.isupper() else (opens and ends)
+
+
+@once_per_file
+def _stub_signs(artifact: Artifact) -> tuple[list[_Sign], list[_Sign]]:
+    """In the whole body, and in its prose alone."""
+    anywhere = _signs(artifact.body, artifact.body_start)
+    prose = artifact.markdown.prose[artifact.body_start :] if anywhere else ""
+    return anywhere, _signs(prose, artifact.body_start)
+
+
+def _signs(body: str, offset: int) -> list[_Sign]:
+    signs = [_Sign(offset + body.find(marker), marker) for marker in STUB_MARKERS if marker in body]
+    if slots := list(islice(_TEMPLATE_SLOT.finditer(body), _SLOTS_OF_A_BLANK_TEMPLATE)):
+        points = _STUB_POINTS if len(slots) == _SLOTS_OF_A_BLANK_TEMPLATE else 1
+        signs.append(_Sign(offset + slots[0].start(), slots[0][0], points))
+    if (ellipsis := _run_of_ellipses(body)) is not None:
+        signs.append(_Sign(offset + ellipsis, "..."))
+    return sorted(signs)
+
+
+def _run_of_ellipses(body: str) -> int | None:
+    """Where three parts in a row that hold only `...` start."""
+    if "..." not in body:
+        return None
+    run: list[int] = []
+    for part in re.finditer(r"^(?:(?!## ).*+(?:\n|\Z))++", body, re.MULTILINE):
+        if content := part[0].strip():
+            run = [*run, body.index("...", part.start())] if content == "..." else []
+            if len(run) == 3:
+                return run[0]
+    return None
