@@ -1,5 +1,6 @@
 """From config.yaml to the rules in force, or to errors on their own lines."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,11 +12,11 @@ from pydantic_core import ErrorDetails
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.conditions import Condition
-from forgeplan_lsp.engine.config_schema import ConfigRoot, Fpf, keys_under
+from forgeplan_lsp.engine.config_schema import ConfigRoot, Fpf, ItemError, keys_under
 from forgeplan_lsp.engine.files import FILE_START, File, Problem
 from forgeplan_lsp.engine.text import Span, Text, quote
-from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, unknown_name
-from forgeplan_lsp.engine.yaml_tree import Node, YamlError, parse_yaml
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, unknown_name, word
+from forgeplan_lsp.engine.yaml_tree import NO_COLON, Node, YamlError, parse_yaml
 
 Source = Literal["config", "default"]
 _EXPECTED = {
@@ -122,7 +123,7 @@ def _validated(root: Node, text: Text) -> tuple[ConfigRoot | None, list[Problem]
     rules = root.get("fpf").get("rules")
     if len(rules.items) > limits.RULES:
         return None, [_invalid(f"There are more rules than the limit of {limits.RULES}.", rules.place)]
-    problems = [*_repeats(root, []), *_repeated_names(rules)]
+    problems = [*_key_faults(root, [], text), *_repeated_names(rules)]
     try:
         return ConfigRoot.model_validate({} if root.value is None else root.plain()), problems
     except ValidationError as failure:
@@ -139,17 +140,22 @@ def _phase_enabled(root: Node) -> bool | None:
         return None
 
 
-def _repeats(node: Node, parents: list[str]) -> Iterator[Problem]:
+def _key_faults(node: Node, parents: list[str], text: Text) -> Iterator[Problem]:
+    """What the models cannot see: a repeated key, and `{kind prd}`, which is a key with no value."""
     ours = keys_under(parents)
     for key, span in node.repeats:
         if key in ours or parents == ["fpf", "diagnostics"]:
             yield _invalid(f"The key {quote(key)} is repeated.", span)
     for item in node.items:
         if isinstance(item.value, dict):
-            yield from _repeats(item, parents)
+            yield from _key_faults(item, parents, text)
     for key, child in node.entries.items():
         if key in ours and isinstance(child.value, dict | list):
-            yield from _repeats(child, [*parents, key])
+            yield from _key_faults(child, [*parents, key], text)
+        elif parents and key not in ours and child.value is None:
+            first, *rest = re.split(r"[\s:]", text[child.place], maxsplit=1)
+            if rest and word(first) in ours:
+                yield _invalid(NO_COLON, child.place)
 
 
 def _repeated_names(rules: Node) -> Iterator[Problem]:
@@ -177,7 +183,10 @@ def _located(error: ErrorDetails, root: Node, text: Text) -> Problem:
     elif error["type"] == "missing":
         message = f"This rule has no {key}."
     elif error["type"] == "value_error":
-        message = str(error["ctx"]["error"])
+        cause = error["ctx"]["error"]
+        message = str(cause)
+        if isinstance(cause, ItemError):
+            span = node.items[cause.index].span
     elif error["type"] in _EXPECTED:
         message = f"{key} takes {_EXPECTED[error['type']]}."
     else:

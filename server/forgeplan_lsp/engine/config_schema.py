@@ -4,7 +4,7 @@ They drive validation, completion, hover and the JSON Schema. Every scalar reach
 """
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -36,6 +36,24 @@ from forgeplan_lsp.engine.text import quote
 from forgeplan_lsp.engine.vocabulary import BUCKETS, PRESETS, unknown_name, word
 
 
+class ItemError(ValueError):
+    """A fault in one item of a list, so that the item is marked and not the list."""
+
+    def __init__(self, message: str, index: int) -> None:
+        super().__init__(message)
+        self.index = index
+
+
+def _each(items: list[Any], read: Callable[[Any], Any]) -> tuple[Any, ...]:
+    values = []
+    for index, item in enumerate(items):
+        try:
+            values.append(read(item))
+        except ValueError as error:
+            raise ItemError(str(error), index) from None
+    return tuple(values)
+
+
 def _choice(what: str, names: Collection[str], synonyms: Mapping[str, str] | None = None) -> PlainValidator:
     spellings = {word(name): name for name in names} | dict(synonyms or {})
 
@@ -50,11 +68,14 @@ def _choice(what: str, names: Collection[str], synonyms: Mapping[str, str] | Non
     return PlainValidator(choose, json_schema_input_type=Literal[tuple(allowed)])
 
 
-def _texts(written: Any) -> tuple[str, ...]:
-    items = written if isinstance(written, list) else [written]
-    if not items or not all(isinstance(item, str) and item.strip() for item in items):
+def _name(written: Any) -> str:
+    if not isinstance(written, str) or not written.strip():
         raise ValueError("Expected a name, or a list of names.")
-    return tuple(item.strip() for item in items)
+    return written.strip()
+
+
+def _texts(written: Any) -> tuple[str, ...]:
+    return _each(written, _name) if written and isinstance(written, list) else (_name(written),)
 
 
 def _checked(field: str, number: float) -> float:
@@ -137,7 +158,7 @@ class ConditionTree(_Section):
             return _operand(field, value)
         if not isinstance(value, list) or not value:
             raise ValueError(f"{op} takes a list of values, such as [a, b].")
-        return tuple(_operand(field, item) for item in value)
+        return _each(value, lambda item: _operand(field, item))
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:

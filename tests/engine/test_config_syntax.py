@@ -1,0 +1,96 @@
+"""Broken YAML, in config.yaml and in frontmatter. `»` stands on the line that must be marked."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forgeplan_lsp.engine.text import apply_edits
+from forgeplan_lsp.engine.yaml_tree import double_quoted, parse_yaml
+from tests.workspaces import problems
+
+QUOTE, COLON, UNCLOSED, UNOPENED = "quote is never closed", "colon", "is never closed", "never opened"
+FAULTS = [
+    ('a: 1\n»b: "x\nc: 2', QUOTE),
+    ('»a: "x\nb: 1\nc: "y"\nd: 2', QUOTE),
+    ("»a: 'x\nb: 1\nc: 'y'", QUOTE),
+    ("»a: 'x\nb: 1\n# it's a remark\nc: 2", QUOTE),
+    ('»a: "x\nb: ""', QUOTE),
+    ('»a: "x\nb: "{id} y"', QUOTE),
+    ('»a: "x\nb: " # y"\n  c: 1', QUOTE),
+    ('»a: "x\nb: C:\\dir', QUOTE),
+    ('a:\n»  - b: "x\n    c: 1\n  - b: "y: z"', QUOTE),
+    ('a:\n»  - {b: ">= 1}\n  - {b: "< 1"}', QUOTE),
+    ('a: [\n  "x",\n»  "y,\n  "z"\n]', QUOTE),
+    ('a: 1\n»"b: 1\nc: "y"', QUOTE),
+    ('a: "one\n  two"\n»b: "x\nc: "y"', QUOTE),
+    ('a: 1\n»b: >= 0.5"\nc: "y"', "quotes"),
+    ('a: 1\n»b: {id} is low"\nc: "y"', "quotes"),
+    ('a: 1\n»b: Note: x"\nc: "y"', "quotes"),
+    ('a: {\n  b: 1,\n»  c: >= 0.5"\n}', "quotes"),
+    ("»a: [x, y\nb: 1", UNCLOSED),
+    ("»a: [x,\nb:\n- c", UNCLOSED),
+    ("»a: [\nb: [x]\nc: 1", UNCLOSED),
+    ("»a: {x: 1,\nb: {y: 2}\nc: it's", UNCLOSED),
+    ("a:\n»  - b: {c: 1,\n  - b: {c: 2}", UNCLOSED),
+    ("a: [\n»  {b: 1,\n  {b: 2}\n]", UNCLOSED),
+    ("a: {\n»  b: {\n    c: 1,\n  d: 2\n}", UNCLOSED),
+    ("a: {\n  b: 1,\n»  c: [x, y\n}", UNCLOSED),
+    ('»a: [x, "]" # ]\nb: 1', UNCLOSED),
+    ("a: 1\n»b: c: 1, d: 2}", UNOPENED),
+    ("a: {\n  b: 1,\n»  c: x, y],\n}", UNOPENED),
+    ("z: 1\n»a:\n  x,\n  y\n]", UNOPENED),
+    ('a: {\n»  "b":\n    "c": 1\n  }\n}', UNOPENED),
+    ('a: {\n  "b": [\n    {\n»      "c":\n        "d": 1\n      }\n    }\n  ]\n}', UNOPENED),
+    ("»a\n  b: 1", COLON),
+    ("»a 1\nb: 2", COLON),
+    ("»a:1\n\nb: 2", "space after the colon"),
+    ("»a\n\n  # remark\n  b: 1", COLON),
+    ("»a  # remark\n  b: 1", COLON),
+    ("a: 1\n»b 2\nc: 3", COLON),
+    ('a: 1\n»b "x"', COLON),
+    ("a:\n»  - b x\n\n    c: 1", COLON),
+    ("a:\n»  b [x, y]\n  c: 1", COLON),
+    ("a:\n»  b\n  - c: 1", COLON),
+    ("a:\n»  b\n    - x\n    - y\n  c: 1", COLON),
+    ("a: 1\n»b {c: 1, d: 2}", COLON),
+    ('a: {\n  b: 1,\n»  "c" 2\n}', "expected"),
+    # What is sound above a fault takes no blame.
+    ('a: "one\n  two: three"\n»b: c: d', "quotes"),
+    ("a: [x,\n  y]\n»b: c: d", "quotes"),
+    ("a: it's [odd\n»b: c: d", "quotes"),
+    ('a: |\n  "x [\n»b: c: d', "quotes"),
+    ("a: 1\n»  b: 2", "not allowed"),
+    ("a:\n  - x\n» b: 2", "expected"),
+]
+
+
+def assert_marked(path, marked, cause):
+    text = marked.replace("»", "")
+    (problem,) = problems({path: text}, path)
+    assert text[: problem.span.start].count("\n") == marked[: marked.index("»")].count("\n")
+    assert cause in problem.message
+
+
+@pytest.mark.parametrize(("marked", "cause"), FAULTS)
+def test_a_fault_is_marked_where_it_starts(marked, cause):
+    assert_marked("config.yaml", f"# é🙂\n{marked}\n", cause)
+    assert_marked("prds/PRD-001.md", f"---\n{marked}\n---\n", cause)
+
+
+@pytest.mark.parametrize("entry", ["kind prd", "kind:prd", 'r_eff ">= 0.5"'])
+def test_a_missing_colon_in_braces_does_not_drop_the_clause(entry):
+    rule = f"  - name: a\n    action: EXPLORE\n»    when: {{status: draft, {entry}}}"
+    assert_marked("config.yaml", f"fpf:\n  rules:\n{rule}", COLON)
+
+
+def test_quoting_a_title_keeps_its_characters():
+    text = "---\nid: PRD-001\ntitle: Ship: 😀 👩‍💻 𠮷\xa0é\n---\n"
+    (problem,) = problems({"prds/PRD-001.md": text}, "prds/PRD-001.md")
+    assert 'title: "Ship: 😀 👩‍💻 𠮷\xa0é"\n' in apply_edits(text, problem.fixes[0].edits)
+
+
+@given(st.text(st.characters(codec="utf-8") | st.sampled_from('"\\ \t\n\x7f\x85\u2028\u2029\ufeff\uffff')))
+def test_quoted_text_reads_back_exactly(text):
+    written = double_quoted(text)
+    assert (parse_yaml(written).value, len(written.splitlines())) == (text, 1)
+    assert all(character in written for character in text if character.isprintable())
