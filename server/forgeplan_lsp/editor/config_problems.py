@@ -2,15 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from forgeplan_lsp.editor.config_context import VALUES_BY_FIELD
+from forgeplan_lsp.editor.config_binary import binary_differences, rules_without_when
+from forgeplan_lsp.editor.config_names import misplaced_keys, unknown_placeholders
+from forgeplan_lsp.editor.config_values import disordered_thresholds, unknown_values, unreachable_values
 from forgeplan_lsp.engine.census import Census
-from forgeplan_lsp.engine.conditions import comparisons
 from forgeplan_lsp.engine.config import Config
-from forgeplan_lsp.engine.files import Problem
-from forgeplan_lsp.engine.text import listing, plural
-from forgeplan_lsp.engine.vocabulary import kind_of, unknown_name
+from forgeplan_lsp.engine.files import Problem, once_per_file
+from forgeplan_lsp.engine.text import listing, plural, quote
+
+_CHECKS = (
+    rules_without_when,
+    unknown_values,
+    unreachable_values,
+    disordered_thresholds,
+    misplaced_keys,
+    unknown_placeholders,
+    binary_differences,
+)
+_NOTES_PER_CHECK = 500  # each may search for a nearest name
 
 
 class RuleReport(NamedTuple):
@@ -25,16 +37,9 @@ def config_problems(config: Config, report: RuleReport | None) -> Iterator[Probl
     if config.problems:
         yield from config.problems
         return
-    without_when = [
-        rule for rule in config.root.get("fpf").get("rules").items if not rule.get("when").entries
-    ]
-    if without_when:
-        message = (
-            "The Forgeplan binary refuses a config with a rule that has no `when`. Here, the rule works."
-        )
-        yield Problem("rule-without-when", message, without_when[0].get("condition").place)
-    yield from _unknown_values(config)
+    yield from _notes(config)
     if report and report.config is config:
+        yield from _gaps(config, report.census)
         yield from _outranked(config, report.census)
         if report.moves is not None:
             yield Problem("rule-change-impact", impact(report.moves), config.root.get("fpf").place)
@@ -50,17 +55,20 @@ def impact(moves: Counter[tuple[str | None, str | None]]) -> str:
     return f"This unsaved edit moves {plural(moves.total(), 'artifact')}: {', '.join(parts)}."
 
 
-def _unknown_values(config: Config) -> Iterator[Problem]:
-    for rule in config.rules:
-        unknown = (
-            unknown_name(field, value, VALUES_BY_FIELD[field])
-            for field, op, wanted in comparisons(rule.condition)
-            if field in VALUES_BY_FIELD and (op != "contains" or field == "linked_kinds")
-            for value in (wanted if isinstance(wanted, tuple) else (wanted,))
-            if kind_of(value) not in VALUES_BY_FIELD[field]
+@once_per_file
+def _notes(config: Config) -> list[Problem]:
+    notes = (note for check in _CHECKS for note in islice(check(config), _NOTES_PER_CHECK))
+    return list(dict.fromkeys(notes))  # an alias leads to the same place again
+
+
+def _gaps(config: Config, census: Census) -> Iterator[Problem]:
+    if config.fpf.rules and not config.fpf.extend and census.unmatched:
+        message = (
+            f"These rules replace the built-in ones, and leave {plural(len(census.unmatched), 'artifact')} "
+            f"with no verdict: {listing(map(quote, census.unmatched), 3)}. "
+            "To keep the built-in rules too, add `extend: true` under `fpf`."
         )
-        if message := next(unknown, None):
-            yield Problem("unknown-rule-value", message.replace("linked_kinds", "kind", 1), rule.span)
+        yield Problem("rules-leave-gaps", message, config.root.get("fpf").get("rules").place)
 
 
 def _outranked(config: Config, census: Census) -> Iterator[Problem]:

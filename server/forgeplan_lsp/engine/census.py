@@ -19,6 +19,7 @@ class Tally:
 class Census:
     tallies: dict[str, Tally] = field(default_factory=dict)  # by rule name
     buckets: dict[str, str | None] = field(default_factory=dict)  # by path; live artifacts only
+    unmatched: list[str] = field(default_factory=list)  # ids of the live artifacts with no verdict
 
 
 def take_census(workspace: Workspace) -> Job[Census]:
@@ -29,6 +30,8 @@ def take_census(workspace: Workspace) -> Job[Census]:
         verdict = artifact and shown_verdict(workspace, artifact)
         if verdict:
             census.buckets[path] = verdict.bucket
+            if not verdict.matched:
+                census.unmatched.append(verdict.artifact.id)
             for place, (rule, _) in enumerate(verdict.matched):
                 tally = census.tallies.setdefault(rule.name, Tally())
                 (tally.losses if place else tally.wins).append(path)
