@@ -1,0 +1,108 @@
+"""Which git repository holds a folder, and its objects. Nothing here writes."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Kind = Literal["file", "folder", "link", "submodule"]
+_KINDS_BY_MODE: dict[bytes, Kind] = {b"040000": "folder", b"120000": "link", b"160000": "submodule"}
+# Git sets these for a hook. They hold only for the folder that it starts the hook in.
+_LOCATING_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+)
+
+
+class GitError(Exception):
+    """Git ran, and said no."""
+
+
+class TreeEntry(NamedTuple):
+    kind: Kind
+    object_id: str
+    size: int = 0
+
+
+class Repository:
+    def __init__(self, folder: Path, environment: dict[str, str]) -> None:
+        self._folder, self._environment = folder, environment
+        self.top = Path(self._line("rev-parse", "--show-toplevel")).resolve()
+        self.git_dir = Path(self._line("rev-parse", "--absolute-git-dir")).resolve()
+
+    def commit(self, ref: str) -> str | None:
+        """None for HEAD before the branch's first commit."""
+        if ref in ("HEAD", "@") and self._is_unborn():
+            return None
+        return self._line("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+    def entries(self, tree: str) -> dict[str, TreeEntry]:
+        entries = {}
+        for line in self._run("ls-tree", "--full-tree", "--long", "-z", tree).split(b"\0")[:-1]:
+            details, _, name = line.partition(b"\t")
+            mode, _, object_id, size = details.split()
+            kind = _KINDS_BY_MODE.get(mode, "file")
+            entries[os.fsdecode(name)] = TreeEntry(
+                kind, object_id.decode(), int(size) if size.isdigit() else 0
+            )
+        return entries
+
+    def contents(self, entries: Iterable[TreeEntry]) -> Iterator[bytes]:
+        wanted = "".join(f"{entry.object_id}\n" for entry in entries)
+        answers = BytesIO(self._run("cat-file", "--batch", feed=wanted.encode()))
+        while header := answers.readline():
+            object_id, *_, size = header.decode().split()
+            if size == "missing":
+                raise GitError(f"the object {object_id} is missing")
+            yield answers.read(int(size))
+            answers.readline()
+
+    def _is_unborn(self) -> bool:
+        try:
+            self._run("rev-parse", "--verify", "--quiet", "HEAD")
+        except GitError:
+            return bool(self._line("symbolic-ref", "--quiet", "HEAD"))
+        return False
+
+    def _line(self, *arguments: str) -> str:
+        return os.fsdecode(self._run(*arguments)).removesuffix("\n")
+
+    def _run(self, *arguments: str, feed: bytes = b"") -> bytes:
+        command = ["git", "-C", str(self._folder), *arguments]
+        run = subprocess.run(command, input=feed, capture_output=True, env=self._environment)
+        if run.returncode:
+            raise GitError(os.fsdecode(run.stderr).strip().removeprefix("fatal: "))
+        return run.stdout
+
+
+def repository_of(folder: Path) -> Repository:
+    """The innermost one: that which git finds from the folder, or that which the environment names."""
+    named = _named_by_environment(folder)
+    plain = {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
+    try:
+        found = Repository(folder, plain)
+    except GitError:
+        if named is None:
+            raise
+        return named
+    # For one and the same repository, the top that was found is right even after a hook's `cd`.
+    if named and named.git_dir != found.git_dir and named.top.is_relative_to(found.top):
+        return named
+    return found
+
+
+def _named_by_environment(folder: Path) -> Repository | None:
+    if "GIT_DIR" in os.environ or "GIT_WORK_TREE" in os.environ:
+        with suppress(GitError):
+            named = Repository(Path(), dict(os.environ))
+            if folder.is_relative_to(named.top):
+                return named
+    return None
