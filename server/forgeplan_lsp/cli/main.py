@@ -3,7 +3,6 @@
 import argparse
 import gc
 import json
-import os
 import sys
 from datetime import UTC, date, datetime, time
 from importlib.util import find_spec
@@ -11,7 +10,7 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, NoReturn
 
-from forgeplan_lsp import __version__
+from forgeplan_lsp import __version__, standard_output
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.text import printable
 from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, PHASES, PRESETS, STATUSES, kind_of
@@ -31,22 +30,18 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    standard_output.guard()
     wants_json = "--json" in argv
     try:
         arguments = _parser().parse_args(argv)
         wants_json = getattr(arguments, "json", False) or getattr(arguments, "format", "") == "json"
-        status = _run(arguments)
-        sys.stdout.flush()
-        return status
+        return _run(arguments)
     except Refusal as refusal:
         if wants_json:
             print(json.dumps(refusal.as_json(), indent=2))
         else:
             print(f"error: {printable(str(refusal))}\n{printable(refusal.next_action)}", file=sys.stderr)
         return 2 if isinstance(refusal, _UsageError) else 1
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
     except KeyboardInterrupt:
         return 130
 
@@ -64,6 +59,7 @@ def _run(arguments: argparse.Namespace) -> int:
             raise Refusal("The MCP server needs the `mcp` package, which is not installed.", advice)
         from forgeplan_lsp import mcp
 
+        standard_output.claim()
         return mcp.serve(arguments.workspace, arguments.preset, arguments.as_of)
     if (
         arguments.command == "check"
