@@ -3,41 +3,77 @@
 import asyncio
 import logging
 import os
-import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcServerNotInitialized,
+)
 from pygls.io_ import StdoutWriter, run_async
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
+
+from forgeplan_lsp import standard_output
+from forgeplan_lsp.lsp.enums import ignore_unknown_members
+from forgeplan_lsp.lsp.lifetime import watch_process
 
 log = logging.getLogger(__name__)
 
 
 class Protocol(LanguageServerProtocol):
+    def __init__(self, server: LanguageServer, converter: Any) -> None:
+        ignore_unknown_members(converter)
+        super().__init__(server, converter)
+        self._initialized = False
+
     def structure_message(self, data: dict[str, Any]) -> Any:
         # pygls calls this for every nested object, so an argument with a `jsonrpc` key would derail it.
         return data
 
     def handle_message(self, message: Any) -> None:
+        if error := self._out_of_turn(message.get("method")):
+            self._refuse(message, error)
+            return
         try:
             structured = super().structure_message(message)
         except JsonRpcException:
-            if "id" in message and "method" in message:
-                error = JsonRpcInvalidParams(f"The parameters of {message['method']} are malformed.")
-                self._send_response(message["id"], error=error.to_response_error())
+            error = JsonRpcInvalidParams(f"The parameters of {message.get('method')} are malformed.")
+            self._refuse(message, error)
         else:
             super().handle_message(structured)
+
+    def _out_of_turn(self, method: str | None) -> JsonRpcException | None:
+        if method in (None, types.EXIT):
+            return None
+        if self._shutdown:
+            return JsonRpcInvalidRequest("The server has been shut down.")
+        if method == types.INITIALIZE:
+            return JsonRpcInvalidRequest("The server is initialized already.") if self._initialized else None
+        return None if self._initialized else JsonRpcServerNotInitialized("Send initialize first.")
+
+    def _refuse(self, message: dict[str, Any], error: JsonRpcException) -> None:
+        """Only a request can be answered. Anything else is dropped."""
+        if "id" in message and "method" in message:
+            self._send_response(message["id"], error=error.to_response_error())
 
     def _execute_handler(self, msg_id: Any, *args: Any, **kwargs: Any) -> None:
         super()._execute_handler(msg_id, *args, **kwargs)
         # pygls forgets the future of a request, but never that of a notification or of a nested handler.
         if future := self._request_futures.get(msg_id):
             future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
+
+    @lsp_method(types.INITIALIZE)
+    def lsp_initialize(self, params: types.InitializeParams) -> Generator[Any, Any, types.InitializeResult]:
+        result: types.InitializeResult = yield from super().lsp_initialize(params)
+        self._initialized = True
+        watch_process(params.process_id, on_end=lambda: self._handle_notification(types.EXIT, None))
+        return result
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
@@ -46,11 +82,7 @@ class Protocol(LanguageServerProtocol):
 
 
 def claim_stdout() -> StdoutWriter:
-    """Keep the real stdout for the protocol, so that a stray print cannot corrupt it."""
-    protocol_stream = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    return StdoutWriter(protocol_stream)
+    return StdoutWriter(standard_output.claim())
 
 
 async def converse(server: LanguageServer, writer: StdoutWriter, on_input: Callable[[], None]) -> None:
