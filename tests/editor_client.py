@@ -21,6 +21,15 @@ NEVER_POLLING = [
 WATCHING = {"didChangeWatchedFiles": {"dynamicRegistration": True}}
 
 
+BARE = object()  # capabilities: none at all
+
+
+def _with_code_actions(capabilities):
+    literals = {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}
+    capabilities = capabilities or {}
+    return capabilities | {"textDocument": literals | capabilities.get("textDocument", {})}
+
+
 class ErrorReply(Exception):
     pass
 
@@ -42,7 +51,7 @@ class Editor:
             processId=None,
             rootUri=self.folder.as_uri(),
             workspaceFolders=[{"uri": self.folder.as_uri(), "name": self.folder.name}],
-            capabilities=capabilities or {},
+            capabilities=_with_code_actions(capabilities) if capabilities is not BARE else {},
             initializationOptions=options,
         )
         self.notify("initialized")
@@ -184,4 +193,5 @@ class Editor:
                 del self.rows[uri]
         elif "id" in message:
             answers = {"workspace/configuration": [self.settings], "window/showDocument": {"success": True}}
+            answers["workspace/applyEdit"] = {"applied": True}
             self.write({"id": message["id"], "result": answers.get(method)})

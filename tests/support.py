@@ -23,6 +23,12 @@ def copy_example(destination):
     return _copy_workspace(REPO / "docs" / "example", destination)
 
 
+def copy_case(name, destination):
+    if not (CORPUS.parent / "cases" / name).is_dir():
+        pytest.skip("the reference cases are not beside this checkout")
+    return _copy_workspace(CORPUS.parent / "cases" / name, destination)
+
+
 def copy_corpus(destination):
     if not CORPUS.is_dir():
         pytest.skip("the reference corpus is not beside this checkout")

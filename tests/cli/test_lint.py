@@ -1,3 +1,4 @@
+import os
 import re
 from itertools import cycle
 from urllib.parse import unquote
@@ -87,7 +88,7 @@ def test_fix_keeps_every_other_byte(tmp_path):
     before = snapshot(tmp_path)
     assert cli(tmp_path, "lint", "--fix").out.endswith("Fixed 1 file.\n")
     tidy = '\ufeff---\r\nid: EVID-001 # x\ntitle: "a: b"\r\n---\r\n'
-    tidy += "verdict: weakens\r\nNote: см. лог\r\ncongruence_level: 3\n \t"
+    tidy += "\r\nverdict: weakens\r\ncongruence_level: 3\r\n\r\n- Verdict: weakens; см. лог\r\nCL: 3\n \t"
     assert snapshot(tmp_path) == before | {".forgeplan/evidence/EVID-001.md": tidy.encode()}
     assert (tmp_path / ".forgeplan/evidence/EVID-001.md").stat().st_mode & 0o777 == 0o640
 
@@ -109,3 +110,13 @@ def test_fixing_the_corpus_moves_no_score_and_is_done_in_one_run(tmp_path):
     assert "evidence-field-form" not in {it["code"] for it in remaining}
     assert cli(tmp_path, "lint", "--fix", "--json").json == remaining
     assert (snapshot(tmp_path), scores()) == (tidied, before)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can take a file over")
+def test_what_root_writes_stays_the_users(tmp_path):
+    write(tmp_path, pack("EVID-001", body="- Verdict: weakens"))
+    for path in tmp_path.rglob("*"):
+        os.chown(path, 1234, 4321)
+    assert cli(tmp_path, "lint", "--fix").out.endswith("Fixed 1 file.\n")
+    assert cli(tmp_path, "phase", "advance", "EVID-001", "--to", "done").status == 0
+    assert {(path.stat().st_uid, path.stat().st_gid) for path in tmp_path.rglob("*")} == {(1234, 4321)}

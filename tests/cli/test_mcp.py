@@ -3,7 +3,8 @@
 import asyncio
 import json
 
-from mcp import Client, StdioServerParameters
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
 
 from tests.editor_client import COMMAND, Editor
 from tests.support import copy_example
@@ -83,3 +84,13 @@ def test_each_call_sees_the_files_of_its_workspace_as_they_are(tmp_path):
     seen, failures = converse(main, script)
     assert seen == [0, 0.9, 0.6, 0]
     assert [sorted(it) for it in failures] == [["_next_action", "error", "ok"]] * 2
+
+
+def test_an_unknown_tool_is_a_protocol_error(example):
+    async def script(client):
+        with pytest.raises(MCPError) as failure:
+            await client.call_tool("forgeplan_nxt", {})
+        return failure.value.error
+
+    error = converse(example, script)
+    assert (error.code, "forgeplan_next" in error.message) == (-32602, True)

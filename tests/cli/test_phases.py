@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from forgeplan_lsp.engine.phases import advanced, opening_state, read_state
-from tests.workspaces import NOW, artifact, cli, snapshot, write
+from tests.workspaces import NOW, artifact, cli, in_memory, snapshot, write
 
 STATE = "state/PRD-001.yaml"
 # Format version 1, as Forgeplan writes it. Every later release must still open this, whole.
@@ -100,7 +100,9 @@ def test_a_state_with_no_history_yet(tmp_path, text):
 @example("null")
 @example("")
 def test_a_reason_comes_back_exactly(reason):
-    file = advanced(opening_state(STATE, "PRD-001", NOW, None), "code", NOW, reason)
+    file = advanced(
+        opening_state(in_memory(artifact("PRD-001")).artifacts()[0], NOW, None), "code", NOW, reason
+    )
     assert (
         read_state(file).history[-1]["reason"] == yaml.safe_load(file.raw)["history"][-1]["reason"] == reason
     )
@@ -130,6 +132,13 @@ def test_a_state_named_after_the_slug(tmp_path):
         ({STATE: VERSION_1.replace("version: 1", "version: 2")}, "schema_version '2'"),
         ({STATE: VERSION_1 + "history: []\n"}, "repeats the key"),
         ({STATE: VERSION_1 + "#" * (2**20 - len(VERSION_1.encode()))}, "would pass 1 MiB"),
+        ({STATE: VERSION_1.partition("  at: 2026-04-26")[0]}, "cut off"),
+        ({STATE: VERSION_1.partition("123456789Z\n  reason")[0]}, "cut off"),
+        ({STATE: VERSION_1.partition("- from")[0]}, "cut off"),
+        ({STATE: VERSION_1.partition("лёные")[0]}, "cut off"),
+        ({STATE: VERSION_1.replace("history", "histroy")}, "'histroy' where 'history' belongs"),
+        ({STATE: VERSION_1.replace("history", "log")}, "'log' where 'history' belongs"),
+        ({STATE: VERSION_1.replace("PRD-001", "PRD-002")}, "names another artifact, 'PRD-002'"),
         ({"state": "a file"}, "not writable"),
     ],
 )
@@ -153,3 +162,33 @@ def test_an_unwritable_folder(tmp_path):
     (write(tmp_path, artifact("PRD-001") | {STATE: VERSION_1}) / ".forgeplan/state").chmod(0o555)
     assert "state is not writable" in advance(tmp_path).json["error"]
     assert len(stored(tmp_path)["history"]) == 2
+
+
+def test_a_read_only_state_file(tmp_path):
+    (write(tmp_path, artifact("PRD-001") | {STATE: VERSION_1}) / ".forgeplan" / STATE).chmod(0o444)
+    assert "is read-only" in advance(tmp_path).json["error"]
+    assert len(stored(tmp_path)["history"]) == 2
+
+
+@pytest.mark.parametrize(
+    "history",
+    [": # keep", ":\n  # keep", ": [] # keep", ":  ~  # keep", ": [ # keep\n]", ":\n  # keep\n  []"],
+)
+def test_comments_in_an_empty_history_stay(tmp_path, history):
+    write(
+        tmp_path, artifact("PRD-001") | {STATE: f"current_phase: code\nhistory{history}\nschema_version: 1\n"}
+    )
+    assert advance(tmp_path).json["history_entries"] == 1
+    assert "# keep\n" in (tmp_path / ".forgeplan" / STATE).read_text()
+
+
+def test_a_state_folder_that_cannot_be_read_is_not_called_normal(tmp_path):
+    (write(tmp_path, artifact("PRD-001")) / ".forgeplan/state").symlink_to("state")
+    assert "state folder state cannot be read" in cli(tmp_path, "phase", "show", "PRD-001").err
+    assert "unreadable-state" in cli(tmp_path, "lint").out
+
+
+def test_an_advance_says_what_the_phase_was(tmp_path):
+    write(tmp_path, artifact("PRD-001") | {STATE: VERSION_1})
+    assert advance(tmp_path).json["previous_phase"] == "test"
+    assert "(it was at done)" in cli(tmp_path, "phase", "advance", "PRD-001", "--to", "code").out

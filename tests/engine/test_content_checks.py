@@ -4,7 +4,7 @@ import pytest
 
 from forgeplan_lsp.engine.checks.review import checks_for
 from forgeplan_lsp.engine.checks.table import CHECK_NAMES
-from tests.workspaces import artifact, check, in_memory, path_of
+from tests.workspaces import artifact, check, in_memory, path_of, problems
 
 FR = "## Functional Requirements\n"
 STUB = "What's in the MVP {product name}\n"
@@ -31,6 +31,9 @@ STUB = "What's in the MVP {product name}\n"
         ("prd-filler-phrases", "the END RESULTS", "end\nresult"),
         ("prd-density-score", "in order to " + "w " * 16, "in order to " + "w " * 17),
         ("prd-orphan-frs", FR + "NFR-001 x\n## B\nFR-002", FR + "FR-1 x\n## B\nFR-10"),
+        ("no-stub-content", "{a} " * 10, "{a} " * 9),
+        ("prd-nfr-exist", FR, "## Quality attributes"),
+        ("prd-nfr-measurable", "## NFR\nIt is Robust.", "## NFR\n`fast`\n## Other\nfast"),
         ("prd-orphan-goals", "## Goals\n- Pay now\n" + FR + "pay now", "## Goals\n1. Да\n" + FR + "когда"),
     ],
 )
@@ -61,11 +64,98 @@ def test_the_frontmatter_calls_for_sections():
     ],
 )  # fmt: skip
 def test_how_many_apply(name, depth, count):
-    assert len(checks_for(in_memory(artifact(name, depth=depth)).graph[path_of(name)])) == count
-    assert len(set(CHECK_NAMES)) == 53
+    checks = checks_for(in_memory(artifact(name, depth=depth)).graph[path_of(name)])
+    assert sum(check.lowers_formality for check in checks) == count
+    assert len(set(CHECK_NAMES)) == 56
 
 
 def test_silencing_leaves_formality_alone():
     files = artifact("SPEC-001", body="## Summary")
     silenced = check(files | {"config.yaml": "fpf: {diagnostics: {spec-related: off}}"}, "SPEC-001")
     assert silenced["score"]["formality"] == 0.75
+
+
+def codes(body, name="PRD-001", config=""):
+    files = artifact(name, body=body) | artifact("ADR-001") | {"config.yaml": config}
+    return [it.code for it in problems(files, path_of(name))]
+
+
+def test_the_rules_of_0_38_are_findings_that_leave_formality_alone():
+    met = "## Summary\n## Behavioural Contract\n### Requirement: a\n#### Scenario: b\n## Related\n"
+    assert check(artifact("SPEC-001", body=met), "SPEC-001")["findings"] == []
+    result = check(artifact("SPEC-001", body=met + "### Requirement: c\n```\n#### Scenario\n```"), "SPEC-001")
+    assert [(it["rule"], it["line"]) for it in result["findings"]] == [("spec-requirement-has-scenario", 10)]
+    assert result["score"]["formality"] == 1
+
+
+def test_the_stub_threshold_is_forgeplans_setting():
+    assert "no-stub-content" not in codes(STUB)
+    assert "no-stub-content" in codes(STUB, config="integrity: {stub_marker_threshold: 2}")
+
+
+@pytest.mark.parametrize(
+    ("rule", "body"),
+    [
+        *(
+            ("no-placeholders", body)
+            for body in (
+                "Run `get TODO` and ``a ` {{x}}``",
+                "Text <!-- TODO: later -->",
+                "~~~\nTODO: x\n~~~",
+                "````\n```\nTODO: x\n```\n````",
+                "> ```\n> TODO: x\n> ```",
+                "See ADR-XXX, mem-xxx and PRD-XXX.yaml",
+                "It shipped with TODO markers.",
+                "Tracked in TODO.md",
+                "TODO comments are scattered about",
+                "We left it as TODO",
+                "A todo list, and no TODO/FIXME left",
+                "Set ${{ secrets.TOKEN }}",
+            )
+        ),
+        ("no-stub-content", "```\n" + "{a} " * 10 + "\n```"),
+        ("prd-measurability-adjectives", FR + "Pass `--fast`"),
+        ("prd-vague-quantifiers", FR + "<!-- some -->"),
+        ("prd-filler-phrases", "~~~\nin order to\n~~~"),
+        ("prd-density-score", "`in order to`"),
+        ("prd-no-impl-leakage", FR + "~~~\ndocker run\n~~~"),
+        ("body-links-drift", "## Related\n~~~\n| ADR-001 |\n~~~"),
+    ],
+)
+def test_what_is_only_quoted_is_a_finding_and_no_diagnostic(rule, body):
+    found = check(artifact("PRD-001", body=body) | artifact("ADR-001"), "PRD-001")["findings"]
+    assert [it["false_alarm"] for it in found if it["rule"] == rule] == [True]
+    assert rule not in codes(body)
+
+
+@pytest.mark.parametrize(
+    "gap",
+    [
+        "TODO",
+        "- TODO write this",
+        "Owner: TODO",
+        "| a | XXX | b |",
+        "Fine. FIXME(ann): x",
+        "todo: ask",
+        "{{name}}",
+    ],
+)
+def test_a_real_gap_is_marked_behind_a_false_alarm(gap):
+    files = artifact("NOTE-001", body=f"See ADR-XXX and `TODO`.\n{gap}")
+    [problem] = [it for it in problems(files, path_of("NOTE-001")) if it.code == "no-placeholders"]
+    assert problem.span.start >= files[path_of("NOTE-001")].rindex("\n")
+
+
+@pytest.mark.parametrize(
+    ("body", "is_silenced"),
+    [
+        ("# forgeplan-lsp: adoption plan", False),
+        ("```markdown\n<!-- forgeplan-lsp: no-placeholders=off -->\n```", False),
+        ("~~~yaml\n# forgeplan-lsp: no-placeholders=off, nonsense\n~~~", False),
+        ("<!-- forgeplan-lsp: no-placeholders=off -->", True),
+        ("# forgeplan-lsp: no-placeholders=off", True),
+    ],
+)
+def test_only_a_directive_silences(body, is_silenced):
+    found = codes(f"{body}\n\nTODO: x", "NOTE-001")
+    assert ("no-placeholders" not in found, "invalid-silencing" in found) == (is_silenced, False)

@@ -1,9 +1,12 @@
 """Properties of every quick fix, on files put together from untidy parts."""
 
+import re
 from collections import Counter
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from forgeplan_lsp.editor.actions import actions, safe_edits
 from forgeplan_lsp.editor.diagnostics import open_diagnostics
@@ -14,6 +17,14 @@ from tests.workspaces import artifact, in_memory, problems
 EVID = "evidence/EVID-001.md"
 OTHERS = artifact("ADR-001") | artifact("ADR-002")
 pick = st.sampled_from
+BARE_FIELD = re.compile(r" *(verdict|congruence_level|evidence_type|type|source_tier): *[*\w-]*")
+
+
+def fences(text):
+    """By another parser, which comments are kept from: it ends them otherwise."""
+    body = text.split("---", 2)[2]
+    tokens = [] if "<!--" in body else MarkdownIt().parse(body)
+    return [token.content for token in tokens if token.type == "fence"]
 
 
 def one_line_of(*options):
@@ -31,18 +42,43 @@ fields = st.one_of(
     st.tuples(pick(["evidence_type", "type", "Type"]), pick(["audit", "benchmark", "test", "demo"])),
     st.tuples(pick(["source_tier", "Source Tier"]), pick(["t1", "tier-2", "3", "x"])),
 )
+REMARKS = [" — заметка 🙂", " (verdict: refutes)", ", -12% latency", "; .5 s", " log export", " | CL: 2"]
 field_lines = st.builds(
     lambda form, field, remark: form.format(*field, remark),
-    pick(["{}: {}{}", "- {}: {}{}", "- **{}**: {}{}", "* **{}:** `{}`{}", "| {} | {}{} |", "  {}: **{}**{}"]),
-    fields,
-    pick(["", "", " — заметка 🙂", " (verdict: refutes)", " <!-- why -->", " <!-- open"]),
-)
-evidence_bodies = st.lists(
-    st.one_of(
-        field_lines, field_lines, pick(["", "# Title", "|---|---|", "| a | b |", "<!--", "-->", "prose"])
+    pick(
+        [
+            *(
+                "{}: {}{}",
+                "- {}: {}{}",
+                "- **{}**: {}{}",
+                "* **{}:** `{}`{}",
+                "  {}: **{}**{}",
+                "**{}: {}{}**",
+            ),
+            *("| {} | {}{} |", "## {}: {}{}", "> 1. {}: {}{}", "Run 2 · {}: {}{}"),
+        ]
     ),
-    max_size=7,
-).map("\n".join)
+    fields,
+    pick(["", "", "", "", " <!-- why -->", " <!-- open", *REMARKS]),
+)
+other_lines = pick(
+    [
+        "",
+        "",
+        "# Title",
+        "|---|---|",
+        "| a | b |",
+        "<!--",
+        "-->",
+        "prose",
+        "- item",
+        "  more",
+        "```",
+        "~~~ x",
+        "---",
+    ]
+)
+evidence_bodies = st.lists(st.one_of(field_lines, other_lines), max_size=9).map("\n".join)
 frontmatters = st.tuples(
     one_line_of("title: a: b", "title: fix #1", "title: `x` y", 'title: say "a": b'),
     one_line_of("status: actve", "status: 'nonsense'", "status: draft"),
@@ -105,7 +141,7 @@ def test_a_fix_clears_its_own_diagnostic(parts, line_end, mark):
 
 @given(evidence_bodies, line_ends)
 @example("verdict: — заметка\nverdict: supports", "\n")
-def test_rewriting_evidence_fields_keeps_the_score_and_the_remarks(body, line_end):
+def test_a_fix_that_needs_no_choice_keeps_the_score_and_every_line(body, line_end):
     def score(text):
         workspace = in_memory({EVID: text})
         return workspace.pack_score(workspace.graph[EVID])
@@ -115,4 +151,47 @@ def test_rewriting_evidence_fields_keeps_the_score_and_the_remarks(body, line_en
     for edits in [safe_edits(found), *(safe_edits([problem]) for problem in found)]:
         fixed = apply_edits(text, edits)
         assert score(fixed) == score(text), fixed
-        assert fixed.count("заметка") >= text.count("заметка"), fixed
+        assert fences(fixed) == fences(text), fixed
+        remaining = iter(fixed.split(line_end))
+        for line in text.split(line_end):
+            assert not line or BARE_FIELD.fullmatch(line) or line in remaining, fixed
+        added = Counter(fixed.split(line_end)) - Counter(text.split(line_end))
+        assert all(not line or BARE_FIELD.fullmatch(line) for line in added), fixed
+    assert not safe_edits(problems({EVID: apply_edits(text, safe_edits(found))}, EVID))
+
+
+@given(evidence_bodies)
+def test_a_chosen_value_keeps_every_remark_and_fence(body):
+    text = f"---\nid: EVID-001\n---\n{body}"
+    for fix in (fix for problem in problems({EVID: text}, EVID) for fix in problem.fixes):
+        fixed = apply_edits(text, fix.edits)
+        assert fences(fixed) == fences(text), fixed
+        assert all(fixed.count(remark.strip()) >= text.count(remark.strip()) for remark in REMARKS), fixed
+
+
+@pytest.mark.parametrize(
+    ("line", "fixed"),
+    [
+        ("- **verdict**: PASS", "verdict: supports"),
+        ("- **verdict**: PASS — 12 of 12", "- **verdict**: supports — 12 of 12"),
+        ("| Verdict | PASS |", "| Verdict | supports |"),
+        ("verdict: PASS with notes", "verdict: supports\nNote: PASS with notes"),
+    ],
+)
+def test_a_word_that_is_no_verdict_is_named_and_its_fix_leaves_one_verdict(line, fixed):
+    text = f"---\nid: EVID-001\n---\ncongruence_level: 3\n\n{line}\n"
+    [problem] = [it for it in problems({EVID: text}, EVID) if it.code == "evidence-field-missing"]
+    assert problem.message.startswith("'PASS' is no verdict")
+    assert apply_edits(text, problem.fixes[0].edits) == text.replace(line, fixed)
+
+
+def test_an_edit_to_the_line_that_a_fix_left_behind_is_reported():
+    text = "---\nid: EVID-001\n---\nverdict: supports\ncongruence_level: 3\n\n- **Verdict**: refutes\n"
+    found = {it.code: it.message for it in problems({EVID: text}, EVID)}
+    assert "`verdict: supports` on line 4 counts" in found["evidence-field-conflict"]
+
+
+def test_a_heading_in_a_fence_is_never_mended():
+    text = "---\nid: RFC-001\n---\n```\n## 1. Summary\n"
+    [problem] = [it for it in problems({"rfcs/a.md": text}, "rfcs/a.md") if it.code == "rfc-summary"]
+    assert fences(apply_edits(text, problem.fixes[0].edits)) == ["## 1. Summary\n"]

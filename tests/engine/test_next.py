@@ -36,6 +36,8 @@ def carry_out(folder, step):
         case "complete-evidence":
             lines = "".join(f"{key}: {value}\n" for key, value in step["assumes"].items())
             target.write_text(text.replace("\n---\n", f"\n---\n{lines}", 1))
+        case "unlink":
+            target.write_text(re.sub(rf"- target: {step['unlink']}\n  relation: .*\n", "", text))
         case "advance-phase":
             assert cli(folder, "phase", "advance", step["target"], "--to", step["to"]).status == 0
 
@@ -110,6 +112,12 @@ BY_PHASE = """fpf:
             | pack("EVID-001", "RFC-001", verdict="refutes"),
             ["add-evidence PRD-001", "supersede-evidence EVID-001"],
         ),
+        (
+            artifact("PRD-001", "based_on EVID-002")
+            | pack("EVID-001", status="superseded")
+            | artifact("EVID-002", "supersedes EVID-001", body="verdict: supports\nCL: 3"),
+            ["unlink EVID-002"],
+        ),
         (artifact("PRD-001") | {"config.yaml": BY_PHASE}, ["advance-phase PRD-001"]),
     ],
 )
@@ -130,3 +138,22 @@ def test_it_says_when_no_evidence_would_do():
     result = next_steps.for_artifact(workspace, find(workspace, "PRD-001"))
     assert (result["reaches_exploit"], result["steps"]) == (False, [])
     assert "r_eff (0.80) < exploit_reff (0.66) + 0.20 for critical" in result["obstacle"]
+
+
+@pytest.mark.parametrize("length", [1, 40])
+def test_no_step_is_about_a_pack_that_does_not_exist(tmp_path, length):
+    files = {"config.yaml": "fpf: {cl_penalties: {cl3: 0.2}}"} | artifact(
+        f"PRD-{length:03}", depth="critical"
+    )
+    for number in range(1, length):
+        files |= artifact(f"PRD-{number:03}", f"refines PRD-{number + 1:03}", depth="critical")
+    result = cli(write(tmp_path, files), "next", "PRD-001", "--json").json
+    assert [step["title"] for step in result["steps"]] == ["Add evidence for PRD-001"] * (length == 1)
+    assert "no evidence scores more than 0.80" in result["obstacle"]
+
+
+def test_a_step_that_lifts_only_a_pack_is_not_ranked(tmp_path):
+    files = (
+        pack("EVID-001", valid_until="2020-01-01") | pack("EVID-002", "EVID-003") | pack("EVID-003", level=1)
+    )
+    assert cli(write(tmp_path, files), "next", "--json").json["changes"] == []

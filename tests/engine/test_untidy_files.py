@@ -120,6 +120,17 @@ def test_another_encoding_stops_only_that_file(encoding):
         ("verdict: supports\ncongruence_level: 3\ntype: audit\nevidence_type: test", 1.0),
         ("verdict: supports\ncongruence_level: 3\n| Valid Until | 2020-01-01 |", 1.0),
         ("", 0.1),
+        ("```yaml\nverdict: weakens\ncongruence_level: 3\n```", 0.5),
+        ("```\n- type: audit\n# verdict: refutes\nverdict: refutes if x\n```\nverdict: supports\nCL: 3", 1.0),
+        ("- a\n  ~~~\n  - CL: 1\n  ~~~\n- CL: 3\n- Verdict: supports", 1.0),
+        ("Open one with `<!--`.\nverdict: supports\ncongruence_level: 3\n<!-- x -->", 1.0),
+        ("## Verdict: weakens\n**Congruence level: 3 (same context)**", 0.5),
+        ("**Date**: May · **Verdict**: weakens | **CL**: 3 · Type: benchmark", 0.4),
+        ("verdict: supports | congruence_level: 2", 0.9),
+        ("verdict: supports\nCL: 3\n- Type: audit log export", 1.0),
+        ("verdict: supports\nCL: 3\n- Type: audit (external)", 0.8),
+        ("verdict: supports\nCL: 3\n\n| Type | Benchmark |\n|---|---|\n| type | audit | 3 rows |", 1.0),
+        ("| Run | Note |\n|---|---|\n| 1 | verdict: refutes |\n\n- Verdict: supports\n- CL: 3", 1.0),
     ],
 )
 def test_evidence_fields(body, score):

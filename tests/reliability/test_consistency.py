@@ -69,6 +69,7 @@ class Author(RuleBasedStateMachine):
         self.base, self.editor, self.witness, self.buffers = base, running, witness, {}
         self.folder = write(tempfile.mkdtemp(dir=base), {})
         self.root = self.folder / ".forgeplan"
+        self.origins = {}  # what each buffer held when it last matched the disk
 
     @initialize(files=st.lists(contents, min_size=5, max_size=8))
     def start(self, files):
@@ -82,8 +83,38 @@ class Author(RuleBasedStateMachine):
         self.buffers[path] = text
 
     @rule(path=paths)
+    def reload(self, path):
+        if path in self.buffers and (self.root / path).exists():
+            self.type((path, (self.root / path).read_text()))
+
+    @rule(files=st.lists(contents, max_size=6))
+    def switch_branch_with_every_tab_open(self, files):
+        for path in PATHS:
+            if path not in self.buffers:
+                self.open_or_close(path)
+        self._note_origins()
+        self.editor.settle()
+        for path in PATHS:
+            (self.root / path).unlink(missing_ok=True)
+        write(self.folder, dict(files))
+        self.editor.report_on_disk(*PATHS, "config.yaml")
+
+    @rule(content=contents)
+    def put_a_copy_in_place_for_a_moment(self, content):
+        folder = self.root / content[0].partition("/")[0]
+        if folder.is_dir() and not self.buffers:
+            aside = folder.rename(self.folder / "aside")
+            write(self.folder, dict([content]))
+            self.editor.report_on_disk(folder.name)
+            self.editor.settle()
+            shutil.rmtree(folder)
+            aside.rename(folder)
+            self.editor.report_on_disk(folder.name)
+
+    @rule(path=paths)
     def open_or_close(self, path):
         if self.buffers.pop(path, None) is not None:
+            self.origins.pop(path, None)
             self.editor.close(path)
         elif (self.root / path).exists():
             self.type((path, (self.root / path).read_text()))
@@ -125,8 +156,12 @@ class Author(RuleBasedStateMachine):
     def equals_a_fresh_reading(self):
         copy = shutil.copytree(self.folder, tempfile.mkdtemp(dir=self.base), dirs_exist_ok=True)
         show_folder(self.witness, Path(copy), "added")
+        self._note_origins()
         for path, text in self.buffers.items():
-            self.witness.open(path, text)
+            if text != self.origins.get(path):
+                self.witness.open(path, text)
+            elif (self.root / path).exists():
+                self.witness.open(path)  # a buffer with no edits follows the disk
         for pause in (0.01, 0.2, 3):  # work in the background may still be under way
             self.editor.idle(pause)
             views = [view(self.editor), view(self.witness)]
@@ -138,6 +173,11 @@ class Author(RuleBasedStateMachine):
     def teardown(self):
         self._leave(self.editor)
         assert not any(shown for shown, _ in view(self.editor).values())
+
+    def _note_origins(self):
+        for path, text in self.buffers.items():
+            if (self.root / path).exists() and (self.root / path).read_text() == text:
+                self.origins[path] = text
 
     def _leave(self, editor):
         for path in self.buffers:

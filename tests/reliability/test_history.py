@@ -23,14 +23,14 @@ from itertools import cycle, islice
 from pathlib import Path
 from forgeplan_lsp.engine.reading import parse_file
 from forgeplan_lsp.engine.vocabulary import PHASES
-from forgeplan_lsp.store.writes import advance_phase
+from forgeplan_lsp.store.writes import Move, advance_phase
 
 root, name, times = Path(".forgeplan"), sys.argv[1], int(sys.argv[2])
 subject = parse_file("prds/PRD-001.md", (root / "prds/PRD-001.md").read_bytes())
 print("ready", flush=True)
 sys.stdin.read()
 for number, phase in enumerate(islice(cycle(PHASES[1:]), times)):
-    if advance_phase(root, subject, phase, f"{name}-{number}").changed:
+    if advance_phase(root, subject, [], Move(phase, f"{name}-{number}")).changed:
         print(f"{name}-{number}", flush=True)
 """
 

@@ -87,12 +87,11 @@ def unreadable(out: Terminal, paths: list[str]) -> None:
 
 def rules(out: Terminal, result: Json) -> None:
     out.line(f"{plural(result['count'], 'rule')}; source in use: {result['source_in_use']}")
-    out.line(
-        Styled(", ".join(f"{name} {exact(value)}" for name, value in result["thresholds"].items()), "dim")
-    )
     if not any("condition" in rule for rule in result["rules"]):
         out.table([_rule(rule) for rule in result["rules"]])
         return
+    thresholds = (f"{name} {exact(value)}" for name, value in result["thresholds"].items())
+    out.line(Styled(", ".join(thresholds), "dim"))
     for rule in result["rules"]:
         out.line()
         origin = Styled(f"  priority {rule['priority']}, {rule['source']}", "dim")

@@ -5,11 +5,10 @@ from typing import NamedTuple
 from forgeplan_lsp.engine import changes, limits
 from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.changes import Change
-from forgeplan_lsp.engine.conditions import evaluate
 from forgeplan_lsp.engine.explain import limit_sentence
 from forgeplan_lsp.engine.jobs import Job
 from forgeplan_lsp.engine.text import exact
-from forgeplan_lsp.engine.verdict import ArtifactFacts, Verdict, judge
+from forgeplan_lsp.engine.verdict import Verdict, judge
 from forgeplan_lsp.engine.workspace import Workspace
 
 _RANKS = {"EXPLORE": 0, None: 1, "INVESTIGATE": 1, "EXPLOIT": 2}
@@ -46,15 +45,22 @@ def plan(workspace: Workspace, start: Verdict) -> Plan:
     while True:
         with workspace.trial():
             steps, last = _climb(workspace, start.artifact.path, beyond_mending)
-            obstacle = None if last.bucket == "EXPLOIT" else _obstacle(workspace, last, len(steps))
+            is_cut_short = last.bucket != "EXPLOIT" and len(steps) == limits.PLAN_STEPS
+            if is_cut_short:
+                # What more steps could do, at the very most.
+                last = judge(workspace, last.artifact, r_eff=workspace.best_pack_score)
+            obstacle = None if last.bucket == "EXPLOIT" else _obstacle(workspace, last)
         # Mending a pack that is then superseded anyway is wasted work: go again without it.
         superseded = {step.change.target.path for step in steps if step.change.kind == "supersede-evidence"}
         mended = {
             step.change.target.path for step in steps if step.change.kind in ("refresh", "complete-evidence")
         }
         if not superseded & mended - beyond_mending:
-            is_cut_short = len(steps) == limits.PLAN_STEPS and not _is_out_of_reach(workspace, start)
-            return Plan(steps if is_cut_short else _up_to_last_gain(start, steps), obstacle)
+            if is_cut_short and obstacle is None:
+                return Plan(
+                    steps, f"EXPLOIT is more than {limits.PLAN_STEPS} steps away; these are the first."
+                )
+            return Plan(_up_to_last_gain(start, steps), obstacle)
         beyond_mending |= superseded & mended
 
 
@@ -134,23 +140,9 @@ def _up_to_last_gain(start: Verdict, steps: list[Step]) -> list[Step]:
     return steps[:keep]
 
 
-def _is_out_of_reach(workspace: Workspace, verdict: Verdict) -> bool:
-    """Whether the rules would withhold EXPLOIT from it at the highest R_eff that evidence can give."""
-    facts = ArtifactFacts(workspace, verdict.artifact)
-    facts["r_eff"] = workspace.best_pack_score
-    wanted = (rule for rule in workspace.config.rules if rule.action == "EXPLOIT")
-    return not any(evaluate(rule.condition, facts).holds for rule in wanted)
-
-
-def _obstacle(workspace: Workspace, verdict: Verdict, step_count: int) -> str:
-    if step_count == limits.PLAN_STEPS and not _is_out_of_reach(workspace, verdict):
-        return f"EXPLOIT is more than {limits.PLAN_STEPS} steps away; these are the first."
-    limit = verdict.trust.limit
-    if (
-        limit.cause == "result"
-        and limit.holder == verdict.artifact.path
-        and limit.score < workspace.best_pack_score
-    ):
+def _obstacle(workspace: Workspace, verdict: Verdict) -> str:
+    limit, best = verdict.trust.limit, workspace.best_pack_score
+    if limit.cause == "result" and limit.holder == verdict.artifact.path and limit.score < best:
         return (
             "No evidence would take it to EXPLOIT: a pack scores what it found. "
             "Answer it with new work in a new pack, then mark this one superseded."
@@ -163,8 +155,8 @@ def _obstacle(workspace: Workspace, verdict: Verdict, step_count: int) -> str:
         why = f"{winner.rule.name} outranks {wanted[0].rule.name} while {verdict.reason(winner)}."
     else:
         why = f"at best, {wanted[0].rule.name} fails because {verdict.reason(wanted[0])}."
-        if limit.score == verdict.trust.r_eff == workspace.best_pack_score < 1:
-            why += f" Under fpf.cl_penalties, no evidence scores more than {exact(limit.score)}."
-        elif verdict.trust.r_eff < 1:
+        if verdict.facts["r_eff"] < best:
             why += f" {limit_sentence(workspace, verdict.artifact)}"
+        elif best < 1:
+            why += f" Under fpf.cl_penalties, no evidence scores more than {exact(best)}."
     return f"No evidence would take it to EXPLOIT: {why}"

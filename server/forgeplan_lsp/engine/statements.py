@@ -9,9 +9,10 @@ from forgeplan_lsp.engine.text import Span
 from forgeplan_lsp.engine.vocabulary import TYPE_COSTS, VERDICT_SCORES, word
 
 _LABEL = re.compile(
-    r"(?P<opener>[\n|·])[^\S\n]*+(?P<lead>(?:[-+*>•#_`]|[0-9]{1,3}[.)]|\[[ xX]\]|[^\S\n])*+)"
+    r"(?P<opener>[\n|·])(?P<in_cell>(?<=\|))?[^\S\n]*+"
+    r"(?P<lead>(?:[-+*>•#_`]|[0-9]{1,3}[.)]|\[[ xX]\]|[^\S\n])*+)"
     r"(?P<key>verdict|congruence(?:[ _-]level)?(?: \(cl\))?|cl|source[ _-]tier|(?:evidence[ _-])?type)"
-    r"(?P<separator>(?:[*_`]|[^\S\n])*+[:|：](?:[*_`]*+[^\S\n]*+\|)?)",
+    r"(?P<separator>(?:[*_`]|[^\S\n])*+(?:\||[:：](?(in_cell)(?:[*_`]*+[^\S\n]*+\|)?)))",
     re.IGNORECASE,
 )
 _VALUE = re.compile(

@@ -80,9 +80,10 @@ class Verdict:
         return shown(name, self.facts[name]) if name in FIELDS else placeholder[0]
 
 
-def judge(workspace: Workspace, artifact: Artifact) -> Verdict:
+def judge(workspace: Workspace, artifact: Artifact, **assumed: float) -> Verdict:
     """Meaningful only while the workspace has no `config_error`."""
     facts = ArtifactFacts(workspace, artifact)
+    facts.update(assumed)
     outcomes = [Outcome(rule, evaluate(rule.condition, facts)) for rule in workspace.config.rules]
     matched = [outcome for outcome in outcomes if outcome.trace.holds]
     unmatched = [outcome for outcome in outcomes if not outcome.trace.holds]

@@ -16,7 +16,7 @@ from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.evidence import evidence_fields
 from forgeplan_lsp.engine.reading import role_of
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.text import Span, quote
+from forgeplan_lsp.engine.text import Edit, Span, quote
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.lsp.convert import APPLY_EDIT, View, digest
 from forgeplan_lsp.lsp.served import Served, identity, path_of
@@ -115,7 +115,9 @@ async def _apply_edit(request: _Request) -> Json:
     file = project.shown(request.path)
     if file is None or project.is_outdated(request.path) or digest(file) != request.given.get("digest"):
         raise Refusal("The file has changed since that fix was offered.", "Ask for the fixes again.")
-    return {"applied": await client.agrees(types.WORKSPACE_APPLY_EDIT, {"edit": request.given.get("edit")})}
+    edits = (Edit(Span(start, end), text) for start, end, text in request.given["edits"])
+    params = types.ApplyWorkspaceEditParams(View(client, request.served, file).edit(edits))
+    return {"applied": (await client.server.workspace_apply_edit_async(params)).applied}
 
 
 _COMMANDS: dict[str, Callable[[_Request], Awaitable[Json]]] = {
@@ -131,7 +133,6 @@ _COMMANDS: dict[str, Callable[[_Request], Awaitable[Json]]] = {
 
 def register_commands(server: LanguageServer, session: Session) -> None:
     def register(name: str) -> None:
-        # Raw *arguments, because pygls coerces by annotation and would turn null into "None".
         @server.command(name)
         async def run(*arguments: Any) -> Json:
             try:
@@ -145,7 +146,7 @@ def register_commands(server: LanguageServer, session: Session) -> None:
         register(name)
 
     @server.command(SHOW_MESSAGE)
-    def show_message(*arguments: Any) -> None:
+    async def show_message(*arguments: Any) -> None:
         for argument in arguments:
             if isinstance(argument, dict):
                 session.client.show(str(argument.get("message", "")))

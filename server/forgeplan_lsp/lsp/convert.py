@@ -1,5 +1,6 @@
 """The editor layer's records as LSP types."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -9,7 +10,7 @@ from forgeplan_lsp.editor.actions import Action, Call
 from forgeplan_lsp.editor.completion import Completions
 from forgeplan_lsp.editor.lenses import SHOW_REFERENCES, Lens
 from forgeplan_lsp.engine.files import File, Problem
-from forgeplan_lsp.engine.text import Span, printable
+from forgeplan_lsp.engine.text import Edit, Span, printable
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.served import Served
 
@@ -69,25 +70,26 @@ class View:
         )
 
     def action(self, action: Action) -> types.CodeAction:
-        line_end, title = self.file.text.line_end, printable(action.title)
-        edits = [
-            types.TextEdit(self.range(span), text.replace("\n", line_end)) for span, text in action.edits
-        ]
+        title = printable(action.title)
         return types.CodeAction(
             title=title,
             kind=action.kind,
             diagnostics=[self.diagnostic(action.problem)] if action.problem else None,
             is_preferred=action.preferred or None,
-            edit=types.WorkspaceEdit({self.uri: edits}) if edits else None,
+            edit=self.edit(action.edits) if action.edits else None,
             command=self.command(title, action.call) if action.call else None,
         )
 
-    def as_command(self, action: types.CodeAction) -> types.Command:
+    def as_command(self, action: Action) -> types.Command:
         """For a client that takes no code action literals."""
-        if action.command:
-            return action.command
-        edit = self.client.server.protocol._converter.unstructure(action.edit)
-        return self.command(action.title, Call(APPLY_EDIT, {"edit": edit, "digest": digest(self.file)}))
+        edits = [[*span, text] for span, text in action.edits]
+        call = action.call or Call(APPLY_EDIT, {"edits": edits, "digest": digest(self.file)})
+        return self.command(printable(action.title), call)
+
+    def edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
+        line_end = self.file.text.line_end
+        converted = [types.TextEdit(self.range(span), text.replace("\n", line_end)) for span, text in edits]
+        return types.WorkspaceEdit({self.uri: converted})
 
     def lens(self, lens: Lens) -> types.CodeLens:
         where, command = self.range(lens.span), self.command(lens.title, lens.call)

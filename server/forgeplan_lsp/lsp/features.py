@@ -66,9 +66,9 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         problems = session.publisher.problems(view.served, view.file)
         found = actions.actions(view.served.project.workspace, view.file, view.span(params.range), problems)
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
-        wanted = [view.action(it) for it in found if not only or f"{it.kind}.".startswith(only)]
+        wanted = [it for it in found if not only or f"{it.kind}.".startswith(only)]
         if client.can("text_document", "code_action", "code_action_literal_support"):
-            return [*wanted]
+            return [view.action(action) for action in wanted]
         return [view.as_command(action) for action in wanted]
 
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "-"]))

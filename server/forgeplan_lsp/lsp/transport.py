@@ -75,6 +75,16 @@ class Protocol(LanguageServerProtocol):
         watch_process(params.process_id, on_end=lambda: self._handle_notification(types.EXIT, None))
         return result
 
+    @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
+    async def lsp_workspace__execute_command(  # type: ignore[override]
+        self, params: types.ExecuteCommandParams
+    ) -> Any:
+        # pygls answers "cancelled" and lets the command run on. It also coerces arguments by annotation.
+        command = self.fm.commands.get(params.command)
+        if command is None:
+            raise JsonRpcInvalidParams(f"There is no command {params.command!r}.")
+        return await command(*params.arguments or ())
+
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         # pygls takes a form feed or U+2028 for a line end, which corrupts its copy. The session keeps ours.

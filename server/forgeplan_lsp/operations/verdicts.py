@@ -88,6 +88,8 @@ def rules(workspace: Workspace, wanted: RulesParameters) -> Json:
         chosen = [rule for rule in chosen if rule.source == source]
     described = [_summary(rule) if wanted.summary else _in_full(rule) for rule in chosen]
     result = {"source_in_use": workspace.config.source, "count": len(described), "rules": described}
+    if wanted.summary:
+        return result
     fpf = workspace.config.fpf
     return result | {
         "thresholds": {name: getattr(fpf.thresholds, name) for name in THRESHOLDS},

@@ -23,9 +23,9 @@ _SPOKEN_OF = re.compile(
 _NAME_GOES_ON = re.compile(
     r"[-/.]\w|(?:\([^)]*+\))?\s++(?:marker|comment|list|item|note|tag|file|app|and|or|is|was)s?\b", re.I
 )
-_OPENS_CLAUSE = re.compile(r"(?:\A|[-+*>#|:;.!?)(\[\]—–])[\s*_]*+\Z")
+_OPENS_CLAUSE = re.compile(r"(?:\A|[^\w\s])[\s_]*+\Z")
 _INTRODUCES = re.compile(r"[*_]*+(?:\([^)]*+\))?[*_]*+:")
-_ENDS_CLAUSE = re.compile(r"[\s*_]*+(?:\Z|[|)\]])")
+_ENDS_CLAUSE = re.compile(r"[\s*_]*+(?:\Z|[|)\].,;!?])")
 
 _TEMPLATE_SLOT = re.compile(r"\{(?<!\{\{)[A-Za-z_][A-Za-z0-9_ -]*+\}(?!\})")
 _STUB_POINTS = 3
