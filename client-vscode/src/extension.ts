@@ -18,25 +18,23 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = new Server(context, log);
   const overview = new Overview(server);
   const current = new CurrentFile();
-  const disk = vscode.workspace.createFileSystemWatcher("**/.forgeplan/**");
   stopServer = () => server.dispose();
 
   context.subscriptions.push(
     log,
     overview,
     current,
-    disk,
     registerServerStatus(server),
     registerStatusBar(overview, current),
     registerArtifactsView(overview, context.workspaceState),
     registerNextStepsView(server, overview),
     registerSuggestWhileTyping(server, log),
-    startWhenNeeded(server, disk),
+    startWhenNeeded(server),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("forgeplan.server") && server.state.name !== "idle") server.restart();
     }),
   );
-  const panels = registerPanels(context, server, overview, current, disk);
+  const panels = registerPanels(context, server, overview, current);
   registerCommands(context, log, server, overview, current, panels);
 }
 
@@ -45,14 +43,16 @@ export function deactivate(): Promise<void> | undefined {
 }
 
 /** Any Markdown file activates the extension, but only a Forgeplan workspace is worth a Python process. */
-function startWhenNeeded(server: Server, disk: vscode.FileSystemWatcher): vscode.Disposable {
+function startWhenNeeded(server: Server): vscode.Disposable {
   async function look() {
     if (server.state.name !== "idle") return;
     if (vscode.workspace.textDocuments.some(isServed) || (await windowHasWorkspace())) server.startIfIdle();
   }
 
   void look();
+  const disk = vscode.workspace.createFileSystemWatcher("**/.forgeplan/**", false, true, true);
   return vscode.Disposable.from(
+    disk,
     vscode.workspace.onDidChangeWorkspaceFolders(look),
     vscode.workspace.onDidOpenTextDocument((document) => isServed(document) && server.startIfIdle()),
     disk.onDidCreate(() => server.startIfIdle()),

@@ -21,13 +21,18 @@ export class Overview implements vscode.Disposable {
   readonly onDidChange = this.changes.event;
   // The first scan of a large workspace arrives in many batches.
   private readonly announce = coalesce(80, () => this.changes.fire());
+  private readonly revisions = new vscode.EventEmitter<void>();
+  /** Fires for any change in a workspace, where `onDidChange` fires only for a change of rows. */
+  readonly onDidRevise = this.revisions.event;
   private readonly listeners: vscode.Disposable;
 
   constructor(server: Server) {
     this.listeners = vscode.Disposable.from(
       server.onOverviewUpdate((update) => this.apply(update)),
+      server.onDidChangeWorkspace((uri) => this.revise(uri)),
+      this.onDidChange(() => this.revisions.fire()),
       server.onDidChangeState(({ name }) => {
-        if (name === "running") return;
+        if (name === "loading" || name === "running") return;
         this.byUri.clear();
         this.announce();
       }),
@@ -51,6 +56,13 @@ export class Overview implements vscode.Disposable {
   dispose(): void {
     this.listeners.dispose();
     this.changes.dispose();
+    this.revisions.dispose();
+  }
+
+  private revise(uri: string): void {
+    const workspace = this.byUri.get(uri);
+    if (workspace) workspace.revision = ++this.revision;
+    this.revisions.fire();
   }
 
   private apply({ workspace: uri, name, error, closed, changed, removed }: OverviewUpdate): void {

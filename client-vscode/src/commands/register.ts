@@ -10,6 +10,7 @@ import { advancePhase } from "./advancePhase";
 import { openExample } from "./openExample";
 import { type ArtifactArgument, chooseArtifact, chooseWorkspace, pickArtifact } from "./pickers";
 import { showReferences } from "./showReferences";
+import { waitForServer } from "./waitForServer";
 
 export function registerCommands(
   context: vscode.ExtensionContext,
@@ -20,6 +21,7 @@ export function registerCommands(
   { trustMap, report }: Panels,
 ): void {
   const onArtifact = (action: (uri: vscode.Uri) => unknown) => async (argument: ArtifactArgument) => {
+    if (!(await waitForServer(server))) return;
     const uri = await chooseArtifact(argument, current, overview);
     if (uri) await action(uri);
   };
@@ -35,10 +37,12 @@ export function registerCommands(
       trustMap.show(trustMapSource(server, uri));
     }),
     async showRules() {
+      if (!(await waitForServer(server))) return;
       const folder = await chooseWorkspace(current, overview);
       if (folder) report.show(rulesSource(server, folder));
     },
     async goToArtifact() {
+      if (!(await waitForServer(server))) return;
       const uri = await pickArtifact(overview);
       if (uri) await vscode.window.showTextDocument(uri, { viewColumn: current.editor?.viewColumn });
     },

@@ -1,8 +1,7 @@
 // The two panels: the trust map, which follows the editor, and the report that was last asked for.
 import * as vscode from "vscode";
-import { coalesce } from "../coalesce";
 import type { CurrentFile } from "../currentFile";
-import { isServed, mayBeArtifact } from "../documents";
+import { mayBeArtifact } from "../documents";
 import type { Overview } from "../overview";
 import type { Server } from "../server/server";
 import { LivePanel } from "./livePanel";
@@ -18,7 +17,6 @@ export function registerPanels(
   server: Server,
   overview: Overview,
   current: CurrentFile,
-  disk: vscode.FileSystemWatcher,
 ): Panels {
   const trustMap = new LivePanel("forgeplan.trustMap", "Trust Map", context.extensionUri, current);
   const report = new LivePanel("forgeplan.report", "Forgeplan", context.extensionUri, current);
@@ -34,21 +32,13 @@ export function registerPanels(
     report.refresh();
   }
 
-  // A page shows more than the overview's rows do, so any change to a file may alter it. The pause gives
-  // the server time to hear of a change on disk from its own watcher.
-  const refreshAfterDiskChange = coalesce(700, refresh);
-
   trustMap.follow(trustMapSource(server));
   followEditor();
   context.subscriptions.push(
     trustMap,
     report,
     current.onDidChange(followEditor),
-    overview.onDidChange(refresh),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => isServed(document) && refresh()),
-    disk.onDidCreate(refreshAfterDiskChange),
-    disk.onDidChange(refreshAfterDiskChange),
-    disk.onDidDelete(refreshAfterDiskChange),
+    overview.onDidRevise(refresh),
     vscode.window.registerWebviewPanelSerializer("forgeplan.trustMap", {
       deserializeWebviewPanel: async (panel) => trustMap.adopt(panel),
     }),

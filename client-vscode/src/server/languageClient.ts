@@ -12,6 +12,7 @@ import {
 import { SERVED_DOCUMENTS } from "../documents";
 import { plainText } from "../plainText";
 import type { LastingCommands } from "./lastingCommands";
+import type { PendingRequests } from "./pendingRequests";
 
 /** Logs its errors without a notification for each: `Server` reports a failure once. */
 class QuietClient extends LanguageClient {
@@ -24,6 +25,7 @@ export function createClient(
   child: ChildProcess,
   log: vscode.LogOutputChannel,
   commands: LastingCommands,
+  requests: PendingRequests,
 ): LanguageClient {
   const client = new QuietClient("forgeplan", "Forgeplan", async () => child, {
     documentSelector: SERVED_DOCUMENTS,
@@ -36,6 +38,7 @@ export function createClient(
     synchronize: { configurationSection: "forgeplan" },
     markdown: { isTrusted: false, supportHtml: false },
     middleware: {
+      sendRequest: (type, params, token, next) => requests.track(next(type, params, token)),
       async provideCodeActions(document, range, context, token, next) {
         const actions = await next(document, range, context, token);
         for (const action of actions ?? []) {

@@ -9,12 +9,25 @@ import { type Failure, isFailure, type Operations, type OverviewUpdate, type Tru
 import { lastLine } from "./executables";
 import { createClient } from "./languageClient";
 import { LastingCommands } from "./lastingCommands";
+import { PendingRequests, ServerGone } from "./pendingRequests";
 import { distrust } from "./privateEnvironment";
 import { serverCommand } from "./serverCommand";
+import { reportUnedited } from "./unedited";
 
+/** While "loading" the server takes requests, but has not yet sent every row. */
 export type ServerState =
-  { name: "idle" | "starting" } | { name: "running"; version: string } | { name: "failed"; error: unknown };
+  | { name: "idle" | "starting" | "loading" }
+  | { name: "running"; version: string }
+  | { name: "failed"; error: unknown };
 
+interface Session {
+  client: LanguageClient;
+  child: ChildProcess;
+  requests: PendingRequests;
+  uneditedReports?: vscode.Disposable;
+}
+
+const NOT_RUNNING = 'The Forgeplan server is not running. "Forgeplan: Show Log" says why.';
 const START_TIMEOUT_MS = 30_000;
 const CRASH_WINDOW_MS = 180_000;
 const CRASH_LIMIT = 3;
@@ -25,8 +38,11 @@ export class Server {
   readonly onDidChangeState = this.stateChanges.event;
   private readonly overviewUpdates = new vscode.EventEmitter<OverviewUpdate>();
   readonly onOverviewUpdate = this.overviewUpdates.event;
+  private readonly workspaceChanges = new vscode.EventEmitter<string>();
+  /** Anything in the workspace with this URI changed, even if no row did. */
+  readonly onDidChangeWorkspace = this.workspaceChanges.event;
 
-  private session?: { client: LanguageClient; child: ChildProcess };
+  private session?: Session;
   private readonly actionCommands = new LastingCommands();
   private crashes: number[] = [];
   private disposed = false;
@@ -36,6 +52,10 @@ export class Server {
     private readonly context: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
   ) {}
+
+  get isBusy(): boolean {
+    return this.state.name === "starting" || this.state.name === "loading";
+  }
 
   startIfIdle(): void {
     if (this.state.name === "idle") this.restart();
@@ -77,17 +97,15 @@ export class Server {
   /** Waits for a start that is under way. */
   async client(): Promise<LanguageClient> {
     this.startIfIdle();
-    while (this.state.name === "starting") {
-      await new Promise<void>((resolve) => {
-        const listener = this.onDidChangeState(() => {
-          listener.dispose();
-          resolve();
-        });
-      });
-    }
-    if (!this.session)
-      throw new Error('The Forgeplan server is not running. "Forgeplan: Show Log" says why.');
+    while (this.state.name === "starting") await this.nextState();
+    if (!this.session) throw new Error(NOT_RUNNING);
     return this.session.client;
+  }
+
+  /** Waits until a server that is on its way has sent every row. */
+  async ready(): Promise<void> {
+    while (this.isBusy) await this.nextState();
+    if (this.state.name === "failed") throw new Error(NOT_RUNNING);
   }
 
   private async relaunch(): Promise<void> {
@@ -107,11 +125,15 @@ export class Server {
     this.log.info(`Starting ${[file, ...args].join(" ")}`);
     const child = spawn(file, args, { cwd, windowsHide: true });
     const ended = whyItEnds(child);
-    const client = createClient(child, this.log, this.actionCommands);
-    const session = { client, child };
+    const requests = new PendingRequests();
+    const client = createClient(child, this.log, this.actionCommands, requests);
+    const session: Session = { client, child, requests };
     this.session = session;
     client.onNotification("forgeplan/overview", (update: OverviewUpdate) => {
       if (this.session === session) this.overviewUpdates.fire(update);
+    });
+    client.onNotification("forgeplan/changed", ({ workspace }: { workspace: string }) => {
+      if (this.session === session) this.workspaceChanges.fire(workspace);
     });
 
     const timeout = sleep(START_TIMEOUT_MS, `it did not answer in ${START_TIMEOUT_MS / 1000} s`, {
@@ -126,14 +148,29 @@ export class Server {
     }
 
     void ended.then((reason) => this.session === session && this.recover(reason));
+    session.uneditedReports = reportUnedited(client);
     await client.sendNotification("forgeplan/subscribe", {});
+    this.setState({ name: "loading" });
+    // Not awaited: a restart must not have to wait for a long or stuck scan.
+    void this.finishLoading(session);
+  }
+
+  private async finishLoading(session: Session): Promise<void> {
+    const { client } = session;
+    try {
+      await client.sendRequest("forgeplan/ready", {});
+    } catch (error) {
+      if (error instanceof ServerGone) return;
+      this.log.warn(`The server did not say when it was ready: ${errorText(error)}`);
+    }
+    if (this.session !== session || this.state.name !== "loading") return;
     const version = client.initializeResult?.serverInfo?.version ?? "";
     this.log.info(`The server is running: forgeplan-lsp ${version}`);
     this.setState({ name: "running", version });
   }
 
   private recover(reason: string): void {
-    this.session = undefined;
+    void this.stop();
     const now = Date.now();
     this.crashes = [...this.crashes.filter((time) => now - time < CRASH_WINDOW_MS), now];
     if (this.crashes.length < CRASH_LIMIT) {
@@ -147,13 +184,15 @@ export class Server {
 
   private async stop(): Promise<void> {
     if (!this.session) return;
-    const { client, child } = this.session;
+    const { client, child, requests, uneditedReports } = this.session;
     this.session = undefined;
+    uneditedReports?.dispose();
     if (client.isRunning()) {
       await client
         .stop()
         .catch((error) => this.log.warn(`The server did not shut down: ${errorText(error)}`));
     }
+    requests.abandon();
     // Closed input ends a healthy server once it has finished any write. The signal is for a stuck one.
     child.stdin?.end();
     setTimeout(() => child.kill("SIGKILL"), 2000).unref();
@@ -163,6 +202,15 @@ export class Server {
     this.log.error(errorText(error));
     if (error instanceof Error && error.cause) this.log.error(String(error.cause));
     if (!this.disposed) this.setState({ name: "failed", error });
+  }
+
+  private nextState(): Promise<void> {
+    return new Promise((resolve) => {
+      const listener = this.onDidChangeState(() => {
+        listener.dispose();
+        resolve();
+      });
+    });
   }
 
   private setState(state: ServerState): void {

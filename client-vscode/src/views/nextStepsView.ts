@@ -30,10 +30,8 @@ export function registerNextStepsView(server: Server, overview: Overview): vscod
   return vscode.Disposable.from(
     view,
     view.onDidChangeVisibility(update),
-    overview.onDidChange(() => {
-      refresh();
-      update();
-    }),
+    overview.onDidChange(refresh),
+    overview.onDidRevise(update),
   );
 }
 

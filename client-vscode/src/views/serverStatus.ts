@@ -13,7 +13,7 @@ export function registerServerStatus(server: Server): vscode.Disposable {
 
   function update(state: ServerState) {
     const { Error: Failed, Information } = vscode.LanguageStatusSeverity;
-    item.busy = state.name === "starting";
+    item.busy = server.isBusy;
     item.severity = state.name === "failed" ? Failed : Information;
     item.detail =
       state.name === "running" ? plainText(`server ${state.version} is running`) : `server ${state.name}`;

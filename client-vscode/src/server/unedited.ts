@@ -1,0 +1,30 @@
+// Tells the server which documents have no unsaved edits, so that it follows the disk for them.
+// VS Code keeps a document open after its file is deleted, and for minutes after its tab is closed.
+import * as vscode from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { SERVED_DOCUMENTS } from "../documents";
+
+/** For a client that has started, and so has sent the documents that are open already. */
+export function reportUnedited(client: LanguageClient): vscode.Disposable {
+  async function report(document: vscode.TextDocument) {
+    if (document.isDirty || !vscode.languages.match(SERVED_DOCUMENTS, document)) return;
+    const { version } = document;
+    // A first edit arrives before the news that its document is dirty. After a round trip to the window
+    // that news is in, and the client has sent its own didOpen or didChange.
+    await vscode.commands.executeCommand("noop");
+    if (document.isDirty || document.isClosed || document.version !== version) return;
+    const uri = client.code2ProtocolConverter.asUri(document.uri);
+    await client.sendNotification("forgeplan/unedited", { uri, version });
+  }
+
+  function tryReport(document: vscode.TextDocument) {
+    report(document).catch((error) => client.error("Sending forgeplan/unedited failed", error));
+  }
+
+  vscode.workspace.textDocuments.forEach(tryReport);
+  return vscode.Disposable.from(
+    vscode.workspace.onDidOpenTextDocument(tryReport),
+    // Also fires when only the dirty mark changes, as on a save or an undo.
+    vscode.workspace.onDidChangeTextDocument(({ document }) => tryReport(document)),
+  );
+}
