@@ -8,16 +8,24 @@ export interface Failure {
   _next_action: string;
 }
 
-export interface Row {
+/** What comes before an artifact's bucket: its retirement, or an evidence pack's own result. */
+export interface Lead {
+  retired: boolean;
+  successor: string | null;
+  result: string | null;
+  own_score: number | null;
+}
+
+export interface Row extends Lead {
   uri: string;
   id: string;
   title: string;
   kind: string;
   status: string;
-  retired: boolean;
   bucket: Bucket | null;
   r_eff: number | null;
   phase: string;
+  can_advance: boolean;
 }
 
 export interface OverviewUpdate {
@@ -55,6 +63,7 @@ export interface PhaseEntry {
 
 export interface TrustMap {
   subject: string;
+  summary: string | null;
   message: string | null;
   limit: string;
   nodes: MapNode[];
@@ -67,6 +76,7 @@ export interface PhaseState {
   artifact_id: string;
   current_phase: string;
   suggested_phase: string | null;
+  cannot_advance: string | null;
   phases: string[];
   history: PhaseEntry[];
 }
@@ -85,10 +95,14 @@ export type Condition =
 
 export interface Rules {
   source_in_use: string;
+  has_config: boolean;
+  thresholds: Record<string, number>;
+  depth_adjustments: Record<string, number>;
   rules: (RuleSummary & { condition: Condition; message: string | null; source: string })[];
 }
 
-export interface Check {
+export interface Check extends Lead {
+  summary: string | null;
   artifact: { id: string; kind: string; status: string; depth: string; r_eff: number };
   title: string;
   phase: string;

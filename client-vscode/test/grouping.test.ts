@@ -5,7 +5,7 @@ import { row } from "./rows";
 
 const rows = [
   row("PRD-3", { retired: true, bucket: null }),
-  row("EVID-1", { kind: "evidence", bucket: "EXPLOIT", phase: "done" }),
+  row("EVID-1", { kind: "evidence", bucket: "EXPLOIT", result: "weakens, CL3", phase: "done" }),
   row("PRD-10", { bucket: null, phase: "shape" }),
   row("HYP-1", { kind: "hypothesis" }),
   row("PRD-9", { bucket: "INVESTIGATE", phase: "code" }),
@@ -13,7 +13,7 @@ const rows = [
 const names = (grouping: Grouping) => groupRows(rows, grouping).map(({ name }) => name);
 
 test("groups come in reading order, with retired artifacts last", () => {
-  assert.deepEqual(names("bucket"), ["EXPLORE", "INVESTIGATE", "EXPLOIT", "No verdict", "Retired"]);
+  assert.deepEqual(names("bucket"), ["EXPLORE", "INVESTIGATE", "No verdict", "Evidence", "Retired"]);
   assert.deepEqual(names("kind"), ["prd", "hypothesis", "evidence", "Retired"]);
   assert.deepEqual(names("phase"), ["shape", "code", "done", "No phase yet", "Retired"]);
 });

@@ -19,7 +19,16 @@ function trustMap(links: string[]): TrustMap {
     counted: true,
     limiting: edges.some(({ from, to, limiting }) => limiting && [from, to].includes(id)),
   }));
-  return { subject: ids[0] ?? "", message: null, limit: "", nodes, edges, phases: [], history: [] };
+  return {
+    subject: ids[0] ?? "",
+    summary: null,
+    message: null,
+    limit: "",
+    nodes,
+    edges,
+    phases: [],
+    history: [],
+  };
 }
 
 function assertEveryCardIsClear(map: TrustMap, width: number) {

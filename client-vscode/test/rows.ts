@@ -8,9 +8,13 @@ export function row(id: string, overrides: Partial<Row> = {}): Row {
     kind: "prd",
     status: "active",
     retired: false,
+    successor: null,
+    result: null,
+    own_score: null,
     bucket: "EXPLORE",
     r_eff: 0,
     phase: "unknown",
+    can_advance: true,
     ...overrides,
   };
 }

@@ -1,9 +1,10 @@
-import { formatScore, joinFacts, knownPhase } from "../src/buckets";
+import { formatScore, joinFacts, knownPhase, leadsWithBucket } from "../src/buckets";
 import type { ArtifactPlan, Check, RuleSummary } from "../src/protocol";
+import { Headline } from "./Headline";
 import { send } from "./host";
-import { Badge, Headline, Icon } from "./parts";
+import { Badge, Icon } from "./parts";
 
-export function CheckPage({ uri, check, plan }: { uri: string; check: Check; plan: ArtifactPlan }) {
+export function CheckPage({ uri, check, plan }: { uri: string; check: Check; plan: ArtifactPlan | null }) {
   const { artifact, winning_rule: winner } = check;
   const phase = knownPhase(check);
   return (
@@ -12,28 +13,14 @@ export function CheckPage({ uri, check, plan }: { uri: string; check: Check; pla
         id={artifact.id}
         title={check.title}
         facts={joinFacts(artifact.kind, artifact.status, artifact.depth, phase && `phase ${phase}`)}
-        bucket={winner?.action ?? null}
-        score={artifact.r_eff}
+        standing={{ ...check, ...artifact, bucket: winner?.action ?? null }}
+        summary={check.summary}
         message={winner?.message ?? null}
         limit={check.limit}
       />
-      <Steps {...plan} />
+      {plan && <Steps {...plan} />}
       <Findings uri={uri} check={check} />
-      <section>
-        <h2>Rules</h2>
-        <ul class="rows">
-          {check.matched.map((rule) => {
-            const wins = rule.name === winner?.name;
-            const outcome = wins ? "Matches, and wins" : `Matches, but ${winner?.name} comes first`;
-            return (
-              <RuleRow key={rule.name} rule={rule} icon={wins ? "star-full" : "check"} outcome={outcome} />
-            );
-          })}
-          {check.unmatched.map((rule) => (
-            <RuleRow key={rule.name} rule={rule} icon="close" outcome={rule.reason} />
-          ))}
-        </ul>
-      </section>
+      <RuleOutcomes check={check} />
       <section>
         <h2>Quality</h2>
         <div class="meters">
@@ -95,15 +82,30 @@ function Findings({ uri, check }: { uri: string; check: Check }) {
   );
 }
 
-function RuleRow({ rule, icon, outcome }: { rule: RuleSummary; icon: string; outcome: string }) {
-  return (
-    <li class={icon === "close" ? "unmatched" : "matched"}>
+function RuleOutcomes({ check }: { check: Check }) {
+  const winner = check.winning_rule?.name;
+  const muted = !leadsWithBucket(check);
+  const row = (rule: RuleSummary, icon: string, outcome: string) => (
+    <li key={rule.name} class={icon === "close" ? "unmatched" : "matched"}>
       <Icon name={icon} />
       <strong>{rule.name}</strong>
       <span class="aside">
-        <span class="muted">priority {rule.priority}</span> <Badge bucket={rule.action} />
+        <span class="muted">priority {rule.priority}</span> <Badge bucket={rule.action} muted={muted} />
       </span>
       <p class="muted">{outcome}</p>
     </li>
+  );
+  return (
+    <section>
+      <h2>{check.retired ? "Rules, which give a retired artifact no verdict" : "Rules"}</h2>
+      <ul class="rows">
+        {check.matched.map((rule) =>
+          rule.name === winner
+            ? row(rule, "star-full", "Matches, and wins")
+            : row(rule, "check", `Matches, but ${winner} comes first`),
+        )}
+        {check.unmatched.map((rule) => row(rule, "close", rule.reason))}
+      </ul>
+    </section>
   );
 }

@@ -3,15 +3,25 @@ import type { PhaseEntry } from "../src/protocol";
 import { send } from "./host";
 import { classes, Icon } from "./parts";
 
-export function PhaseTrack(props: { uri: string; phases: string[]; current: string; history: PhaseEntry[] }) {
+interface PhaseTrackProps {
+  uri: string;
+  phases: string[];
+  current: string;
+  history: PhaseEntry[];
+  canAdvance: boolean;
+}
+
+export function PhaseTrack(props: PhaseTrackProps) {
   const visited = new Set(props.history.map(({ to }) => to));
   return (
     <section>
       <h2>
         Phase
-        <button type="button" class="link" onClick={() => send({ kind: "advancePhase", uri: props.uri })}>
-          <Icon name="debug-step-over" /> Advance…
-        </button>
+        {props.canAdvance && (
+          <button type="button" class="link" onClick={() => send({ kind: "advancePhase", uri: props.uri })}>
+            <Icon name="debug-step-over" /> Advance…
+          </button>
+        )}
       </h2>
       <ol class="track">
         {props.phases.map((phase) => (

@@ -1,19 +1,36 @@
+import { formatScore } from "../src/buckets";
 import type { Rules } from "../src/protocol";
 import { conditionText } from "./conditionText";
 import { send } from "./host";
 import { Badge } from "./parts";
 
-export function RulesPage({ rules }: Rules) {
+const ADJUSTED_BY_DEPTH = "exploit_reff";
+
+export function RulesPage({ rules, thresholds, depth_adjustments, has_config }: Rules) {
+  const adjustments = Object.entries(depth_adjustments)
+    .filter(([, added]) => added !== 0)
+    .map(([depth, added]) => `${formatScore(added)} for ${depth}`);
+  const values = new Map(
+    Object.entries(thresholds).map(([name, value]) => {
+      const adjusted = name === ADJUSTED_BY_DEPTH && adjustments.length > 0;
+      return [name, adjusted ? `${formatScore(value)} + depth` : formatScore(value)];
+    }),
+  );
   return (
     <article>
       <h1>Rules in force</h1>
       <p class="muted">
-        Of the rules that match an artifact, the one with the lowest priority number wins. Change them in{" "}
-        <button type="button" class="link" onClick={() => send({ kind: "openPath", path: "config.yaml" })}>
-          config.yaml
-        </button>
-        .
+        Of the rules that match an artifact, the one with the lowest priority number wins.{" "}
+        {has_config ? <OpenConfig /> : <CreateConfig />}
       </p>
+      <p class="thresholds">
+        {[...values].map(([name, value]) => (
+          <span key={name}>
+            <span class="muted">{name}</span> <strong>{value}</strong>
+          </span>
+        ))}
+      </p>
+      {adjustments.length > 0 && <p class="muted">Depth adds {adjustments.join(", ")}.</p>}
       <ol class="rows">
         {rules.map(({ name, priority, action, condition, message, source }) => (
           <li key={name}>
@@ -23,11 +40,35 @@ export function RulesPage({ rules }: Rules) {
               <span class="muted">{source === "config" ? "config.yaml" : "built in"}</span>{" "}
               <Badge bucket={action} />
             </span>
-            <p class="condition">{conditionText(condition)}</p>
+            <p class="condition">{conditionText(condition, values)}</p>
             {message && <p class="muted">{message}</p>}
           </li>
         ))}
       </ol>
     </article>
+  );
+}
+
+function OpenConfig() {
+  return (
+    <>
+      Change them in{" "}
+      <button type="button" class="link" onClick={() => send({ kind: "openPath", path: "config.yaml" })}>
+        config.yaml
+      </button>
+      .
+    </>
+  );
+}
+
+function CreateConfig() {
+  return (
+    <>
+      These are the defaults.{" "}
+      <button type="button" class="link" onClick={() => send({ kind: "createConfig" })}>
+        Create config.yaml
+      </button>{" "}
+      to change them.
+    </>
   );
 }

@@ -1,6 +1,14 @@
 // Draws the laid-out graph: edges in SVG, and over them cards that are ordinary buttons.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { formatScore, joinFacts, knownPhase, summarize, verdictIcon, verdictName } from "../src/buckets";
+import {
+  formatScore,
+  joinFacts,
+  knownPhase,
+  shownBucket,
+  summarize,
+  verdictIcon,
+  verdictName,
+} from "../src/buckets";
 import type { MapNode, TrustMap } from "../src/protocol";
 import { send } from "./host";
 import { type Box, edgeLabel, type Layout, layOut, type Point } from "./layout";
@@ -78,7 +86,7 @@ function Drawing({ layout, zoom }: { layout: Layout; zoom: number }) {
 }
 
 function Card({ node, edge, ...box }: Layout["cards"][number]) {
-  const score = node.score ?? (node.retired ? null : node.r_eff);
+  const score = node.retired ? null : (node.own_score ?? node.r_eff);
   const facts = joinFacts(
     node.note,
     edge ? edgeLabel(edge) : null,
@@ -95,7 +103,7 @@ function Card({ node, edge, ...box }: Layout["cards"][number]) {
         limiting: node.limiting,
         "left-out": !node.counted,
       })}
-      data-bucket={node.bucket}
+      data-bucket={shownBucket(node)}
       style={placed(box)}
       title={description}
       aria-label={description}
@@ -107,8 +115,13 @@ function Card({ node, edge, ...box }: Layout["cards"][number]) {
         {score !== null && <span class="score">{formatScore(score)}</span>}
       </span>
       <span class="title">{node.title}</span>
-      <span class="muted detail">
-        {node.note ?? (edge ? edgeLabel(edge) : joinFacts(verdictName(node), knownPhase(node)))}
+      <span class="detail">
+        <span class="muted">
+          {node.note ?? (edge ? edgeLabel(edge) : joinFacts(verdictName(node), knownPhase(node)))}
+        </span>
+        {score !== null && node.r_eff !== null && node.r_eff !== score && (
+          <span class="muted r-eff">R_eff {formatScore(node.r_eff)}</span>
+        )}
       </span>
     </button>
   );

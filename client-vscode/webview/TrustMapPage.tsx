@@ -1,8 +1,8 @@
 import { joinFacts } from "../src/buckets";
 import type { TrustMap } from "../src/protocol";
+import { Headline } from "./Headline";
 import { send } from "./host";
 import { PhaseHistory, PhaseTrack } from "./Phases";
-import { Headline } from "./parts";
 import { TrustGraph } from "./TrustGraph";
 
 export function TrustMapPage({ map }: { map: TrustMap }) {
@@ -11,13 +11,21 @@ export function TrustMapPage({ map }: { map: TrustMap }) {
   return (
     <>
       <Headline
-        {...subject}
+        id={subject.id}
+        title={subject.title}
         facts={joinFacts(subject.kind, subject.status)}
-        score={subject.r_eff}
+        standing={subject}
+        summary={map.summary}
         message={map.message}
         limit={map.limit}
       />
-      <PhaseTrack uri={map.subject} phases={map.phases} current={subject.phase} history={map.history} />
+      <PhaseTrack
+        uri={map.subject}
+        phases={map.phases}
+        current={subject.phase}
+        history={map.history}
+        canAdvance={subject.can_advance}
+      />
       <section>
         <h2>
           Rests on

@@ -10,14 +10,20 @@ const SYMBOLS: Record<string, string> = {
   not_in: "not in",
 };
 
-/** A rule's condition tree as one line, such as `status = draft and r_eff < explore_reff`. */
-export function conditionText(condition: Condition, nested = false): string {
-  if ("not" in condition) return `not (${conditionText(condition.not)})`;
+/** A rule's condition tree as one line, such as `status = draft and r_eff < explore_reff (0.33)`. */
+export function conditionText(condition: Condition, thresholds: Map<string, string>, nested = false): string {
+  if ("not" in condition) return `not (${conditionText(condition.not, thresholds)})`;
   if ("field" in condition) {
     const { field, op, value } = condition;
-    return `${field} ${SYMBOLS[op] ?? op} ${Array.isArray(value) ? `[${value.join(", ")}]` : value}`;
+    return `${field} ${SYMBOLS[op] ?? op} ${valueText(value, thresholds)}`;
   }
   const [word, parts] = "all" in condition ? [" and ", condition.all] : [" or ", condition.any];
-  const text = parts.map((part) => conditionText(part, nested || parts.length > 1)).join(word);
+  const text = parts.map((part) => conditionText(part, thresholds, nested || parts.length > 1)).join(word);
   return nested && parts.length > 1 ? `(${text})` : text;
+}
+
+function valueText(value: unknown, thresholds: Map<string, string>): string {
+  if (Array.isArray(value)) return `[${value.join(", ")}]`;
+  const name = String(value);
+  return thresholds.has(name) ? `${name} (${thresholds.get(name)})` : name;
 }

@@ -7,6 +7,7 @@ import type { Server } from "../server/server";
 export async function advancePhase(server: Server, artifact: vscode.Uri): Promise<void> {
   const uri = artifact.toString();
   const state = await server.call("phase", { uri });
+  if (state.cannot_advance) throw new Error(state.cannot_advance);
   const now = state.current_phase === "unknown" ? "no phase yet" : `now in ${state.current_phase}`;
   const picked = await vscode.window.showQuickPick(phaseItems(state), {
     title: plainText(`Advance ${state.artifact_id} (${now})`),
@@ -21,7 +22,13 @@ export async function advancePhase(server: Server, artifact: vscode.Uri): Promis
     ignoreFocusOut: true,
   });
   if (reason === undefined) return;
-  await server.execute("phaseAdvance", { uri, to: picked.label, reason: reason.trim() ? reason : undefined });
+  await server.execute("phaseAdvance", {
+    uri,
+    to: picked.label,
+    reason: reason.trim() ? reason : undefined,
+    // Someone else may have moved it while the questions were open.
+    expected_phase: state.current_phase,
+  });
 }
 
 function phaseItems({ phases, current_phase, suggested_phase }: PhaseState): vscode.QuickPickItem[] {

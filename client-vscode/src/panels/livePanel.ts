@@ -4,6 +4,7 @@ import { coalesce } from "../coalesce";
 import type { CurrentFile } from "../currentFile";
 import { forgeplanFolder } from "../documents";
 import { errorText, plainText } from "../plainText";
+import { createConfig } from "./createConfig";
 import type { Page, PageRequest } from "./pages";
 
 export interface PageSource {
@@ -75,15 +76,16 @@ export class LivePanel implements vscode.Disposable {
   }
 
   private async answer(request: PageRequest): Promise<unknown> {
+    const folder = this.source?.subject && forgeplanFolder(this.source.subject);
     switch (request.kind) {
       case "ready":
         return this.refresh();
       case "open":
         return this.open(vscode.Uri.parse(request.uri), request.line);
-      case "openPath": {
-        const folder = this.source?.subject && forgeplanFolder(this.source.subject);
+      case "openPath":
         return folder && this.open(vscode.Uri.joinPath(folder, request.path));
-      }
+      case "createConfig":
+        return folder && this.open(await createConfig(folder));
       case "advancePhase":
         return vscode.commands.executeCommand("forgeplan.ui.advancePhase", request.uri);
       case "addEvidence":

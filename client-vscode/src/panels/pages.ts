@@ -4,7 +4,7 @@ import type { ArtifactPlan, Check, PhaseState, Rules, TrustMap } from "../protoc
 export type Page =
   | { kind: "notice"; heading: string; text: string }
   | { kind: "trustMap"; map: TrustMap }
-  | { kind: "check"; uri: string; check: Check; plan: ArtifactPlan }
+  | { kind: "check"; uri: string; check: Check; plan: ArtifactPlan | null }
   | { kind: "rules"; rules: Rules }
   | { kind: "history"; uri: string; state: PhaseState };
 
@@ -14,5 +14,6 @@ export type PageRequest =
   | { kind: "open"; uri: string; line?: number }
   /** `path` is relative to the .forgeplan folder that the page is about. */
   | { kind: "openPath"; path: string }
+  | { kind: "createConfig" }
   | { kind: "advancePhase"; uri: string }
   | { kind: "addEvidence"; uri: string };

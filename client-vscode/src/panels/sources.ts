@@ -1,5 +1,6 @@
 // What each page asks of the server.
 import type * as vscode from "vscode";
+import { leadsWithBucket } from "../buckets";
 import type { ArtifactPlan } from "../protocol";
 import type { Server } from "../server/server";
 import type { PageSource } from "./livePanel";
@@ -24,7 +25,7 @@ export function checkSource(server: Server, subject: vscode.Uri): PageSource {
     subject,
     async load() {
       const check = await server.call("fpfCheck", { uri });
-      const plan = (await server.call("next", { uri })) as ArtifactPlan;
+      const plan = leadsWithBucket(check) ? ((await server.call("next", { uri })) as ArtifactPlan) : null;
       return { title: `Check ${check.artifact.id}`, page: { kind: "check", uri, check, plan } };
     },
   };

@@ -1,10 +1,19 @@
 // The side bar's list of artifacts.
 import * as vscode from "vscode";
-import { BUCKETS, formatScore, joinFacts, knownPhase, summarize } from "../buckets";
+import {
+  BUCKETS,
+  formatScore,
+  joinFacts,
+  knownPhase,
+  leadsWithBucket,
+  shownBucket,
+  summarize,
+  verdictIcon,
+} from "../buckets";
 import type { Overview, Workspace } from "../overview";
 import type { Bucket, Row } from "../protocol";
 import { GROUPINGS, type Group, type Grouping, groupRows, RETIRED, sortRows } from "./grouping";
-import { createTree, openCommand, perWorkspace, type TreeNode, verdictThemeIcon } from "./treeItems";
+import { coloredIcon, createTree, openCommand, perWorkspace, type TreeNode } from "./treeItems";
 
 // VS Code copies every child of an open group to the window on each refresh, so long groups come in pages.
 const PAGE_SIZE = 200;
@@ -84,16 +93,17 @@ function groupNode({ name, rows }: Group): TreeNode {
 
 function artifactNode(row: Row, groupId: string): TreeNode {
   const uri = vscode.Uri.parse(row.uri);
-  const score = row.retired ? row.status : row.r_eff !== null && formatScore(row.r_eff);
+  const score = row.r_eff !== null && formatScore(row.r_eff);
+  const standing = leadsWithBucket(row) ? joinFacts(score, knownPhase(row)) : summarize(row);
   return {
     id: `${groupId} ${row.uri}`,
     label: row.id,
     // The title goes last because a narrow side bar cuts the end off.
-    description: joinFacts(score, knownPhase(row), row.title),
+    description: joinFacts(standing, row.title),
     tooltip: `${row.id}: ${row.title}\n${summarize(row)}\n${joinFacts(row.kind, row.status)}`,
     accessibilityInformation: { label: `${row.id}, ${row.title}, ${summarize(row)}` },
-    iconPath: verdictThemeIcon(row),
-    contextValue: "artifact",
+    iconPath: coloredIcon(verdictIcon(row), shownBucket(row)),
+    contextValue: row.can_advance ? "artifact.canAdvance" : "artifact",
     command: openCommand(uri),
     artifact: uri,
   };

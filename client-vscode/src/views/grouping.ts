@@ -11,6 +11,7 @@ export interface Group {
 }
 
 export const RETIRED = "Retired";
+const EVIDENCE = "Evidence";
 const NO_VERDICT = "No verdict";
 const NO_PHASE = "No phase yet";
 
@@ -20,7 +21,7 @@ const FIRST = {
   kind: ["epic", "prd", "spec", "rfc", "adr"],
   phase: ["shape", "validate", "adi", "code", "test", "audit", "evidence", "done"],
 };
-const LAST = ["evidence", "note", "memory", NO_VERDICT, NO_PHASE, RETIRED];
+const LAST = ["evidence", "note", "memory", NO_VERDICT, EVIDENCE, NO_PHASE, RETIRED];
 const collator = new Intl.Collator("en", { numeric: true });
 
 export function groupRows(rows: Iterable<Row>, grouping: Grouping): Group[] {
@@ -41,7 +42,8 @@ export function sortRows(rows: Row[]): Row[] {
 
 function groupName(row: Row, grouping: Grouping): string {
   if (row.retired) return RETIRED;
-  if (grouping === "bucket") return row.bucket ?? NO_VERDICT;
+  // Under EXPLOIT, a pack that weakens would pass for good news.
+  if (grouping === "bucket") return row.result ? EVIDENCE : (row.bucket ?? NO_VERDICT);
   return grouping === "kind" ? row.kind : knownPhase(row) || NO_PHASE;
 }
 

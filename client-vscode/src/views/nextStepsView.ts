@@ -1,11 +1,12 @@
 // The side bar's list of the changes that would lift the most artifacts.
 import * as vscode from "vscode";
+import { bucketIcon } from "../buckets";
 import { coalesce } from "../coalesce";
 import type { Overview, Workspace } from "../overview";
 import { errorText } from "../plainText";
 import type { RankedChange, WorkspacePlan } from "../protocol";
 import type { Server } from "../server/server";
-import { createTree, openCommand, perWorkspace, type TreeNode, verdictThemeIcon } from "./treeItems";
+import { coloredIcon, createTree, openCommand, perWorkspace, type TreeNode } from "./treeItems";
 
 const VIEW_ID = "forgeplan.nextSteps";
 
@@ -61,7 +62,7 @@ function changeNode(change: RankedChange, workspace: Workspace): TreeNode {
         return {
           label: id,
           description: `${from ?? "no verdict"} → ${to ?? "no verdict"}`,
-          iconPath: verdictThemeIcon({ bucket: to, retired: false }),
+          iconPath: coloredIcon(bucketIcon(to), to),
           command: uri ? openCommand(vscode.Uri.parse(uri)) : undefined,
         };
       });

@@ -8,19 +8,20 @@ import { plainText } from "../plainText";
 export function registerStatusBar(overview: Overview, current: CurrentFile): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("verdict", vscode.StatusBarAlignment.Left);
   item.name = "Forgeplan Verdict";
-  item.command = "forgeplan.ui.advancePhase";
 
   function update() {
     const found = current.editor && overview.find(current.editor.document.uri);
     if (!found) return item.hide();
     const { row, workspace } = found;
     item.text = `$(${verdictIcon(row)}) ${plainText(summarize(row))}`;
-    const lines = [`${row.id}: ${row.title}`, workspace.error, "Click to advance the phase"];
+    item.command = row.can_advance ? "forgeplan.ui.advancePhase" : undefined;
+    const offer = row.can_advance && "Click to advance the phase";
+    const lines = [`${row.id}: ${row.title}`, workspace.error, offer];
     item.tooltip = plainText(lines.filter(Boolean).join("\n"));
-    item.accessibilityInformation = {
-      label: `${row.id}, ${summarize(row)}. Advance the phase`,
-      role: "button",
-    };
+    const label = `${row.id}, ${summarize(row)}`;
+    item.accessibilityInformation = row.can_advance
+      ? { label: `${label}. Advance the phase`, role: "button" }
+      : { label, role: "status" };
     item.show();
   }
 

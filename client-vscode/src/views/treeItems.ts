@@ -1,8 +1,8 @@
 // What the two trees of the side bar have in common. Labels and tooltips are plain strings, never Markdown.
 import * as vscode from "vscode";
-import { BUCKETS, verdictIcon } from "../buckets";
+import { BUCKETS } from "../buckets";
 import type { Workspace } from "../overview";
-import type { Row } from "../protocol";
+import type { Bucket } from "../protocol";
 
 export interface TreeNode extends vscode.TreeItem {
   children?: () => TreeNode[];
@@ -43,9 +43,9 @@ export function perWorkspace(
   });
 }
 
-export function verdictThemeIcon(verdict: Pick<Row, "bucket" | "retired">): vscode.ThemeIcon {
-  const color = verdict.bucket ? BUCKETS[verdict.bucket].color : "descriptionForeground";
-  return new vscode.ThemeIcon(verdictIcon(verdict), new vscode.ThemeColor(color));
+export function coloredIcon(icon: string, bucket: Bucket | null): vscode.ThemeIcon {
+  const color = bucket ? BUCKETS[bucket].color : "descriptionForeground";
+  return new vscode.ThemeIcon(icon, new vscode.ThemeColor(color));
 }
 
 export function openCommand(uri: vscode.Uri): vscode.Command {
