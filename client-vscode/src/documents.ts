@@ -1,21 +1,37 @@
 // Which files are Forgeplan's.
 import * as vscode from "vscode";
+import { LinkedFolders } from "./linkedFolders";
 
-export const ARTIFACTS = { scheme: "file", pattern: "**/.forgeplan/**/*.md" };
+const ARTIFACTS = { scheme: "file", pattern: "**/.forgeplan/**/*.md" };
 export const SERVED_DOCUMENTS = [ARTIFACTS, { scheme: "file", pattern: "**/.forgeplan/config.yaml" }];
 
-export function isServed(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(SERVED_DOCUMENTS, document) > 0;
+/** What the server is sent: behind a symlink, a workspace's file may have any path. */
+export const SYNCED_DOCUMENTS = [
+  { scheme: "file", pattern: "**/*.md" },
+  { scheme: "file", pattern: "**/config.yaml" },
+];
+
+/** Kept up to date by the overview. */
+export const linkedFolders = new LinkedFolders();
+
+/** The URI by which the server's rows know a file. */
+export function throughLink(uri: vscode.Uri): vscode.Uri {
+  return uri.scheme === "file" ? vscode.Uri.file(linkedFolders.throughLink(uri.fsPath)) : uri;
 }
 
-export function mayBeArtifact(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(ARTIFACTS, document) > 0;
+export function isServed(uri: vscode.Uri): boolean {
+  return uri.scheme === "file" && /\/\.forgeplan\/(.+\.md|config\.yaml)$/.test(throughLink(uri).path);
+}
+
+export function mayBeArtifact(uri: vscode.Uri): boolean {
+  return uri.path.endsWith(".md") && isServed(uri);
 }
 
 /** The nearest .forgeplan folder at or above `uri`. */
 export function forgeplanFolder(uri: vscode.Uri): vscode.Uri | undefined {
-  const path = uri.path.match(/^.*\/\.forgeplan(?=\/|$)/)?.[0];
-  return path ? uri.with({ path }) : undefined;
+  const linked = throughLink(uri);
+  const path = linked.path.match(/^.*\/\.forgeplan(?=\/|$)/)?.[0];
+  return path ? linked.with({ path }) : undefined;
 }
 
 /** Whether a folder of this window holds a .forgeplan folder, or lies inside one. */

@@ -7,6 +7,7 @@ import { registerPanels } from "./panels/register";
 import { Server } from "./server/server";
 import { registerSuggestWhileTyping } from "./suggestWhileTyping";
 import { registerArtifactsView } from "./views/artifactsView";
+import { registerEditorMenus } from "./views/editorMenus";
 import { registerNextStepsView } from "./views/nextStepsView";
 import { registerServerStatus } from "./views/serverStatus";
 import { registerStatusBar } from "./views/statusBar";
@@ -26,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
     current,
     registerServerStatus(server),
     registerStatusBar(overview, current),
+    registerEditorMenus(overview),
     registerArtifactsView(overview, context.workspaceState),
     registerNextStepsView(server, overview),
     registerSuggestWhileTyping(server, log),
@@ -46,7 +48,8 @@ export function deactivate(): Promise<void> | undefined {
 function startWhenNeeded(server: Server): vscode.Disposable {
   async function look() {
     if (server.state.name !== "idle") return;
-    if (vscode.workspace.textDocuments.some(isServed) || (await windowHasWorkspace())) server.startIfIdle();
+    if (vscode.workspace.textDocuments.some(({ uri }) => isServed(uri)) || (await windowHasWorkspace()))
+      server.startIfIdle();
   }
 
   void look();
@@ -54,7 +57,7 @@ function startWhenNeeded(server: Server): vscode.Disposable {
   return vscode.Disposable.from(
     disk,
     vscode.workspace.onDidChangeWorkspaceFolders(look),
-    vscode.workspace.onDidOpenTextDocument((document) => isServed(document) && server.startIfIdle()),
+    vscode.workspace.onDidOpenTextDocument(({ uri }) => isServed(uri) && server.startIfIdle()),
     disk.onDidCreate(() => server.startIfIdle()),
   );
 }

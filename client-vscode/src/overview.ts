@@ -1,6 +1,7 @@
 // The client's copy of the server's overview: one row for each artifact of each workspace.
 import * as vscode from "vscode";
 import { coalesce } from "./coalesce";
+import { linkedFolders, throughLink } from "./documents";
 import type { OverviewUpdate, Row } from "./protocol";
 import type { Server } from "./server/server";
 
@@ -46,8 +47,9 @@ export class Overview implements vscode.Disposable {
   }
 
   find(uri: vscode.Uri): { row: Row; workspace: Workspace } | undefined {
+    const key = throughLink(uri).toString();
     for (const workspace of this.byUri.values()) {
-      const row = workspace.rows.get(uri.toString());
+      const row = workspace.rows.get(key);
       if (row) return { row, workspace };
     }
     return undefined;
@@ -66,9 +68,12 @@ export class Overview implements vscode.Disposable {
   }
 
   private apply({ workspace: uri, name, error, closed, changed, removed }: OverviewUpdate): void {
+    const root = vscode.Uri.parse(uri).fsPath;
     if (closed) {
+      linkedFolders.forget(root);
       this.byUri.delete(uri);
     } else {
+      linkedFolders.learn(root);
       const rows = this.byUri.get(uri)?.rows ?? new Map<string, Row>();
       for (const gone of removed) rows.delete(normalize(gone));
       for (const row of changed) rows.set(normalize(row.uri), row);

@@ -10,7 +10,7 @@ export function registerSuggestWhileTyping(server: Server, log: vscode.LogOutput
   return vscode.workspace.onDidChangeTextDocument(async ({ document, contentChanges, reason }) => {
     const [change] = contentChanges;
     if (!change || reason || !/^(\w|\w*: )$/.test(change.text) || server.state.name !== "running") return;
-    if (document !== vscode.window.activeTextEditor?.document || !isServed(document)) return;
+    if (document !== vscode.window.activeTextEditor?.document || !isServed(document.uri)) return;
     const { start } = change.range;
     const before = document.lineAt(start).text.slice(0, start.character);
     const startsValue = change.text.endsWith(": ") || /^\w+: $/.test(before);

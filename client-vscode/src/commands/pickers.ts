@@ -17,8 +17,8 @@ export async function chooseArtifact(argument: ArtifactArgument, current: Curren
   if (typeof argument === "string") return vscode.Uri.parse(argument);
   if (argument instanceof vscode.Uri) return argument;
   if (argument?.artifact) return argument.artifact;
-  const document = current.editor?.document;
-  return document && mayBeArtifact(document) ? document.uri : pickArtifact(overview);
+  const uri = current.editor?.document.uri;
+  return uri && mayBeArtifact(uri) ? uri : pickArtifact(overview);
 }
 
 export async function pickArtifact(overview: Overview): Promise<vscode.Uri | undefined> {

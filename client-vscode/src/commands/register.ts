@@ -1,6 +1,7 @@
 // The extension's own commands. They live under forgeplan.ui, because the client registers the server's.
 import * as vscode from "vscode";
 import type { CurrentFile } from "../currentFile";
+import { throughLink } from "../documents";
 import type { Overview } from "../overview";
 import type { Panels } from "../panels/register";
 import { checkSource, historySource, rulesSource, trustMapSource } from "../panels/sources";
@@ -29,12 +30,12 @@ export function registerCommands(
   const commands: Record<string, (...args: never[]) => unknown> = {
     advancePhase: onArtifact((uri) => advancePhase(server, uri)),
     addEvidence: onArtifact((uri) => server.call("addEvidence", { uri: uri.toString() })),
-    checkArtifact: onArtifact((uri) => report.show(checkSource(server, uri))),
-    showPhaseHistory: onArtifact((uri) => report.show(historySource(server, uri))),
+    checkArtifact: onArtifact((uri) => report.show(checkSource(server, throughLink(uri)))),
+    showPhaseHistory: onArtifact((uri) => report.show(historySource(server, throughLink(uri)))),
     showTrustMap: onArtifact(async (uri) => {
       // The map follows the editor, so the two must start on the same file.
       await vscode.window.showTextDocument(uri, { viewColumn: current.editor?.viewColumn });
-      trustMap.show(trustMapSource(server, uri));
+      trustMap.show(trustMapSource(server, throughLink(uri)));
     }),
     async showRules() {
       if (!(await waitForServer(server))) return;

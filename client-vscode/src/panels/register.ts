@@ -1,7 +1,7 @@
 // The two panels: the trust map, which follows the editor, and the report that was last asked for.
 import * as vscode from "vscode";
 import type { CurrentFile } from "../currentFile";
-import { mayBeArtifact } from "../documents";
+import { mayBeArtifact, throughLink } from "../documents";
 import type { Overview } from "../overview";
 import type { Server } from "../server/server";
 import { LivePanel } from "./livePanel";
@@ -23,8 +23,8 @@ export function registerPanels(
 
   function followEditor() {
     // Any other file leaves the last map in place, to be read beside the code.
-    const document = current.editor?.document;
-    if (document && mayBeArtifact(document)) trustMap.follow(trustMapSource(server, document.uri));
+    const uri = current.editor?.document.uri;
+    if (uri && mayBeArtifact(uri)) trustMap.follow(trustMapSource(server, throughLink(uri)));
   }
 
   function refresh() {
@@ -38,6 +38,8 @@ export function registerPanels(
     trustMap,
     report,
     current.onDidChange(followEditor),
+    // Only once its workspace is known can a file behind a symlink be told from other Markdown.
+    server.onDidChangeState(({ name }) => name === "running" && followEditor()),
     overview.onDidRevise(refresh),
     vscode.window.registerWebviewPanelSerializer("forgeplan.trustMap", {
       deserializeWebviewPanel: async (panel) => trustMap.adopt(panel),

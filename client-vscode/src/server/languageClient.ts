@@ -9,7 +9,7 @@ import {
   RevealOutputChannelOn,
   ShowMessageNotification,
 } from "vscode-languageclient/node";
-import { SERVED_DOCUMENTS } from "../documents";
+import { isServed, SYNCED_DOCUMENTS } from "../documents";
 import { plainText } from "../plainText";
 import type { LastingCommands } from "./lastingCommands";
 import type { PendingRequests } from "./pendingRequests";
@@ -28,7 +28,7 @@ export function createClient(
   requests: PendingRequests,
 ): LanguageClient {
   const client = new QuietClient("forgeplan", "Forgeplan", async () => child, {
-    documentSelector: SERVED_DOCUMENTS,
+    documentSelector: SYNCED_DOCUMENTS,
     outputChannel: log,
     revealOutputChannelOn: RevealOutputChannelOn.Never,
     initializationOptions: () => {
@@ -38,7 +38,11 @@ export function createClient(
     synchronize: { configurationSection: "forgeplan" },
     markdown: { isTrusted: false, supportHtml: false },
     middleware: {
-      sendRequest: (type, params, token, next) => requests.track(next(type, params, token)),
+      async sendRequest(type, params, token, next) {
+        // Ordinary Markdown must never wait for this server.
+        if (isAboutOtherDocument(params)) return null as never;
+        return requests.track(next(type, params, token));
+      },
       async provideCodeActions(document, range, context, token, next) {
         const actions = await next(document, range, context, token);
         for (const action of actions ?? []) {
@@ -62,4 +66,9 @@ export function createClient(
     else void vscode.window.showInformationMessage(text);
   });
   return client;
+}
+
+function isAboutOtherDocument(params: unknown): boolean {
+  const uri = (params as { textDocument?: { uri: string } } | undefined)?.textDocument?.uri;
+  return uri !== undefined && !isServed(vscode.Uri.parse(uri));
 }

@@ -2,12 +2,12 @@
 // VS Code keeps a document open after its file is deleted, and for minutes after its tab is closed.
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { SERVED_DOCUMENTS } from "../documents";
+import { SYNCED_DOCUMENTS } from "../documents";
 
 /** For a client that has started, and so has sent the documents that are open already. */
 export function reportUnedited(client: LanguageClient): vscode.Disposable {
   async function report(document: vscode.TextDocument) {
-    if (document.isDirty || !vscode.languages.match(SERVED_DOCUMENTS, document)) return;
+    if (document.isDirty || !vscode.languages.match(SYNCED_DOCUMENTS, document)) return;
     const { version } = document;
     // A first edit arrives before the news that its document is dirty. After a round trip to the window
     // that news is in, and the client has sent its own didOpen or didChange.
