@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
+import psutil
 from playwright.sync_api import Browser, Page, ViewportSize, expect, sync_playwright
 
 from tests.vscode.window import Window
@@ -76,6 +77,22 @@ class CodeServer:
         return {
             path: path.read_text() for path in self.profile.glob("logs/*/*/forgeplan-lsp.*/Forgeplan.log")
         }
+
+    def newest_server(self) -> psutil.Process:
+        servers = [
+            process
+            for process in psutil.Process().children(recursive=True)
+            if str(self.storage) in " ".join(process.as_dict(["cmdline"])["cmdline"] or [])
+        ]
+        return max(servers, key=psutil.Process.create_time)
+
+    def restart_server(self, window: Window) -> None:
+        def starts() -> int:
+            return "".join(self.logs().values()).count("The server is running")
+
+        before = starts()
+        window.run("Forgeplan: Restart Server")
+        wait_for(lambda: starts() > before)
 
     @contextmanager
     def window(self, target: Path, size: tuple[int, int] = (1440, 900), scale: float = 1) -> Iterator[Window]:

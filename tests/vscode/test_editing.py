@@ -21,7 +21,7 @@ def test_the_verdict_is_explained_and_follows_unsaved_evidence(window, project):
     expect(hover).to_contain_text("r_eff (0.00) < exploit_reff (0.66)")
     window.page.keyboard.press("Escape")
 
-    window.page.locator(".tab.active").dblclick()  # or the next file would replace this preview tab
+    window.keep_tab()
     window.open("EVID-002")
     window.replace_line("verdict: refutes", "verdict: weakens")
     expect(problems).to_contain_text("partial_trust_investigate")

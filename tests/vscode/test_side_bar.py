@@ -58,7 +58,6 @@ def test_an_empty_window_fills_when_a_workspace_appears_and_long_groups_are_page
         window.row("Show more").click()
         expect(window.row("PRD-201")).to_be_visible()
 
-        window.run("View: Close All Editors")  # an open file would stay listed, as its text still counts
         shutil.rmtree(project / ".forgeplan")
         window.page.get_by_role("button", name="Open the Example").wait_for()
 

@@ -17,13 +17,6 @@ from tests.vscode.code_server import wait_for
 from tests.vscode.window import expect_verdict
 
 
-def servers_of(editor):
-    found = psutil.Process().children(recursive=True)
-    return [
-        each for each in found if str(editor.storage) in " ".join(each.as_dict(["cmdline"])["cmdline"] or [])
-    ]
-
-
 def test_a_fresh_profile_needs_no_other_step(editor, project):
     shutil.rmtree(editor.storage, ignore_errors=True)
     with editor.window(project) as window:
@@ -97,7 +90,7 @@ def test_a_server_of_the_users_own(editor, project, tmp_path):
 def test_the_server_comes_back_after_a_restart_and_after_a_crash(editor, window):
     expect_verdict(window)
     for stop in (lambda _: window.run("Forgeplan: Restart Server"), psutil.Process.kill):
-        newest = max(servers_of(editor), key=psutil.Process.create_time)
+        newest = editor.newest_server()
         stop(newest)
         wait_for(lambda newest=newest: not newest.is_running())
         window.run("Forgeplan: Show Phase History")

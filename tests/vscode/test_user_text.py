@@ -49,6 +49,6 @@ def test_markup_stays_text(editor, project):
         (project / ".forgeplan" / "state" / "PRD-003.yaml").write_text(json.dumps({"current_phase": MARKUP}))
         expect(window.status).not_to_contain_text("done")
         window.run("Notifications: Clear All Notifications")
-        window.status.click()
+        window.run("Forgeplan: Advance Phase")
         expect(window.notifications).to_contain_text("[go](command:")
         expect(window.notifications.locator(RENDERED)).to_have_count(0)

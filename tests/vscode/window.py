@@ -1,6 +1,7 @@
 """What a user does in a VS Code window. Each step waits for its own effect."""
 
 import re
+from pathlib import Path
 
 from playwright.sync_api import FrameLocator, Locator, Page, expect
 
@@ -48,6 +49,17 @@ class Window:
         expect(self.editor).to_have_attribute("data-uri", re.compile(re.escape(name)))
         expect(self.editor).to_have_class(re.compile(r"\bfocused\b"))
 
+    def open_path(self, file: Path) -> None:
+        """Opens a file by this very path, where a symlink gives it a second one."""
+        self.page.keyboard.press("F1")
+        self.quick_input.fill(str(file))
+        self.choose(file.name)
+        expect(self.editor).to_have_attribute("data-uri", re.compile(re.escape(str(file))))
+
+    def keep_tab(self) -> None:
+        """Or the next file would replace this preview tab."""
+        self.active_tab.dblclick()
+
     def line(self, text: str) -> Locator:
         # The editor draws spaces as U+00A0.
         pattern = re.compile(r"\s".join(map(re.escape, text.split(" "))))
@@ -86,20 +98,27 @@ class Window:
     def card(self, artifact_id: str) -> Locator:
         return self.webview.locator(f'.card[aria-label^="{artifact_id}:"]')
 
+    def wait_for_late_starters(self) -> None:
+        """VS Code takes the bulb away, and drops a click on it, whenever code actions gain a provider.
+
+        Two come seconds after the window is usable: the Markdown server, and the workbench's last phase.
+        """
+        languages = self.page.locator('[id="status.languageStatus"]')
+        expect(languages).to_have_attribute("aria-label", re.compile("Markdown link validation"))
+        self.page.wait_for_function(
+            "() => performance.getEntriesByName('code/didCreateWorkbenchContributions/4').length"
+        )
+
     def open_light_bulb(self, line: str, line_without_one: str) -> None:
         """The bulb follows the cursor late, so only one that has gone and come back holds still."""
+        self.wait_for_late_starters()
         bulb = self.editor.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']")
         expect(bulb.first).to_be_visible()
         self.click_line(line_without_one)
         expect(bulb).to_have_count(0)
         self.click_line(line)
-        actions = self.page.locator(".action-widget .monaco-list-row.action")
         bulb.first.click()
-        try:
-            expect(actions.first).to_be_visible(timeout=10_000)
-        except AssertionError:  # now and then a click this early opens no menu
-            bulb.first.click()
-            expect(actions.first).to_be_visible()
+        expect(self.page.locator(".action-widget .monaco-list-row.action").first).to_be_visible()
 
     def pick_action(self, text: str) -> None:
         """Picks from the light bulb's menu, which ignores the mouse until it has moved."""

@@ -21,6 +21,10 @@ def write_evidence(
     return write_artifact(project, "evidence", artifact_id, body, links=links, **fields)
 
 
+def artifact_file(project: Path, artifact_id: str) -> Path:
+    return next(project.glob(f".forgeplan/*/{artifact_id}*.md"))
+
+
 def phase_state(project: Path, artifact_id: str) -> str:
     file = project / ".forgeplan" / "state" / f"{artifact_id}.yaml"
     return file.read_text(encoding="utf-8") if file.exists() else ""
