@@ -40,9 +40,9 @@ local line = vim.fn.search('refutes', 'cw') - 1
 local column = vim.fn.col('.') - 1
 vim.api.nvim_buf_set_text(pack, line, column, line, column + #'refutes', { 'supports' })
 until_('the verdict follow an unsaved edit', function() return diagnostic(prd, 'high_trust_exploit') end)
-act("Rewrite as 'verdict: supports'")
+act("Add 'verdict: supports'")
 until_('the fix', function() return not diagnostic(pack, 'evidence-field-form') end)
-seen.fixed = vim.api.nvim_buf_get_lines(pack, line, line + 2, true)
+seen.fixed = vim.api.nvim_buf_get_lines(pack, 0, -1, true)
 
 vim.api.nvim_set_current_buf(prd)
 vim.fn.search('Оплата', 'cw')

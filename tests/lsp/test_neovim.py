@@ -38,5 +38,5 @@ def test_the_round_with_the_documented_set_up(tmp_path):
     assert re.search(
         r"Matched rules.*low_trust_explore.*Unmatched rules.*high_trust_exploit", seen["hover"], re.S
     )
-    assert seen["fixed"] == ["verdict: supports", "Note: нет 🙂"]
+    assert {"verdict: supports", "- verdict: supports — нет 🙂"} < set(seen["fixed"])
     assert cli(folder, "phase", "show", "PRD-001", "--json").json["current_phase"] == "done"
