@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NPM := npm --prefix client-vscode
+PROTOCOL := $(BIN)/python client-vscode/scripts/protocol_schema.py
 VENV := .venv/.ready
 NODE := client-vscode/node_modules/.ready
 
-.PHONY: run test check vsix screenshot schema bench fuzz
+.PHONY: run test check vsix screenshot generate bench fuzz
 
 run: $(VENV) $(NODE)
 	@$(BIN)/forgeplan-lsp fpf check --all --workspace docs/example
@@ -18,6 +19,7 @@ check: $(VENV) $(NODE)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(PROTOCOL) | $(NPM) run --silent types -- --check
 	$(NPM) run --silent check
 
 # TARGET is one of vsce's platforms, such as darwin-arm64. The default is this machine's.
@@ -27,8 +29,9 @@ vsix: $(VENV) $(NODE)
 screenshot: $(VENV) $(NODE)
 	$(BIN)/python -m tests.vscode.screenshot
 
-schema: $(VENV)
+generate: $(VENV) $(NODE)
 	$(BIN)/forgeplan-lsp schema > docs/config.schema.json
+	$(PROTOCOL) | $(NPM) run --silent types
 
 bench: $(VENV)
 	$(BIN)/python -m tests.bench $(ARGS)

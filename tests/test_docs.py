@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from forgeplan_lsp.engine.checks.table import BY_KIND, FOR_EVERY_KIND
-from forgeplan_lsp.engine.codes import CODES
-from forgeplan_lsp.engine.config import preset_rules
+from forgeplan_lsp.diagnostics.registry import CODES
+from forgeplan_lsp.engine.checks.table import ALL_CHECKS
+from forgeplan_lsp.engine.rules.config import preset_rules
 from forgeplan_lsp.engine.vocabulary import PRESETS
 from tests.support import REPO
 from tests.workspaces import artifact, check, in_memory
@@ -23,9 +23,9 @@ def yaml_blocks(name):
 
 
 def test_every_code_has_one_entry_with_its_severity():
-    checks = [*FOR_EVERY_KIND, *(it for group in BY_KIND.values() for it in group)]
+    severities = {it.name: it.severity for it in [*CODES.values(), *ALL_CHECKS]}
     entries = re.findall(r"^\| `([\w-]+)` \| (\S+) \| [^|]+ \| [^|]+ \|$", page("diagnostics.md"), re.M)
-    assert sorted(entries) == sorted([*CODES.items(), *((it.name, it.severity) for it in checks)])
+    assert sorted(entries) == sorted(severities.items())
 
 
 def test_every_preset_rule_has_its_entry():

@@ -45,6 +45,7 @@ export function PhaseHistory({ history }: { history: PhaseEntry[] }) {
       {history.length === 0 && <p class="muted">No phase has been recorded yet.</p>}
       <ol class="history">
         {history
+          .map(asText)
           .map(({ from, to, at, reason }) => (
             <li key={`${at} ${to}`}>
               <span>
@@ -61,6 +62,12 @@ export function PhaseHistory({ history }: { history: PhaseEntry[] }) {
       </ol>
     </section>
   );
+}
+
+/** A state file that was edited by hand may lack a value, or hold a list in its place. */
+function asText({ from, to, at, reason }: PhaseEntry) {
+  const text = (value: unknown = "") => (typeof value === "string" ? value : JSON.stringify(value));
+  return { from: text(from), to, at: text(at), reason: text(reason) };
 }
 
 function localTime(timestamp: string): string {

@@ -6,7 +6,7 @@ import { Badge } from "./parts";
 
 const ADJUSTED_BY_DEPTH = "exploit_reff";
 
-export function RulesPage({ rules, thresholds, depth_adjustments, has_config }: Rules) {
+export function RulesPage({ rules, thresholds = {}, depth_adjustments = {}, has_config }: Rules) {
   const adjustments = Object.entries(depth_adjustments)
     .filter(([, added]) => added !== 0)
     .map(([depth, added]) => `${formatScore(added)} for ${depth}`);
@@ -32,18 +32,20 @@ export function RulesPage({ rules, thresholds, depth_adjustments, has_config }: 
       </p>
       {adjustments.length > 0 && <p class="muted">Depth adds {adjustments.join(", ")}.</p>}
       <ol class="rows">
-        {rules.map(({ name, priority, action, condition, message, source }) => (
-          <li key={name}>
-            <span class="muted">{priority}</span>
-            <strong>{name}</strong>
-            <span class="aside">
-              <span class="muted">{source === "config" ? "config.yaml" : "built in"}</span>{" "}
-              <Badge bucket={action} />
-            </span>
-            <p class="condition">{conditionText(condition, values)}</p>
-            {message && <p class="muted">{message}</p>}
-          </li>
-        ))}
+        {rules
+          .filter((rule) => "condition" in rule)
+          .map(({ name, priority, action, condition, message, source }) => (
+            <li key={name}>
+              <span class="muted">{priority}</span>
+              <strong>{name}</strong>
+              <span class="aside">
+                <span class="muted">{source === "config" ? "config.yaml" : "built in"}</span>{" "}
+                <Badge bucket={action} />
+              </span>
+              <p class="condition">{conditionText(condition, values)}</p>
+              {message && <p class="muted">{message}</p>}
+            </li>
+          ))}
       </ol>
     </article>
   );

@@ -12,12 +12,12 @@ const SYMBOLS: Record<string, string> = {
 
 /** A rule's condition tree as one line, such as `status = draft and r_eff < explore_reff (0.33)`. */
 export function conditionText(condition: Condition, thresholds: Map<string, string>, nested = false): string {
-  if ("not" in condition) return `not (${conditionText(condition.not, thresholds)})`;
   if ("field" in condition) {
     const { field, op, value } = condition;
     return `${field} ${SYMBOLS[op] ?? op} ${valueText(value, thresholds)}`;
   }
-  const [word, parts] = "all" in condition ? [" and ", condition.all] : [" or ", condition.any];
+  if (condition.not) return `not (${conditionText(condition.not, thresholds)})`;
+  const [word, parts] = condition.all ? [" and ", condition.all] : [" or ", condition.any ?? []];
   const text = parts.map((part) => conditionText(part, thresholds, nested || parts.length > 1)).join(word);
   return nested && parts.length > 1 ? `(${text})` : text;
 }

@@ -5,7 +5,7 @@ from collections import defaultdict
 from statistics import median
 from time import perf_counter
 
-from forgeplan_lsp.engine.reading import parse_file
+from forgeplan_lsp.engine.file_roles import parse_file
 from tests.bench.layouts import connected
 from tests.bench.sessions import Marksman, Ours, milliseconds, p95, ready, table
 from tests.workspaces import pack, write

@@ -7,7 +7,6 @@ import pytest
 from sarif_pydantic import Sarif
 
 from tests.editor_client import Editor
-from tests.support import copy_corpus
 from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
 
 SEVERITIES = (None, "error", "warning", "information", "hint")
@@ -20,8 +19,8 @@ AWKWARD_FILES = {
 }
 
 
-def test_it_shows_what_the_editor_shows(tmp_path):
-    folder = copy_corpus(tmp_path)
+def test_it_shows_what_the_editor_shows(tmp_path, copy_large):
+    folder = copy_large(tmp_path)
     paths = list(from_disk(folder).files)
     with Editor(folder) as editor:
         for path in paths:
@@ -35,7 +34,7 @@ def test_it_shows_what_the_editor_shows(tmp_path):
     linted = [
         (it["file"], it["line"], it["code"], it["severity"]) for it in cli(folder, "lint", "--json").json
     ]
-    assert len(linted) > 500
+    assert len(linted) > 200
     assert sorted(linted) == sorted(shown)
 
 
@@ -93,11 +92,11 @@ def test_fix_keeps_every_other_byte(tmp_path):
     assert (tmp_path / ".forgeplan/evidence/EVID-001.md").stat().st_mode & 0o777 == 0o640
 
 
-def test_fixing_the_corpus_moves_no_score_and_is_done_in_one_run(tmp_path):
+def test_fixing_a_large_workspace_moves_no_score_and_is_done_in_one_run(tmp_path, copy_large):
     def scores():
         return [it["artifact"] for it in cli(tmp_path, "fpf", "check", "--all", "--json").json]
 
-    copy_corpus(tmp_path)
+    copy_large(tmp_path)
     before = scores()
     forms = cycle([r"- **\1**: `\2`", r"| \1 | \2 |", r"* \1: \2 (rechecked)"])
     for path in sorted(tmp_path.glob(".forgeplan/evidence/*.md")):

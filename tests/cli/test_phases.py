@@ -6,7 +6,7 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.engine.phases import advanced, opening_state, read_state
+from forgeplan_lsp.engine.syntax.phase_state import advanced, opening_state, read_state
 from tests.workspaces import NOW, artifact, cli, in_memory, snapshot, write
 
 STATE = "state/PRD-001.yaml"

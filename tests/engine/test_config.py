@@ -4,8 +4,8 @@ import jsonschema
 import pytest
 import yaml
 
-from forgeplan_lsp.engine.config_schema import json_schema
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.rules.config_schema import json_schema
 from tests.support import REPO
 from tests.workspaces import artifact, check, in_memory, pack
 
@@ -109,7 +109,7 @@ def test_extend_merges_by_name_and_ties_go_to_the_first_written():
 
 
 def test_the_published_schema_is_current():
-    assert json.loads((REPO / "docs/config.schema.json").read_text()) == json_schema(), "run `make schema`"
+    assert json.loads((REPO / "docs/config.schema.json").read_text()) == json_schema(), "run `make generate`"
 
 
 def test_the_schema_accepts_real_configs_and_refuses_a_typo():

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.engine.text import apply_edits
-from forgeplan_lsp.engine.yaml_tree import double_quoted, parse_yaml
+from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted, parse_yaml
 from tests.workspaces import problems
 
 QUOTE, COLON, UNCLOSED, UNOPENED = "quote is never closed", "colon", "is never closed", "never opened"
@@ -86,7 +85,7 @@ def test_a_missing_colon_in_braces_does_not_drop_the_clause(entry):
 def test_quoting_a_title_keeps_its_characters():
     text = "---\nid: PRD-001\ntitle: Ship: 😀 👩‍💻 𠮷\xa0é\n---\n"
     (problem,) = problems({"prds/PRD-001.md": text}, "prds/PRD-001.md")
-    assert 'title: "Ship: 😀 👩‍💻 𠮷\xa0é"\n' in apply_edits(text, problem.fixes[0].edits)
+    assert 'title: "Ship: 😀 👩‍💻 𠮷\xa0é"\n' in problem.fixes[0].change.files[0].after.decode()
 
 
 @given(st.text(st.characters(codec="utf-8") | st.sampled_from('"\\ \t\n\x7f\x85\u2028\u2029\ufeff\uffff')))

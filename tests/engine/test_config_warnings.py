@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from forgeplan_lsp.engine.text import Span
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.operations.lint import entries
 from tests.workspaces import artifact, in_memory, problems
 

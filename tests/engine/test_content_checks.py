@@ -3,7 +3,7 @@
 import pytest
 
 from forgeplan_lsp.engine.checks.review import checks_for
-from forgeplan_lsp.engine.checks.table import CHECK_NAMES
+from forgeplan_lsp.engine.checks.table import ALL_CHECKS
 from tests.workspaces import artifact, check, in_memory, path_of, problems
 
 FR = "## Functional Requirements\n"
@@ -66,7 +66,7 @@ def test_the_frontmatter_calls_for_sections():
 def test_how_many_apply(name, depth, count):
     checks = checks_for(in_memory(artifact(name, depth=depth)).graph[path_of(name)])
     assert sum(check.lowers_formality for check in checks) == count
-    assert len(set(CHECK_NAMES)) == 56
+    assert len({it.name for it in ALL_CHECKS}) == 56
 
 
 def test_silencing_leaves_formality_alone():

@@ -8,16 +8,19 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from forgeplan_lsp.editor.actions import actions, safe_edits
-from forgeplan_lsp.editor.diagnostics import open_diagnostics
+from forgeplan_lsp.diagnostics.registry import all_safe_fixes, open_diagnostics
+from forgeplan_lsp.editor.actions import actions
 from forgeplan_lsp.editor.settings import Settings
-from forgeplan_lsp.engine.text import apply_edits
 from tests.workspaces import artifact, in_memory, problems
 
 EVID = "evidence/EVID-001.md"
 OTHERS = artifact("ADR-001") | artifact("ADR-002")
 pick = st.sampled_from
 BARE_FIELD = re.compile(r" *(verdict|congruence_level|evidence_type|type|source_tier): *[*\w-]*")
+
+
+def made(text, change):
+    return change.files[0].after.decode() if change else text
 
 
 def fences(text):
@@ -132,7 +135,7 @@ def test_a_fix_clears_its_own_diagnostic(parts, line_end, mark):
     for problem in before:
         for action in actions(workspace, workspace.files[path], problem.span, [problem]):
             if action.problem:
-                fixed = apply_edits(text, action.edits)
+                fixed = made(text, action.change)
                 after = problems(OTHERS | {path: fixed}, path)
                 assert Counter(map(key, after))[key(problem)] < Counter(map(key, before))[key(problem)], fixed
                 assert not {"invalid-frontmatter", "invalid-silencing"} & {it.code for it in after}, fixed
@@ -148,8 +151,8 @@ def test_a_fix_that_needs_no_choice_keeps_the_score_and_every_line(body, line_en
 
     text = f"---\nid: EVID-001\n---\n{body}".replace("\n", line_end)
     found = problems({EVID: text}, EVID)
-    for edits in [safe_edits(found), *(safe_edits([problem]) for problem in found)]:
-        fixed = apply_edits(text, edits)
+    for change in [all_safe_fixes(found), *(all_safe_fixes([problem]) for problem in found)]:
+        fixed = made(text, change)
         assert score(fixed) == score(text), fixed
         assert fences(fixed) == fences(text), fixed
         remaining = iter(fixed.split(line_end))
@@ -157,14 +160,14 @@ def test_a_fix_that_needs_no_choice_keeps_the_score_and_every_line(body, line_en
             assert not line or BARE_FIELD.fullmatch(line) or line in remaining, fixed
         added = Counter(fixed.split(line_end)) - Counter(text.split(line_end))
         assert all(not line or BARE_FIELD.fullmatch(line) for line in added), fixed
-    assert not safe_edits(problems({EVID: apply_edits(text, safe_edits(found))}, EVID))
+    assert not all_safe_fixes(problems({EVID: made(text, all_safe_fixes(found))}, EVID))
 
 
 @given(evidence_bodies)
 def test_a_chosen_value_keeps_every_remark_and_fence(body):
     text = f"---\nid: EVID-001\n---\n{body}"
     for fix in (fix for problem in problems({EVID: text}, EVID) for fix in problem.fixes):
-        fixed = apply_edits(text, fix.edits)
+        fixed = made(text, fix.change)
         assert fences(fixed) == fences(text), fixed
         assert all(fixed.count(remark.strip()) >= text.count(remark.strip()) for remark in REMARKS), fixed
 
@@ -182,7 +185,7 @@ def test_a_word_that_is_no_verdict_is_named_and_its_fix_leaves_one_verdict(line,
     text = f"---\nid: EVID-001\n---\ncongruence_level: 3\n\n{line}\n"
     [problem] = [it for it in problems({EVID: text}, EVID) if it.code == "evidence-field-missing"]
     assert problem.message.startswith("'PASS' is no verdict")
-    assert apply_edits(text, problem.fixes[0].edits) == text.replace(line, fixed)
+    assert made(text, problem.fixes[0].change) == text.replace(line, fixed)
 
 
 def test_an_edit_to_the_line_that_a_fix_left_behind_is_reported():
@@ -194,4 +197,4 @@ def test_an_edit_to_the_line_that_a_fix_left_behind_is_reported():
 def test_a_heading_in_a_fence_is_never_mended():
     text = "---\nid: RFC-001\n---\n```\n## 1. Summary\n"
     [problem] = [it for it in problems({"rfcs/a.md": text}, "rfcs/a.md") if it.code == "rfc-summary"]
-    assert fences(apply_edits(text, problem.fixes[0].edits)) == ["## 1. Summary\n"]
+    assert fences(made(text, problem.fixes[0].change)) == ["## 1. Summary\n"]

@@ -50,7 +50,8 @@ def test_a_shared_number_stands_for_neither():
     result = check(files, CACHE)
     assert (result["artifact"]["r_eff"], result["phase"]) == (0, "unknown")
     assert [it["code"] for it in result["problems"]] == ["ambiguous-state"]
-    assert [fix.edits[0].text for fix in shown(files, "EVID-001")["ambiguous-link"].fixes] == [CACHE, EXPORT]
+    fixes = shown(files, "EVID-001")["ambiguous-link"].fixes
+    assert [fix.change.files[0].edits[0].text for fix in fixes] == [CACHE, EXPORT]
 
 
 def test_new_evidence_links_by_key_and_gets_one(tmp_path):

@@ -6,11 +6,10 @@ from itertools import count
 
 import pytest
 
-from forgeplan_lsp.engine.jobs import finish
-from forgeplan_lsp.engine.verdict import judge
+from forgeplan_lsp.engine.pausable import finish
+from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.operations import next_steps
 from forgeplan_lsp.operations.parameters import find
-from tests.support import copy_corpus
 from tests.workspaces import artifact, cli, from_disk, in_memory, pack, write
 
 _numbers = count(5000)
@@ -47,8 +46,8 @@ def standing(workspace, path):
     return verdict.trust.r_eff, verdict.bucket
 
 
-def test_every_live_artifact_of_the_corpus_gets_what_was_promised(tmp_path):
-    original, copy = copy_corpus(tmp_path / "original"), copy_corpus(tmp_path / "copy")
+def test_every_live_artifact_of_a_large_workspace_gets_what_was_promised(tmp_path, copy_large):
+    original, copy = copy_large(tmp_path / "original"), copy_large(tmp_path / "copy")
     workspace = from_disk(original)
     weak = [it for it in workspace.artifacts() if not it.retired and judge(workspace, it).bucket != "EXPLOIT"]
     reached = 0
@@ -69,14 +68,14 @@ def test_every_live_artifact_of_the_corpus_gets_what_was_promised(tmp_path):
     assert reached > len(weak) / 2
 
 
-def test_the_counts_for_the_corpus_are_those_of_making_each_change(tmp_path):
-    workspace = from_disk(copy_corpus(tmp_path / "original"))
+def test_the_counts_for_a_large_workspace_are_those_of_making_each_change(tmp_path, copy_large):
+    workspace = from_disk(copy_large(tmp_path / "original"))
     changes = finish(next_steps.for_workspace(workspace))["changes"]
     ranks = ["EXPLORE", "INVESTIGATE", "EXPLOIT"]
     assert len(changes) == 5
     assert [it["lifts"] for it in changes] == sorted((it["lifts"] for it in changes), reverse=True)
     for number, change in enumerate(changes):
-        copy = copy_corpus(tmp_path / str(number))
+        copy = copy_large(tmp_path / str(number))
         carry_out(copy, change)
         after = from_disk(copy)
         lifted = [

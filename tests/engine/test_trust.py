@@ -5,7 +5,7 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.engine.reading import parse_file
+from forgeplan_lsp.engine.file_roles import parse_file
 from tests.workspaces import artifact, check, in_memory, pack, path_of
 
 NAMES = [*(f"PRD-00{number}" for number in range(7)), "NOTE-001", "EVID-001", "EVID-002"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from forgeplan_lsp.engine.reading import role_of
+from forgeplan_lsp.engine.file_roles import role_of
 from tests.workspaces import artifact, check, in_memory, pack, problems
 
 PRD, EVID = "prds/PRD-001.md", "evidence/EVID-001.md"

@@ -5,19 +5,19 @@ import math
 
 import yaml
 
-from forgeplan_lsp.editor.actions import actions, safe_edits
+from forgeplan_lsp.diagnostics.registry import all_safe_fixes, open_diagnostics
+from forgeplan_lsp.editor.actions import actions
 from forgeplan_lsp.editor.completion import completions
-from forgeplan_lsp.editor.diagnostics import open_diagnostics
 from forgeplan_lsp.editor.hover import hover
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.settings import Settings
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.conditions import parse_expression
-from forgeplan_lsp.engine.phases import StateError, advanced, read_state
-from forgeplan_lsp.engine.reading import parse_file
-from forgeplan_lsp.engine.text import Span, apply_edits
+from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.rules.conditions import parse_expression
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.phase_state import StateError, advanced, read_state
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.operations import next_steps, verdicts
-from forgeplan_lsp.operations.parameters import RulesParameters
+from forgeplan_lsp.operations.verdicts import RulesParameters
 from tests.workspaces import NOW, artifact, in_memory, pack
 
 _NEIGHBOURS = artifact("PRD-002", "based_on PRD-001", tags="[a]") | pack("EVID-002", "PRD-002")
@@ -32,8 +32,8 @@ def frontmatter(data):
 def evidence(data):
     path, raw = "evidence/EVID-001.md", _PACK_HEAD + data
     workspace, found = _edit(path, raw)
-    if edits := safe_edits(found):
-        fixed, _ = _edit(path, apply_edits(raw.decode(), edits).encode())
+    if change := all_safe_fixes(found):
+        fixed, _ = _edit(path, change.files[0].after)
         assert fixed.pack_score(fixed.graph[path]) == workspace.pack_score(workspace.graph[path])
 
 
@@ -77,7 +77,7 @@ def _edit(path, raw):
     size = len(file.text.value)
     found = open_diagnostics(workspace, file, Settings())
     for problem in found:
-        spans = [problem.span, *(edit.span for fix in problem.fixes for edit in fix.edits)]
+        spans = [problem.span, *(edit.span for fix in problem.fixes for edit in fix.change.files[0].edits)]
         assert all(0 <= start <= end <= size for start, end in spans), problem
     list(actions(workspace, file, Span(0, size), found))
     for offset in (min(5, size), size // 2, size):

@@ -10,7 +10,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from forgeplan_lsp.engine.verdict import judge
+from forgeplan_lsp.engine.rules.verdict import judge
 from tests.editor_client import NEVER_POLLING, Editor
 from tests.workspaces import artifact, in_memory, pack, path_of, write
 

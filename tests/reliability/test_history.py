@@ -18,19 +18,23 @@ from tests.workspaces import artifact, cli, snapshot, write
 
 # Advances again and again, and prints the reason of each entry once it is told that the entry was added.
 ADVANCER = """
-import sys
+import asyncio, sys
+from datetime import UTC, datetime
 from itertools import cycle, islice
 from pathlib import Path
-from forgeplan_lsp.engine.reading import parse_file
 from forgeplan_lsp.engine.vocabulary import PHASES
-from forgeplan_lsp.store.writes import Move, advance_phase
+from forgeplan_lsp.operations.operation import Writer
+from forgeplan_lsp.operations.table import OPERATIONS
+from forgeplan_lsp.store.project import Project
 
-root, name, times = Path(".forgeplan"), sys.argv[1], int(sys.argv[2])
-subject = parse_file("prds/PRD-001.md", (root / "prds/PRD-001.md").read_bytes())
+project, name, times = Project(Path(".forgeplan"), datetime.now(UTC)), sys.argv[1], int(sys.argv[2])
+project.refresh("prds/PRD-001.md")
+[advance] = [it for it in OPERATIONS if it.name == "phase_advance"]
 print("ready", flush=True)
 sys.stdin.read()
 for number, phase in enumerate(islice(cycle(PHASES[1:]), times)):
-    if advance_phase(root, subject, [], Move(phase, f"{name}-{number}")).changed:
+    wanted = advance.parameters(id="PRD-001", to=phase, reason=f"{name}-{number}")
+    if asyncio.run(advance.run(Writer(project), wanted))["changed"]:
         print(f"{name}-{number}", flush=True)
 """
 

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
 import { coalesce } from "../coalesce";
 import { errorText } from "../plainText";
-import { type Failure, isFailure, type Operations, type OverviewUpdate, type TrustMap } from "../protocol";
+import { type Failure, isFailure, type OverviewUpdate, type Results, type TrustMap } from "../protocol";
 import { lastLine } from "./executables";
 import { createClient } from "./languageClient";
 import { LastingCommands } from "./lastingCommands";
@@ -74,15 +74,12 @@ export class Server {
   }
 
   /** Runs one of the server's commands. A refusal is thrown as an error. */
-  async call<Name extends keyof Operations>(name: Name, argument: object): Promise<Operations[Name]> {
+  async call<Name extends keyof Results>(name: Name, argument: object): Promise<Results[Name]> {
     return accepted(await this.execute(name, argument));
   }
 
   /** The same, but a refusal is returned: for commands whose outcome the server shows by itself. */
-  async execute<Name extends keyof Operations>(
-    name: Name,
-    argument: object,
-  ): Promise<Operations[Name] | Failure> {
+  async execute<Name extends keyof Results>(name: Name, argument: object): Promise<Results[Name] | Failure> {
     const params = { command: `forgeplan.${name}`, arguments: [argument] };
     return (await this.client()).sendRequest(ExecuteCommandRequest.type, params);
   }

@@ -4,7 +4,7 @@ import { bucketIcon } from "../buckets";
 import { coalesce } from "../coalesce";
 import type { Overview, Workspace } from "../overview";
 import { errorText } from "../plainText";
-import type { RankedChange, WorkspacePlan } from "../protocol";
+import type { RankedStep, WorkspacePlan } from "../protocol";
 import type { Server } from "../server/server";
 import { coloredIcon, createTree, openCommand, perWorkspace, type TreeNode } from "./treeItems";
 
@@ -48,7 +48,7 @@ async function ask(server: Server, workspace: Workspace): Promise<TreeNode[]> {
   }
 }
 
-function changeNode(change: RankedChange, workspace: Workspace): TreeNode {
+function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
   return {
     // The count goes first because a narrow side bar cuts the end off.
     label: `Lifts ${change.lifts}: ${change.title}`,

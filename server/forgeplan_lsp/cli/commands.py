@@ -3,20 +3,21 @@
 import gc
 import json
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Coroutine, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 from forgeplan_lsp.cli import lint_formats, reports
 from forgeplan_lsp.cli.terminal import Terminal, note, progress
 from forgeplan_lsp.editor.overview import row
-from forgeplan_lsp.engine.config_schema import json_schema
-from forgeplan_lsp.engine.jobs import finish
-from forgeplan_lsp.engine.text import plural
-from forgeplan_lsp.engine.verdict import judge
+from forgeplan_lsp.engine.pausable import Result, finish
+from forgeplan_lsp.engine.rules.config_schema import json_schema
+from forgeplan_lsp.engine.rules.verdict import Verdict, judge
+from forgeplan_lsp.engine.syntax.text import plural
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations import lint, next_steps, phases, since, verdicts
-from forgeplan_lsp.operations.parameters import AdvanceParameters, Json, RulesParameters, find, require_rules
+from forgeplan_lsp.operations import lint, since, verdicts
+from forgeplan_lsp.operations.operation import Operation, Read, Writer
+from forgeplan_lsp.operations.parameters import require_rules
 from forgeplan_lsp.store.git import workspace_at
 from forgeplan_lsp.store.locate import require_root
 from forgeplan_lsp.store.project import Project
@@ -35,11 +36,11 @@ def run(arguments: Namespace) -> int:
     if arguments.command == "check" and arguments.all:
         _check_all(project.workspace, arguments)
         return 0
-    result, report = _operate(project, arguments)
+    result = _perform(arguments.operation, project, arguments)
     if arguments.json:
         _print_json(result)
     else:
-        report(Terminal(), result)
+        reports.BY_RESULT[arguments.operation.result](Terminal(), result)
     return 0
 
 
@@ -58,59 +59,50 @@ def _load(arguments: Namespace) -> Project:
     return project
 
 
-def _operate(project: Project, arguments: Namespace) -> tuple[Json, Callable[[Terminal, Json], None]]:
-    workspace = project.workspace
-    if arguments.command == "rules":
-        filters = {key: getattr(arguments, key) for key in ("action", "name", "source", "summary")}
-        return verdicts.rules(workspace, RulesParameters.read(filters)), reports.rules
-    if arguments.command == "advance":
-        wanted = AdvanceParameters.read({key: getattr(arguments, key) for key in ("id", "to", "reason")})
-        return phases.prepare_advance(project, wanted)(None), reports.phase
-    if arguments.id is None:
-        return finish(next_steps.for_workspace(workspace)), reports.changes
-    artifact = find(workspace, arguments.id)
-    if arguments.command == "check":
-        return verdicts.check(workspace, artifact), reports.check
-    if arguments.command == "show":
-        return phases.phase(workspace, artifact), reports.phase
-    return next_steps.for_artifact(workspace, artifact), reports.steps
+def _perform(operation: Operation, project: Project, arguments: Namespace) -> Any:
+    parameters = operation.parameters
+    wanted = parameters.read({name: getattr(arguments, name) for name in parameters.model_fields})
+    if isinstance(operation, Read):
+        return finish(operation.answer(project, wanted))
+    return _awaited(operation.run(Writer(project), wanted))
+
+
+def _awaited(write: Coroutine[Any, Any, Result]) -> Result:
+    import asyncio  # slow to import, and only writers need it
+
+    return asyncio.run(write)
 
 
 def _check_all(workspace: Workspace, arguments: Namespace) -> None:
     require_rules(workspace)
-    artifacts = [
-        artifact
-        for artifact in workspace.artifacts()
-        if arguments.status in (None, artifact.status) and arguments.kind in (None, artifact.kind)
-    ]
-    results, retired = [], 0
+    if arguments.json:
+        chosen = _chosen(workspace, arguments)
+        _print_json([verdicts.check(workspace, it.artifact, _LONGEST_CHAIN_IN_BULK) for it in chosen])
+        return
+    found = [(row(workspace, it.artifact, ""), it.winner) for it in _chosen(workspace, arguments)]
+    shown = [(entry, winner) for entry, winner in found if arguments.status or not entry["retired"]]
+    out = Terminal()
+    reports.overview(out, shown, retired=len(found) - len(shown))
+    reports.unreadable(out, sorted(workspace.unreadable))
+
+
+def _chosen(workspace: Workspace, arguments: Namespace) -> Iterator[Verdict]:
+    artifacts = workspace.artifacts()
     with progress("Checking") as advance:
         for done, artifact in enumerate(artifacts):
             if advance:
                 advance(done, len(artifacts))
-            verdict = judge(workspace, artifact)
-            if arguments.action not in (None, verdict.bucket):
-                continue
-            if arguments.json:
-                results.append(verdicts.check(workspace, artifact, _LONGEST_CHAIN_IN_BULK))
-            elif artifact.retired and not arguments.status:
-                retired += 1
-            else:
-                rule = verdict.winner.name if verdict.winner and not artifact.retired else None
-                results.append(row(workspace, artifact, "") | {"rule": rule})
-    if arguments.json:
-        _print_json(results)
-    else:
-        out = Terminal()
-        reports.review(out, results, retired)
-        reports.unreadable(out, sorted(workspace.unreadable))
+            if arguments.status in (None, artifact.status) and arguments.kind in (None, artifact.kind):
+                verdict = judge(workspace, artifact)
+                if arguments.action in (None, verdict.bucket):
+                    yield verdict
 
 
 def _lint(project: Project, arguments: Namespace) -> int:
     # A bad ref is refused before anything is fixed.
     before = None if arguments.since is None else workspace_at(project, arguments.since)
     if arguments.fix:
-        fixed, refusals = lint.fix(project)
+        fixed, refusals = _awaited(lint.fix(Writer(project)))
         for refusal in refusals:
             note(f"Not fixed: {refusal}")
     with progress("Linting") as advance:

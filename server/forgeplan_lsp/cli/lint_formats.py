@@ -12,10 +12,11 @@ from rich.cells import cell_len
 
 from forgeplan_lsp import __version__
 from forgeplan_lsp.cli.terminal import STYLES, Styled, Terminal, tagged
-from forgeplan_lsp.engine.text import plural, printable
+from forgeplan_lsp.diagnostics.registry import CODES
+from forgeplan_lsp.diagnostics.verdicts import MOVED
+from forgeplan_lsp.engine.syntax.text import plural, printable
 from forgeplan_lsp.operations.lint import Entry
 from forgeplan_lsp.operations.parameters import Json
-from forgeplan_lsp.operations.since import MOVED
 
 _SOURCE_WIDTH = 160
 
@@ -119,7 +120,7 @@ def _sarif(rows: list[_Row]) -> None:
             "locations": [{"physicalLocation": location}],
         }
 
-    rules = [{"id": code} for code in sorted({row.code for row in rows})]
+    rules = [_sarif_rule(code) for code in sorted({row.code for row in rows})]
     run = {
         "tool": {"driver": {"name": "forgeplan-lsp", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
@@ -127,6 +128,11 @@ def _sarif(rows: list[_Row]) -> None:
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     print(json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2))
+
+
+def _sarif_rule(code: str) -> Json:
+    reason = CODES[code].reason if code in CODES else "The verdict that this rule gives"
+    return {"id": code, "shortDescription": {"text": f"{reason}."}}
 
 
 _WRITERS: dict[str, Callable[[list[_Row]], None]] = {

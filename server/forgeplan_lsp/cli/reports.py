@@ -1,17 +1,23 @@
 """The operations' results, laid out for a person at a terminal."""
 
 from collections import Counter
+from collections.abc import Callable
+from typing import Any, cast
 
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
-from forgeplan_lsp.engine.conditions import as_words
-from forgeplan_lsp.engine.text import clip, decimal, exact, listing, plural
+from forgeplan_lsp.editor.overview import Row
+from forgeplan_lsp.engine.rules.conditions import as_words
+from forgeplan_lsp.engine.rules.config import Rule
+from forgeplan_lsp.engine.syntax.text import clip, decimal, exact, listing, plural
 from forgeplan_lsp.engine.vocabulary import BUCKETS
-from forgeplan_lsp.operations.parameters import Json
+from forgeplan_lsp.operations.next_steps import ArtifactPlan, WorkspacePlan
+from forgeplan_lsp.operations.phases import PhaseAdvance, PhaseStanding, PhaseState
+from forgeplan_lsp.operations.verdicts import Check, ContentFinding, FileFault, FullRule, Rules, RuleSummary
 
 _LIMITS_SHOWN = 8
 
 
-def check(out: Terminal, result: Json) -> None:
+def _check(out: Terminal, result: Check) -> None:
     artifact, winner, score = result["artifact"], result["winning_rule"], result["score"]
     out.line(Styled(artifact["id"], "bold"), "  ", result["title"])
     out.line(
@@ -24,17 +30,21 @@ def check(out: Terminal, result: Json) -> None:
         out.line(Styled(result["summary"], "bold"))
     if result["retired"]:
         out.line("It has no verdict. What follows is only what the rules would say of a live artifact.")
+    elif winner:
+        out.line(tagged(winner["action"]), "  ", winner["message"])
     else:
-        out.line(*([tagged(winner["action"]), "  ", winner["message"]] if winner else ["No rule matches."]))
+        out.line("No rule matches.")
     out.line()
-    parts = ", ".join(
-        f"{name} {decimal(score[name])}" for name in ("formality", "granularity", "reliability")
+    parts = (
+        f"formality {decimal(score['formality'])}, granularity {decimal(score['granularity'])}, "
+        f"reliability {decimal(score['reliability'])}"
     )
     rows = [
         ["R_eff", exact(artifact["r_eff"]), result["limit"]],
         ["Quality", decimal(score["overall"]), parts],
     ]
-    if chain := score["limited_by"][1:] and [artifact["id"], *score["limited_by"]]:
+    if len(score["limited_by"]) > 1:
+        chain = [artifact["id"], *score["limited_by"]]
         shown = chain if len(chain) <= _LIMITS_SHOWN else [*chain[: _LIMITS_SHOWN - 2], "…", chain[-1]]
         rows.insert(1, ["", "", " > ".join(shown)])
     out.table(rows, "")
@@ -43,8 +53,8 @@ def check(out: Terminal, result: Json) -> None:
             [*_rule(it), "" if place else "wins"] for place, it in enumerate(result["matched"])
         ],
         "Unmatched rules": [[*_rule(it), it["reason"]] for it in result["unmatched"]],
-        "Problems": [_finding(it, "code") for it in result["problems"]],
-        "Content checks": [_finding(it, "rule") for it in result["findings"]],
+        "Problems": [_finding(it, it["code"]) for it in result["problems"]],
+        "Content checks": [_finding(it, it["rule"]) for it in result["findings"]],
     }
     for title, table in sections.items():
         if table:
@@ -53,24 +63,24 @@ def check(out: Terminal, result: Json) -> None:
     unreadable(out, result["unreadable_files"])
 
 
-def review(out: Terminal, rows: list[Json], retired: int) -> None:
-    order = {bucket: place for place, bucket in enumerate(BUCKETS)}
+def overview(out: Terminal, rows: list[tuple[Row, Rule | None]], retired: int) -> None:
+    order: dict[str | None, int] = {bucket: place for place, bucket in enumerate(BUCKETS)}
     titles = ("ID", "BUCKET", "R_EFF", "STATUS", "PHASE", "RULE", "TITLE")
     table: list[list[Part]] = [[Styled(title, "bold") for title in titles]]
-    for row in sorted(rows, key=lambda row: order.get(row["bucket"], len(order))):
-        standing = [
+    for row, winner in sorted(rows, key=lambda it: order.get(it[0]["bucket"], len(order))):
+        standing: list[Part] = [
             tagged(row["bucket"] or "-"),
-            exact(row["r_eff"]),
+            exact(row["r_eff"] or 0),
             row["status"],
             row["phase"],
-            row["rule"] or "-",
+            winner.name if winner and not row["retired"] else "-",
         ]
-        result = f"[{row['result']}: {exact(row['own_score'])}] " if row["result"] else ""
+        result = f"[{row['result']}: {exact(row['own_score'] or 0)}] " if row["result"] else ""
         table.append([clip(row["id"], 24), *standing, result + row["title"]])
     if rows:
         out.table(table, "", clip_last=True)
         out.line()
-    counts = Counter(row["bucket"] for row in rows)
+    counts = Counter(row["bucket"] for row, _ in rows)
     totals = [f"{counts[bucket]} {bucket}" for bucket in BUCKETS]
     totals += [f"{counts[None]} with no verdict"] if counts[None] else []
     hidden = f" {retired} retired not shown; see --status." if retired else ""
@@ -85,14 +95,14 @@ def unreadable(out: Terminal, paths: list[str]) -> None:
         )
 
 
-def rules(out: Terminal, result: Json) -> None:
+def _rules(out: Terminal, result: Rules) -> None:
     out.line(f"{plural(result['count'], 'rule')}; source in use: {result['source_in_use']}")
-    if not any("condition" in rule for rule in result["rules"]):
+    if "thresholds" not in result or not result["rules"]:
         out.table([_rule(rule) for rule in result["rules"]])
         return
     thresholds = (f"{name} {exact(value)}" for name, value in result["thresholds"].items())
     out.line(Styled(", ".join(thresholds), "dim"))
-    for rule in result["rules"]:
+    for rule in cast(list[FullRule], result["rules"]):
         out.line()
         origin = Styled(f"  priority {rule['priority']}, {rule['source']}", "dim")
         out.line(Styled(rule["name"], "bold"), "  ", tagged(rule["action"]), origin)
@@ -101,24 +111,33 @@ def rules(out: Terminal, result: Json) -> None:
         )
 
 
-def phase(out: Terminal, result: Json) -> None:
-    was = f" (it was at {result['previous_phase']})" if result.get("changed") else ""
-    out.line(
-        Styled(result["artifact_id"], "bold"), " is at phase ", Styled(result["current_phase"], "bold"), was
-    )
-    history: list[list[Part]] = [
-        [
-            Styled(str(entry.get("at", "")), "dim"),
-            f"{entry['from']} > {entry['to']}" if "from" in entry else entry["to"],
-            str(entry.get("reason", "")),
-        ]
-        for entry in result.get("history", ())
-    ]
+def _phase(out: Terminal, result: PhaseState) -> None:
+    out.line(*_at_phase(result))
+    history: list[list[Part]] = []
+    for entry in result["history"]:
+        move = f"{entry['from']} > {entry['to']}" if "from" in entry else entry["to"]
+        history.append([Styled(str(entry.get("at", "")), "dim"), move, str(entry.get("reason", ""))])
     out.table(history)
     out.line(result["_next_action"])
 
 
-def steps(out: Terminal, result: Json) -> None:
+def _advance(out: Terminal, result: PhaseAdvance) -> None:
+    out.line(*_at_phase(result), f" (it was at {result['previous_phase']})" if result["changed"] else "")
+    out.line(result["_next_action"])
+
+
+def _at_phase(result: PhaseStanding) -> list[Part]:
+    return [Styled(result["artifact_id"], "bold"), " is at phase ", Styled(result["current_phase"], "bold")]
+
+
+def _plan(out: Terminal, result: Any) -> None:
+    if "steps" in result:
+        _steps(out, result)
+    else:
+        _changes(out, result)
+
+
+def _steps(out: Terminal, result: ArtifactPlan) -> None:
     standing = f"  R_eff {exact(result['r_eff'])}"
     out.line(Styled(result["artifact_id"], "bold"), "  ", tagged(result["bucket"] or "no verdict"), standing)
     if result["summary"] and result["steps"]:
@@ -132,7 +151,7 @@ def steps(out: Terminal, result: Json) -> None:
         out.line(result["obstacle"] or result["_next_action"])
 
 
-def changes(out: Terminal, result: Json) -> None:
+def _changes(out: Terminal, result: WorkspacePlan) -> None:
     out.line(
         "The changes that would lift the most artifacts:" if result["changes"] else result["_next_action"]
     )
@@ -144,14 +163,23 @@ def changes(out: Terminal, result: Json) -> None:
         )
 
 
-def _rule(rule: Json) -> list[Part]:
+def _rule(rule: RuleSummary) -> list[Part]:
     return [Styled(str(rule["priority"]), "dim"), rule["name"], tagged(rule["action"])]
 
 
-def _finding(finding: Json, name: str) -> list[Part]:
+def _finding(finding: FileFault | ContentFinding, name: str) -> list[Part]:
     return [
         Styled(f"line {finding['line']}", "dim"),
         tagged(finding["severity"]),
-        finding[name],
+        name,
         finding["message"],
     ]
+
+
+BY_RESULT: dict[object, Callable[[Terminal, Any], None]] = {
+    Check: _check,
+    Rules: _rules,
+    PhaseState: _phase,
+    PhaseAdvance: _advance,
+    ArtifactPlan | WorkspacePlan: _plan,
+}

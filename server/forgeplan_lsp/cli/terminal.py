@@ -10,7 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.style import Style
 
-from forgeplan_lsp.engine.text import printable
+from forgeplan_lsp.engine.syntax.text import printable
 from forgeplan_lsp.store.project import Progress
 
 STYLES = {
@@ -60,9 +60,9 @@ class Terminal:
     def table(self, rows: Sequence[Sequence[Part]], indent: str = "  ", clip_last: bool = False) -> None:
         cells = [[_styled(part) for part in row] for row in rows]
         widths = [max(cell_len(cell.text) for cell in column) for column in zip(*cells, strict=True)][:-1]
-        room = (
-            self._width and clip_last and max(self._width - len(indent) - sum(widths) - 2 * len(widths), 12)
-        )
+        room = None
+        if self._width and clip_last:
+            room = max(self._width - len(indent) - sum(widths) - 2 * len(widths), 12)
         for *lead, last in cells:
             if room and cell_len(last.text) > room:
                 last = last._replace(text=set_cell_size(last.text, room - 1) + "…")

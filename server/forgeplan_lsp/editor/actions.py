@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from forgeplan_lsp.editor.link_problems import retargeting
+from forgeplan_lsp.advice.steps import cure_for_limit
+from forgeplan_lsp.diagnostics.registry import all_safe_fixes, fixes_for, safe_fixes
+from forgeplan_lsp.diagnostics.silencing import silencing_fix
 from forgeplan_lsp.editor.navigation import is_header
-from forgeplan_lsp.editor.silencing import silencing_fix
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.changes import cure_for_limit
-from forgeplan_lsp.engine.files import File, Fix, Problem
-from forgeplan_lsp.engine.text import Edit, Span
-from forgeplan_lsp.engine.verdict import shown_verdict
+from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.records import File, Problem
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import PHASES, suggested_phase
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -29,7 +30,7 @@ class Call(NamedTuple):
 
 class Action(NamedTuple):
     title: str
-    edits: tuple[Edit, ...] = ()
+    change: Change | None = None
     call: Call | None = None
     problem: Problem | None = None
     preferred: bool = False
@@ -41,9 +42,9 @@ def actions(workspace: Workspace, file: File, span: Span, problems: list[Problem
     lines = Span(text.line_span(span.start).start, text.line_span(span.end).end)
     here = [problem for problem in problems if problem.span.touches(lines)][:_PROBLEMS_SERVED]
     for problem in here:
-        for fix in problem.fixes + _link_fixes(workspace, file, problem):
-            yield Action(fix.title, fix.edits, problem=problem, preferred=fix.safe)
-    if everything := safe_edits(problems):
+        for fix in fixes_for(workspace, file, problem):
+            yield Action(fix.title, fix.change, problem=problem, preferred=fix.safe)
+    if everything := all_safe_fixes(problems):
         title = "Apply every fix that needs no choice"
         yield Action(title, everything, kind=FIX_ALL)
         if len(safe_fixes(problems)) > 1 and safe_fixes(here):
@@ -55,35 +56,11 @@ def actions(workspace: Workspace, file: File, span: Span, problems: list[Problem
     for code in dict.fromkeys(problem.code for problem in here if problem.severity != "error"):
         if silencing := silencing_fix(file, code):
             # Not tied to its diagnostic, or VS Code would list it first, ahead of any cure.
-            yield Action(silencing.title, silencing.edits)
-
-
-def safe_fixes(problems: list[Problem]) -> list[Fix]:
-    """Each once: one fix may cure several problems."""
-    return list(dict.fromkeys(fix for problem in problems for fix in problem.fixes if fix.safe))
-
-
-def safe_edits(problems: list[Problem]) -> tuple[Edit, ...]:
-    return tuple(sorted((edit for fix in safe_fixes(problems) for edit in fix.edits), key=lambda it: it.span))
+            yield Action(silencing.title, silencing.change)
 
 
 def advance_to(artifact: Artifact, phase: str) -> Call:
     return Call(ADVANCE, {"id": artifact.handle, "to": phase})
-
-
-def _link_fixes(workspace: Workspace, file: File, problem: Problem) -> tuple[Fix, ...]:
-    """Worked out only when asked for, since they search the workspace."""
-    if problem.code != "broken-link" or not isinstance(file, Artifact):
-        return ()
-    link = next(link for link in file.links if link.span == problem.span)
-    taken = {file.handle} | {
-        target.handle
-        for other in file.links
-        if other.relation == link.relation
-        for target in workspace.graph.resolve(other.key)
-    }
-    names = [name for name in workspace.graph.nearest_ids(link.target, 6) if name not in taken]
-    return tuple(retargeting(link, name) for name in names[:3])
 
 
 def _phase_actions(workspace: Workspace, artifact: Artifact) -> Iterator[Action]:

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from forgeplan_lsp.editor.config_context import VALUES_BY_FIELD, block_parents, slot_at, word_at
-from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.editor.config_context import block_parents, slot_at, word_at
 from forgeplan_lsp.engine.checks.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECTIONS
-from forgeplan_lsp.engine.evidence import FIELD_VALUES, evidence_fields
-from forgeplan_lsp.engine.files import File
-from forgeplan_lsp.engine.frontmatter import locate_frontmatter
-from forgeplan_lsp.engine.text import Span, Text
+from forgeplan_lsp.engine.rules.conditions import VALUES_BY_FIELD
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_fields
+from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_COSTS, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -69,7 +70,8 @@ def completions(workspace: Workspace, file: File, offset: int) -> Completions:
     if file.path == CONFIG_PATH:
         slot = slot_at(workspace.config, text, span.start)
         return _choices(text, span, slot.options, "key" if slot.is_key else "value")
-    key = found[1].lower() if (found := _VALUE_OF.search(before)) else None
+    value_of = _VALUE_OF.search(before)
+    key = value_of[1].lower() if value_of else None
     frontmatter = _frontmatter(file)
     if frontmatter.start <= offset < frontmatter.end:
         if key == "target":
@@ -77,7 +79,8 @@ def completions(workspace: Workspace, file: File, offset: int) -> Completions:
         if key:
             return _choices(text, span, _FRONTMATTER_VALUES.get(key, {}), "value")
         return _choices(text, span, _keys(text, frontmatter, span.start, before), "key")
-    if file.is_evidence if isinstance(file, Artifact) else file.path.startswith("evidence/"):
+    is_pack = file.is_evidence if isinstance(file, Artifact) else file.path.startswith("evidence/")
+    if is_pack:
         if key in FIELD_VALUES:
             return _choices(text, span, FIELD_VALUES[key], "value")
         stated = evidence_fields(file).counted if isinstance(file, Artifact) else {}
@@ -120,7 +123,8 @@ def _gap(text: Text, span: Span) -> str:
 
 
 def _artifacts(workspace: Workspace, file: File, span: Span, typed: str, *, by_title: bool) -> Completions:
-    graph, gap = workspace.graph, _gap(file.text, span) if by_title else ""
+    graph = workspace.graph
+    gap = _gap(file.text, span) if by_title else ""
     named = ((key, artifact) for key in graph.names_from(typed) for artifact in graph.resolve(key))
     found = {}
     for key, artifact in islice(named, _IDS_SHOWN):

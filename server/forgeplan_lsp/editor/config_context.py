@@ -7,21 +7,23 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from forgeplan_lsp.editor.silencing import known_codes
-from forgeplan_lsp.engine.codes import LEVELS
-from forgeplan_lsp.engine.conditions import FIELDS, OPS, OPS_BY_TYPE, THRESHOLDS, as_json, as_words
-from forgeplan_lsp.engine.config import Config
-from forgeplan_lsp.engine.config_schema import keys_under
-from forgeplan_lsp.engine.text import Span, Text
-from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, NO_PHASE, PHASES, PRESETS, STATUSES
+from forgeplan_lsp.diagnostics.registry import CODES
+from forgeplan_lsp.diagnostics.silencing import known_codes
+from forgeplan_lsp.engine.rules.conditions import (
+    FIELDS,
+    OPS,
+    OPS_BY_TYPE,
+    THRESHOLDS,
+    VALUES_BY_FIELD,
+    as_json,
+    as_words,
+)
+from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.rules.config_schema import keys_under
+from forgeplan_lsp.engine.severities import LEVELS
+from forgeplan_lsp.engine.syntax.text import Span, Text
+from forgeplan_lsp.engine.vocabulary import PRESETS
 
-VALUES_BY_FIELD: dict[str, Mapping[str, str]] = {
-    "status": STATUSES,
-    "depth": DEPTHS,
-    "kind": dict.fromkeys(KINDS, ""),
-    "linked_kinds": dict.fromkeys(KINDS, ""),
-    "phase": dict.fromkeys((NO_PHASE, *PHASES), ""),
-}
 _BOOLEANS = {"true": "", "false": ""}
 _VALUES_BY_KEY: dict[str, Mapping[str, str]] = {
     "field": {name: field.description for name, field in FIELDS.items()},
@@ -82,15 +84,16 @@ def slot_at(config: Config, text: Text, start: int) -> Slot:
             key = token[1].lower()
         elif token[0] in "[{":
             brackets.append((token[0], len(parents)))
-            parents, key = parents + ([key] if key else []), None
+            if key:
+                parents, key = [*parents, key], None
         elif token[0] in "]}" and brackets:
             parents, key = parents[: brackets.pop()[1]], None
         elif token[0] == "," and brackets:
             key = None
-    if key is None and parents[-1:] and parents[-1] in (*_VALUES_BY_KEY, "value"):
+    if key is None and parents and parents[-1] in (*_VALUES_BY_KEY, "value"):
         *parents, key = parents  # an item of that key's list
     if parents == ["fpf", "diagnostics"]:
-        return Slot(key is None, dict.fromkeys(LEVELS if key else known_codes(config), ""))
+        return Slot(key is None, dict.fromkeys(LEVELS if key else known_codes(config, CODES), ""))
     if key is None:
         return Slot(True, keys_under(parents))
     return Slot(False, _values(key, _field_near(text, start)) if key in keys_under(parents) else {})
@@ -123,10 +126,7 @@ def _values(key: str, field: str | None) -> Mapping[str, str]:
     if key == "op":
         return {op: OPS[op] for op in OPS_BY_TYPE[FIELDS[field].type]} if field else OPS
     if key == "value" and field:
-        by_type: dict[str, Mapping[str, str]] = {"boolean": _BOOLEANS}
-        return (
-            THRESHOLDS
-            if field in ("r_eff", "overall")
-            else VALUES_BY_FIELD.get(field, by_type.get(FIELDS[field].type, {}))
-        )
+        if field in ("r_eff", "overall"):
+            return THRESHOLDS
+        return _BOOLEANS if FIELDS[field].type == "boolean" else VALUES_BY_FIELD.get(field, {})
     return _VALUES_BY_KEY.get(key, {})

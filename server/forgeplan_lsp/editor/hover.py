@@ -3,18 +3,25 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from forgeplan_lsp.advice.explanations import (
+    describe_pack,
+    lead,
+    limit_sentence,
+    omissions,
+    own_result,
+    result_span,
+)
+from forgeplan_lsp.advice.forecast import forecast
+from forgeplan_lsp.advice.plans import plan
 from forgeplan_lsp.editor.config_context import config_help
-from forgeplan_lsp.editor.diagnostics import result_span
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import is_header, mention_at, rule_place
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.config import Rule
-from forgeplan_lsp.engine.explain import describe_pack, forecast, lead, limit_sentence, omissions, own_result
-from forgeplan_lsp.engine.files import File
-from forgeplan_lsp.engine.lift import plan
-from forgeplan_lsp.engine.text import Span, clip, exact, plural
-from forgeplan_lsp.engine.trust import Trust
-from forgeplan_lsp.engine.verdict import Verdict, shown_verdict
+from forgeplan_lsp.engine.rules.config import Rule
+from forgeplan_lsp.engine.rules.verdict import Verdict, shown_verdict
+from forgeplan_lsp.engine.score.trust import Trust
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Span, clip, exact, plural
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -24,7 +31,9 @@ _MOST = 8
 def hover(workspace: Workspace, file: File, offset: int, markup: Markup) -> tuple[str, Span] | None:
     if file.path == CONFIG_PATH:
         found = config_help(workspace.config, file.text, offset)
-        return found and (markup.paragraphs(markup.bold(found.name), markup.text(found.about)), found.span)
+        if found is None:
+            return None
+        return markup.paragraphs(markup.bold(found.name), markup.text(found.about)), found.span
     mention = mention_at(workspace, file, offset)
     if isinstance(file, Artifact) and is_header(file, offset):
         on_link = mention and any(link.span.holds(offset) for link in file.links)
@@ -66,9 +75,9 @@ def _full(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
     def rule_line(rule: Rule) -> str:
         return f"{markup.link(rule.name, *rule_place(workspace, rule))} ({rule.action}, {rule.priority})"
 
-    matched = (
-        rule_line(rule) + f" {markup.bold('wins')}" * (rule is verdict.winner) for rule, _ in verdict.matched
-    )
+    matched = [rule_line(outcome.rule) for outcome in verdict.matched]
+    if matched:
+        matched[0] += f" {markup.bold('wins')}"
     unmatched = (f"{rule_line(it.rule)}: {markup.text(verdict.reason(it))}" for it in verdict.unmatched)
     is_displaced = artifact.is_evidence and verdict.trust.r_eff != workspace.pack_score(artifact)
     message = limit_sentence(workspace, artifact) if is_displaced else verdict.message
@@ -89,15 +98,19 @@ def _named(artifact: Artifact, markup: Markup, width: int = 48, span: Span | Non
 def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
     if not verdict.artifact.owes_evidence:
         return markup.text(f"A {verdict.artifact.kind} owes no evidence.")
-    steps, obstacle = plan(workspace, verdict)
-    if not steps:
+    stages, obstacle = plan(workspace, verdict)
+    if not stages:
         return markup.text(obstacle or "")
-    change, last = steps[0].change, steps[-1]
-    label = "Next:" if len(steps) == 1 else f"Next (1 of {len(steps)}):"
-    outcome = f"{'That gives' if len(steps) == 1 else 'The steps give'} R_eff {exact(last.r_eff)}"
+    step, last = stages[0].step, stages[-1]
+    if len(stages) == 1:
+        label, outcome = "Next:", "That gives"
+    else:
+        label, outcome = f"Next (1 of {len(stages)}):", "The steps give"
+    outcome += f" R_eff {exact(last.r_eff)}"
     outcome += f" and {last.bucket}." if last.bucket else "."
-    title = markup.link(change.title, change.target, change.target.id_span)
-    return f"{markup.bold(label)} {title}. {markup.text(f'{change.detail} {outcome} {obstacle or str()}')}"
+    title = markup.link(step.title, step.target, step.target.id_span)
+    sentences = " ".join(filter(None, (step.detail, outcome, obstacle)))
+    return f"{markup.bold(label)} {title}. {markup.text(sentences)}"
 
 
 def _why(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[str]:
@@ -116,7 +129,8 @@ def _why(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[str
 def _chain(workspace: Workspace, trust: Trust, markup: Markup) -> Iterator[str]:
     graph, limit = workspace.graph, trust.limit
     for path, relation, cost in islice(trust.steps(), _MOST):
-        yield f"{relation} {_named(graph[path], markup)}: {f'costs {exact(cost)}' if cost else 'no cost'}"
+        price = f"costs {exact(cost)}" if cost else "no cost"
+        yield f"{relation} {_named(graph[path], markup)}: {price}"
     if trust.length > _MOST:
         yield f"{plural(trust.length - _MOST, 'more link')}, to {_named(graph[limit.holder], markup)}"
     if limit.evidence:

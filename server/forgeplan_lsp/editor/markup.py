@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from forgeplan_lsp.engine.files import File
-from forgeplan_lsp.engine.text import Span, printable
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Span, printable
 
 # Only what could start markup, so that editors which show the source stay readable.
 _MARKUP = re.compile(

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.artifact import Artifact, title_span
-from forgeplan_lsp.engine.config import Config, Rule, preset_file
-from forgeplan_lsp.engine.files import File
-from forgeplan_lsp.engine.jobs import Job
-from forgeplan_lsp.engine.text import Span
-from forgeplan_lsp.engine.verdict import shown_verdict
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.config import Config, Rule, preset_file
+from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 

@@ -1,17 +1,14 @@
 """One user's preferences, as their editor sends them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from forgeplan_lsp.engine.codes import LEVELS, Level
-
-_DEFAULT_LEVELS: dict[str, Level] = {"EXPLORE": "warning", "INVESTIGATE": "information", "EXPLOIT": "hint"}
+from forgeplan_lsp.diagnostics.verdicts import DEFAULT_LEVELS, VerdictSettings
+from forgeplan_lsp.engine.severities import LEVELS
 
 
 @dataclass(frozen=True)
-class Settings:
-    whole_workspace: bool = False
-    levels: dict[str, Level] = field(default_factory=_DEFAULT_LEVELS.copy)
+class Settings(VerdictSettings):
     code_lenses: bool = True
     inlay_hints: bool = True
 
@@ -25,10 +22,10 @@ def read_settings(section: Any) -> Settings:
             found = found.get(key) if isinstance(found, dict) else None
         return found
 
-    levels = {bucket: value("verdicts", "severity", bucket.lower()) for bucket in _DEFAULT_LEVELS}
+    levels = {bucket: value("verdicts", "severity", bucket.lower()) for bucket in DEFAULT_LEVELS}
     return Settings(
         whole_workspace=value("verdicts", "scope") == "workspace",
-        levels=_DEFAULT_LEVELS | {bucket: level for bucket, level in levels.items() if level in LEVELS},
+        levels=DEFAULT_LEVELS | {bucket: level for bucket, level in levels.items() if level in LEVELS},
         code_lenses=value("codeLens", "enabled") is not False,
         inlay_hints=value("inlayHints", "enabled") is not False,
     )

@@ -1,6 +1,14 @@
 """The failure that every front end reports in the same shape."""
 
-from typing import Any
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+
+class Failure(TypedDict):
+    ok: Literal[False]
+    error: str
+    _next_action: str
 
 
 class Refusal(Exception):
@@ -8,5 +16,5 @@ class Refusal(Exception):
         super().__init__(error)
         self.next_action = next_action
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> Failure:
         return {"ok": False, "error": str(self), "_next_action": self.next_action}

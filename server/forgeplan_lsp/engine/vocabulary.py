@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher, get_close_matches
+from typing import Literal, get_args
 
-from forgeplan_lsp.engine.text import Span, quote
+from forgeplan_lsp.engine.syntax.text import Span, quote
 
 CONFIG_PATH = "config.yaml"
 STATE_FOLDER = "state"
@@ -61,7 +62,8 @@ VERDICT_SCORES = {"supports": 1.0, "weakens": 0.5, "refutes": 0.0}
 TYPE_COSTS = {"test": 0.0, "measurement": 0.0, "benchmark": 0.1, "audit": 0.2}
 PHASES = ("shape", "validate", "adi", "code", "test", "audit", "evidence", "done")
 NO_PHASE = "unknown"
-BUCKETS = ("EXPLORE", "INVESTIGATE", "EXPLOIT")
+Bucket = Literal["EXPLORE", "INVESTIGATE", "EXPLOIT"]
+BUCKETS: tuple[Bucket, ...] = get_args(Bucket)
 PRESETS = {
     "standard": "Seven rules that follow the thresholds and the depth. One always matches.",
     "forgeplan-cli": "The five rules that the Forgeplan binary applies.",
@@ -144,10 +146,8 @@ def nearest(name: str, known: Collection[str], most: int = 1, cutoff: float = 0.
     def likeness(option: str) -> tuple[float, float, int]:
         # Ids differ in a few digits, so ties are the rule: prefer swapped digits, then a near number.
         matcher = SequenceMatcher(None, option, typed)
-        shared = next(
-            (i for i, pair in enumerate(zip(option, typed, strict=False)) if pair[0] != pair[1]), 100
-        )
-        return matcher.ratio(), matcher.quick_ratio(), shared
+        differences = (place for place, letter in enumerate(option[: len(typed)]) if letter != typed[place])
+        return matcher.ratio(), matcher.quick_ratio(), next(differences, 100)
 
     close = sorted(get_close_matches(typed, spellings, 40, cutoff), key=likeness, reverse=True)
     return [spellings[match] for match in close[:most]]

@@ -1,23 +1,25 @@
 """The files of one .forgeplan folder at one moment, with their links and scores kept current."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from copy import copy
 from datetime import datetime, timedelta
 
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.config import Config, default_config
-from forgeplan_lsp.engine.evidence import evidence_fields
-from forgeplan_lsp.engine.files import File
-from forgeplan_lsp.engine.graph import Graph
-from forgeplan_lsp.engine.jobs import Job
-from forgeplan_lsp.engine.phases import State, state_of, state_paths
-from forgeplan_lsp.engine.trust import Scorer
+from forgeplan_lsp.engine.file_roles import parse_file, role_of
+from forgeplan_lsp.engine.rules.config import Config, default_config
+from forgeplan_lsp.engine.score.graph import Graph
+from forgeplan_lsp.engine.score.trust import Scorer
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.phase_state import State, state_of, state_paths
+from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, STATE_FOLDER
 
 _DAY = timedelta(days=1)
 
 
 class Workspace:
+    """Each method that changes it returns the paths whose standing may have changed."""
+
     def __init__(self, now: datetime, preset: str | None = None) -> None:
         self.now, self.preset = now, preset
         self.files: dict[str, File] = {}
@@ -25,11 +27,8 @@ class Workspace:
         self.graph = Graph()
         self.config = default_config(preset)
         self.scorer = Scorer(self.graph, self.pack_score)
-        self.touched: set[str] = set()  # paths whose standing may have changed; the reader empties it
         self._expiring: set[str] = set()
         self._steady_until = now + _DAY  # no day count or expiry changes before this
-        self._undo: list[tuple[str, File | None]] | None = None
-        self._borrowed: Scorer | None = None  # from outside a trial, which copies it before any change
 
     @property
     def config_error(self) -> str | None:
@@ -44,10 +43,14 @@ class Workspace:
         return [self.graph[path] for path in sorted(self.graph.artifacts)]
 
     def state(self, artifact: Artifact) -> State:
+        file = self.state_file(artifact)
+        return state_of(artifact, file) if file else State()
+
+    def state_file(self, artifact: Artifact) -> File | None:
         for path in (*self.state_paths(artifact), STATE_FOLDER):  # the folder is a file if it is unreadable
             if path in self.files:
-                return state_of(artifact, self.files[path])
-        return State()
+                return self.files[path]
+        return None
 
     def state_paths(self, artifact: Artifact) -> list[str]:
         return state_paths(artifact, owns_id=not self.graph.is_ambiguous(artifact.id))
@@ -71,76 +74,77 @@ class Workspace:
         """What a supporting test in the same context scores."""
         return max(0.0, round(1 - self.config.fpf.cl_penalties.cl3, 9))
 
-    def put(self, path: str, file: File | None) -> None:
+    def fork(self) -> "Workspace":
+        """An independent workspace to try things in. It copies only indexes, and keeps every known score."""
+        twin = copy(self)
+        twin.files, twin.unreadable = self.files.copy(), self.unreadable.copy()
+        twin._expiring = self._expiring.copy()
+        twin.graph = self.graph.copy()
+        twin.scorer = self.scorer.copy(twin.graph, twin.pack_score)
+        return twin
+
+    def after(self, change: Change) -> "Workspace":
+        twin = self.fork()
+        twin.make(change)
+        return twin
+
+    def at(self, moment: datetime) -> "Workspace":
+        twin = self.fork()
+        twin.now = twin._steady_until = moment
+        twin.scorer = Scorer(twin.graph, twin.pack_score)
+        return twin
+
+    def make(self, change: Change) -> set[str]:
+        touched: set[str] = set()
+        for file in change.files:
+            if file.to:
+                touched |= self.put(file.path, None)
+            if role_of(file.destination):
+                touched |= self.put(file.destination, parse_file(file.destination, file.after, self.preset))
+        return touched
+
+    def put(self, path: str, file: File | None) -> set[str]:
         """Add, replace or (with None) remove one file."""
-        previous = self.files.get(path)
-        if previous is file:
-            return
-        if self._undo is not None:
-            self._undo.append((path, previous))
+        if self.files.get(path) is file:
+            return set()
         if file is None:
             del self.files[path]
         else:
             self.files[path] = file
-        self.touched.add(path)
         if path == CONFIG_PATH:
             self._configure(file if isinstance(file, Config) else default_config(self.preset))
-        elif path == STATE_FOLDER:
-            self.touched.update(self.files)
-        elif path.startswith(f"{STATE_FOLDER}/"):
-            self.touched |= self.graph.holders(path.partition("/")[2].removesuffix(".yaml"))
+        if path in (CONFIG_PATH, STATE_FOLDER):
+            return {path, *self.files}
+        if path.startswith(f"{STATE_FOLDER}/"):
+            return {path, *self.graph.holders(path.partition("/")[2].removesuffix(".yaml"))}
+        if file and not file.readable:
+            self.unreadable.add(path)
         else:
-            (self.unreadable.add if file and not file.readable else self.unreadable.discard)(path)
-            self._replace_artifact(
-                self.graph.artifacts.get(path), file if isinstance(file, Artifact) else None
-            )
+            self.unreadable.discard(path)
+        new = file if isinstance(file, Artifact) else None
+        return {path} | self._replace_artifact(self.graph.artifacts.get(path), new)
 
-    def set_time(self, now: datetime) -> None:
-        steady = self.now <= now < self._steady_until
+    def set_time(self, now: datetime) -> set[str]:
+        is_steady = self.now <= now < self._steady_until
         self.now = now
-        if not steady:
+        touched: set[str] = set()
+        if not is_steady:
             self._steady_until = now + _DAY
             for path in self._expiring:
                 self._watch_expiry(self.graph[path])
-                self.touched |= self.scorer.forget(self.graph.around(self.graph[path]))
-
-    @contextmanager
-    def trial(self, now: datetime | None = None) -> Iterator[None]:
-        """Whatever is `put` inside the block is undone after it, and costs no remembered score."""
-        kept = self.scorer, self._borrowed, self.touched, self.now, self._steady_until, self._undo
-        undo: list[tuple[str, File | None]] = []
-        self._borrowed, self.touched, self._undo = self.scorer, set(), undo
-        if now:
-            self.now, self.scorer = now, Scorer(self.graph, self.pack_score)
-        try:
-            yield
-        finally:
-            # A blank scorer, since the trial's is about to be dropped and need not be kept current.
-            self.scorer, self._undo = Scorer(self.graph, self.pack_score), None
-            for path, file in reversed(undo):
-                self.put(path, file)
-            self.scorer, self._borrowed, self.touched, self.now, self._steady_until, self._undo = kept
-
-    def copy(self) -> Job["Workspace"]:
-        """An independent workspace with the files of this moment, for work that pauses."""
-        twin = Workspace(self.now, self.preset)
-        for path, file in self.files.copy().items():
-            twin.put(path, file)
-            yield
-        return twin
+                touched |= self.scorer.forget(self.graph.around(self.graph[path]))
+        return touched
 
     def _configure(self, config: Config) -> None:
         old, new = self.config.fpf, config.fpf
         self.config = config
         if (old.cl_penalties, old.decay) != (new.cl_penalties, new.decay):
             self.scorer = Scorer(self.graph, self.pack_score)
-        self.touched.update(self.files)
 
-    def _replace_artifact(self, old: Artifact | None, new: Artifact | None) -> None:
+    def _replace_artifact(self, old: Artifact | None, new: Artifact | None) -> set[str]:
         if old and new and _seen_by_others(old) == _seen_by_others(new):
             self.graph.artifacts[new.path] = new
-            self.touched.update(*map(self.graph.holders, new.names))
-            return
+            return {path for name in new.names for path in self.graph.holders(name)}
         affected: set[str] = set()
         if old:
             affected |= self.graph.around(old)
@@ -152,18 +156,19 @@ class Workspace:
             if new.valid_until:
                 self._expiring.add(new.path)
                 self._watch_expiry(new)
-        if self.scorer is self._borrowed:
-            self.scorer = self.scorer.copy()
-        self.touched |= self.scorer.forget(affected)
+        return self.scorer.forget(affected)
 
     def _watch_expiry(self, artifact: Artifact) -> None:
         if artifact.valid_until:
-            self._steady_until = min(self._steady_until, self.now + (artifact.valid_until - self.now) % _DAY)
+            until_count_changes = (artifact.valid_until - self.now) % _DAY
+            self._steady_until = min(self._steady_until, self.now + until_count_changes)
 
 
 def _seen_by_others(artifact: Artifact) -> object:
     """While this stays the same, as it does for most keystrokes, no other artifact's standing changes."""
-    fields = evidence_fields(artifact) if artifact.is_evidence else None
-    result = fields and (fields.verdict, fields.stated_level, fields.type)
+    result = None
+    if artifact.is_evidence:
+        fields = evidence_fields(artifact)
+        result = fields.verdict, fields.stated_level, fields.type
     links = [(link.key, link.relation) for link in artifact.links]
     return artifact.id, artifact.slug, artifact.kind, artifact.status, artifact.valid_until, links, result

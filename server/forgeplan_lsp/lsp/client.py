@@ -7,7 +7,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from forgeplan_lsp.editor.settings import Settings, read_settings
-from forgeplan_lsp.engine.text import printable
+from forgeplan_lsp.engine.syntax.text import printable
 from forgeplan_lsp.lsp.positions import Positions
 
 SECTION = "forgeplan"

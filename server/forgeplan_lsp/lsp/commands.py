@@ -10,29 +10,21 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from forgeplan_lsp.editor.actions import ADD_EVIDENCE, ADVANCE
 from forgeplan_lsp.editor.lenses import SHOW_MESSAGE
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.evidence import evidence_fields
-from forgeplan_lsp.engine.reading import role_of
+from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.text import Edit, Span, quote
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import quote
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.lsp.convert import APPLY_EDIT, View, digest
+from forgeplan_lsp.lsp.convert import APPLY_EDIT
 from forgeplan_lsp.lsp.served import Served, identity, path_of
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.operations import next_steps, phases, verdicts
-from forgeplan_lsp.operations.parameters import (
-    AdvanceParameters,
-    ArtifactParameters,
-    Json,
-    NextParameters,
-    RulesParameters,
-    find,
-)
-from forgeplan_lsp.operations.waiting import off_loop
+from forgeplan_lsp.lsp.workspace_edits import unpacked
+from forgeplan_lsp.lsp.writer import EditorWriter
+from forgeplan_lsp.operations.operation import Operation, Read, Write
+from forgeplan_lsp.operations.parameters import Json
+from forgeplan_lsp.operations.table import offered_by
 from forgeplan_lsp.store.locate import find_root, require_root, roots_near
-from forgeplan_lsp.store.writes import create_evidence
 
 
 @dataclass
@@ -60,90 +52,37 @@ class _Request:
             )
         return self.given | {"id": file.path} if isinstance(file, Artifact) else self.given
 
-    def artifact(self) -> Artifact:
-        return find(self.workspace, ArtifactParameters.read(self.with_id()).id)
 
-
-async def _check(request: _Request) -> Json:
-    return verdicts.check(request.workspace, request.artifact())
-
-
-async def _rules(request: _Request) -> Json:
-    return verdicts.rules(request.workspace, RulesParameters.read(request.given))
-
-
-async def _phase(request: _Request) -> Json:
-    return phases.phase(request.workspace, request.artifact())
-
-
-async def _next(request: _Request) -> Json:
-    if NextParameters.read(request.with_id()).id is None:
-        return await request.session.scheduler.run(next_steps.for_workspace(request.workspace))
-    return next_steps.for_artifact(request.workspace, request.artifact())
-
-
-async def _advance(request: _Request) -> Json:
-    wanted = AdvanceParameters.read(request.with_id())
-    write = phases.prepare_advance(request.served.project, wanted)
-    artifact = find(request.workspace, wanted.id)
-    result = await off_loop(write)
-    request.session.take_in(request.served, *request.workspace.state_paths(artifact))
-    moved = f"{artifact.id} is now at phase {result['current_phase']}; it was at {result['previous_phase']}. "
-    news = moved if result["changed"] else ""
-    request.session.client.show(news + result["_next_action"])
+async def _perform(operation: Operation, request: _Request) -> Any:
+    takes_id = "id" in operation.parameters.model_fields
+    wanted = operation.parameters.read(request.with_id() if takes_id else request.given)
+    if isinstance(operation, Read):
+        return await request.session.scheduler.run(operation.answer(request.served.project, wanted))
+    writer = EditorWriter(request.session, request.served)
+    result = await operation.run(writer, wanted)
+    writer.show_outcome(operation, result)
     return result
 
 
-async def _add_evidence(request: _Request) -> Json:
-    served, client, target = request.served, request.session.client, request.artifact()
-    taken = list(request.workspace.graph.names_from("evid-"))
-    with_key = any(artifact.key for artifact in request.workspace.graph.artifacts.values())
-    name, path = await off_loop(partial(create_evidence, served.project.root, target, taken, with_key))
-    request.session.take_in(served, path)
-    pack = served.project.shown(path)
-    if isinstance(pack, Artifact) and client.can("window", "show_document", "support"):
-        view, blank = View(client, served, pack), evidence_fields(pack).attempts["verdict"].span.end
-        params = types.ShowDocumentParams(view.uri, take_focus=True, selection=view.range(Span(blank, blank)))
-        client.server.window_show_document(params)
-    else:
-        client.show(f"Created {path}. Fill in its verdict and congruence level.")
-    return {"id": name, "path": path}
-
-
 async def _apply_edit(request: _Request) -> Json:
-    project, client = request.served.project, request.session.client
-    file = project.shown(request.path)
-    if file is None or project.is_outdated(request.path) or digest(file) != request.given.get("digest"):
-        raise Refusal("The file has changed since that fix was offered.", "Ask for the fixes again.")
-    edits = (Edit(Span(start, end), text) for start, end, text in request.given["edits"])
-    params = types.ApplyWorkspaceEditParams(View(client, request.served, file).edit(edits))
-    return {"applied": (await client.server.workspace_apply_edit_async(params)).applied}
-
-
-_COMMANDS: dict[str, Callable[[_Request], Awaitable[Json]]] = {
-    "forgeplan.fpfCheck": _check,
-    "forgeplan.fpfRules": _rules,
-    "forgeplan.phase": _phase,
-    "forgeplan.next": _next,
-    ADVANCE: _advance,
-    ADD_EVIDENCE: _add_evidence,
-    APPLY_EDIT: _apply_edit,
-}
+    change = unpacked(request.served.project, request.given.get("files", []))
+    return {"applied": await EditorWriter(request.session, request.served).offer(change)}
 
 
 def register_commands(server: LanguageServer, session: Session) -> None:
-    def register(name: str) -> None:
+    def register(name: str, handler: Callable[[_Request], Awaitable[Any]], *, shows_refusal: bool) -> None:
         @server.command(name)
-        async def run(*arguments: Any) -> Json:
+        async def run(*arguments: Any) -> Any:
             try:
-                return await _COMMANDS[name](await _request(session, arguments))
+                return await handler(await _request(session, arguments))
             except Refusal as refusal:
-                if name in (ADVANCE, ADD_EVIDENCE, APPLY_EDIT):
+                if shows_refusal:
                     session.client.show(f"{refusal} {refusal.next_action}", types.MessageType.Error)
                 return refusal.as_json()
 
-    for name in _COMMANDS:
-        register(name)
+    for operation in offered_by("editor"):
+        register(operation.command, partial(_perform, operation), shows_refusal=isinstance(operation, Write))
+    register(APPLY_EDIT, _apply_edit, shows_refusal=True)
 
     @server.command(SHOW_MESSAGE)
     async def show_message(*arguments: Any) -> None:

@@ -1,18 +1,18 @@
 """The editor layer's records as LSP types."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from hashlib import sha256
 
 from lsprotocol import types
 
 from forgeplan_lsp.editor.actions import Action, Call
 from forgeplan_lsp.editor.completion import Completions
 from forgeplan_lsp.editor.lenses import SHOW_REFERENCES, Lens
-from forgeplan_lsp.engine.files import File, Problem
-from forgeplan_lsp.engine.text import Edit, Span, printable
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.records import File, Problem
+from forgeplan_lsp.engine.syntax.text import Span, printable
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.served import Served
+from forgeplan_lsp.lsp.workspace_edits import packed, workspace_edit
 
 APPLY_EDIT = "forgeplan.applyEdit"
 _ITEM_KINDS = {
@@ -20,10 +20,6 @@ _ITEM_KINDS = {
     "value": types.CompletionItemKind.EnumMember,
     "artifact": types.CompletionItemKind.Reference,
 }
-
-
-def digest(file: File) -> str:
-    return sha256(file.raw).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -76,20 +72,14 @@ class View:
             kind=action.kind,
             diagnostics=[self.diagnostic(action.problem)] if action.problem else None,
             is_preferred=action.preferred or None,
-            edit=self.edit(action.edits) if action.edits else None,
+            edit=workspace_edit(self.client, self.served, action.change) if action.change else None,
             command=self.command(title, action.call) if action.call else None,
         )
 
     def as_command(self, action: Action) -> types.Command:
         """For a client that takes no code action literals."""
-        edits = [[*span, text] for span, text in action.edits]
-        call = action.call or Call(APPLY_EDIT, {"edits": edits, "digest": digest(self.file)})
+        call = action.call or Call(APPLY_EDIT, {"files": packed(action.change or Change())})
         return self.command(printable(action.title), call)
-
-    def edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
-        line_end = self.file.text.line_end
-        converted = [types.TextEdit(self.range(span), text.replace("\n", line_end)) for span, text in edits]
-        return types.WorkspaceEdit({self.uri: converted})
 
     def lens(self, lens: Lens) -> types.CodeLens:
         where, command = self.range(lens.span), self.command(lens.title, lens.call)

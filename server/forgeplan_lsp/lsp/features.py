@@ -7,14 +7,15 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from forgeplan_lsp.editor import actions, completion, hover, lenses, navigation, overview
+from forgeplan_lsp.editor import actions, completion, hover, lenses, navigation
 from forgeplan_lsp.editor.markup import Markup
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.census import take_census
-from forgeplan_lsp.engine.config import Config
-from forgeplan_lsp.engine.jobs import each
-from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.text import printable
+from forgeplan_lsp.editor.trust_map import TrustMap, trust_map
+from forgeplan_lsp.engine.pausable import each
+from forgeplan_lsp.engine.refusal import Failure, Refusal
+from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.rules.rule_counts import take_census
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import printable
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.operations.parameters import require_rules
@@ -156,7 +157,7 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
         await session.until_ready()
 
     @server.feature("forgeplan/trustMap")
-    async def on_trust_map(params: Any) -> dict[str, Any] | None:
+    async def on_trust_map(params: Any) -> TrustMap | Failure | None:
         place = session.place_of(str(getattr(params, "uri", "")))
         if place is None:
             return None
@@ -169,4 +170,4 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
             require_rules(workspace)
         except Refusal as refusal:
             return refusal.as_json()
-        return overview.trust_map(workspace, workspace.graph[path], served.uri)
+        return trust_map(workspace, workspace.graph[path], served.uri)

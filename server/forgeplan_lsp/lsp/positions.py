@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from forgeplan_lsp.engine.text import BOM, LINE_END, Span, Text
+from forgeplan_lsp.engine.syntax.text import BOM, LINE_END, Span, Text
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

@@ -4,16 +4,16 @@ import asyncio
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lsprotocol import types
 
-from forgeplan_lsp.editor.config_problems import RuleReport
-from forgeplan_lsp.editor.diagnostics import closed_diagnostics, graded, open_diagnostics
-from forgeplan_lsp.editor.overview import row
-from forgeplan_lsp.engine.census import moves, take_census
-from forgeplan_lsp.engine.files import FILE_START, File, Problem
-from forgeplan_lsp.engine.jobs import Job
+from forgeplan_lsp.diagnostics.family import RuleReport
+from forgeplan_lsp.diagnostics.registry import closed_diagnostics, graded, open_diagnostics
+from forgeplan_lsp.editor.overview import OverviewHeading, OverviewUpdate, Row, row
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.rule_counts import moves, take_census
+from forgeplan_lsp.engine.syntax.records import FILE_START, File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.convert import View
@@ -37,10 +37,11 @@ class _Sent(NamedTuple):
 @dataclass
 class _Outbox:
     edited: dict[str, None] = field(default_factory=dict)  # these go first, and go even if nothing differs
+    outdated: set[str] = field(default_factory=set)  # by a change of settings, and not of the workspace
     backlog: set[str] = field(default_factory=set)
     sent: dict[str, _Sent] = field(default_factory=dict)
-    rows: dict[str, dict[str, Any]] = field(default_factory=dict)
-    heading: dict[str, Any] | None = None
+    rows: dict[str, Row] = field(default_factory=dict)
+    heading: OverviewHeading | None = None
     scheduled: bool = False
     draining: asyncio.Task[None] | None = None
     announcing: asyncio.TimerHandle | None = None
@@ -63,8 +64,8 @@ class Publisher:
             asyncio.get_running_loop().call_soon(self._flush, served, outbox)
 
     def republish(self) -> None:
-        for served in self._outboxes:
-            served.project.workspace.touched.update(served.project.workspace.files)
+        for served, outbox in self._outboxes.items():
+            outbox.outdated.update(served.project.workspace.files)
             self.schedule(served)
 
     def subscribe(self) -> None:
@@ -86,9 +87,8 @@ class Publisher:
         for sent in outbox.sent.values():
             self._send(sent.uri, [])
         if self._subscribed:
-            self._client.server.protocol.notify(
-                OVERVIEW, _heading(served) | {"closed": True, "changed": [], "removed": []}
-            )
+            update: OverviewUpdate = {**_heading(served), "closed": True, "changed": [], "removed": []}
+            self._client.server.protocol.notify(OVERVIEW, update)
 
     def problems(self, served: Served, file: File) -> list[Problem]:
         workspace, settings = served.project.workspace, self._client.settings
@@ -106,9 +106,8 @@ class Publisher:
         outbox.scheduled = False
         if self._outboxes.get(served) is not outbox:
             return
-        workspace = served.project.workspace
-        workspace.set_time(datetime.now(UTC))
-        touched, workspace.touched = workspace.touched, set()
+        served.project.set_time(datetime.now(UTC))
+        touched, outbox.outdated = served.project.take_touched() | outbox.outdated, set()
         edited, outbox.edited = outbox.edited, {}
         outbox.backlog |= touched
         for path in edited | served.open:
@@ -125,7 +124,7 @@ class Publisher:
     def _drain(self, served: Served, outbox: _Outbox) -> Job[None]:
         """Closed files and side bar rows: there may be thousands."""
         workspace = served.project.workspace
-        changed: list[dict[str, Any]] = []
+        changed: list[Row] = []
         removed: list[str] = []
         while outbox.backlog:
             path = outbox.backlog.pop()
@@ -136,7 +135,8 @@ class Publisher:
                 if artifact:
                     uri = old["uri"] if old else (served.project.root / path).as_uri()
                     outbox.rows[path] = new = row(workspace, artifact, uri)
-                    changed += [new] if new != old else []
+                    if new != old:
+                        changed.append(new)
                 elif old:
                     removed.append(old["uri"])
                 # A removal goes at once, so that one message never both changes and removes a row.
@@ -149,13 +149,12 @@ class Publisher:
         if self._subscribed and self._outboxes.get(served) is outbox:
             self._send_rows(served, outbox, changed, removed)
 
-    def _send_rows(
-        self, served: Served, outbox: _Outbox, changed: list[dict[str, Any]], removed: list[str]
-    ) -> None:
+    def _send_rows(self, served: Served, outbox: _Outbox, changed: list[Row], removed: list[str]) -> None:
         heading = _heading(served)
         if changed or removed or heading != outbox.heading:
             outbox.heading = heading
-            self._client.server.protocol.notify(OVERVIEW, heading | {"changed": changed, "removed": removed})
+            update: OverviewUpdate = {**heading, "changed": changed, "removed": removed}
+            self._client.server.protocol.notify(OVERVIEW, update)
 
     def _publish(self, served: Served, outbox: _Outbox, path: str, always: bool = False) -> None:
         file, sent = served.project.shown(path), outbox.sent.get(path)
@@ -211,7 +210,7 @@ class Publisher:
         self._refresh_soon()
 
 
-def _heading(served: Served) -> dict[str, Any]:
+def _heading(served: Served) -> OverviewHeading:
     root, error = served.project.root, served.project.workspace.config_error
     return {"workspace": root.as_uri(), "name": root.parent.name, "error": error, "closed": False}
 
@@ -222,6 +221,6 @@ def _rule_report(served: Served) -> Job[RuleReport]:
     census = yield from take_census(workspace)
     if saved and (saved.problems or saved.text.value == config.text.value):
         return RuleReport(config, census)
-    before = yield from workspace.copy()
+    before = workspace.fork()
     before.put(CONFIG_PATH, saved)
     return RuleReport(config, census, moves((yield from take_census(before)), census))

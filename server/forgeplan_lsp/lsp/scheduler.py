@@ -6,7 +6,7 @@ from collections.abc import Coroutine
 from time import perf_counter
 from typing import Any
 
-from forgeplan_lsp.engine.jobs import Job, Result
+from forgeplan_lsp.engine.pausable import Job, Result
 
 log = logging.getLogger(__name__)
 
@@ -28,11 +28,9 @@ class Scheduler:
         try:
             while True:
                 started = perf_counter()
-                while (now := perf_counter()) < started + (
-                    _BUSY_SLICE if now < self._busy_until else _IDLE_SLICE
-                ):
+                while not self._has_had_its_turn(started):
                     next(job)
-                await asyncio.sleep(_BUSY_PAUSE if now < self._busy_until else 0)
+                await asyncio.sleep(_BUSY_PAUSE if perf_counter() < self._busy_until else 0)
         except StopIteration as done:
             result: Result = done.value
             return result
@@ -44,6 +42,10 @@ class Scheduler:
         self._tasks.add(task)
         task.add_done_callback(self._finished)
         return task
+
+    def _has_had_its_turn(self, started: float) -> bool:
+        now = perf_counter()
+        return now - started >= (_BUSY_SLICE if now < self._busy_until else _IDLE_SLICE)
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)

@@ -8,10 +8,10 @@ from pathlib import Path
 from pygls.uris import to_fs_path
 
 from forgeplan_lsp import engine
-from forgeplan_lsp.editor.config_problems import RuleReport
-from forgeplan_lsp.engine.files import File
-from forgeplan_lsp.engine.reading import role_of
-from forgeplan_lsp.engine.text import Span
+from forgeplan_lsp.diagnostics.family import RuleReport
+from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
 from forgeplan_lsp.store.locate import FOLDER
 from forgeplan_lsp.store.project import Project

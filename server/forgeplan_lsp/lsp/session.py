@@ -11,8 +11,8 @@ from uuid import uuid4
 
 from lsprotocol import types
 
-from forgeplan_lsp.engine.jobs import Job
-from forgeplan_lsp.engine.reading import role_of
+from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.publisher import Publisher
@@ -108,12 +108,6 @@ class Session:
             if other.place == document.place:
                 self._show(other)
 
-    def take_in(self, served: Served, *paths: str) -> None:
-        """Files that this server has just written."""
-        for path in filter(role_of, paths):
-            served.project.refresh(path)
-        self.publisher.schedule(served)
-
     async def until_ready(self) -> None:
         if self.search:
             await asyncio.wait([self.search])
@@ -127,8 +121,8 @@ class Session:
     async def catch_up(self, served: Served) -> None:
         await served.ready.wait()
         await self.scheduler.run(served.project.sync())
-        served.project.workspace.set_time(datetime.now(UTC))
-        if served.project.workspace.touched:
+        served.project.set_time(datetime.now(UTC))
+        if served.project.has_news:
             self.publisher.schedule(served)
 
     async def poll(self) -> None:

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 
-from forgeplan_lsp.engine.artifact import Artifact
+from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import name_key
 from forgeplan_lsp.engine.workspace import Workspace
 

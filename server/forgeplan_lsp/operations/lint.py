@@ -2,22 +2,18 @@
 
 from typing import NamedTuple
 
-from forgeplan_lsp.editor.actions import safe_edits
-from forgeplan_lsp.editor.config_problems import RuleReport
-from forgeplan_lsp.editor.diagnostics import graded, open_diagnostics
-from forgeplan_lsp.editor.evidence_problems import field_problems
+from forgeplan_lsp.diagnostics.family import RuleReport
+from forgeplan_lsp.diagnostics.registry import open_diagnostics, safe_change
 from forgeplan_lsp.editor.settings import Settings
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.census import take_census
-from forgeplan_lsp.engine.files import File, Problem
-from forgeplan_lsp.engine.jobs import finish
-from forgeplan_lsp.engine.reading import parse_file
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.text import apply_edits
+from forgeplan_lsp.engine.rules.rule_counts import take_census
+from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.operation import Writer
 from forgeplan_lsp.operations.parameters import Json
-from forgeplan_lsp.store.project import Progress, Project
-from forgeplan_lsp.store.writes import rewrite
+from forgeplan_lsp.store.project import Progress
 
 # Quoting a title makes a file readable, which may bring its evidence fields to light.
 _FIX_ROUNDS = 5
@@ -41,31 +37,20 @@ def entries(workspace: Workspace, progress: Progress | None = None) -> list[Entr
     return found
 
 
-def fix(project: Project) -> tuple[list[str], list[Refusal]]:
+async def fix(writer: Writer) -> tuple[list[str], list[Refusal]]:
     """The paths that were rewritten, and why others could not be."""
-    fixed, refusals = [], []
-    for path, file in sorted(project.workspace.files.items()):
-        mended = _mended(project.workspace, file)
-        if mended is not file:
-            try:
-                rewrite(project.root, file, mended.raw)
-                fixed.append(path)
-            except Refusal as refusal:
-                refusals.append(refusal)
-            project.refresh(path)
-    return fixed, refusals
-
-
-def _mended(workspace: Workspace, file: File) -> File:
-    for _ in range(_FIX_ROUNDS):
-        problems = list(file.problems)
-        if isinstance(file, Artifact) and file.is_evidence and not file.retired:
-            problems += field_problems(file)
-        edits = safe_edits(graded(workspace, file, problems))
-        if not edits:
-            break
-        changed = parse_file(file.path, apply_edits(file.raw.decode(), edits).encode())
-        if file.readable and not changed.readable:
-            break  # it would pass the size limit
-        file = changed
-    return file
+    workspace = writer.project.workspace
+    fixed: dict[str, None] = {}
+    refusals = []
+    for path in sorted(workspace.files):
+        try:
+            for _ in range(_FIX_ROUNDS):
+                change = safe_change(workspace, workspace.files[path])
+                if not change or len(change.files[0].after) > limits.FILE_BYTES:
+                    break
+                async with writer.locked():
+                    writer.write(change)
+                fixed[path] = None
+        except Refusal as refusal:
+            refusals.append(refusal)
+    return list(fixed), refusals

@@ -1,54 +1,140 @@
 """The operation next."""
 
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.changes import Change
-from forgeplan_lsp.engine.explain import lead, pack_standing
-from forgeplan_lsp.engine.jobs import Job
-from forgeplan_lsp.engine.lift import Plan, plan, survey
-from forgeplan_lsp.engine.verdict import judge
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.advice.explanations import lead, pack_standing
+from forgeplan_lsp.advice.plans import Leverage, Plan, plan, survey
+from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.verdict import judge
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations.parameters import Json, require_rules
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import ID, Argument, Parameters, find, require_rules
+from forgeplan_lsp.store.project import Project
 
 
-def for_artifact(workspace: Workspace, artifact: Artifact) -> Json:
+class NextParameters(Parameters):
+    id: Annotated[str | None, Argument("ID", positional=True)] = Field(
+        None, description=f"{ID} Leave it out to cover the whole workspace."
+    )
+
+
+class NextStep(StepFacts):
+    kind: StepKind
+    target: str
+    path: str
+    title: str
+    detail: str
+
+
+class PlannedStep(NextStep):
+    r_eff: float
+    bucket: Bucket | None
+
+
+class ArtifactPlan(TypedDict):
+    artifact_id: str
+    summary: str | None
+    r_eff: float
+    bucket: Bucket | None
+    reaches_exploit: bool
+    steps: list[PlannedStep]
+    obstacle: str | None
+    _next_action: str
+
+
+Lifted = TypedDict("Lifted", {"id": str, "from": Bucket | None, "to": Bucket})
+
+
+class RankedStep(NextStep):
+    lifts: int
+    lifted: list[Lifted]
+
+
+class WorkspacePlan(TypedDict):
+    changes: list[RankedStep]
+    _next_action: str
+
+
+def for_artifact(workspace: Workspace, artifact: Artifact) -> ArtifactPlan:
     require_rules(workspace)
     verdict = judge(workspace, artifact)
-    retired = Plan([], f"{lead(workspace, artifact)} It has no verdict to lift.")
-    steps, obstacle = retired if artifact.retired else plan(workspace, verdict)
-    done = f"{artifact.id} is at EXPLOIT: build on it."
-    if artifact.is_evidence:
-        done = pack_standing(workspace, artifact)
+    if artifact.retired:
+        stages, obstacle = Plan([], f"{lead(workspace, artifact)} It has no verdict to lift.")
+    else:
+        stages, obstacle = plan(workspace, verdict)
     return {
         "artifact_id": artifact.id,
         "summary": lead(workspace, artifact),
         "r_eff": verdict.trust.r_eff,
         "bucket": None if artifact.retired else verdict.bucket,
         "reaches_exploit": obstacle is None,
-        "steps": [_described(step.change) | {"r_eff": step.r_eff, "bucket": step.bucket} for step in steps],
+        "steps": [{**_described(step), "r_eff": r_eff, "bucket": bucket} for step, r_eff, bucket in stages],
         "obstacle": obstacle,
-        "_next_action": _instruction(steps[0].change) if steps else obstacle or done,
+        "_next_action": _instruction(stages[0].step) if stages else obstacle or _arrival(workspace, artifact),
     }
 
 
-def for_workspace(workspace: Workspace) -> Job[Json]:
+def for_workspace(workspace: Workspace) -> Job[WorkspacePlan]:
     require_rules(workspace)
     best = yield from survey(workspace)
-    changes = [
-        _described(change)
-        | {
-            "lifts": len(lifted),
-            "lifted": [{"id": it.id, "from": before, "to": after} for it, before, after in lifted],
-        }
-        for change, lifted in best
+    advice = (
+        _instruction(best[0].step)
+        if best
+        else "No single change would lift an artifact into a higher bucket."
+    )
+    return {"changes": [_ranked(leverage) for leverage in best], "_next_action": advice}
+
+
+def _next(project: Project, wanted: NextParameters) -> Job[ArtifactPlan | WorkspacePlan]:
+    if wanted.id is None:
+        return (yield from for_workspace(project.workspace))
+    return for_artifact(project.workspace, find(project.workspace, wanted.id))
+
+
+def _arrival(workspace: Workspace, artifact: Artifact) -> str:
+    if artifact.is_evidence:
+        return pack_standing(workspace, artifact)
+    return f"{artifact.id} is at EXPLOIT: build on it."
+
+
+def _ranked(leverage: Leverage) -> RankedStep:
+    lifted: list[Lifted] = [
+        {"id": it.id, "from": before, "to": after} for it, before, after in leverage.lifted
     ]
-    nothing = "No single change would lift an artifact into a higher bucket."
-    return {"changes": changes, "_next_action": _instruction(best[0].change) if best else nothing}
+    return {**_described(leverage.step), "lifts": len(lifted), "lifted": lifted}
 
 
-def _described(change: Change) -> Json:
-    target = {"target": change.target.id, "path": change.target.path}
-    return {"kind": change.kind, **target, "title": change.title, "detail": change.detail, **change.facts}
+def _described(step: Step) -> NextStep:
+    return {
+        "kind": step.kind,
+        "target": step.target.id,
+        "path": step.target.path,
+        "title": step.title,
+        "detail": step.detail,
+        **step.facts,
+    }
 
 
-def _instruction(change: Change) -> str:
-    return f"{change.title}. {change.detail}"
+def _instruction(step: Step) -> str:
+    return f"{step.title}. {step.detail}"
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="next",
+        summary="show the steps to EXPLOIT, or what would lift the most artifacts",
+        guidance="Call it to learn your next action. With an id: the ordered steps that would take that "
+        "artifact to EXPLOIT, each with the score that follows. With none: the changes that would lift the "
+        "most artifacts. Record only results that you really obtained, "
+        "and never edit a refuting verdict away.",
+        parameters=NextParameters,
+        result=ArtifactPlan | WorkspacePlan,
+        run=_next,
+    ),
+)

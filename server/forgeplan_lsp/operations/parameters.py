@@ -1,18 +1,29 @@
-"""What each operation takes, and how an id becomes an artifact."""
+"""What the parameters of all operations have in common, and how an id becomes an artifact."""
 
-from typing import Any, Self
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.text import listing, quote
-from forgeplan_lsp.engine.vocabulary import BUCKETS, PHASES, name_key, possible_names, unknown_name, word
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import listing, quote
+from forgeplan_lsp.engine.vocabulary import kind_of, name_key, possible_names, unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 
 Json = dict[str, Any]
-SOURCES = ("config", "default")
-_ID = "An artifact's id, such as PRD-042, or its slug, in any case; or the path of its file."
+ID = "An artifact's id, such as PRD-042, or its slug, in any case; or the path of its file."
+
+
+@dataclass(frozen=True)
+class Argument:
+    """How a parameter is written on the command line, where that is not simply `--its-name TEXT`."""
+
+    metavar: str | None = None
+    positional: bool = False
+    choices: tuple[str, ...] = ()  # any other value is wrong usage
+    read: Callable[[str], Any] = str
 
 
 class Parameters(BaseModel):
@@ -28,30 +39,15 @@ class Parameters(BaseModel):
 
 
 class ArtifactParameters(Parameters):
-    id: str = Field(description=_ID)
+    id: Annotated[str, Argument("ID", positional=True)] = Field(description=ID)
 
 
-class NextParameters(Parameters):
-    id: str | None = Field(None, description=f"{_ID} Leave it out to cover the whole workspace.")
+def spelt_as(written: str, names: Collection[str]) -> str | None:
+    return next((name for name in names if kind_of(name) == kind_of(written)), None)
 
 
-class AdvanceParameters(ArtifactParameters):
-    to: str = Field(
-        description="The new phase. Any jump is allowed.", json_schema_extra={"enum": list(PHASES)}
-    )
-    reason: str | None = Field(None, description="Why, for the history. At most 4096 bytes of UTF-8.")
-    expected_phase: str | None = Field(None, description="Refuse if the phase has become another than this.")
-
-
-class RulesParameters(Parameters):
-    action: str | None = Field(None, description=f"Only rules that give this bucket: {', '.join(BUCKETS)}.")
-    name: str | None = Field(None, description="Only the rule with this name.")
-    summary: bool = Field(False, description="Give only each rule's name, priority and action.")
-    source: str | None = Field(None, description="Only rules from this source: config or default.")
-
-
-def one_of(what: str, written: str, names: tuple[str, ...]) -> str:
-    chosen = next((name for name in names if word(name) == word(written)), None)
+def one_of(what: str, written: str, names: Collection[str]) -> str:
+    chosen = spelt_as(written, names)
     if chosen is None:
         raise Refusal(unknown_name(what, written, names), f"Use one of: {', '.join(names)}.")
     return chosen

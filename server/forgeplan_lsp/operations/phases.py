@@ -1,65 +1,109 @@
 """The operations phase and phase advance."""
 
-from collections.abc import Callable
-from threading import Event
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.config import Config
-from forgeplan_lsp.engine.files import File
-from forgeplan_lsp.engine.phases import State, state_path
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.text import listing
+from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.phase_state import PhaseEntry, State, state_path
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import listing
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, NO_PHASE, PHASES, suggested_phase
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations.parameters import AdvanceParameters, Json, find, one_of, require_rules
+from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
+from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find, one_of, require_rules
+from forgeplan_lsp.store.phase_writes import Move, advance_phase, require_safe_name
 from forgeplan_lsp.store.project import Project
-from forgeplan_lsp.store.writes import Move, advance_phase
 
 
-def phase(workspace: Workspace, artifact: Artifact) -> Json:
+class AdvanceParameters(ArtifactParameters):
+    to: Annotated[str, Argument("PHASE")] = Field(
+        description=f"The new phase: {', '.join(PHASES)}. Any jump is allowed.",
+        json_schema_extra={"enum": list(PHASES)},
+    )
+    reason: Annotated[str | None, Argument("TEXT")] = Field(
+        None, description="Why, for the history. At most 4096 bytes of UTF-8."
+    )
+    expected_phase: Annotated[str | None, Argument("PHASE")] = Field(
+        None, description="Refuse if the phase has become another than this."
+    )
+
+
+class PhaseStanding(TypedDict):
+    artifact_id: str
+    current_phase: str
+    workflow_type: str
+    suggested_phase: str | None
+    _next_action: str
+
+
+class PhaseState(PhaseStanding):
+    history: list[PhaseEntry]
+    phases: list[str]
+    cannot_advance: str | None
+
+
+class PhaseAdvance(PhaseStanding):
+    previous_phase: str
+    advanced_at: str | None
+    history_entries: int
+    reason: str | None
+    changed: bool
+
+
+def _phase(project: Project, wanted: ArtifactParameters) -> PhaseState:
+    workspace = project.workspace
+    artifact = find(workspace, wanted.id)
     state = workspace.state(artifact)
     if state.error:
         raise Refusal(state.error, "Repair that file, or move it aside to start a new history.")
-    return _standing(artifact, state) | {
+    return {
+        **_standing(artifact, state),
         "history": list(state.history),
         "phases": list(PHASES),
         "cannot_advance": workspace.why_no_advance(artifact),
     }
 
 
-def prepare_advance(project: Project, wanted: AdvanceParameters) -> Callable[[Event | None], Json]:
-    """Refuses what can be refused at once. The function returned writes; it may wait, on any thread."""
-    workspace = project.workspace
-    to = one_of("phase", wanted.to, PHASES)
-    expected = wanted.expected_phase and one_of("phase", wanted.expected_phase, (NO_PHASE, *PHASES))
-    artifact = find(workspace, wanted.id)
+async def _advance(writer: Writer, wanted: AdvanceParameters) -> PhaseAdvance:
+    project, workspace = writer.project, writer.project.workspace
+    move, artifact = _move(wanted), find(workspace, wanted.id)
     _require_saved(project, artifact)
     _require_enabled(workspace)
     _require_own_state(workspace, artifact)
     _require_storable(wanted.reason or "")
+    require_safe_name(artifact)
     paths = workspace.state_paths(artifact)
-
-    def write(cancel: Event | None) -> Json:
-        move = Move(to, wanted.reason, expected)
-        previous, state, changed = advance_phase(project.root, artifact, paths, move, cancel)
-        result = _standing(artifact, state)
-        if not changed:
-            result["_next_action"] = (
-                f"{artifact.id} is already at {to}, so nothing was added. {_advice(state)}"
-            )
-        return result | {
-            "previous_phase": previous,
-            "advanced_at": state.advanced_at,
-            "history_entries": len(state.history),
-            "reason": wanted.reason,
-            "changed": changed,
-        }
-
-    return write
+    async with writer.locked():
+        previous, state, changed = advance_phase(project.root, artifact, paths, move)
+    project.refresh(*paths)
+    standing = _standing(artifact, state)
+    if not changed:
+        standing["_next_action"] = (
+            f"{artifact.id} is already at {move.to}, so nothing was added. {_advice(state)}"
+        )
+    return {
+        **standing,
+        "previous_phase": previous,
+        "advanced_at": state.advanced_at,
+        "history_entries": len(state.history),
+        "reason": wanted.reason,
+        "changed": changed,
+    }
 
 
-def _standing(artifact: Artifact, state: State) -> Json:
+def _move(wanted: AdvanceParameters) -> Move:
+    to = one_of("phase", wanted.to, PHASES)
+    if not wanted.expected_phase:
+        return Move(to, wanted.reason)
+    return Move(to, wanted.reason, one_of("phase", wanted.expected_phase, (NO_PHASE, *PHASES)))
+
+
+def _standing(artifact: Artifact, state: State) -> PhaseStanding:
     return {
         "artifact_id": artifact.id,
         "current_phase": state.phase,
@@ -129,3 +173,28 @@ def _require_storable(reason: str) -> None:
         raise Refusal("The reason is not valid Unicode.", "Pass it as UTF-8.") from None
     if size > limits.REASON_BYTES:
         raise Refusal(f"The reason is {size} bytes long; the limit is {limits.REASON_BYTES}.", "Shorten it.")
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="phase",
+        words="phase show",
+        summary="show an artifact's phase and history",
+        guidance="Read an artifact's advisory phase and its history. Call it when you take up work on one. "
+        "The phase `unknown` is normal, and means that none has been recorded.",
+        parameters=ArtifactParameters,
+        result=PhaseState,
+        run=_phase,
+    ),
+    Write(
+        name="phase_advance",
+        words="phase advance",
+        summary="move an artifact to another phase",
+        guidance="Record that work on an artifact has moved to another phase. Call it once the work has "
+        "moved: it appends to a history that cannot be edited. It changes neither the status nor the score.",
+        parameters=AdvanceParameters,
+        result=PhaseAdvance,
+        run=_advance,
+        only_adds=True,
+    ),
+)

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from forgeplan_lsp.editor.diagnostics import graded
-from forgeplan_lsp.engine.artifact import Artifact
-from forgeplan_lsp.engine.explain import limit_sentence
-from forgeplan_lsp.engine.files import File, Problem
-from forgeplan_lsp.engine.text import exact, listing
-from forgeplan_lsp.engine.verdict import Verdict, shown_verdict
+from forgeplan_lsp.advice.explanations import limit_sentence
+from forgeplan_lsp.diagnostics.registry import graded
+from forgeplan_lsp.diagnostics.verdicts import MOVED
+from forgeplan_lsp.engine.rules.verdict import Verdict, shown_verdict
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import File, Problem
+from forgeplan_lsp.engine.syntax.text import exact, listing
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations import lint
@@ -19,7 +20,6 @@ from forgeplan_lsp.operations.counterparts import counterparts
 from forgeplan_lsp.operations.lint import Entry
 from forgeplan_lsp.operations.parameters import Json
 
-MOVED = "verdict-moved"
 _STEPS_SEARCHED = 50
 _INCIDENTAL = re.compile(
     r"""

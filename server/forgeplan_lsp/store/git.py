@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.files import File
-from forgeplan_lsp.engine.reading import parse_file, role_of
+from forgeplan_lsp.engine.file_roles import parse_file, role_of
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.text import quote
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import quote
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.store.commit_tree import CommitTree

@@ -4,7 +4,7 @@ import os
 from itertools import islice
 from pathlib import Path
 
-from forgeplan_lsp.engine.jobs import Job
+from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 
 FOLDER = ".forgeplan"

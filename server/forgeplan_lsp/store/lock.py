@@ -1,57 +1,61 @@
-"""The lock that Forgeplan also takes before it writes."""
+"""The lock that Forgeplan also takes before it writes. The wait blocks nothing, and can be cancelled."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
-from threading import Event
 from time import monotonic
 
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.store.disk import match_owner
 
 LOCK_SECONDS = 30.0
-_CANCEL_CHECK_SECONDS = 0.05
+_POLL_SECONDS = 0.01
 
 
-class Cancelled(Exception):
-    """The caller gave up, and nothing was written."""
+@asynccontextmanager
+async def locked(root: Path, on_wait: Callable[[float], None] | None = None) -> AsyncIterator[None]:
+    """Hold the lock, and turn a failed write into a refusal. `on_wait` is told the seconds spent so far."""
+    # Slow to import, and only writers need them.
+    import asyncio
+
+    from filelock import FileLock, Timeout
+
+    path, started = root / ".lock", monotonic()
+    if path.is_symlink():
+        raise Refusal(f"The lock {path} is a symlink.", "Remove the link; a plain file is made in its place.")
+    is_new = not path.exists()
+    lock = FileLock(path, blocking=False, fallback_to_soft=False, preserve_lock_file=True)
+    with _refusing_failures(root):
+        while not lock.is_locked:
+            try:
+                lock.acquire()
+            except Timeout:
+                _give_up_in_time(path, started)
+                if on_wait:
+                    on_wait(monotonic() - started)
+                await asyncio.sleep(_POLL_SECONDS)
+        try:
+            if is_new:
+                match_owner(path, root)
+            yield
+        finally:
+            lock.release()
+
+
+def _give_up_in_time(path: Path, started: float) -> None:
+    if monotonic() - started > LOCK_SECONDS:
+        raise Refusal(
+            f"Another process has held the lock {path} for {LOCK_SECONDS:g} s.",
+            "Nothing was changed. Try again when the other Forgeplan command has finished.",
+        ) from None
 
 
 @contextmanager
-def writing(root: Path, cancel: Event | None = None) -> Iterator[None]:
-    """Hold the workspace's lock, and turn a failed write into a refusal."""
-    path = root / ".lock"
-    if path.is_symlink():
-        raise Refusal(f"The lock {path} is a symlink.", "Remove the link; a plain file is made in its place.")
+def _refusing_failures(root: Path) -> Iterator[None]:
     try:
-        with _acquired(path, cancel or Event()):
-            yield
+        yield
     except OSError as error:
         raise Refusal(
             f"Cannot write {error.filename or f'in {root}'}: {error.strerror}.",
             "Check the folder's permissions and the free space, then try again.",
         ) from None
-
-
-def _acquired(path: Path, cancel: Event) -> ExitStack:
-    from filelock import FileLock, Timeout  # slow to import, and only writers need it
-
-    lock = FileLock(
-        path, _CANCEL_CHECK_SECONDS, poll_interval=0.01, fallback_to_soft=False, preserve_lock_file=True
-    )
-    is_new, deadline = not path.exists(), monotonic() + LOCK_SECONDS
-    with ExitStack() as held:
-        while not (lock.is_locked or cancel.is_set()):
-            try:
-                held.enter_context(lock)
-            except Timeout:
-                if monotonic() > deadline:
-                    raise Refusal(
-                        f"Another process has held the lock {path} for {LOCK_SECONDS:g} s.",
-                        "Nothing was changed. Try again when the other Forgeplan command has finished.",
-                    ) from None
-        if cancel.is_set():
-            raise Cancelled
-        if is_new:
-            match_owner(path, path.parent)
-        return held.pop_all()

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from forgeplan_lsp.engine.files import File
-from forgeplan_lsp.engine.jobs import Job
-from forgeplan_lsp.engine.reading import parse_file, role_of, unreadable
+from forgeplan_lsp.engine.file_roles import parse_file, role_of, unreadable
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.store.disk import read_bytes
@@ -38,6 +38,19 @@ class Project:
         self.saved: dict[str, File] = {}
         self.buffers: dict[str, Buffer] = {}
         self._stamps: dict[str, int] = {}
+        self._touched: set[str] = set()
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._touched)
+
+    def take_touched(self) -> set[str]:
+        """The paths whose standing may have changed since the last call."""
+        touched, self._touched = self._touched, set()
+        return touched
+
+    def set_time(self, now: datetime) -> None:
+        self._touched |= self.workspace.set_time(now)
 
     def shown(self, path: str) -> File | None:
         """The text that counts: an editor's, unless that is outdated."""
@@ -80,12 +93,16 @@ class Project:
         paths.update(dict.fromkeys(path for path in self.saved if path not in paths))
         for done, path in enumerate(paths):
             if role_of(path):
-                self.refresh(path)
+                self._reread(path)
             if progress:
                 progress(done + 1, len(paths))
             yield
 
-    def refresh(self, path: str) -> None:
+    def refresh(self, *paths: str) -> None:
+        for path in filter(role_of, paths):
+            self._reread(path)
+
+    def _reread(self, path: str) -> None:
         location = f"{self.root}/{path}"
         file: File | None
         try:
@@ -99,10 +116,8 @@ class Project:
                 self._stamps[path] = stamp
         except OSError as error:
             self._stamps.pop(path, None)
-            is_gone = isinstance(error, FileNotFoundError | NotADirectoryError) and not os.path.islink(
-                location
-            )
-            file = None if is_gone else self._failure(path, error)
+            is_absent = isinstance(error, FileNotFoundError | NotADirectoryError)
+            file = None if is_absent and not os.path.islink(location) else self._failure(path, error)
         self._store(path, file)
 
     def _listing(self, folder: str) -> list[str]:
@@ -141,8 +156,7 @@ class Project:
         if file and not file.readable and path != CONFIG_PATH:
             # Other files keep seeing what was saved while frontmatter is half typed.
             file = self.saved.get(path)
-        self.workspace.put(path, file)
-        self.workspace.touched.add(path)
+        self._touched.update(self.workspace.put(path, file), [path])
 
 
 def _same_text(file: File, other: File | None) -> bool:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.checks import table
 from forgeplan_lsp.engine.checks.subject import Hit, Subject
-from forgeplan_lsp.engine.files import once_per_file
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.workspace import Workspace
 
 

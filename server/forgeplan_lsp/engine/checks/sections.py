@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from forgeplan_lsp.engine.checks.body import headings_in, prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
-from forgeplan_lsp.engine.files import Fix
-from forgeplan_lsp.engine.text import Edit, blank_line_before, insertion, plural, quote
+from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.records import Fix
+from forgeplan_lsp.engine.syntax.text import Edit, blank_line_before, insertion, plural, quote
 
 _NO_SCENARIO = "This requirement has no `#### Scenario` that shows it at work."
 
@@ -75,7 +76,7 @@ def _adding(subject: Subject, names: Sequence[str]) -> Fix:
     text, end = subject.artifact.text.value, subject.artifact.markdown.content_end
     headings = "\n".join(f"## {name}\n" for name in names)
     title = f"Add the section{'s' if names[1:] else ''} {', '.join(map(quote, names))}"
-    return Fix(title, (insertion(end, blank_line_before(text, end) + headings),))
+    return Fix(title, editing(subject.artifact, insertion(end, blank_line_before(text, end) + headings)))
 
 
 def _unseen(subject: Subject, names: Sequence[str]) -> Hit | None:
@@ -94,9 +95,6 @@ def _unseen(subject: Subject, names: Sequence[str]) -> Hit | None:
                     "it needs a # heading that starts with that name."
                 )
                 mended = name + title[found.end() :]
-                return Hit(
-                    message,
-                    subject.span(line),
-                    (Fix(f"Change to {quote(mended)}", (Edit(span, prefix + mended),)),),
-                )
+                change = editing(subject.artifact, Edit(span, prefix + mended))
+                return Hit(message, subject.span(line), (Fix(f"Change to {quote(mended)}", change),))
     return None

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.artifact import Artifact, title_span
 from forgeplan_lsp.engine.checks.body import Body
-from forgeplan_lsp.engine.files import Fix
-from forgeplan_lsp.engine.text import Span
-from forgeplan_lsp.engine.yaml_tree import Node
+from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
+from forgeplan_lsp.engine.syntax.records import Fix
+from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.syntax.yaml_tree import Node
 
 QUALITY_SECTIONS = ("Non-Functional Requirements", "NFR", "Quality Attributes")
 # Numbering, emoji or emphasis between the #s and the first word of a heading.

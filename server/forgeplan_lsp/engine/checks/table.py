@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.artifact import Artifact
 from forgeplan_lsp.engine.checks import placeholders, sections, tracing, wording, words
 from forgeplan_lsp.engine.checks.sections import heading, headings_for
 from forgeplan_lsp.engine.checks.subject import QUALITY_SECTIONS, Hit, Test
+from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 
 MUST, SHOULD, COULD = "MUST", "SHOULD", "COULD"
@@ -108,4 +108,4 @@ BY_KIND = {
         Check("adr-affected-files", SHOULD, heading("Affected Files", "Affected Scope", "Scope")),
     ),
 }
-CHECK_NAMES = tuple(check.name for checks in (FOR_EVERY_KIND, *BY_KIND.values()) for check in checks)
+ALL_CHECKS = tuple(check for checks in (FOR_EVERY_KIND, *BY_KIND.values()) for check in checks)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from forgeplan_lsp.engine.checks.body import prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
 from forgeplan_lsp.engine.checks.words import ADJECTIVES, FILLERS, TECHNOLOGIES
-from forgeplan_lsp.engine.files import Fix
-from forgeplan_lsp.engine.text import Span, insertion, quote
+from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.records import Fix
+from forgeplan_lsp.engine.syntax.text import Span, insertion, quote
 
 
 def _whole_words(words: Iterable[str]) -> re.Pattern[str]:
@@ -26,7 +27,8 @@ def status_stated(subject: Subject) -> Iterator[Hit]:
     insertable = (
         status.key is None and subject.frontmatter.span.start == front.start and not subject.frontmatter.flow
     )
-    fixes = (Fix("Add 'status: draft'", (insertion(front.end, "status: draft\n"),)),) if insertable else ()
+    change = editing(subject.artifact, insertion(front.end, "status: draft\n"))
+    fixes = (Fix("Add 'status: draft'", change),) if insertable else ()
     message = "The frontmatter has no status, so it is read as draft."
     yield Hit(message, status.key or subject.artifact.id_span, fixes)
 

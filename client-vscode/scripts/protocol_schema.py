@@ -1,0 +1,30 @@
+"""Prints the JSON Schema of all that the server sends to the extension. generate_types.mjs reads it."""
+
+import json
+from typing import Any
+
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.editor.overview import OverviewUpdate
+from forgeplan_lsp.editor.trust_map import TrustMap
+from forgeplan_lsp.engine.refusal import Failure
+from forgeplan_lsp.operations.table import offered_by
+
+
+def record(name: str, fields: dict[str, Any]) -> Any:
+    make: Any = TypedDict
+    return make(name, fields)
+
+
+operations = {operation.command.removeprefix("forgeplan."): operation for operation in offered_by("editor")}
+protocol = record(
+    "Protocol",
+    {
+        "results": record("Results", {name: operation.result for name, operation in operations.items()}),
+        "failure": Failure,
+        "overview": OverviewUpdate,
+        "trustMap": TrustMap,
+    },
+)
+print(json.dumps(TypeAdapter(protocol).json_schema()))

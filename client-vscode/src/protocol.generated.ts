@@ -1,0 +1,285 @@
+// Generated from the server's result types by `make generate`. Do not edit.
+
+export interface Protocol {
+  results: Results;
+  failure: Failure;
+  overview: OverviewUpdate;
+  trustMap: TrustMap;
+}
+export interface Results {
+  fpfCheck: Check;
+  fpfRules: Rules;
+  phase: PhaseState;
+  phaseAdvance: PhaseAdvance;
+  next: ArtifactPlan | WorkspacePlan;
+  addEvidence: NewPack;
+}
+export interface Check {
+  retired: boolean;
+  successor: string | null;
+  result: string | null;
+  own_score: number | null;
+  summary: string | null;
+  artifact: CheckedArtifact;
+  winning_rule: WinningRule | null;
+  matched: RuleSummary[];
+  unmatched: UnmatchedRule[];
+  thresholds: CheckThresholds;
+  score: Score;
+  findings: ContentFinding[];
+  title: string;
+  slug: string | null;
+  path: string;
+  phase: string;
+  limit: string;
+  problems: FileFault[];
+  unreadable_files: string[];
+}
+export interface CheckedArtifact {
+  id: string;
+  kind: string;
+  status: string;
+  depth: string;
+  r_eff: number;
+}
+export interface WinningRule {
+  name: string;
+  priority: number;
+  action: "EXPLORE" | "INVESTIGATE" | "EXPLOIT";
+  message: string;
+}
+export interface RuleSummary {
+  name: string;
+  priority: number;
+  action: "EXPLORE" | "INVESTIGATE" | "EXPLOIT";
+}
+export interface UnmatchedRule {
+  name: string;
+  priority: number;
+  action: "EXPLORE" | "INVESTIGATE" | "EXPLOIT";
+  reason: string;
+}
+export interface CheckThresholds {
+  explore_reff: number;
+  investigate_reff: number;
+  exploit_reff: number;
+  depth_adjustment: string;
+}
+export interface Score {
+  link_count: number;
+  formality: number;
+  granularity: number;
+  reliability: number;
+  overall: number;
+  limited_by: string[];
+  limited_by_omitted?: number;
+}
+export interface ContentFinding {
+  rule: string;
+  severity: string;
+  line: number;
+  message: string;
+  false_alarm: boolean;
+}
+export interface FileFault {
+  code: string;
+  severity: string;
+  line: number;
+  message: string;
+}
+/**
+ * With `summary`, the rules are in brief and the optional keys are left out.
+ */
+export interface Rules {
+  source_in_use: "config" | "default";
+  count: number;
+  rules: (FullRule | RuleSummary)[];
+  thresholds?: {
+    [k: string]: number;
+  };
+  depth_adjustments?: {
+    [k: string]: number;
+  };
+  has_config?: boolean;
+}
+export interface FullRule {
+  name: string;
+  priority: number;
+  action: "EXPLORE" | "INVESTIGATE" | "EXPLOIT";
+  condition: ComparisonJson | GroupJson;
+  message: string;
+  source: "config" | "default";
+}
+export interface ComparisonJson {
+  field: string;
+  op: string;
+  value: unknown;
+}
+export interface GroupJson {
+  all?: (ComparisonJson | GroupJson)[];
+  any?: (ComparisonJson | GroupJson)[];
+  not?: ComparisonJson | GroupJson;
+}
+export interface PhaseState {
+  artifact_id: string;
+  current_phase: string;
+  workflow_type: string;
+  suggested_phase: string | null;
+  _next_action: string;
+  history: PhaseEntry[];
+  phases: string[];
+  cannot_advance: string | null;
+}
+export interface PhaseEntry {
+  to: string;
+  from?: unknown;
+  at?: unknown;
+  reason?: unknown;
+}
+export interface PhaseAdvance {
+  artifact_id: string;
+  current_phase: string;
+  workflow_type: string;
+  suggested_phase: string | null;
+  _next_action: string;
+  previous_phase: string;
+  advanced_at: string | null;
+  history_entries: number;
+  reason: string | null;
+  changed: boolean;
+}
+export interface ArtifactPlan {
+  artifact_id: string;
+  summary: string | null;
+  r_eff: number;
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  reaches_exploit: boolean;
+  steps: PlannedStep[];
+  obstacle: string | null;
+  _next_action: string;
+}
+export interface PlannedStep {
+  informs?: string[];
+  assumes?: {
+    [k: string]: string;
+  };
+  valid_until?: string;
+  unlink?: string;
+  to?: string;
+  kind:
+    | "add-evidence"
+    | "supersede-evidence"
+    | "complete-evidence"
+    | "refresh"
+    | "review"
+    | "unlink"
+    | "advance-phase";
+  target: string;
+  path: string;
+  title: string;
+  detail: string;
+  r_eff: number;
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+}
+export interface WorkspacePlan {
+  changes: RankedStep[];
+  _next_action: string;
+}
+export interface RankedStep {
+  informs?: string[];
+  assumes?: {
+    [k: string]: string;
+  };
+  valid_until?: string;
+  unlink?: string;
+  to?: string;
+  kind:
+    | "add-evidence"
+    | "supersede-evidence"
+    | "complete-evidence"
+    | "refresh"
+    | "review"
+    | "unlink"
+    | "advance-phase";
+  target: string;
+  path: string;
+  title: string;
+  detail: string;
+  lifts: number;
+  lifted: Lifted[];
+}
+export interface Lifted {
+  id: string;
+  from: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  to: "EXPLORE" | "INVESTIGATE" | "EXPLOIT";
+}
+export interface NewPack {
+  id: string;
+  path: string;
+}
+export interface Failure {
+  ok: false;
+  error: string;
+  _next_action: string;
+}
+export interface OverviewUpdate {
+  workspace: string;
+  name: string;
+  error: string | null;
+  closed: boolean;
+  changed: Row[];
+  removed: string[];
+}
+export interface Row {
+  retired: boolean;
+  successor: string | null;
+  result: string | null;
+  own_score: number | null;
+  uri: string;
+  id: string;
+  title: string;
+  kind: string;
+  status: string;
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number | null;
+  phase: string;
+  can_advance: boolean;
+}
+export interface TrustMap {
+  subject: string;
+  message: string | null;
+  summary: string | null;
+  limit: string;
+  nodes: MapNode[];
+  edges: MapEdge[];
+  phases: string[];
+  history: PhaseEntry[];
+}
+export interface MapNode {
+  retired: boolean;
+  successor: string | null;
+  result: string | null;
+  own_score: number | null;
+  uri: string;
+  id: string;
+  title: string;
+  kind: string;
+  status: string;
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number | null;
+  phase: string;
+  can_advance: boolean;
+  role: "subject" | "evidence" | "dependency";
+  score: number | null;
+  note: string | null;
+  counted: boolean;
+  limiting: boolean;
+}
+export interface MapEdge {
+  from: string;
+  to: string;
+  relation: string;
+  cost: number;
+  counted: boolean;
+  limiting: boolean;
+}

@@ -1,0 +1,143 @@
+"""The command line's grammar. An operation's arguments are made from its parameters."""
+
+import argparse
+from datetime import UTC, date, datetime, time
+from pathlib import Path
+from typing import Any, NoReturn, get_origin
+
+from pydantic.fields import FieldInfo
+
+from forgeplan_lsp import __version__
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, PRESETS, STATUSES
+from forgeplan_lsp.operations.operation import Operation
+from forgeplan_lsp.operations.parameters import ID, Argument, spelt_as
+from forgeplan_lsp.operations.table import offered_by
+
+_GROUPS = {"fpf": "check artifacts, or list the rules", "phase": "show or advance an artifact's phase"}
+
+
+class UsageError(Refusal):
+    pass
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[:1].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    """`command` is the command's last word, and `operation` its entry in the table, if it has one."""
+    arguments = _parser().parse_args(argv)
+    is_single_check = arguments.command == "check" and not arguments.all
+    if is_single_check and (arguments.status or arguments.kind or arguments.action):
+        raise UsageError(
+            "--status, --kind and --action go with --all.", "See `forgeplan-lsp fpf check --help`."
+        )
+    return arguments
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="forgeplan-lsp",
+        description="Verdicts, scores and phases for a Forgeplan workspace. With no command, serves LSP.",
+        epilog="Exit status: 0 done, 1 refused or failed, 2 wrong usage.",
+    )
+    parser.add_argument("--version", action="version", version=f"forgeplan-lsp {__version__}")
+    parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
+    top = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    serve = _command(top, "serve", "run the language server")
+    serve.add_argument("--stdio", action="store_true", help="talk over standard input and output (always so)")
+    groups = {
+        name: _command(top, name, about).add_subparsers(required=True) for name, about in _GROUPS.items()
+    }
+    for operation in offered_by("cli"):
+        group, _, name = (operation.words or operation.name).rpartition(" ")
+        _add_operation(_command(groups[group] if group else top, name, operation.summary), operation)
+    _add_lint(_command(top, "lint", "report every diagnostic that the editor would show"))
+    _add_workspace(_command(top, "mcp", "run the MCP server over standard input and output"), with_json=False)
+    _command(top, "schema", "print the JSON Schema of config.yaml")
+    return parser
+
+
+def _command(group: Any, name: str, about: str) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = group.add_parser(
+        name, help=about, description=f"{about[0].upper()}{about[1:]}."
+    )
+    parser.set_defaults(command=name)
+    return parser
+
+
+def _add_operation(parser: argparse.ArgumentParser, operation: Operation) -> None:
+    parser.set_defaults(operation=operation)
+    if operation.name == "fpf_check":
+        _add_one_or_all(parser)
+    else:
+        for name, field in operation.parameters.model_fields.items():
+            _add_parameter(parser, name, field)
+    _add_workspace(parser)
+
+
+def _add_parameter(parser: argparse.ArgumentParser, name: str, field: FieldInfo) -> None:
+    spelling = next((it for it in field.metadata if isinstance(it, Argument)), Argument())
+    flag, about = f"--{name.replace('_', '-')}", (field.description or "").replace("%", "%%")
+    if field.annotation is bool:
+        parser.add_argument(flag, action="store_true", help=about)
+        return
+    options: dict[str, Any] = {"metavar": spelling.metavar, "help": about, "type": spelling.read}
+    if spelling.choices:
+        options |= _choosing(spelling.choices)
+    if spelling.positional:
+        parser.add_argument(name, nargs=None if field.is_required() else "?", **options)
+    elif get_origin(field.annotation) is list:
+        parser.add_argument(flag, action="append", **options)
+    else:
+        parser.add_argument(flag, required=field.is_required(), **options)
+
+
+def _choosing(names: tuple[str, ...]) -> dict[str, Any]:
+    return {"choices": names, "type": lambda written: spelt_as(written, names) or written}
+
+
+def _add_one_or_all(parser: argparse.ArgumentParser) -> None:
+    subject = parser.add_mutually_exclusive_group(required=True)
+    subject.add_argument("id", nargs="?", metavar="ID", help=ID)
+    subject.add_argument("--all", action="store_true", help="A table of every artifact.")
+    parser.add_argument("--status", **_choosing(tuple(STATUSES)), help="With --all: only this status.")
+    parser.add_argument("--kind", **_choosing(KINDS), metavar="KIND", help="With --all: only this kind.")
+    parser.add_argument("--action", **_choosing(BUCKETS), help="With --all: only this bucket.")
+
+
+def _add_lint(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--format", choices=("text", "json", "github", "sarif"), default="text")
+    add("--fail-on", choices=("error", "warning"), default="error", help="What makes it exit 1.")
+    add("--fix", action="store_true", help="First apply the fixes that need no choice.")
+    add("--since", metavar="GIT_REF", help="Only what is new since then, and whose verdict moved.")
+    _add_workspace(parser)
+
+
+def _add_workspace(parser: argparse.ArgumentParser, *, with_json: bool = True) -> None:
+    add = parser.add_argument
+    add(
+        "--workspace",
+        type=Path,
+        default=Path(),
+        metavar="DIR",
+        help="Default: the nearest above this folder.",
+    )
+    add("--preset", type=str.lower, choices=PRESETS, help="The built-in rules, in place of fpf.preset.")
+    add("--as-of", type=_midnight, metavar="DATE", help="Judge expiry at 00:00 UTC on this date.")
+    if with_json:
+        add("--json", action="store_true", help="Print the result as JSON.")
+
+
+def _midnight(text: str) -> datetime:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        day = date.max
+    if day.year == date.max.year:
+        raise argparse.ArgumentTypeError(f"expected a date such as 2026-06-01, not {text!r}")
+    return datetime.combine(day, time(), UTC)

@@ -1,0 +1,1 @@
+"""Each file holds one family's codes, detection and fixes. registry.py lists the families."""

@@ -1,0 +1,147 @@
+"""Where the Forgeplan binary (0.31) refuses or ignores a part of config.yaml that works here."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from forgeplan_lsp.diagnostics.family import Family, config_notes
+from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.rules.config_schema import keys_under
+from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
+from forgeplan_lsp.engine.syntax.text import Span, Text, quote
+from forgeplan_lsp.engine.syntax.yaml_tree import Node
+from forgeplan_lsp.engine.vocabulary import BUCKETS
+
+_CODES = (
+    Code("rule-without-when", "information", "The Forgeplan binary refuses a rule with no `when`"),
+    Code("forgeplan-differs", "information", "The Forgeplan binary refuses or ignores this"),
+)
+_WHOLE = re.compile(r"\+?(?:0|[1-9][0-9]{0,19}|0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+)")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+_BOOLEANS = ("true", "True", "TRUE", "false", "False", "FALSE")
+_DOCUMENT_START = re.compile(r"^---(?!\S)", re.MULTILINE)
+
+
+class _Form(NamedTuple):
+    """What the binary takes as a key's value."""
+
+    description: str
+    fits: Callable[[Node], bool]
+
+
+def _bare(node: Node) -> str:
+    return "" if node.quoted else node.scalar
+
+
+def _is_blank(node: Node) -> bool:
+    """Nothing at all passes for an empty section or list, where `null` does not."""
+    return node.span.start == node.span.end
+
+
+def _whole_number(most: int) -> _Form:
+    return _Form(
+        f"a whole number from 0 to {most}, with no quotes, decimal point or leading zero",
+        lambda node: bool(_WHOLE.fullmatch(_bare(node))) and int(node.scalar, 0) <= most,
+    )
+
+
+def _optional(form: _Form) -> _Form:
+    return _Form(form.description, lambda node: node.value is None or form.fits(node))
+
+
+_ANYTHING = _Form("anything", lambda node: True)
+_BOOLEAN = _Form("true or false, with no quotes", lambda node: _bare(node) in _BOOLEANS)
+_NUMBER = _Form("a number, with no quotes", lambda node: bool(_DECIMAL.fullmatch(_bare(node))))
+_AMOUNT = _Form(
+    "a number of 0 or more, with no quotes", lambda node: _NUMBER.fits(node) and float(node.scalar) >= 0
+)
+_LIST = _Form("a list, in [ ] or as `- ` lines", lambda node: isinstance(node.value, list) or _is_blank(node))
+_SECTION = _Form("keys and values", lambda node: isinstance(node.value, dict) or _is_blank(node))
+_ACTION = _Form(f"one of {', '.join(BUCKETS)} alone", lambda node: str(node.value).upper() in BUCKETS)
+
+_NUMBER_SECTIONS = ("thresholds", "weights", "cl_penalties", "decay")
+_REQUIRED = ("name", "action", "when")
+# The keys that the binary reads, by the key above them.
+_FORMS: dict[str, dict[str, _Form]] = {
+    "": {"fpf": _ANYTHING, "phase": _ANYTHING},
+    "phase": {"enabled": _BOOLEAN},
+    "fpf": {"rules": _LIST, **dict.fromkeys((*_NUMBER_SECTIONS, "adi"), _SECTION)},
+    **{section: dict.fromkeys(keys_under(["fpf", section]), _AMOUNT) for section in _NUMBER_SECTIONS},
+    "adi": {
+        "max_hypotheses": _whole_number(2**32 - 1),
+        "kb_sections_limit": _whole_number(2**64 - 1),
+        "temperature_cap": _NUMBER,
+        "auto_save": _BOOLEAN,
+    },
+    "rules": {
+        **dict.fromkeys(("name", "when", "message"), _ANYTHING),
+        "action": _ACTION,
+        "priority": _whole_number(255),
+    },
+    "when": {
+        **dict.fromkeys(keys_under(["fpf", "rules", "when"]), _ANYTHING),
+        "is_stale": _optional(_BOOLEAN),
+        "links_missing": _optional(_LIST),
+    },
+}
+
+
+def _rules_without_when(config: Config) -> Iterator[Problem]:
+    lacking = [rule for rule in config.root.get("fpf").get("rules").items if not rule.get("when").entries]
+    if lacking:
+        message = (
+            "The Forgeplan binary refuses a config with a rule that has no `when`. Here, the rule works."
+        )
+        yield Problem("rule-without-when", message, lacking[0].get("condition").place)
+
+
+def _binary_differences(config: Config) -> Iterator[Problem]:
+    fpf = config.root.get("fpf")
+    if config.fpf.extend and config.fpf.rules:
+        message = "ignores `extend`: there, these rules replace the built-in ones."
+        yield _differs(message, _key_span(fpf.get("extend")))
+    for rule in fpf.get("rules").items:
+        if rule.get("when").entries and rule.get("condition").entries:
+            message = "ignores `condition`: there, `when` alone decides this rule."
+            yield _differs(message, rule.get("condition").place)
+    yield from _section_differences(config.text, "", config.root)
+    if config.root.entries and (second := _DOCUMENT_START.search(config.text.value, config.root.span.end)):
+        message = "refuses a config with a second YAML document, even an empty one. Delete this line."
+        yield _differs(message, Span(*second.span()))
+
+
+def _section_differences(text: Text, name: str, section: Node) -> Iterator[Problem]:
+    forms = _FORMS[name]
+    if name and section.merge:
+        yield _differs("does not merge keys with `<<`. Write them out.", section.merge)
+    for key, span in section.repeats:
+        if key in forms:
+            yield _differs(f"refuses a config in which {key} is repeated.", span)
+    for key, node in section.entries.items():
+        if key not in forms:
+            continue
+        written = text[_key_span(node)].strip("\"'")
+        if written != key:
+            outcome = "refuses a config that has" if key in _REQUIRED else "ignores"
+            yield _differs(f"{outcome} the spelling {quote(written)}. Write '{key}'.", _key_span(node))
+        elif not forms[key].fits(node):
+            yield _differs(f"refuses this config unless {key} is {forms[key].description}.", node.place)
+        elif key in _FORMS:
+            for part in node.items or [node]:
+                yield from _section_differences(text, key, part)
+
+
+def _key_span(node: Node) -> Span:
+    return node.key or node.span
+
+
+def _differs(predicate: str, span: Span) -> Problem:
+    return Problem("forgeplan-differs", f"The Forgeplan binary {predicate}", span)
+
+
+@once_per_file
+def _notes(config: Config) -> list[Problem]:
+    return config_notes(config, _rules_without_when, _binary_differences)
+
+
+FAMILY = Family(_CODES, Config, lambda _, config: _notes(config))

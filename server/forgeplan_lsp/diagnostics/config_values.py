@@ -1,0 +1,108 @@
+"""Values in a valid config.yaml that cannot do what their author meant."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from forgeplan_lsp.diagnostics.family import Family, config_notes
+from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, VALUES_BY_FIELD, parse_expression
+from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
+from forgeplan_lsp.engine.syntax.text import exact, quote
+from forgeplan_lsp.engine.syntax.yaml_tree import Node
+from forgeplan_lsp.engine.vocabulary import kind_of, unknown_name, word
+
+_CODES = (
+    Code("unknown-rule-value", "warning", "A rule asks for a value that does not exist"),
+    Code("unreachable-value", "warning", "A score is compared with a number above 1"),
+    Code("thresholds-out-of-order", "warning", "The thresholds do not rise"),
+)
+_SCORES = ("r_eff", "overall")
+_SCALE = "Scores run from 0 to 1: write 70% as 0.7."
+_RANGE_END = 1.1  # a..b excludes b, so only an end a little past 1 takes in a full score
+
+
+class _Operand(NamedTuple):
+    field: str
+    op: str | None  # None under `when`
+    node: Node
+
+
+def _unknown_values(config: Config) -> Iterator[Problem]:
+    for field, op, node in _operands(config):
+        if field in ("linked_kinds", "links_missing"):
+            field = "kind"
+        elif op == "contains":
+            continue  # any part of a name will do
+        if field in VALUES_BY_FIELD and kind_of(node.scalar) not in VALUES_BY_FIELD[field]:
+            message = unknown_name(field, node.scalar, VALUES_BY_FIELD[field])
+            yield Problem("unknown-rule-value", message, node.span)
+
+
+def _unreachable_values(config: Config) -> Iterator[Problem]:
+    fpf, written = config.fpf, config.root.get("fpf")
+    for name in THRESHOLDS:
+        if getattr(fpf.thresholds, name) > 1:
+            message = f"{name} is above 1, so no R_eff reaches it. {_SCALE}"
+            yield Problem("unreachable-value", message, written.get("thresholds").get(name).span)
+    for depth, added in fpf.depth_adjustments:
+        node = written.get("depth_adjustments").get(depth)
+        bar = round(fpf.thresholds.exploit_reff + added, 9)
+        if node.scalar and fpf.thresholds.exploit_reff <= 1 < bar:
+            message = f"This puts the exploit bar at {exact(bar)} for {depth}, and no R_eff is above 1."
+            yield Problem("unreachable-value", message, node.span)
+    for operand in _operands(config):
+        if operand.field in _SCORES and _looks_above_one(operand):
+            message = f"{operand.field} is never above 1, so check {quote(operand.node.scalar)}. {_SCALE}"
+            yield Problem("unreachable-value", message, operand.node.span)
+
+
+def _disordered_thresholds(config: Config) -> Iterator[Problem]:
+    written = config.root.get("fpf").get("thresholds")
+    values = {name: getattr(config.fpf.thresholds, name) for name in THRESHOLDS}
+
+    def described(name: str) -> str:
+        return f"{name} ({exact(values[name])}{'' if written.get(name).scalar else ' by default'})"
+
+    # One that is above 1 has its own warning.
+    for lower, upper in pairwise(name for name in values if values[name] <= 1):
+        if values[lower] > values[upper]:
+            message = f"{described(lower)} is above {described(upper)}. They rise as {' <= '.join(values)}."
+            marked = upper if written.get(upper).scalar else lower
+            yield Problem("thresholds-out-of-order", message, written.get(marked).span)
+
+
+def _looks_above_one(operand: _Operand) -> bool:
+    written = operand.node.scalar
+    if word(written) in THRESHOLDS:
+        return False
+    (op, number), *range_end = [(operand.op, float(written))] if operand.op else parse_expression(written)
+    return number > 1 or (op, number) == ("gt", 1) or any(end > _RANGE_END for _, end in range_end)
+
+
+def _operands(config: Config) -> Iterator[_Operand]:
+    """Every single value that the rules compare a field with, as it was written."""
+    for rule in config.root.get("fpf").get("rules").items:
+        for field, value in rule.get("when").entries.items():
+            yield from _singles(field, None, value)
+        yield from _tree_operands(rule.get("condition"))
+
+
+def _tree_operands(tree: Node) -> Iterator[_Operand]:
+    if not tree.entries:
+        return
+    yield from _singles(word(tree.get("field").scalar), word(tree.get("op").scalar), tree.get("value"))
+    for child in (*tree.get("all").items, *tree.get("any").items, tree.get("not")):
+        yield from _tree_operands(child)
+
+
+def _singles(field: str, op: str | None, value: Node) -> Iterator[_Operand]:
+    return (_Operand(field, op, node) for node in value.items or [value] if node.value is not None)
+
+
+@once_per_file
+def _notes(config: Config) -> list[Problem]:
+    return config_notes(config, _unknown_values, _unreachable_values, _disordered_thresholds)
+
+
+FAMILY = Family(_CODES, Config, lambda _, config: _notes(config))

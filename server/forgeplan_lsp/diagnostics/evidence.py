@@ -1,0 +1,171 @@
+"""Where an evidence pack says less to Forgeplan than it does to its reader."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.edits.evidence import adding_fields
+from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
+from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, Fields, evidence_fields
+from forgeplan_lsp.engine.syntax.field_statements import Statement
+from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, once_per_file
+from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion, plural, quote
+
+_CODES = (
+    Code("evidence-field-form", "warning", "Forgeplan does not read this form", has_safe_fix=True),
+    Code("evidence-field-missing", "warning", "The pack states no valid verdict or level"),
+    Code("evidence-field-conflict", "warning", "Two statements of a field disagree"),
+    Code("evidence-expired", "warning", "The evidence has expired"),
+    Code("evidence-expiring", "information", "The evidence expires within 14 days"),
+    Code("valid-until-ignored", "hint", "A date in the body expires nothing"),
+)
+EXPIRY_NOTICE_DAYS = 14
+_EXPIRY_IN_BODY = re.compile(r"^[-*|`_ \t]*+valid[ _-]until[*`_ \t]*+[:|](.*)", re.IGNORECASE | re.MULTILINE)
+_PLAIN_TIER = re.compile(r"(?:t|tier-?)?([123])")
+_INDENTED = re.compile(r"\n++[ \t]++\S")
+_COST_OF_ABSENCE = {"verdict": "the pack counts as level 0", "congruence_level": "it counts as 0"}
+
+
+def _detect(context: Context, pack: Artifact) -> Iterator[Problem]:
+    if pack.is_evidence and not pack.retired:
+        yield from _field_problems(pack)
+        yield from _expiry_problems(pack, context.workspace.now)
+
+
+def _expiry_problems(pack: Artifact, now: datetime) -> Iterator[Problem]:
+    days = pack.days_until_expiry(now)
+    if days is None or days > EXPIRY_NOTICE_DAYS:
+        return
+    span, date = pack.frontmatter().get("valid_until").span, f"{pack.valid_until:%Y-%m-%d}"
+    advice = "Repeat it and move the date on, or supersede it."
+    if pack.expired(now):
+        yield Problem("evidence-expired", f"This evidence expired on {date}. {advice}", span)
+    else:
+        when = f"in {plural(days, 'day')}" if days else "within a day"
+        yield Problem("evidence-expiring", f"This evidence expires {when}, on {date}. {advice}", span)
+
+
+@once_per_file
+def _field_problems(pack: Artifact) -> list[Problem]:
+    fields = evidence_fields(pack)
+    is_absent = {
+        "verdict": fields.verdict is None,
+        "congruence_level": fields.stated_level is None,
+        "source_tier": "source_tier" in fields.counted and not fields.value("source_tier"),
+    }
+    return [
+        *_form_problems(pack, fields),
+        *(_missing(pack, fields, field) for field in is_absent if is_absent[field]),
+        *_conflicts(pack, fields),
+        *_ignored_expiry(pack),
+    ]
+
+
+def _form_problems(pack: Artifact, fields: Fields) -> Iterator[Problem]:
+    """Their fixes need no choice, so they only add: what the author wrote stays as it is."""
+    misread = [it for it in fields.counted.values() if it.value and not _forgeplan_reads(pack, fields, it)]
+    respellings = {it.field: edit for it in misread if (edit := _respelling(pack, fields, it))}
+    added = [_plain_line(it) for it in misread if it.field not in respellings]
+    adding = Fix(f"Add {', '.join(map(quote, added))}", editing(pack, adding_fields(pack, added)), safe=True)
+    for statement in misread:
+        plain, seen = _plain_line(statement), fields.seen_by_forgeplan.get(statement.field, statement)
+        if seen is statement:
+            cause = "does not read this form, so it may score the pack differently"
+        else:
+            cause = "reads this line, not the value that is stated elsewhere"
+        edit = respellings.get(statement.field)
+        fix = Fix(f"Write '{plain}'", editing(pack, edit), safe=True) if edit else adding
+        yield Problem("evidence-field-form", f"Forgeplan 0.31 {cause}. Write `{plain}`.", seen.span, (fix,))
+
+
+def _plain_line(statement: Statement) -> str:
+    return f"{'evidence_type' if statement.field == 'type' else statement.field}: {statement.value}"
+
+
+def _forgeplan_reads(pack: Artifact, fields: Fields, statement: Statement) -> bool:
+    seen = fields.seen_by_forgeplan.get(statement.field)
+    written = pack.text[seen.rest].strip().lower() if seen else ""
+    if statement.field == "source_tier" and (tier := _PLAIN_TIER.fullmatch(written)):
+        written = tier[1]
+    return written == statement.value
+
+
+def _respelling(pack: Artifact, fields: Fields, statement: Statement) -> Edit | None:
+    """For a plain line that holds nothing but the value in another spelling, such as `CL3`, or nothing."""
+    line = fields.seen_by_forgeplan.get(statement.field) or fields.attempts.get(statement.field)
+    if line is None or line.form != "plain":
+        return None
+    written = pack.text[line.rest].strip(" \t*`\"'")
+    if written and (line is not statement or written != statement.written):
+        return None
+    return Edit(line.rest, f" {statement.value}")
+
+
+def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
+    options, stated = FIELD_VALUES[field], fields.counted.get(field) or fields.attempts.get(field)
+    regions = pack.markdown.regions
+    cause = f"No {field} is stated"
+    if stated and stated.written:
+        cause = f"{quote(stated.written)} is no {field}"
+    elif field in pack.frontmatter().entries:
+        cause = f"{field} counts only in the body, not in the frontmatter"
+    elif regions and not regions[-1].closed:
+        cause += f" before a {regions[-1].kind} that is never closed"
+    message = f"{cause}, so {_COST_OF_ABSENCE.get(field, 'it is ignored')}. Use one of: {', '.join(options)}."
+
+    def stating(value: str) -> Edit:
+        edit = _restating(pack, stated, value) if stated else None
+        return edit or adding_fields(pack, [f"{field}: {value}"])
+
+    fixes = tuple(
+        Fix(f"Set {field}: {value} ({about.lower()})", editing(pack, stating(value)))
+        for value, about in options.items()
+    )
+    return Problem("evidence-field-missing", message, stated.span if stated else title_span(pack), fixes)
+
+
+def _restating(pack: Artifact, stated: Statement, value: str) -> Edit | None:
+    """The author's choice, in place of what is no valid value. Any remark stays. None: add a line instead."""
+    text, line = pack.text, pack.text.line_span(stated.span.start)
+    is_alone = stated.remark == "none" and stated.span.end == line.end and "<!--" not in text[line]
+    if stated.form == "fenced":
+        return None
+    if stated.form == "plain" and is_alone:
+        return Edit(stated.rest, f" {value}")
+    if stated.form == "plain":
+        return insertion(stated.rest.start, f" {value}\nNote:")
+    has_children = _INDENTED.match(text.value, line.end)
+    if stated.form == "decorated" and is_alone and stated.span == line and not has_children:
+        return Edit(line, f"{stated.field}: {value}")
+    if not stated.written:
+        return None
+    if stated.remark == "run-on":
+        return insertion(stated.value_span.start, f"{value} — ")
+    return Edit(stated.value_span, value)
+
+
+def _conflicts(pack: Artifact, fields: Fields) -> Iterator[Problem]:
+    """A fix leaves the author's line beside the plain one, and a later edit may change only that."""
+    for field in ("verdict", "congruence_level"):
+        counted, other = fields.counted.get(field), fields.decorated.get(field)
+        if not (counted and counted.value and other) or other.remark == "run-on":
+            continue
+        if other.value != counted.value:
+            line = pack.text.line_of(counted.span.start) + 1
+            message = f"This has no effect: `{_plain_line(counted)}` on line {line} counts. Make them agree."
+            yield Problem("evidence-field-conflict", message, other.span)
+
+
+def _ignored_expiry(pack: Artifact) -> Iterator[Problem]:
+    body = pack.markdown
+    for found in _EXPIRY_IN_BODY.finditer(body.visible, pack.body_start):
+        agrees = pack.valid_until and f"{pack.valid_until:%Y-%m-%d}" in found[1]
+        if re.search(r"\d", found[1]) and not agrees and body.kind_at(found.start()) != "fence":
+            message = "This date has no effect: only `valid_until` in the frontmatter expires evidence."
+            yield Problem("valid-until-ignored", message, Span(*found.span()))
+            return
+
+
+FAMILY = Family(_CODES, Artifact, _detect)

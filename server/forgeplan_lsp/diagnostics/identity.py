@@ -1,0 +1,66 @@
+"""Where an artifact's id, its file's name and a second frontmatter block do not agree."""
+
+import re
+from collections.abc import Iterator
+
+from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import Code, Problem, Related, once_per_file
+from forgeplan_lsp.engine.syntax.text import Span, listing
+from forgeplan_lsp.engine.vocabulary import name_key, slug_of, word
+
+_DUPLICATE_CODES = (Code("duplicate-id", "error", "Two files have one id or one slug"),)
+_HINT_CODES = (
+    Code("second-frontmatter", "hint", "A second block, left by a template, contradicts the first"),
+    Code("file-name", "hint", "Forgeplan's reindex would drop a file of this name"),
+)
+_RESTATED = re.compile(r"^(id|status|depth):[ \t]*+[\"']?([\w-]++)", re.IGNORECASE | re.MULTILINE)
+_TWINS_SHOWN = 5
+
+
+def _duplicate_id(context: Context, artifact: Artifact) -> list[Problem]:
+    twins = context.workspace.graph.twins(artifact)
+    if not twins:
+        return []
+    shares_id = not artifact.key and any(twin.names[0] == artifact.names[0] for twin in twins)
+    name, what = (artifact.id, "id") if shares_id else (artifact.slug, "slug")
+    message = f"{name} is also the {what} of {listing(twin.path for twin in twins)}. Give each file its own."
+    related = tuple(Related(twin, twin.id_span, f"Another {name}") for twin in twins[:_TWINS_SHOWN])
+    return [Problem("duplicate-id", message, artifact.id_span, related=related)]
+
+
+@once_per_file
+def _hints(artifact: Artifact) -> list[Problem]:
+    return [*_contradictions(artifact), *_file_name(artifact)]
+
+
+def _contradictions(artifact: Artifact) -> Iterator[Problem]:
+    block = artifact.markdown.second_block
+    if block is None:
+        return
+    differing = [
+        found
+        for found in _RESTATED.finditer(artifact.text.value, *block.content)
+        if word(name_key(found[2])) != word(name_key(getattr(artifact, found[1].lower())))
+    ]
+    if differing:
+        counted = listing(f"{found[1]}: {getattr(artifact, found[1].lower())}" for found in differing)
+        message = f"This second block is only body text. What counts is the first, which has {counted}."
+        yield Problem("second-frontmatter", message, Span(*differing[0].span()))
+
+
+def _file_name(artifact: Artifact) -> Iterator[Problem]:
+    name, slug = artifact.path.partition("/")[2], slug_of(artifact.title)
+    expected = f"{artifact.id}-{slug}.md"
+    if artifact.key:
+        if name != f"{artifact.key}.md":
+            message = f"Forgeplan looks for an artifact that has a key in the file {artifact.key}.md"
+            yield Problem("file-name", message, artifact.id_span)
+    elif name != expected and (slug or not name.startswith(artifact.id)):
+        wanted = expected if slug else f"{artifact.id}-<slug of title>.md"
+        message = f"`forgeplan reindex` drops this file unless it is named {wanted}"
+        yield Problem("file-name", message, artifact.id_span)
+
+
+DUPLICATES = Family(_DUPLICATE_CODES, Artifact, _duplicate_id, while_closed=True)
+HINTS = Family(_HINT_CODES, Artifact, lambda _, artifact: _hints(artifact))

@@ -1,0 +1,112 @@
+"""Links that do not count, or that count in a way that their author would not expect."""
+
+from collections.abc import Iterator
+
+from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.engine.score.trust import rests_on
+from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
+from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related
+from forgeplan_lsp.engine.syntax.text import Edit, clip, listing, quote
+from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted
+from forgeplan_lsp.engine.workspace import Workspace
+
+_CODES = (
+    Code("broken-link", "warning", "Nothing readable has the id or slug of a link"),
+    Code("ambiguous-link", "warning", "Several artifacts have the id that a link names"),
+    Code("self-link", "warning", "An artifact links to itself"),
+    Code("repeated-link", "warning", "A link repeats an earlier one"),
+    Code("supersedes-unretired", "warning", "Neither end of a supersedes link is retired"),
+    Code("rests-on-retired", "information", "A live artifact depends on a retired one"),
+    Code("dependency-cycle", "information", "Artifacts rest on one another"),
+)
+_CHOICES_SHOWN = 8
+
+
+def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
+    workspace = context.workspace
+    for link, outcome, targets in workspace.graph.judged_links(artifact):
+        name = quote(link.target)
+        if outcome == "broken":
+            message = f"No readable artifact has the id or slug {name}, so this link does not count."
+            yield Problem("broken-link", message, link.span)
+        elif outcome == "ambiguous":
+            yield _ambiguous(artifact, link, targets)
+        elif outcome == "self":
+            yield Problem("self-link", "A link from an artifact to itself does not count.", link.span)
+        elif outcome == "repeated":
+            message = f"This repeats an earlier {link.relation} link to {name}, and does not count."
+            yield Problem("repeated-link", message, link.span)
+        elif outcome == "counts" and not artifact.retired:
+            yield from _retirement(workspace, artifact, link, targets[0])
+    yield from _cycle(workspace, artifact)
+
+
+def _nearest_targets(workspace: Workspace, artifact: Artifact, problem: Problem) -> list[Fix]:
+    if problem.code != "broken-link":
+        return []
+    graph = workspace.graph
+    link = next(link for link in artifact.links if link.span == problem.span)
+    siblings = (other for other in artifact.links if other.relation == link.relation)
+    taken = {artifact.handle, *(target.handle for other in siblings for target in graph.resolve(other.key))}
+    names = [name for name in graph.nearest_ids(link.target, 6) if name not in taken]
+    return [_retargeting(artifact, link, name) for name in names[:3]]
+
+
+def _retargeting(artifact: Artifact, link: Link, name: str, title: str | None = None) -> Fix:
+    written = name if name.replace("-", "").isalnum() else double_quoted(name)
+    return Fix(title or f"Change to '{name}'", editing(artifact, Edit(link.span, written)))
+
+
+def _ambiguous(artifact: Artifact, link: Link, targets: list[Artifact]) -> Problem:
+    choices = [target for target in targets if target.slug and target.path != artifact.path][:_CHOICES_SHOWN]
+    message = (
+        f"{len(targets)} artifacts have the id {quote(link.target)}, so this link counts for none of them. "
+        f"Link by key: {listing(target.slug or target.path for target in targets)}."
+    )
+    fixes = tuple(
+        _retargeting(artifact, link, it.slug, f"Link to {quote(it.title)} by its key, {it.slug}")
+        for it in choices
+    )
+    related = tuple(Related(it, it.id_span, clip(it.title or it.path)) for it in targets[:_CHOICES_SHOWN])
+    return Problem("ambiguous-link", message, link.span, fixes, related)
+
+
+def _retirement(workspace: Workspace, artifact: Artifact, link: Link, target: Artifact) -> Iterator[Problem]:
+    if link.relation == "supersedes" and not target.retired:
+        message = (
+            f"Neither {artifact.id} nor {target.id} is retired, so both still count. "
+            "Set the status of the old one to superseded."
+        )
+        yield Problem("supersedes-unretired", message, link.span)
+    elif target.retired and artifact.owes_evidence and rests_on(artifact, link.relation, target):
+        successor = workspace.graph.successor(target)
+        if successor and successor.path == artifact.path:
+            return  # to build on what one replaces is no oversight
+        message = f"{artifact.id} rests on {target.id}, which is {target.status} and no longer counts."
+        if successor:
+            message += f" Its successor is {successor.id}."
+        fixes = (_retargeting(artifact, link, successor.handle),) if successor else ()
+        yield Problem("rests-on-retired", message, link.span, fixes)
+
+
+def _cycle(workspace: Workspace, artifact: Artifact) -> Iterator[Problem]:
+    graph = workspace.graph
+    steps = workspace.scorer.cycle_led_by(artifact.path)
+    if not steps:
+        return
+    members = [graph[step.path] for step in steps]
+    names = [artifact.id, *(member.id for member in members)]
+    if len(names) > 2 * _CHOICES_SHOWN:
+        names[_CHOICES_SHOWN:-2] = ["…"]
+    message = f"Dependency cycle: {' → '.join(names)}. The order of links can change its scores."
+    related = tuple(
+        Related(it, it.id_span, f"{it.id} is on the cycle") for it in members[:-1][:_CHOICES_SHOWN]
+    )
+    for link in artifact.links:
+        if link.relation == steps[0].relation and link.key in members[0].names:
+            yield Problem("dependency-cycle", message, link.span, related=related)
+            return
+
+
+FAMILY = Family(_CODES, Artifact, _detect, costly_fixes=_nearest_targets)

@@ -1,0 +1,111 @@
+"""Every family of diagnostics. The editor, `lint`, silencing, SARIF and the docs test all read this list."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from forgeplan_lsp.diagnostics import (
+    config_binary,
+    config_names,
+    config_values,
+    content,
+    evidence,
+    identity,
+    links,
+    parsing,
+    rule_effects,
+    silencing,
+    state,
+    verdicts,
+)
+from forgeplan_lsp.diagnostics.family import Context, Family, RuleReport
+from forgeplan_lsp.diagnostics.verdicts import VerdictSettings, verdict_problems
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change, joined
+from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
+from forgeplan_lsp.engine.workspace import Workspace
+
+FAMILIES: tuple[Family[Any], ...] = (
+    silencing.FAMILY,
+    parsing.FILES,
+    parsing.FRONTMATTER,
+    identity.DUPLICATES,
+    links.FAMILY,
+    state.FAMILY,
+    evidence.FAMILY,
+    identity.HINTS,
+    content.FAMILY,
+    verdicts.FAMILY,
+    config_values.FAMILY,
+    config_names.FAMILY,
+    config_binary.FAMILY,
+    rule_effects.FAMILY,
+)
+CODES = {code.name: code for family in FAMILIES for code in family.codes}
+_FAMILY_OF = {code.name: family for family in FAMILIES for code in family.codes}
+_WHILE_CLOSED = [family for family in FAMILIES if family.while_closed]
+_FILE_FAULTS = [family for family in FAMILIES if family.is_file_fault]
+_SAFELY_FIXED = [family for family in FAMILIES if any(code.has_safe_fix for code in family.codes)]
+
+
+def open_diagnostics(
+    workspace: Workspace, file: File, settings: VerdictSettings, report: RuleReport | None = None
+) -> list[Problem]:
+    problems = _detected(FAMILIES, workspace, file, report)
+    if isinstance(file, Artifact):
+        return verdict_problems(workspace, file, settings, with_related=True) + problems
+    return problems
+
+
+def closed_diagnostics(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:
+    """Only what spoils other files' answers, unless the user asked for every verdict."""
+    problems = _detected(_WHILE_CLOSED, workspace, file)
+    if isinstance(file, Artifact) and settings.whole_workspace:
+        return verdict_problems(workspace, file, settings, with_related=False) + problems
+    return problems
+
+
+def file_faults(workspace: Workspace, file: File) -> list[Problem]:
+    return _detected(_FILE_FAULTS, workspace, file)
+
+
+def graded(workspace: Workspace, file: File, problems: list[Problem]) -> list[Problem]:
+    """Each with its final severity, less those that are silenced."""
+    levels = silencing.levels_for(workspace, file) if problems else {}
+    kept = []
+    for problem in problems:
+        level = levels.get(problem.code) or problem.severity or CODES[problem.code].severity
+        if level != "off":
+            kept.append(problem._replace(severity=level))
+    return kept
+
+
+def fixes_for(workspace: Workspace, file: File, problem: Problem) -> list[Fix]:
+    family = _FAMILY_OF.get(problem.code)
+    if family and family.costly_fixes and isinstance(file, family.applies_to):
+        return [*problem.fixes, *family.costly_fixes(workspace, file, problem)]
+    return list(problem.fixes)
+
+
+def safe_fixes(problems: list[Problem]) -> list[Fix]:
+    """Each once: one fix may cure several problems."""
+    return list(dict.fromkeys(fix for problem in problems for fix in problem.fixes if fix.safe))
+
+
+def all_safe_fixes(problems: list[Problem]) -> Change:
+    return joined(fix.change for fix in safe_fixes(problems))
+
+
+def safe_change(workspace: Workspace, file: File) -> Change:
+    """What `lint --fix` does to a file. The parser's own findings are there even where it is no artifact."""
+    return all_safe_fixes(_detected([*_WHILE_CLOSED, *_SAFELY_FIXED], workspace, file))
+
+
+def _detected(
+    families: Iterable[Family[Any]], workspace: Workspace, file: File, report: RuleReport | None = None
+) -> list[Problem]:
+    context = Context(workspace, CODES, report)
+    problems: list[Problem] = []
+    for family in families:
+        if isinstance(file, family.applies_to):
+            problems += family.detect(context, file)
+    return graded(workspace, file, problems)

@@ -1,0 +1,61 @@
+"""What the rules of a valid config.yaml do across the workspace."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.rules.rule_counts import Census
+from forgeplan_lsp.engine.syntax.records import Code, Problem
+from forgeplan_lsp.engine.syntax.text import listing, plural, quote
+
+_CODES = (
+    Code("rules-leave-gaps", "warning", "Some artifacts match no rule"),
+    Code("rule-outranked", "information", "The rule matches, but another always wins"),
+    Code("rule-change-impact", "information", "An unsaved edit to the rules would move artifacts"),
+)
+
+
+def _detect(context: Context, config: Config) -> Iterator[Problem]:
+    report = context.report
+    if config.problems or report is None or report.config is not config:
+        return
+    yield from _gaps(config, report.census)
+    yield from _outranked(config, report.census)
+    if report.moves is not None:
+        yield Problem("rule-change-impact", impact(report.moves), config.root.get("fpf").place)
+
+
+def impact(moves: Counter[tuple[str | None, str | None]]) -> str:
+    if not moves:
+        return "This unsaved edit moves no artifact between buckets."
+    parts = (
+        f"{count} from {before or 'no bucket'} to {after or 'no bucket'}"
+        for (before, after), count in moves.most_common()
+    )
+    return f"This unsaved edit moves {plural(moves.total(), 'artifact')}: {', '.join(parts)}."
+
+
+def _gaps(config: Config, census: Census) -> Iterator[Problem]:
+    if config.fpf.rules and not config.fpf.extend and census.unmatched:
+        message = (
+            f"These rules replace the built-in ones, and leave {plural(len(census.unmatched), 'artifact')} "
+            f"with no verdict: {listing(map(quote, census.unmatched), 3)}. "
+            "To keep the built-in rules too, add `extend: true` under `fpf`."
+        )
+        yield Problem("rules-leave-gaps", message, config.root.get("fpf").get("rules").place)
+
+
+def _outranked(config: Config, census: Census) -> Iterator[Problem]:
+    for rule in config.rules:
+        tally = census.tallies[rule.name]
+        if rule.source == "config" and tally.losses and not tally.wins:
+            winners = listing(f"{name} ({count})" for name, count in tally.outranked_by.most_common())
+            message = (
+                f"{rule.name} matches {plural(len(tally.losses), 'artifact')} but never wins. "
+                f"It is outranked by {winners}; a lower priority number would put it first."
+            )
+            yield Problem("rule-outranked", message, rule.span)
+
+
+FAMILY = Family(_CODES, Config, _detect)

@@ -1,0 +1,107 @@
+"""Another severity, or none, for a code: in config.yaml for the workspace, and by a comment for one file."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.engine.rules.config import Config, preset_rules
+from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, LEVELS, Level
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem, once_per_file
+from forgeplan_lsp.engine.syntax.text import Span, insertion, quote
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, PRESETS, unknown_name
+from forgeplan_lsp.engine.workspace import Workspace
+
+_CODES = (Code("invalid-silencing", "warning", "A silencing names no known code or severity"),)
+EVERY_VERDICT = "verdict"  # stands for all rule names
+_COMMENT = re.compile(
+    r"^[ \t]*+(?P<sign><!--|#)[ \t]*+forgeplan-lsp:(?P<entries>(?:(?!-->).)*+)", re.MULTILINE
+)
+_SUGGESTIONS = 20  # each compares a name with every code
+
+
+class _Directive(NamedTuple):
+    code: str
+    level: str
+    span: Span
+
+
+def levels_for(workspace: Workspace, file: File) -> dict[str, Level]:
+    """By lower-case code. The file's own comments come before the config."""
+    levels = {code.lower(): level for code, level in workspace.config.fpf.diagnostics.items()}
+    own = {it.code.lower(): it.level for it in _directives(file) if it.level in LEVELS}
+    if EVERY_VERDICT in own:
+        levels |= {rule.name.lower(): own[EVERY_VERDICT] for rule in workspace.config.rules}
+    return levels | own
+
+
+def known_codes(config: Config, codes: Collection[str]) -> list[str]:
+    rules = [*config.rules, *(rule for preset in PRESETS for rule in preset_rules(preset))]
+    return list(dict.fromkeys([EVERY_VERDICT, *codes, *(rule.name for rule in rules)]))
+
+
+def _detect(context: Context, file: File) -> Iterator[Problem]:
+    workspace = context.workspace
+    directives = list(_directives(file))
+    if isinstance(file, Config):
+        entries = file.root.get("fpf").get("diagnostics").entries
+        directives += [_Directive(code, "off", node.key or node.span) for code, node in entries.items()]
+    if not directives or workspace.config_error:
+        return
+    codes = known_codes(workspace.config, context.codes)
+    lowered = {code.lower() for code in codes}
+    faulty = [it for it in directives if it.level not in LEVELS or it.code.lower() not in lowered]
+    for code, level, span in faulty[:_SUGGESTIONS]:
+        if not level:
+            message = f"Give {quote(code)} a severity, as in `{code}=off`."
+        elif level not in LEVELS:
+            message = unknown_name("severity", level, LEVELS)
+        else:
+            message = unknown_name("diagnostic code", code, codes)
+        yield Problem("invalid-silencing", message, span)
+
+
+def silencing_fix(file: File, code: str) -> Fix | None:
+    title = f"Silence {code} in this file"
+    if re.search(r",|-->|[\r\n]", code):
+        return None
+    if file.path == CONFIG_PATH:
+        return Fix(title, editing(file, insertion(0, f"# forgeplan-lsp: {code}=off\n")))
+    if not isinstance(file, Artifact):
+        return None
+    # Above the first heading, its words count towards no section's length.
+    offset, text = file.markdown.content_start, file.text
+    opening = "" if text.value[offset - 1] == "\n" else "\n"
+    return Fix(title, editing(file, insertion(offset, f"{opening}<!-- forgeplan-lsp: {code}=off -->\n")))
+
+
+@once_per_file
+def _directives(file: File) -> list[_Directive]:
+    if b"forgeplan-lsp:" not in file.raw:
+        return []
+    directives = []
+    for comment in _COMMENT.finditer(file.text.value):
+        if isinstance(file, Artifact) and _is_only_text(file, comment):
+            continue
+        for entry in re.finditer(r"[^,\s][^,]*", comment["entries"]):
+            written = entry[0].rstrip()
+            code, _, level = written.rpartition("=") if "=" in written else (written, "", "")
+            level, start = level.strip().lower(), comment.start("entries") + entry.start()
+            span = Span(start, start + len(written))
+            directives.append(_Directive(code.strip(), LEVEL_SYNONYMS.get(level, level), span))
+    return directives
+
+
+def _is_only_text(artifact: Artifact, comment: re.Match[str]) -> bool:
+    """A directive that a fence quotes, or a heading about this program."""
+    if comment.start() < artifact.body_start:
+        return False
+    if artifact.markdown.kind_at(comment.start("sign")) == "fence":
+        return True
+    level = comment["entries"].partition(",")[0].partition("=")[2].strip().lower()
+    return comment["sign"] == "#" and level not in (*LEVELS, *LEVEL_SYNONYMS)
+
+
+FAMILY = Family(_CODES, File, _detect, is_file_fault=False)

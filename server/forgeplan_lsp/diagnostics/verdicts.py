@@ -1,0 +1,77 @@
+"""The verdict, whose code is the winning rule's name, and what stands in its place."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from forgeplan_lsp.advice.explanations import describe_pack, limit_sentence, pack_standing, result_span
+from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, levels_for
+from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.score.trust import Trust
+from forgeplan_lsp.engine.severities import Level
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import Code, Problem, Related
+from forgeplan_lsp.engine.syntax.text import exact
+from forgeplan_lsp.engine.workspace import Workspace
+
+MOVED = "verdict-moved"  # found by comparing two workspaces
+_CODES = (
+    Code("no-verdict", "warning", "There is no verdict while config.yaml is invalid"),
+    Code(MOVED, "information", "A bucket or an R_eff has changed"),
+)
+DEFAULT_LEVELS: dict[str, Level] = {"EXPLORE": "warning", "INVESTIGATE": "information", "EXPLOIT": "hint"}
+_STEPS_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class VerdictSettings:
+    whole_workspace: bool = False
+    levels: dict[str, Level] = field(default_factory=DEFAULT_LEVELS.copy)
+
+
+def verdict_problems(
+    workspace: Workspace, artifact: Artifact, settings: VerdictSettings, *, with_related: bool
+) -> list[Problem]:
+    verdict = shown_verdict(workspace, artifact)
+    if verdict is None or verdict.winner is None:
+        return []
+    rule, levels = verdict.winner, levels_for(workspace, artifact)
+    usual: Level = settings.levels[rule.action]
+    if not artifact.owes_evidence and usual != "off":
+        usual = "hint"
+    level = levels.get(rule.name.lower()) or levels.get(EVERY_VERDICT) or usual
+    if level == "off":
+        return []
+    message = f"{rule.action}: {verdict.message}"
+    if artifact.is_evidence:
+        message = f"{pack_standing(workspace, artifact)} {message}"
+    elif rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
+        message += f" {limit_sentence(workspace, artifact)}"
+    related = tuple(_limits(workspace, verdict.trust)) if with_related else ()
+    return [Problem(rule.name, message, artifact.id_span, related=related, severity=level)]
+
+
+def _limits(workspace: Workspace, trust: Trust) -> Iterator[Related]:
+    """The cause first, then the dependencies that lead to it."""
+    graph, limit = workspace.graph, trust.limit
+    if limit.evidence and (trust.length or limit.cause == "evidence"):
+        pack = graph[limit.evidence]
+        message = f"{pack.id} scores {exact(limit.score)} ({describe_pack(workspace, pack)})"
+        yield Related(pack, result_span(workspace, pack), message)
+    elif limit.cause == "no-evidence" and trust.length:
+        holder = graph[limit.holder]
+        yield Related(holder, holder.id_span, f"{holder.id} has no evidence that counts")
+    for path, relation, cost in islice(trust.steps(), _STEPS_SHOWN):
+        if path != limit.holder or limit.cause in ("evidence", "revisit"):
+            price = f", which costs {exact(cost)}" if cost else ""
+            yield Related(graph[path], graph[path].id_span, f"Through {graph[path].id} ({relation}{price})")
+
+
+def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
+    error = context.workspace.config_error
+    if error and not artifact.retired:
+        yield Problem("no-verdict", f"There is no verdict: {error}", artifact.id_span)
+
+
+FAMILY = Family(_CODES, Artifact, _detect, is_file_fault=False)

@@ -1,0 +1,139 @@
+"""What one artifact rests on, as nodes and edges."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.advice.explanations import describe_pack, lead, limit_sentence, omissions
+from forgeplan_lsp.editor.overview import Row, row
+from forgeplan_lsp.engine.rules.verdict import judge
+from forgeplan_lsp.engine.score.trust import Trust
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.phase_state import PhaseEntry
+from forgeplan_lsp.engine.vocabulary import PHASES
+from forgeplan_lsp.engine.workspace import Workspace
+
+_CHAIN_SHOWN = 40
+_NEIGHBOURS_SHOWN = 200
+
+
+Role = Literal["subject", "evidence", "dependency"]
+
+
+class MapNode(Row):
+    role: Role
+    score: float | None
+    note: str | None
+    counted: bool
+    limiting: bool
+
+
+MapEdge = TypedDict(
+    "MapEdge", {"from": str, "to": str, "relation": str, "cost": float, "counted": bool, "limiting": bool}
+)
+
+
+class TrustMap(TypedDict):
+    subject: str
+    message: str | None
+    summary: str | None
+    limit: str
+    nodes: list[MapNode]
+    edges: list[MapEdge]
+    phases: list[str]
+    history: list[PhaseEntry]
+
+
+def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], str]) -> TrustMap:
+    verdict, drawing = judge(workspace, subject), _Drawing(workspace, subject, uri_of)
+    drawing.add_limiting_path(verdict.trust)  # first, so that its marks are the ones kept
+    drawing.add_neighbours()
+    return {
+        "subject": uri_of(subject.path),
+        "message": verdict.message if verdict.winner and not subject.retired else None,
+        "summary": lead(workspace, subject),
+        "limit": limit_sentence(workspace, subject),
+        "nodes": list(drawing.nodes.values()),
+        "edges": list(drawing.edges.values()),
+        "phases": list(PHASES),
+        "history": list(workspace.state(subject).history),
+    }
+
+
+@dataclass
+class _Drawing:
+    workspace: Workspace
+    subject: Artifact
+    uri_of: Callable[[str], str]
+    nodes: dict[str, MapNode] = field(default_factory=dict)
+    edges: dict[tuple[str, str], MapEdge] = field(default_factory=dict)
+
+    def add_limiting_path(self, trust: Trust) -> None:
+        limit, source, limiting = trust.limit, self.subject.path, trust.r_eff < 1
+        self._add_node(source, limiting, None)
+        for step in islice(trust.steps(), _CHAIN_SHOWN):
+            self._connect(source, *step, limiting=limiting)
+            source = step.path
+        if trust.length > _CHAIN_SHOWN:
+            self._connect(
+                source, limit.holder, f"{trust.length - _CHAIN_SHOWN} more links", limiting=limiting
+            )
+        if limit.cause == "evidence" and limit.evidence:
+            relation = self.workspace.graph.neighbours(limit.holder)[limit.evidence]
+            self._connect(limit.holder, limit.evidence, relation, limiting=limiting)
+
+    def add_neighbours(self) -> None:
+        workspace, source = self.workspace, self.subject.path
+        own, relations = workspace.scorer.own(source), workspace.graph.neighbours(source)
+        for step in own.dependencies[:_NEIGHBOURS_SHOWN]:
+            self._connect(source, *step)
+        for pack in own.evidence[:_NEIGHBOURS_SHOWN]:
+            self._connect(source, pack, relations[pack])
+        for other, relation, why in omissions(workspace, self.subject)[:_NEIGHBOURS_SHOWN]:
+            self._connect(source, other.path, relation, omitted=why)
+
+    def _connect(
+        self,
+        source: str,
+        path: str,
+        relation: str,
+        cost: float = 0.0,
+        *,
+        limiting: bool = False,
+        omitted: str | None = None,
+    ) -> None:
+        if path not in self.nodes:
+            self._add_node(path, limiting, omitted)
+        edge: MapEdge = {
+            "from": self.uri_of(source),
+            "to": self.uri_of(path),
+            "relation": relation,
+            "cost": cost,
+            "counted": not omitted,
+            "limiting": limiting,
+        }
+        self.edges.setdefault((source, path), edge)
+
+    def _add_node(self, path: str, limiting: bool, omitted: str | None) -> None:
+        workspace, artifact = self.workspace, self.workspace.graph[path]
+        score, note = None, None
+        if omitted:
+            note = f"left out: {omitted}"
+        elif artifact.is_evidence:
+            score, note = workspace.pack_score(artifact), describe_pack(workspace, artifact)
+        self.nodes[path] = {
+            **row(workspace, artifact, self.uri_of(path)),
+            "role": self._role(artifact),
+            "score": score,
+            "note": note,
+            "counted": not omitted,
+            "limiting": limiting,
+        }
+
+    def _role(self, artifact: Artifact) -> Role:
+        if artifact.path == self.subject.path:
+            return "subject"
+        return "evidence" if artifact.is_evidence else "dependency"

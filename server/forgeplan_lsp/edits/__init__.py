@@ -1,0 +1,1 @@
+"""Pure functions that plan a Change. Nothing here writes."""

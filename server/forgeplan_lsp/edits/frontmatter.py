@@ -1,0 +1,174 @@
+"""Edits to an artifact's frontmatter that leave every other byte, and every comment, as it is."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
+from forgeplan_lsp.engine.syntax.change import Change, Overlap, editing
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, yaml_scalar
+
+_COMMA_AFTER = re.compile(r"\s*+,[ \t]*+")
+_COMMENT = re.compile(r"(?<!\S)#.*")
+
+
+class NewLink(NamedTuple):
+    target: str
+    relation: str
+
+
+def setting(artifact: Artifact, key: str, value: str) -> Change:
+    """`value` must need no quotes, as a status or a date does not."""
+    root, text = artifact.frontmatter(), artifact.text
+    node = root.entries.get(key)
+    if node is None:
+        anchor = root.entries["status"] if root.get("status").scalar else root.entries["id"]
+        edit = _entry_after(text, root, anchor, f"{key}: {value}")
+    elif node.scalar == value:
+        return Change()
+    else:
+        edit = respelling(text, node.span, value)
+    return _verified(artifact, [edit], {key: value})
+
+
+def respelling(text: Text, scalar: Span, value: str) -> Edit:
+    """Another value in a scalar's place, in the quotes that it had."""
+    written = text[scalar].rstrip()
+    if not written:
+        return insertion(scalar.start, f" {value}")
+    mark = written[0] if written[0] in "\"'" and re.fullmatch(r"[\w:.-]+", value) else ""
+    return Edit(Span(scalar.start, scalar.start + len(written)), f"{mark}{value}{mark}")
+
+
+def adding_links(artifact: Artifact, links: Sequence[NewLink]) -> Change:
+    if not links:
+        return Change()
+    root = artifact.frontmatter()
+    expected = [*_plain_items(root.get("links")), *(link._asdict() for link in links)]
+    return _verified(artifact, _link_insertions(artifact, root, links), {"links": expected})
+
+
+def removing_links(artifact: Artifact, links: Collection[Link]) -> Change:
+    node, places = artifact.frontmatter().get("links"), {link.span for link in links}
+    gone = [index for index, item in enumerate(node.items) if item.get("target").span in places]
+    kept = [item for index, item in enumerate(_plain_items(node)) if index not in gone]
+    if node.flow:
+        return _verified(artifact, list(_flow_removals(artifact.text, node, gone)), {"links": kept})
+    return _verified(artifact, list(_block_removals(artifact.text, node, gone)), {"links": kept or None})
+
+
+def link_lines(links: Sequence[NewLink], column: int = 0) -> str:
+    indent = " " * column
+    return "".join(
+        f"{indent}- target: {yaml_scalar(it.target)}\n{indent}  relation: {it.relation}\n" for it in links
+    )
+
+
+def _verified(artifact: Artifact, edits: list[Edit], expected: Mapping[str, Any]) -> Change:
+    """Anchors, merges and their like can make a small edit mean more than it says."""
+    wanted = artifact.frontmatter().plain() | dict(expected)
+    try:
+        change = editing(artifact, *edits)
+        changed = parse_file(artifact.path, change.files[0].after) if change else artifact
+    except Overlap:
+        changed = artifact
+    wanted = {key: value for key, value in wanted.items() if value is not None}
+    if isinstance(changed, Artifact) and changed.frontmatter().plain() == wanted:
+        return change
+    raise Refusal(
+        f"`{next(iter(expected))}` in {artifact.path} cannot be changed without changing more than that.",
+        "Write it as a plain value or list, or make this edit by hand.",
+    )
+
+
+def _plain_items(node: Node) -> list[Any]:
+    return [item.plain() for item in node.items]
+
+
+def _column(text: Text, offset: int) -> int:
+    return offset - text.line_span(offset).start
+
+
+def _entry_after(text: Text, root: Node, anchor: Node, entry: str) -> Edit:
+    if root.flow:
+        return insertion(anchor.span.end, f", {entry}")
+    indent = " " * _column(text, (anchor.key or root.span).start)
+    return insertion(_end_of_lines(text, anchor), f"{indent}{entry}\n")
+
+
+def _link_insertions(artifact: Artifact, root: Node, links: Sequence[NewLink]) -> list[Edit]:
+    text, node = artifact.text, root.entries.get("links")
+    in_flow = ", ".join(f"{{target: {yaml_scalar(it.target)}, relation: {it.relation}}}" for it in links)
+    if node is None and root.flow:
+        return [_entry_after(text, root, root.entries["id"], f"links: [{in_flow}]")]
+    if node is None:
+        column = _column(text, artifact.id_span.start)
+        entry = f"{' ' * column}links:\n{link_lines(links, column)}"
+        return [insertion(artifact.frontmatter_span.end, entry)]
+    if node.flow and node.items:
+        return [insertion(node.items[-1].span.end, f", {in_flow}")]
+    if node.flow:
+        return [insertion(node.span.start + 1, in_flow)]
+    if node.items:
+        column = _column(text, _dash_of(text, node, 0))
+        return [insertion(_end_of_lines(text, node), link_lines(links, column))]
+    if root.flow or text[node.span]:
+        return [respelling(text, node.span, f"[{in_flow}]")]
+    column = _column(text, node.place.start)
+    return [insertion(text.line_span(node.place.start).end + 1, link_lines(links, column))]
+
+
+def _end_of_lines(text: Text, node: Node) -> int:
+    """The start of the line after its last. A block's span runs on to whatever comes next."""
+    line = text.line_span(node.span.end)
+    ends_on_that_line = bool(text.value[line.start : node.span.end].strip())
+    offset = line.end + 1 if ends_on_that_line else line.start
+    while text[previous := text.line_span(offset - 1)].strip()[:1] in ("", "#"):
+        offset = previous.start
+    return offset
+
+
+def _dash_of(text: Text, block_list: Node, index: int) -> int:
+    line = text.line_span(block_list.items[index].span.start)
+    while line.start > block_list.span.start and not text[line].lstrip().startswith("-"):
+        line = text.line_span(line.start - 1)
+    return line.end - len(text[line].lstrip())
+
+
+def _block_removals(text: Text, node: Node, gone: list[int]) -> Iterator[Edit]:
+    key_line = text.line_span(node.place.start)
+    if len(gone) == len(node.items) and text[key_line].rstrip().endswith(":"):
+        yield Edit(Span(key_line.start, key_line.end + 1), "")
+    for index in gone:
+        item, dash = node.items[index], _dash_of(text, node, index)
+        lines = Span(text.line_span(dash).start, _end_of_lines(text, item))
+        indent = " " * _column(text, dash)
+        yield Edit(lines, "".join(f"{indent}{comment}\n" for comment in _comments(text, lines, item)))
+
+
+def _flow_removals(text: Text, node: Node, gone: list[int]) -> Iterator[Edit]:
+    last_kept = max((index for index in range(len(node.items)) if index not in gone), default=-1)
+    for index in gone:
+        item = node.items[index]
+        start, end = item.span
+        before = text.value[node.span.start : start].rstrip()
+        if index < last_kept or last_kept < 0:
+            comma = _COMMA_AFTER.match(text.value, end)
+            end = comma.end() if comma else end
+        elif before.endswith(",") and not _COMMENT.search(before.rpartition("\n")[2]):
+            start = node.span.start + len(before) - 1
+        indent = " " * _column(text, item.span.start)
+        yield Edit(Span(start, end), "".join(f" {it}\n{indent}" for it in _comments(text, item.span, item)))
+
+
+def _comments(text: Text, within: Span, item: Node) -> list[str]:
+    values = [entry.span for entry in item.entries.values() if entry.scalar]
+    marks = (found.start() for found in re.compile(r"(?<!\S)#").finditer(text.value, *within))
+    by_line: dict[int, str] = {}
+    for mark in marks:
+        if not any(start <= mark < end for start, end in values):
+            by_line.setdefault(text.line_of(mark), text.value[mark : text.line_span(mark).end])
+    return list(by_line.values())

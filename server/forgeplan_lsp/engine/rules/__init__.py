@@ -1,0 +1,1 @@
+"""config.yaml, conditions, and the verdicts that they give."""

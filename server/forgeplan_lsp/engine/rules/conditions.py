@@ -1,0 +1,256 @@
+"""Condition trees, evaluated with a trace from which every reason is worded."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple, Protocol
+
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.engine.syntax.text import decimal, exact, listing
+from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, NO_PHASE, PHASES, STATUSES, kind_of, name_key
+
+FieldType = Literal["text", "number", "boolean", "list"]
+
+
+class Field(NamedTuple):
+    type: FieldType
+    description: str
+
+
+FIELDS = {
+    "id": Field("text", "The artifact's id."),
+    "kind": Field("text", "The artifact's kind, such as prd, rfc, adr or evidence."),
+    "status": Field("text", "draft, active, stale, superseded or deprecated."),
+    "depth": Field("text", "note, tactical, standard, deep or critical."),
+    "phase": Field("text", "The current phase; unknown where none is recorded."),
+    "r_eff": Field("number", "Trust, from 0 to 1: the score of the weakest evidence or dependency."),
+    "overall": Field("number", "Quality, from 0 to 1: formality, granularity and reliability combined."),
+    "link_count": Field("number", "Links that start or end at the artifact."),
+    "evidence_count": Field("number", "Linked evidence packs, less the retired ones."),
+    "expired_evidence_count": Field("number", "Counted evidence packs whose valid_until has passed."),
+    "is_stale": Field("boolean", "The status is stale, or the artifact's valid_until has passed."),
+    "days_until_expiry": Field("number", "Whole days until valid_until. With no date, no comparison holds."),
+    "linked_kinds": Field("list", "The kinds of all artifacts linked in either direction."),
+    "tags": Field("list", "The frontmatter's tags."),
+}
+VALUES_BY_FIELD: dict[str, Mapping[str, str]] = {
+    "status": STATUSES,
+    "depth": DEPTHS,
+    "kind": dict.fromkeys(KINDS, ""),
+    "linked_kinds": dict.fromkeys(KINDS, ""),
+    "phase": dict.fromkeys((NO_PHASE, *PHASES), ""),
+}
+THRESHOLDS = {
+    "explore_reff": "Below this R_eff an artifact is a hypothesis.",
+    "investigate_reff": "Below this R_eff an artifact is partly trusted.",
+    "exploit_reff": "The R_eff needed to build on an artifact. In a rule, its depth's adjustment is added.",
+}
+OPS = {
+    "eq": "Equals the value.",
+    "ne": "Differs from the value.",
+    "lt": "Is less than the value.",
+    "le": "Is at most the value.",
+    "gt": "Is greater than the value.",
+    "ge": "Is at least the value.",
+    "in": "Is one of a list of values. For a list field: has any of them.",
+    "not_in": "Is none of a list of values. For a list field: has none of them.",
+    "contains": "A list field has the value, or a text field has it inside.",
+}
+OP_SYNONYMS = {"lte": "le", "gte": "ge"}
+OPS_BY_TYPE: dict[FieldType, tuple[str, ...]] = {
+    "text": ("eq", "ne", "in", "not_in", "contains"),
+    "number": ("eq", "ne", "lt", "le", "gt", "ge", "in", "not_in"),
+    "boolean": ("eq", "ne"),
+    "list": ("contains", "in", "not_in"),
+}
+
+_TESTS: dict[str, Callable[[Any, Any], bool]] = {
+    **{op: getattr(operator, op) for op in ("eq", "ne", "lt", "le", "gt", "ge", "contains")},
+    "in": lambda actual, wanted: any(item in wanted for item in _as_tuple(actual)),
+    "not_in": lambda actual, wanted: not any(item in wanted for item in _as_tuple(actual)),
+}
+_COMBINATIONS: dict[str, Callable[[list[bool]], bool]] = {
+    "all": all,
+    "any": any,
+    "not": lambda results: not any(results),
+}
+# What is true when the comparison holds, and when it does not.
+_WORDING = {
+    "eq": ("is", "is not"),
+    "ne": ("is not", "is"),
+    "lt": ("<", ">="),
+    "le": ("<=", ">"),
+    "gt": (">", "<="),
+    "ge": (">=", "<"),
+    "in": ("is in", "is not in"),
+    "not_in": ("is not in", "is in"),
+    "contains": ("contains", "does not contain"),
+}
+_NUMBER = r"\s*+([-+]?(?:[0-9]++(?:\.[0-9]++)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)\s*+"
+_COMPARISON = re.compile(rf"\s*+(<=|>=|==|<|>)?{_NUMBER}")
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}")
+_SIGNS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", None: "eq"}
+
+
+class Comparison(NamedTuple):
+    field: str
+    op: str
+    value: Any  # text, number, threshold name or boolean, or a tuple of them
+
+
+class Group(NamedTuple):
+    op: Literal["all", "any", "not"]
+    children: tuple["Condition", ...]
+
+
+Condition = Comparison | Group
+
+
+class ComparisonJson(TypedDict):
+    field: str
+    op: str
+    value: Any
+
+
+# Exactly one key is present.
+GroupJson = TypedDict(
+    "GroupJson",
+    {"all": list["ConditionJson"], "any": list["ConditionJson"], "not": "ConditionJson"},
+    total=False,
+)
+ConditionJson = ComparisonJson | GroupJson
+
+
+class Facts(Protocol):
+    """What a condition may ask about one artifact."""
+
+    def __getitem__(self, field: str) -> Any: ...
+
+    def threshold(self, name: str) -> tuple[float, float]:
+        """A threshold, and what the artifact's depth adds to it."""
+
+
+class Trace(NamedTuple):
+    condition: Condition
+    holds: bool
+    children: tuple["Trace", ...] = ()
+    actual: Any = None
+
+
+def evaluate(condition: Condition, facts: Facts) -> Trace:
+    if isinstance(condition, Group):
+        children = tuple([evaluate(child, facts) for child in condition.children])
+        combine = _COMBINATIONS[condition.op]
+        return Trace(condition, combine([child.holds for child in children]), children)
+    field, op, wanted = condition
+    actual = facts[field]
+    if actual is None:
+        return Trace(condition, False)
+    holds = _TESTS[op](_comparable(condition, actual, facts), _comparable(condition, wanted, facts))
+    return Trace(condition, holds, (), actual)
+
+
+def reason(trace: Trace, facts: Facts) -> str:
+    """What is true of the clauses that decided the outcome."""
+    return "; ".join(dict.fromkeys(_statements(trace, facts)))
+
+
+def comparisons(condition: Condition) -> Iterator[Comparison]:
+    if isinstance(condition, Comparison):
+        yield condition
+    else:
+        for child in condition.children:
+            yield from comparisons(child)
+
+
+def as_json(condition: Condition) -> ConditionJson:
+    if isinstance(condition, Comparison):
+        value = list(condition.value) if isinstance(condition.value, tuple) else condition.value
+        return {"field": condition.field, "op": condition.op, "value": value}
+    children = [as_json(child) for child in condition.children]
+    if condition.op == "not":
+        return {"not": children[0]}
+    return {"all": children} if condition.op == "all" else {"any": children}
+
+
+def as_words(tree: Mapping[str, Any], nested: bool = False) -> str:
+    """A condition, in the shape of `as_json`, on one line."""
+    if "field" in tree:
+        field, (wording, _) = tree["field"], _WORDING[tree["op"]]
+        return f"{field} {wording} {shown(field, tree['value'], brackets=True)}"
+    if "not" in tree:
+        return f"not ({as_words(tree['not'])})"
+    children = tree.get("all") or tree["any"]
+    conjunction = " and " if "all" in tree else " or "
+    text = conjunction.join(as_words(child, nested=True) for child in children)
+    return f"({text})" if nested and len(children) > 1 else text
+
+
+def parse_expression(text: str) -> list[tuple[str, float]]:
+    """The comparisons that `>= 0.5`, `3` or `0.5..0.7` stand for. Raises ValueError."""
+    if found := _COMPARISON.fullmatch(text):
+        return [(_SIGNS[found[1]], float(found[2]))]
+    if found := _RANGE.fullmatch(text):
+        if float(found[1]) >= float(found[2]):
+            raise ValueError("This range is empty: a..b includes a and excludes b.")
+        return [("ge", float(found[1])), ("lt", float(found[2]))]
+    raise ValueError('Expected a number, a comparison such as ">= 0.5", or a range such as "0.5..0.7".')
+
+
+def shown(field: str, value: Any, *, brackets: bool = False, beside: float | None = None) -> str:
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, tuple | list):
+        items = listing((shown(field, item) for item in value), 12)
+        return f"[{items}]" if brackets else items or "none"
+    if isinstance(value, str):
+        return value
+    if field == "overall" and not brackets:
+        return decimal(value, beside)
+    return exact(value) if field in ("r_eff", "overall") else f"{value:g}"
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _comparable(comparison: Comparison, value: Any, facts: Facts) -> Any:
+    if isinstance(value, tuple):
+        return tuple([_comparable(comparison, item, facts) for item in value])
+    if not isinstance(value, str):
+        return round(value, 9)
+    if FIELDS[comparison.field].type == "number":
+        return round(sum(facts.threshold(value)), 9)
+    if comparison.field == "id" and comparison.op != "contains":
+        return name_key(value)
+    return kind_of(value) if comparison.field in ("kind", "linked_kinds") else value.casefold()
+
+
+def _statements(trace: Trace, facts: Facts) -> Iterator[str]:
+    if isinstance(trace.condition, Comparison):
+        yield _statement(trace.condition, trace, facts)
+    for child in trace.children:
+        if child.holds == trace.holds or trace.condition.op == "not":
+            yield from _statements(child, facts)
+
+
+def _statement(comparison: Comparison, trace: Trace, facts: Facts) -> str:
+    field, op, wanted = comparison
+    if trace.actual is None:
+        return f"{field} has no value, as there is no valid_until"
+    if_held, if_not = _WORDING[op]
+    wording = if_held if trace.holds else if_not
+    if wording == "is" or FIELDS[field].type == "boolean" or trace.actual == wanted == 0:
+        return f"{field} is {shown(field, trace.actual)}"
+    if FIELDS[field].type == "list" and op != "contains":
+        wording = "has one of" if wording == "is in" else "has none of"
+    other, beside = shown(field, wanted, brackets=True), None
+    if FIELDS[field].type == "number" and not isinstance(wanted, tuple):
+        beside = _comparable(comparison, wanted, facts)
+        if isinstance(wanted, str):
+            base, added = facts.threshold(wanted)
+            other = f"{wanted} ({exact(base)})"
+            if added and not (wording == "<" and trace.actual < base):
+                other += f" + {exact(added)} for {facts['depth']}"
+    return f"{field} ({shown(field, trace.actual, beside=beside)}) {wording} {other}"

@@ -1,0 +1,47 @@
+"""What the rules in force do across a whole workspace."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.workspace import Workspace
+
+
+@dataclass
+class Tally:
+    wins: list[str] = field(default_factory=list)  # paths
+    losses: list[str] = field(default_factory=list)  # matched, but outranked
+    outranked_by: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass
+class Census:
+    tallies: dict[str, Tally] = field(default_factory=dict)  # by rule name
+    buckets: dict[str, str | None] = field(default_factory=dict)  # by path; live artifacts only
+    unmatched: list[str] = field(default_factory=list)  # ids of the live artifacts with no verdict
+
+
+def take_census(workspace: Workspace) -> Job[Census]:
+    census = Census({rule.name: Tally() for rule in workspace.config.rules})
+    for path in sorted(workspace.graph.artifacts):
+        yield
+        artifact = workspace.graph.artifacts.get(path)  # it may have gone during the pause
+        verdict = shown_verdict(workspace, artifact) if artifact else None
+        if verdict:
+            census.buckets[path] = verdict.bucket
+            if not verdict.matched:
+                census.unmatched.append(verdict.artifact.id)
+            for place, (rule, _) in enumerate(verdict.matched):
+                tally = census.tallies.setdefault(rule.name, Tally())
+                if place == 0:
+                    tally.wins.append(path)
+                else:
+                    tally.losses.append(path)
+                    tally.outranked_by[verdict.matched[0].rule.name] += 1
+    return census
+
+
+def moves(before: Census, after: Census) -> Counter[tuple[str | None, str | None]]:
+    pairs = ((before.buckets.get(path, bucket), bucket) for path, bucket in after.buckets.items())
+    return Counter(pair for pair in pairs if pair[0] != pair[1])

@@ -1,0 +1,1 @@
+"""The graph of links, R_eff and quality."""

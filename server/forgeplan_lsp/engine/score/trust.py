@@ -1,0 +1,249 @@
+"""R_eff: an artifact is as strong as its weakest evidence or dependency.
+
+Forgeplan walks the dependencies depth first with one shared `seen` set, so a dependency's own R_eff is not
+always what it contributes, and a plain cache would give other numbers. Two facts still allow reuse when a
+walk leaves a cycle (a strongly connected group) for a dependency `d` that it has not seen:
+
+- `d` contributes at least its own R_eff, since having seen things can only hide weaknesses;
+- it contributes exactly that, unless the artifact that limits `d` has been seen already.
+
+Only in that last case does the walk step into `d`. Sets of artifacts are bit masks.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from forgeplan_lsp.engine.score.graph import Edge, Graph
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS
+
+
+class Step(NamedTuple):
+    path: str
+    relation: str
+    cost: float
+
+
+class Limit(NamedTuple):
+    """What stands at the far end of the weakest path."""
+
+    cause: Literal["result", "evidence", "no-evidence", "revisit"]  # result: a pack standing alone
+    holder: str  # the artifact whose own score it is
+    score: float
+    evidence: str | None = None  # the pack that sets that score
+
+
+class Own(NamedTuple):
+    limit: Limit
+    evidence: tuple[str, ...]  # counted packs, weakest first
+    dependencies: tuple[Step, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Trust:
+    r_eff: float
+    limit: Limit
+    route: tuple[Step, ...] = ()
+    onward: "Trust | None" = None  # shared, so that a chain of n artifacts takes n steps of memory
+    length: int = 0
+
+    def steps(self) -> Iterator[Step]:
+        part: Trust | None = self
+        while part:
+            yield from part.route
+            part = part.onward
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Group:
+    """Artifacts that all reach one another; mostly a single one."""
+
+    reach: int
+    floor: float  # no member can score less
+    first: str  # by path
+
+
+_Trail = tuple[Step, "_Trail"] | None
+
+
+def rests_on(source: Artifact, relation: str, target: Artifact) -> bool:
+    """Whether the link is a dependency, given a target that is in force."""
+    is_what_it_informs = source.is_evidence and relation in ("informs", "based_on")
+    return relation in DEPENDENCY_COSTS and target.owes_evidence and not is_what_it_informs
+
+
+def left_out(source: Artifact, edge: Edge, target: Artifact) -> str | None:
+    """Why a link with a dependency's relation is no dependency."""
+    if target.status == "draft" or target.retired:
+        return target.status
+    if not target.owes_evidence:
+        return f"a {target.kind}"
+    if not rests_on(source, edge.relation, target):
+        return "evidence does not rest on what it informs"
+    return None
+
+
+class Scorer:
+    """Scores on demand, and remembers until told what changed."""
+
+    def __init__(self, graph: Graph, pack_score: Callable[[Artifact], float]) -> None:
+        self._graph, self._pack_score = graph, pack_score
+        self._own: dict[str, Own] = {}
+        self._trust: dict[str, Trust] = {}
+        self._groups: dict[str, _Group] = {}
+        self._dependents: dict[str, set[str]] = {}
+        self._positions: dict[str, int] = {}
+
+    def trust(self, path: str) -> Trust:
+        if path not in self._trust:
+            own = self.own(path)
+            if own.limit.score == 0 or not own.dependencies:
+                self._trust[path] = Trust(own.limit.score, own.limit)
+            else:
+                self._find_groups(path)
+                self._trust[path] = self._walk(path)
+        return self._trust[path]
+
+    def own(self, path: str) -> Own:
+        if path not in self._own:
+            self._own[path] = self._read_own(self._graph[path])
+        return self._own[path]
+
+    def cycle_led_by(self, path: str) -> list[Step]:
+        """The shortest way from an artifact back to itself. Only the first member of a cycle has one."""
+        if not self.own(path).dependencies:
+            return []
+        self._find_groups(path)
+        group = self._groups[path]
+        arrivals: dict[str, tuple[str, Step]] = {}
+        reached = [path] if group.first == path else []
+        for member in reached:
+            for step in self.own(member).dependencies:
+                if self._groups[step.path] is group and step.path not in arrivals:
+                    arrivals[step.path] = member, step
+                    reached.append(step.path)
+        steps: list[Step] = []
+        while path in arrivals:
+            path, step = arrivals.pop(path)
+            steps.append(step)
+        return steps[::-1]
+
+    def copy(self, graph: Graph, pack_score: Callable[[Artifact], float]) -> "Scorer":
+        """For a copy of its graph. The sets of dependents stay shared: a spare member does no harm."""
+        twin = Scorer(graph, pack_score)
+        twin._own, twin._trust, twin._groups = self._own.copy(), self._trust.copy(), self._groups.copy()
+        twin._dependents, twin._positions = self._dependents.copy(), self._positions
+        return twin
+
+    def forget(self, paths: Iterable[str]) -> set[str]:
+        """Drop these artifacts' scores and all that rest on them. Returns every path dropped."""
+        pending = list(paths)
+        for path in pending:
+            self._own.pop(path, None)
+        dropped = set()
+        while pending:
+            path = pending.pop()
+            dropped.add(path)
+            self._trust.pop(path, None)
+            self._groups.pop(path, None)
+            pending += self._dependents.pop(path, ())
+        return dropped
+
+    def _read_own(self, artifact: Artifact) -> Own:
+        graph, path = self._graph, artifact.path
+        packs = [graph[other] for other in graph.neighbours(path) if graph[other].is_evidence]
+        if artifact.is_evidence and not packs:
+            return Own(Limit("result", path, self._pack_score(artifact), path), (), ())
+        scored = sorted((self._pack_score(pack), pack.path) for pack in packs if not pack.retired)
+        dependencies = tuple(
+            Step(edge.other, edge.relation, DEPENDENCY_COSTS[edge.relation])
+            for edge in graph.outgoing(path)
+            if edge.relation in DEPENDENCY_COSTS and not left_out(artifact, edge, graph[edge.other])
+        )
+        limit = Limit("evidence", path, *scored[0]) if scored else Limit("no-evidence", path, 0.0)
+        return Own(limit, tuple(pack for _, pack in scored), dependencies)
+
+    def _bit(self, path: str) -> int:
+        return 1 << self._positions.setdefault(path, len(self._positions))
+
+    def _find_groups(self, root: str) -> None:
+        """Tarjan's algorithm, with its own stack. Groups close dependencies first."""
+        if root in self._groups:
+            return
+        order, low, unplaced = {root: 0}, {root: 0}, [root]
+        stack = [(root, iter(self.own(root).dependencies))]
+        while stack:
+            path, pending = stack[-1]
+            for target, _, _ in pending:
+                self._dependents.setdefault(target, set()).add(path)
+                if target in self._groups:
+                    continue
+                if target not in order:
+                    order[target] = low[target] = len(order)
+                    unplaced.append(target)
+                    stack.append((target, iter(self.own(target).dependencies)))
+                    break
+                low[path] = min(low[path], order[target])
+            else:
+                stack.pop()
+                if stack:
+                    low[stack[-1][0]] = min(low[stack[-1][0]], low[path])
+                if low[path] == order[path]:
+                    members = {unplaced.pop()}
+                    while path not in members:
+                        members.add(unplaced.pop())
+                    self._close_group(members)
+
+    def _close_group(self, members: set[str]) -> None:
+        reach, floor, inner_costs = 0, 1.0, 0.0
+        for member in members:
+            own = self.own(member)
+            reach |= self._bit(member)
+            floor = min(floor, own.limit.score)
+            for step in own.dependencies:
+                if step.path in members:
+                    inner_costs += step.cost
+                else:
+                    reach |= self._groups[step.path].reach
+                    floor = min(floor, self.trust(step.path).r_eff - step.cost)
+        group = _Group(reach, max(0.0, round(floor - inner_costs, 9)), min(members))
+        self._groups.update(dict.fromkeys(members, group))
+
+    def _walk(self, root: str) -> Trust:
+        limit = self.own(root).limit
+        lowest, floor, seen = limit.score, self._groups[root].floor, self._bit(root)
+        weakest: tuple[_Trail, Trust | None] = (None, None)
+        stack: list[tuple[str, float, _Trail, Iterator[Step]]] = [
+            (root, 0.0, None, iter(self.own(root).dependencies))
+        ]
+        while stack and lowest > floor:
+            path, spent, trail, pending = stack[-1]
+            step = next(pending, None)
+            if step is None:
+                stack.pop()
+                continue
+            spent, trail, group = spent + step.cost, (step, trail), self._groups[step.path]
+            known = None if group is self._groups[path] else self._trust[step.path]
+            if seen & self._bit(step.path):
+                value, found, known = 1.0, Limit("revisit", path, 1.0), None
+            elif known and (
+                round(known.r_eff - spent, 9) >= lowest or not seen & self._bit(known.limit.holder)
+            ):
+                value, found = known.r_eff, known.limit
+                seen |= group.reach
+            else:
+                own = self.own(step.path)
+                value, found, known = own.limit.score, own.limit, None
+                seen |= self._bit(step.path)
+                stack.append((step.path, spent, trail, iter(own.dependencies)))
+            if round(value - spent, 9) < lowest:
+                lowest, limit, weakest = round(value - spent, 9), found, (trail, known)
+
+        trail, onward = weakest
+        route = []
+        while trail:
+            route.append(trail[0])
+            trail = trail[1]
+        length = len(route) + (onward.length if onward else 0)
+        return Trust(max(0.0, lowest), limit, tuple(reversed(route)), onward, length)

@@ -1,0 +1,8 @@
+"""How much a diagnostic matters, and the ways to write that."""
+
+from typing import Literal, get_args
+
+Severity = Literal["error", "warning", "information", "hint"]
+Level = Literal[Severity, "off"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+LEVEL_SYNONYMS = {"info": "information", "warn": "warning", "false": "off", "ignore": "off"}

@@ -1,0 +1,97 @@
+"""One value for whatever changes files. The editor's edit, the write to disk and the preview all take it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, Protocol
+
+from forgeplan_lsp.engine.syntax.text import Edit, Text, apply_edits, insertion
+
+
+class Overlap(ValueError):
+    """Two parts of a change claim the same text or the same path."""
+
+
+class Stored(Protocol):
+    path: str
+    raw: bytes
+
+
+class FileChange(NamedTuple):
+    path: str  # from the .forgeplan folder
+    before: bytes | None  # what the edits were planned for; None for a new file
+    edits: tuple[Edit, ...]
+    to: str | None = None  # where it moves
+
+    @property
+    def destination(self) -> str:
+        return self.to or self.path
+
+    @property
+    def text_before(self) -> Text:
+        return Text((self.before or b"").decode())
+
+    @property
+    def after(self) -> bytes:
+        return apply_edits((self.before or b"").decode(), self.edits).encode()
+
+
+@dataclass(frozen=True)
+class Change:
+    """Make one with the functions below, which keep each file once and its edits in order."""
+
+    files: tuple[FileChange, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.files)
+
+    def __or__(self, other: "Change") -> "Change":
+        return joined([self, other])
+
+
+def editing(file: Stored, *edits: Edit) -> Change:
+    return Change((FileChange(file.path, file.raw, _in_order(file.path, edits)),)) if edits else Change()
+
+
+def creating(path: str, text: str) -> Change:
+    return Change((FileChange(path, None, (insertion(0, text),)),))
+
+
+def moving(file: Stored, to: str) -> Change:
+    return Change() if to == file.path else Change((FileChange(file.path, file.raw, (), to),))
+
+
+def joined(changes: Iterable[Change]) -> Change:
+    """All of them at once. Insertions at one place keep their order. Raises Overlap."""
+    by_path: dict[str, list[FileChange]] = {}
+    for change in changes:
+        for file in change.files:
+            by_path.setdefault(file.path, []).append(file)
+    files = tuple(map(_merged, by_path.values()))
+    claimed = set(by_path)
+    for destination in (file.to for file in files if file.to):
+        if destination in claimed:
+            raise Overlap(f"Two files would be at {destination}.")
+        claimed.add(destination)
+    return Change(files)
+
+
+def _merged(parts: list[FileChange]) -> FileChange:
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    if first.before is None or any(part.before != first.before for part in parts):
+        raise Overlap(f"The changes to {first.path} were not planned for the same text.")
+    destinations = {part.to for part in parts if part.to}
+    if len(destinations) > 1:
+        raise Overlap(f"{first.path} would move to two places.")
+    edits = _in_order(first.path, [edit for part in parts for edit in part.edits])
+    return FileChange(first.path, first.before, edits, next(iter(destinations), None))
+
+
+def _in_order(path: str, edits: Iterable[Edit]) -> tuple[Edit, ...]:
+    ordered = tuple(sorted(edits, key=lambda edit: edit.span))
+    for earlier, later in pairwise(ordered):
+        if later.span.start < earlier.span.end:
+            raise Overlap(f"Two edits to {path} overlap.")
+    return ordered

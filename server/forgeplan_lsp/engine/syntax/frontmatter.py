@@ -1,0 +1,272 @@
+"""From a Markdown file's text to an artifact, or to the reason why it is none."""
+
+import re
+from collections.abc import Collection
+from datetime import UTC, datetime
+
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
+from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.markdown import Markdown
+from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion, quote
+from forgeplan_lsp.engine.syntax.yaml_faults import YamlError
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
+from forgeplan_lsp.engine.vocabulary import (
+    DEPENDENCY_COSTS,
+    DEPTHS,
+    FOLDER_KINDS,
+    KINDS,
+    RELATIONS,
+    STATUSES,
+    kind_of,
+    name_key,
+    nearest,
+    tidy_id,
+    unknown_name,
+    word,
+)
+
+CODES = (
+    Code("invalid-frontmatter", "error", "The frontmatter is missing, unclosed or not valid YAML"),
+    Code("title-needs-quotes", "error", "YAML takes part of the title for syntax", has_safe_fix=True),
+    Code("repeated-key", "error", "A key is repeated, and only the first is read"),
+    Code("unknown-kind", "error", "The kind is not a known one"),
+    Code("unknown-status", "error", "The status is not a known one"),
+    Code("unknown-depth", "error", "The depth is not a known one"),
+    Code("unknown-relation", "error", "The relation is not a known one"),
+    Code("invalid-date", "error", "valid_until is no ISO date, so nothing expires"),
+    Code("invalid-link", "error", "A link lacks its target or its relation, and does not count"),
+)
+_OPENING = re.compile(r"\s*+(?<![^\n])---[^\S\n]*+(?:\n|\Z)")
+_CLOSING = re.compile(r"\n(?:---|\.\.\.)[^\S\n]*+(?:\n|\Z)")
+_LATE_OPENING = re.compile(r"(?<!-)---[^\S\n]*+\n[\w-]++:")
+_TITLE_LINE = re.compile(r"^title:[ \t]++(\S.*+)(?!\n[ \t]++\S)", re.IGNORECASE | re.MULTILINE)
+_SLUG_LINE = re.compile(r"^slug:.*", re.IGNORECASE | re.MULTILINE)
+_BARE_DATE = re.compile(r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})|([0-9]{4})([0-9]{2})([0-9]{2})")
+
+
+def parse_artifact(path: str, raw: bytes, text: Text) -> File:
+    located = locate_frontmatter(text)
+    if isinstance(located, Problem):
+        return File(path, raw, (located,))
+    span, body_start = located
+    try:
+        root = parse_yaml(text[span], span.start)
+    except YamlError as error:
+        return File(path, raw, (_syntax_problem(File(path, raw, ()), span, error),))
+    if root.value is not None and not isinstance(root.value, dict):
+        message = "The frontmatter must be `key: value` lines, each with a space after the colon."
+        return File(path, raw, (Problem("invalid-frontmatter", message, text.line_span(root.span.start)),))
+    identity = root.get("id")
+    if not identity.scalar or identity.key is None:
+        message = "The frontmatter has no id, so this file is no artifact. Add a line such as `id: PRD-001`."
+        place = text.line_span(identity.key.start if identity.key else span.start - 1)
+        return File(path, raw, (Problem("meta-id", message, place, severity="error"),))
+
+    fields = _Fields(root, File(path, raw, ()), text)
+    folder_kind = FOLDER_KINDS[path.partition("/")[0]]
+    # Arguments are evaluated in order, so `problems` comes last.
+    return Artifact(
+        path=path,
+        raw=raw,
+        id=tidy_id(identity.scalar),
+        written_id=identity.scalar,
+        slug=fields.scalar("slug") or _slug_in_second_block(text, body_start),
+        kind=fields.kind(folder_kind),
+        status=fields.choice("status", STATUSES, "draft"),
+        depth=fields.choice("depth", DEPTHS, "standard"),
+        title=fields.title(),
+        tags=fields.tags(),
+        valid_until=fields.valid_until(),
+        links=fields.links(),
+        id_span=Span(identity.key.start, identity.span.end),
+        frontmatter_span=span,
+        body_start=body_start,
+        problems=tuple(fields.problems),
+    )
+
+
+def locate_frontmatter(text: Text) -> tuple[Span, int] | Problem:
+    """The YAML between the `---` lines, and where the body starts."""
+    opening = _OPENING.match(text.value)
+    if opening is None:
+        message = (
+            "Text above the frontmatter keeps it from being read. Its opening --- must start the file."
+            if _LATE_OPENING.search(text.value)
+            else "The file has no frontmatter. Start it with ---, a line like `id: PRD-001`, and ---."
+        )
+        first = len(text.value) - len(text.value.lstrip())
+        return Problem("invalid-frontmatter", message, text.line_span(first))
+    closing = _CLOSING.search(text.value, opening.end() - 1)
+    if closing is None:
+        message = "The frontmatter is never closed. End it with a line of ---."
+    elif closing.start() - opening.end() > limits.FRONTMATTER_CHARS:
+        message = f"The frontmatter is past the limit of {limits.FRONTMATTER_CHARS:,} characters."
+    else:
+        return Span(opening.end(), closing.start() + 1), closing.end()
+    return Problem("invalid-frontmatter", message, text.line_span(opening.end() - 1))
+
+
+def parse_expiry(text: str) -> datetime:
+    """A bare date is good through the end of that day, UTC. Raises ValueError."""
+    if bare := _BARE_DATE.fullmatch(text):
+        year, month, day = (int(part) for part in bare.groups() if part)
+        return datetime(year, month, day, 23, 59, 59, 999_999, UTC)
+    moment = datetime.fromisoformat(text.upper().removesuffix(" UTC"))
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _slug_in_second_block(text: Text, body_start: int) -> str:
+    # That line alone: the rest of such a block is often not valid YAML.
+    block = Markdown(text.value, body_start).second_block
+    line = _SLUG_LINE.search(text.value, *block.content) if block else None
+    try:
+        return parse_yaml(line[0]).get("slug").scalar if line else ""
+    except YamlError:
+        return ""
+
+
+def _syntax_problem(file: File, span: Span, error: YamlError) -> Problem:
+    text = file.text
+    line = text.line_span(min(error.offset, span.end - 1))
+    title = _TITLE_LINE.search(text.value, span.start, span.end)
+    if title and title.start() == line.start and _needs_quotes(title[1]):
+        written = title[1].partition(" # ")[0].rstrip()
+        cause = "holds ': '" if ": " in written else "has a character that YAML takes for syntax"
+        message = f"The title {cause}, so it needs quotes. Until then the file cannot be read."
+        place = Span(title.start(1), title.start(1) + len(written))
+        return Problem("title-needs-quotes", message, place, (_quoting(file, place, safe=True),))
+    return Problem("invalid-frontmatter", f"The frontmatter is not valid YAML. {error}", line)
+
+
+def _needs_quotes(written: str) -> bool:
+    if written[0] in "\"'" and written.count(written[0]) == 1:
+        return False  # a quote still being typed
+    try:
+        parse_yaml(f"title: {written}")
+    except YamlError:
+        return True
+    return False
+
+
+def _quoting(file: File, span: Span, *, safe: bool) -> Fix:
+    return Fix("Put the title in quotes", editing(file, Edit(span, double_quoted(file.text[span]))), safe)
+
+
+def _replacements(file: File, node: Node, options: Collection[str]) -> tuple[Fix, ...]:
+    choices = nearest(node.scalar, options, 2) or options
+    return tuple(Fix(f"Change to '{choice}'", editing(file, Edit(node.span, choice))) for choice in choices)
+
+
+class _Fields:
+    """Reads the keys of one frontmatter, collecting what is wrong with them."""
+
+    def __init__(self, root: Node, file: File, text: Text) -> None:
+        self.root, self.file, self.text = root, file, text
+        self.problems: list[Problem] = []
+        self.report_repeats(root)
+
+    def report(self, code: str, message: str, span: Span, fixes: tuple[Fix, ...] = ()) -> None:
+        self.problems.append(Problem(code, message, span, fixes))
+
+    def report_repeats(self, mapping: Node) -> None:
+        for key, span in mapping.repeats:
+            self.report("repeated-key", f"The key {quote(key)} is repeated. Only the first is read.", span)
+
+    def scalar(self, key: str) -> str:
+        node = self.root.entries.get(key)
+        if node is None:
+            return ""
+        if isinstance(node.value, list | dict):
+            self.report("invalid-frontmatter", f"{key} must be one value, not a list or mapping.", node.place)
+        return node.scalar
+
+    def choice(self, key: str, options: Collection[str], default: str) -> str:
+        written = self.scalar(key)
+        if word(written) in options:
+            return word(written)
+        if written:
+            node = self.root.get(key)
+            message = f"{unknown_name(key, written, options)} It is read as {default}."
+            self.report(f"unknown-{key}", message, node.span, _replacements(self.file, node, options))
+        return default
+
+    def kind(self, folder_kind: str) -> str:
+        stated = kind_of(self.root.get("kind").scalar)
+        if stated in KINDS or (stated and folder_kind == "discovery"):
+            return stated
+        return self.choice("kind", KINDS, folder_kind)
+
+    def title(self) -> str:
+        node = self.root.get("title")
+        line = _TITLE_LINE.match(self.text.value, node.key.start) if node.key else None
+        if line:
+            written = line[1].partition(" # ")[0].rstrip()
+            # `fix #12`, `!urgent fix` and `[WIP]` are valid YAML, but not for the words that were meant.
+            if written[0] not in "\"'|>*" and written not in (node.scalar, "~", "null", "Null", "NULL", "#"):
+                place = Span(line.start(1), line.start(1) + len(written))
+                message = f"Without quotes, YAML reads this title as {quote(node.scalar)}."
+                fixes = (_quoting(self.file, place, safe=False),)
+                if not written.startswith("# "):
+                    self.problems.append(Problem("title-needs-quotes", message, place, fixes, (), "warning"))
+                return node.scalar
+        return self.scalar("title")
+
+    def tags(self) -> tuple[str, ...]:
+        node = self.root.get("tags")
+        written = [item.scalar for item in node.items] or node.scalar.split(",")
+        return tuple(tag.strip() for tag in written if tag.strip())
+
+    def valid_until(self) -> datetime | None:
+        written = self.scalar("valid_until")
+        try:
+            return parse_expiry(written) if written else None
+        except ValueError:
+            message = (
+                f"valid_until {quote(written)} is not an ISO date, so nothing expires. Write YYYY-MM-DD."
+            )
+            self.report("invalid-date", message, self.root.get("valid_until").span)
+            return None
+
+    def links(self) -> tuple[Link, ...]:
+        node = self.root.get("links")
+        if node.value and not isinstance(node.value, list):
+            message = "links must be a list: start each link with `- target:`, and give it a `relation:`."
+            self.report("invalid-link", message, node.place)
+        links = (self.link(item, node.flow) for item in node.items if item.value is not None)
+        return tuple(link for link in links if link)
+
+    def link(self, item: Node, in_flow: bool) -> Link | None:
+        self.report_repeats(item)
+        target, relation = item.get("target"), item.get("relation")
+        if item.scalar:
+            message = f"The link {quote(item.scalar)} is a bare id and does not count. It needs a relation."
+            self.report("invalid-link", message, item.span, self.relation_choices(item, item, in_flow))
+        elif not target.scalar:
+            message = "This link has no `target:` and does not count."
+            self.report("invalid-link", message, self.text.line_span(item.span.start))
+        elif not relation.scalar:
+            message = f"The link to {quote(target.scalar)} has no `relation:` and does not count."
+            fixes = () if relation.key else self.relation_choices(item, target, item.flow)
+            self.report("invalid-link", message, target.span, fixes)
+        else:
+            if word(relation.scalar) not in RELATIONS:
+                message = unknown_name("relation", relation.scalar, RELATIONS)
+                self.report(
+                    "unknown-relation", message, relation.span, _replacements(self.file, relation, RELATIONS)
+                )
+            return Link(target.scalar, name_key(target.scalar), word(relation.scalar), target.span)
+        return None
+
+    def relation_choices(self, item: Node, target: Node, in_flow: bool) -> tuple[Fix, ...]:
+        column = item.span.start - self.text.line_span(item.span.start).start
+        separator = ", " if in_flow else "\n" + " " * min(column, 200)
+        opening, closing = ("{", "}") if in_flow and item is target else ("", "")
+        key = (insertion(item.span.start, f"{opening}target: "),) if item is target else ()
+
+        def linking_as(name: str) -> Fix:
+            relation = insertion(target.span.end, f"{separator}relation: {name}{closing}")
+            return Fix(f"Link as '{name}'", editing(self.file, *key, relation))
+
+        return tuple(map(linking_as, (*DEPENDENCY_COSTS, "references")))

@@ -1,0 +1,156 @@
+"""What each part of a Markdown body is to its reader: prose, a comment, inline code or a fenced block.
+
+Every reader and every fix asks here. Only the findings that must repeat Forgeplan's own reading do not.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+from forgeplan_lsp.engine.syntax.text import Span
+
+Kind = Literal["prose", "comment", "code", "fence"]
+
+_MARK = re.compile(r"`++|~~~++|<!--")
+_FENCE_LEAD = re.compile(r"(?:[ \t>]|(?:[-+*]|[0-9]{1,3}[.)])[ \t])*+")
+_FENCE_INFO = {"`": re.compile(r"[^`\n]*+$", re.MULTILINE), "~": re.compile(r".*")}
+_QUOTE_END = re.compile(r"\n(?![ \t]*+>)")
+_HEADING = re.compile(r"^ {0,3}(#{1,6})(?:[ \t]++(.*)|$)", re.MULTILINE)
+_SECOND_BLOCK = re.compile(r"\s*+---[^\S\n]*+\n((?:(?!---).*+\n)*+)---.*+\n?")
+_LONGEST_LEAD = 80
+_LONGEST_CODE_SPAN = 2000
+
+
+class Region(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    closed: bool = True
+
+
+class Heading(NamedTuple):
+    span: Span
+    level: int
+
+
+class SecondBlock(NamedTuple):
+    content: Span
+    end: int
+
+
+class Markdown:
+    """The body that starts at `start` in a file's text. All offsets are the file's."""
+
+    def __init__(self, text: str, start: int) -> None:
+        self.text, self.start = text, start
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        """All that is not prose, in order."""
+        return list(_regions(self.text, self.start))
+
+    def kind_at(self, offset: int) -> Kind:
+        index = bisect_right(self.regions, offset, key=lambda region: region.start) - 1
+        if index >= 0 and offset < self.regions[index].end:
+            return self.regions[index].kind
+        return "prose"
+
+    @cached_property
+    def visible(self) -> str:
+        """The text with spaces in place of comments."""
+        if "<!--" not in self.text:
+            return self.text
+        return _blanked(self.text, (region for region in self.regions if region.kind == "comment"))
+
+    @cached_property
+    def prose(self) -> str:
+        """The text with spaces in place of all that is not prose."""
+        return _blanked(self.text, self.regions)
+
+    @cached_property
+    def second_block(self) -> SecondBlock | None:
+        """The frontmatter-like block that Forgeplan's templates leave at the top of a body."""
+        found = _SECOND_BLOCK.match(self.text, self.start)
+        return SecondBlock(Span(*found.span(1)), found.end()) if found else None
+
+    @property
+    def content_start(self) -> int:
+        return self.second_block.end if self.second_block else self.start
+
+    @property
+    def content_end(self) -> int:
+        """Where text can be added: before any fence or comment that is never closed."""
+        if self.regions and not self.regions[-1].closed:
+            return self.text.rfind("\n", 0, self.regions[-1].start) + 1
+        return len(self.text)
+
+    def headings(self) -> Iterator[Heading]:
+        for found in _HEADING.finditer(self.visible, self.content_start):
+            if self.kind_at(found.start(1)) == "prose":
+                span = Span(found.start(1), found.start() + len(found[0].rstrip()))
+                yield Heading(span, len(found[1]))
+
+
+@lru_cache(maxsize=16)
+def markdown(text: str, start: int) -> Markdown:
+    return Markdown(text, start)
+
+
+def _regions(text: str, position: int) -> Iterator[Region]:
+    last_comment_end = text.rfind("-->")
+    while mark := _MARK.search(text, position):
+        if mark[0] == "<!--":
+            region = _comment(text, mark, is_closed=mark.start() < last_comment_end)
+        else:
+            region = _fence(text, mark) or _inline_code(text, mark)
+        position = region.end if region else mark.end()
+        if region:
+            yield region
+
+
+def _lead(text: str, offset: int) -> str | None:
+    """What stands before `offset` on its line, if that is only indentation, bullets and quote marks."""
+    lead = text[max(0, offset - _LONGEST_LEAD) : offset].rpartition("\n")[2]
+    return lead if len(lead) < _LONGEST_LEAD and _FENCE_LEAD.fullmatch(lead) else None
+
+
+def _comment(text: str, mark: re.Match[str], is_closed: bool) -> Region | None:
+    if is_closed:
+        return Region(mark.start(), text.index("-->", mark.start()) + 3, "comment")
+    if _lead(text, mark.start()) is None:
+        return None  # inside a sentence, it is only text
+    return Region(mark.start(), len(text), "comment", closed=False)
+
+
+def _fence(text: str, mark: re.Match[str]) -> Region | None:
+    sign = mark[0][0]
+    lead = _lead(text, mark.start()) if len(mark[0]) >= 3 else None
+    if lead is None or not _FENCE_INFO[sign].match(text, mark.end()):
+        return None
+    start, is_quoted = mark.start() - len(lead), ">" in lead
+    margin = "[ \t>]" if is_quoted else "[ \t]"
+    closing = rf"\n{margin}{{0,{len(lead) + 3}}}+{sign}{{{len(mark[0])},}}+[ \t]*+$"
+    if is_quoted:
+        closing += f"|(?={_QUOTE_END.pattern})"
+    found = re.compile(closing, re.MULTILINE).search(text, mark.end())
+    return Region(start, found.end() if found else len(text), "fence", closed=bool(found))
+
+
+def _inline_code(text: str, mark: re.Match[str]) -> Region | None:
+    if mark[0][0] != "`" or text[mark.start() - 1] == "\\":
+        return None
+    for later in _MARK.finditer(text, mark.end(), mark.end() + _LONGEST_CODE_SPAN):
+        if later[0] == mark[0]:
+            on_one_line = text.find("\n", mark.end(), later.start()) < 0
+            return Region(mark.start(), later.end(), "code") if on_one_line else None
+    return None
+
+
+def _blanked(text: str, regions: Iterable[Region]) -> str:
+    parts, done = [], 0
+    for start, end, _, _ in regions:
+        parts += [text[done:start], "\n".join(" " * len(line) for line in text[start:end].split("\n"))]
+        done = end
+    return "".join([*parts, text[done:]])

@@ -1,0 +1,82 @@
+"""What every file of a workspace has in common, once read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, wraps
+from typing import NamedTuple, TypeVar
+
+from forgeplan_lsp.engine.severities import Severity
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.text import Span, Text
+
+FILE_START = Span(0, 0)
+
+
+class Code(NamedTuple):
+    """One kind of problem. Its name is also its key in silencing, and its entry in docs/diagnostics.md."""
+
+    name: str
+    severity: Severity
+    reason: str
+    has_safe_fix: bool = False
+
+
+class Fix(NamedTuple):
+    title: str
+    change: Change
+    safe: bool = False  # needs no choice from the author, so fix-all and `lint --fix` may apply it
+
+
+class Related(NamedTuple):
+    file: "File"
+    span: Span
+    message: str
+
+
+class Problem(NamedTuple):
+    code: str
+    message: str
+    span: Span
+    fixes: tuple[Fix, ...] = ()
+    related: tuple[Related, ...] = ()
+    severity: Severity | None = None  # None: the code's own
+
+
+@dataclass(eq=False)
+class File:
+    """A plain `File`, of no subclass, is one that could not be read. Its problems say why."""
+
+    path: str  # from the .forgeplan folder, with forward slashes
+    raw: bytes  # half the size of the same text as a str, which matters at 10,000 files
+    problems: tuple[Problem, ...]
+
+    @property
+    def text(self) -> Text:
+        return _decode(self.raw)
+
+    @property
+    def readable(self) -> bool:
+        return type(self) is not File
+
+
+@lru_cache(maxsize=64)
+def _decode(raw: bytes) -> Text:
+    return Text(raw.decode("utf-8", "replace"))
+
+
+AnyFile = TypeVar("AnyFile", bound=File)
+Value = TypeVar("Value")
+
+
+def once_per_file(compute: Callable[[AnyFile], Value]) -> Callable[[AnyFile], Value]:
+    """Keep a result on its file, so that it lives exactly as long as that version of the file."""
+    slot = f"{compute.__module__}.{compute.__name__}"
+
+    @wraps(compute)
+    def cached(file: AnyFile) -> Value:
+        if slot not in file.__dict__:
+            file.__dict__[slot] = compute(file)
+        value: Value = file.__dict__[slot]
+        return value
+
+    return cached

@@ -1,0 +1,190 @@
+"""Where a mistake in YAML starts, and what to do about it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
+from typing import Any
+
+import yaml
+
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.syntax.text import Span, Text
+
+TOO_DEEP = f"Nesting is past the limit of {limits.YAML_DEPTH} levels."
+_OPEN_QUOTE = "This quote is never closed."
+NO_COLON = "Put a colon and a space after the key."
+_INDENT = re.compile(" *+")
+_ITEM_INDENT = re.compile(r" *+(?:- ++)*+")
+_ENTRY = re.compile(r"[ -]*+[\w-]++:(?:\s|$)")
+_AFTER_VALUE = re.compile(r" *+(?:[],}\n]|\Z)| ++#")
+_OPENERS = {"]": "[", "}": "{"}
+_SPARE_CLOSER = re.compile(r"\s*+[],}]")
+_FLOW_PART = re.compile(
+    r"""
+    (?<![^\s,:\[{]) (?: "(?:\\.|[^"\\\n])*+" | '[^'\n]*+' )  # quoted text and comments hide brackets
+    | (?<!\S) \#.*+
+    | (?P<bracket> [][{}] )
+    | (?P<line> \n ) (?= [ ]*+ [^\s\#] )
+    """,
+    re.VERBOSE,
+)
+_CAUSES = (
+    (re.compile(r"(<{7}|={7}|>{7})"), "This is a merge conflict marker: resolve the conflict."),
+    (re.compile(r" *```"), "This is a Markdown code fence: delete the line."),
+    (re.compile(r" *\t"), "Indent with spaces: YAML allows no tabs there."),
+    (re.compile(r"[ -]*+[\w-]*+:?\xa0"), "This line has a no-break space: type a plain one."),
+    (re.compile(r"[ -]*+[\w-]++:\S"), "Put a space after the colon."),
+    (re.compile(r"[ -]*+[\w-]++ ++[\"'{\[]"), NO_COLON),
+    (re.compile(r"[ -]*+[\w-]++:[^{]*: [^{]*\} *+$"), "The } here is never opened: add its {."),
+    (re.compile(r"[ -]*+[\w-]++: ++(?![\"'{\[]).*: "), "The value holds ': ', so it needs quotes."),
+    (
+        re.compile(r"[ -]*+[\w-]++: ++([>@`%]|\{\w++\})"),
+        "The value starts with a YAML sign: it needs quotes.",
+    ),
+    (re.compile(r"[ -]*+[\w-]++ *+$"), "Add a colon and a value after the key."),
+)
+
+
+class YamlError(Exception):
+    def __init__(self, message: str, offset: int) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
+def explained(error: yaml.MarkedYAMLError, source: str) -> YamlError:
+    """The parser stops where it can go no further, which may be many lines below the mistake."""
+    text = Text(source)
+    stop = min(error.problem_mark.index if error.problem_mark else 0, len(text.value))
+    if "nesting depth" in str(error.problem):  # the parser looks ahead, and can meet its own limit first
+        return YamlError(TOO_DEEP, stop)
+    tokens = list(takewhile(lambda token: token.start_mark.index < stop, _tokens(source)))
+    fault = (
+        _runaway_quote(text, tokens)
+        or _unfinished_token(error, text, stop)
+        or _unpaired_bracket(text, tokens, stop)
+        or _key_without_colon(text, tokens, stop)
+    )
+    if fault:
+        return fault
+    detail = ", ".join(part for part in (error.context, error.problem) if part)
+    return _on_line(text, stop, f"{detail[:1].upper()}{detail[1:]}.")
+
+
+def _tokens(source: str) -> Iterator[Any]:
+    with suppress(yaml.YAMLError):
+        yield from yaml.scan(source, yaml.CBaseLoader)
+
+
+def _on_line(text: Text, offset: int, otherwise: str) -> YamlError:
+    line = text[text.line_span(offset)]
+    return YamlError(next((cause for pattern, cause in _CAUSES if pattern.match(line)), otherwise), offset)
+
+
+def _indent(text: Text, offset: int, pattern: re.Pattern[str] = _INDENT) -> int:
+    found = pattern.match(text.value, text.line_span(offset).start)
+    return len(found[0]) if found else 0
+
+
+def _runaway_quote(text: Text, tokens: list[Any]) -> YamlError | None:
+    """A quote left open runs on to the next quote in the file."""
+    for token in tokens:
+        if isinstance(token, yaml.ScalarToken) and token.style in ("'", '"'):
+            span = Span(token.start_mark.index, token.end_mark.index)
+            if "\n" in text[span] and (
+                not _AFTER_VALUE.match(text.value, span.end) or _holds_keys(text, span)
+            ):
+                return YamlError(_OPEN_QUOTE, span.start)
+    return None
+
+
+def _holds_keys(text: Text, scalar: Span) -> bool:
+    key_column = _indent(text, scalar.start, _ITEM_INDENT)
+    later_lines = text[scalar].split("\n")[1:]
+    return any(_ENTRY.match(line) and not line[: key_column + 1].isspace() for line in later_lines)
+
+
+def _unfinished_token(error: yaml.MarkedYAMLError, text: Text, stop: int) -> YamlError | None:
+    """A quoted scalar or a key that the scanner gave up on."""
+    if not error.context or not error.context_mark:
+        return None
+    start = min(error.context_mark.index, len(text.value))
+    if "quoted" in error.context and ("\n" in text.value[start:stop] or stop == len(text.value)):
+        return YamlError(_OPEN_QUOTE, start)
+    if "simple key" not in error.context:
+        return None
+    line = text.value[start : text.line_span(start).end]
+    if line.startswith(("'", '"')) and line.count(line[0]) == 1:
+        return YamlError(_OPEN_QUOTE, start)
+    return _on_line(text, start, NO_COLON)
+
+
+def _unpaired_bracket(text: Text, tokens: list[Any], stop: int) -> YamlError | None:
+    depth, start = 0, stop
+    for token in tokens:
+        if token.id in _OPENERS.values():
+            start = start if depth else token.start_mark.index
+            depth += 1
+        elif token.id in _OPENERS and depth:
+            depth -= 1
+    if depth:
+        return _pair_brackets(text, start)
+    return _never_opened(text, stop) if text.value[stop : stop + 1] in _OPENERS else None
+
+
+def _pair_brackets(text: Text, start: int) -> YamlError | None:
+    """What keeps the bracket at `start` from closing, if anything does."""
+    source = text.value
+    opened: list[int] = []
+    # With one bracket missing the others pair up wrongly, so the indentation says which it is.
+    by_indent: YamlError | None = None
+    for part in _FLOW_PART.finditer(source, start):
+        if part["line"]:
+            by_indent = by_indent or _misaligned(text, part.end(), opened[-1])
+        elif part["bracket"] in _OPENERS:
+            opener = _OPENERS[part[0]]
+            if not any(source[place] == opener for place in reversed(opened)):
+                return by_indent or _never_opened(text, part.start())
+            if source[opened[-1]] != opener:
+                break
+            opened.pop()
+            if not opened:
+                return by_indent if _SPARE_CLOSER.match(source, part.end()) else None
+        elif part["bracket"]:
+            opened.append(part.start())
+    return by_indent or _never_closed(text, opened[-1])
+
+
+def _misaligned(text: Text, line_start: int, bracket: int) -> YamlError | None:
+    """What a line's indentation suggests, given the innermost open bracket."""
+    indent, outer = _indent(text, line_start), _indent(text, bracket)
+    first = line_start + indent
+    if text.value[first] not in _OPENERS:
+        return _never_closed(text, bracket) if indent <= outer else None
+    if indent > outer:
+        return _never_opened(text, first)
+    return _never_closed(text, bracket) if indent < outer else None
+
+
+def _never_closed(text: Text, opener: int) -> YamlError:
+    return YamlError(f"The {text.value[opener]} here is never closed.", opener)
+
+
+def _never_opened(text: Text, closer: int) -> YamlError:
+    sign, indent = text.value[closer], _indent(text, closer)
+    if closer - indent == text.line_span(closer).start:  # it lines up with the line that should open it
+        for start in reversed(text.line_starts[: text.line_of(closer)]):
+            if _indent(text, start) <= indent and text[text.line_span(start)].strip()[:1] not in ("", "#"):
+                return YamlError(f"The {sign} below is never opened: add its {_OPENERS[sign]} here.", start)
+    return YamlError(f"The {sign} here is never opened: add its {_OPENERS[sign]}.", closer)
+
+
+def _key_without_colon(text: Text, tokens: list[Any], stop: int) -> YamlError | None:
+    """The first key of a mapping, without its colon, reads as text that runs on to the next key."""
+    if not tokens or not isinstance(tokens[-1], yaml.ScalarToken) or not tokens[-1].plain:
+        return None
+    start, column = tokens[-1].start_mark.index, tokens[-1].start_mark.column
+    starts_line = column == _indent(text, start, _ITEM_INDENT)
+    if starts_line and text.line_of(start) < text.line_of(stop) and _indent(text, stop) >= column:
+        return _on_line(text, start, NO_COLON)
+    return None

@@ -1,0 +1,71 @@
+"""A Change as the editor's WorkspaceEdit."""
+
+from hashlib import sha256
+from typing import Any
+
+from lsprotocol import types
+
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.change import Change, FileChange, editing, joined
+from forgeplan_lsp.engine.syntax.text import Edit, Span
+from forgeplan_lsp.lsp.client import Client
+from forgeplan_lsp.lsp.served import Served
+from forgeplan_lsp.store.project import Project
+
+_DocumentChange = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
+
+
+def workspace_edit(client: Client, served: Served, change: Change) -> types.WorkspaceEdit:
+    """In the plainest form that can express it, which more editors take."""
+    if all(file.before is not None and not file.to for file in change.files):
+        return types.WorkspaceEdit(
+            {served.uri(it.path): _text_edits(client, served, it) for it in change.files}
+        )
+    steps: list[_DocumentChange] = []
+    for file in change.files:
+        uri = served.uri(file.path)
+        if file.before is None:
+            steps.append(types.CreateFile(uri))
+        if file.edits:
+            version = served.open[file.path].version if file.path in served.open else None
+            document = types.OptionalVersionedTextDocumentIdentifier(uri, version)
+            steps.append(types.TextDocumentEdit(document, _text_edits(client, served, file)))
+        if file.to:
+            steps.append(types.RenameFile(uri, served.uri(file.to)))
+    return types.WorkspaceEdit(document_changes=steps)
+
+
+def packed(change: Change) -> list[dict[str, Any]]:
+    """A quick fix as a command's argument."""
+    return [
+        {
+            "path": file.path,
+            "digest": _digest(file.before),
+            "edits": [[*span, text] for span, text in file.edits],
+        }
+        for file in change.files
+    ]
+
+
+def unpacked(project: Project, files: list[dict[str, Any]]) -> Change:
+    changes = []
+    for entry in files:
+        file = project.shown(entry["path"])
+        if file is None or project.is_outdated(file.path) or _digest(file.raw) != entry["digest"]:
+            raise Refusal("The file has changed since that fix was offered.", "Ask for the fixes again.")
+        changes.append(editing(file, *(Edit(Span(start, end), text) for start, end, text in entry["edits"])))
+    return joined(changes)
+
+
+def _digest(raw: bytes | None) -> str:
+    return sha256(raw or b"").hexdigest()
+
+
+def _text_edits(client: Client, served: Served, file: FileChange) -> list[types.TextEdit]:
+    text = file.text_before
+    if file.path not in served.open:
+        text.has_bom = False  # an editor that opens it for this edit does not count the mark
+    return [
+        types.TextEdit(client.positions.range(text, span), new.replace("\n", text.line_end))
+        for span, new in file.edits
+    ]

@@ -1,0 +1,15 @@
+"""Every operation."""
+
+from forgeplan_lsp.operations import add_evidence, next_steps, phases, verdicts
+from forgeplan_lsp.operations.operation import FrontEnd, Operation
+
+OPERATIONS: tuple[Operation, ...] = (
+    *verdicts.OPERATIONS,
+    *phases.OPERATIONS,
+    *next_steps.OPERATIONS,
+    *add_evidence.OPERATIONS,
+)
+
+
+def offered_by(front_end: FrontEnd) -> list[Operation]:
+    return [operation for operation in OPERATIONS if front_end in operation.offered_by]

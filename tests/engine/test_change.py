@@ -1,0 +1,65 @@
+"""The Change value, and trying one out."""
+
+import pytest
+
+from forgeplan_lsp.engine.rules.verdict import judge
+from forgeplan_lsp.engine.syntax.change import Overlap, creating, editing, joined, moving
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
+from tests.workspaces import artifact, in_memory, pack
+
+A, B = File("a", "\ufeffone\r\ntwo".encode(), ()), File("b", b"other", ())
+
+
+def test_parts_for_one_file_become_one_in_its_own_line_ends():
+    parts = [
+        editing(A, Edit(Span(4, 7), "2\n")),
+        moving(A, "c"),
+        *(editing(A, insertion(0, it)) for it in "xy"),
+    ]
+    [file] = joined(parts).files
+    assert (file.destination, file.after.decode()) == ("c", "\ufeffxyone\r\n2\r\n")
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [editing(A, Edit(Span(0, 3), "")), editing(A, Edit(Span(2, 5), ""))],
+        [editing(A, Edit(Span(0, 3), "")), editing(A, insertion(1, "x"))],
+        [editing(A, insertion(0, "x")), editing(File("a", b"newer", ()), insertion(3, "y"))],
+        [creating("c", "x"), creating("c", "y")],
+        [creating("a", "x"), editing(A, insertion(0, "y"))],
+        [creating("c", "x"), moving(A, "c")],
+        [moving(A, "c"), moving(B, "c")],
+        [moving(A, "c"), moving(A, "d")],
+    ],
+)
+def test_overlaps_are_refused(parts):
+    with pytest.raises(Overlap):
+        joined(parts)
+
+
+def test_a_trial_and_its_source_do_not_see_each_other():
+    def r_eff(workspace):
+        return workspace.scorer.trust("prds/PRD-001.md").r_eff
+
+    source = in_memory(
+        artifact("PRD-001", "refines RFC-001") | artifact("RFC-001") | pack("EVID-001", "PRD-001")
+    )
+    assert r_eff(source) == 0
+    [proof], [doubt] = pack("EVID-002", "RFC-001").items(), pack("EVID-003", "RFC-001", level=1).items()
+    trial = source.after(creating(*proof))
+    assert (r_eff(source), r_eff(trial)) == (0, 1)
+    source.make(creating(*doubt))
+    assert (r_eff(source), r_eff(trial)) == (0.6, 1)
+
+
+def test_a_verdict_does_not_change_with_its_workspace():
+    rule = "{name: a, action: EXPLORE, when: {kind: prd}, message: '{link_count} {explore_reff}'}"
+    workspace = in_memory(artifact("PRD-001") | {"config.yaml": f"fpf: {{rules: [{rule}]}}"})
+    verdict = judge(workspace, workspace.graph["prds/PRD-001.md"])
+    for path, text in (
+        pack("EVID-001", "PRD-001") | {"config.yaml": "fpf: {thresholds: {explore_reff: 0}}"}
+    ).items():
+        workspace.make(creating(path, text))
+    assert verdict.message == "0 0.33"
