@@ -53,7 +53,9 @@ def test_an_unedited_tab_follows_its_file_and_an_edited_one_does_not(editor, win
     expect(rfc).to_contain_text("0.50")
     window.page.wait_for_timeout(1000)  # a wrong report would arrive now
     expect(rfc).to_contain_text("0.50")
-    window.page.keyboard.press("ControlOrMeta+z")
+    for _word in ("verdict:", "weakens"):  # typed text is undone word by word
+        window.page.keyboard.press("ControlOrMeta+z")
+    expect(window.line("verdict: refutes")).to_be_visible()
     expect(window.row("EVID-002")).to_have_count(0)
 
 
@@ -61,6 +63,7 @@ def test_a_tab_that_was_reloaded_or_saved_still_follows_its_file(window, project
     window.show_side_bar()
     reloaded = artifact_file(project, "EVID-002")
     window.open("EVID-002")
+    window.wait_for_late_starters()  # VS Code's file watcher is among them
     reloaded.write_text(reloaded.read_text().replace("verdict: refutes", "verdict: weakens"))
     expect(window.line("verdict: weakens")).to_be_visible()
     reloaded.unlink()
