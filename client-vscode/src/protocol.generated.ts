@@ -12,6 +12,16 @@ export interface Results {
   phase: PhaseState;
   phaseAdvance: PhaseAdvance;
   next: ArtifactPlan | WorkspacePlan;
+  list: Listing;
+  new: Edited;
+  link: Edited;
+  unlink: Edited;
+  rename: Edited;
+  review: Review;
+  activate: Edited;
+  supersede: Edited;
+  deprecate: Edited;
+  renew: Edited;
   addEvidence: NewPack;
 }
 export interface Check {
@@ -166,6 +176,7 @@ export interface PlannedStep {
   valid_until?: string;
   unlink?: string;
   to?: string;
+  candidates?: string[];
   kind:
     | "add-evidence"
     | "supersede-evidence"
@@ -193,6 +204,7 @@ export interface RankedStep {
   valid_until?: string;
   unlink?: string;
   to?: string;
+  candidates?: string[];
   kind:
     | "add-evidence"
     | "supersede-evidence"
@@ -213,9 +225,61 @@ export interface Lifted {
   from: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   to: "EXPLORE" | "INVESTIGATE" | "EXPLOIT";
 }
+export interface Listing {
+  count: number;
+  artifacts: Listed[];
+}
+export interface Listed {
+  id: string;
+  title: string;
+  kind: string;
+  status: string;
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number;
+  phase: string;
+  path: string;
+}
+export interface Edited {
+  id: string;
+  written: boolean;
+  files: EditedFile[];
+  diff: string;
+  moved: Moved[];
+  effect: string;
+  warnings: string[];
+  omitted?: Omitted;
+  _next_action: string;
+}
+export interface EditedFile {
+  path: string;
+  action: "create" | "edit" | "move";
+  to?: string;
+}
+export interface Moved {
+  id: string;
+  before: StandingJson;
+  after: StandingJson;
+}
+export interface StandingJson {
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number;
+}
+export interface Omitted {
+  files: number;
+  moved: number;
+  diff_lines: number;
+}
+export interface Review {
+  id: string;
+  can_activate: boolean;
+  blockers: string[];
+  warnings: string[];
+  _next_action: string;
+}
 export interface NewPack {
   id: string;
   path: string;
+  created: boolean;
 }
 export interface Failure {
   ok: false;

@@ -19,7 +19,8 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.vocabulary import unknown_name
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.table import offered_by
-from forgeplan_lsp.store.locate import require_root
+from forgeplan_lsp.store import journal
+from forgeplan_lsp.store.lock import complete_interrupted
 from forgeplan_lsp.store.project import Project
 
 _WORKSPACES_KEPT = 8
@@ -35,10 +36,12 @@ _TOOLS = {operation.tool: operation for operation in offered_by("mcp")}
 def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
     projects: dict[Path, Project] = {}
 
-    def current(folder: Any) -> Project:
+    async def current(operation: Operation, folder: Any) -> Project:
         if not isinstance(folder, str | None) or "\0" in (folder or ""):
             raise Refusal("workspace must be a folder's path.", "Pass a path, or leave it out.")
-        root = require_root(start / os.path.expanduser(folder or "")).resolve()
+        root = operation.root(start / os.path.expanduser(folder or "")).resolve()
+        if journal.is_pending(root):
+            await complete_interrupted(root)
         now = as_of or datetime.now(UTC)
         project = projects.pop(root, None) or Project(root, now, preset)
         projects[root] = project  # last, as the most recently used
@@ -56,11 +59,13 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
             raise MCPError(types.INVALID_PARAMS, unknown_name("tool", call.name, _TOOLS))
         try:
             operation, given = _TOOLS[call.name], dict(call.arguments or {})
-            project = current(given.pop("workspace", None))
+            project = await current(operation, given.pop("workspace", None))
             wanted = operation.parameters.read(given)
             if isinstance(operation, Read):
-                return _answer(finish(operation.answer(project, wanted)))
-            return _answer(await operation.run(Writer(project), wanted))
+                result = finish(operation.answer(project, wanted))
+            else:
+                result = await operation.run(Writer(project), wanted)
+            return _answer(operation.abridged(result) if operation.abridged else result)
         except Refusal as refusal:
             return _answer(refusal.as_json(), failed=True)
 

@@ -76,6 +76,11 @@ def plan(workspace: Workspace, start: Verdict) -> Plan:
     return Plan(_up_to_last_gain(start, stages), obstacle)
 
 
+def first_step(workspace: Workspace, start: Verdict) -> Step | None:
+    """Far cheaper than the whole plan."""
+    return None if start.bucket == "EXPLOIT" else next(_steps_by_merit(workspace, start), None)
+
+
 def survey(live: Workspace) -> Job[list[Leverage]]:
     """The few single steps that lift the most artifacts into a higher bucket."""
     workspace = live.fork()  # the live one may change during a pause

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Literal
 
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.explanations import describe_pack, displacing_link
-from forgeplan_lsp.edits.evidence import adding_fields, pack_text
-from forgeplan_lsp.edits.frontmatter import removing_links, setting
+from forgeplan_lsp.edits.evidence import adding_fields
+from forgeplan_lsp.edits.frontmatter import NewLink, link_lines, removing_links, setting
 from forgeplan_lsp.edits.phases import advancing
 from forgeplan_lsp.engine.rules.verdict import Verdict, expired_evidence
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
@@ -19,7 +19,7 @@ from forgeplan_lsp.engine.syntax.text import listing
 from forgeplan_lsp.engine.vocabulary import PHASES
 from forgeplan_lsp.engine.workspace import Workspace
 
-_BEST_RESULT = {"verdict": "supports", "congruence_level": "3", "evidence_type": "test"}
+_BEST_RESULT = "verdict: supports\ncongruence_level: 3\nevidence_type: test\n"
 _ASSUMING = "The figures assume a supporting test in the same context (CL3)."
 _IMAGINED = "evidence/imagined\0"  # no file on disk can have such a name
 _RENEWAL = timedelta(days=180)
@@ -37,6 +37,7 @@ class StepFacts(TypedDict, total=False):
     valid_until: str
     unlink: str
     to: str
+    candidates: list[str]
 
 
 @dataclass(frozen=True)
@@ -116,12 +117,17 @@ def superseding(workspace: Workspace, pack: Artifact) -> Step:
     return Step("supersede-evidence", pack, title, detail, change, {"informs": informs})
 
 
+def renewal_date(workspace: Workspace) -> date:
+    return (workspace.now + _RENEWAL).date()
+
+
 def _is_adverse(pack: Artifact) -> bool:
     return evidence_fields(pack).verdict in ("weakens", "refutes")
 
 
 def _best_pack(workspace: Workspace, informs: list[str]) -> Change:
-    text = pack_text("the new pack", None, "New result", informs, _BEST_RESULT)
+    links = link_lines([NewLink(target, "informs") for target in informs])
+    text = f"---\nid: the new pack\nstatus: draft\nlinks:\n{links}---\n{_BEST_RESULT}"
     return creating(f"{_IMAGINED}{len(workspace.files)}.md", text)
 
 
@@ -154,7 +160,7 @@ def _completing(pack: Artifact) -> Step:
 
 
 def _refreshing(workspace: Workspace, artifact: Artifact) -> Step:
-    until = f"{workspace.now + _RENEWAL:%Y-%m-%d}"
+    until = renewal_date(workspace).isoformat()
     work = "Repeat it" if artifact.is_evidence else "Review it"
     title = f"Refresh {artifact.id}, which has expired"
     detail = f"{work}, and if it still holds, move its valid_until on, say to {until}."

@@ -5,12 +5,14 @@ import json
 from argparse import Namespace
 from collections.abc import Coroutine, Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from forgeplan_lsp.cli import lint_formats, reports
 from forgeplan_lsp.cli.terminal import Terminal, note, progress
 from forgeplan_lsp.editor.overview import row
 from forgeplan_lsp.engine.pausable import Result, finish
+from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config_schema import json_schema
 from forgeplan_lsp.engine.rules.verdict import Verdict, judge
 from forgeplan_lsp.engine.syntax.text import plural
@@ -18,12 +20,19 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations import lint, since, verdicts
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import require_rules
+from forgeplan_lsp.store import journal
 from forgeplan_lsp.store.git import workspace_at
 from forgeplan_lsp.store.locate import require_root
+from forgeplan_lsp.store.lock import WAITING, complete_interrupted
 from forgeplan_lsp.store.project import Project
 
 # In full, the chains of all the artifacts along one long path would grow with its square.
 _LONGEST_CHAIN_IN_BULK = 32
+
+
+class _TerminalWriter(Writer):
+    def report_waiting(self) -> None:
+        note(WAITING)
 
 
 def run(arguments: Namespace) -> int:
@@ -45,9 +54,11 @@ def run(arguments: Namespace) -> int:
 
 
 def _load(arguments: Namespace) -> Project:
-    project = Project(
-        require_root(arguments.workspace), arguments.as_of or datetime.now(UTC), arguments.preset
-    )
+    operation = getattr(arguments, "operation", None)
+    root = operation.root(arguments.workspace) if operation else require_root(arguments.workspace)
+    if journal.is_pending(root):
+        _complete_interrupted(root)
+    project = Project(root, arguments.as_of or datetime.now(UTC), arguments.preset)
     gc.disable()  # reading makes only objects that stay
     with progress("Reading") as advance:
         finish(project.sync(advance))
@@ -59,12 +70,19 @@ def _load(arguments: Namespace) -> Project:
     return project
 
 
+def _complete_interrupted(root: Path) -> None:
+    try:
+        _awaited(complete_interrupted(root))
+    except Refusal as refusal:
+        note(f"warning: {refusal} {refusal.next_action}")
+
+
 def _perform(operation: Operation, project: Project, arguments: Namespace) -> Any:
     parameters = operation.parameters
     wanted = parameters.read({name: getattr(arguments, name) for name in parameters.model_fields})
     if isinstance(operation, Read):
         return finish(operation.answer(project, wanted))
-    return _awaited(operation.run(Writer(project), wanted))
+    return _awaited(operation.run(_TerminalWriter(project), wanted))
 
 
 def _awaited(write: Coroutine[Any, Any, Result]) -> Result:
@@ -102,7 +120,7 @@ def _lint(project: Project, arguments: Namespace) -> int:
     # A bad ref is refused before anything is fixed.
     before = None if arguments.since is None else workspace_at(project, arguments.since)
     if arguments.fix:
-        fixed, refusals = _awaited(lint.fix(Writer(project)))
+        fixed, refusals = _awaited(lint.fix(_TerminalWriter(project)))
         for refusal in refusals:
             note(f"Not fixed: {refusal}")
     with progress("Linting") as advance:

@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, cast
 
+from forgeplan_lsp.cli import edit_reports
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.editor.overview import Row
 from forgeplan_lsp.engine.rules.conditions import as_words
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.syntax.text import clip, decimal, exact, listing, plural
 from forgeplan_lsp.engine.vocabulary import BUCKETS
-from forgeplan_lsp.operations.next_steps import ArtifactPlan, WorkspacePlan
+from forgeplan_lsp.operations.editing import Edited
+from forgeplan_lsp.operations.lifecycle import Review
+from forgeplan_lsp.operations.listing import Listing
+from forgeplan_lsp.operations.next_steps import ArtifactPlan, NextStep, WorkspacePlan
 from forgeplan_lsp.operations.phases import PhaseAdvance, PhaseStanding, PhaseState
 from forgeplan_lsp.operations.verdicts import Check, ContentFinding, FileFault, FullRule, Rules, RuleSummary
 
@@ -144,7 +148,7 @@ def _steps(out: Terminal, result: ArtifactPlan) -> None:
         out.line(result["summary"])
     for number, step in enumerate(result["steps"], 1):
         out.heading(f"{number}. {step['title']}")
-        out.line("   ", step["detail"])
+        _detail(out, step)
         out.line(f"   Then: R_eff {exact(step['r_eff'])}, ", tagged(step["bucket"] or "no verdict"))
     if result["obstacle"] or not result["steps"]:
         out.line()
@@ -157,10 +161,17 @@ def _changes(out: Terminal, result: WorkspacePlan) -> None:
     )
     for number, change in enumerate(result["changes"], 1):
         out.heading(f"{number}. {change['title']}")
-        out.line("   ", change["detail"])
+        _detail(out, change)
         out.line(
             f"   Lifts {change['lifts']}: ", listing(f"{it['id']} to {it['to']}" for it in change["lifted"])
         )
+
+
+def _detail(out: Terminal, step: NextStep) -> None:
+    out.line("   ", step["detail"])
+    if candidates := step.get("candidates"):
+        command = f"forgeplan-lsp supersede {step['target']} --by {candidates[0]} --dry-run"
+        out.line(f"   Later packs that cite it: {listing(candidates)}. If one answers it: `{command}`")
 
 
 def _rule(rule: RuleSummary) -> list[Part]:
@@ -182,4 +193,7 @@ BY_RESULT: dict[object, Callable[[Terminal, Any], None]] = {
     PhaseState: _phase,
     PhaseAdvance: _advance,
     ArtifactPlan | WorkspacePlan: _plan,
+    Edited: edit_reports.edited,
+    Review: edit_reports.review,
+    Listing: edit_reports.listing,
 }

@@ -109,6 +109,9 @@ def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
     cause = f"No {field} is stated"
     if stated and stated.written:
         cause = f"{quote(stated.written)} is no {field}"
+    elif (example := fields.seen_by_forgeplan.get(field)) and example.form == "fenced" and example.value:
+        line = pack.text.line_of(example.span.start) + 1
+        cause = f"Line {line} is in a code block and has a remark, which makes it an example"
     elif field in pack.frontmatter().entries:
         cause = f"{field} counts only in the body, not in the frontmatter"
     elif regions and not regions[-1].closed:

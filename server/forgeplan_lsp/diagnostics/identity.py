@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.records import Code, Problem, Related, once_per_file
+from forgeplan_lsp.engine.syntax.change import moving
+from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span, listing
-from forgeplan_lsp.engine.vocabulary import name_key, slug_of, word
+from forgeplan_lsp.engine.vocabulary import file_stem, name_key, word
 
 _DUPLICATE_CODES = (Code("duplicate-id", "error", "Two files have one id or one slug"),)
 _HINT_CODES = (
@@ -15,6 +16,7 @@ _HINT_CODES = (
     Code("file-name", "hint", "Forgeplan's reindex would drop a file of this name"),
 )
 _RESTATED = re.compile(r"^(id|status|depth):[ \t]*+[\"']?([\w-]++)", re.IGNORECASE | re.MULTILINE)
+_PLAIN_FILE_NAME = re.compile(r"[A-Za-z0-9][\w-]{0,250}\.md", re.ASCII)
 _TWINS_SHOWN = 5
 
 
@@ -50,16 +52,20 @@ def _contradictions(artifact: Artifact) -> Iterator[Problem]:
 
 
 def _file_name(artifact: Artifact) -> Iterator[Problem]:
-    name, slug = artifact.path.partition("/")[2], slug_of(artifact.title)
-    expected = f"{artifact.id}-{slug}.md"
+    folder, _, name = artifact.path.partition("/")
+    expected = f"{file_stem(artifact.id, artifact.title, artifact.key)}.md"
+    if name == expected or (not artifact.title and not artifact.key and name.startswith(artifact.id)):
+        return
     if artifact.key:
-        if name != f"{artifact.key}.md":
-            message = f"Forgeplan looks for an artifact that has a key in the file {artifact.key}.md"
-            yield Problem("file-name", message, artifact.id_span)
-    elif name != expected and (slug or not name.startswith(artifact.id)):
-        wanted = expected if slug else f"{artifact.id}-<slug of title>.md"
+        message = f"Forgeplan looks for an artifact that has a key in the file {expected}"
+    else:
+        wanted = expected if artifact.title else f"{artifact.id}-<slug of title>.md"
         message = f"`forgeplan reindex` drops this file unless it is named {wanted}"
-        yield Problem("file-name", message, artifact.id_span)
+    can_move = (artifact.key or artifact.title) and _PLAIN_FILE_NAME.fullmatch(expected)
+    fixes = (
+        (Fix(f"Rename the file to {expected}", moving(artifact, f"{folder}/{expected}")),) if can_move else ()
+    )
+    yield Problem("file-name", message, artifact.id_span, fixes)
 
 
 DUPLICATES = Family(_DUPLICATE_CODES, Artifact, _duplicate_id, while_closed=True)

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, removing_links
+from forgeplan_lsp.edits.links import links_to
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related
-from forgeplan_lsp.engine.syntax.text import Edit, clip, listing, quote
+from forgeplan_lsp.engine.syntax.text import Edit, clip, exact, listing, quote
 from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS
 from forgeplan_lsp.engine.workspace import Workspace
 
 _CODES = (
@@ -18,6 +21,7 @@ _CODES = (
     Code("repeated-link", "warning", "A link repeats an earlier one"),
     Code("supersedes-unretired", "warning", "Neither end of a supersedes link is retired"),
     Code("rests-on-retired", "information", "A live artifact depends on a retired one"),
+    Code("reverse-evidence-link", "hint", "A link to a pack costs 0.1, where one from it costs nothing"),
     Code("dependency-cycle", "information", "Artifacts rest on one another"),
 )
 _CHOICES_SHOWN = 8
@@ -39,17 +43,38 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
             yield Problem("repeated-link", message, link.span)
         elif outcome == "counts" and not artifact.retired:
             yield from _retirement(workspace, artifact, link, targets[0])
+            yield from _direction(artifact, link, targets[0])
     yield from _cycle(workspace, artifact)
 
 
-def _nearest_targets(workspace: Workspace, artifact: Artifact, problem: Problem) -> list[Fix]:
-    if problem.code != "broken-link":
-        return []
-    graph = workspace.graph
+def _fixes(workspace: Workspace, artifact: Artifact, problem: Problem) -> list[Fix]:
     link = next(link for link in artifact.links if link.span == problem.span)
+    if problem.code == "reverse-evidence-link":
+        return [_turning_round(artifact, link, workspace.graph.resolve(link.key)[0])]
+    return _nearest_targets(workspace, artifact, link) if problem.code == "broken-link" else []
+
+
+def _direction(artifact: Artifact, link: Link, target: Artifact) -> Iterator[Problem]:
+    is_live_pack = target.is_evidence and not target.retired
+    if is_live_pack and not artifact.is_evidence and (cost := DEPENDENCY_COSTS.get(link.relation)):
+        message = (
+            f"Once {target.id} is active, this link costs {exact(cost)}. "
+            f"A link from {target.id} that informs {artifact.id} counts the same evidence at no cost."
+        )
+        yield Problem("reverse-evidence-link", message, link.span)
+
+
+def _turning_round(artifact: Artifact, link: Link, pack: Artifact) -> Fix:
+    wanted = [] if links_to(pack, artifact) else [NewLink(artifact.handle, "informs")]
+    return Fix(f"Link from {pack.id} instead", removing_links(artifact, [link]) | adding_links(pack, wanted))
+
+
+def _nearest_targets(workspace: Workspace, artifact: Artifact, link: Link) -> list[Fix]:
+    graph = workspace.graph
     siblings = (other for other in artifact.links if other.relation == link.relation)
     taken = {artifact.handle, *(target.handle for other in siblings for target in graph.resolve(other.key))}
-    names = [name for name in graph.nearest_ids(link.target, 6) if name not in taken]
+    close = (name for name in graph.nearest_ids(link.target, 12) if name not in taken)
+    names = [name for name in close if not graph.resolve(name)[0].retired]
     return [_retargeting(artifact, link, name) for name in names[:3]]
 
 
@@ -59,7 +84,8 @@ def _retargeting(artifact: Artifact, link: Link, name: str, title: str | None = 
 
 
 def _ambiguous(artifact: Artifact, link: Link, targets: list[Artifact]) -> Problem:
-    choices = [target for target in targets if target.slug and target.path != artifact.path][:_CHOICES_SHOWN]
+    others = (target for target in targets if target.path != artifact.path and not target.retired)
+    choices = [target for target in others if target.slug][:_CHOICES_SHOWN]
     message = (
         f"{len(targets)} artifacts have the id {quote(link.target)}, so this link counts for none of them. "
         f"Link by key: {listing(target.slug or target.path for target in targets)}."
@@ -109,4 +135,4 @@ def _cycle(workspace: Workspace, artifact: Artifact) -> Iterator[Problem]:
             return
 
 
-FAMILY = Family(_CODES, Artifact, _detect, costly_fixes=_nearest_targets)
+FAMILY = Family(_CODES, Artifact, _detect, costly_fixes=_fixes)

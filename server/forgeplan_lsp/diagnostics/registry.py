@@ -1,6 +1,7 @@
 """Every family of diagnostics. The editor, `lint`, silencing, SARIF and the docs test all read this list."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from forgeplan_lsp.diagnostics import (
@@ -19,6 +20,7 @@ from forgeplan_lsp.diagnostics import (
 )
 from forgeplan_lsp.diagnostics.family import Context, Family, RuleReport
 from forgeplan_lsp.diagnostics.verdicts import VerdictSettings, verdict_problems
+from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, joined
 from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
@@ -82,7 +84,8 @@ def graded(workspace: Workspace, file: File, problems: list[Problem]) -> list[Pr
 def fixes_for(workspace: Workspace, file: File, problem: Problem) -> list[Fix]:
     family = _FAMILY_OF.get(problem.code)
     if family and family.costly_fixes and isinstance(file, family.applies_to):
-        return [*problem.fixes, *family.costly_fixes(workspace, file, problem)]
+        with suppress(Refusal):  # the file is laid out in a way that only its author can edit
+            return [*problem.fixes, *family.costly_fixes(workspace, file, problem)]
     return list(problem.fixes)
 
 

@@ -1,88 +1,192 @@
-"""Code actions: quick fixes for diagnostics, and what can be done about a verdict."""
+"""The light bulb: a few entries that can be read, with the rest in menus behind it."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
-from forgeplan_lsp.advice.steps import cure_for_limit
+from forgeplan_lsp.advice.answers import is_weak
+from forgeplan_lsp.advice.plans import first_step
+from forgeplan_lsp.advice.readiness import blockers
+from forgeplan_lsp.diagnostics.content import all_missing_sections
 from forgeplan_lsp.diagnostics.registry import all_safe_fixes, fixes_for, safe_fixes
 from forgeplan_lsp.diagnostics.silencing import silencing_fix
 from forgeplan_lsp.editor.navigation import is_header
+from forgeplan_lsp.editor.offers import CHOOSE, RENUMBER, Action, Call, Offers
+from forgeplan_lsp.edits.drafts import filling
+from forgeplan_lsp.edits.numbering import next_id
+from forgeplan_lsp.engine.checks.sections import adding_sections
+from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.syntax.records import File, Problem
+from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import PHASES, suggested_phase
+from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, PHASES, suggested_phase
 from forgeplan_lsp.engine.workspace import Workspace
 
-ADVANCE = "forgeplan.phaseAdvance"
-ADD_EVIDENCE = "forgeplan.addEvidence"
 FIX_ALL = "source.fixAll.forgeplan"
+MENUS = {"fixes": "Other fix", "successors": "Supersede by", "phases": "Other phase", "silencing": "Silence"}
+_FIX_ALL_TITLE = "Apply every fix that needs no choice"
 _PROBLEMS_SERVED = 20
+_ENTRIES = 7
+_LEAST_CURES = 4
 
 
-class Call(NamedTuple):
-    """A server command and its argument. The protocol layer adds the document's URI."""
+@dataclass
+class LightBulb:
+    workspace: Workspace
+    file: File
+    span: Span
+    problems: list[Problem]  # of the whole file
 
-    command: str
-    argument: dict[str, Any]
+    def actions(self) -> Iterator[Action]:
+        cures, steps, phases, silencing = (
+            self._cures,
+            list(self._steps()),
+            self._likely_phases(),
+            self._silence(),
+        )
+        if len(cures) + len(steps) + len(phases) + len(silencing) > _ENTRIES:
+            phases = phases[-1:]
+        room = max(_LEAST_CURES, _ENTRIES - len(steps) - len(phases) - len(silencing))
+        shown = cures if len(cures) <= room + 1 else cures[:room]
+        yield from map(self._labelled, shown)
+        if len(shown) < len(cures):
+            yield self._opening("fixes")
+        yield from (*steps, *phases, *silencing)
+        yield from self.fix_all()
 
+    def fix_all(self) -> Iterator[Action]:
+        if everything := all_safe_fixes(self.problems):
+            yield Action(_FIX_ALL_TITLE, everything, kind=FIX_ALL)
 
-class Action(NamedTuple):
-    title: str
-    change: Change | None = None
-    call: Call | None = None
-    problem: Problem | None = None
-    preferred: bool = False
-    kind: str = "quickfix"
+    def menu(self, name: str) -> list[Action]:
+        artifact = self.file
+        if name == "fixes":
+            return [self._labelled(cure) for cure in self._cures]
+        if name == "silencing":
+            return self._silencings
+        if not isinstance(artifact, Artifact):
+            return []
+        if name == "successors":
+            return list(self._offers.successions(artifact))
+        others = (phase for phase in PHASES if phase != self.workspace.state(artifact).phase)
+        return [action for phase in others for action in self._offers.phase(artifact, phase)]
 
+    @cached_property
+    def _offers(self) -> Offers:
+        return Offers(self.workspace)
 
-def actions(workspace: Workspace, file: File, span: Span, problems: list[Problem]) -> Iterator[Action]:
-    text = file.text
-    lines = Span(text.line_span(span.start).start, text.line_span(span.end).end)
-    here = [problem for problem in problems if problem.span.touches(lines)][:_PROBLEMS_SERVED]
-    for problem in here:
-        for fix in fixes_for(workspace, file, problem):
-            yield Action(fix.title, fix.change, problem=problem, preferred=fix.safe)
-    if everything := all_safe_fixes(problems):
-        title = "Apply every fix that needs no choice"
-        yield Action(title, everything, kind=FIX_ALL)
-        if len(safe_fixes(problems)) > 1 and safe_fixes(here):
-            yield Action(title, everything)
-    if isinstance(file, Artifact) and (is_header(file, span.start) or is_header(file, span.end)):
-        # The likeliest two moves lead. The others would bury "Add evidence", so they follow it.
-        moves = list(_phase_actions(workspace, file))
-        yield from (*moves[:2], *_evidence_actions(workspace, file), *moves[2:])
-    for code in dict.fromkeys(problem.code for problem in here if problem.severity != "error"):
-        if silencing := silencing_fix(file, code):
-            # Not tied to its diagnostic, or VS Code would list it first, ahead of any cure.
-            yield Action(silencing.title, silencing.change)
+    @cached_property
+    def _lines(self) -> Span:
+        text = self.file.text
+        return Span(text.line_span(self.span.start).start, text.line_span(self.span.end).end)
 
+    @cached_property
+    def _here(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.span.touches(self._lines)][:_PROBLEMS_SERVED]
 
-def advance_to(artifact: Artifact, phase: str) -> Call:
-    return Call(ADVANCE, {"id": artifact.handle, "to": phase})
+    @cached_property
+    def _subject(self) -> Artifact | None:
+        """The artifact, where the cursor is on its frontmatter or title, and is not busy with a link."""
+        file = self.file
+        if not isinstance(file, Artifact) or not any(is_header(file, offset) for offset in self.span):
+            return None
+        is_on_link = any(link.span.touches(self._lines) for link in file.links)
+        return None if is_on_link and not file.id_span.touches(self._lines) else file
 
+    @cached_property
+    def _cures(self) -> list[Action]:
+        lacking = (
+            all_missing_sections(self.workspace, self.file, self._here)
+            if isinstance(self.file, Artifact)
+            else {}
+        )
+        cures = [*self._template(), *self._renumbering(), *self._all_sections(lacking)]
+        for problem in self._here:
+            if problem.code not in lacking or len(lacking) == 1:
+                fixes = filter(self._is_possible, fixes_for(self.workspace, self.file, problem))
+                cures += [Action(fix.title, fix.change, problem=problem, preferred=fix.safe) for fix in fixes]
+        if len(safe_fixes(self.problems)) > 1 and safe_fixes(self._here):
+            cures.append(Action(_FIX_ALL_TITLE, all_safe_fixes(self.problems)))
+        return cures
 
-def _phase_actions(workspace: Workspace, artifact: Artifact) -> Iterator[Action]:
-    if workspace.why_no_advance(artifact):
-        return
-    current = workspace.state(artifact).phase
-    suggested = suggested_phase(current)
-    for phase in dict.fromkeys((suggested, PHASES[-1], *PHASES)):
-        if phase and phase != current:
-            title = f"Advance phase to {phase}" if phase == suggested else f"Move phase to {phase}"
+    def _is_possible(self, fix: Fix) -> bool:
+        return not any(file.to in self.workspace.files for file in fix.change.files)
+
+    def _labelled(self, cure: Action) -> Action:
+        return (
+            cure._replace(title=self._offers.preview.labelled(cure.title, cure.change))
+            if cure.change
+            else cure
+        )
+
+    def _template(self) -> Iterator[Action]:
+        if self.file.text.value.strip():
+            return
+        with suppress(Refusal):
+            if proposal := filling(self.workspace, self.file):
+                problem = next(iter(self._here), None)
+                yield Action(
+                    f"Start {proposal.id} from its template", proposal.change, problem=problem, preferred=True
+                )
+
+    def _renumbering(self) -> Iterator[Action]:
+        """An operation and not a Change, since only git can say which links should follow."""
+        file = self.file
+        problem = next((problem for problem in self._here if problem.code == "duplicate-id"), None)
+        if problem and isinstance(file, Artifact) and file.kind in ID_PREFIXES and not file.key:
+            name = next_id(self.workspace, file.kind)
+            call = Call(RENUMBER, {"id": file.path, "new_id": name})
+            yield Action(f"Renumber this file to {name}…", call=call, problem=problem)
+
+    def _all_sections(self, lacking: dict[str, tuple[str, ...]]) -> Iterator[Action]:
+        if len(lacking) > 1 and isinstance(self.file, Artifact):
+            names = list(dict.fromkeys(name for names in lacking.values() for name in names))
+            problem = next(problem for problem in self._here if problem.code in lacking)
             yield Action(
-                "Mark phase done" if phase == PHASES[-1] else title, call=advance_to(artifact, phase)
+                f"Add all {len(names)} missing sections", adding_sections(self.file, names), problem=problem
             )
 
+    def _steps(self) -> Iterator[Action]:
+        artifact, workspace, offers = self._subject, self.workspace, self._offers
+        verdict = shown_verdict(workspace, artifact) if artifact else None
+        if artifact is None or verdict is None:
+            return
+        steps: list[Action] = []
+        if artifact.is_evidence and is_weak(workspace, artifact):
+            steps += islice(offers.for_step("supersede-evidence", artifact, {}), 2)
+        elif artifact.owes_evidence and (step := first_step(workspace, verdict)):
+            steps += islice(offers.for_step(step.kind, step.target, step.facts), 1)
+        if artifact.status != "active" and not blockers(workspace, artifact):
+            steps += offers.activation(artifact)
+        if not artifact.is_evidence:
+            steps += offers.evidence(artifact)
+        yield from list({action.title: action for action in steps}.values())
+        if artifact.status != "draft" and not artifact.is_evidence:
+            yield self._opening("successors")
 
-def _evidence_actions(workspace: Workspace, artifact: Artifact) -> Iterator[Action]:
-    verdict = shown_verdict(workspace, artifact)
-    if verdict is None or artifact.is_evidence:
-        return
-    yield Action(f"Add evidence for {artifact.id}", call=Call(ADD_EVIDENCE, {"id": artifact.handle}))
-    holder = workspace.graph[verdict.trust.limit.holder]
-    cure = cure_for_limit(workspace, verdict)
-    if cure and "informs" in cure.facts and holder is not artifact and not holder.is_evidence:
-        title = f"Add evidence for {holder.id}, which limits this score"
-        yield Action(title, call=Call(ADD_EVIDENCE, {"id": holder.handle}))
+    def _likely_phases(self) -> list[Action]:
+        artifact = self._subject
+        if artifact is None or self.workspace.why_no_advance(artifact):
+            return []
+        current = self.workspace.state(artifact).phase
+        likely = (it for it in dict.fromkeys((suggested_phase(current), PHASES[-1])) if it and it != current)
+        return [
+            *(action for phase in likely for action in self._offers.phase(artifact, phase)),
+            self._opening("phases"),
+        ]
+
+    @cached_property
+    def _silencings(self) -> list[Action]:
+        codes = dict.fromkeys(problem.code for problem in self._here if problem.severity != "error")
+        fixes = filter(None, (silencing_fix(self.file, code) for code in codes))
+        # Not tied to their diagnostics, or VS Code would list them first, ahead of any cure.
+        return [Action(fix.title, fix.change) for fix in fixes]
+
+    def _silence(self) -> list[Action]:
+        return [self._opening("silencing")] if self._silencings[1:] else self._silencings
+
+    def _opening(self, menu: str) -> Action:
+        return Action(f"{MENUS[menu]}…", call=Call(CHOOSE, {"menu": menu, "span": list(self.span)}))

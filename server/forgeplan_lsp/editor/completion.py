@@ -2,21 +2,28 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from forgeplan_lsp.advice.moves import Preview
 from forgeplan_lsp.editor.config_context import block_parents, slot_at, word_at
+from forgeplan_lsp.edits.frontmatter import NewLink, adding_links
 from forgeplan_lsp.engine.checks.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECTIONS
+from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.conditions import VALUES_BY_FIELD
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_fields
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.syntax.text import Span, Text
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_COSTS, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
 
 _IDS_SHOWN = 50
+_JUDGED_PER_ITEM = 12
 _FRONTMATTER_KEYS = {
     "id": "The artifact's id, such as PRD-001.",
     "title": "Put it in quotes if it holds ': ' or ' #'.",
@@ -75,7 +82,13 @@ def completions(workspace: Workspace, file: File, offset: int) -> Completions:
     frontmatter = _frontmatter(file)
     if frontmatter.start <= offset < frontmatter.end:
         if key == "target":
-            return _artifacts(workspace, file, span, typed, by_title=True)
+            return _with_effects(
+                workspace, file, _artifacts(workspace, file, span, typed, by_title=True), key
+            )
+        if key == "relation":
+            return _with_effects(
+                workspace, file, _choices(text, span, _FRONTMATTER_VALUES[key], "value"), key
+            )
         if key:
             return _choices(text, span, _FRONTMATTER_VALUES.get(key, {}), "value")
         return _choices(text, span, _keys(text, frontmatter, span.start, before), "key")
@@ -91,6 +104,29 @@ def completions(workspace: Workspace, file: File, offset: int) -> Completions:
     if "-" in typed or (len(typed) > 1 and typed.isupper()):
         return _artifacts(workspace, file, span, typed, by_title=False)
     return Completions(span, [], partial=True)
+
+
+def _with_effects(workspace: Workspace, file: File, found: Completions, key: str) -> Completions:
+    """Each item says first what the link would do to the scores."""
+    if not isinstance(file, Artifact):
+        return found
+    preview = Preview(workspace, _JUDGED_PER_ITEM)
+    # The relation is mostly typed after the target.
+    probe = parse_file(file.path, editing(file, Edit(found.span, " x")).files[0].after)
+    has_relation = isinstance(probe, Artifact) and any(link.target == "x" for link in probe.links)
+    usual = "informs" if file.is_evidence else "based_on"
+    assumed = None if has_relation or key == "relation" else usual
+    items = []
+    for item in found.items:
+        change = editing(file, Edit(found.span, item.insert))
+        if assumed:
+            with suppress(Refusal):
+                change = adding_links(file, [NewLink(item.label, assumed)])
+        if words := preview.effect(change).in_brief():
+            condition = f"as {assumed}: " if assumed else ""
+            item = item._replace(detail=f"{condition}{words} · {item.detail}")
+        items.append(item)
+    return found._replace(items=items)
 
 
 def _frontmatter(file: File) -> Span:
@@ -125,15 +161,15 @@ def _gap(text: Text, span: Span) -> str:
 def _artifacts(workspace: Workspace, file: File, span: Span, typed: str, *, by_title: bool) -> Completions:
     graph = workspace.graph
     gap = _gap(file.text, span) if by_title else ""
-    named = ((key, artifact) for key in graph.names_from(typed) for artifact in graph.resolve(key))
+    every = ((key, artifact) for key in graph.names_from(typed) for artifact in graph.resolve(key))
+    named = ((key, artifact) for key, artifact in every if not (by_title and artifact.retired))
     found = {}
     for key, artifact in islice(named, _IDS_SHOWN):
         by_id = artifact.handle if by_title else artifact.id
         found[by_id if key == artifact.names[0] else artifact.slug] = artifact
     if by_title and not found:
-        titled = (
-            artifact for artifact in graph.artifacts.values() if typed.casefold() in artifact.title.casefold()
-        )
+        live = (artifact for artifact in graph.artifacts.values() if not artifact.retired)
+        titled = (artifact for artifact in live if typed.casefold() in artifact.title.casefold())
         found = {artifact.handle: artifact for artifact in islice(titled, _IDS_SHOWN)}
     items = [
         Item(

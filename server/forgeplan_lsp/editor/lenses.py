@@ -6,7 +6,7 @@ from typing import NamedTuple
 from forgeplan_lsp.advice.explanations import limit_sentence, own_result, pack_standing
 from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.diagnostics.rule_effects import impact
-from forgeplan_lsp.editor.actions import Call, advance_to
+from forgeplan_lsp.editor.offers import Call, advance_to
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.text import Span, exact, listing, plural

@@ -6,12 +6,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config import Config, Rule, preset_file
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import possible_names
+from forgeplan_lsp.engine.vocabulary import name_key, possible_names, telltale
 from forgeplan_lsp.engine.workspace import Workspace
 
 _LONGEST_NAME = 300
@@ -66,12 +68,12 @@ def references(workspace: Workspace, file: File, offset: int, with_declaration: 
     else:
         return []
     paths = {target.path for target in targets}
-    telltale = re.compile(b"|".join(_telltale(name) for target in targets for name in target.names))
+    sign = re.compile(b"|".join(telltale(name) for target in targets for name in target.names))
     places = []
     for artifact in workspace.artifacts():
         yield
-        lines = artifact.raw.lower().splitlines() if telltale.search(artifact.raw.lower()) else []
-        for number in (number for number, line in enumerate(lines) if telltale.search(line)):
+        lines = artifact.raw.lower().splitlines() if sign.search(artifact.raw.lower()) else []
+        for number in (number for number, line in enumerate(lines) if sign.search(line)):
             line = artifact.text.line_span(artifact.text.line_starts[number])
             spans = {
                 it.span for it in _mentions(workspace, artifact, line) if paths & {t.path for t in it.targets}
@@ -81,6 +83,36 @@ def references(workspace: Workspace, file: File, offset: int, with_declaration: 
             starts = {span.start: span for span in sorted(spans)}
             places += [Place(artifact, span) for span in starts.values()]
     return places
+
+
+def result_place(artifact: Artifact) -> int:
+    """Where its author writes next: a pack's first blank field, a date to renew, or the first section."""
+    fields = evidence_fields(artifact)
+    missing = [name for name in ("verdict", "congruence_level") if not fields.value(name)]
+    stated = fields.counted | fields.attempts
+    if artifact.is_evidence and missing:
+        return stated[missing[0]].span.end if missing[0] in stated else title_span(artifact).end
+    if artifact.valid_until:
+        return artifact.frontmatter().get("valid_until").span.end
+    sections = (heading.span.end for heading in artifact.markdown.headings() if heading.level > 1)
+    return min(next(sections, title_span(artifact).end) + 1, len(artifact.text.value))
+
+
+def renamed_at(workspace: Workspace, file: File, offset: int) -> tuple[Artifact, Span] | None:
+    """The artifact whose id stands here, and that id's place."""
+    mention = mention_at(workspace, file, offset)
+    if isinstance(file, Artifact) and file.id_span.holds(offset):
+        written = file.text.value.find(file.written_id, *file.id_span)
+        return file, Span(written, written + len(file.written_id)) if written >= 0 else file.id_span
+    if mention is None:
+        return None
+    name = file.text[mention.span]
+    targets = [it for it in mention.targets if it.path == file.path] or mention.targets
+    if targets[1:]:
+        raise Refusal(f"{name} is held by more than one file.", "Rename it in the file that should change.")
+    if name_key(name) != name_key(targets[0].id):
+        raise Refusal("A slug never changes.", f"Rename {targets[0].id} where its id stands.")
+    return targets[0], mention.span
 
 
 def symbols(workspace: Workspace, query: str) -> list[Artifact]:
@@ -112,11 +144,3 @@ def _mentions(workspace: Workspace, file: File, within: Span) -> Iterator[Mentio
     for name, span in names:
         if targets := workspace.graph.resolve(name):
             yield Mention(span, targets)
-
-
-def _telltale(key: str) -> bytes:
-    """A pattern that any lower-cased line naming this key has: far quicker than resolving every word."""
-    if numbered := re.fullmatch(r"([a-z]+)-0*([0-9]+)", key):
-        return rf"{numbered[1]}-0*{numbered[2]}(?![0-9])".encode()
-    ascii_runs: list[str] = re.findall(r"[ -~]*", key)
-    return re.escape(max(ascii_runs, key=len)).encode()

@@ -1,27 +1,8 @@
-"""A new evidence pack, and plain field lines for one that exists."""
+"""Plain field lines for an evidence pack."""
 
-from collections.abc import Mapping, Sequence
-
-from forgeplan_lsp.edits.frontmatter import NewLink, link_lines
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.text import Edit, blank_line_before, insertion
-from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
-
-BLANK_RESULT = {"verdict": "", "congruence_level": "", "evidence_type": ""}
-
-
-def pack_text(
-    name: str, key: str | None, title: str, informs: Sequence[str], result: Mapping[str, str]
-) -> str:
-    identity = f"id: {name}\nslug: {key}" if key else f"id: {name}"
-    links = link_lines([NewLink(target, "informs") for target in informs])
-    lines = "".join(f"{field}: {value}\n" for field, value in result.items())
-    return (
-        f"---\n{identity}\ntitle: {yaml_scalar(title)}\nkind: evidence\nstatus: draft\ndepth: tactical\n"
-        f"links:\n{links}---\n\n# {name}: {title}\n\n## Structured Fields\n\n{lines}\n"
-        "## Measurement\n\n## Result\n"
-    )
 
 
 def adding_fields(pack: Artifact, lines: list[str]) -> Edit:

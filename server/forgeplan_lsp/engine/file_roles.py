@@ -37,6 +37,8 @@ def parse_file(path: str, raw: bytes, preset: str | None = None) -> File:
         message = f"The file is not UTF-8 (byte 0x{raw[error.start]:02X}). Save it again with that encoding."
         return File(path, raw, (Problem("unreadable-file", message, Span(offset, offset + 1)),))
     role = role_of(path)
+    if role is None:
+        return File(path, raw, ())
     if role == "config":
         return parse_config(raw, text, preset)
     return StateFile(path, raw, ()) if role == "state" else parse_artifact(path, raw, text)

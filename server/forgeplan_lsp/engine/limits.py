@@ -8,3 +8,5 @@ RULES = 500
 REASON_BYTES = 4096
 GOAL_WORDS = 2000
 PLAN_STEPS = 25
+TITLE_CHARS = 200  # its slug must fit in a file name
+ID_CHARS = 40

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from forgeplan_lsp.engine.syntax.text import Span, quote
 
 CONFIG_PATH = "config.yaml"
+IGNORE_PATH = ".gitignore"
 STATE_FOLDER = "state"
 FOLDER_KINDS = {
     "prds": "prd",
@@ -30,6 +31,26 @@ FOLDER_KINDS = {
     "domain_models": "domain_model",
 }
 KINDS = tuple(FOLDER_KINDS.values())
+KIND_FOLDERS = {kind: folder for folder, kind in FOLDER_KINDS.items()}
+# Memories and discoveries have no numbers.
+ID_PREFIXES = {
+    "prd": "PRD",
+    "epic": "EPIC",
+    "spec": "SPEC",
+    "rfc": "RFC",
+    "adr": "ADR",
+    "problem": "PROB",
+    "solution": "SOL",
+    "evidence": "EVID",
+    "note": "NOTE",
+    "refresh": "REF",
+    "use_case": "UC",
+    "glossary": "GLOS",
+    "invariant": "INV",
+    "scenario": "SCEN",
+    "hypothesis": "HYP",
+    "domain_model": "DM",
+}
 KINDS_OWING_NO_EVIDENCE = ("note", "memory")
 STATUSES = {
     "draft": "Being written. Artifacts that depend on it do not count it yet.",
@@ -76,8 +97,7 @@ _LONG_KINDS = {
     "refreshreport": "refresh",
 }
 _KIND_SPELLINGS = {kind.replace("_", ""): kind for kind in KINDS} | _LONG_KINDS
-_ID_PREFIXES = "PRD|EPIC|SPEC|RFC|ADR|PROB|SOL|EVID|NOTE|REF|UC|GLOS|INV|SCEN|HYP|DM"
-_STANDARD_ID = re.compile(rf"({_ID_PREFIXES})-([0-9]+)", re.IGNORECASE)
+STANDARD_ID = re.compile(rf"({'|'.join(ID_PREFIXES.values())})-([0-9]+)", re.IGNORECASE)
 _MINTED_KEY = re.compile(r"[a-z_]++-.+-k[0-9a-f]{32}")
 _LONGEST_KEY = 80
 _NUMBERED = re.compile(r"([a-z]+)-([0-9]+)")
@@ -102,13 +122,18 @@ def name_key(name: str) -> str:
 
 
 def tidy_id(name: str) -> str:
-    if standard := _STANDARD_ID.fullmatch(name):
+    if standard := STANDARD_ID.fullmatch(name):
         return f"{standard[1].upper()}-{standard[2]:0>3}"
     return name.lower() if name[:4].lower() == "mem-" else name
 
 
 def slug_of(title: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", title.lower()))
+
+
+def file_stem(name: str, title: str, key: str | None) -> str:
+    """The one name, less `.md`, under which Forgeplan's reindex keeps an artifact."""
+    return key or f"{name}-{slug_of(title) or 'untitled'}"
 
 
 def is_minted(slug: str) -> bool:
@@ -132,6 +157,16 @@ def possible_names(text: str, offset: int = 0) -> Iterator[tuple[str, Span]]:
         if found[0].count("-") > 1:
             for part in _NUMBERED_PART.finditer(found[0]):
                 yield part[0], Span(start + part.start(), start + part.end())
+
+
+def telltale(key: str) -> bytes:
+    """A pattern that any lower-cased line naming this key has: far quicker than resolving every word."""
+    if numbered := re.fullmatch(r"([a-z]+)-0*([0-9]+)", key):
+        return (
+            rf"-(?<={numbered[1]}-)0*{numbered[2]}(?![0-9])".encode()
+        )  # a search is quickest from a plain sign
+    ascii_runs: list[str] = re.findall(r"[ -~]*", key)
+    return re.escape(max(ascii_runs, key=len)).encode()
 
 
 def suggested_phase(current: str) -> str | None:

@@ -7,6 +7,7 @@ from forgeplan_lsp.engine.file_roles import parse_file, role_of
 from forgeplan_lsp.engine.rules.config import Config, default_config
 from forgeplan_lsp.engine.score.graph import Graph
 from forgeplan_lsp.engine.score.trust import Scorer
+from forgeplan_lsp.engine.surroundings import Surroundings
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -24,6 +25,7 @@ class Workspace:
         self.now, self.preset = now, preset
         self.files: dict[str, File] = {}
         self.unreadable: set[str] = set()  # Markdown files that are no artifact
+        self.surroundings = Surroundings()
         self.graph = Graph()
         self.config = default_config(preset)
         self.scorer = Scorer(self.graph, self.pack_score)
@@ -142,7 +144,7 @@ class Workspace:
             self.scorer = Scorer(self.graph, self.pack_score)
 
     def _replace_artifact(self, old: Artifact | None, new: Artifact | None) -> set[str]:
-        if old and new and _seen_by_others(old) == _seen_by_others(new):
+        if old and new and seen_by_others(old) == seen_by_others(new):
             self.graph.artifacts[new.path] = new
             return {path for name in new.names for path in self.graph.holders(name)}
         affected: set[str] = set()
@@ -164,7 +166,7 @@ class Workspace:
             self._steady_until = min(self._steady_until, self.now + until_count_changes)
 
 
-def _seen_by_others(artifact: Artifact) -> object:
+def seen_by_others(artifact: Artifact) -> object:
     """While this stays the same, as it does for most keystrokes, no other artifact's standing changes."""
     result = None
     if artifact.is_evidence:

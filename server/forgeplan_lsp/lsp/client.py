@@ -1,6 +1,10 @@
 """The editor at the other end: what it can do, what its user prefers, and what we ask of it."""
 
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -11,6 +15,9 @@ from forgeplan_lsp.engine.syntax.text import printable
 from forgeplan_lsp.lsp.positions import Positions
 
 SECTION = "forgeplan"
+PICK = "forgeplan/pick"
+Report = types.WorkDoneProgressReport
+_PROGRESS_SECONDS = 0.2
 
 
 class Client:
@@ -19,6 +26,7 @@ class Client:
         self.settings = Settings()
         self.positions = Positions("utf-16")
         self.has_commands = False
+        self.has_picker = False
         self.is_watching = False
 
     def introduce(self, options: Any) -> None:
@@ -27,6 +35,7 @@ class Client:
         if isinstance(options, dict):
             self.settings = read_settings(options.get(SECTION, options))
             self.has_commands = options.get("clientCommands") is True
+            self.has_picker = options.get("picker") is True
 
     def can(self, *capability: str) -> Any:
         found: Any = self.server.client_capabilities
@@ -65,12 +74,45 @@ class Client:
             return None
 
     def show(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        # VS Code would make a link of [text](command:...) in a notification.
-        text = printable(message).replace("](", "] (")
-        self.server.window_show_message(types.ShowMessageParams(kind, text))
+        self.server.window_show_message(types.ShowMessageParams(kind, _as_text(message)))
+
+    async def pick(self, question: str, titles: list[str]) -> int | None:
+        """None if the user declines."""
+        labels = [printable(title) for title in titles]
+        if self.has_picker:
+            picked = await self.server.protocol.send_request_async(
+                PICK, {"title": printable(question), "choices": labels}
+            )
+        else:
+            items = [types.MessageActionItem(label) for label in labels]
+            params = types.ShowMessageRequestParams(types.MessageType.Info, _as_text(question), items)
+            answer = await self.server.window_show_message_request_async(params)
+            picked = answer.title if answer else None
+        return labels.index(picked) if picked in labels else None
+
+    async def show_progress(
+        self, title: str, until: asyncio.Event, report: Callable[[], Report] | None = None
+    ) -> None:
+        token, progress = str(uuid4()), self.server.work_done_progress
+        if not await self.agrees(
+            types.WINDOW_WORK_DONE_PROGRESS_CREATE, types.WorkDoneProgressCreateParams(token)
+        ):
+            return
+        progress.begin(token, types.WorkDoneProgressBegin(title, percentage=0 if report else None))
+        while not until.is_set():
+            if report:
+                progress.report(token, report())
+            with suppress(TimeoutError):
+                await asyncio.wait_for(until.wait(), _PROGRESS_SECONDS)
+        progress.end(token, types.WorkDoneProgressEnd())
 
     def refresh_decorations(self) -> None:
         if self.can("workspace", "code_lens", "refresh_support"):
             self.server.workspace_code_lens_refresh(None)
         if self.can("workspace", "inlay_hint", "refresh_support"):
             self.server.workspace_inlay_hint_refresh(None)
+
+
+def _as_text(message: str) -> str:
+    """VS Code would make a link of [text](command:...) in a notification."""
+    return printable(message).replace("](", "] (")

@@ -1,8 +1,7 @@
 """workspace/executeCommand: the operations, and what code actions and lenses call."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,49 +10,23 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from forgeplan_lsp.editor.lenses import SHOW_MESSAGE
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.editor.offers import CHOOSE, OPEN_RESULT, RENUMBER, TAKE_STEP, Call
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.text import quote
-from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.convert import APPLY_EDIT
-from forgeplan_lsp.lsp.served import Served, identity, path_of
+from forgeplan_lsp.lsp.requests import Request, missing_root, read_request, sole_argument
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.lsp.workspace_edits import unpacked
+from forgeplan_lsp.lsp.workspace_edits import can_express, unpacked
 from forgeplan_lsp.lsp.writer import EditorWriter
-from forgeplan_lsp.operations.operation import Operation, Read, Write
-from forgeplan_lsp.operations.parameters import Json
+from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
+from forgeplan_lsp.operations.parameters import ArtifactParameters, Json, find
 from forgeplan_lsp.operations.table import offered_by
-from forgeplan_lsp.store.locate import find_root, require_root, roots_near
+from forgeplan_lsp.store.project import Project
+
+_OPERATIONS = {operation.command: operation for operation in offered_by("editor")}
 
 
-@dataclass
-class _Request:
-    session: Session
-    served: Served
-    path: str  # of the file that `uri` names, if any
-    given: Json
-
-    @property
-    def workspace(self) -> Workspace:
-        return self.served.project.workspace
-
-    def with_id(self) -> Json:
-        """The parameters. The file stands in for a missing id, and settles who is meant by a shared one."""
-        file, name = self.served.project.shown(self.path), self.given.get("id")
-        if name is not None:
-            is_this_file = isinstance(name, str) and self.path in self.workspace.graph.holders(name)
-            return self.given | {"id": self.path} if is_this_file else self.given
-        if file is None and role_of(self.path) == "artifact":
-            raise Refusal(f"{self.path} is no longer on disk.", "Save it to bring it back, or close it.")
-        if file and not file.readable:
-            raise Refusal(
-                f"{file.path} cannot be read. {file.problems[0].message}", "Mend that, then try again."
-            )
-        return self.given | {"id": file.path} if isinstance(file, Artifact) else self.given
-
-
-async def _perform(operation: Operation, request: _Request) -> Any:
+async def _perform(operation: Operation, request: Request) -> Any:
     takes_id = "id" in operation.parameters.model_fields
     wanted = operation.parameters.read(request.with_id() if takes_id else request.given)
     if isinstance(operation, Read):
@@ -64,62 +37,82 @@ async def _perform(operation: Operation, request: _Request) -> Any:
     return result
 
 
-async def _apply_edit(request: _Request) -> Json:
+async def _start_workspace(operation: Write[Any, Any], session: Session, root: Path, given: Json) -> Any:
+    """On disk: a workspace's own files are no text for its author to save or undo."""
+    wanted = operation.parameters.read({key: value for key, value in given.items() if key != "uri"})
+    writer = Writer(Project(root, datetime.now(UTC)))
+    await writer.catch_up()
+    result = await operation.run(writer, wanted)
+    if result["written"]:
+        served = session.serve(root)
+        await session.catch_up(served)
+        EditorWriter(session, served).show_outcome(operation, result)
+    return result
+
+
+async def _apply_edit(request: Request) -> Json:
+    writer = EditorWriter(request.session, request.served)
     change = unpacked(request.served.project, request.given.get("files", []))
-    return {"applied": await EditorWriter(request.session, request.served).offer(change)}
+    if can_express(request.session.client, change):
+        return {"applied": await writer.offer(change)}
+    async with writer.locked():
+        await writer.apply(change)
+    return {"applied": True}
+
+
+async def _open_result(request: Request) -> None:
+    artifact = find(request.workspace, ArtifactParameters.read(request.with_id()).id)
+    EditorWriter(request.session, request.served).show_result(artifact.path, f"Open {artifact.path}.")
+
+
+async def _ask_then_run(ask: Callable[[Request], Awaitable[Call | None]], request: Request) -> Any:
+    call = await ask(request)
+    if call is None:
+        return None
+    await request.session.catch_up(request.served)
+    return await _HANDLERS[call.command](
+        Request(request.session, request.served, request.path, call.argument)
+    )
+
+
+_HANDLERS: dict[str, Callable[[Request], Awaitable[Any]]] = {
+    **{command: partial(_perform, operation) for command, operation in _OPERATIONS.items()},
+    APPLY_EDIT: _apply_edit,
+    OPEN_RESULT: _open_result,
+    CHOOSE: partial(_ask_then_run, choices.from_menu),
+    TAKE_STEP: partial(_ask_then_run, choices.for_step),
+    RENUMBER: partial(_ask_then_run, choices.confirm_rename),
+}
+
+
+async def _execute(session: Session, command: str, *arguments: Any) -> Any:
+    operation = _OPERATIONS.get(command)
+    try:
+        given = sole_argument(arguments)
+        if (
+            isinstance(operation, Write)
+            and operation.starts_workspace
+            and (root := await missing_root(session, given))
+        ):
+            return await _start_workspace(operation, session, root, given)
+        return await _HANDLERS[command](await read_request(session, given))
+    except Refusal as refusal:
+        if not isinstance(operation, Read):
+            session.client.show(f"{refusal} {refusal.next_action}", types.MessageType.Error)
+        return refusal.as_json()
 
 
 def register_commands(server: LanguageServer, session: Session) -> None:
-    def register(name: str, handler: Callable[[_Request], Awaitable[Any]], *, shows_refusal: bool) -> None:
-        @server.command(name)
+    def register(command: str) -> None:
+        @server.command(command)
         async def run(*arguments: Any) -> Any:
-            try:
-                return await handler(await _request(session, arguments))
-            except Refusal as refusal:
-                if shows_refusal:
-                    session.client.show(f"{refusal} {refusal.next_action}", types.MessageType.Error)
-                return refusal.as_json()
+            return await _execute(session, command, *arguments)
 
-    for operation in offered_by("editor"):
-        register(operation.command, partial(_perform, operation), shows_refusal=isinstance(operation, Write))
-    register(APPLY_EDIT, _apply_edit, shows_refusal=True)
+    for command in _HANDLERS:
+        register(command)
 
     @server.command(SHOW_MESSAGE)
     async def show_message(*arguments: Any) -> None:
         for argument in arguments:
             if isinstance(argument, dict):
                 session.client.show(str(argument.get("message", "")))
-
-
-async def _request(session: Session, arguments: tuple[Any, ...]) -> _Request:
-    given = {} if arguments in ((), (None,)) else arguments[0]
-    if arguments[1:] or not isinstance(given, dict):
-        raise Refusal("The command takes one argument, an object.", 'Pass one such as {"id": "PRD-001"}.')
-    uri, path = given.pop("uri", None), ""
-    if uri is None:
-        served = await _only_workspace(session, given.get("id"))
-    elif place := session.place_of(str(uri)):
-        served, path = place
-    elif (file := path_of(str(uri))) and (root := find_root(file)):
-        served = session.serve(root)
-    else:
-        raise Refusal(f"{quote(str(uri))} is in no Forgeplan workspace.", "Open a file under .forgeplan.")
-    await session.catch_up(served)
-    return _Request(session, served, path, given)
-
-
-async def _only_workspace(session: Session, name: Any) -> Served:
-    if session.search and not session.workspaces:
-        await asyncio.wait([session.search])
-    candidates = list(session.workspaces.values()) or [
-        session.serve(require_root((*session.folders, Path())[0]))
-    ]
-    if candidates[1:] and isinstance(name, str):
-        for served in candidates:
-            await served.ready.wait()
-        candidates = [it for it in candidates if it.project.workspace.graph.resolve(name)] or candidates[:1]
-    near = {identity(root) for folder in session.folders for root in roots_near(folder)}
-    candidates = [it for it in candidates if it.open or identity(it.project.root) in near] or candidates
-    if candidates[1:]:
-        raise Refusal("Several Forgeplan workspaces are open.", "Add a `uri` inside the one that you mean.")
-    return candidates[0]

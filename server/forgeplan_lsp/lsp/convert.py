@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from lsprotocol import types
 
-from forgeplan_lsp.editor.actions import Action, Call
 from forgeplan_lsp.editor.completion import Completions
 from forgeplan_lsp.editor.lenses import SHOW_REFERENCES, Lens
+from forgeplan_lsp.editor.offers import Action, Call
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span, printable
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.served import Served
-from forgeplan_lsp.lsp.workspace_edits import packed, workspace_edit
+from forgeplan_lsp.lsp.workspace_edits import can_express, packed, workspace_edit
 
 APPLY_EDIT = "forgeplan.applyEdit"
 _ITEM_KINDS = {
@@ -20,6 +20,10 @@ _ITEM_KINDS = {
     "value": types.CompletionItemKind.EnumMember,
     "artifact": types.CompletionItemKind.Reference,
 }
+
+
+def call_of(action: Action) -> Call:
+    return action.call or Call(APPLY_EDIT, {"files": packed(action.change or Change())})
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,8 @@ class View:
 
     def action(self, action: Action) -> types.CodeAction:
         title = printable(action.title)
+        if action.change and not can_express(self.client, action.change):
+            action = action._replace(change=None, call=call_of(action))
         return types.CodeAction(
             title=title,
             kind=action.kind,
@@ -78,8 +84,7 @@ class View:
 
     def as_command(self, action: Action) -> types.Command:
         """For a client that takes no code action literals."""
-        call = action.call or Call(APPLY_EDIT, {"files": packed(action.change or Change())})
-        return self.command(printable(action.title), call)
+        return self.command(printable(action.title), call_of(action))
 
     def lens(self, lens: Lens) -> types.CodeLens:
         where, command = self.range(lens.span), self.command(lens.title, lens.call)

@@ -65,8 +65,9 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         if view is None:
             return []
         problems = session.publisher.problems(view.served, view.file)
-        found = actions.actions(view.served.project.workspace, view.file, view.span(params.range), problems)
+        bulb = actions.LightBulb(view.served.project.workspace, view.file, view.span(params.range), problems)
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
+        found = bulb.actions() if not only or "quickfix.".startswith(only) else bulb.fix_all()
         wanted = [it for it in found if not only or f"{it.kind}.".startswith(only)]
         if client.can("text_document", "code_action", "code_action_literal_support"):
             return [view.action(action) for action in wanted]

@@ -32,6 +32,7 @@ class Served:
     open: dict[str, Document] = field(default_factory=dict)  # by path
     report: RuleReport | None = None
     reporting: asyncio.Task[None] | None = None
+    complaint: str = ""  # the last that was shown unasked, so that it is not shown again and again
 
     def uri(self, path: str) -> str:
         if path in self.open:

@@ -14,6 +14,7 @@ from forgeplan_lsp.editor.settings import read_settings
 from forgeplan_lsp.lsp.client import SECTION, Client
 from forgeplan_lsp.lsp.commands import register_commands
 from forgeplan_lsp.lsp.features import register_editing, register_navigation
+from forgeplan_lsp.lsp.rename import register_rename
 from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.lsp.served import path_of
 from forgeplan_lsp.lsp.session import Session
@@ -33,6 +34,7 @@ def serve() -> int:
         _register_sync,
         register_editing,
         register_navigation,
+        register_rename,
         register_commands,
     ):
         register(server, session)

@@ -3,22 +3,23 @@
 import asyncio
 import gc
 import os
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from time import perf_counter
-from uuid import uuid4
 
 from lsprotocol import types
 
 from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
-from forgeplan_lsp.lsp.client import Client
+from forgeplan_lsp.lsp.client import Client, Report
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.lsp.served import Document, Served, identity, path_behind_link, path_of, split_at_root
+from forgeplan_lsp.store import journal
 from forgeplan_lsp.store.locate import is_searched, roots_below, roots_near
+from forgeplan_lsp.store.lock import complete_interrupted
 from forgeplan_lsp.store.project import FOLDERS, Project
 
 _POLL_SECONDS = 0.5
@@ -125,6 +126,16 @@ class Session:
         if served.project.has_news:
             self.publisher.schedule(served)
 
+    async def complete_interrupted(self, served: Served) -> None:
+        if not journal.is_pending(served.project.root):
+            return
+        try:
+            await complete_interrupted(served.project.root)
+        except Refusal as refusal:
+            if served.complaint != str(refusal):
+                served.complaint = str(refusal)
+                self.client.show(f"{refusal} {refusal.next_action}", types.MessageType.Warning)
+
     async def poll(self) -> None:
         spent = 0.0
         while True:
@@ -140,6 +151,7 @@ class Session:
         if self.search and self.search.done() and perf_counter() > self._search_due:
             self.search = self.scheduler.spawn(self._search())
         for served in list(self.workspaces.values()):
+            await self.complete_interrupted(served)
             await self.catch_up(served)
 
     async def _search(self) -> None:
@@ -201,8 +213,14 @@ class Session:
         def count(done: int, total: int) -> None:
             counts[:] = done, total
 
+        def report() -> Report:
+            done, total = counts
+            return Report(message=f"{done} files", percentage=100 * done // total)
+
         if self.client.can("window", "work_done_progress"):
-            self.scheduler.spawn(self._report_progress(served, counts))
+            self.scheduler.spawn(
+                self.client.show_progress("Reading the Forgeplan workspace", served.ready, report)
+            )
         # The scan makes only long-lived objects: looking for garbage among them, now or later, is waste.
         gc.disable()
         try:
@@ -212,19 +230,3 @@ class Session:
             gc.enable()
             served.ready.set()
             self.publisher.schedule(served)
-
-    async def _report_progress(self, served: Served, counts: list[int]) -> None:
-        token, progress = str(uuid4()), self.client.server.work_done_progress
-        if not await self.client.agrees(
-            types.WINDOW_WORK_DONE_PROGRESS_CREATE, types.WorkDoneProgressCreateParams(token)
-        ):
-            return
-        progress.begin(token, types.WorkDoneProgressBegin("Reading the Forgeplan workspace", percentage=0))
-        while not served.ready.is_set():
-            done, total = counts
-            progress.report(
-                token, types.WorkDoneProgressReport(message=f"{done} files", percentage=100 * done // total)
-            )
-            with suppress(TimeoutError):
-                await asyncio.wait_for(served.ready.wait(), 0.2)
-        progress.end(token, types.WorkDoneProgressEnd())

@@ -5,8 +5,9 @@ from typing import Any
 
 from lsprotocol import types
 
+from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.change import Change, FileChange, editing, joined
+from forgeplan_lsp.engine.syntax.change import Change, FileChange, editing, joined, moving
 from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.served import Served
@@ -35,6 +36,13 @@ def workspace_edit(client: Client, served: Served, change: Change) -> types.Work
     return types.WorkspaceEdit(document_changes=steps)
 
 
+def can_express(client: Client, change: Change) -> bool:
+    supported = client.can("workspace", "workspace_edit", "resource_operations") or ()
+    creates = types.ResourceOperationKind.Create in supported
+    renames = types.ResourceOperationKind.Rename in supported
+    return all((creates or file.before is not None) and (renames or not file.to) for file in change.files)
+
+
 def packed(change: Change) -> list[dict[str, Any]]:
     """A quick fix as a command's argument."""
     return [
@@ -42,6 +50,7 @@ def packed(change: Change) -> list[dict[str, Any]]:
             "path": file.path,
             "digest": _digest(file.before),
             "edits": [[*span, text] for span, text in file.edits],
+            "to": file.to,
         }
         for file in change.files
     ]
@@ -54,6 +63,8 @@ def unpacked(project: Project, files: list[dict[str, Any]]) -> Change:
         if file is None or project.is_outdated(file.path) or _digest(file.raw) != entry["digest"]:
             raise Refusal("The file has changed since that fix was offered.", "Ask for the fixes again.")
         changes.append(editing(file, *(Edit(Span(start, end), text) for start, end, text in entry["edits"])))
+        if role_of(entry.get("to") or ""):
+            changes.append(moving(file, entry["to"]))
     return joined(changes)
 
 

@@ -1,6 +1,10 @@
 """Every diagnostic that an editor would show with every file open, and the fixes that need no choice."""
 
-from typing import NamedTuple
+from collections import Counter
+from typing import NamedTuple, get_args
+
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.diagnostics.registry import open_diagnostics, safe_change
@@ -9,11 +13,12 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.rule_counts import take_census
+from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations.operation import Writer
-from forgeplan_lsp.operations.parameters import Json
-from forgeplan_lsp.store.project import Progress
+from forgeplan_lsp.operations.operation import Operation, Read, Writer
+from forgeplan_lsp.operations.parameters import ID, Json, Parameters, find, one_of
+from forgeplan_lsp.store.project import Progress, Project
 
 # Quoting a title makes a file readable, which may bring its evidence fields to light.
 _FIX_ROUNDS = 5
@@ -23,6 +28,26 @@ class Entry(NamedTuple):
     file: File
     problem: Problem
     extra: Json | None = None  # further keys for the JSON format
+
+
+class LintParameters(Parameters):
+    id: str | None = Field(None, description=f"Only this one. {ID}")
+    min_severity: str = Field("warning", description="error, warning, information or hint. Default: warning.")
+    limit: int = Field(15, ge=0, description="The most to list, the gravest first. Default: 15.")
+
+
+class LintProblem(TypedDict):
+    file: str
+    line: int
+    code: str
+    severity: str
+    message: str
+
+
+class LintSummary(TypedDict):
+    count: int
+    by_code: dict[str, int]
+    problems: list[LintProblem]
 
 
 def entries(workspace: Workspace, progress: Progress | None = None) -> list[Entry]:
@@ -54,3 +79,44 @@ async def fix(writer: Writer) -> tuple[list[str], list[Refusal]]:
         except Refusal as refusal:
             refusals.append(refusal)
     return list(fixed), refusals
+
+
+def _summary(project: Project, wanted: LintParameters) -> LintSummary:
+    workspace, severities = project.workspace, get_args(Severity)
+    least = severities.index(one_of("severity", wanted.min_severity, severities))
+    if wanted.id is None:
+        found = entries(workspace)
+    else:
+        artifact = find(workspace, wanted.id)
+        found = [Entry(artifact, problem) for problem in open_diagnostics(workspace, artifact, Settings())]
+    found = [entry for entry in found if entry.problem.severity in severities[: least + 1]]
+    found.sort(key=lambda entry: severities.index(entry.problem.severity))
+    return {
+        "count": len(found),
+        "by_code": dict(Counter(entry.problem.code for entry in found).most_common()),
+        "problems": [_described(entry) for entry in found[: wanted.limit]],
+    }
+
+
+def _described(entry: Entry) -> LintProblem:
+    file, problem, _ = entry
+    return {
+        "file": f".forgeplan/{file.path}",
+        "line": file.text.line_of(problem.span.start) + 1,
+        "code": problem.code,
+        "severity": str(problem.severity),
+        "message": problem.message,
+    }
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="lint",
+        summary="report the diagnostics that the editor would show",
+        guidance="List the faults in the workspace or in one artifact. Call it after you edit files by hand.",
+        parameters=LintParameters,
+        result=LintSummary,
+        run=_summary,
+        offered_by=("mcp",),  # the command line has its own, with formats and an exit status
+    ),
+)

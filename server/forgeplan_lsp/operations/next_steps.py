@@ -5,12 +5,15 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.advice.answers import candidates
 from forgeplan_lsp.advice.explanations import lead, pack_standing
 from forgeplan_lsp.advice.plans import Leverage, Plan, plan, survey
+from forgeplan_lsp.advice.readiness import blockers
 from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import listing
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read
@@ -74,7 +77,10 @@ def for_artifact(workspace: Workspace, artifact: Artifact) -> ArtifactPlan:
         "r_eff": verdict.trust.r_eff,
         "bucket": None if artifact.retired else verdict.bucket,
         "reaches_exploit": obstacle is None,
-        "steps": [{**_described(step), "r_eff": r_eff, "bucket": bucket} for step, r_eff, bucket in stages],
+        "steps": [
+            {**_described(workspace, step), "r_eff": r_eff, "bucket": bucket}
+            for step, r_eff, bucket in stages
+        ],
         "obstacle": obstacle,
         "_next_action": _instruction(stages[0].step) if stages else obstacle or _arrival(workspace, artifact),
     }
@@ -88,7 +94,7 @@ def for_workspace(workspace: Workspace) -> Job[WorkspacePlan]:
         if best
         else "No single change would lift an artifact into a higher bucket."
     )
-    return {"changes": [_ranked(leverage) for leverage in best], "_next_action": advice}
+    return {"changes": [_ranked(workspace, leverage) for leverage in best], "_next_action": advice}
 
 
 def _next(project: Project, wanted: NextParameters) -> Job[ArtifactPlan | WorkspacePlan]:
@@ -100,18 +106,23 @@ def _next(project: Project, wanted: NextParameters) -> Job[ArtifactPlan | Worksp
 def _arrival(workspace: Workspace, artifact: Artifact) -> str:
     if artifact.is_evidence:
         return pack_standing(workspace, artifact)
+    if found := blockers(workspace, artifact):
+        names = listing((blocker.name for blocker in found), 10)
+        return f"{artifact.id} is at EXPLOIT, but `review` would block it: {names}."
+    if artifact.status == "draft":
+        return f"{artifact.id} is at EXPLOIT and passes review: activate it, and build on it."
     return f"{artifact.id} is at EXPLOIT: build on it."
 
 
-def _ranked(leverage: Leverage) -> RankedStep:
+def _ranked(workspace: Workspace, leverage: Leverage) -> RankedStep:
     lifted: list[Lifted] = [
         {"id": it.id, "from": before, "to": after} for it, before, after in leverage.lifted
     ]
-    return {**_described(leverage.step), "lifts": len(lifted), "lifted": lifted}
+    return {**_described(workspace, leverage.step), "lifts": len(lifted), "lifted": lifted}
 
 
-def _described(step: Step) -> NextStep:
-    return {
+def _described(workspace: Workspace, step: Step) -> NextStep:
+    described: NextStep = {
         "kind": step.kind,
         "target": step.target.id,
         "path": step.target.path,
@@ -119,6 +130,9 @@ def _described(step: Step) -> NextStep:
         "detail": step.detail,
         **step.facts,
     }
+    if step.kind == "supersede-evidence":
+        described["candidates"] = [pack.handle for pack in candidates(workspace, step.target)]
+    return described
 
 
 def _instruction(step: Step) -> str:

@@ -3,12 +3,14 @@
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.operations.parameters import Parameters
-from forgeplan_lsp.store.changes import write_change
+from forgeplan_lsp.store.changes import require_possible, write_change
+from forgeplan_lsp.store.locate import require_root, root_or_new
 from forgeplan_lsp.store.lock import locked
 from forgeplan_lsp.store.project import Project
 
@@ -27,11 +29,15 @@ class Writer:
         async with locked(self.project.root, self.report_waiting):
             yield
 
-    def report_waiting(self, seconds: float) -> None:
-        """Called again and again while another process holds the lock."""
+    def report_waiting(self) -> None:
+        """Called once, when another process has held the lock for long enough to be noticed."""
 
     async def catch_up(self) -> None:
         finish(self.project.sync())
+
+    def require_possible(self, change: Change) -> None:
+        for file in change.files:
+            require_possible(self.project.root, file)
 
     async def apply(self, change: Change) -> None:
         self.write(change)
@@ -50,7 +56,13 @@ class _Declared(Generic[Wanted]):
     parameters: type[Wanted]
     result: Any  # a TypedDict, or a union of them
     words: str = ""  # on the command line, where that is not `name`
+    abridged: Callable[[Any], Any] | None = None  # for an agent, whose context a long result would flood
     offered_by: tuple[FrontEnd, ...] = ("cli", "editor", "mcp")
+
+    starts_workspace: bool = False  # where there is none
+
+    def root(self, start: Path) -> Path:
+        return root_or_new(start) if self.starts_workspace else require_root(start)
 
     @property
     def tool(self) -> str:

@@ -71,7 +71,7 @@ def find(workspace: Workspace, name: str) -> Artifact:
     close = workspace.graph.nearest_ids(name)
     raise Refusal(
         f"No artifact has the id {quote(name)}." + (f" The nearest are {', '.join(close)}." if close else ""),
-        f"Try {close[0]}." if close else "List the artifacts with `forgeplan-lsp fpf check --all`.",
+        f"Try {close[0]}." if close else "List the artifacts with `forgeplan-lsp list`.",
     )
 
 

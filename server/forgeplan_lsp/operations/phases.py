@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.engine import limits
+from forgeplan_lsp.edits.user_text import require_storable
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -75,7 +75,7 @@ async def _advance(writer: Writer, wanted: AdvanceParameters) -> PhaseAdvance:
     _require_saved(project, artifact)
     _require_enabled(workspace)
     _require_own_state(workspace, artifact)
-    _require_storable(wanted.reason or "")
+    require_storable(wanted.reason or "")
     require_safe_name(artifact)
     paths = workspace.state_paths(artifact)
     async with writer.locked():
@@ -164,15 +164,6 @@ def _require_own_state(workspace: Workspace, artifact: Artifact) -> None:
         if holders[1:]:
             error = f"{shared} is held by more than one file: {listing(holder.path for holder in holders)}."
             raise Refusal(error, "Give each file its own id and slug, so that each has its own history.")
-
-
-def _require_storable(reason: str) -> None:
-    try:
-        size = len(reason.encode())
-    except UnicodeEncodeError:
-        raise Refusal("The reason is not valid Unicode.", "Pass it as UTF-8.") from None
-    if size > limits.REASON_BYTES:
-        raise Refusal(f"The reason is {size} bytes long; the limit is {limits.REASON_BYTES}.", "Shorten it.")
 
 
 OPERATIONS: tuple[Operation, ...] = (

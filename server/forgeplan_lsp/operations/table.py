@@ -1,13 +1,26 @@
 """Every operation."""
 
-from forgeplan_lsp.operations import add_evidence, next_steps, phases, verdicts
+from forgeplan_lsp.operations import (
+    add_evidence,
+    authoring,
+    lifecycle,
+    lint,
+    listing,
+    next_steps,
+    phases,
+    verdicts,
+)
 from forgeplan_lsp.operations.operation import FrontEnd, Operation
 
 OPERATIONS: tuple[Operation, ...] = (
     *verdicts.OPERATIONS,
     *phases.OPERATIONS,
     *next_steps.OPERATIONS,
+    *listing.OPERATIONS,
+    *authoring.OPERATIONS,
+    *lifecycle.OPERATIONS,
     *add_evidence.OPERATIONS,
+    *lint.OPERATIONS,
 )
 
 

@@ -54,7 +54,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 def make_folder(path: Path) -> None:
     if not path.exists():
-        path.mkdir()
+        path.mkdir(exist_ok=True)
         match_owner(path, path.parent)
 
 
@@ -66,6 +66,14 @@ def match_owner(path: Path, model: Path) -> None:
     # Only root may give a file away, but anyone may keep its group.
     with suppress(OSError):
         os.chown(path, status.st_uid if os.geteuid() == 0 else -1, status.st_gid, follow_symlinks=False)
+
+
+def is_taken(path: Path, by_other_than: Path | None) -> bool:
+    """Where case is ignored, a file's new name may lead to that file itself."""
+    if not os.path.lexists(path):
+        return False
+    is_respelling = by_other_than and by_other_than.name.casefold() == path.name.casefold()
+    return not is_respelling or path.name in os.listdir(path.parent)
 
 
 def is_writable(path: Path) -> bool:

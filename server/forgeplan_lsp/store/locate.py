@@ -9,6 +9,7 @@ from forgeplan_lsp.engine.refusal import Refusal
 
 FOLDER = ".forgeplan"
 _GENERATED = frozenset({"node_modules", "target", "vendor", "venv", "site-packages", "__pycache__"})
+_TEST_DATA = frozenset({"fixtures", "__fixtures__", "testdata"})
 _FOLDERS_SEARCHED = 50_000
 
 
@@ -35,6 +36,13 @@ def require_root(start: Path) -> Path:
     return root
 
 
+def root_or_new(start: Path) -> Path:
+    """Where the workspace is or, if there is none, would be."""
+    if os.path.isdir(start):
+        return find_root(start) or Path(os.path.abspath(start), FOLDER)
+    return require_root(start)
+
+
 def roots_near(folder: Path) -> list[Path]:
     """The workspaces of an editor's folder: its own, and those of the folders directly in it."""
     try:
@@ -45,7 +53,7 @@ def roots_near(folder: Path) -> list[Path]:
 
 
 def roots_below(folder: Path) -> Job[list[Path]]:
-    """The workspaces at any depth, less those in hidden or generated folders."""
+    """The workspaces at any depth, less those in hidden, generated or test data folders."""
     roots = []
     for parent, folders, _ in islice(os.walk(folder), _FOLDERS_SEARCHED):
         if FOLDER in folders:
@@ -56,4 +64,4 @@ def roots_below(folder: Path) -> Job[list[Path]]:
 
 
 def is_searched(name: str) -> bool:
-    return not name.startswith(".") and name not in _GENERATED
+    return not name.startswith(".") and name not in _GENERATED and name not in _TEST_DATA

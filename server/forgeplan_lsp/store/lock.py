@@ -6,15 +6,18 @@ from pathlib import Path
 from time import monotonic
 
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.store.disk import match_owner
+from forgeplan_lsp.store import journal
+from forgeplan_lsp.store.disk import make_folder, match_owner
 
 LOCK_SECONDS = 30.0
+WAITING = "Waiting for another Forgeplan command to release the workspace's lock"
+_NOTICED_SECONDS = 0.5
 _POLL_SECONDS = 0.01
 
 
 @asynccontextmanager
-async def locked(root: Path, on_wait: Callable[[float], None] | None = None) -> AsyncIterator[None]:
-    """Hold the lock, and turn a failed write into a refusal. `on_wait` is told the seconds spent so far."""
+async def locked(root: Path, on_wait: Callable[[], None] | None = None) -> AsyncIterator[None]:
+    """Hold the lock, and turn a failed write into a refusal."""
     # Slow to import, and only writers need them.
     import asyncio
 
@@ -26,20 +29,29 @@ async def locked(root: Path, on_wait: Callable[[float], None] | None = None) -> 
     is_new = not path.exists()
     lock = FileLock(path, blocking=False, fallback_to_soft=False, preserve_lock_file=True)
     with _refusing_failures(root):
+        make_folder(root)
         while not lock.is_locked:
             try:
                 lock.acquire()
             except Timeout:
                 _give_up_in_time(path, started)
-                if on_wait:
-                    on_wait(monotonic() - started)
+                if on_wait and monotonic() - started > _NOTICED_SECONDS:
+                    on_wait()
+                    on_wait = None
                 await asyncio.sleep(_POLL_SECONDS)
         try:
             if is_new:
                 match_owner(path, root)
+            journal.recover(root)
             yield
         finally:
             lock.release()
+
+
+async def complete_interrupted(root: Path) -> None:
+    """For a reader that has found a journal. If its writer is still at work, this waits for it."""
+    async with locked(root):
+        pass
 
 
 def _give_up_in_time(path: Path, started: float) -> None:

@@ -13,6 +13,7 @@ from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.store.disk import read_bytes
+from forgeplan_lsp.store.surroundings import read_surroundings
 
 FOLDERS = (*FOLDER_KINDS, STATE_FOLDER)
 # A file written twice within the clock's resolution keeps its stamp, so a young stamp proves nothing.
@@ -85,6 +86,7 @@ class Project:
 
     def sync(self, progress: Progress | None = None) -> Job[None]:
         """Catch up with the disk, reading only what has changed."""
+        self.workspace.surroundings = read_surroundings(self.root)
         paths = {CONFIG_PATH: None}
         for folder in FOLDERS:
             for name in self._listing(folder):

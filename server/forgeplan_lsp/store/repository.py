@@ -35,18 +35,18 @@ class TreeEntry(NamedTuple):
 class Repository:
     def __init__(self, folder: Path, environment: dict[str, str]) -> None:
         self._folder, self._environment = folder, environment
-        self.top = Path(self._line("rev-parse", "--show-toplevel")).resolve()
-        self.git_dir = Path(self._line("rev-parse", "--absolute-git-dir")).resolve()
+        self.top = Path(self.line("rev-parse", "--show-toplevel")).resolve()
+        self.git_dir = Path(self.line("rev-parse", "--absolute-git-dir")).resolve()
 
     def commit(self, ref: str) -> str | None:
         """None for HEAD before the branch's first commit."""
         if ref in ("HEAD", "@") and self._is_unborn():
             return None
-        return self._line("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        return self.line("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
     def entries(self, tree: str) -> dict[str, TreeEntry]:
         entries = {}
-        for line in self._run("ls-tree", "--full-tree", "--long", "-z", tree).split(b"\0")[:-1]:
+        for line in self.run("ls-tree", "--full-tree", "--long", "-z", tree).split(b"\0")[:-1]:
             details, _, name = line.partition(b"\t")
             mode, _, object_id, size = details.split()
             kind = _KINDS_BY_MODE.get(mode, "file")
@@ -57,7 +57,7 @@ class Repository:
 
     def contents(self, entries: Iterable[TreeEntry]) -> Iterator[bytes]:
         wanted = "".join(f"{entry.object_id}\n" for entry in entries)
-        answers = BytesIO(self._run("cat-file", "--batch", feed=wanted.encode()))
+        answers = BytesIO(self.run("cat-file", "--batch", feed=wanted.encode()))
         while header := answers.readline():
             object_id, *_, size = header.decode().split()
             if size == "missing":
@@ -67,15 +67,15 @@ class Repository:
 
     def _is_unborn(self) -> bool:
         try:
-            self._run("rev-parse", "--verify", "--quiet", "HEAD")
+            self.run("rev-parse", "--verify", "--quiet", "HEAD")
         except GitError:
-            return bool(self._line("symbolic-ref", "--quiet", "HEAD"))
+            return bool(self.line("symbolic-ref", "--quiet", "HEAD"))
         return False
 
-    def _line(self, *arguments: str) -> str:
-        return os.fsdecode(self._run(*arguments)).removesuffix("\n")
+    def line(self, *arguments: str) -> str:
+        return os.fsdecode(self.run(*arguments)).removesuffix("\n")
 
-    def _run(self, *arguments: str, feed: bytes = b"") -> bytes:
+    def run(self, *arguments: str, feed: bytes = b"") -> bytes:
         command = ["git", "-C", str(self._folder), *arguments]
         run = subprocess.run(command, input=feed, capture_output=True, env=self._environment)
         if run.returncode:

@@ -5,19 +5,34 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from forgeplan_lsp.engine.checks.body import headings_in, prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
-from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change, editing
 from forgeplan_lsp.engine.syntax.records import Fix
 from forgeplan_lsp.engine.syntax.text import Edit, blank_line_before, insertion, plural, quote
 
 _NO_SCENARIO = "This requirement has no `#### Scenario` that shows it at work."
+# Forgeplan asks only how a heading starts. People write these.
+_USUAL_NAMES = {
+    "API": "API Contracts",
+    "Implementation": "Implementation Phases",
+    "Options": "Options Considered",
+    "Phase": "Phases",
+    "Proposed": "Proposed Direction",
+    "Related": "Related Artifacts",
+    "Risk": "Risks",
+    "Rollback": "Rollback Plan",
+    "Target": "Target Audience",
+}
 
 
 def heading(*names: str) -> Test:
     def test(subject: Subject) -> Iterator[Hit]:
         if not subject.heading(names):
+            usual = _USUAL_NAMES.get(names[0], names[0])
             others = f" (or {', '.join(names[1:])})" if names[1:] else ""
-            message = f"There is no '{names[0]}' section{others}."
-            yield _unseen(subject, names) or Hit(message, subject.title, (_adding(subject, names[:1]),))
+            yield _unseen(subject, names) or _lacking(
+                subject, f"There is no '{usual}' section{others}.", [usual]
+            )
 
     return test
 
@@ -30,7 +45,7 @@ def headings_for(key: str, table: Mapping[tuple[str, ...], tuple[str, ...]]) -> 
             message = (
                 f"`{key}: {value}` calls for sections that Forgeplan does not find: {', '.join(missing)}."
             )
-            yield Hit(message, subject.title, (_adding(subject, missing),))
+            yield _lacking(subject, message, missing)
 
     return test
 
@@ -54,7 +69,7 @@ def success_metrics(subject: Subject) -> Iterator[Hit]:
     if section is None:
         message = "There is no 'Success Metrics' section with a number to reach."
         unseen = _unseen(subject, names)
-        yield unseen._replace(fixes=()) if unseen else Hit(message, subject.title)
+        yield unseen._replace(fixes=()) if unseen else _lacking(subject, message, names[:1])
     elif not re.search(r"[0-9%]|[<>] ", subject.joined(section)):
         yield Hit("Nothing here can be measured: give a number to reach.", subject.heading_span(section))
 
@@ -72,11 +87,20 @@ def requirements_have_scenarios(subject: Subject) -> Iterator[Hit]:
         yield Hit(_NO_SCENARIO, subject.span(unmet))
 
 
-def _adding(subject: Subject, names: Sequence[str]) -> Fix:
-    text, end = subject.artifact.text.value, subject.artifact.markdown.content_end
-    headings = "\n".join(f"## {name}\n" for name in names)
+def appending(artifact: Artifact, markdown: str) -> Change:
+    end = artifact.markdown.content_end
+    return editing(artifact, insertion(end, blank_line_before(artifact.text.value, end) + markdown))
+
+
+def adding_sections(artifact: Artifact, names: Sequence[str]) -> Change:
+    return appending(artifact, "\n".join(f"## {name}\n" for name in names))
+
+
+def _lacking(subject: Subject, message: str, names: Sequence[str]) -> Hit:
     title = f"Add the section{'s' if names[1:] else ''} {', '.join(map(quote, names))}"
-    return Fix(title, editing(subject.artifact, insertion(end, blank_line_before(text, end) + headings)))
+    return Hit(
+        message, subject.title, (Fix(title, adding_sections(subject.artifact, names)),), lacks=tuple(names)
+    )
 
 
 def _unseen(subject: Subject, names: Sequence[str]) -> Hit | None:

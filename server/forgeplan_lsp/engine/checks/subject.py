@@ -25,6 +25,7 @@ class Hit(NamedTuple):
     span: Span
     fixes: tuple[Fix, ...] = ()
     false_alarm: bool = False  # Forgeplan counts it, but a reader would not: it gets no diagnostic
+    lacks: tuple[str, ...] = ()  # the sections that would cure it
 
 
 class Subject(Body):

@@ -68,15 +68,21 @@ def orphan_goals(subject: Subject) -> Iterator[Hit]:
 
 
 def links_drift(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
+    unlinked = [(target.id, span) for target, span in related_but_unlinked(workspace, artifact)]
+    message = (
+        "No link joins this artifact to {}. Add a link, or drop the row. "
+        "A link to evidence, or one that is a dependency, can lower this score."
+    )
+    yield from _naming_all(artifact, unlinked, message)
+
+
+def related_but_unlinked(workspace: Workspace, artifact: Artifact) -> Iterator[tuple[Artifact, Span]]:
     graph, named = workspace.graph, _named_as_related(artifact)
     linked = {artifact.path, *graph.neighbours(artifact.path)} if named else set()
-    unlinked = []
     for name, span in named:
         targets = graph.resolve(name)
         if targets and not any(target.path in linked for target in targets):
-            unlinked.append((targets[0].id, span))
-    message = "No link joins this artifact to {}. Add to `links`, or drop the row."
-    yield from _naming_all(artifact, unlinked, message)
+            yield targets[0], span
 
 
 def _naming_all(artifact: Artifact, named: list[tuple[str, Span]], message: str) -> Iterator[Hit]:

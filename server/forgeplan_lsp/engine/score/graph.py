@@ -1,11 +1,11 @@
 """Who links to whom. A node is a file's path, since two files may hold one id."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
+from forgeplan_lsp.engine.syntax.artifact import Artifact, Link, noted_successor
 from forgeplan_lsp.engine.vocabulary import name_key, nearest
 
 Outcome = Literal["counts", "external", "broken", "ambiguous", "self", "repeated"]
@@ -91,7 +91,8 @@ class Graph:
         reached, seen = [artifact], {artifact.path}
         for old in reached:
             edges = self.outgoing(old.path) + self.incoming(old.path)
-            for other in (self[edge.other] for edge in edges if edge.relation == "supersedes"):
+            linked = [self[edge.other] for edge in edges if edge.relation == "supersedes"]
+            for other in linked + self.resolve(noted_successor(old)):
                 if not other.retired:
                     return other
                 if other.path not in seen and old.status == other.status == "superseded":
@@ -101,6 +102,10 @@ class Graph:
 
     def holders(self, name: str) -> tuple[str, ...]:
         return self._holders.get(name_key(name), ())
+
+    def linked_names(self) -> Iterable[str]:
+        """The key of every link's target, whether anything has it or not."""
+        return self._linkers.keys()
 
     def names_from(self, prefix: str) -> Iterator[str]:
         """Keys of ids and slugs that start with `prefix`, in order."""

@@ -1,5 +1,6 @@
 """One artifact: what its frontmatter says."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -9,6 +10,10 @@ from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
 from forgeplan_lsp.engine.vocabulary import KINDS_OWING_NO_EVIDENCE, RETIRED, is_minted, name_key
+
+# A link between two packs would zero the newer one, so a superseded pack names it in its body.
+SUCCESSOR_NOTE = "Superseded by"
+_SUCCESSOR = re.compile(rf"^{SUCCESSOR_NOTE} ([\w-]++)", re.MULTILINE)
 
 
 class Link(NamedTuple):
@@ -88,3 +93,9 @@ def title_span(artifact: Artifact) -> Span:
     """The body's first top-level heading, or else the id."""
     titles = (heading.span for heading in artifact.markdown.headings() if heading.level == 1)
     return next(titles, artifact.id_span)
+
+
+@once_per_file
+def noted_successor(pack: Artifact) -> str:
+    found = _SUCCESSOR.search(pack.markdown.prose, pack.body_start) if pack.is_evidence else None
+    return found[1] if found else ""

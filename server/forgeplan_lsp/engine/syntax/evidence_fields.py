@@ -59,6 +59,10 @@ class Fields(NamedTuple):
     def complete(self) -> bool:
         return self.verdict is not None and self.stated_level is not None
 
+    @property
+    def is_blank(self) -> bool:
+        return "verdict" not in self.counted
+
     def score(self, level_costs: tuple[float, ...]) -> float:
         costs = level_costs[self.level] + TYPE_COSTS.get(self.type or "", 0.0)
         return max(0.0, round(VERDICT_SCORES[self.verdict or "supports"] - costs, 9))

@@ -1,0 +1,157 @@
+"""Things that an author can pick, each labelled with what it would do to the scores."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple
+
+from forgeplan_lsp.advice.answers import candidates, waiting_pack
+from forgeplan_lsp.advice.moves import Preview
+from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind, renewal_date
+from forgeplan_lsp.edits import lifecycle
+from forgeplan_lsp.edits.drafts import drafting_evidence
+from forgeplan_lsp.edits.links import unlinking
+from forgeplan_lsp.edits.phases import advancing
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.records import Problem
+from forgeplan_lsp.engine.syntax.text import clip
+from forgeplan_lsp.engine.vocabulary import PHASES, suggested_phase
+from forgeplan_lsp.engine.workspace import Workspace
+
+ADVANCE = "forgeplan.phaseAdvance"
+ADD_EVIDENCE = "forgeplan.addEvidence"
+CHOOSE = "forgeplan.choose"
+OPEN_RESULT = "forgeplan.openResult"
+RENUMBER = "forgeplan.renumber"
+TAKE_STEP = "forgeplan.takeStep"
+_JUDGED_FOR_A_LABEL = 200
+_SUCCESSORS_OFFERED = 8
+
+
+class Call(NamedTuple):
+    """A server command and its argument. The protocol layer adds the document's URI."""
+
+    command: str
+    argument: dict[str, Any]
+
+
+class Action(NamedTuple):
+    title: str
+    change: Change | None = None
+    call: Call | None = None
+    problem: Problem | None = None
+    preferred: bool = False
+    kind: str = "quickfix"
+    is_harmless: bool = False  # it only opens or starts a pack, and drops nothing: no need to ask first
+
+
+def taking(step: Step) -> Call:
+    """Has the keys of a step in the result of `next`, which a client may pass just as well."""
+    return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **step.facts})
+
+
+def advance_to(artifact: Artifact, phase: str) -> Call:
+    return Call(ADVANCE, {"id": artifact.handle, "to": phase})
+
+
+@dataclass
+class Offers:
+    """For one request. What an operation would refuse is not offered."""
+
+    workspace: Workspace
+
+    def __post_init__(self) -> None:
+        self.preview = Preview(self.workspace, _JUDGED_FOR_A_LABEL)
+
+    def for_step(self, kind: StepKind, target: Artifact, facts: StepFacts) -> Iterator[Action]:
+        """The ways to take a step of `next`, the likeliest first."""
+        if kind == "add-evidence":
+            yield from self.evidence(target)
+        elif kind == "supersede-evidence":
+            for pack in candidates(self.workspace, target):
+                yield from self._superseding(
+                    target, pack, f"Supersede {target.id} by {pack.id}, which cites it"
+                )
+            yield from self.evidence(target)
+        elif kind == "complete-evidence":
+            yield Action(
+                f"Fill in the result of {target.id}",
+                call=Call(OPEN_RESULT, {"id": target.path}),
+                is_harmless=True,
+            )
+        elif kind == "refresh":
+            yield from self._renewing(target, renewal_date(self.workspace))
+        elif kind == "review":
+            yield from self.activation(target)
+        elif kind == "unlink":
+            yield from self._unlinking(target, facts["unlink"])
+        else:
+            yield from self.phase(target, facts["to"])
+
+    def evidence(self, artifact: Artifact) -> Iterator[Action]:
+        call = Call(ADD_EVIDENCE, {"id": artifact.handle})
+        title = (
+            f"Answer {artifact.id} with a new pack"
+            if artifact.is_evidence
+            else f"Add evidence for {artifact.id}"
+        )
+        if waiting := waiting_pack(self.workspace, artifact):
+            yield Action(f"{title}: fill in {waiting.id}, which is blank", call=call, is_harmless=True)
+            return
+        with suppress(Refusal):
+            effect = self.preview.effect(drafting_evidence(self.workspace, artifact).change)
+            if words := effect.in_brief():
+                title += f" (while blank: {words})"
+            lowers = any(move.rise < 0 or move.after.r_eff < move.before.r_eff for move in effect.moves)
+            yield Action(title, call=call, is_harmless=not lowers)
+
+    def activation(self, artifact: Artifact) -> Iterator[Action]:
+        call = Call("forgeplan.activate", {"id": artifact.path})
+        return self._operation(f"Activate {artifact.id}", call, lambda: lifecycle.activating(artifact))
+
+    def successions(self, old: Artifact) -> Iterator[Action]:
+        """By the newest live artifacts of its kind."""
+        kin = (
+            it
+            for it in self.workspace.artifacts()
+            if it.kind == old.kind and not it.retired and it is not old
+        )
+        for new in list(kin)[::-1][:_SUCCESSORS_OFFERED]:
+            yield from self._superseding(old, new, f"{new.id} {clip(new.title, 40)}".strip())
+
+    def phase(self, artifact: Artifact, to: str) -> Iterator[Action]:
+        title = f"Move phase to {to}"
+        if to == PHASES[-1]:
+            title = "Mark phase done"
+        elif to == suggested_phase(self.workspace.state(artifact).phase):
+            title = f"Advance phase to {to}"
+        with suppress(Refusal):
+            if "phase" in self.workspace.config.fields_in_use:
+                title = self.preview.labelled(title, advancing(self.workspace, artifact, to))
+            yield Action(title, call=advance_to(artifact, to))
+
+    def _superseding(self, old: Artifact, new: Artifact, title: str) -> Iterator[Action]:
+        call = Call("forgeplan.supersede", {"id": old.path, "by": new.path})
+        return self._operation(title, call, lambda: lifecycle.superseding(self.workspace, old, new))
+
+    def _renewing(self, artifact: Artifact, until: date) -> Iterator[Action]:
+        reason = "Checked again, and it still holds."
+        call = Call("forgeplan.renew", {"id": artifact.path, "until": until.isoformat(), "reason": reason})
+        title = f"{artifact.id} still holds: renew it until {until}"
+        yield from self._operation(
+            title, call, lambda: lifecycle.renewing(self.workspace, artifact, until, reason)
+        )
+        yield Action(f"Open {artifact.id}", call=Call(OPEN_RESULT, {"id": artifact.path}))
+
+    def _unlinking(self, source: Artifact, name: str) -> Iterator[Action]:
+        call = Call("forgeplan.unlink", {"id": source.path, "target": name})
+        title = f"Remove the link from {source.id} to {name}"
+        return self._operation(title, call, lambda: unlinking(self.workspace, source, name, None))
+
+    def _operation(self, title: str, call: Call, plan: Callable[[], Proposal]) -> Iterator[Action]:
+        with suppress(Refusal):
+            yield Action(self.preview.labelled(title, plan().change), call=call)

@@ -1,0 +1,106 @@
+"""A new artifact and, where there is none, the workspace around it."""
+
+import re
+from collections.abc import Sequence
+from secrets import token_hex
+
+from forgeplan_lsp.edits.frontmatter import NewLink
+from forgeplan_lsp.edits.links import target_name
+from forgeplan_lsp.edits.numbering import next_id
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.edits.templates import Draft, draft_text
+from forgeplan_lsp.edits.user_text import checked_title
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change, creating, editing
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Edit, Span, printable
+from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
+from forgeplan_lsp.engine.vocabulary import (
+    CONFIG_PATH,
+    FOLDER_KINDS,
+    ID_PREFIXES,
+    IGNORE_PATH,
+    minted_key,
+    tidy_id,
+)
+from forgeplan_lsp.engine.workspace import Workspace
+
+_UNVERSIONED = (
+    "lance/",
+    ".fastembed_cache/",
+    "state/",
+    "trash/",
+    "logs/",
+    "session.yaml",
+    ".lock",
+    ".forgeplan-lsp.*",
+)
+
+
+def drafting(
+    workspace: Workspace, kind: str, title: str, depth: str | None = None, links: Sequence[NewLink] = ()
+) -> Proposal:
+    title = checked_title(title)
+    draft = Draft(next_id(workspace, kind), _key(workspace, kind, title), kind, title, depth, tuple(links))
+    change = creating(draft.path, draft_text(workspace, draft))
+    if not workspace.files:
+        change |= _starting_workspace(workspace)
+    if kind == "evidence":
+        advice = f"Record the result in {draft.path}, with its verdict and congruence_level."
+    else:
+        advice = f"Write the sections of {draft.path}."
+    return Proposal(draft.id, change, advice)
+
+
+def drafting_evidence(workspace: Workspace, artifact: Artifact) -> Proposal:
+    """For a pack, an answer. Its title cites that pack, so that it is later offered as the successor."""
+    title, subjects = f"Evidence for {artifact.id}", [artifact]
+    if artifact.is_evidence:
+        title = f"Answer to {artifact.id}"
+        subjects = [subject for subject in subjects_of(workspace, artifact) if not subject.retired]
+    names = dict.fromkeys(target_name(workspace, subject, must_be_alone=False) for subject in subjects)
+    return drafting(
+        workspace, "evidence", _as_title(title), links=[NewLink(name, "informs") for name in names]
+    )
+
+
+def subjects_of(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+    """What it is evidence for."""
+    linked = (workspace.graph[path] for path in sorted(workspace.graph.neighbours(pack.path)))
+    return [artifact for artifact in linked if not artifact.is_evidence]
+
+
+def filling(workspace: Workspace, empty: File) -> Proposal | None:
+    """The template, for a file that its author has made and named."""
+    folder, _, stem = empty.path.removesuffix(".md").partition("/")
+    kind = FOLDER_KINDS.get(folder, "")
+    if kind not in ID_PREFIXES:
+        return None
+    numbered = re.match(rf"{ID_PREFIXES[kind]}-[0-9]{{1,9}}(?![0-9])", stem, re.IGNORECASE)
+    is_free = numbered and not workspace.graph.holders(numbered[0])
+    name = tidy_id(numbered[0]) if numbered and is_free else next_id(workspace, kind)
+    words = _as_title(re.sub(r"[-_]", " ", stem[numbered.end() if numbered else 0 :])) or "Untitled"
+    title = words[0].upper() + words[1:]
+    draft = Draft(name, _key(workspace, kind, title), kind, title)
+    change = editing(empty, Edit(Span(0, len(empty.text.value)), draft_text(workspace, draft)))
+    return Proposal(name, change, "Write its sections.")
+
+
+def _as_title(text: str) -> str:
+    return " ".join(printable(text).replace("/", " ").split())[: limits.TITLE_CHARS]
+
+
+def _key(workspace: Workspace, kind: str, title: str) -> str | None:
+    has_keys = any(artifact.slug and artifact.key for artifact in workspace.graph.artifacts.values())
+    return minted_key(kind, title, token_hex(16)) if has_keys else None
+
+
+def _starting_workspace(workspace: Workspace) -> Change:
+    around = workspace.surroundings
+    config = creating(
+        CONFIG_PATH, f"version: 1\nproject_name: {yaml_scalar(around.project_name or 'project')}\n"
+    )
+    if IGNORE_PATH in around.entries:
+        return config
+    return config | creating(IGNORE_PATH, "".join(f"/{name}\n" for name in _UNVERSIONED))

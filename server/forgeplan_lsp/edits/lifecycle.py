@@ -1,0 +1,125 @@
+"""Changes of status and expiry, with the transitions that Forgeplan allows."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from forgeplan_lsp.edits.drafts import subjects_of
+from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, setting
+from forgeplan_lsp.edits.links import links_to, target_name
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.edits.user_text import as_prose, checked_reason
+from forgeplan_lsp.engine.checks.sections import appending
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import SUCCESSOR_NOTE, Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.text import listing
+from forgeplan_lsp.engine.workspace import Workspace
+
+_LINKERS_NAMED = 12
+
+
+def activating(artifact: Artifact, *, forced: bool = False) -> Proposal:
+    _require_live(artifact, "activated")
+    if artifact.status == "active":
+        raise Refusal(f"{artifact.id} is active already.", "Nothing needs doing.")
+    command = ("activate", artifact.id, "--force") if forced else ("activate", artifact.id)
+    advice = f"{artifact.id} is in force: what depends on it now rests on its score."
+    return Proposal(artifact.id, setting(artifact, "status", "active"), advice, index_commands=(command,))
+
+
+def superseding(workspace: Workspace, old: Artifact, new: Artifact) -> Proposal:
+    _require_in_force(old, "superseded")
+    if old.path == new.path:
+        raise Refusal(f"{old.id} cannot supersede itself.", "Name its successor.")
+    if new.retired:
+        raise Refusal(f"{new.id} is {new.status}, so it can be no successor.", "Name a live artifact.")
+    if old.is_evidence != new.is_evidence:
+        raise Refusal(
+            "Only a pack can supersede a pack, or be superseded by one.", "Name one of the same kind."
+        )
+    if old.is_evidence:
+        return _superseding_pack(workspace, old, new)
+    change = setting(old, "status", "superseded")
+    if not any(link.relation == "supersedes" for link in links_to(old, new)):
+        change |= adding_links(old, [NewLink(target_name(workspace, new), "supersedes")])
+    warnings = list(_still_linked(workspace, old, new))
+    if new.status == "draft":
+        warnings.append(f"{new.id} is still a draft, so nothing rests on it until it is activated.")
+    command = ("supersede", old.id, "--by", new.id)
+    return Proposal(old.id, change, f"Build on {new.id} from now on.", tuple(warnings), (command,))
+
+
+def deprecating(workspace: Workspace, artifact: Artifact, reason: str) -> Proposal:
+    _require_in_force(artifact, "deprecated")
+    reason = checked_reason(reason)
+    section = f"## Deprecation\n\nReason: {as_prose(reason)}\nDate: {workspace.now:%Y-%m-%d}\n"
+    change = setting(artifact, "status", "deprecated") | appending(artifact, section)
+    warnings, command = tuple(_still_linked(workspace, artifact)), _status_command(artifact, "deprecated")
+    return Proposal(artifact.id, change, f"Build nothing more on {artifact.id}.", warnings, (command,))
+
+
+def renewing(workspace: Workspace, artifact: Artifact, until: date, reason: str) -> Proposal:
+    _require_live(artifact, "renewed")
+    reason, today = checked_reason(reason), workspace.now.date()
+    if until < today:
+        raise Refusal(f"{until} has passed.", f"Name a date from {today} on.")
+    change = setting(artifact, "valid_until", until.isoformat())
+    if artifact.status == "stale":
+        change |= setting(artifact, "status", "active")
+    if not change:
+        raise Refusal(f"{artifact.id} is valid until {until} already.", "Nothing needs doing.")
+    change |= appending(
+        artifact, f"## Renewal ({today})\n\nReason: {as_prose(reason)}\nExtended until: {until}\n"
+    )
+    # Forgeplan renews only what is stale, and makes it active.
+    commands = [("renew", artifact.id, "--until", until.isoformat(), "--reason", reason)]
+    before = [] if artifact.status == "stale" else [_status_command(artifact, "stale")]
+    after = [_status_command(artifact, "draft")] if artifact.status == "draft" else []
+    advice = f"Review {artifact.id} again by {until}."
+    return Proposal(artifact.id, change, advice, index_commands=(*before, *commands, *after))
+
+
+def _superseding_pack(workspace: Workspace, old: Artifact, new: Artifact) -> Proposal:
+    joined = workspace.graph.neighbours(new.path)
+    names = (
+        target_name(workspace, it, must_be_alone=False)
+        for it in subjects_of(workspace, old)
+        if it.path not in joined
+    )
+    note = f"## Supersession\n\n{SUCCESSOR_NOTE} {as_prose(new.handle)} on {workspace.now:%Y-%m-%d}.\n"
+    change = setting(old, "status", "superseded") | appending(old, note)
+    change |= adding_links(new, [NewLink(name, "informs") for name in dict.fromkeys(names)])
+    warnings = []
+    if not evidence_fields(new).complete:
+        warnings.append(f"{new.id} states no verdict or no level yet.")
+    if old.path in joined:
+        warnings.append(
+            f"A link joins {new.id} and {old.id}, so Forgeplan gives {new.id} an R_eff of 0. Unlink them."
+        )
+    advice = f"{new.id} now counts in place of {old.id}."
+    return Proposal(old.id, change, advice, tuple(warnings), (_status_command(old, "superseded"),))
+
+
+def _status_command(artifact: Artifact, status: str) -> tuple[str, ...]:
+    return "update", artifact.id, "--status", status
+
+
+def _require_live(artifact: Artifact, done: str) -> None:
+    if artifact.retired:
+        error = f"{artifact.id} is {artifact.status}, which is final: it cannot be {done}."
+        raise Refusal(error, "Write a new artifact instead.")
+
+
+def _require_in_force(artifact: Artifact, done: str) -> None:
+    """A pack counts even as a draft."""
+    _require_live(artifact, done)
+    if artifact.status == "draft" and not artifact.is_evidence:
+        error = f"{artifact.id} is a draft, and only what is active or stale can be {done}."
+        raise Refusal(error, "Activate it first or, if it was never wanted, delete its file.")
+
+
+def _still_linked(workspace: Workspace, old: Artifact, successor: Artifact | None = None) -> Iterator[str]:
+    sources = (workspace.graph[edge.other] for edge in workspace.graph.incoming(old.path))
+    names = list(dict.fromkeys(it.id for it in sources if not it.retired and it is not successor))
+    if names:
+        yield f"Still linked to {old.id}: {listing(names, _LINKERS_NAMED)}."

@@ -1,0 +1,92 @@
+"""Adding and removing a link."""
+
+from collections.abc import Iterator
+
+from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, removing_links
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.score.trust import rests_on
+from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.text import exact, listing, quote
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS, name_key
+from forgeplan_lsp.engine.workspace import Workspace
+
+_CYCLE_SHOWN = 8
+
+
+def target_name(workspace: Workspace, target: Artifact, *, must_be_alone: bool = True) -> str:
+    """The name by which a link reaches it."""
+    for name in (target.handle, target.slug):
+        if workspace.graph.resolve(name) == [target]:
+            return name
+    if not must_be_alone:
+        return target.handle
+    holders = listing(it.path for it in workspace.graph.resolve(target.handle))
+    raise Refusal(f"{target.handle} is held by more than one file: {holders}.", "Rename one of them first.")
+
+
+def links_to(source: Artifact, target: Artifact) -> list[Link]:
+    return [link for link in source.links if link.key in target.names]
+
+
+def linking(workspace: Workspace, source: Artifact, target: Artifact, relation: str) -> Proposal:
+    if source.path == target.path:
+        raise Refusal(f"{source.id} cannot link to itself.", "Name another artifact as the target.")
+    if any(link.relation == relation for link in links_to(source, target)):
+        return Proposal(source.id, Change(), f"{source.id} already links {relation} to {target.id}.")
+    change = adding_links(source, [NewLink(target_name(workspace, target), relation)])
+    warnings = (
+        *link_warnings(source, target, relation),
+        *_cycle_warning(workspace, source, target, relation),
+    )
+    return Proposal(source.id, change, f"See what limits it now with `next {source.handle}`.", warnings)
+
+
+def unlinking(workspace: Workspace, source: Artifact, name: str, relation: str | None) -> Proposal:
+    """`name` need not be anyone's: a broken link can be removed too."""
+    targets = workspace.graph.resolve(name)
+    keys = {name_key(name), *(key for target in targets for key in target.names)}
+    links = [link for link in source.links if link.key in keys and relation in (None, link.relation)]
+    if links:
+        commands = tuple(("unlink", source.id, it.target, "--relation", it.relation) for it in links)
+        advice = f"See what limits it now with `next {source.handle}`."
+        return Proposal(source.id, removing_links(source, links), advice, index_commands=commands)
+    error = f"{source.id} has no {f'{relation} ' if relation else ''}link to {quote(name)}."
+    if reverse := next((target for target in targets if links_to(target, source)), None):
+        raise Refusal(error, f"{reverse.id} links to it. To remove that link, name {reverse.id} first.")
+    written = listing((f"{link.relation} {link.target}" for link in source.links), 12)
+    raise Refusal(error, f"Its links are: {written}." if written else "It has no links.")
+
+
+def link_warnings(source: Artifact, target: Artifact, relation: str) -> Iterator[str]:
+    if target.retired:
+        yield f"{target.id} is {target.status}, so this link adds nothing to the score."
+    if source.is_evidence and target.is_evidence:
+        yield "Forgeplan scores linked packs by one another, not by their results. Cite it in the body."
+    elif target.is_evidence and (cost := DEPENDENCY_COSTS.get(relation)):
+        yield (
+            f"A link to an active pack costs {exact(cost)}. "
+            f"One from {target.id} that informs {source.id} counts the same evidence at no cost."
+        )
+
+
+def _cycle_warning(workspace: Workspace, source: Artifact, target: Artifact, relation: str) -> Iterator[str]:
+    """Drafts are followed too: the cycle would close when they are activated."""
+    graph = workspace.graph
+    reached = [target.path] if rests_on(source, relation, target) else []
+    came_from = {target.path: source.path}
+    for path in reached:
+        for other, onward in graph.outgoing(path):
+            if other not in came_from and rests_on(graph[path], onward, graph[other]):
+                came_from[other] = path
+                reached.append(other)
+    if source.path not in came_from:
+        return
+    backwards = [source.path, came_from[source.path]]
+    while backwards[-1] != source.path:
+        backwards.append(came_from[backwards[-1]])
+    names = [graph[path].id for path in reversed(backwards)]
+    if len(names) > 2 * _CYCLE_SHOWN:
+        names[_CYCLE_SHOWN:-2] = ["…"]
+    yield f"This closes a dependency cycle: {' → '.join(names)}."

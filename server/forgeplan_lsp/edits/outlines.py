@@ -1,0 +1,96 @@
+"""The sections of each kind's built-in template.
+
+Forgeplan's checks read comments too, so the guidance avoids the words that they look for.
+"""
+
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.checks.table import DEEP, STANDARD_UP
+
+
+class Section(NamedTuple):
+    name: str
+    guidance: str
+    depths: tuple[str, ...] | None = None  # None: all
+    lines: str = ""
+
+
+_RELATED = Section(
+    "Related Artifacts", "What a reader should open next. Only `links` above count for the score."
+)
+_INVARIANTS = Section("Invariants", "What must stay true, whatever changes later.")
+_ROLLBACK = Section("Rollback Plan", "How to undo this, and the sign that it is time to.")
+_RISKS = Section("Risks", "What could go wrong, how likely it is, and what you would do then.", DEEP)
+
+OUTLINES = {
+    "prd": (
+        Section("Problem", "Who is held up, by what, and what that costs them. Write fifty words or more."),
+        Section("Goals", "One bullet for each outcome that would show the problem is solved."),
+        Section("Non-Goals", "What a reader might expect here, and will not get."),
+        Section("Target Audience", "Who will use it, and in which situation.", STANDARD_UP),
+        Section("Functional Requirements", "A checklist with a numbered FR for each item: who can do what."),
+        Section(
+            "Non-Functional Requirements", "Limits on speed, size or safety, each with a figure.", STANDARD_UP
+        ),
+        Section("Acceptance Criteria", "For each requirement, how you will see that it is met.", DEEP),
+        Section("Success Metrics", "The figures to reach, and where you will read them.", DEEP),
+        Section("Stakeholders", "Who decides, who builds and who must be told.", DEEP),
+        Section("Timeline", "The dates that others plan around.", DEEP),
+        Section("Dependencies", "What must exist first, and who provides it.", DEEP),
+        _RISKS,
+        _ROLLBACK._replace(depths=DEEP),
+        _RELATED,
+    ),
+    "epic": (
+        Section("Vision", "How things will stand once all of this is done."),
+        Section("Outcomes", "The results by which the whole will be judged."),
+        Section("Children", "The PRDs, RFCs and ADRs that make it up."),
+        Section("Phases", "The order of the work, and what each stage delivers."),
+        Section("Progress", "What is done, and what is under way."),
+    ),
+    "spec": (
+        Section("Summary", "What this specifies, and for whom."),
+        Section("API Contracts", "Each call or message: its input, its output and its errors."),
+        Section("Data Model", "What is stored, and the rules that it keeps."),
+        _RELATED,
+    ),
+    "rfc": (
+        Section("Summary", "The proposal in a paragraph."),
+        Section("Motivation", "What is wrong with the way things are."),
+        Section("Options Considered", "Each real choice, with what speaks for and against it."),
+        Section("Proposed Direction", "The choice that you recommend, in enough detail to build."),
+        Section("Implementation Phases", "The steps, each of which leaves things working."),
+        _RISKS,
+        _INVARIANTS,
+        _ROLLBACK,
+    ),
+    "adr": (
+        Section("Context", "The facts and pressures that call for a decision."),
+        Section("Decision", "What was decided, in a sentence, and then why."),
+        Section("Consequences", "What this gains, and what it costs."),
+        _INVARIANTS,
+        Section("Preconditions", "What must hold before the decision is acted on."),
+        Section("Postconditions", "What will hold afterwards."),
+        _ROLLBACK,
+        Section("Affected Files", "One bullet for each path or pattern that this governs."),
+    ),
+    "evidence": (
+        Section("Structured Fields", "", lines="verdict:\ncongruence_level:\nevidence_type:"),
+        Section("Measurement", "What you did, where and when, so that another could repeat it."),
+        Section("Result", "What you saw. Then fill in the fields above, whichever way it went."),
+    ),
+    "problem": (
+        Section("Signal", "What was seen, and by whom."),
+        Section("Constraints", "What any solution must respect."),
+        Section("Acceptance Criteria", "How you will know that it is solved."),
+    ),
+    "solution": (
+        Section("Variants", "The ways to solve it, each with its weakest point."),
+        Section("Choice", "Which one you prefer, and on what grounds."),
+    ),
+    "refresh": (
+        Section("What Changed", "What is different since the decision was made."),
+        Section("Conclusion", "Whether it still holds."),
+    ),
+}
+ANY_OTHER_KIND = (Section("Summary", "What a reader should take from this."),)

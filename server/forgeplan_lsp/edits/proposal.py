@@ -1,0 +1,14 @@
+"""What an editing operation means to do."""
+
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.syntax.change import Change
+
+
+class Proposal(NamedTuple):
+    id: str  # of the artifact that it is about, afterwards
+    change: Change
+    next_action: str
+    warnings: tuple[str, ...] = ()
+    # The arguments of each `forgeplan` command that brings its index in line, where a reindex would not.
+    index_commands: tuple[tuple[str, ...], ...] = ()

@@ -1,0 +1,98 @@
+"""The text of a new artifact, from the built-in outline or from the team's own template."""
+
+import re
+from typing import NamedTuple
+
+from forgeplan_lsp.edits.frontmatter import NewLink, link_lines
+from forgeplan_lsp.edits.outlines import ANY_OTHER_KIND, OUTLINES
+from forgeplan_lsp.edits.user_text import as_prose
+from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
+from forgeplan_lsp.engine.syntax.records import File, Problem
+from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
+from forgeplan_lsp.engine.vocabulary import KIND_FOLDERS, file_stem, word
+from forgeplan_lsp.engine.workspace import Workspace
+
+_SLOT = re.compile(r"\{(id|title|date)\}")
+_TOP_LEVEL_ENTRY = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
+_OUR_KEYS = ("id", "slug", "title", "kind", "status", "links")
+
+
+class Draft(NamedTuple):
+    id: str
+    key: str | None
+    kind: str
+    title: str
+    depth: str | None = None  # None: the template's
+    links: tuple[NewLink, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return f"{KIND_FOLDERS[self.kind]}/{file_stem(self.id, self.title, self.key)}.md"
+
+
+def draft_text(workspace: Workspace, draft: Draft) -> str:
+    template = workspace.surroundings.templates.get(draft.kind)
+    if template is None:
+        return _frontmatter(draft, {}) + _heading(draft) + _outline(draft)
+    if template.problems:
+        raise _unusable(template, template.problems[0].message)
+    text = _from_template(template, draft, f"{workspace.now:%Y-%m-%d}")
+    made = parse_file(draft.path, text.encode())
+    if made.problems or not isinstance(made, Artifact):
+        raise _unusable(template, made.problems[0].message)
+    if made.is_evidence and evidence_fields(made).verdict:
+        raise _unusable(template, "It states a verdict, which only a result can.")
+    return text
+
+
+def _unusable(template: File, why: str) -> Refusal:
+    return Refusal(f"The template {template.path} cannot be used. {why}", "Mend it, or move it aside.")
+
+
+def _depth(draft: Draft) -> str:
+    return draft.depth or ("tactical" if draft.kind in ("evidence", "note") else "standard")
+
+
+def _frontmatter(draft: Draft, from_template: dict[str, str]) -> str:
+    entries = {
+        "id": f"id: {draft.id}\n",
+        "slug": f"slug: {draft.key}\n" if draft.key else "",
+        "title": f"title: {yaml_scalar(draft.title)}\n",
+        "kind": f"kind: {draft.kind}\n",
+        "status": "status: draft\n",
+        "depth": f"depth: {_depth(draft)}\n",
+    }
+    ours = (*_OUR_KEYS, "depth") if draft.depth else _OUR_KEYS
+    entries |= {key: entry for key, entry in from_template.items() if key not in ours}
+    if draft.links:
+        entries["links"] = f"links:\n{link_lines(draft.links)}"
+    return f"---\n{''.join(entries.values())}---\n\n"
+
+
+def _heading(draft: Draft) -> str:
+    return f"# {draft.id}: {as_prose(draft.title)}\n\n"
+
+
+def _outline(draft: Draft) -> str:
+    sections = OUTLINES.get(draft.kind, ANY_OTHER_KIND)
+    wanted = (it for it in sections if it.depths is None or _depth(draft) in it.depths)
+    return "\n".join(f"## {it.name}\n\n{it.lines or f'<!-- {it.guidance} -->'}\n" for it in wanted)
+
+
+def _from_template(template: File, draft: Draft, date: str) -> str:
+    def filled(part: str, title: str) -> str:
+        values = {"id": draft.id, "title": title, "date": date}
+        return _SLOT.sub(lambda slot: values[slot[1]], part)
+
+    text, located = template.text, locate_frontmatter(template.text)
+    header, body = (
+        ("", text.value) if isinstance(located, Problem) else (text[located[0]], text.value[located[1] :])
+    )
+    entries = _TOP_LEVEL_ENTRY.split(filled(header, yaml_scalar(draft.title)))
+    by_key = {word(entry.partition(":")[0]): entry for entry in entries if entry.strip()}
+    heading = "" if re.search(r"^# ", body, re.MULTILINE) else _heading(draft)
+    return _frontmatter(draft, by_key) + heading + filled(body.lstrip("\n"), as_prose(draft.title))

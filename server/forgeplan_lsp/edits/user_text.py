@@ -1,0 +1,47 @@
+"""Titles and reasons, made fit to stand in an artifact's body."""
+
+import re
+
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.text import printable
+
+# What would open a comment or a tag, or start the statement of an evidence field.
+_MARKUP = re.compile(r"<(?=[!/?A-Za-z])|[|·](?=[^|·]*[:：|])")
+
+
+def checked_title(written: str) -> str:
+    title = written.strip()
+    if not title:
+        raise Refusal("The title is empty.", "Give the artifact a title.")
+    if len(title) > limits.TITLE_CHARS:
+        raise Refusal(
+            f"The title is longer than the limit of {limits.TITLE_CHARS} characters.", "Shorten it."
+        )
+    if printable(title) != title:
+        raise Refusal("The title holds a newline or another control character.", "Write it on one line.")
+    if "/" in title:
+        raise Refusal("The title holds a slash, and a title names a file.", "Write it without the slash.")
+    return title
+
+
+def checked_reason(written: str) -> str:
+    """On one line, since a second could be taken for a heading or a field."""
+    require_storable(written)
+    reason = printable(" ".join(written.split()))
+    if not reason:
+        raise Refusal("The reason is empty.", "Say why, for whoever reads this later.")
+    return reason
+
+
+def require_storable(reason: str) -> None:
+    try:
+        size = len(reason.encode())
+    except UnicodeEncodeError:
+        raise Refusal("The reason is not valid Unicode.", "Pass it as UTF-8.") from None
+    if size > limits.REASON_BYTES:
+        raise Refusal(f"The reason is {size} bytes long; the limit is {limits.REASON_BYTES}.", "Shorten it.")
+
+
+def as_prose(line: str) -> str:
+    return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", line)

@@ -1,0 +1,20 @@
+"""What a .forgeplan folder holds besides the files that are scored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from forgeplan_lsp.engine.syntax.records import File
+
+TEMPLATE_FOLDER = "templates"
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    project_name: str = ""
+    entries: frozenset[str] = frozenset()  # the names directly in the folder
+    trash: tuple[str, ...] = ()
+    templates: Mapping[str, File] = field(default_factory=dict)  # by kind; with problems if unreadable
+
+    @property
+    def has_index(self) -> bool:
+        return "lance" in self.entries

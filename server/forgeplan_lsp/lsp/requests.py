@@ -1,0 +1,94 @@
+"""A command's argument: which workspace and which file it is about."""
+
+import asyncio
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import quote
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.lsp.served import Served, identity, path_of
+from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.operations.parameters import Json
+from forgeplan_lsp.store.locate import find_root, require_root, root_or_new, roots_near
+
+
+@dataclass
+class Request:
+    session: Session
+    served: Served
+    path: str  # of the file that `uri` names, if any
+    given: Json
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.served.project.workspace
+
+    def with_id(self) -> Json:
+        """The parameters. The file stands in for a missing id, and settles who is meant by a shared one."""
+        file, name = self.served.project.shown(self.path), self.given.get("id")
+        if name is not None:
+            is_this_file = isinstance(name, str) and self.path in self.workspace.graph.holders(name)
+            return self.given | {"id": self.path} if is_this_file else self.given
+        if file is None and role_of(self.path) == "artifact":
+            raise Refusal(f"{self.path} is no longer on disk.", "Save it to bring it back, or close it.")
+        if file and not file.readable:
+            raise Refusal(
+                f"{file.path} cannot be read. {file.problems[0].message}", "Mend that, then try again."
+            )
+        return self.given | {"id": file.path} if isinstance(file, Artifact) else self.given
+
+
+def sole_argument(arguments: tuple[Any, ...]) -> Json:
+    given = {} if arguments in ((), (None,)) else arguments[0]
+    if arguments[1:] or not isinstance(given, dict):
+        raise Refusal("The command takes one argument, an object.", 'Pass one such as {"id": "PRD-001"}.')
+    return given
+
+
+async def missing_root(session: Session, given: Json) -> Path | None:
+    """Where a workspace would start, if the argument is about a folder that has none."""
+    if "uri" not in given and session.search:
+        await asyncio.wait([session.search])
+    if "uri" in given:
+        folder = path_of(str(given["uri"]))
+    else:
+        folder = None if session.workspaces else next(iter(session.folders), None)
+    if folder is None or not folder.is_dir():
+        return None
+    return None if find_root(folder) else root_or_new(folder)
+
+
+async def read_request(session: Session, given: Json) -> Request:
+    uri, path = given.pop("uri", None), ""
+    if uri is None:
+        served = await _only_workspace(session, given.get("id"))
+    elif place := session.place_of(str(uri)):
+        served, path = place
+    elif (file := path_of(str(uri))) and (root := find_root(file)):
+        served = session.serve(root)
+    else:
+        raise Refusal(f"{quote(str(uri))} is in no Forgeplan workspace.", "Open a file under .forgeplan.")
+    await session.complete_interrupted(served)
+    await session.catch_up(served)
+    return Request(session, served, path, given)
+
+
+async def _only_workspace(session: Session, name: Any) -> Served:
+    if session.search and not session.workspaces:
+        await asyncio.wait([session.search])
+    candidates = list(session.workspaces.values()) or [
+        session.serve(require_root((*session.folders, Path())[0]))
+    ]
+    if candidates[1:] and isinstance(name, str):
+        for served in candidates:
+            await served.ready.wait()
+        candidates = [it for it in candidates if it.project.workspace.graph.resolve(name)] or candidates[:1]
+    near = {identity(root) for folder in session.folders for root in roots_near(folder)}
+    candidates = [it for it in candidates if it.open or identity(it.project.root) in near] or candidates
+    if candidates[1:]:
+        raise Refusal("Several Forgeplan workspaces are open.", "Add a `uri` inside the one that you mean.")
+    return candidates[0]

@@ -1,0 +1,148 @@
+"""The operations new, link, unlink and rename."""
+
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from forgeplan_lsp.edits.drafts import drafting
+from forgeplan_lsp.edits.frontmatter import NewLink
+from forgeplan_lsp.edits.links import link_warnings, linking, target_name, unlinking
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.edits.renaming import renaming
+from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import listing, plural, quote
+from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.editing import EditParameters, editing_operation
+from forgeplan_lsp.operations.operation import Operation
+from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find, one_of
+from forgeplan_lsp.store.project import Project
+from forgeplan_lsp.store.provenance import Provenance
+
+_RELATION = f"One of {', '.join(RELATIONS)}."
+
+
+class NewParameters(EditParameters):
+    kind: Annotated[str, Argument("KIND", positional=True)] = Field(
+        description=f"One of {', '.join(ID_PREFIXES)}."
+    )
+    title: Annotated[str, Argument("TITLE", positional=True)] = Field(description="One line, with no slash.")
+    depth: Annotated[str | None, Argument("DEPTH")] = Field(None, description=f"One of {', '.join(DEPTHS)}.")
+    link: Annotated[list[str], Argument("RELATION:ID")] = Field(
+        [], description="Links from the new artifact, each such as informs:PRD-001."
+    )
+
+
+class _Pair(EditParameters, ArtifactParameters):
+    target: Annotated[str, Argument("TARGET", positional=True)] = Field(description="What the link leads to.")
+
+
+class LinkParameters(_Pair):
+    relation: Annotated[str, Argument("RELATION")] = Field(description=_RELATION)
+
+
+class UnlinkParameters(_Pair):
+    relation: Annotated[str | None, Argument("RELATION")] = Field(
+        None, description="Only links of this relation."
+    )
+
+
+class RenameParameters(EditParameters, ArtifactParameters):
+    new_id: Annotated[str, Argument("NEW_ID", positional=True)] = Field(description="An id that nothing has.")
+
+
+def _new(project: Project, wanted: NewParameters) -> Proposal:
+    workspace = project.workspace
+    kind = one_of("kind", wanted.kind, ID_PREFIXES)
+    depth = None if wanted.depth is None else one_of("depth", wanted.depth, DEPTHS)
+    targets = dict.fromkeys(_link_target(workspace, written) for written in wanted.link)
+    links = [NewLink(target_name(workspace, target), relation) for target, relation in targets]
+    proposal = drafting(workspace, kind, wanted.title, depth, links)
+    file = proposal.change.files[0]
+    made = parse_file(file.path, file.after)
+    assert isinstance(made, Artifact)
+    warnings = (warning for target, relation in targets for warning in link_warnings(made, target, relation))
+    return proposal._replace(warnings=tuple(warnings))
+
+
+def _link_target(workspace: Workspace, written: str) -> tuple[Artifact, str]:
+    relation, colon, name = written.partition(":")
+    if not colon:
+        raise Refusal(f"The link {quote(written)} has no relation.", "Write it as in informs:PRD-001.")
+    return find(workspace, name), one_of("relation", relation, RELATIONS)
+
+
+def _link(project: Project, wanted: LinkParameters) -> Proposal:
+    workspace, relation = project.workspace, one_of("relation", wanted.relation, RELATIONS)
+    return linking(workspace, find(workspace, wanted.id), find(workspace, wanted.target), relation)
+
+
+def _unlink(project: Project, wanted: UnlinkParameters) -> Proposal:
+    workspace = project.workspace
+    relation = None if wanted.relation is None else one_of("relation", wanted.relation, RELATIONS)
+    target = find(workspace, wanted.target).handle if wanted.target.endswith(".md") else wanted.target
+    return unlinking(workspace, find(workspace, wanted.id), target, relation)
+
+
+def plan_rename(project: Project, wanted: RenameParameters) -> Proposal:
+    workspace, git = project.workspace, Provenance(project.root)
+    artifact = find(workspace, wanted.id)
+    twins = [other for other in workspace.graph.resolve(artifact.id) if other is not artifact]
+    proposal = renaming(workspace, artifact, wanted.new_id, partial(git.came_with, artifact, twins))
+    root = project.root.resolve()
+    elsewhere = {
+        file: count
+        for file, count in git.mentions(artifact.id).items()
+        if not (file.is_relative_to(root) and file.relative_to(root).as_posix() in workspace.files)
+    }
+    if not elsewhere:
+        return proposal
+    warning = (
+        f"{plural(sum(elsewhere.values()), 'mention')} of {artifact.id} in "
+        f"{plural(len(elsewhere), 'other file')} "
+        f"of the repository will not be renamed: {listing(file.name for file in elsewhere)}."
+    )
+    return proposal._replace(warnings=(*proposal.warnings, warning))
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    editing_operation(
+        name="new",
+        summary="create a draft from its template, with the next free number",
+        guidance="Create a draft artifact or evidence pack with the next free number, then write its "
+        "sections. "
+        "Link a pack to what it is evidence for with informs. Its result is left blank for you to state.",
+        parameters=NewParameters,
+        plan=_new,
+        creates=True,
+    ),
+    editing_operation(
+        name="link",
+        summary="link one artifact to another",
+        guidance="Add a link from id to target. informs, based_on, refines and depends_on make its score "
+        "rest "
+        "on the target's. Link from a pack to what it informs: the reverse costs 0.1.",
+        parameters=LinkParameters,
+        plan=_link,
+    ),
+    editing_operation(
+        name="unlink",
+        summary="remove a link",
+        guidance="Remove the links from id to target. Never unlink weak evidence to raise a score: "
+        "supersede it.",
+        parameters=UnlinkParameters,
+        plan=_unlink,
+    ),
+    editing_operation(
+        name="rename",
+        summary="give an artifact another id, in every link and mention",
+        guidance="Give an artifact another id: in its file and that file's name, its phase state, and every "
+        "link "
+        "and mention in the workspace. Where two files hold the id, pass the path of one.",
+        parameters=RenameParameters,
+        plan=plan_rename,
+    ),
+)

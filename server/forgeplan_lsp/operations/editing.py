@@ -1,0 +1,170 @@
+"""What all operations that edit artifacts share: the preview, the dry run and the write."""
+
+import shlex
+from collections.abc import Callable, Iterator
+from typing import Literal, NotRequired, TypeVar
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.advice.moves import Preview, Standing
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.syntax.change import FileChange
+from forgeplan_lsp.engine.syntax.diff import unified_diff
+from forgeplan_lsp.engine.syntax.text import clip
+from forgeplan_lsp.engine.vocabulary import Bucket
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.operation import Write, Writer
+from forgeplan_lsp.operations.parameters import Parameters
+from forgeplan_lsp.store.changes import changed_meanwhile
+from forgeplan_lsp.store.project import Project
+
+_ABRIDGED_DIFF = 2000
+_ABRIDGED_ITEMS = 10
+_ABRIDGED_WARNING = 600
+
+
+class EditParameters(Parameters):
+    dry_run: bool = Field(False, description="Give the same result, but write nothing.")
+
+
+Wanted = TypeVar("Wanted", bound=EditParameters)
+
+
+class EditedFile(TypedDict):
+    path: str
+    action: Literal["create", "edit", "move"]
+    to: NotRequired[str]
+
+
+class StandingJson(TypedDict):
+    bucket: Bucket | None
+    r_eff: float
+
+
+class Moved(TypedDict):
+    id: str
+    before: StandingJson
+    after: StandingJson
+
+
+class Omitted(TypedDict):
+    files: int
+    moved: int
+    diff_lines: int
+
+
+class Edited(TypedDict):
+    id: str
+    written: bool
+    files: list[EditedFile]
+    diff: str
+    moved: list[Moved]
+    effect: str
+    warnings: list[str]
+    omitted: NotRequired[Omitted]
+    _next_action: str
+
+
+def editing_operation(
+    *,
+    name: str,
+    summary: str,
+    guidance: str,
+    parameters: type[Wanted],
+    plan: Callable[[Project, Wanted], Proposal],
+    creates: bool = False,
+) -> Write[Wanted, Edited]:
+    async def run(writer: Writer, wanted: Wanted) -> Edited:
+        project = writer.project
+        proposal = plan(project, wanted)
+        writer.require_possible(proposal.change)
+        if wanted.dry_run or not proposal.change:
+            return described(project.workspace, proposal, written=False)
+        async with writer.locked():
+            await writer.catch_up()
+            _require_unchanged(project.workspace, proposal)
+            proposal = plan(project, wanted)  # a number may have been taken, or another link written
+            result = described(project.workspace, proposal, written=True)
+            await writer.apply(proposal.change)
+        return result
+
+    return Write(
+        name=name,
+        summary=summary,
+        guidance=f"{guidance} `moved` has the scores that it changes; with dry_run, nothing is written.",
+        parameters=parameters,
+        result=Edited,
+        run=run,
+        abridged=_abridged,
+        only_adds=creates,
+        repeatable=not creates,
+        starts_workspace=creates,
+    )
+
+
+def described(workspace: Workspace, proposal: Proposal, *, written: bool) -> Edited:
+    effect = Preview(workspace).effect(proposal.change)
+    unknown = workspace.config_error and f"Its effect on the scores is not known: {workspace.config_error}"
+    return {
+        "id": proposal.id,
+        "written": written,
+        "files": [_file(file) for file in proposal.change.files],
+        "diff": unified_diff(proposal.change),
+        "moved": [
+            {"id": it.artifact.id, "before": _standing(it.before), "after": _standing(it.after)}
+            for it in effect.moves
+        ],
+        "effect": unknown or effect.sentence(),
+        "warnings": [*proposal.warnings, *_index_warning(workspace, proposal)],
+        "_next_action": proposal.next_action,
+    }
+
+
+def _require_unchanged(workspace: Workspace, proposal: Proposal) -> None:
+    for file in proposal.change.files:
+        current = workspace.files.get(file.path)
+        if file.before is not None and (current is None or current.raw != file.before):
+            raise changed_meanwhile(file.path)
+
+
+def _index_warning(workspace: Workspace, proposal: Proposal) -> Iterator[str]:
+    if not (workspace.surroundings.has_index and proposal.change):
+        return
+    if not proposal.index_commands:
+        yield "Forgeplan's index will not have this until you run `forgeplan reindex`."
+        return
+    commands = " && ".join(shlex.join(["forgeplan", *arguments]) for arguments in proposal.index_commands)
+    yield (
+        f"Forgeplan's index does not pick this up, and its next command on {proposal.id} would write "
+        f"the old value back. Make the same change there with `{commands}`."
+    )
+
+
+def _file(file: FileChange) -> EditedFile:
+    if file.to:
+        return {"path": file.path, "action": "move", "to": file.to}
+    return {"path": file.path, "action": "create" if file.before is None else "edit"}
+
+
+def _standing(standing: Standing) -> StandingJson:
+    return {"bucket": standing.bucket, "r_eff": standing.r_eff}
+
+
+def _abridged(result: Edited) -> Edited:
+    diff, files, moved = result["diff"], result["files"], result["moved"]
+    shown = diff[: diff.rfind("\n", 0, _ABRIDGED_DIFF) + 1]
+    short: Edited = {
+        **result,
+        "files": files[:_ABRIDGED_ITEMS],
+        "diff": shown,
+        "moved": moved[:_ABRIDGED_ITEMS],
+        "warnings": [clip(warning, _ABRIDGED_WARNING) for warning in result["warnings"]],
+    }
+    if short != result:
+        short["omitted"] = {
+            "files": len(files[_ABRIDGED_ITEMS:]),
+            "moved": len(moved[_ABRIDGED_ITEMS:]),
+            "diff_lines": diff.count("\n", len(shown)),
+        }
+    return short

@@ -1,0 +1,133 @@
+"""The operations review, activate, supersede, deprecate and renew."""
+
+from datetime import date
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.advice.readiness import blockers, doubts
+from forgeplan_lsp.edits import lifecycle
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.text import listing, quote
+from forgeplan_lsp.operations.editing import EditParameters, editing_operation
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find
+from forgeplan_lsp.store.project import Project
+
+
+class ActivateParameters(EditParameters, ArtifactParameters):
+    force: bool = Field(False, description="Activate it even if review finds blockers.")
+
+
+class SupersedeParameters(EditParameters, ArtifactParameters):
+    by: Annotated[str, Argument("NEW")] = Field(description="The successor's id, slug or path.")
+
+
+class DeprecateParameters(EditParameters, ArtifactParameters):
+    reason: Annotated[str, Argument("TEXT")] = Field(description="Why. It is added to the artifact's body.")
+
+
+class RenewParameters(DeprecateParameters):
+    until: Annotated[str, Argument("DATE")] = Field(description="The new valid_until, as YYYY-MM-DD.")
+
+
+class Review(TypedDict):
+    id: str
+    can_activate: bool
+    blockers: list[str]
+    warnings: list[str]
+    _next_action: str
+
+
+def _review(project: Project, wanted: ArtifactParameters) -> Review:
+    workspace = project.workspace
+    artifact = find(workspace, wanted.id)
+    found = [blocker.message for blocker in blockers(workspace, artifact)]
+    advice = "Deal with the blockers, then review it again." if found else f"Activate {artifact.id}."
+    if artifact.retired:
+        found, advice = [f"It is {artifact.status}, which is final."], "Write a new artifact instead."
+    elif artifact.status == "active":
+        advice = f"{artifact.id} is active already."
+    warnings = list(doubts(workspace, artifact))
+    return {
+        "id": artifact.id,
+        "can_activate": not found,
+        "blockers": found,
+        "warnings": warnings,
+        "_next_action": advice,
+    }
+
+
+def _activate(project: Project, wanted: ActivateParameters) -> Proposal:
+    workspace = project.workspace
+    artifact = find(workspace, wanted.id)
+    proposal, found = lifecycle.activating(artifact, forced=wanted.force), blockers(workspace, artifact)
+    if found and not wanted.force:
+        error = f"{artifact.id} is not ready. {' '.join(blocker.message for blocker in found)}"
+        raise Refusal(error, "Deal with that or, if you are sure, force it.")
+    forced = [f"Forced past: {listing((blocker.name for blocker in found), 20)}."] if found else []
+    return proposal._replace(warnings=(*forced, *doubts(workspace, artifact)))
+
+
+def _supersede(project: Project, wanted: SupersedeParameters) -> Proposal:
+    workspace = project.workspace
+    return lifecycle.superseding(workspace, find(workspace, wanted.id), find(workspace, wanted.by))
+
+
+def _deprecate(project: Project, wanted: DeprecateParameters) -> Proposal:
+    return lifecycle.deprecating(project.workspace, find(project.workspace, wanted.id), wanted.reason)
+
+
+def _renew(project: Project, wanted: RenewParameters) -> Proposal:
+    try:
+        until = date.fromisoformat(wanted.until.strip())
+    except ValueError:
+        raise Refusal(f"{quote(wanted.until)} is no date.", "Write it as YYYY-MM-DD.") from None
+    return lifecycle.renewing(project.workspace, find(project.workspace, wanted.id), until, wanted.reason)
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="review",
+        summary="show what keeps an artifact from being activated",
+        guidance="Find what blocks an artifact's activation, and what should be known first. Call it before "
+        "activate.",
+        parameters=ArtifactParameters,
+        result=Review,
+        run=_review,
+    ),
+    editing_operation(
+        name="activate",
+        summary="put a draft or stale artifact in force",
+        guidance="Make a draft or stale artifact active, if review passes. What links to it then rests on "
+        "it.",
+        parameters=ActivateParameters,
+        plan=_activate,
+    ),
+    editing_operation(
+        name="supersede",
+        summary="retire an artifact in favour of its successor",
+        guidance="Retire an artifact in favour of a successor. For a weak pack, do so only once the newer "
+        "pack "
+        "really answers it; the newer one is linked in its place, and no verdict is edited.",
+        parameters=SupersedeParameters,
+        plan=_supersede,
+    ),
+    editing_operation(
+        name="deprecate",
+        summary="retire an artifact that has no successor",
+        guidance="Retire an artifact that has no successor, and record why. This is final.",
+        parameters=DeprecateParameters,
+        plan=_deprecate,
+    ),
+    editing_operation(
+        name="renew",
+        summary="move an artifact's expiry on",
+        guidance="Move valid_until on, and record why; a stale artifact becomes active. "
+        "Call it only after you have seen that the artifact still holds.",
+        parameters=RenewParameters,
+        plan=_renew,
+    ),
+)

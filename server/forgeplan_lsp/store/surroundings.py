@@ -1,0 +1,34 @@
+"""Reads what a .forgeplan folder holds besides the files that are scored."""
+
+import os
+from pathlib import Path
+
+from forgeplan_lsp.engine.file_roles import parse_file, unreadable
+from forgeplan_lsp.engine.surroundings import TEMPLATE_FOLDER, Surroundings
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.vocabulary import kind_of
+from forgeplan_lsp.store.disk import read_bytes
+
+
+def read_surroundings(root: Path) -> Surroundings:
+    names = (name for name in _listing(root / TEMPLATE_FOLDER) if name.endswith(".md"))
+    templates = {
+        kind_of(name.removesuffix(".md")): _template(root, f"{TEMPLATE_FOLDER}/{name}") for name in names
+    }
+    return Surroundings(
+        root.parent.name, frozenset(_listing(root)), tuple(_listing(root / "trash")), templates
+    )
+
+
+def _listing(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def _template(root: Path, path: str) -> File:
+    try:
+        return parse_file(path, read_bytes(root / path))
+    except OSError as error:
+        return unreadable(path, f"This cannot be read: {error.strerror}.")
