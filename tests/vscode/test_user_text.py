@@ -36,7 +36,7 @@ def test_markup_stays_text(editor, project):
         window.status.hover()
         expect_as_text(window.page.locator(".workbench-hover", has_text="Click to advance"))
 
-        expect_as_text(window.hover("id: PRD-003").locator(".markdown-hover", has_text="loud"))
+        expect_as_text(window.hover("# PRD-003").locator(".markdown-hover", has_text="loud"))
         window.page.keyboard.press("Escape")
 
         window.status.click()

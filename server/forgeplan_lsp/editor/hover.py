@@ -13,11 +13,13 @@ from forgeplan_lsp.advice.explanations import (
 )
 from forgeplan_lsp.advice.forecast import forecast
 from forgeplan_lsp.advice.plans import plan
+from forgeplan_lsp.diagnostics.verdicts import VerdictSettings, verdict_problems
 from forgeplan_lsp.editor.config_context import config_help
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import is_header, mention_at, rule_place
+from forgeplan_lsp.editor.near_misses import near_misses
 from forgeplan_lsp.engine.rules.config import Rule
-from forgeplan_lsp.engine.rules.verdict import Verdict, shown_verdict
+from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
@@ -28,7 +30,9 @@ from forgeplan_lsp.engine.workspace import Workspace
 _MOST = 8
 
 
-def hover(workspace: Workspace, file: File, offset: int, markup: Markup) -> tuple[str, Span] | None:
+def hover(
+    workspace: Workspace, file: File, offset: int, markup: Markup, settings: VerdictSettings | None = None
+) -> tuple[str, Span] | None:
     if file.path == CONFIG_PATH:
         found = config_help(workspace.config, file.text, offset)
         if found is None:
@@ -38,7 +42,8 @@ def hover(workspace: Workspace, file: File, offset: int, markup: Markup) -> tupl
     if isinstance(file, Artifact) and is_header(file, offset):
         on_link = mention and any(link.span.holds(offset) for link in file.links)
         if not on_link:
-            return _full(workspace, file, markup), file.text.line_span(offset)
+            said_above = _verdict_diagnostic(workspace, file, offset, settings or VerdictSettings())
+            return _full(workspace, file, markup, said_above), file.text.line_span(offset)
     if mention is None:
         return None
     return markup.paragraphs(*(_brief(workspace, it, markup) for it in mention.targets[:_MOST])), mention.span
@@ -66,28 +71,55 @@ def _brief(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
     )
 
 
-def _full(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
+def _full(workspace: Workspace, artifact: Artifact, markup: Markup, said_above: str) -> str:
+    """The first paragraph is all that VS Code has room for under a diagnostic, so it sums up the rest."""
     verdict = shown_verdict(workspace, artifact)
     headline = _headline(workspace, artifact, verdict, markup)
     if verdict is None:
         return headline
 
+    def rule_link(rule: Rule) -> str:
+        return markup.link(rule.name, *rule_place(workspace, rule))
+
     def rule_line(rule: Rule) -> str:
-        return f"{markup.link(rule.name, *rule_place(workspace, rule))} ({rule.action}, {rule.priority})"
+        return f"{rule_link(rule)} ({rule.action}, {rule.priority})"
+
+    def reason(outcome: Outcome) -> str:
+        return markup.text(verdict.reason(outcome))
 
     matched = [rule_line(outcome.rule) for outcome in verdict.matched]
-    if matched:
+    if verdict.winner:
+        headline += f" · {rule_link(verdict.winner)} wins"
         matched[0] += f" {markup.bold('wins')}"
-    unmatched = (f"{rule_line(it.rule)}: {markup.text(verdict.reason(it))}" for it in verdict.unmatched)
-    is_displaced = artifact.is_evidence and verdict.trust.r_eff != workspace.pack_score(artifact)
-    message = limit_sentence(workspace, artifact) if is_displaced else verdict.message
-    return markup.paragraphs(
-        f"{headline} — {markup.text(message)}",
-        _next_step(workspace, verdict, markup),
-        markup.section("Why this score", _why(workspace, verdict, markup)),
-        markup.section("Matched rules", matched),
-        markup.section("Unmatched rules", unmatched),
+    message = _message(workspace, verdict)
+    next_step, step_detail = _next_step(workspace, verdict, markup)
+    misses = (
+        f"{markup.bold(f'Misses {it.rule.action}:')} {rule_link(it.rule)}, as {reason(it)}"
+        for it in near_misses(verdict)
     )
+    return markup.paragraphs(
+        markup.lines(headline, "" if message in said_above else markup.text(message), next_step, *misses),
+        markup.section("Matched rules", matched),
+        markup.section(
+            "Unmatched rules", (f"{rule_line(it.rule)}: {reason(it)}" for it in verdict.unmatched)
+        ),
+        markup.section("Why this score", _why(workspace, verdict, markup)),
+        step_detail,
+    )
+
+
+def _verdict_diagnostic(
+    workspace: Workspace, artifact: Artifact, offset: int, settings: VerdictSettings
+) -> str:
+    """Its text, if it is at this place: an editor shows that along with the hover."""
+    problems = verdict_problems(workspace, artifact, settings, with_related=False)
+    return next((problem.message for problem in problems if problem.span.holds(offset)), "")
+
+
+def _message(workspace: Workspace, verdict: Verdict) -> str:
+    artifact = verdict.artifact
+    is_displaced = artifact.is_evidence and verdict.trust.r_eff != workspace.pack_score(artifact)
+    return limit_sentence(workspace, artifact) if is_displaced else verdict.message
 
 
 def _named(artifact: Artifact, markup: Markup, width: int = 48, span: Span | None = None) -> str:
@@ -95,12 +127,13 @@ def _named(artifact: Artifact, markup: Markup, width: int = 48, span: Span | Non
     return f"{link} {markup.text(clip(artifact.title, width))}".rstrip()
 
 
-def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
+def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> tuple[str, str]:
+    """A line for the summary, and a paragraph of detail."""
     if not verdict.artifact.owes_evidence:
-        return markup.text(f"A {verdict.artifact.kind} owes no evidence.")
+        return markup.text(f"A {verdict.artifact.kind} owes no evidence."), ""
     stages, obstacle = plan(workspace, verdict)
     if not stages:
-        return markup.text(obstacle or "")
+        return markup.text(obstacle or ""), ""
     step, last = stages[0].step, stages[-1]
     if len(stages) == 1:
         label, outcome = "Next:", "That gives"
@@ -109,8 +142,11 @@ def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
     outcome += f" R_eff {exact(last.r_eff)}"
     outcome += f" and {last.bucket}." if last.bucket else "."
     title = markup.link(step.title, step.target, step.target.id_span)
-    sentences = " ".join(filter(None, (step.detail, outcome, obstacle)))
-    return f"{markup.bold(label)} {title}. {markup.text(sentences)}"
+    detail = " ".join(filter(None, (step.detail, obstacle)))
+    return (
+        f"{markup.bold(label)} {title}. {markup.text(outcome)}",
+        f"{markup.bold('About the next step:')} {markup.text(detail)}" if detail else "",
+    )
 
 
 def _why(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[str]:

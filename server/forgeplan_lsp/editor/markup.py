@@ -33,6 +33,10 @@ class Markup:
         lines = [f"- {item}" for item in items]
         return "\n".join([self.bold(title) + ("\n" if self.markdown else ""), *lines]) if lines else ""
 
+    def lines(self, *parts: str) -> str:
+        """One paragraph, which is less tall than a list or a paragraph for each."""
+        return ("  \n" if self.markdown else "\n").join(filter(None, parts))
+
     @staticmethod
     def paragraphs(*parts: str) -> str:
         return "\n\n".join(filter(None, parts))
