@@ -252,6 +252,7 @@ export interface TrustMap {
   limit: string;
   nodes: MapNode[];
   edges: MapEdge[];
+  broken_links: BrokenLink[];
   phases: string[];
   history: PhaseEntry[];
 }
@@ -282,4 +283,9 @@ export interface MapEdge {
   cost: number;
   counted: boolean;
   limiting: boolean;
+}
+export interface BrokenLink {
+  target: string;
+  relation: string;
+  line: number;
 }

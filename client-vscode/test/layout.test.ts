@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { TrustMap } from "../src/protocol";
+import type { DrawnMap } from "../webview/drawnMap";
 import { type Box, layOut } from "../webview/layout";
 import { row } from "./rows";
 
 /** Each link is `from>to`, with a `!` after it on the limiting path. The first id is the subject. */
-function trustMap(links: string[]): TrustMap {
+function trustMap(links: string[]): DrawnMap {
   const edges = links.map((link) => {
     const [from = "", to = ""] = link.replace("!", "").split(">");
     return { from, to, relation: "informs", cost: 0.1, counted: true, limiting: link.endsWith("!") };
@@ -19,19 +19,10 @@ function trustMap(links: string[]): TrustMap {
     counted: true,
     limiting: edges.some(({ from, to, limiting }) => limiting && [from, to].includes(id)),
   }));
-  return {
-    subject: ids[0] ?? "",
-    summary: null,
-    message: null,
-    limit: "",
-    nodes,
-    edges,
-    phases: [],
-    history: [],
-  };
+  return { subject: ids[0] ?? "", nodes, edges };
 }
 
-function assertEveryCardIsClear(map: TrustMap, width: number) {
+function assertEveryCardIsClear(map: DrawnMap, width: number) {
   const layout = layOut(map, width);
   const overlap = (a: Box, b: Box) =>
     a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;

@@ -2,7 +2,7 @@ import { formatScore, joinFacts, knownPhase, leadsWithBucket } from "../src/buck
 import type { ArtifactPlan, Check, RuleSummary } from "../src/protocol";
 import { Headline } from "./Headline";
 import { send } from "./host";
-import { Badge, Icon } from "./parts";
+import { Badge, Icon, RuleName } from "./parts";
 
 export function CheckPage({ uri, check, plan }: { uri: string; check: Check; plan: ArtifactPlan | null }) {
   const { artifact, winning_rule: winner } = check;
@@ -61,7 +61,8 @@ function Steps({ steps, obstacle }: ArtifactPlan) {
 }
 
 function Findings({ uri, check }: { uri: string; check: Check }) {
-  const all = [...check.problems, ...check.findings.map((finding) => ({ ...finding, code: finding.rule }))];
+  const faults = check.findings.filter(({ false_alarm }) => !false_alarm);
+  const all = [...check.problems, ...faults.map((finding) => ({ ...finding, code: finding.rule }))];
   if (all.length === 0) return null;
   return (
     <section>
@@ -88,7 +89,7 @@ function RuleOutcomes({ check }: { check: Check }) {
   const row = (rule: RuleSummary, icon: string, outcome: string) => (
     <li key={rule.name} class={icon === "close" ? "unmatched" : "matched"}>
       <Icon name={icon} />
-      <strong>{rule.name}</strong>
+      <RuleName name={rule.name} />
       <span class="aside">
         <span class="muted">priority {rule.priority}</span> <Badge bucket={rule.action} muted={muted} />
       </span>

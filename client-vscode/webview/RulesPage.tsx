@@ -2,7 +2,7 @@ import { formatScore } from "../src/buckets";
 import type { Rules } from "../src/protocol";
 import { conditionText } from "./conditionText";
 import { send } from "./host";
-import { Badge } from "./parts";
+import { Badge, RuleName } from "./parts";
 
 const ADJUSTED_BY_DEPTH = "exploit_reff";
 
@@ -37,7 +37,7 @@ export function RulesPage({ rules, thresholds = {}, depth_adjustments = {}, has_
           .map(({ name, priority, action, condition, message, source }) => (
             <li key={name}>
               <span class="muted">{priority}</span>
-              <strong>{name}</strong>
+              <RuleName name={name} />
               <span class="aside">
                 <span class="muted">{source === "config" ? "config.yaml" : "built in"}</span>{" "}
                 <Badge bucket={action} />

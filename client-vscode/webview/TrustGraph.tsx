@@ -9,7 +9,8 @@ import {
   verdictIcon,
   verdictName,
 } from "../src/buckets";
-import type { MapNode, TrustMap } from "../src/protocol";
+import type { MapEdge, MapNode } from "../src/protocol";
+import type { DrawnMap, DrawnNode, MissingNode } from "./drawnMap";
 import { send } from "./host";
 import { type Box, edgeLabel, type Layout, layOut, type Point } from "./layout";
 import { classes, Icon } from "./parts";
@@ -17,7 +18,7 @@ import { classes, Icon } from "./parts";
 // Any smaller and the text is hard to read, so a wider graph scrolls instead.
 const MIN_ZOOM = 0.8;
 
-export function TrustGraph({ map }: { map: TrustMap }) {
+export function TrustGraph({ map }: { map: DrawnMap }) {
   const frame = useRef<HTMLDivElement>(null);
   const [available, setAvailable] = useState(0);
   useLayoutEffect(() => {
@@ -78,14 +79,21 @@ function Drawing({ layout, zoom }: { layout: Layout; zoom: number }) {
           {describeTray(tray.nodes)}
         </div>
       ))}
-      {cards.map((card) => (
-        <Card key={card.node.uri} {...card} />
-      ))}
+      {cards.map(({ node, ...place }) =>
+        node.role === "missing" ? (
+          <MissingCard key={node.uri} node={node} {...place} />
+        ) : (
+          <Card key={node.uri} node={node} {...place} />
+        ),
+      )}
     </div>
   );
 }
 
-function Card({ node, edge, ...box }: Layout["cards"][number]) {
+/** A card in a tray has no arrow of its own, so it is given the edge to describe. */
+type CardProps<Node> = Box & { node: Node; edge?: MapEdge };
+
+function Card({ node, edge, ...box }: CardProps<MapNode>) {
   const score = node.retired ? null : (node.own_score ?? node.r_eff);
   const facts = joinFacts(
     node.note,
@@ -127,12 +135,36 @@ function Card({ node, edge, ...box }: Layout["cards"][number]) {
   );
 }
 
-function describeTray(nodes: MapNode[]): string {
-  const packs = nodes.filter(({ role }) => role === "evidence").length;
-  const dependencies = nodes.length - packs;
+function MissingCard({ node, edge, ...box }: CardProps<MissingNode>) {
+  const description = `${node.id}: a broken link. No readable artifact has this id or slug.`;
+  return (
+    <button
+      type="button"
+      class={classes({ card: true, compact: Boolean(edge), missing: true, "left-out": true })}
+      style={placed(box)}
+      title={description}
+      aria-label={description}
+      onClick={() => send({ kind: "open", ...node.link })}
+    >
+      <span class="name">
+        <Icon name="debug-disconnect" />
+        <strong>{node.id}</strong>
+      </span>
+      <span class="title">No such artifact</span>
+      <span class="detail">
+        <span>{joinFacts("broken link", edge ? edge.relation : null)}</span>
+      </span>
+    </button>
+  );
+}
+
+function describeTray(nodes: DrawnNode[]): string {
+  const count = (role: DrawnNode["role"]) => nodes.filter((node) => node.role === role).length;
+  const [packs, dependencies, missing] = [count("evidence"), count("dependency"), count("missing")];
   return joinFacts(
     packs > 0 && `${packs} evidence`,
     dependencies > 0 && `${dependencies} ${dependencies === 1 ? "dependency" : "dependencies"}`,
+    missing > 0 && `${missing} broken`,
     "weakest first",
   );
 }

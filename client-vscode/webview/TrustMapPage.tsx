@@ -1,11 +1,14 @@
+import { useMemo } from "preact/hooks";
 import { joinFacts } from "../src/buckets";
 import type { TrustMap } from "../src/protocol";
+import { drawnMap } from "./drawnMap";
 import { Headline } from "./Headline";
 import { send } from "./host";
 import { PhaseHistory, PhaseTrack } from "./Phases";
 import { TrustGraph } from "./TrustGraph";
 
 export function TrustMapPage({ map }: { map: TrustMap }) {
+  const drawn = useMemo(() => drawnMap(map), [map]);
   const subject = map.nodes.find(({ uri }) => uri === map.subject);
   if (!subject) return null;
   return (
@@ -31,10 +34,10 @@ export function TrustMapPage({ map }: { map: TrustMap }) {
           Rests on
           <span class="legend">
             {map.edges.some(({ limiting }) => limiting) && <span class="limiting">sets R_eff</span>}
-            {map.edges.some(({ counted }) => !counted) && <span class="left-out">left out</span>}
+            {drawn.edges.some(({ counted }) => !counted) && <span class="left-out">left out</span>}
           </span>
         </h2>
-        <TrustGraph map={map} />
+        <TrustGraph map={drawn} />
         {map.nodes.length === 1 && (
           <p class="muted centered">
             No evidence or dependency is linked.{" "}

@@ -1,7 +1,8 @@
 // Places the trust map's cards and edges in a panel that is usually narrow and may be as tall as it likes.
 import { Graph, layout as runDagre } from "@dagrejs/dagre";
 import { formatScore } from "../src/buckets";
-import type { MapEdge, MapNode, TrustMap } from "../src/protocol";
+import type { MapEdge } from "../src/protocol";
+import type { DrawnMap, DrawnNode } from "./drawnMap";
 
 export interface Point {
   x: number;
@@ -16,15 +17,15 @@ export interface Box extends Point {
 export interface Layout {
   width: number;
   height: number;
-  cards: (Box & { node: MapNode; edge?: MapEdge })[];
-  trays: (Box & { nodes: MapNode[] })[];
+  cards: (Box & { node: DrawnNode; edge?: MapEdge })[];
+  trays: (Box & { nodes: DrawnNode[] })[];
   links: { edge: MapEdge; points: Point[]; label?: Point & { text: string } }[];
 }
 
 /** Neighbours of one node that lead nowhere else. They share a grid, and one edge leads to it. */
 interface Tray {
   parent: string;
-  members: { node: MapNode; edge: MapEdge }[];
+  members: { node: DrawnNode; edge: MapEdge }[];
 }
 
 const CARD_WIDTHS = [244, 228, 212, 196, 180, 164, 152];
@@ -35,7 +36,7 @@ const TRAY_HEADING = 30;
 const MARGIN = 4;
 const LABEL = { characterWidth: 6, height: 16 };
 
-export function layOut(map: TrustMap, available: number): Layout {
+export function layOut(map: DrawnMap, available: number): Layout {
   let narrowest: Layout | undefined;
   for (const candidate of candidates(map, available)) {
     if (candidate.width <= available) return candidate;
@@ -45,7 +46,7 @@ export function layOut(map: TrustMap, available: number): Layout {
 }
 
 /** From the roomiest arrangement to the tightest. */
-function* candidates(map: TrustMap, available: number): Generator<Layout> {
+function* candidates(map: DrawnMap, available: number): Generator<Layout> {
   const trays = findTrays(map);
   const largest = Math.max(0, ...trays.map(({ members }) => members.length));
   const widthsFor = (columns: number) => CARD_WIDTHS.filter((width) => columns * (width + GAP) < available);
@@ -58,7 +59,7 @@ function* candidates(map: TrustMap, available: number): Generator<Layout> {
   yield arrange(map, trays, Math.min(...CARD_WIDTHS), 1);
 }
 
-function findTrays({ nodes, edges, subject }: TrustMap): Tray[] {
+function findTrays({ nodes, edges, subject }: DrawnMap): Tray[] {
   const trays = new Map<string, Tray>();
   for (const node of nodes) {
     const touching = edges.filter(({ from, to }) => from === node.uri || to === node.uri);
@@ -69,12 +70,12 @@ function findTrays({ nodes, edges, subject }: TrustMap): Tray[] {
     tray.members.push({ node, edge });
     trays.set(edge.from, tray);
   }
-  const strength = ({ counted, score, r_eff }: MapNode) => (counted ? (score ?? r_eff ?? 0) : 2);
+  const strength = (node: DrawnNode) => (node.counted ? (node.score ?? node.r_eff ?? 0) : 2);
   for (const { members } of trays.values()) members.sort((a, b) => strength(a.node) - strength(b.node));
   return [...trays.values()].filter(({ members }) => members.length > 1);
 }
 
-function arrange(map: TrustMap, trays: Tray[], cardWidth: number, maxColumns: number): Layout {
+function arrange(map: DrawnMap, trays: Tray[], cardWidth: number, maxColumns: number): Layout {
   const inTray = new Set(trays.flatMap(({ members }) => members.map(({ node }) => node.uri)));
   const nodes = map.nodes.filter(({ uri }) => !inTray.has(uri));
   const edges = map.edges.filter(({ to }) => !inTray.has(to));

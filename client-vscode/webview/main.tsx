@@ -1,9 +1,9 @@
 // Renders whichever page the extension sends. Preact makes every string a text node.
 import { render } from "preact";
-import type { Page } from "../src/panels/pages";
+import type { Page, PageUpdate } from "../src/panels/pages";
 import { CheckPage } from "./CheckPage";
 import { HistoryPage } from "./HistoryPage";
-import { send } from "./host";
+import { remember, send } from "./host";
 import { Icon } from "./parts";
 import { RulesPage } from "./RulesPage";
 import { TrustMapPage } from "./TrustMapPage";
@@ -31,7 +31,8 @@ function View({ page }: { page: Page }) {
 
 let shown = "";
 
-window.addEventListener("message", ({ data: page }: MessageEvent<Page>) => {
+window.addEventListener("message", ({ data: { page, address } }: MessageEvent<PageUpdate>) => {
+  remember(address);
   // An update to the same page keeps the reader's place; another page starts at its top.
   const identity = `${page.kind} ${page.kind === "trustMap" ? page.map.subject : "uri" in page && page.uri}`;
   render(<View page={page} />, document.querySelector("main") as HTMLElement);

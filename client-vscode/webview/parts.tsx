@@ -12,6 +12,11 @@ export function classes(flags: Record<string, boolean>): string {
     .join(" ");
 }
 
+/** A name that is too long for its line wraps after an underscore. */
+export function RuleName({ name }: { name: string }) {
+  return <strong>{name.split(/(?<=_)/).flatMap((word) => [word, <wbr key={word} />])}</strong>;
+}
+
 /** A `muted` badge names a bucket without its color. */
 export function Badge({ bucket, muted }: { bucket: Bucket | null; muted?: boolean }) {
   return (

@@ -2,7 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.vscode.workspaces import write_evidence
+from tests.vscode.workspaces import write_artifact, write_evidence
+from tests.workspaces import cli
 
 
 def test_the_map_marks_the_limiting_path_and_follows_clicks_and_typing(window):
@@ -44,3 +45,33 @@ def test_fifty_neighbours_fit_the_panel_at_full_size(editor, project):
         )
         window.card("EVID-148").click()
         expect(window.active_tab).to_contain_text("EVID-148")
+
+
+def test_panels_show_a_broken_link_but_no_false_alarm_and_outlast_a_reload(editor, project):
+    links = [{"target": "RFC-404", "relation": "based_on"}]
+    body = "The workflow reads ${{ github.sha }} for the build.\n"
+    write_artifact(project, "prds", "PRD-003", body, links=links)
+    findings = cli(project, "fpf", "check", "PRD-003", "--json").json["findings"]
+    faults = [finding["rule"] for finding in findings if not finding["false_alarm"]]
+    [false_alarm] = [finding["rule"] for finding in findings if finding["false_alarm"]]
+
+    with editor.window(project) as window:
+        page = window.webview.locator("main")
+        window.open("PRD-003")
+        window.keep_tab()
+        window.run("Forgeplan: Show Trust Map")
+        expect(window.card("RFC-404")).to_contain_text("broken link")
+        window.card("RFC-404").click()
+        expect(window.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 5,")
+
+        window.run("Forgeplan: Check Artifact")
+        expect(page).to_contain_text(faults[0])
+        expect(page).not_to_contain_text(false_alarm)
+
+        # Neither panel can take its subject from this file.
+        window.open_path(project / ".forgeplan" / "config.yaml")
+        window.reload()
+        expect(page.locator("h1")).to_contain_text("PRD-003")
+        expect(page).to_contain_text("Quality")
+        window.page.locator(".tab", has_text="Trust Map").click()
+        expect(window.card("RFC-404")).to_be_visible()

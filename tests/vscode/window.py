@@ -83,6 +83,22 @@ class Window:
         self.page.keyboard.press("ControlOrMeta+i")
         return self.editor.locator(".monaco-hover:visible")
 
+    def reload(self) -> None:
+        with self.page.expect_event("load"):
+            self.run("Developer: Reload Window")
+
+    def resize_second_group(self, width: int) -> None:
+        box = self.page.locator(".editor-group-container").nth(1).bounding_box()
+        assert box
+        middle = box["y"] + box["height"] / 2
+        self.page.mouse.move(box["x"] - 1, middle)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] - 1 + box["width"] - width, middle, steps=3)
+        self.page.mouse.up()
+        expect(self.webview.locator("html")).to_have_js_property(
+            "ownerDocument.defaultView.innerWidth", width
+        )
+
     def show_side_bar(self) -> None:
         self.page.locator('.activitybar .action-label[aria-label^="Forgeplan"]').click()
         expect(self.page.locator(".sidebar .title-label")).to_contain_text("Forgeplan")

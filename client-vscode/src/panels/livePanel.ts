@@ -5,9 +5,10 @@ import type { CurrentFile } from "../currentFile";
 import { forgeplanFolder } from "../documents";
 import { errorText, plainText } from "../plainText";
 import { createConfig } from "./createConfig";
-import type { Page, PageRequest } from "./pages";
+import type { Page, PageAddress, PageRequest, PageUpdate } from "./pages";
 
 export interface PageSource {
+  kind: PageAddress["kind"];
   /** The artifact or the .forgeplan folder that the page is about. */
   subject?: vscode.Uri;
   load(): Promise<{ title: string; page: Page }>;
@@ -68,7 +69,8 @@ export class LivePanel implements vscode.Disposable {
     }));
     if (panel !== this.panel || source !== this.source) return;
     panel.title = plainText(title);
-    await panel.webview.postMessage(page);
+    const address = { kind: source.kind, subject: source.subject?.toString() };
+    await panel.webview.postMessage({ page, address } satisfies PageUpdate);
   });
 
   dispose(): void {

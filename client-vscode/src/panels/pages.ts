@@ -8,6 +8,17 @@ export type Page =
   | { kind: "rules"; rules: Rules }
   | { kind: "history"; uri: string; state: PhaseState };
 
+/** Enough to ask for a page again. VS Code keeps it with the panel while the window reloads. */
+export interface PageAddress {
+  kind: Exclude<Page["kind"], "notice">;
+  subject?: string;
+}
+
+export interface PageUpdate {
+  page: Page;
+  address: PageAddress;
+}
+
 export type PageRequest =
   | { kind: "ready" }
   /** `line` starts at 1. */

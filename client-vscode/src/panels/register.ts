@@ -5,7 +5,8 @@ import { mayBeArtifact, throughLink } from "../documents";
 import type { Overview } from "../overview";
 import type { Server } from "../server/server";
 import { LivePanel } from "./livePanel";
-import { trustMapSource } from "./sources";
+import type { PageAddress } from "./pages";
+import { sourceAt, trustMapSource } from "./sources";
 
 export interface Panels {
   trustMap: LivePanel;
@@ -42,7 +43,19 @@ export function registerPanels(
     server.onDidChangeState(({ name }) => name === "running" && followEditor()),
     overview.onDidRevise(refresh),
     vscode.window.registerWebviewPanelSerializer("forgeplan.trustMap", {
-      deserializeWebviewPanel: async (panel) => trustMap.adopt(panel),
+      async deserializeWebviewPanel(panel, address?: PageAddress) {
+        trustMap.follow(sourceAt(server, address) ?? trustMapSource(server));
+        followEditor();
+        trustMap.adopt(panel);
+      },
+    }),
+    vscode.window.registerWebviewPanelSerializer("forgeplan.report", {
+      async deserializeWebviewPanel(panel, address?: PageAddress) {
+        const source = sourceAt(server, address);
+        if (!source) return panel.dispose();
+        report.follow(source);
+        report.adopt(panel);
+      },
     }),
   );
   return { trustMap, report };

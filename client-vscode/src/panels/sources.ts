@@ -1,16 +1,20 @@
 // What each page asks of the server.
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import { leadsWithBucket } from "../buckets";
 import type { ArtifactPlan } from "../protocol";
 import type { Server } from "../server/server";
 import type { PageSource } from "./livePanel";
+import type { PageAddress } from "./pages";
 
 export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource {
   return {
+    kind: "trustMap",
     subject,
     async load() {
       const map = subject && (await server.trustMap(subject));
-      if (map) return { title: "Trust Map", page: { kind: "trustMap", map } };
+      if (map) {
+        return { title: "Trust Map", page: { kind: "trustMap", map } };
+      }
       const text = subject
         ? "This file is not an artifact yet. It needs a frontmatter that parses, with an id."
         : "Open an artifact to see the evidence and dependencies that it rests on.";
@@ -22,6 +26,7 @@ export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource
 export function checkSource(server: Server, subject: vscode.Uri): PageSource {
   const uri = subject.toString();
   return {
+    kind: "check",
     subject,
     async load() {
       const check = await server.call("fpfCheck", { uri });
@@ -33,6 +38,7 @@ export function checkSource(server: Server, subject: vscode.Uri): PageSource {
 
 export function rulesSource(server: Server, subject: vscode.Uri): PageSource {
   return {
+    kind: "rules",
     subject,
     async load() {
       const rules = await server.call("fpfRules", { uri: subject.toString() });
@@ -44,10 +50,19 @@ export function rulesSource(server: Server, subject: vscode.Uri): PageSource {
 export function historySource(server: Server, subject: vscode.Uri): PageSource {
   const uri = subject.toString();
   return {
+    kind: "history",
     subject,
     async load() {
       const state = await server.call("phase", { uri });
       return { title: `Phases of ${state.artifact_id}`, page: { kind: "history", uri, state } };
     },
   };
+}
+
+const SOURCES = { trustMap: trustMapSource, check: checkSource, rules: rulesSource, history: historySource };
+
+/** A panel that never showed a page has no address. */
+export function sourceAt(server: Server, address?: PageAddress): PageSource | undefined {
+  if (!address?.subject) return undefined;
+  return SOURCES[address.kind]?.(server, vscode.Uri.parse(address.subject));
 }

@@ -1,6 +1,6 @@
 """What one artifact rests on, as nodes and edges."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal
@@ -36,6 +36,12 @@ MapEdge = TypedDict(
 )
 
 
+class BrokenLink(TypedDict):
+    target: str
+    relation: str
+    line: int
+
+
 class TrustMap(TypedDict):
     subject: str
     message: str | None
@@ -43,6 +49,7 @@ class TrustMap(TypedDict):
     limit: str
     nodes: list[MapNode]
     edges: list[MapEdge]
+    broken_links: list[BrokenLink]
     phases: list[str]
     history: list[PhaseEntry]
 
@@ -58,9 +65,17 @@ def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], s
         "limit": limit_sentence(workspace, subject),
         "nodes": list(drawing.nodes.values()),
         "edges": list(drawing.edges.values()),
+        "broken_links": list(islice(_broken_links(workspace, subject), _NEIGHBOURS_SHOWN)),
         "phases": list(PHASES),
         "history": list(workspace.state(subject).history),
     }
+
+
+def _broken_links(workspace: Workspace, subject: Artifact) -> Iterator[BrokenLink]:
+    for link, outcome, _ in workspace.graph.judged_links(subject):
+        if outcome == "broken":
+            line = subject.text.line_of(link.span.start) + 1
+            yield {"target": link.target, "relation": link.relation, "line": line}
 
 
 @dataclass
