@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { registerExampleLanding } from "./commands/openExample";
 import { registerCommands } from "./commands/register";
 import { CurrentFile } from "./currentFile";
 import { isServed, windowHasWorkspace } from "./documents";
@@ -11,6 +12,7 @@ import { registerEditorMenus } from "./views/editorMenus";
 import { registerNextStepsView } from "./views/nextStepsView";
 import { registerServerStatus } from "./views/serverStatus";
 import { registerStatusBar } from "./views/statusBar";
+import { registerWalkthrough } from "./walkthrough";
 
 let stopServer: (() => Promise<void>) | undefined;
 
@@ -31,6 +33,8 @@ export function activate(context: vscode.ExtensionContext): void {
     registerArtifactsView(overview, context.workspaceState),
     registerNextStepsView(server, overview),
     registerSuggestWhileTyping(server, log),
+    registerExampleLanding(context),
+    registerWalkthrough(overview),
     startWhenNeeded(server),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("forgeplan.server") && server.state.name !== "idle") server.restart();

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { leadsWithBucket } from "../buckets";
 import type { ArtifactPlan } from "../protocol";
 import type { Server } from "../server/server";
+import { tickWalkthrough } from "../walkthrough";
 import type { PageSource } from "./livePanel";
 import type { PageAddress } from "./pages";
 
@@ -13,6 +14,7 @@ export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource
     async load() {
       const map = subject && (await server.trustMap(subject));
       if (map) {
+        tickWalkthrough("trust");
         return { title: "Trust Map", page: { kind: "trustMap", map } };
       }
       const text = subject

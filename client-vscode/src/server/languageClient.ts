@@ -9,8 +9,9 @@ import {
   RevealOutputChannelOn,
   ShowMessageNotification,
 } from "vscode-languageclient/node";
-import { isServed, SYNCED_DOCUMENTS } from "../documents";
+import { isServed, mayBeArtifact, SYNCED_DOCUMENTS } from "../documents";
 import { plainText } from "../plainText";
+import { tickWalkthrough } from "../walkthrough";
 import type { LastingCommands } from "./lastingCommands";
 import type { PendingRequests } from "./pendingRequests";
 
@@ -42,6 +43,11 @@ export function createClient(
         // Ordinary Markdown must never wait for this server.
         if (isAboutOtherDocument(params)) return null as never;
         return requests.track(next(type, params, token));
+      },
+      async provideHover(document, position, token, next) {
+        const hover = await next(document, position, token);
+        if (hover && mayBeArtifact(document.uri)) tickWalkthrough("verdict");
+        return hover;
       },
       async provideCodeActions(document, range, context, token, next) {
         const actions = await next(document, range, context, token);

@@ -6,6 +6,7 @@ import type { Overview, Workspace } from "../overview";
 import { errorText } from "../plainText";
 import type { RankedStep, WorkspacePlan } from "../protocol";
 import type { Server } from "../server/server";
+import { tickWalkthrough } from "../walkthrough";
 import { coloredIcon, createTree, openCommand, perWorkspace, type TreeNode } from "./treeItems";
 
 const VIEW_ID = "forgeplan.nextSteps";
@@ -25,6 +26,7 @@ export function registerNextStepsView(server: Server, overview: Overview): vscod
       if (!view.visible || answers.get(workspace.uri)?.revision === workspace.revision) continue;
       answers.set(workspace.uri, { revision: workspace.revision, nodes: await ask(server, workspace) });
       refresh();
+      tickWalkthrough("advance");
     }
   });
 
