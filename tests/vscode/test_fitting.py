@@ -1,6 +1,7 @@
 """What matters can be read without scrolling a hover or widening a pane."""
 
 import re
+from itertools import pairwise
 
 from playwright.sync_api import expect
 
@@ -47,13 +48,14 @@ def expect_the_summary_in_view(hover, message):
 
 
 def test_the_hover_shows_the_winner_and_the_nearest_misses_without_scrolling(editor, project):
-    # Each link on the way to the limit adds a line to the diagnostic above the hover.
-    write_artifact(
-        project, "prds", "PRD-003", status="draft", links=[{"target": "RFC-002", "relation": "based_on"}]
-    )
-    write_artifact(project, "rfcs", "RFC-002", links=[{"target": "RFC-001", "relation": "refines"}])
-    write_evidence(project, "EVID-005", informs="PRD-003")
-    write_evidence(project, "EVID-006", informs="RFC-002")
+    # The server names each link on the way to the limit, and VS Code puts those above the hover.
+    chain = ["PRD-003", "RFC-004", "RFC-003", "RFC-002", "RFC-001"]
+    for number, (source, target) in enumerate(pairwise(chain), start=5):
+        folder, status = ("prds", "draft") if source == "PRD-003" else ("rfcs", "active")
+        write_artifact(
+            project, folder, source, status=status, links=[{"target": target, "relation": "refines"}]
+        )
+        write_evidence(project, f"EVID-{number:03}", informs=source)
     with editor.window(project) as window:
         expect_verdict(window)
         for line in ("id: PRD-001", "# PRD-001"):
@@ -64,7 +66,7 @@ def test_the_hover_shows_the_winner_and_the_nearest_misses_without_scrolling(edi
         window.page.mouse.move(0, 0)  # or it rests on a tab, whose tooltip covers the id
         expect(window.editor.locator(".squiggly-warning").first).to_be_attached()
         hover = window.hover("id: PRD-003")
-        expect(hover).to_contain_text("Through RFC-002")
+        expect(hover).to_contain_text("EVID-002 scores 0.00")
         expect_the_summary_in_view(hover, "still a hypothesis")
 
 

@@ -14,6 +14,7 @@ import { plainText } from "../plainText";
 import { tickWalkthrough } from "../walkthrough";
 import type { LastingCommands } from "./lastingCommands";
 import type { PendingRequests } from "./pendingRequests";
+import { shortenVerdicts } from "./shortVerdicts";
 
 /** Logs its errors without a notification for each: `Server` reports a failure once. */
 class QuietClient extends LanguageClient {
@@ -44,6 +45,7 @@ export function createClient(
         if (isAboutOtherDocument(params)) return null as never;
         return requests.track(next(type, params, token));
       },
+      handleDiagnostics: (uri, diagnostics, next) => next(uri, shortenVerdicts(diagnostics)),
       async provideHover(document, position, token, next) {
         const hover = await next(document, position, token);
         if (hover && mayBeArtifact(document.uri)) tickWalkthrough("verdict");
