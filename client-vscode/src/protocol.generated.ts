@@ -316,6 +316,7 @@ export interface TrustMap {
   limit: string;
   nodes: MapNode[];
   edges: MapEdge[];
+  broken_links: BrokenLink[];
   phases: string[];
   history: PhaseEntry[];
 }
@@ -346,4 +347,9 @@ export interface MapEdge {
   cost: number;
   counted: boolean;
   limiting: boolean;
+}
+export interface BrokenLink {
+  target: string;
+  relation: string;
+  line: number;
 }

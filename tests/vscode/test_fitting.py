@@ -1,0 +1,89 @@
+"""What matters can be read without scrolling a hover or widening a pane."""
+
+import re
+from itertools import pairwise
+
+from playwright.sync_api import expect
+
+from tests.vscode.window import expect_verdict
+from tests.vscode.workspaces import write_artifact, write_evidence
+
+NARROW_PANE = 286
+
+PIXELS_BELOW_THE_FOLD = """element => {
+  const fold = element.closest(".monaco-hover").getBoundingClientRect().bottom;
+  return element.getBoundingClientRect().bottom - fold;
+}"""
+# Whatever lies between spaces, underscores and hyphens is a word.
+BROKEN_WORDS = r"""main => {
+  const broken = [], texts = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    for (const word of texts.currentNode.data.matchAll(/[^\s_-]+/g)) {
+      const range = new Range();
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+}"""
+OVERFLOWING_PHASES = """main => [...main.querySelectorAll(".track li")].filter((phase) => {
+  const label = new Range();
+  label.selectNodeContents(phase);
+  return label.getBoundingClientRect().width > phase.getBoundingClientRect().width;
+}).map((phase) => phase.textContent)"""
+
+
+def expect_the_summary_in_view(hover, message):
+    summary = hover.locator(".markdown-hover p").first
+    expect(summary).to_contain_text(
+        re.compile(
+            "EXPLORE · R_eff 0.00.*low_trust_explore wins.*Next.*Answer EVID-002"
+            ".*Misses INVESTIGATE: partial_trust_investigate.*Misses EXPLOIT: high_trust_exploit",
+            re.S,
+        )
+    )
+    assert summary.evaluate(PIXELS_BELOW_THE_FOLD) <= 0
+    assert hover.inner_text().count(message) == 1
+
+
+def test_the_hover_shows_the_winner_and_the_nearest_misses_without_scrolling(editor, project):
+    # The server names each link on the way to the limit, and VS Code puts those above the hover.
+    chain = ["PRD-003", "RFC-004", "RFC-003", "RFC-002", "RFC-001"]
+    for number, (source, target) in enumerate(pairwise(chain), start=5):
+        folder, status = ("prds", "draft") if source == "PRD-003" else ("rfcs", "active")
+        write_artifact(
+            project, folder, source, status=status, links=[{"target": target, "relation": "refines"}]
+        )
+        write_evidence(project, f"EVID-{number:03}", informs=source)
+    with editor.window(project) as window:
+        expect_verdict(window)
+        for line in ("id: PRD-001", "# PRD-001"):
+            expect_the_summary_in_view(window.hover(line), "still a hypothesis")
+            window.page.keyboard.press("Escape")
+
+        window.open("PRD-003")
+        window.page.mouse.move(0, 0)  # or it rests on a tab, whose tooltip covers the id
+        expect(window.editor.locator(".squiggly-warning").first).to_be_attached()
+        hover = window.hover("id: PRD-003")
+        expect(hover).to_contain_text("EVID-002 scores 0.00")
+        expect_the_summary_in_view(hover, "still a hypothesis")
+
+
+def test_every_page_reads_in_a_narrow_pane(window):
+    expect_verdict(window)
+    main = window.webview.locator("main")
+    pages = {
+        "Check Artifact": "The way to EXPLOIT",
+        "Show Rules": "Rules in force",
+        "Show Phase History": "Phase history",
+        "Show Trust Map": "Rests on",
+    }
+    for command, heading in pages.items():
+        window.run(f"Forgeplan: {command}")
+        expect(main).to_contain_text(heading)
+        window.resize_second_group(NARROW_PANE)
+        assert main.evaluate(BROKEN_WORDS) == []
+        assert main.evaluate(OVERFLOWING_PHASES) == []
+        assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+        window.run("View: Close Editors in Other Groups")
