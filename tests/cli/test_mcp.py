@@ -18,6 +18,10 @@ QUERIES = [
     ("forgeplan_next", {"id": "PRD-001"}, "next", "next PRD-001"),
     ("forgeplan_next", {}, "next", "next"),
     ("forgeplan_phase", {"id": "RFC-001"}, "phase", "phase show RFC-001"),
+    ("forgeplan_list", {"kind": "prd"}, "list", "list --kind prd"),
+    ("forgeplan_review", {"id": "PRD-002"}, "review", "review PRD-002"),
+    ("forgeplan_new", {"kind": "adr", "title": "X", "dry_run": True}, "new", "new adr X --dry-run"),
+    ("forgeplan_activate", {"id": "ADR-001"}, "activate", "activate ADR-001"),
 ]
 
 
@@ -46,8 +50,11 @@ def test_the_three_front_ends_agree(example, tmp_path):
         return tools, answers, await call(client, "forgeplan_phase_advance", **move)
 
     tools, answers, advanced = converse(example, script)
-    assert len(tools) == 5
-    assert [it.name for it in tools if not it.annotations.read_only_hint] == ["forgeplan_phase_advance"]
+    readers = {it.name.removeprefix("forgeplan_") for it in tools if it.annotations.read_only_hint}
+    assert (len(tools), readers) == (
+        16,
+        {"fpf_check", "fpf_rules", "phase", "next", "list", "review", "lint"},
+    )
     assert all("workspace" in it.input_schema["properties"] for it in tools)
 
     for_editor, for_cli = copy_example(tmp_path / "editor"), copy_example(tmp_path / "cli")
@@ -94,3 +101,22 @@ def test_an_unknown_tool_is_a_protocol_error(example):
 
     error = converse(example, script)
     assert (error.code, "forgeplan_next" in error.message) == (-32602, True)
+
+
+def test_results_stay_small(tmp_path):
+    files = artifact("ADR-001")
+    for number in range(1, 300):
+        files |= artifact(f"PRD-{number:03}", "based_on ADR-001") | pack(
+            f"EVID-{number:03}", f"PRD-{number:03}"
+        )
+
+    async def script(client):
+        renamed = await call(client, "forgeplan_rename", id="ADR-001", new_id="ADR-002")
+        lifted = await call(client, "forgeplan_link", id="EVID-001", target="ADR-002", relation="informs")
+        return renamed, lifted, await call(client, "forgeplan_lint")
+
+    renamed, lifted, linted = results = converse(write(tmp_path, files), script)
+    assert max(len(json.dumps(result)) for result in results) < 5000
+    assert (renamed["written"], len(renamed["files"]) + renamed["omitted"]["files"]) == (True, 300)
+    assert len(lifted["moved"]) + lifted["omitted"]["moved"] == 300
+    assert linted["by_code"]["prd-goals-exist"] == 299

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from forgeplan_lsp.diagnostics.registry import all_safe_fixes, open_diagnostics
-from forgeplan_lsp.editor.actions import actions
+from forgeplan_lsp.editor.actions import LightBulb
 from forgeplan_lsp.editor.settings import Settings
 from tests.workspaces import artifact, in_memory, problems
 
@@ -133,7 +133,7 @@ def test_a_fix_clears_its_own_diagnostic(parts, line_end, mark):
         return problem.code, problem.message
 
     for problem in before:
-        for action in actions(workspace, workspace.files[path], problem.span, [problem]):
+        for action in LightBulb(workspace, workspace.files[path], problem.span, [problem]).menu("fixes"):
             if action.problem:
                 fixed = made(text, action.change)
                 after = problems(OTHERS | {path: fixed}, path)

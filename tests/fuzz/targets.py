@@ -6,7 +6,7 @@ import math
 import yaml
 
 from forgeplan_lsp.diagnostics.registry import all_safe_fixes, open_diagnostics
-from forgeplan_lsp.editor.actions import actions
+from forgeplan_lsp.editor.actions import LightBulb
 from forgeplan_lsp.editor.completion import completions
 from forgeplan_lsp.editor.hover import hover
 from forgeplan_lsp.editor.markup import Markup
@@ -79,9 +79,9 @@ def _edit(path, raw):
     for problem in found:
         spans = [problem.span, *(edit.span for fix in problem.fixes for edit in fix.change.files[0].edits)]
         assert all(0 <= start <= end <= size for start, end in spans), problem
-    list(actions(workspace, file, Span(0, size), found))
+    list(LightBulb(workspace, file, Span(0, size), found).actions())
     for offset in (min(5, size), size // 2, size):
-        hover(workspace, file, offset, Markup(True, lambda *_: "file:///"))
+        hover(workspace, file, offset, Markup(True, lambda *_: "file:///"), Settings())
         completions(workspace, file, offset)
     if not workspace.config_error:
         subject = file if isinstance(file, Artifact) else workspace.graph["prds/PRD-002.md"]

@@ -159,7 +159,8 @@ class LightBulb:
             steps += islice(offers.for_step("supersede-evidence", artifact, {}), 2)
         elif artifact.owes_evidence and (step := first_step(workspace, verdict)):
             steps += islice(offers.for_step(step.kind, step.target, step.facts), 1)
-        if artifact.status != "active" and not blockers(workspace, artifact):
+        is_earned = verdict.bucket == "EXPLOIT" or not artifact.owes_evidence or artifact.is_evidence
+        if is_earned and artifact.status != "active" and not blockers(workspace, artifact):
             steps += offers.activation(artifact)
         if not artifact.is_evidence:
             steps += offers.evidence(artifact)

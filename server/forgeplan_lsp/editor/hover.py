@@ -18,6 +18,7 @@ from forgeplan_lsp.editor.config_context import config_help
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import is_header, mention_at, rule_place
 from forgeplan_lsp.editor.near_misses import near_misses
+from forgeplan_lsp.editor.offers import taking
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
@@ -31,7 +32,7 @@ _MOST = 8
 
 
 def hover(
-    workspace: Workspace, file: File, offset: int, markup: Markup, settings: VerdictSettings | None = None
+    workspace: Workspace, file: File, offset: int, markup: Markup, settings: VerdictSettings
 ) -> tuple[str, Span] | None:
     if file.path == CONFIG_PATH:
         found = config_help(workspace.config, file.text, offset)
@@ -42,7 +43,7 @@ def hover(
     if isinstance(file, Artifact) and is_header(file, offset):
         on_link = mention and any(link.span.holds(offset) for link in file.links)
         if not on_link:
-            said_above = _verdict_diagnostic(workspace, file, offset, settings or VerdictSettings())
+            said_above = _verdict_diagnostic(workspace, file, offset, settings)
             return _full(workspace, file, markup, said_above), file.text.line_span(offset)
     if mention is None:
         return None
@@ -141,7 +142,9 @@ def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> tuple[
         label, outcome = f"Next (1 of {len(stages)}):", "The steps give"
     outcome += f" R_eff {exact(last.r_eff)}"
     outcome += f" and {last.bucket}." if last.bucket else "."
-    title = markup.link(step.title, step.target, step.target.id_span)
+    title = markup.action(step.title, taking(step)) or markup.link(
+        step.title, step.target, step.target.id_span
+    )
     detail = " ".join(filter(None, (step.detail, obstacle)))
     return (
         f"{markup.bold(label)} {title}. {markup.text(outcome)}",

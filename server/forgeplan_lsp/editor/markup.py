@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from forgeplan_lsp.editor.offers import Call
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span, printable
 
@@ -18,6 +19,7 @@ _MARKUP = re.compile(
 class Markup:
     markdown: bool
     url: Callable[[File, Span], str]
+    command_url: Callable[[Call], str] | None = None  # in an editor that runs commands from links
 
     def text(self, text: str) -> str:
         text = printable(text).strip()
@@ -28,6 +30,11 @@ class Markup:
 
     def link(self, text: str, file: File, span: Span) -> str:
         return f"[{self.text(text)}]({self.url(file, span)})" if self.markdown else self.text(text)
+
+    def action(self, text: str, call: Call) -> str | None:
+        return (
+            f"[{self.text(text)}]({self.command_url(call)})" if self.markdown and self.command_url else None
+        )
 
     def section(self, title: str, items: Iterable[str]) -> str:
         lines = [f"- {item}" for item in items]

@@ -51,7 +51,8 @@ class Action(NamedTuple):
 
 def taking(step: Step) -> Call:
     """Has the keys of a step in the result of `next`, which a client may pass just as well."""
-    return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **step.facts})
+    facts = {key: value for key, value in step.facts.items() if key in ("unlink", "to")}
+    return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
 
 
 def advance_to(artifact: Artifact, phase: str) -> Call:

@@ -55,6 +55,8 @@ def deprecating(workspace: Workspace, artifact: Artifact, reason: str) -> Propos
     section = f"## Deprecation\n\nReason: {as_prose(reason)}\nDate: {workspace.now:%Y-%m-%d}\n"
     change = setting(artifact, "status", "deprecated") | appending(artifact, section)
     warnings, command = tuple(_still_linked(workspace, artifact)), _status_command(artifact, "deprecated")
+    if artifact.status != "draft":
+        command = ("deprecate", artifact.id, "--reason", reason)
     return Proposal(artifact.id, change, f"Build nothing more on {artifact.id}.", warnings, (command,))
 
 
@@ -97,7 +99,9 @@ def _superseding_pack(workspace: Workspace, old: Artifact, new: Artifact) -> Pro
             f"A link joins {new.id} and {old.id}, so Forgeplan gives {new.id} an R_eff of 0. Unlink them."
         )
     advice = f"{new.id} now counts in place of {old.id}."
-    return Proposal(old.id, change, advice, tuple(warnings), (_status_command(old, "superseded"),))
+    return Proposal(
+        old.id, change, advice, tuple(warnings), (_status_command(old, "superseded"), ("reindex",))
+    )
 
 
 def _status_command(artifact: Artifact, status: str) -> tuple[str, ...]:

@@ -1,6 +1,8 @@
 """The editor layer's records as LSP types."""
 
+import json
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from lsprotocol import types
 
@@ -68,6 +70,9 @@ class View:
         return types.Command(
             title=title, command=call.command, arguments=[{**call.argument, "uri": self.uri}]
         )
+
+    def command_url(self, call: Call) -> str:
+        return f"command:{call.command}?{quote(json.dumps(self.command('', call).arguments), safe='')}"
 
     def action(self, action: Action) -> types.CodeAction:
         title = printable(action.title)

@@ -55,8 +55,13 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             is_loading = document and document.place and not document.place[0].ready.is_set()
             return types.Hover(waiting) if is_loading else None
         kind = client.hover_format
-        markup = Markup(kind == types.MarkupKind.Markdown, view.served.url)
-        found = hover.hover(view.served.project.workspace, view.file, view.offset(params.position), markup)
+        markup = Markup(
+            kind == types.MarkupKind.Markdown,
+            view.served.url,
+            view.command_url if client.has_picker else None,
+        )
+        workspace, offset = view.served.project.workspace, view.offset(params.position)
+        found = hover.hover(workspace, view.file, offset, markup, client.settings)
         return types.Hover(types.MarkupContent(kind, found[0]), view.range(found[1])) if found else None
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=_ACTION_KINDS))
