@@ -19,6 +19,13 @@ NEVER_POLLING = [
     "lambda self: session.asyncio.sleep(0); server.serve()",
 ]
 WATCHING = {"didChangeWatchedFiles": {"dynamicRegistration": True}}
+EDITING = {
+    "workspace": {
+        "applyEdit": True,
+        "workspaceEdit": {"documentChanges": True, "resourceOperations": ["create", "rename"]},
+    },
+    "window": {"showDocument": {"support": True}},
+}
 
 
 BARE = object()  # capabilities: none at all
@@ -41,6 +48,8 @@ class Editor:
         self.folder = Path(folder)
         self.diagnostics, self.rows, self.received = {}, {}, []
         self.settings = None
+        self.on_edit = lambda edit: True
+        self.on_question = lambda titles: None
         self._replies, self._versions, self._ids, self._unread = {}, count(1), count(1), bytearray()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
@@ -191,7 +200,11 @@ class Editor:
             self.rows.update((row["uri"], row) for row in params["changed"])
             for uri in params["removed"]:
                 del self.rows[uri]
+        elif method == "workspace/applyEdit":
+            self.write({"id": message["id"], "result": {"applied": self.on_edit(params["edit"])}})
+        elif method == "window/showMessageRequest":
+            title = self.on_question([action["title"] for action in params["actions"]])
+            self.write({"id": message["id"], "result": title and {"title": title}})
         elif "id" in message:
             answers = {"workspace/configuration": [self.settings], "window/showDocument": {"success": True}}
-            answers["workspace/applyEdit"] = {"applied": True}
             self.write({"id": message["id"], "result": answers.get(method)})

@@ -16,6 +16,7 @@ PARTS = {
     "checkout": editing.checkout,
     "memory": editing.endurance,
     "commands": growth.commands,
+    "preview": growth.previews,
     "awkward": growth.awkward,
 }
 

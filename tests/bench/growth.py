@@ -1,13 +1,20 @@
 """How time grows with the size of a workspace, and of one awkward file."""
 
+import asyncio
 import subprocess
+from collections import defaultdict
+from functools import partial
 from statistics import median
 
+from forgeplan_lsp.engine.pausable import finish
+from forgeplan_lsp.operations.operation import Writer
+from forgeplan_lsp.operations.table import OPERATIONS
+from forgeplan_lsp.store.project import Project
 from tests.bench.layouts import connected
 from tests.bench.sessions import milliseconds, table
 from tests.editor_client import COMMAND
 from tests.reliability.awkward_inputs import awkward_inputs
-from tests.workspaces import problems
+from tests.workspaces import NOW, problems
 
 _COMMANDS = ("lint", "fpf check --all", "fpf check --all --json", "next")
 
@@ -32,6 +39,32 @@ def _seconds(command, folder, rounds):
         assert not done.stderr, done.stderr
 
     return median(milliseconds(run) for _ in range(rounds)) / 1000
+
+
+def previews(folders, rounds):
+    """Dry runs in a warm workspace. Each copy of the corpus is a graph of its own, so each touches the same."""
+    operations, rows = {it.name: it for it in OPERATIONS}, defaultdict(list)
+    for folder in folders.values():
+        project = Project(folder / ".forgeplan", NOW)
+        finish(project.sync())
+        live = [it for it in project.workspace.artifacts() if it.status == "active" and it.kind == "prd"]
+        old, new = live[0].path, live[1].path
+        for name, arguments in {
+            "new": {"kind": "evidence", "title": "Trial", "link": [f"informs:{old}"]},
+            "link": {"id": old, "target": new, "relation": "depends_on"},
+            "supersede": {"id": old, "by": new},
+            "rename": {"id": old, "new_id": "PRD-999999"},
+        }.items():
+            wanted = operations[name].parameters(**arguments, dry_run=True)
+            dry_run = partial(operations[name].run, Writer(project), wanted)
+            rows[name].append(
+                median(milliseconds(lambda run=dry_run: asyncio.run(run())) for _ in range(2 * rounds))
+            )
+    table(
+        "A preview, ms",
+        ["", *(f"{size} files" for size in folders)],
+        [[f"`{name}`", *it] for name, it in rows.items()],
+    )
 
 
 def awkward(_folders, _rounds):

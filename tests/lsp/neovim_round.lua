@@ -24,7 +24,7 @@ local function hover_on(text)
 end
 
 local function act(title)
-  vim.lsp.buf.code_action({ apply = true, filter = function(it) return it.title == title end })
+  vim.lsp.buf.code_action({ apply = true, filter = function(it) return vim.startswith(it.title, title) end })
 end
 
 local seen = {}
