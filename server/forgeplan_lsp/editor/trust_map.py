@@ -36,9 +36,12 @@ MapEdge = TypedDict(
 )
 
 
-class BrokenLink(TypedDict):
+class WrittenLink(TypedDict):
     target: str
     relation: str
+
+
+class BrokenLink(WrittenLink):
     line: int
 
 
@@ -49,6 +52,7 @@ class TrustMap(TypedDict):
     limit: str
     nodes: list[MapNode]
     edges: list[MapEdge]
+    links: list[WrittenLink]
     broken_links: list[BrokenLink]
     phases: list[str]
     history: list[PhaseEntry]
@@ -65,6 +69,7 @@ def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], s
         "limit": limit_sentence(workspace, subject),
         "nodes": list(drawing.nodes.values()),
         "edges": list(drawing.edges.values()),
+        "links": [{"target": link.target, "relation": link.relation} for link in subject.links],
         "broken_links": list(islice(_broken_links(workspace, subject), _NEIGHBOURS_SHOWN)),
         "phases": list(PHASES),
         "history": list(workspace.state(subject).history),
