@@ -1,7 +1,8 @@
 """Prints the JSON Schema of all that the server sends to the extension. generate_types.mjs reads it."""
 
 import json
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
@@ -9,12 +10,18 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.editor.overview import OverviewUpdate
 from forgeplan_lsp.editor.trust_map import TrustMap
 from forgeplan_lsp.engine.refusal import Failure
+from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
 from forgeplan_lsp.operations.table import offered_by
 
 
 def record(name: str, fields: dict[str, Any]) -> Any:
     make: Any = TypedDict
     return make(name, fields)
+
+
+def one_of(names: Iterable[str]) -> Any:
+    literal: Any = Literal
+    return literal[tuple(names)]
 
 
 operations = {operation.command.removeprefix("forgeplan."): operation for operation in offered_by("editor")}
@@ -25,6 +32,9 @@ protocol = record(
         "failure": Failure,
         "overview": OverviewUpdate,
         "trustMap": TrustMap,
+        "kind": one_of(ID_PREFIXES),
+        "depth": one_of(DEPTHS),
+        "relation": one_of(RELATIONS),
     },
 )
 print(json.dumps(TypeAdapter(protocol).json_schema()))

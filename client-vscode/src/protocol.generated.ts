@@ -5,6 +5,37 @@ export interface Protocol {
   failure: Failure;
   overview: OverviewUpdate;
   trustMap: TrustMap;
+  kind:
+    | "prd"
+    | "epic"
+    | "spec"
+    | "rfc"
+    | "adr"
+    | "problem"
+    | "solution"
+    | "evidence"
+    | "note"
+    | "refresh"
+    | "use_case"
+    | "glossary"
+    | "invariant"
+    | "scenario"
+    | "hypothesis"
+    | "domain_model";
+  depth: "note" | "tactical" | "standard" | "deep" | "critical";
+  relation:
+    | "informs"
+    | "based_on"
+    | "refines"
+    | "depends_on"
+    | "supersedes"
+    | "contradicts"
+    | "supports"
+    | "demonstrates"
+    | "covers"
+    | "triangulates"
+    | "references"
+    | "belongs_to";
 }
 export interface Results {
   fpfCheck: Check;
@@ -316,6 +347,7 @@ export interface TrustMap {
   limit: string;
   nodes: MapNode[];
   edges: MapEdge[];
+  links: WrittenLink[];
   broken_links: BrokenLink[];
   phases: string[];
   history: PhaseEntry[];
@@ -347,6 +379,10 @@ export interface MapEdge {
   cost: number;
   counted: boolean;
   limiting: boolean;
+}
+export interface WrittenLink {
+  target: string;
+  relation: string;
 }
 export interface BrokenLink {
   target: string;

@@ -1,13 +1,15 @@
 import { useMemo } from "preact/hooks";
 import { joinFacts } from "../src/buckets";
 import type { TrustMap } from "../src/protocol";
+import type { Step } from "../src/steps";
 import { drawnMap } from "./drawnMap";
 import { Headline } from "./Headline";
 import { send } from "./host";
+import { NextStep } from "./NextStep";
 import { PhaseHistory, PhaseTrack } from "./Phases";
 import { TrustGraph } from "./TrustGraph";
 
-export function TrustMapPage({ map }: { map: TrustMap }) {
+export function TrustMapPage({ map, step }: { map: TrustMap; step?: Step }) {
   const drawn = useMemo(() => drawnMap(map), [map]);
   const subject = map.nodes.find(({ uri }) => uri === map.subject);
   if (!subject) return null;
@@ -22,6 +24,7 @@ export function TrustMapPage({ map }: { map: TrustMap }) {
         message={map.message}
         limit={map.limit}
       />
+      {step && <NextStep step={step} />}
       <PhaseTrack
         uri={map.subject}
         phases={map.phases}

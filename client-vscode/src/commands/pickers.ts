@@ -1,10 +1,11 @@
 // Works out which artifact or workspace a command is meant for, asking only when it must.
 import * as vscode from "vscode";
-import { summarize, verdictIcon } from "../buckets";
+import { joinFacts, summarize, verdictIcon } from "../buckets";
 import type { CurrentFile } from "../currentFile";
 import { forgeplanFolder, mayBeArtifact } from "../documents";
 import type { Overview } from "../overview";
 import { plainText } from "../plainText";
+import type { Row } from "../protocol";
 import { sortRows } from "../views/grouping";
 import type { TreeNode } from "../views/treeItems";
 
@@ -25,16 +26,20 @@ export async function pickArtifact(overview: Overview): Promise<vscode.Uri | und
   const { workspaces } = overview;
   if (workspaces.length === 0) throw new Error(NOTHING_HERE);
   const items = workspaces.flatMap(({ name, rows }) =>
-    sortRows([...rows.values()]).map((row) => ({
-      uri: row.uri,
-      label: plainText(`${row.id}  ${row.title}`),
-      description: plainText(workspaces.length > 1 ? `${summarize(row)} · ${name}` : summarize(row)),
-      iconPath: new vscode.ThemeIcon(verdictIcon(row)),
-    })),
+    sortRows([...rows.values()]).map((row) => artifactItem(row, workspaces.length > 1 ? name : "")),
   );
   const placeHolder = "Search artifacts by id, title, bucket or phase";
   const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
-  return picked && vscode.Uri.parse(picked.uri);
+  return picked && vscode.Uri.parse(picked.row.uri);
+}
+
+export function artifactItem(row: Row, workspaceName = "") {
+  return {
+    row,
+    label: plainText(`${row.id}  ${row.title}`),
+    description: plainText(joinFacts(summarize(row), workspaceName)),
+    iconPath: new vscode.ThemeIcon(verdictIcon(row)),
+  };
 }
 
 export async function chooseWorkspace(

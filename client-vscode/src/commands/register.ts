@@ -7,10 +7,16 @@ import type { Panels } from "../panels/register";
 import { checkSource, historySource, rulesSource, trustMapSource } from "../panels/sources";
 import { errorText, plainText } from "../plainText";
 import type { Server } from "../server/server";
+import type { TreeNode } from "../views/treeItems";
 import { advancePhase } from "./advancePhase";
+import { addEvidence, link, rename, unlink } from "./authoring";
+import { activate, deprecate, renew, review, supersede } from "./lifecycle";
+import { newArtifact } from "./newArtifact";
 import { openExample } from "./openExample";
 import { type ArtifactArgument, chooseArtifact, chooseWorkspace, pickArtifact } from "./pickers";
 import { showReferences } from "./showReferences";
+import { type Subject, subjectAt } from "./subject";
+import { takeStep } from "./takeStep";
 import { waitForServer } from "./waitForServer";
 
 export function registerCommands(
@@ -26,10 +32,22 @@ export function registerCommands(
     const uri = await chooseArtifact(argument, current, overview);
     if (uri) await action(uri);
   };
+  const onSubject = (action: (subject: Subject) => unknown) =>
+    onArtifact((uri) => action(subjectAt(server, overview, uri)));
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     advancePhase: onArtifact((uri) => advancePhase(server, uri)),
-    addEvidence: onArtifact((uri) => server.call("addEvidence", { uri: uri.toString() })),
+    addEvidence: onArtifact((uri) => addEvidence(server, overview, uri)),
+    newArtifact: () => newArtifact(server, overview, current),
+    link: onSubject(link),
+    unlink: onSubject(unlink),
+    rename: onSubject(rename),
+    review: onSubject(review),
+    activate: onSubject(activate),
+    supersede: onSubject(supersede),
+    deprecate: onSubject(deprecate),
+    renew: onSubject(renew),
+    takeStep: (row: TreeNode) => takeStep(server, current, row),
     checkArtifact: onArtifact((uri) => report.show(checkSource(server, throughLink(uri)))),
     showPhaseHistory: onArtifact((uri) => report.show(historySource(server, throughLink(uri)))),
     showTrustMap: onArtifact(async (uri) => {

@@ -90,6 +90,13 @@ export class LivePanel implements vscode.Disposable {
         return folder && this.open(await createConfig(folder));
       case "advancePhase":
         return vscode.commands.executeCommand("forgeplan.ui.advancePhase", request.uri);
+      case "takeStep": {
+        if (!folder) return;
+        // Whatever the step opens goes to the active column, which must not be this panel's.
+        await this.open(vscode.Uri.joinPath(folder, request.step.path));
+        const next = { step: request.step, workspace: folder.toString() };
+        return vscode.commands.executeCommand("forgeplan.ui.takeStep", { next });
+      }
       case "addEvidence":
         // The new file opens in the active column, which must not be this panel's.
         await this.open(vscode.Uri.parse(request.uri));

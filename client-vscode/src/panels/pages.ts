@@ -1,9 +1,10 @@
 // The messages between the extension and its webview.
 import type { ArtifactPlan, Check, PhaseState, Rules, TrustMap } from "../protocol";
+import type { Step } from "../steps";
 
 export type Page =
   | { kind: "notice"; heading: string; text: string }
-  | { kind: "trustMap"; map: TrustMap }
+  | { kind: "trustMap"; map: TrustMap; step?: Step }
   | { kind: "check"; uri: string; check: Check; plan: ArtifactPlan | null }
   | { kind: "rules"; rules: Rules }
   | { kind: "history"; uri: string; state: PhaseState };
@@ -26,5 +27,6 @@ export type PageRequest =
   /** `path` is relative to the .forgeplan folder that the page is about. */
   | { kind: "openPath"; path: string }
   | { kind: "createConfig" }
+  | { kind: "takeStep"; step: Step }
   | { kind: "advancePhase"; uri: string }
   | { kind: "addEvidence"; uri: string };

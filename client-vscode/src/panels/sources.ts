@@ -1,8 +1,9 @@
 // What each page asks of the server.
 import * as vscode from "vscode";
 import { leadsWithBucket } from "../buckets";
-import type { ArtifactPlan } from "../protocol";
+import type { ArtifactPlan, TrustMap } from "../protocol";
 import type { Server } from "../server/server";
+import type { Step } from "../steps";
 import { tickWalkthrough } from "../walkthrough";
 import type { PageSource } from "./livePanel";
 import type { PageAddress } from "./pages";
@@ -15,7 +16,8 @@ export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource
       const map = subject && (await server.trustMap(subject));
       if (map) {
         tickWalkthrough("trust");
-        return { title: "Trust Map", page: { kind: "trustMap", map } };
+        const step = await firstStep(server, map);
+        return { title: "Trust Map", page: { kind: "trustMap", map, step } };
       }
       const text = subject
         ? "This file is not an artifact yet. It needs a frontmatter that parses, with an id."
@@ -23,6 +25,13 @@ export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource
       return { title: "Trust Map", page: { kind: "notice", heading: "No artifact", text } };
     },
   };
+}
+
+async function firstStep(server: Server, map: TrustMap): Promise<Step | undefined> {
+  const subject = map.nodes.find(({ uri }) => uri === map.subject);
+  if (!subject || !leadsWithBucket(subject)) return undefined;
+  const plan = await server.execute("next", { uri: map.subject });
+  return "steps" in plan ? plan.steps[0] : undefined;
 }
 
 export function checkSource(server: Server, subject: vscode.Uri): PageSource {

@@ -14,6 +14,8 @@ import { plainText } from "../plainText";
 import { tickWalkthrough } from "../walkthrough";
 import type { LastingCommands } from "./lastingCommands";
 import type { PendingRequests } from "./pendingRequests";
+import { PICK, pick } from "./pickRequest";
+import { applyAndSave, editedFiles, sparingUnsavedText } from "./savedEdits";
 import { shortenVerdicts } from "./shortVerdicts";
 
 /** Logs its errors without a notification for each: `Server` reports a failure once. */
@@ -35,10 +37,10 @@ export function createClient(
     revealOutputChannelOn: RevealOutputChannelOn.Never,
     initializationOptions: () => {
       const { verdicts, codeLens, inlayHints } = vscode.workspace.getConfiguration("forgeplan");
-      return { verdicts, codeLens, inlayHints, clientCommands: true };
+      return { verdicts, codeLens, inlayHints, clientCommands: true, picker: true };
     },
     synchronize: { configurationSection: "forgeplan" },
-    markdown: { isTrusted: false, supportHtml: false },
+    markdown: { isTrusted: { enabledCommands: ["forgeplan.takeStep"] }, supportHtml: false },
     middleware: {
       async sendRequest(type, params, token, next) {
         // Ordinary Markdown must never wait for this server.
@@ -58,6 +60,22 @@ export function createClient(
         }
         return actions;
       },
+      // The library would turn "no answer" into a refusal, shown beside the built-in Markdown rename's own.
+      prepareRename: (document, position, token, next) =>
+        isServed(document.uri) ? next(document, position, token) : undefined,
+      async provideRenameEdits(document, position, newName, token, next) {
+        const rename = await next(document, position, newName, token);
+        return rename && sparingUnsavedText(rename);
+      },
+      workspace: {
+        async handleApplyEdit(params, next) {
+          const apply = async () => {
+            const result = await next(params, new vscode.CancellationTokenSource().token);
+            return "applied" in result && result.applied;
+          };
+          return { applied: await applyAndSave(editedFiles(params.edit), apply) };
+        },
+      },
     },
     initializationFailedHandler: () => false,
     errorHandler: {
@@ -66,6 +84,7 @@ export function createClient(
     },
   });
 
+  client.onRequest(PICK, pick);
   // Replaces the library's handler, which would let a title or a reason become a command link.
   client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
     const text = plainText(message);

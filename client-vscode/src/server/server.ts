@@ -6,6 +6,7 @@ import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclien
 import { coalesce } from "../coalesce";
 import { errorText } from "../plainText";
 import { type Failure, isFailure, type OverviewUpdate, type Results, type TrustMap } from "../protocol";
+import type { Step } from "../steps";
 import { lastLine } from "./executables";
 import { createClient } from "./languageClient";
 import { LastingCommands } from "./lastingCommands";
@@ -82,6 +83,12 @@ export class Server {
   async execute<Name extends keyof Results>(name: Name, argument: object): Promise<Results[Name] | Failure> {
     const params = { command: `forgeplan.${name}`, arguments: [argument] };
     return (await this.client()).sendRequest(ExecuteCommandRequest.type, params);
+  }
+
+  /** The server asks where there is a choice, and shows the outcome. */
+  async takeStep(workspace: string, step: Pick<Step, "kind" | "path">): Promise<void> {
+    const params = { command: "forgeplan.takeStep", arguments: [{ ...step, uri: workspace }] };
+    await (await this.client()).sendRequest(ExecuteCommandRequest.type, params);
   }
 
   async trustMap(uri: vscode.Uri): Promise<TrustMap | null> {

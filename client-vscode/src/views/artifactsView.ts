@@ -103,10 +103,21 @@ function artifactNode(row: Row, groupId: string): TreeNode {
     tooltip: `${row.id}: ${row.title}\n${summarize(row)}\n${joinFacts(row.kind, row.status)}`,
     accessibilityInformation: { label: `${row.id}, ${row.title}, ${summarize(row)}` },
     iconPath: coloredIcon(verdictIcon(row), shownBucket(row)),
-    contextValue: row.can_advance ? "artifact.canAdvance" : "artifact",
+    contextValue: menuFlags(row),
     command: openCommand(uri),
     artifact: uri,
   };
+}
+
+/** For the `when` clauses of the row's menu. A pack counts even as a draft, so it can be retired as one. */
+function menuFlags({ can_advance, retired, status, kind }: Row): string {
+  const flags = [
+    can_advance && "canAdvance",
+    !retired && "isLive",
+    !retired && status !== "active" && "canActivate",
+    !retired && (status !== "draft" || kind === "evidence") && "canRetire",
+  ];
+  return ["artifact", ...flags.filter(Boolean)].join(".");
 }
 
 function errorNode(workspace: Workspace, error: string): TreeNode {

@@ -6,6 +6,7 @@ import type { Overview, Workspace } from "../overview";
 import { errorText } from "../plainText";
 import type { RankedStep, WorkspacePlan } from "../protocol";
 import type { Server } from "../server/server";
+import { candidatesText } from "../steps";
 import { tickWalkthrough } from "../walkthrough";
 import { coloredIcon, createTree, openCommand, perWorkspace, type TreeNode } from "./treeItems";
 
@@ -51,11 +52,16 @@ async function ask(server: Server, workspace: Workspace): Promise<TreeNode[]> {
 }
 
 function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
+  const next = { step: change, workspace: workspace.uri };
+  const candidates = candidatesText(change);
   return {
     // The count goes first because a narrow side bar cuts the end off.
     label: `Lifts ${change.lifts}: ${change.title}`,
-    tooltip: `${change.title}\n${change.detail}`,
-    command: openCommand(vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), change.path)),
+    description: candidates,
+    tooltip: [change.title, change.detail, candidates].filter(Boolean).join("\n"),
+    contextValue: "step",
+    command: { command: "forgeplan.ui.takeStep", title: "Take This Step", arguments: [{ next }] },
+    next,
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
     children: () => {
       const uris = new Map([...workspace.rows.values()].map((row) => [row.id, row.uri]));

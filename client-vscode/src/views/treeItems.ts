@@ -3,11 +3,14 @@ import * as vscode from "vscode";
 import { BUCKETS } from "../buckets";
 import type { Workspace } from "../overview";
 import type { Bucket } from "../protocol";
+import type { Step } from "../steps";
 
 export interface TreeNode extends vscode.TreeItem {
   children?: () => TreeNode[];
   /** What a command that is run from this row acts on. */
   artifact?: vscode.Uri;
+  /** The step that this row takes, and the URI of its workspace. */
+  next?: { step: Step; workspace: string };
 }
 
 export function createTree(id: string, roots: () => TreeNode[]) {

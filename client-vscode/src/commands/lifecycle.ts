@@ -1,0 +1,73 @@
+// The commands that review an artifact, or change its status or expiry.
+import * as vscode from "vscode";
+import { plainText } from "../plainText";
+import { previewThenEdit } from "./previewedEdit";
+import { askText } from "./questions";
+import { askRow, liveOthers, pathOf, type Subject } from "./subject";
+
+const FINAL = "This is final: a retired artifact cannot be activated again.";
+const SUGGESTED_RENEWAL_MONTHS = 6;
+
+export async function review(subject: Subject): Promise<void> {
+  const { server, row } = subject;
+  const { can_activate, blockers, warnings, _next_action } = await server.call("review", { uri: row.uri });
+  const headline = `${row.id} ${can_activate ? "passes" : "does not pass"} review.`;
+  const sections = [listed("Blockers", blockers), listed("Warnings", warnings), _next_action];
+  const detail = plainText(sections.filter(Boolean).join("\n\n"));
+  const buttons = can_activate && row.status !== "active" ? ["Activate"] : [];
+  if (await vscode.window.showInformationMessage(plainText(headline), { modal: true, detail }, ...buttons)) {
+    await activate(subject);
+  }
+}
+
+export async function activate({ server, row }: Subject): Promise<void> {
+  const { can_activate, blockers } = await server.call("review", { uri: row.uri });
+  const confirmation = can_activate
+    ? { question: `Activate ${row.id}?`, button: "Activate" }
+    : {
+        question: `${row.id} does not pass review. Activate it anyway?`,
+        button: "Force Activation",
+        caution: listed("Blockers", blockers),
+      };
+  await previewThenEdit(server, "activate", { uri: row.uri, force: !can_activate }, confirmation);
+}
+
+export async function supersede(subject: Subject): Promise<void> {
+  const { server, workspace, row } = subject;
+  const others = liveOthers(subject);
+  const ofItsKind = others.filter(({ kind }) => kind === row.kind).reverse();
+  // A pack and any other artifact cannot succeed each other.
+  const ofOtherKinds = others.filter(({ kind }) => kind !== row.kind && kind !== "evidence");
+  const successors = row.kind === "evidence" ? ofItsKind : [...ofItsKind, ...ofOtherKinds];
+  const successor = await askRow(`Supersede ${row.id}`, "Pick its successor", successors);
+  if (!successor) return;
+  const argument = { uri: row.uri, by: pathOf(workspace, successor) };
+  const question = `Supersede ${row.id} by ${successor.id}?`;
+  await previewThenEdit(server, "supersede", argument, { question, button: "Supersede", caution: FINAL });
+}
+
+export async function deprecate({ server, row }: Subject): Promise<void> {
+  const reason = await askText(`Deprecate ${row.id}`, "Reason");
+  if (!reason) return;
+  const confirmation = { question: `Deprecate ${row.id}?`, button: "Deprecate", caution: FINAL };
+  await previewThenEdit(server, "deprecate", { uri: row.uri, reason }, confirmation);
+}
+
+export async function renew({ server, row }: Subject): Promise<void> {
+  const until = await askText(`Renew ${row.id} until`, "YYYY-MM-DD", suggestedExpiry());
+  if (!until) return;
+  const reason = await askText(`Renew ${row.id} until ${until}`, "Why it still holds");
+  if (!reason) return;
+  const confirmation = { question: `Renew ${row.id} until ${until}?`, button: "Renew" };
+  await previewThenEdit(server, "renew", { uri: row.uri, until, reason }, confirmation);
+}
+
+function suggestedExpiry(): string {
+  const date = new Date();
+  date.setMonth(date.getMonth() + SUGGESTED_RENEWAL_MONTHS);
+  return date.toISOString().slice(0, "YYYY-MM-DD".length);
+}
+
+function listed(heading: string, items: string[]): string {
+  return items.length > 0 ? [`${heading}:`, ...items.map((item) => `• ${item}`)].join("\n") : "";
+}

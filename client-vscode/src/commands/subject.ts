@@ -1,0 +1,45 @@
+// The artifact that an editing command acts on, and the others that it may name.
+import * as vscode from "vscode";
+import { throughLink } from "../documents";
+import type { Overview, Workspace } from "../overview";
+import { plainText } from "../plainText";
+import type { Row } from "../protocol";
+import type { Server } from "../server/server";
+import { sortRows } from "../views/grouping";
+import { artifactItem } from "./pickers";
+
+export interface Subject {
+  server: Server;
+  workspace: Workspace;
+  row: Row;
+}
+
+export function subjectAt(server: Server, overview: Overview, uri: vscode.Uri): Subject {
+  const found = overview.find(uri);
+  if (found) return { server, ...found };
+  const file = vscode.workspace.asRelativePath(throughLink(uri));
+  throw new Error(`${file} is not an artifact. It needs a frontmatter that parses, with an id.`);
+}
+
+/** The server takes a path wherever it takes an id, and a path is never shared by two files. */
+export function pathOf(workspace: Workspace, row: Row): string {
+  return vscode.Uri.parse(row.uri).path.slice(vscode.Uri.parse(workspace.uri).path.length + 1);
+}
+
+export function liveRows(workspace: Workspace): Row[] {
+  return sortRows([...workspace.rows.values()].filter(({ retired }) => !retired));
+}
+
+export function liveOthers({ workspace, row }: Subject): Row[] {
+  return liveRows(workspace).filter(({ uri }) => uri !== row.uri);
+}
+
+export async function askRow(title: string, placeHolder: string, rows: Row[]): Promise<Row | undefined> {
+  if (rows.length === 0) throw new Error(`${title}: there is no artifact to choose. Create one first.`);
+  const options = { title: plainText(title), placeHolder, matchOnDescription: true };
+  const picked = await vscode.window.showQuickPick(
+    rows.map((row) => artifactItem(row)),
+    options,
+  );
+  return picked?.row;
+}
