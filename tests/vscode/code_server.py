@@ -106,7 +106,11 @@ class CodeServer:
             page.on("dialog", lambda dialog: dialog.accept())
             url = f"{self.url}?{'folder' if target.is_dir() else 'workspace'}={quote(str(target))}"
             try:
-                wait_for(lambda: _opens_with_folders(page, url))
+                if target.is_dir() and not any(target.iterdir()):
+                    page.goto(url)
+                    expect(page.locator(".explorer-folders-view")).to_be_visible()
+                else:
+                    wait_for(lambda: _opens_with_folders(page, url))
                 yield Window(page)
             finally:
                 # Leaving the page ends its extension host; after a closed browser, that would linger.

@@ -16,6 +16,8 @@ class Window:
         self.editor = page.locator(".editor-group-container .editor-instance > .monaco-editor").first
         self.active_tab = page.locator(".editor-group-container").first.locator(".tab.active")
         self.suggestions = page.locator(".suggest-widget.visible")
+        self.dialog = page.locator(".monaco-dialog-box")
+        self.unsaved_tabs = page.locator(".tab.dirty")
         self.webview: FrameLocator = page.frame_locator("iframe.webview:visible").frame_locator(
             "#active-frame"
         )
@@ -34,10 +36,32 @@ class Window:
         self.quick_input.fill(text)
         self.quick_input.press("Enter")
 
+    def pick(self, placeholder: str, label: str) -> None:
+        expect(self.quick_input).to_have_attribute("placeholder", placeholder)
+        self.choose(label)
+
+    def confirm(self, text: str, button: str) -> None:
+        expect(self.dialog).to_contain_text(text)
+        self.dialog.get_by_role("button", name=button).click()
+        expect(self.dialog).to_have_count(0)
+
+    def save(self) -> None:
+        self.page.keyboard.press("ControlOrMeta+s")
+        expect(self.active_tab).not_to_have_class(re.compile("dirty"))
+
+    def rename_at(self, line: str, name: str) -> None:
+        """F2 at the end of the line."""
+        self.click_line(line)
+        self.page.keyboard.press("End")
+        self.page.keyboard.press("F2")
+        box = self.editor.locator(".rename-box input")
+        expect(box).to_be_focused()
+        box.fill(name)
+        box.press("Enter")
+
     def advance_to(self, phase: str, reason: str = "") -> None:
         """Answers the two questions of Advance Phase."""
-        expect(self.quick_input).to_have_attribute("placeholder", "Pick the phase to move to")
-        self.choose(phase)
+        self.pick("Pick the phase to move to", phase)
         self.answer("Reason (optional)", reason)
 
     def open(self, name: str) -> None:
