@@ -42,7 +42,7 @@ def _seconds(command, folder, rounds):
 
 
 def previews(folders, rounds):
-    """Dry runs in a warm workspace. Each copy of the corpus is a graph of its own, so each touches the same."""
+    """Dry runs in a warm workspace. At every size each touches the same: one copy of the corpus."""
     operations, rows = {it.name: it for it in OPERATIONS}, defaultdict(list)
     for folder in folders.values():
         project = Project(folder / ".forgeplan", NOW)

@@ -1,4 +1,4 @@
-"""A WorkspaceEdit carried out on disk, as an editor would that then saves: from the protocol's rules alone."""
+"""A WorkspaceEdit carried out on disk as an editor would, from the protocol's rules alone."""
 
 import re
 from pathlib import Path
@@ -35,6 +35,7 @@ def _edit(file, edits):
         return start + len(text[start:].encode("utf-16-le")[: 2 * position["character"]].decode("utf-16-le"))
 
     places = [(offset(it["range"]["start"]), offset(it["range"]["end"]), it["newText"]) for it in edits]
-    for start, end, new in reversed(sorted(places, key=lambda it: it[:2])):
+    places.sort(key=lambda it: it[:2])
+    for start, end, new in reversed(places):
         text = text[:start] + new + text[end:]
     file.write_bytes(((_BOM if stored.startswith(_BOM) else "") + text).encode())

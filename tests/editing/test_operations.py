@@ -54,7 +54,8 @@ def test_a_number_in_use_is_passed(tmp_path, user):
 
 
 def test_a_team_template_gives_the_body_and_further_keys(tmp_path):
-    template = "---\r\nid: {id}\r\nstatus: active\r\ndepth: deep\r\ntags:\r\n- a\r\n---\r\n## Why {title} {other}\r\n"
+    template = "---\nid: {id}\nstatus: active\ndepth: deep\ntags:\n- a\n---\n## Why {title} {other}\n"
+    template = template.replace("\n", "\r\n")
     write(tmp_path, {"templates/adr.md": template, "templates/evidence.md": "verdict: supports"})
     run(tmp_path, "new", "adr", "{id}: x")
     assert text(tmp_path, "ADR-001") == (

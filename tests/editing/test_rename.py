@@ -16,7 +16,8 @@ def commit(folder, files):
 
 def test_mentions_follow_and_quotations_stay(tmp_path):
     renamed = "PRD-001, prd-1, `PRD-001`, _PRD-001_, PRD-001-based, [it](../prds/PRD-001-maps.md)"
-    kept = "PRD-0010 XPRD-001 PRD-001@other prd-001-maps feat/prd-001-x PRD-001/002 https://example.org/PRD-001\n```\nPRD-001\n```\n"
+    kept = "PRD-0010 XPRD-001 PRD-001@other prd-001-maps feat/prd-001-x PRD-001/002"
+    kept += " https://example.org/PRD-001\n```\nPRD-001\n```\n"
     files = {
         "prds/PRD-001-maps.md": "---\nid: PRD-001\nslug: prd-001-maps\ntitle: Maps\n---\n# PRD-001: Maps\n"
     }

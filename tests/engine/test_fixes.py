@@ -136,7 +136,8 @@ def test_a_fix_clears_its_own_diagnostic(parts, line_end, mark):
         for action in LightBulb(workspace, workspace.files[path], problem.span, [problem]).menu("fixes"):
             if action.problem:
                 fixed = made(text, action.change)
-                after = problems(OTHERS | {path: fixed}, path)
+                place = action.change.files[0].destination
+                after = problems({it: OTHERS[it] for it in OTHERS if it != path} | {place: fixed}, place)
                 assert Counter(map(key, after))[key(problem)] < Counter(map(key, before))[key(problem)], fixed
                 assert not {"invalid-frontmatter", "invalid-silencing"} & {it.code for it in after}, fixed
                 assert fixed.count("\n") == fixed.count(line_end)

@@ -48,6 +48,8 @@ start('maps-for-groups.md', 'PRD-002')
 vim.fn.search('PRD-002', 'cw')
 vim.lsp.buf.rename('PRD-010')
 shows('^# PRD-010')
+-- Neovim sends a buffer's changes after a pause, which a script would outrun.
+until_('the new id', function() return vim.inspect(vim.diagnostic.get(0)):find('PRD-010', 1, true) ~= nil end)
 
 vim.api.nvim_set_current_buf(prd)
 vim.cmd('let &undolevels = &undolevels') -- a script is otherwise one undo step

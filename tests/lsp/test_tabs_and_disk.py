@@ -83,7 +83,7 @@ def test_an_edit_that_moves_no_row_is_announced(editor):
 
 
 def test_workspaces_are_found_at_any_depth(tmp_path):
-    for folder in ("", "packages/app", "node_modules/other"):
+    for folder in ("", "packages/app", "node_modules/other", "tests/fixtures/broken"):
         write(tmp_path / folder, artifact("PROB-001"))
     with Editor(tmp_path, NEVER_POLLING) as editor:
         editor.notify("forgeplan/subscribe")

@@ -111,15 +111,17 @@ class Preview:
         return Effect(moves, is_partial=next(reach, None) is not None)
 
     def _reach(self, change: Change, touched: set[str]) -> Iterator[str]:
-        """Every artifact that may have moved. A score that was never asked for is not among the touched."""
-        before, graph = self.workspace.graph.artifacts, self._trial.graph
-        edited = [file.destination for file in change.files if file.destination in graph.artifacts]
-        reached = list(dict.fromkeys([*edited, *sorted(touched & graph.artifacts.keys())]))
-        if all(
-            path in before and seen_by_others(before[path]) == seen_by_others(graph[path]) for path in edited
-        ):
-            yield from reached
+        """Every artifact that may have moved. `touched` alone would hang on which scores were known."""
+        earlier, graph = self.workspace.graph, self._trial.graph
+        before, after = earlier.artifacts, graph.artifacts
+        edited = [file.destination for file in change.files if file.destination in after]
+        old = [before[file.path] for file in change.files if file.path in before]
+        new = [after[path] for path in edited]
+        if [(it.path, seen_by_others(it)) for it in old] == [(it.path, seen_by_others(it)) for it in new]:
+            yield from dict.fromkeys([*edited, *sorted(touched & after.keys())])
             return
+        near = set[str]().union(*map(earlier.around, old), *map(graph.around, new))
+        reached = list(dict.fromkeys([*edited, *sorted(near & after.keys())]))
         seen = set(reached)
         for path in reached:
             yield path
@@ -129,9 +131,7 @@ class Preview:
                     reached.append(source)
         has_new_names = any(path not in before or before[path].names != graph[path].names for path in edited)
         if has_new_names and "overall" in self.workspace.config.fields_in_use:
-            yield from sorted(
-                graph.artifacts.keys() - seen
-            )  # any table of related artifacts may hold the name
+            yield from sorted(after.keys() - seen)  # any table of related artifacts may hold the name
 
 
 def standing(workspace: Workspace, artifact: Artifact) -> Standing:

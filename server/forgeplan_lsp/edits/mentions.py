@@ -58,9 +58,8 @@ def _on_line(workspace: Workspace, line: str, offset: int, key: str) -> Iterator
         if is_whole_word:
             word, word_end = name, span.end
         # Inside a longer word, an id in lower case is part of a slug, or of a branch's name.
-        if name_key(name) == key and (
-            is_whole_word or (name.isupper() and not workspace.graph.holders(word))
-        ):
+        is_slug = workspace.graph.holders(word) and not line.startswith(".md", word_end - offset)
+        if name_key(name) == key and (is_whole_word or (name.isupper() and not is_slug)):
             yield span
 
 

@@ -31,6 +31,7 @@ class Protocol(LanguageServerProtocol):
         ignore_unknown_members(converter)
         super().__init__(server, converter)
         self._initialized = False
+        logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_our_fault)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         # pygls calls this for every nested object, so an argument with a `jsonrpc` key would derail it.
@@ -89,6 +90,12 @@ class Protocol(LanguageServerProtocol):
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         # pygls takes a form feed or U+2028 for a line end, which corrupts its copy. The session keeps ours.
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """A refusal is an answer, for which pygls would log a traceback."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not (isinstance(error, JsonRpcException) and error.code == types.LSPErrorCodes.RequestFailed)
 
 
 def claim_stdout() -> StdoutWriter:
