@@ -44,6 +44,9 @@ export interface Results {
   phaseAdvance: PhaseAdvance;
   next: ArtifactPlan | WorkspacePlan;
   list: Listing;
+  history: History;
+  forecast: Expiries;
+  changes: BranchChanges;
   new: Edited;
   link: Edited;
   unlink: Edited;
@@ -142,6 +145,7 @@ export interface Rules {
     [k: string]: number;
   };
   has_config?: boolean;
+  policies?: FullPolicy[];
 }
 export interface FullRule {
   name: string;
@@ -160,6 +164,18 @@ export interface GroupJson {
   all?: (ComparisonJson | GroupJson)[];
   any?: (ComparisonJson | GroupJson)[];
   not?: ComparisonJson | GroupJson;
+  has_evidence?: WantedJson;
+}
+export interface WantedJson {
+  verdict?: string[];
+  evidence_type?: string[];
+  min_level?: number;
+}
+export interface FullPolicy {
+  name: string;
+  severity: string;
+  condition: ComparisonJson | GroupJson;
+  message: string;
 }
 export interface PhaseState {
   artifact_id: string;
@@ -188,6 +204,7 @@ export interface PhaseAdvance {
   history_entries: number;
   reason: string | null;
   changed: boolean;
+  warnings: string[];
 }
 export interface ArtifactPlan {
   artifact_id: string;
@@ -270,6 +287,62 @@ export interface Listed {
   phase: string;
   path: string;
 }
+export interface History {
+  id: string;
+  points: HistoryPoint[];
+}
+export interface HistoryPoint {
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number;
+  date: string;
+  commit: string | null;
+  subject: string | null;
+  causes: string[];
+}
+export interface Expiries {
+  events: ExpiryEvent[];
+}
+export interface ExpiryEvent {
+  date: string;
+  expires: string[];
+  moved: Moved[];
+}
+export interface Moved {
+  id: string;
+  before: StandingJson;
+  after: StandingJson;
+}
+export interface StandingJson {
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number;
+}
+export interface BranchChanges {
+  since: string;
+  base: string | null;
+  passes: boolean;
+  groups: FindingGroup[];
+}
+export interface FindingGroup {
+  code: string;
+  blocks: boolean;
+  advice: string;
+  causes: Cause[];
+  count: number;
+  affected: Affected[];
+}
+export interface Cause {
+  text: string;
+  path: string;
+  line: number | null;
+}
+export interface Affected {
+  id: string;
+  path: string;
+  line: number;
+  message: string;
+  before: StandingJson | null;
+  after: StandingJson | null;
+}
 export interface Edited {
   id: string;
   written: boolean;
@@ -285,15 +358,6 @@ export interface EditedFile {
   path: string;
   action: "create" | "edit" | "move";
   to?: string;
-}
-export interface Moved {
-  id: string;
-  before: StandingJson;
-  after: StandingJson;
-}
-export interface StandingJson {
-  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
-  r_eff: number;
 }
 export interface Omitted {
   files: number;

@@ -21,16 +21,22 @@ export async function previewThenEdit(
   argument: object,
   { question, button, caution }: Confirmation,
 ): Promise<void> {
-  const preview = await server.execute(name, { ...argument, dry_run: true });
-  if (isFailure(preview)) return;
-  if (preview.files.length === 0) {
-    void vscode.window.showInformationMessage(plainText(preview._next_action));
-    return;
-  }
-  if (caution || !isUneventful(preview)) {
-    const detail = plainText([caution, effectText(preview)].filter(Boolean).join("\n\n"));
+  let agreed: string | undefined;
+  // A branch may be switched while the dialog is open, so the answer counts only if the effect still stands.
+  for (;;) {
+    const preview = await server.execute(name, { ...argument, dry_run: true });
+    if (isFailure(preview)) return;
+    if (preview.files.length === 0) {
+      void vscode.window.showInformationMessage(plainText(preview._next_action));
+      return;
+    }
+    const effect = effectText(preview);
+    if (effect === agreed || (!caution && isUneventful(preview))) break;
+    const paragraphs = [agreed && "The workspace has changed.", caution, effect];
+    const detail = plainText(paragraphs.filter(Boolean).join("\n\n"));
     if (!(await vscode.window.showWarningMessage(plainText(question), { modal: true, detail }, button)))
       return;
+    agreed = effect;
   }
   await server.execute(name, argument);
 }

@@ -1,13 +1,15 @@
 // An edit that touches many files would leave as many unsaved tabs, and the disk half changed.
 import * as vscode from "vscode";
 import { TextDocumentEdit, type WorkspaceEdit } from "vscode-languageclient/node";
+import { plainText } from "../plainText";
 
 /** Runs `apply`, then saves the files that it edited, less those that had unsaved text before. */
 export async function applyAndSave(edited: vscode.Uri[], apply: () => Thenable<boolean>): Promise<boolean> {
   const toSave = new Set(edited.filter((uri) => !hasUnsavedText(uri)).map(String));
+  const spared = new Set(edited.filter(hasUnsavedText).map(String));
   const moves = vscode.workspace.onDidRenameFiles(({ files }) => {
     for (const { oldUri, newUri } of files) {
-      if (toSave.delete(String(oldUri))) toSave.add(String(newUri));
+      for (const uris of [toSave, spared]) if (uris.delete(String(oldUri))) uris.add(String(newUri));
     }
   });
   try {
@@ -17,7 +19,14 @@ export async function applyAndSave(edited: vscode.Uri[], apply: () => Thenable<b
   }
   // VS Code reports a failed save itself, and the edit stands either way.
   await Promise.allSettled([...toSave].map((uri) => save(vscode.Uri.parse(uri))));
+  if (toSave.size > 0 && spared.size > 0) void offerToSave([...spared].map((uri) => vscode.Uri.parse(uri)));
   return true;
+}
+
+async function offerToSave(files: vscode.Uri[]): Promise<void> {
+  const names = files.map(({ path }) => path.split("/").at(-1)).join(", ");
+  const message = `This change is only half on disk until you save ${names}, which had unsaved edits.`;
+  if (await vscode.window.showWarningMessage(plainText(message), "Save")) await Promise.all(files.map(save));
 }
 
 /**

@@ -1,12 +1,17 @@
-"""What coming expiries will do to a verdict."""
+"""What coming expiries will do to the verdicts."""
 
-from datetime import datetime, timedelta
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from forgeplan_lsp.advice.moves import Move, standing
+from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.verdict import Verdict, judge
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 
+JUST_AFTER = timedelta(microseconds=1)
 _DATES_TRIED = 20
 
 
@@ -14,18 +19,57 @@ class Forecast(NamedTuple):
     pack: Artifact  # what expires
     moment: datetime
     bucket: str | None
+    r_eff: float
+
+
+class Event(NamedTuple):
+    day: date  # the last on which they count
+    expiring: list[Artifact]
+    moves: list[Move]
 
 
 def forecast(workspace: Workspace, verdict: Verdict) -> Forecast | None:
     """The first coming expiry that changes the bucket."""
-    for moment, path in sorted(_coming_expiries(workspace, verdict.artifact).items())[:_DATES_TRIED]:
-        bucket = judge(workspace.at(moment + timedelta(microseconds=1)), verdict.artifact).bucket
-        if bucket != verdict.bucket:
-            return Forecast(workspace.graph[path], moment, bucket)
+    artifact = verdict.artifact
+    if _is_past_harm(workspace, verdict):
+        near = (artifact.path, verdict.trust.limit.evidence, *workspace.scorer.own(artifact.path).evidence)
+        expiries = _by_moment(workspace.graph[path] for path in dict.fromkeys(near) if path)
+    else:
+        expiries = expiries_bearing_on(workspace, artifact)
+    moments = sorted(moment for moment in expiries if moment >= workspace.now)[:_DATES_TRIED]
+    trial = workspace.fork() if moments else workspace
+    for moment in moments:
+        trial.set_time(moment + JUST_AFTER)
+        later = judge(trial, artifact)
+        if later.bucket != verdict.bucket:
+            return Forecast(expiries[moment][0], moment, later.bucket, later.trust.r_eff)
     return None
 
 
-def _coming_expiries(workspace: Workspace, artifact: Artifact) -> dict[datetime, str]:
+def events(live: Workspace, last_day: date) -> Job[list[Event]]:
+    workspace, found = live.fork(), []
+    by_day: defaultdict[date, list[tuple[datetime, Artifact]]] = defaultdict(list)
+    for moment, artifacts in _by_moment(it for it in workspace.expiring() if not it.retired).items():
+        if workspace.now <= moment and moment.date() <= last_day:
+            by_day[moment.date()] += [(moment, artifact) for artifact in artifacts]
+    standings = {}
+    for artifact in workspace.artifacts() if by_day else ():
+        yield
+        standings[artifact.path] = standing(workspace, artifact)
+    for day, expiring in sorted(by_day.items()):
+        moves = []
+        for path in sorted(workspace.set_time(max(moment for moment, _ in expiring) + JUST_AFTER)):
+            yield
+            move = Move(workspace.graph[path], standings[path], standing(workspace, workspace.graph[path]))
+            standings[path] = move.after
+            if move.before != move.after and not move.artifact.retired:
+                moves.append(move)
+        found.append(Event(day, [artifact for _, artifact in expiring], moves))
+    return found
+
+
+def expiries_bearing_on(workspace: Workspace, artifact: Artifact) -> dict[datetime, list[Artifact]]:
+    """Its own, and those of all the packs that it rests on."""
     reached, packs, pending = {artifact.path}, {artifact.path}, [artifact.path]
     while pending:
         own = workspace.scorer.own(pending.pop())
@@ -34,8 +78,20 @@ def _coming_expiries(workspace: Workspace, artifact: Artifact) -> dict[datetime,
         reached |= fresh
         pending += fresh
     packs |= {path for path in reached if workspace.graph[path].is_evidence}
-    dated = ((workspace.graph[path].valid_until, path) for path in sorted(packs, reverse=True))
-    # The year 9999 is a way to write "never", and has no moment after it.
-    return {
-        moment: path for moment, path in dated if moment and moment >= workspace.now and moment.year < 9999
-    }
+    return _by_moment(workspace.graph[path] for path in sorted(packs))
+
+
+def _is_past_harm(workspace: Workspace, verdict: Verdict) -> bool:
+    """A distant expiry can only lower R_eff to the score of expired evidence, or below."""
+    if verdict.trust.r_eff > workspace.config.fpf.decay.expired_score:
+        return False
+    return verdict.trust.r_eff == 0 or judge(workspace, verdict.artifact, r_eff=0).bucket == verdict.bucket
+
+
+def _by_moment(artifacts: Iterable[Artifact]) -> dict[datetime, list[Artifact]]:
+    dated = defaultdict(list)
+    for artifact in artifacts:
+        # The year 9999 is a way to write "never", and has no moment after it.
+        if artifact.valid_until and artifact.valid_until.year < date.max.year:
+            dated[artifact.valid_until].append(artifact)
+    return dated

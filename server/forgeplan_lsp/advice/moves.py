@@ -6,10 +6,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.plans import RANKS
+from forgeplan_lsp.engine.rules.policies import Breach, breaches
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.syntax.text import exact, plural
+from forgeplan_lsp.engine.syntax.text import exact, listing, plural
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS, Bucket
 from forgeplan_lsp.engine.workspace import Workspace, seen_by_others
 
@@ -33,6 +34,7 @@ class Move(NamedTuple):
 class Effect(NamedTuple):
     moves: list[Move]  # the nearest to the change first
     is_partial: bool = False  # more lay in its reach than were judged
+    breaches: tuple[Breach, ...] = ()  # the new ones
 
     @property
     def _telling(self) -> list[Move]:
@@ -51,7 +53,8 @@ class Effect(NamedTuple):
         if not self._telling:
             return "may move scores further away" if self.is_partial else ""
         lifted, dropped, others = self._counts
-        nearest, bound = self._telling[0], "at least " if self.is_partial else ""
+        nearest = next((move for move in self._telling if move.rise), self._telling[0])
+        bound = "at least " if self.is_partial else ""
         parts = [f"{verb} {bound}{count}" for verb, count in (("lifts", lifted), ("drops", dropped)) if count]
         if not parts and others > 1:
             parts.append(f"moves {bound}{others}")
@@ -59,6 +62,12 @@ class Effect(NamedTuple):
         return ", ".join(
             [*parts, shift + (f" {nearest.after.bucket or 'no bucket'}" if nearest.rise else "")]
         )
+
+    def policy_warnings(self) -> Iterator[str]:
+        for name in dict.fromkeys(it.policy.name for it in self.breaches):
+            of_it = [it for it in self.breaches if it.policy.name == name]
+            ids = listing(it.artifact.id for it in of_it)
+            yield f"This breaks the policy {name} in {ids}: {of_it[0].message}"
 
     def sentence(self) -> str:
         lifted, dropped, others = self._counts
@@ -99,8 +108,11 @@ class Preview:
         before, after = self.workspace.graph.artifacts, self._trial.graph.artifacts
         origins = {file.destination: file.path for file in change.files}
         reach, moves = self._reach(change, touched), []
+        broken: list[Breach] = []
         for path in islice(reach, self._most):
             earlier = before.get(origins.get(path, path))
+            known = breaches(self.workspace, earlier) if earlier else {}
+            broken += (it for name, it in breaches(self._trial, after[path]).items() if name not in known)
             if earlier is None or (earlier.retired and after[path].retired):
                 continue
             if earlier.path not in self._standings:
@@ -108,7 +120,7 @@ class Preview:
             move = Move(after[path], self._standings[earlier.path], standing(self._trial, after[path]))
             if move.before != move.after:
                 moves.append(move)
-        return Effect(moves, is_partial=next(reach, None) is not None)
+        return Effect(moves, next(reach, None) is not None, tuple(broken))
 
     def _reach(self, change: Change, touched: set[str]) -> Iterator[str]:
         """Every artifact that may have moved. `touched` alone would hang on which scores were known."""

@@ -170,7 +170,7 @@ def _steps_by_merit(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
     if cure := cure_for_limit(workspace, verdict):
         yield cure
     yield from renewing
-    counts_packs = bool(used & {"evidence_count", "link_count"}) and not artifact.is_evidence
+    counts_packs = bool(used & {"evidence_count", "link_count", "has_evidence"}) and not artifact.is_evidence
     if counts_packs and len(workspace.scorer.own(artifact.path).evidence) < _PACKS_WORTH_ADDING:
         yield adding_evidence(workspace, artifact)
 

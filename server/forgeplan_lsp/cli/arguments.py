@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 
 from forgeplan_lsp import __version__
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES
 from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, PRESETS, STATUSES
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import ID, Argument, spelt_as
@@ -34,6 +35,10 @@ def parse(argv: list[str]) -> argparse.Namespace:
         raise UsageError(
             "--status, --kind and --action go with --all.", "See `forgeplan-lsp fpf check --help`."
         )
+    if arguments.command == "lint" and arguments.gate and arguments.since is None:
+        raise UsageError("--gate needs --since.", "Name the branch to merge into, as in `--since main`.")
+    if arguments.command == "lint" and arguments.statistics and arguments.format not in ("text", "json"):
+        raise UsageError("--statistics is printed as text or JSON.", "Leave out --format.")
     return arguments
 
 
@@ -111,10 +116,24 @@ def _add_one_or_all(parser: argparse.ArgumentParser) -> None:
 
 def _add_lint(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--format", choices=("text", "json", "github", "sarif"), default="text")
+    add("--format", choices=("text", "json", "github", "sarif", "markdown"), default="text")
+    add(
+        "paths", nargs="*", type=Path, metavar="PATH", help="Only these files or folders, and what they move."
+    )
+    codes = "Codes, parted by commas. * is a wildcard, and `verdict` stands for every rule."
+    add("--select", action="append", default=[], metavar="CODES", help=f"Only these. {codes}")
+    add("--ignore", action="append", default=[], metavar="CODES", help="All but these.")
+    add(
+        "--min-severity",
+        choices=SEVERITIES,
+        type=_severity,
+        help="Show no less. Default for text: information.",
+    )
+    add("--statistics", action="store_true", help="Count the diagnostics of each code.")
     add("--fail-on", choices=("error", "warning"), default="error", help="What makes it exit 1.")
     add("--fix", action="store_true", help="First apply the fixes that need no choice.")
-    add("--since", metavar="GIT_REF", help="Only what is new since then, and whose verdict moved.")
+    add("--since", metavar="GIT_REF", help="Only what is new since the merge base, and whose verdict moved.")
+    add("--gate", action="store_true", help="With --since: fail on unearned lifts, lost trust and policies.")
     _add_workspace(parser)
 
 
@@ -131,6 +150,10 @@ def _add_workspace(parser: argparse.ArgumentParser, *, with_json: bool = True) -
     add("--as-of", type=_midnight, metavar="DATE", help="Judge expiry at 00:00 UTC on this date.")
     if with_json:
         add("--json", action="store_true", help="Print the result as JSON.")
+
+
+def _severity(text: str) -> str:
+    return LEVEL_SYNONYMS.get(text.lower(), text.lower())
 
 
 def _midnight(text: str) -> datetime:

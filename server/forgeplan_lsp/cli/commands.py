@@ -8,20 +8,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from forgeplan_lsp.cli import lint_formats, reports
+from forgeplan_lsp.cli import reports
 from forgeplan_lsp.cli.terminal import Terminal, note, progress
 from forgeplan_lsp.editor.overview import row
 from forgeplan_lsp.engine.pausable import Result, finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config_schema import json_schema
 from forgeplan_lsp.engine.rules.verdict import Verdict, judge
-from forgeplan_lsp.engine.syntax.text import plural
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations import lint, since, verdicts
+from forgeplan_lsp.operations import verdicts
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import require_rules
 from forgeplan_lsp.store import journal
-from forgeplan_lsp.store.git import workspace_at
 from forgeplan_lsp.store.locate import require_root
 from forgeplan_lsp.store.lock import WAITING, complete_interrupted
 from forgeplan_lsp.store.project import Project
@@ -41,7 +39,9 @@ def run(arguments: Namespace) -> int:
         return 0
     project = _load(arguments)
     if arguments.command == "lint":
-        return _lint(project, arguments)
+        from forgeplan_lsp.cli.lint import command
+
+        return command.run(_TerminalWriter(project), arguments)
     if arguments.command == "check" and arguments.all:
         _check_all(project.workspace, arguments)
         return 0
@@ -114,25 +114,6 @@ def _chosen(workspace: Workspace, arguments: Namespace) -> Iterator[Verdict]:
                 verdict = judge(workspace, artifact)
                 if arguments.action in (None, verdict.bucket):
                     yield verdict
-
-
-def _lint(project: Project, arguments: Namespace) -> int:
-    # A bad ref is refused before anything is fixed.
-    before = None if arguments.since is None else workspace_at(project, arguments.since)
-    if arguments.fix:
-        fixed, refusals = _awaited(lint.fix(_TerminalWriter(project)))
-        for refusal in refusals:
-            note(f"Not fixed: {refusal}")
-    with progress("Linting") as advance:
-        entries = lint.entries(project.workspace, advance)
-        if before:
-            entries = since.new_entries(before, project.workspace, entries)
-    style = "json" if arguments.json else arguments.format
-    lint_formats.write(style, entries, project.root)
-    if arguments.fix and style == "text":
-        Terminal().line(f"Fixed {plural(len(fixed), 'file')}.")
-    failing = ("error", arguments.fail_on)
-    return int(any(entry.problem.severity in failing for entry in entries))
 
 
 def _print_json(result: Any) -> None:

@@ -2,7 +2,7 @@
 
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.engine.syntax.text import clip, exact, plural
-from forgeplan_lsp.operations.editing import Edited, StandingJson
+from forgeplan_lsp.operations.editing import Edited, Moved, StandingJson
 from forgeplan_lsp.operations.lifecycle import Review
 from forgeplan_lsp.operations.listing import Listing
 
@@ -20,13 +20,8 @@ def edited(out: Terminal, result: Edited) -> None:
         out.line(Styled(line.removesuffix("\r"), style))
     if result["files"]:
         out.heading(result["effect"])
-    moved = result["moved"]
-    out.table(
-        [[it["id"], *_standing(it["before"]), ">", *_standing(it["after"])] for it in moved[:_MOVES_SHOWN]]
-    )
-    if moved[_MOVES_SHOWN:]:
-        out.line(f"  and {len(moved) - _MOVES_SHOWN} more; --json lists them all")
-    _warnings(out, result["warnings"])
+    moves(out, result["moved"])
+    warnings(out, result["warnings"])
     if result["files"] and not result["written"]:
         out.line(
             f"Nothing was written. Without --dry-run, this changes {plural(len(result['files']), 'file')}."
@@ -43,14 +38,14 @@ def review(out: Terminal, result: Review) -> None:
     )
     for blocker in result["blockers"]:
         out.line(Styled("blocker", "bold red"), ": ", blocker)
-    _warnings(out, result["warnings"])
+    warnings(out, result["warnings"])
     out.line(result["_next_action"])
 
 
 def listing(out: Terminal, result: Listing) -> None:
     titles: list[Part] = [Styled(it, "bold") for it in ("ID", "BUCKET", "R_EFF", "STATUS", "PHASE", "TITLE")]
     rows = [
-        [clip(it["id"], 24), *_standing(it), it["status"], it["phase"], it["title"]]
+        [clip(it["id"], 24), *standing(it), it["status"], it["phase"], it["title"]]
         for it in result["artifacts"]
     ]
     if rows:
@@ -60,10 +55,18 @@ def listing(out: Terminal, result: Listing) -> None:
     out.line(f"{plural(result['count'], 'artifact')}{shown}.")
 
 
-def _standing(standing: StandingJson) -> list[Part]:
-    return [tagged(standing["bucket"] or "-"), exact(standing["r_eff"])]
+def moves(out: Terminal, moved: list[Moved]) -> None:
+    out.table(
+        [[it["id"], *standing(it["before"]), ">", *standing(it["after"])] for it in moved[:_MOVES_SHOWN]]
+    )
+    if moved[_MOVES_SHOWN:]:
+        out.line(f"  and {len(moved) - _MOVES_SHOWN} more; --json lists them all")
 
 
-def _warnings(out: Terminal, warnings: list[str]) -> None:
-    for warning in warnings:
+def standing(score: StandingJson) -> list[Part]:
+    return [tagged(score["bucket"] or "-"), exact(score["r_eff"])]
+
+
+def warnings(out: Terminal, texts: list[str]) -> None:
+    for warning in texts:
         out.line(tagged("warning"), ": ", warning)

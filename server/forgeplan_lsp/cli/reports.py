@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, cast
 
-from forgeplan_lsp.cli import edit_reports
+from forgeplan_lsp.cli import edit_reports, time_reports
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.editor.overview import Row
 from forgeplan_lsp.engine.rules.conditions import as_words
@@ -15,8 +15,17 @@ from forgeplan_lsp.operations.editing import Edited
 from forgeplan_lsp.operations.lifecycle import Review
 from forgeplan_lsp.operations.listing import Listing
 from forgeplan_lsp.operations.next_steps import ArtifactPlan, NextStep, WorkspacePlan
+from forgeplan_lsp.operations.over_time import Expiries, History
 from forgeplan_lsp.operations.phases import PhaseAdvance, PhaseStanding, PhaseState
-from forgeplan_lsp.operations.verdicts import Check, ContentFinding, FileFault, FullRule, Rules, RuleSummary
+from forgeplan_lsp.operations.verdicts import (
+    Check,
+    ContentFinding,
+    FileFault,
+    FullPolicy,
+    FullRule,
+    Rules,
+    RuleSummary,
+)
 
 _LIMITS_SHOWN = 8
 
@@ -107,12 +116,17 @@ def _rules(out: Terminal, result: Rules) -> None:
     thresholds = (f"{name} {exact(value)}" for name, value in result["thresholds"].items())
     out.line(Styled(", ".join(thresholds), "dim"))
     for rule in cast(list[FullRule], result["rules"]):
-        out.line()
-        origin = Styled(f"  priority {rule['priority']}, {rule['source']}", "dim")
-        out.line(Styled(rule["name"], "bold"), "  ", tagged(rule["action"]), origin)
-        out.table(
-            [[Styled("when", "dim"), as_words(rule["condition"])], [Styled("says", "dim"), rule["message"]]]
-        )
+        _conditional(out, rule, rule["action"], f"priority {rule['priority']}, {rule['source']}")
+    for policy in result["policies"]:
+        _conditional(out, policy, policy["severity"], "a policy")
+
+
+def _conditional(out: Terminal, rule: FullRule | FullPolicy, outcome: str, origin: str) -> None:
+    out.line()
+    out.line(Styled(rule["name"], "bold"), "  ", tagged(outcome), Styled(f"  {origin}", "dim"))
+    out.table(
+        [[Styled("when", "dim"), as_words(rule["condition"])], [Styled("says", "dim"), rule["message"]]]
+    )
 
 
 def _phase(out: Terminal, result: PhaseState) -> None:
@@ -127,6 +141,7 @@ def _phase(out: Terminal, result: PhaseState) -> None:
 
 def _advance(out: Terminal, result: PhaseAdvance) -> None:
     out.line(*_at_phase(result), f" (it was at {result['previous_phase']})" if result["changed"] else "")
+    edit_reports.warnings(out, result["warnings"])
     out.line(result["_next_action"])
 
 
@@ -196,4 +211,6 @@ BY_RESULT: dict[object, Callable[[Terminal, Any], None]] = {
     Edited: edit_reports.edited,
     Review: edit_reports.review,
     Listing: edit_reports.listing,
+    History: time_reports.history,
+    Expiries: time_reports.forecast,
 }

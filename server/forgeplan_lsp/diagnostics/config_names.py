@@ -39,7 +39,7 @@ def _misplaced_keys(config: Config) -> Iterator[Problem]:
 
 def _unknown_placeholders(config: Config) -> Iterator[Problem]:
     names = [*FIELDS, *THRESHOLDS]
-    for rule in config.root.get("fpf").get("rules").items:
+    for rule in config.written_conditionals:
         node = rule.get("message")
         for written in dict.fromkeys(_PLACEHOLDER.findall(node.scalar)):
             if written not in names and (meant := _slip_for(written, names)):

@@ -82,7 +82,7 @@ def _looks_above_one(operand: _Operand) -> bool:
 
 def _operands(config: Config) -> Iterator[_Operand]:
     """Every single value that the rules compare a field with, as it was written."""
-    for rule in config.root.get("fpf").get("rules").items:
+    for rule in config.written_conditionals:
         for field, value in rule.get("when").entries.items():
             yield from _singles(field, None, value)
         yield from _tree_operands(rule.get("condition"))

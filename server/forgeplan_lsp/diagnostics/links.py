@@ -48,7 +48,9 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
 
 
 def _fixes(workspace: Workspace, artifact: Artifact, problem: Problem) -> list[Fix]:
-    link = next(link for link in artifact.links if link.span == problem.span)
+    link = next((link for link in artifact.links if link.span == problem.span), None)
+    if link is None:  # a rule or a policy may have any name
+        return []
     if problem.code == "reverse-evidence-link":
         return [_turning_round(artifact, link, workspace.graph.resolve(link.key)[0])]
     return _nearest_targets(workspace, artifact, link) if problem.code == "broken-link" else []

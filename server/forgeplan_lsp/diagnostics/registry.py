@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from forgeplan_lsp.diagnostics import (
+    capping,
+    changes,
     config_binary,
     config_names,
     config_values,
@@ -13,6 +15,7 @@ from forgeplan_lsp.diagnostics import (
     identity,
     links,
     parsing,
+    policies,
     rule_effects,
     silencing,
     state,
@@ -31,6 +34,7 @@ FAMILIES: tuple[Family[Any], ...] = (
     parsing.FILES,
     parsing.FRONTMATTER,
     identity.DUPLICATES,
+    policies.FAMILY,
     links.FAMILY,
     state.FAMILY,
     evidence.FAMILY,
@@ -41,6 +45,8 @@ FAMILIES: tuple[Family[Any], ...] = (
     config_names.FAMILY,
     config_binary.FAMILY,
     rule_effects.FAMILY,
+    changes.FAMILY,
+    capping.FAMILY,
 )
 CODES = {code.name: code for family in FAMILIES for code in family.codes}
 _FAMILY_OF = {code.name: family for family in FAMILIES for code in family.codes}
@@ -62,7 +68,8 @@ def closed_diagnostics(workspace: Workspace, file: File, settings: VerdictSettin
     """Only what spoils other files' answers, unless the user asked for every verdict."""
     problems = _detected(_WHILE_CLOSED, workspace, file)
     if isinstance(file, Artifact) and settings.whole_workspace:
-        return verdict_problems(workspace, file, settings, with_related=False) + problems
+        verdicts = verdict_problems(workspace, file, settings, with_related=False)
+        return verdicts + _detected([policies.FAMILY], workspace, file) + problems
     return problems
 
 
@@ -75,7 +82,7 @@ def graded(workspace: Workspace, file: File, problems: list[Problem]) -> list[Pr
     levels = silencing.levels_for(workspace, file) if problems else {}
     kept = []
     for problem in problems:
-        level = levels.get(problem.code) or problem.severity or CODES[problem.code].severity
+        level = levels.get(problem.code.lower()) or problem.severity or CODES[problem.code].severity
         if level != "off":
             kept.append(problem._replace(severity=level))
     return kept

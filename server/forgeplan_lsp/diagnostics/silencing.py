@@ -22,7 +22,7 @@ _COMMENT = re.compile(
 _SUGGESTIONS = 20  # each compares a name with every code
 
 
-class _Directive(NamedTuple):
+class Directive(NamedTuple):
     code: str
     level: str
     span: Span
@@ -31,7 +31,8 @@ class _Directive(NamedTuple):
 def levels_for(workspace: Workspace, file: File) -> dict[str, Level]:
     """By lower-case code. The file's own comments come before the config."""
     levels = {code.lower(): level for code, level in workspace.config.fpf.diagnostics.items()}
-    own = {it.code.lower(): it.level for it in _directives(file) if it.level in LEVELS}
+    commented = workspace.comments_from.get(file.path, file)
+    own = {it.code.lower(): it.level for it in directives_in(commented) if it.level in LEVELS}
     if EVERY_VERDICT in own:
         levels |= {rule.name.lower(): own[EVERY_VERDICT] for rule in workspace.config.rules}
     return levels | own
@@ -39,15 +40,16 @@ def levels_for(workspace: Workspace, file: File) -> dict[str, Level]:
 
 def known_codes(config: Config, codes: Collection[str]) -> list[str]:
     rules = [*config.rules, *(rule for preset in PRESETS for rule in preset_rules(preset))]
-    return list(dict.fromkeys([EVERY_VERDICT, *codes, *(rule.name for rule in rules)]))
+    names = [*(rule.name for rule in rules), *(policy.name for policy in config.policies)]
+    return list(dict.fromkeys([EVERY_VERDICT, *codes, *names]))
 
 
 def _detect(context: Context, file: File) -> Iterator[Problem]:
     workspace = context.workspace
-    directives = list(_directives(file))
+    directives = list(directives_in(file))
     if isinstance(file, Config):
         entries = file.root.get("fpf").get("diagnostics").entries
-        directives += [_Directive(code, "off", node.key or node.span) for code, node in entries.items()]
+        directives += [Directive(code, "off", node.key or node.span) for code, node in entries.items()]
     if not directives or workspace.config_error:
         return
     codes = known_codes(workspace.config, context.codes)
@@ -78,7 +80,7 @@ def silencing_fix(file: File, code: str) -> Fix | None:
 
 
 @once_per_file
-def _directives(file: File) -> list[_Directive]:
+def directives_in(file: File) -> list[Directive]:
     if b"forgeplan-lsp:" not in file.raw:
         return []
     directives = []
@@ -90,7 +92,7 @@ def _directives(file: File) -> list[_Directive]:
             code, _, level = written.rpartition("=") if "=" in written else (written, "", "")
             level, start = level.strip().lower(), comment.start("entries") + entry.start()
             span = Span(start, start + len(written))
-            directives.append(_Directive(code.strip(), LEVEL_SYNONYMS.get(level, level), span))
+            directives.append(Directive(code.strip(), LEVEL_SYNONYMS.get(level, level), span))
     return directives
 
 

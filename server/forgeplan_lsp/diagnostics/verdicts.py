@@ -15,11 +15,7 @@ from forgeplan_lsp.engine.syntax.records import Code, Problem, Related
 from forgeplan_lsp.engine.syntax.text import exact
 from forgeplan_lsp.engine.workspace import Workspace
 
-MOVED = "verdict-moved"  # found by comparing two workspaces
-_CODES = (
-    Code("no-verdict", "warning", "There is no verdict while config.yaml is invalid"),
-    Code(MOVED, "information", "A bucket or an R_eff has changed"),
-)
+_CODES = (Code("no-verdict", "warning", "There is no verdict while config.yaml is invalid"),)
 DEFAULT_LEVELS: dict[str, Level] = {"EXPLORE": "warning", "INVESTIGATE": "information", "EXPLOIT": "hint"}
 _STEPS_SHOWN = 4
 

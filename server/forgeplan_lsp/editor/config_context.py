@@ -21,6 +21,7 @@ from forgeplan_lsp.engine.rules.conditions import (
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_schema import keys_under
 from forgeplan_lsp.engine.severities import LEVELS
+from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.vocabulary import PRESETS
 
@@ -33,6 +34,10 @@ _VALUES_BY_KEY: dict[str, Mapping[str, str]] = {
         "INVESTIGATE": "Partly trusted: test and measure.",
         "EXPLOIT": "Trusted: build on it.",
     },
+    "severity": dict.fromkeys(LEVELS, ""),
+    "verdict": FIELD_VALUES["verdict"],
+    "evidence_type": FIELD_VALUES["evidence_type"],
+    "min_level": FIELD_VALUES["congruence_level"],
     "links_missing": VALUES_BY_FIELD["kind"],
     **{key: VALUES_BY_FIELD[key] for key in ("status", "depth", "kind")},
     **dict.fromkeys(("extend", "enabled", "is_stale"), _BOOLEANS),
@@ -66,6 +71,12 @@ def config_help(config: Config, text: Text, offset: int) -> Help | None:
         if rule.source == "config" and rule.span.holds(offset):
             about = f"{rule.action} at priority {rule.priority}, when {as_words(as_json(rule.condition))}"
             return Help(rule.name, about, rule.span)
+    for policy in config.policies:
+        if policy.span.holds(offset):
+            about = (
+                f"A policy of severity {policy.severity}, broken when {as_words(as_json(policy.condition))}"
+            )
+            return Help(policy.name, about, policy.span)
     options = {name.lower(): about for name, about in slot_at(config, text, span.start).options.items()}
     about_word = options.get(text[span].lower())
     return Help(text[span], about_word, span) if about_word else None

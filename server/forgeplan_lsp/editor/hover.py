@@ -20,6 +20,7 @@ from forgeplan_lsp.editor.navigation import is_header, mention_at, rule_place
 from forgeplan_lsp.editor.near_misses import near_misses
 from forgeplan_lsp.editor.offers import taking
 from forgeplan_lsp.engine.rules.config import Rule
+from forgeplan_lsp.engine.rules.policies import breaches
 from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -100,6 +101,7 @@ def _full(workspace: Workspace, artifact: Artifact, markup: Markup, said_above: 
     )
     return markup.paragraphs(
         markup.lines(headline, "" if message in said_above else markup.text(message), next_step, *misses),
+        markup.section("Broken policies", _broken_policies(workspace, artifact, markup)),
         markup.section("Matched rules", matched),
         markup.section(
             "Unmatched rules", (f"{rule_line(it.rule)}: {reason(it)}" for it in verdict.unmatched)
@@ -107,6 +109,11 @@ def _full(workspace: Workspace, artifact: Artifact, markup: Markup, said_above: 
         markup.section("Why this score", _why(workspace, verdict, markup)),
         step_detail,
     )
+
+
+def _broken_policies(workspace: Workspace, artifact: Artifact, markup: Markup) -> Iterator[str]:
+    for name, breach in breaches(workspace, artifact).items():
+        yield f"{markup.link(name, workspace.config, breach.policy.span)}: {markup.text(breach.reason)}"
 
 
 def _verdict_diagnostic(

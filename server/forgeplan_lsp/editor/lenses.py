@@ -60,6 +60,10 @@ def rule_lenses(workspace: Workspace, report: RuleReport) -> Iterator[Lens]:
             )
             summary = _saying(f"{rule.name} wins: {ids(tally.wins)}. Outranked: {ids(tally.losses)}.")
             yield Lens(title, rule.span, summary, SHOW_REFERENCES)
+    for policy in report.config.policies:
+        violators = report.census.matching(policy.name)
+        summary = _saying(f"{policy.name} is broken by: {ids(violators)}.")
+        yield Lens(f"broken by {plural(len(violators), 'artifact')}", policy.span, summary, SHOW_REFERENCES)
 
 
 def link_hints(workspace: Workspace, artifact: Artifact, visible: Span) -> Iterator[Hint]:

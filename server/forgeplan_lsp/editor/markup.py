@@ -14,6 +14,12 @@ _MARKUP = re.compile(
     re.IGNORECASE,
 )
 
+_OPENS_FALSE_TAG = re.compile(r"(?<!\\)<(?=[^<>\n]*+\n[^<>]*+>)")
+
+
+def as_markdown(line: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", line)
+
 
 @dataclass(frozen=True)
 class Markup:
@@ -23,7 +29,7 @@ class Markup:
 
     def text(self, text: str) -> str:
         text = printable(text).strip()
-        return _MARKUP.sub(r"\\\g<0>", text) if self.markdown else text
+        return as_markdown(text) if self.markdown else text
 
     def bold(self, text: str) -> str:
         return f"**{self.text(text)}**" if self.markdown else self.text(text)
@@ -42,7 +48,9 @@ class Markup:
 
     def lines(self, *parts: str) -> str:
         """One paragraph, which is less tall than a list or a paragraph for each."""
-        return ("  \n" if self.markdown else "\n").join(filter(None, parts))
+        paragraph = ("  \n" if self.markdown else "\n").join(filter(None, parts))
+        # VS Code sees no emphasis between a < and a later >.
+        return _OPENS_FALSE_TAG.sub("&lt;", paragraph) if self.markdown else paragraph
 
     @staticmethod
     def paragraphs(*parts: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.config import Config, Rule, preset_file
+from forgeplan_lsp.engine.rules.config import Config, Policy, Rule, preset_file
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -45,9 +45,10 @@ def rule_place(workspace: Workspace, rule: Rule) -> Place:
     return Place(config if rule.source == "config" else preset_file(config.preset), rule.span)
 
 
-def rule_at(config: Config, offset: int) -> Rule | None:
-    own = (rule for rule in config.rules if rule.source == "config")
-    return next((rule for rule in own if config.text.line_span(rule.span.start).holds(offset)), None)
+def rule_at(config: Config, offset: int) -> str | None:
+    """The name of the rule or policy whose name is on this line."""
+    own: list[Rule | Policy] = [*(rule for rule in config.rules if rule.source == "config"), *config.policies]
+    return next((it.name for it in own if config.text.line_span(it.span.start).holds(offset)), None)
 
 
 def definition(workspace: Workspace, file: File, offset: int) -> list[Place]:

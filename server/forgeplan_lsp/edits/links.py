@@ -40,7 +40,7 @@ def linking(workspace: Workspace, source: Artifact, target: Artifact, relation: 
         *link_warnings(source, target, relation),
         *_cycle_warning(workspace, source, target, relation),
     )
-    return Proposal(source.id, change, f"See what limits it now with `next {source.handle}`.", warnings)
+    return Proposal(source.id, change, f"Check what limits {source.id} now.", warnings)
 
 
 def unlinking(workspace: Workspace, source: Artifact, name: str, relation: str | None) -> Proposal:
@@ -50,7 +50,7 @@ def unlinking(workspace: Workspace, source: Artifact, name: str, relation: str |
     links = [link for link in source.links if link.key in keys and relation in (None, link.relation)]
     if links:
         commands = tuple(("unlink", source.id, it.target, "--relation", it.relation) for it in links)
-        advice = f"See what limits it now with `next {source.handle}`."
+        advice = f"Check what limits {source.id} now."
         return Proposal(source.id, removing_links(source, links), advice, index_commands=commands)
     error = f"{source.id} has no {f'{relation} ' if relation else ''}link to {quote(name)}."
     if reverse := next((target for target in targets if links_to(target, source)), None):

@@ -10,3 +10,4 @@ GOAL_WORDS = 2000
 PLAN_STEPS = 25
 TITLE_CHARS = 200  # its slug must fit in a file name
 ID_CHARS = 40
+PROBLEMS_PER_FILE = 200

@@ -6,3 +6,9 @@ Severity = Literal["error", "warning", "information", "hint"]
 Level = Literal[Severity, "off"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 LEVEL_SYNONYMS = {"info": "information", "warn": "warning", "false": "off", "ignore": "off"}
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+
+def gravity(level: Level | None) -> int:
+    """From 0 for off, up to an error."""
+    return LEVELS[::-1].index(level or "off")

@@ -1,5 +1,6 @@
 """The files of one .forgeplan folder at one moment, with their links and scores kept current."""
 
+from collections.abc import Mapping
 from copy import copy
 from datetime import datetime, timedelta
 
@@ -26,6 +27,8 @@ class Workspace:
         self.files: dict[str, File] = {}
         self.unreadable: set[str] = set()  # Markdown files that are no artifact
         self.surroundings = Surroundings()
+        # By path: a file whose silencing comments count in place of that one's own, as under the gate.
+        self.comments_from: Mapping[str, File] = {}
         self.graph = Graph()
         self.config = default_config(preset)
         self.scorer = Scorer(self.graph, self.pack_score)
@@ -92,9 +95,12 @@ class Workspace:
 
     def at(self, moment: datetime) -> "Workspace":
         twin = self.fork()
-        twin.now = twin._steady_until = moment
-        twin.scorer = Scorer(twin.graph, twin.pack_score)
+        twin.set_time(moment)
         return twin
+
+    def expiring(self) -> list[Artifact]:
+        """All that have a valid_until."""
+        return [self.graph[path] for path in sorted(self._expiring)]
 
     def make(self, change: Change) -> set[str]:
         touched: set[str] = set()
@@ -127,14 +133,18 @@ class Workspace:
         return {path} | self._replace_artifact(self.graph.artifacts.get(path), new)
 
     def set_time(self, now: datetime) -> set[str]:
-        is_steady = self.now <= now < self._steady_until
-        self.now = now
+        earlier, self.now = self.now, now
         touched: set[str] = set()
-        if not is_steady:
-            self._steady_until = now + _DAY
-            for path in self._expiring:
-                self._watch_expiry(self.graph[path])
-                touched |= self.scorer.forget(self.graph.around(self.graph[path]))
+        if earlier <= now < self._steady_until:
+            return touched
+        self._steady_until = now + _DAY
+        for path in self._expiring:
+            artifact = self.graph[path]
+            self._watch_expiry(artifact)
+            if artifact.expired(earlier) != artifact.expired(now):
+                touched |= self.scorer.forget(self.graph.around(artifact))
+            elif artifact.days_until_expiry(earlier) != artifact.days_until_expiry(now):
+                touched.add(path)
         return touched
 
     def _configure(self, config: Config) -> None:

@@ -1,6 +1,7 @@
 """Commands that ask the user which command to run. Each answers with that call, or None."""
 
-from typing import cast
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 from pydantic import ConfigDict, Field
 
@@ -14,6 +15,11 @@ from forgeplan_lsp.lsp.requests import Request
 from forgeplan_lsp.operations.authoring import RenameParameters, plan_rename
 from forgeplan_lsp.operations.editing import described
 from forgeplan_lsp.operations.parameters import Parameters, find, one_of, require_rules
+
+
+class _Question(NamedTuple):
+    text: str
+    actions: list[Action]
 
 
 class _Menu(Parameters):
@@ -32,38 +38,59 @@ class _Step(Parameters):
 
 async def from_menu(request: Request) -> Call | None:
     wanted, served = _Menu.read(request.given), request.served
-    name, file = one_of("menu", wanted.menu, MENUS), served.project.shown(request.path)
-    if file is None:
-        raise Refusal("That file is gone.", "Open the light bulb again.")
-    problems = request.session.publisher.problems(served, file)
-    span = Span(*(min(max(offset, 0), len(file.text.value)) for offset in wanted.span))
-    return await _picked(
-        request, f"{MENUS[name]}…", LightBulb(request.workspace, file, span, problems).menu(name)
-    )
+    name = one_of("menu", wanted.menu, MENUS)
+
+    def question() -> _Question:
+        file = served.project.shown(request.path)
+        if file is None:
+            raise Refusal("That file is gone.", "Open the light bulb again.")
+        problems = request.session.publisher.problems(served, file)
+        span = Span(*(min(max(offset, 0), len(file.text.value)) for offset in wanted.span))
+        return _Question(f"{MENUS[name]}…", LightBulb(request.workspace, file, span, problems).menu(name))
+
+    return await _picked(request, question(), question)
 
 
 async def for_step(request: Request) -> Call | None:
-    require_rules(request.workspace)
     step = _Step.read(request.given)
-    target, facts = find(request.workspace, step.path), cast(StepFacts, step.model_dump())
-    ways = list(Offers(request.workspace).for_step(step.kind, target, facts))
-    if len(ways) == 1 and ways[0].is_harmless:
-        return ways[0].call
-    return await _picked(request, f"The next step for {target.id}", ways)
+
+    def question() -> _Question:
+        require_rules(request.workspace)
+        target, facts = find(request.workspace, step.path), cast(StepFacts, step.model_dump())
+        ways = list(Offers(request.workspace).for_step(step.kind, target, facts))
+        return _Question(f"The next step for {target.id}", ways)
+
+    first = question()
+    if len(first.actions) == 1 and first.actions[0].is_harmless:
+        return first.actions[0].call
+    return await _picked(request, first, question)
 
 
 async def confirm_rename(request: Request) -> Call | None:
     """Its effect takes git to find, which is too slow for a light bulb."""
-    wanted = RenameParameters.read(request.given)
-    preview = described(request.workspace, plan_rename(request.served.project, wanted), written=False)
-    call = Call("forgeplan.rename", request.given)
-    if not preview["moved"]:
-        return call
-    return await _picked(request, preview["effect"], [Action(f"Renumber it to {preview['id']}", call=call)])
+    wanted, call = RenameParameters.read(request.given), Call("forgeplan.rename", request.given)
+
+    def question() -> _Question:
+        preview = described(request.workspace, plan_rename(request.served.project, wanted), written=False)
+        effect = preview["effect"] if preview["moved"] else ""
+        return _Question(effect, [Action(f"Renumber it to {preview['id']}", call=call)])
+
+    first = question()
+    return await _picked(request, first, question) if first.text else call
 
 
-async def _picked(request: Request, question: str, actions: list[Action]) -> Call | None:
-    if not actions:
-        raise Refusal(f"{question} There is nothing to choose from.", "The workspace may have changed.")
-    index = await request.session.client.pick(question, [action.title for action in actions])
-    return None if index is None else call_of(actions[index])
+async def _picked(request: Request, asked: _Question, ask_again: Callable[[], _Question]) -> Call | None:
+    """A branch may be switched while the question is open, so the choice counts only if it still stands."""
+    preface = ""
+    while asked.actions:
+        titles = [action.title for action in asked.actions]
+        index = await request.session.client.pick(preface + asked.text, titles)
+        if index is None:
+            return None
+        await request.session.catch_up(request.served)
+        current = ask_again()
+        for action in current.actions:
+            if (current.text, action.title) == (asked.text, titles[index]):
+                return call_of(action)
+        asked, preface = current, "The workspace has changed. "
+    raise Refusal(f"{asked.text} There is nothing to choose from.", "The workspace may have changed.")

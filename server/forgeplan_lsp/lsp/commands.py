@@ -69,7 +69,6 @@ async def _ask_then_run(ask: Callable[[Request], Awaitable[Call | None]], reques
     call = await ask(request)
     if call is None:
         return None
-    await request.session.catch_up(request.served)
     return await _HANDLERS[call.command](
         Request(request.session, request.served, request.path, call.argument)
     )

@@ -130,8 +130,8 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
             return []
         workspace, offset = view.served.project.workspace, view.offset(params.position)
         if isinstance(view.file, Config) and (rule := navigation.rule_at(view.file, offset)):
-            tally = (await session.scheduler.run(take_census(workspace))).tallies.get(rule.name)
-            matching = map(workspace.graph.artifacts.get, tally.wins + tally.losses if tally else ())
+            census = await session.scheduler.run(take_census(workspace))
+            matching = map(workspace.graph.artifacts.get, census.matching(rule))
             places = [navigation.Place(artifact, artifact.id_span) for artifact in matching if artifact]
         else:
             job = navigation.references(workspace, view.file, offset, params.context.include_declaration)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from forgeplan_lsp.diagnostics.capping import capped
 from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.diagnostics.registry import closed_diagnostics, graded, open_diagnostics
 from forgeplan_lsp.editor.overview import OverviewHeading, OverviewUpdate, Row, row
@@ -158,7 +159,7 @@ class Publisher:
 
     def _publish(self, served: Served, outbox: _Outbox, path: str, always: bool = False) -> None:
         file, sent = served.project.shown(path), outbox.sent.get(path)
-        problems = self.problems(served, file) if file else []
+        problems = capped(self.problems(served, file)) if file else []
         if not (problems or sent or always):
             return
         if sent and not always and (sent.file, sent.problems) == (file, problems) and path in served.open:

@@ -6,6 +6,7 @@ from pygls.lsp.server import LanguageServer
 
 from forgeplan_lsp.editor.navigation import renamed_at
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.text import plural
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.features import view_of
 from forgeplan_lsp.lsp.session import Session
@@ -48,9 +49,9 @@ def _edit(session: Session, view: View, params: types.RenameParams) -> types.Wor
     if not can_express(session.client, proposal.change):
         raise Refusal("This editor cannot rename files.", "Run `forgeplan-lsp rename` instead.")
     preview = described(project.workspace, proposal, written=False)
-    writer.show_warnings(
-        [preview["effect"], *preview["warnings"]] if preview["moved"] else preview["warnings"]
-    )
+    if preview["moved"] or preview["warnings"]:
+        news = f"Renamed in {plural(len(preview['files']), 'file')}."
+        writer.show_warnings([news, preview["effect"], *preview["warnings"]])
     return workspace_edit(session.client, view.served, proposal.change)
 
 

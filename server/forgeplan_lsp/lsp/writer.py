@@ -124,11 +124,12 @@ class EditorWriter(Writer):
             name, phase, previous = result["artifact_id"], result["current_phase"], result["previous_phase"]
             news = f"{name} is now at phase {phase}; it was at {previous}. "
         self._client.show(news + result["_next_action"])
+        self.show_warnings(result["warnings"])
 
     def _show_edit(self, result: Edited) -> None:
         first = result["files"][0]
         if first["action"] == "create":
             self.show_result(first["path"], result["_next_action"])
         else:
-            self._client.show(f"{result['_next_action']} {result['effect']}")
+            self._client.show(f"{result['effect']} {result['_next_action']}")
         self.show_warnings(result["warnings"])

@@ -7,7 +7,7 @@ from typing import Literal, NotRequired, TypeVar
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.moves import Preview, Standing
+from forgeplan_lsp.advice.moves import Move, Preview, Standing
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.syntax.change import FileChange
 from forgeplan_lsp.engine.syntax.diff import unified_diff
@@ -111,12 +111,9 @@ def described(workspace: Workspace, proposal: Proposal, *, written: bool) -> Edi
         "written": written,
         "files": [_file(file) for file in proposal.change.files],
         "diff": unified_diff(proposal.change),
-        "moved": [
-            {"id": it.artifact.id, "before": _standing(it.before), "after": _standing(it.after)}
-            for it in effect.moves
-        ],
+        "moved": [moved_json(move) for move in effect.moves],
         "effect": unknown or effect.sentence(),
-        "warnings": [*proposal.warnings, *_index_warning(workspace, proposal)],
+        "warnings": [*proposal.warnings, *effect.policy_warnings(), *_index_warning(workspace, proposal)],
         "_next_action": proposal.next_action,
     }
 
@@ -147,7 +144,11 @@ def _file(file: FileChange) -> EditedFile:
     return {"path": file.path, "action": "create" if file.before is None else "edit"}
 
 
-def _standing(standing: Standing) -> StandingJson:
+def moved_json(move: Move) -> Moved:
+    return {"id": move.artifact.id, "before": standing_json(move.before), "after": standing_json(move.after)}
+
+
+def standing_json(standing: Standing) -> StandingJson:
     return {"bucket": standing.bucket, "r_eff": standing.r_eff}
 
 

@@ -1,7 +1,8 @@
 """Every diagnostic that an editor would show with every file open, and the fixes that need no choice."""
 
 from collections import Counter
-from typing import NamedTuple, get_args
+from collections.abc import Callable
+from typing import NamedTuple
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -13,11 +14,12 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.rule_counts import take_census
-from forgeplan_lsp.engine.severities import Severity
+from forgeplan_lsp.engine.severities import SEVERITIES
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
-from forgeplan_lsp.operations.parameters import ID, Json, Parameters, find, one_of
+from forgeplan_lsp.operations.parameters import ID, Parameters, find, one_of
+from forgeplan_lsp.review.findings import Finding
 from forgeplan_lsp.store.project import Progress, Project
 
 # Quoting a title makes a file readable, which may bring its evidence fields to light.
@@ -27,7 +29,7 @@ _FIX_ROUNDS = 5
 class Entry(NamedTuple):
     file: File
     problem: Problem
-    extra: Json | None = None  # further keys for the JSON format
+    finding: Finding | None = None  # where it comes from comparing with a base
 
 
 class LintParameters(Parameters):
@@ -62,12 +64,12 @@ def entries(workspace: Workspace, progress: Progress | None = None) -> list[Entr
     return found
 
 
-async def fix(writer: Writer) -> tuple[list[str], list[Refusal]]:
+async def fix(writer: Writer, covers: Callable[[str], bool]) -> tuple[list[str], list[Refusal]]:
     """The paths that were rewritten, and why others could not be."""
     workspace = writer.project.workspace
     fixed: dict[str, None] = {}
     refusals = []
-    for path in sorted(workspace.files):
+    for path in filter(covers, sorted(workspace.files)):
         try:
             for _ in range(_FIX_ROUNDS):
                 change = safe_change(workspace, workspace.files[path])
@@ -82,15 +84,15 @@ async def fix(writer: Writer) -> tuple[list[str], list[Refusal]]:
 
 
 def _summary(project: Project, wanted: LintParameters) -> LintSummary:
-    workspace, severities = project.workspace, get_args(Severity)
-    least = severities.index(one_of("severity", wanted.min_severity, severities))
+    workspace = project.workspace
+    least = SEVERITIES.index(one_of("severity", wanted.min_severity, SEVERITIES))
     if wanted.id is None:
         found = entries(workspace)
     else:
         artifact = find(workspace, wanted.id)
         found = [Entry(artifact, problem) for problem in open_diagnostics(workspace, artifact, Settings())]
-    found = [entry for entry in found if entry.problem.severity in severities[: least + 1]]
-    found.sort(key=lambda entry: severities.index(entry.problem.severity))
+    found = [entry for entry in found if entry.problem.severity in SEVERITIES[: least + 1]]
+    found.sort(key=lambda entry: SEVERITIES.index(entry.problem.severity))
     return {
         "count": len(found),
         "by_code": dict(Counter(entry.problem.code for entry in found).most_common()),

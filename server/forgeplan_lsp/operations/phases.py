@@ -5,6 +5,8 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.advice.moves import Preview
+from forgeplan_lsp.edits.phases import advancing
 from forgeplan_lsp.edits.user_text import require_storable
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config import Config
@@ -53,6 +55,7 @@ class PhaseAdvance(PhaseStanding):
     history_entries: int
     reason: str | None
     changed: bool
+    warnings: list[str]
 
 
 def _phase(project: Project, wanted: ArtifactParameters) -> PhaseState:
@@ -77,7 +80,7 @@ async def _advance(writer: Writer, wanted: AdvanceParameters) -> PhaseAdvance:
     _require_own_state(workspace, artifact)
     require_storable(wanted.reason or "")
     require_safe_name(artifact)
-    paths = workspace.state_paths(artifact)
+    paths, warnings = workspace.state_paths(artifact), _policy_warnings(workspace, artifact, move.to)
     async with writer.locked():
         previous, state, changed = advance_phase(project.root, artifact, paths, move)
     project.refresh(*paths)
@@ -93,7 +96,14 @@ async def _advance(writer: Writer, wanted: AdvanceParameters) -> PhaseAdvance:
         "history_entries": len(state.history),
         "reason": wanted.reason,
         "changed": changed,
+        "warnings": warnings,
     }
+
+
+def _policy_warnings(workspace: Workspace, artifact: Artifact, to: str) -> list[str]:
+    if "phase" not in workspace.config.policy_fields or workspace.state(artifact).error:
+        return []
+    return list(Preview(workspace).effect(advancing(workspace, artifact, to)).policy_warnings())
 
 
 def _move(wanted: AdvanceParameters) -> Move:

@@ -3,10 +3,12 @@
 from forgeplan_lsp.operations import (
     add_evidence,
     authoring,
+    branch_review,
     lifecycle,
     lint,
     listing,
     next_steps,
+    over_time,
     phases,
     verdicts,
 )
@@ -17,6 +19,8 @@ OPERATIONS: tuple[Operation, ...] = (
     *phases.OPERATIONS,
     *next_steps.OPERATIONS,
     *listing.OPERATIONS,
+    *over_time.OPERATIONS,
+    *branch_review.OPERATIONS,
     *authoring.OPERATIONS,
     *lifecycle.OPERATIONS,
     *add_evidence.OPERATIONS,

@@ -65,6 +65,13 @@ class FullRule(RuleSummary):
     source: Source
 
 
+class FullPolicy(TypedDict):
+    name: str
+    severity: str
+    condition: ConditionJson
+    message: str
+
+
 class Rules(TypedDict):
     """With `summary`, the rules are in brief and the optional keys are left out."""
 
@@ -74,6 +81,7 @@ class Rules(TypedDict):
     thresholds: NotRequired[dict[str, float]]
     depth_adjustments: NotRequired[dict[str, float]]
     has_config: NotRequired[bool]
+    policies: NotRequired[list[FullPolicy]]
 
 
 class CheckedArtifact(TypedDict):
@@ -178,6 +186,10 @@ def rules(workspace: Workspace, wanted: RulesParameters) -> Rules:
         result["thresholds"] = {name: getattr(fpf.thresholds, name) for name in THRESHOLDS}
         result["depth_adjustments"] = fpf.depth_adjustments.model_dump()
         result["has_config"] = CONFIG_PATH in workspace.files
+        result["policies"] = [
+            {"name": name, "severity": severity, "condition": as_json(condition), "message": message}
+            for name, severity, condition, message, _ in workspace.config.policies
+        ]
     return result
 
 

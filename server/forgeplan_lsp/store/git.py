@@ -1,39 +1,34 @@
 """A workspace as it was at a git ref, read from git's objects: the working tree is left alone."""
 
 from collections.abc import Iterator
+from hashlib import sha1
 from pathlib import Path
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.file_roles import parse_file, role_of
-from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.syntax.text import quote
+from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.store.commit_tree import CommitTree
 from forgeplan_lsp.store.project import Project
-from forgeplan_lsp.store.repository import GitError, Repository, TreeEntry, repository_of
+from forgeplan_lsp.store.repository import Repository, TreeEntry
 
 
-def workspace_at(project: Project, ref: str) -> Workspace:
-    today = project.workspace
-    then = Workspace(today.now, today.preset)
+def workspace_at(project: Project, repository: Repository, commit: str | None) -> Workspace:
+    """It shares with today's every file that has not changed, and the scores that rest on those alone."""
+    then = project.workspace.fork()
     root = project.root.parent.resolve() / project.root.name
-    try:
-        # A linked .forgeplan belongs to the repository that the link is in, wherever it leads.
-        repository = repository_of(root.parent if root.is_symlink() else root)
-        commit = repository.commit(ref)
-        files = _committed_files(repository, commit, root, today) if commit else []
-    except OSError as error:
-        raise Refusal(f"git cannot be run: {error.strerror}.", "Install git, or drop --since.") from None
-    except GitError as error:
-        detail = str(error) or "no such commit"
-        advice = "Name a branch, tag or commit. In a shallow clone, fetch it first."
-        raise Refusal(f"Cannot read the git ref {quote(ref)}: {detail}.", advice) from None
+    committed = _committed_files(repository, commit, root, project.workspace) if commit else []
     # State is seldom committed, and then seldom current.
-    for file in (*files, *_files_at(today, STATE_FOLDER)):
-        then.put(file.path, file)
+    files = {file.path: file for file in (*committed, *_files_at(then, STATE_FOLDER))}
+    for path in [*then.files, *files]:
+        then.put(path, files.get(path))
     return then
+
+
+@once_per_file
+def _object_id(file: File) -> str:
+    return sha1(b"blob %d\0%b" % (len(file.raw), file.raw), usedforsecurity=False).hexdigest()
 
 
 def _committed_files(repository: Repository, commit: str, root: Path, today: Workspace) -> list[File]:
@@ -43,6 +38,8 @@ def _committed_files(repository: Repository, commit: str, root: Path, today: Wor
     for path, entry in _sources(tree, root, [CONFIG_PATH, *FOLDER_KINDS]):
         if entry is None:
             files += _files_at(today, path)
+        elif (known := today.files.get(path)) and known.raw and _object_id(known) == entry.object_id:
+            files.append(known)
         elif entry.size > limits.FILE_BYTES:
             files.append(parse_file(path, bytes(limits.FILE_BYTES + 1)))
         else:

@@ -3,10 +3,12 @@
 import os
 import subprocess
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from forgeplan_lsp.engine.refusal import Refusal
 
 Kind = Literal["file", "folder", "link", "submodule"]
 _KINDS_BY_MODE: dict[bytes, Kind] = {b"040000": "folder", b"120000": "link", b"160000": "submodule"}
@@ -65,6 +67,24 @@ class Repository:
             yield answers.read(int(size))
             answers.readline()
 
+    def merge_base(self, commit: str) -> str | None:
+        """With HEAD and, during a merge, with what is being merged in too."""
+        merging = ["MERGE_HEAD"] if (self.git_dir / "MERGE_HEAD").exists() else []
+        try:
+            return self.line("merge-base", commit, "HEAD", *merging)
+        except GitError:
+            return None
+
+    def has(self, ref: str) -> bool:
+        try:
+            return self.commit(ref) is not None
+        except GitError:
+            return False
+
+    @property
+    def is_shallow(self) -> bool:
+        return self.line("rev-parse", "--is-shallow-repository") == "true"
+
     def _is_unborn(self) -> bool:
         try:
             self.run("rev-parse", "--verify", "--quiet", "HEAD")
@@ -97,6 +117,19 @@ def repository_of(folder: Path) -> Repository:
     if named and named.git_dir != found.git_dir and named.top.is_relative_to(found.top):
         return named
     return found
+
+
+@contextmanager
+def repository_around(root: Path) -> Iterator[Repository]:
+    """That of a .forgeplan folder. Whatever goes wrong with git inside the block is a refusal."""
+    try:
+        # A linked .forgeplan belongs to the repository that the link is in, wherever it leads.
+        yield repository_of(root.parent if root.is_symlink() else root)
+    except OSError as error:
+        raise Refusal(f"git cannot be run: {error.strerror}.", "Install git, and put it on PATH.") from None
+    except GitError as error:
+        advice = "Run this in a clone that git can read. If there is none yet, `git init` and commit."
+        raise Refusal(f"git cannot read this project: {error}.", advice) from None
 
 
 def _named_by_environment(folder: Path) -> Repository | None:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.engine.rules.evidence_wanted import HAS_EVIDENCE, WantedJson, pack_words
 from forgeplan_lsp.engine.syntax.text import decimal, exact, listing
 from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, NO_PHASE, PHASES, STATUSES, kind_of, name_key
 
@@ -96,7 +97,7 @@ _SIGNS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", None: "eq"}
 class Comparison(NamedTuple):
     field: str
     op: str
-    value: Any  # text, number, threshold name or boolean, or a tuple of them
+    value: Any  # text, number, threshold name or boolean, or a tuple of them; for has_evidence, a Wanted
 
 
 class Group(NamedTuple):
@@ -116,7 +117,12 @@ class ComparisonJson(TypedDict):
 # Exactly one key is present.
 GroupJson = TypedDict(
     "GroupJson",
-    {"all": list["ConditionJson"], "any": list["ConditionJson"], "not": "ConditionJson"},
+    {
+        "all": list["ConditionJson"],
+        "any": list["ConditionJson"],
+        "not": "ConditionJson",
+        "has_evidence": WantedJson,
+    },
     total=False,
 )
 ConditionJson = ComparisonJson | GroupJson
@@ -147,6 +153,8 @@ def evaluate(condition: Condition, facts: Facts) -> Trace:
     actual = facts[field]
     if actual is None:
         return Trace(condition, False)
+    if field == HAS_EVIDENCE:
+        return Trace(condition, any(map(wanted.is_met_by, actual)), (), actual)
     holds = _TESTS[op](_comparable(condition, actual, facts), _comparable(condition, wanted, facts))
     return Trace(condition, holds, (), actual)
 
@@ -165,6 +173,8 @@ def comparisons(condition: Condition) -> Iterator[Comparison]:
 
 
 def as_json(condition: Condition) -> ConditionJson:
+    if isinstance(condition, Comparison) and condition.field == HAS_EVIDENCE:
+        return {"has_evidence": condition.value.as_json()}
     if isinstance(condition, Comparison):
         value = list(condition.value) if isinstance(condition.value, tuple) else condition.value
         return {"field": condition.field, "op": condition.op, "value": value}
@@ -179,6 +189,8 @@ def as_words(tree: Mapping[str, Any], nested: bool = False) -> str:
     if "field" in tree:
         field, (wording, _) = tree["field"], _WORDING[tree["op"]]
         return f"{field} {wording} {shown(field, tree['value'], brackets=True)}"
+    if HAS_EVIDENCE in tree:
+        return f"it has an {pack_words(tree[HAS_EVIDENCE])}"
     if "not" in tree:
         return f"not ({as_words(tree['not'])})"
     children = tree.get("all") or tree["any"]
@@ -239,6 +251,8 @@ def _statement(comparison: Comparison, trace: Trace, facts: Facts) -> str:
     field, op, wanted = comparison
     if trace.actual is None:
         return f"{field} has no value, as there is no valid_until"
+    if field == HAS_EVIDENCE:
+        return f"it has {'an' if trace.holds else 'no'} {pack_words(wanted.as_json())}"
     if_held, if_not = _WORDING[op]
     wording = if_held if trace.holds else if_not
     if wording == "is" or FIELDS[field].type == "boolean" or trace.actual == wanted == 0:

@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.rules.conditions import Condition, comparisons
 from forgeplan_lsp.engine.rules.config_schema import ConfigRoot, Fpf, ItemError, keys_under
+from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.syntax.records import FILE_START, Code, File, Problem
 from forgeplan_lsp.engine.syntax.text import Span, Text, quote
 from forgeplan_lsp.engine.syntax.yaml_faults import NO_COLON, YamlError
@@ -36,6 +37,7 @@ _EXPECTED = {
     "int_type": "a whole number",
     "finite_number": "a finite number",
     "greater_than_equal": "a number that is not negative",
+    "less_than_equal": "a number of at most {le:g}",
 }
 
 
@@ -49,6 +51,14 @@ class Rule(NamedTuple):
     span: Span  # of its name, in the file that defines it
 
 
+class Policy(NamedTuple):
+    name: str
+    severity: Level
+    condition: Condition  # holds for an artifact that breaks it
+    message: str
+    span: Span
+
+
 @dataclass(eq=False)
 class Config(File):
     """Where it has problems, nothing but `phase_enabled` may be relied on."""
@@ -57,15 +67,24 @@ class Config(File):
     fpf: Fpf
     preset: str
     rules: tuple[Rule, ...]  # in force, by priority
+    policies: tuple[Policy, ...]
     phase_enabled: bool | None  # None: that section cannot be read
 
     @property
     def source(self) -> Source:
         return "config" if self.fpf.rules else "default"
 
+    @property
+    def written_conditionals(self) -> list[Node]:
+        return _conditionals(self.root)
+
     @cached_property
     def fields_in_use(self) -> frozenset[str]:
         return frozenset(part.field for rule in self.rules for part in comparisons(rule.condition))
+
+    @cached_property
+    def policy_fields(self) -> frozenset[str]:
+        return frozenset(part.field for policy in self.policies for part in comparisons(policy.condition))
 
 
 def default_config(preset: str | None = None) -> Config:
@@ -90,7 +109,9 @@ def parse_config(raw: bytes, text: Text, preset: str | None = None) -> Config:
         rules += [rule for rule in preset_rules(preset) if rule.name not in own_names]
     in_force = () if problems else tuple(sorted(rules, key=lambda rule: rule.priority))
     problems.sort(key=lambda problem: problem.span)
-    return Config(CONFIG_PATH, raw, tuple(problems), root, fpf, preset, in_force, phase_enabled)
+    return Config(
+        CONFIG_PATH, raw, tuple(problems), root, fpf, preset, in_force, _policies(fpf, root), phase_enabled
+    )
 
 
 @cache
@@ -121,15 +142,32 @@ def _rules(fpf: Fpf, root: Node, source: Source) -> list[Rule]:
     ]
 
 
+def _policies(fpf: Fpf, root: Node) -> tuple[Policy, ...]:
+    return tuple(
+        Policy(
+            entry.name.strip(),
+            entry.severity,
+            entry.compiled(),
+            entry.message.strip() or f"{{id}} breaks the policy {entry.name.strip()}.",
+            node.get("name").span,
+        )
+        for entry, node in zip(fpf.policies, root.get("fpf").get("policies").items, strict=False)
+    )
+
+
+def _conditionals(root: Node) -> list[Node]:
+    return [*root.get("fpf").get("rules").items, *root.get("fpf").get("policies").items]
+
+
 def _invalid(message: str, span: Span) -> Problem:
     return Problem("invalid-config", message, span)
 
 
 def _validated(root: Node, text: Text) -> tuple[ConfigRoot | None, list[Problem]]:
-    rules = root.get("fpf").get("rules")
-    if len(rules.items) > limits.RULES:
-        return None, [_invalid(f"There are more rules than the limit of {limits.RULES}.", rules.place)]
-    problems = [*_key_faults(root, [], text), *_repeated_names(rules)]
+    for key in ("rules", "policies"):
+        if len((entries := root.get("fpf").get(key)).items) > limits.RULES:
+            return None, [_invalid(f"There are more {key} than the limit of {limits.RULES}.", entries.place)]
+    problems = [*_key_faults(root, [], text), *_repeated_names(_conditionals(root))]
     try:
         return ConfigRoot.model_validate({} if root.value is None else root.plain()), problems
     except ValidationError as failure:
@@ -164,9 +202,9 @@ def _key_faults(node: Node, parents: list[str], text: Text) -> Iterator[Problem]
                 yield _invalid(NO_COLON, child.place)
 
 
-def _repeated_names(rules: Node) -> Iterator[Problem]:
+def _repeated_names(rules: list[Node]) -> Iterator[Problem]:
     seen = set()
-    for name in (rule.get("name") for rule in rules.items):
+    for name in (rule.get("name") for rule in rules):
         if name.scalar and name.scalar.casefold() in seen:
             yield _invalid(f"The rule name {quote(name.scalar)} is repeated.", name.span)
         seen.add(name.scalar.casefold())
@@ -187,14 +225,14 @@ def _located(error: ErrorDetails, root: Node, text: Text) -> Problem:
         what = "`when` key" if parents[-1] == "when" else "key"
         message, span = unknown_name(what, key, keys_under(parents)), node.key or span
     elif error["type"] == "missing":
-        message = f"This rule has no {key}."
+        message = f"This {'policy' if 'policies' in parents else 'rule'} has no {key}."
     elif error["type"] == "value_error":
         cause = error["ctx"]["error"]
         message = str(cause)
         if isinstance(cause, ItemError):
             span = node.items[cause.index].span
     elif error["type"] in _EXPECTED:
-        message = f"{key} takes {_EXPECTED[error['type']]}."
+        message = f"{key} takes {_EXPECTED[error['type']].format_map(error.get('ctx', {}))}."
     else:
         message = f"{key}: {error['msg']}."
     return _invalid(message, Span(span.start, min(span.end, text.line_span(span.start).end)))

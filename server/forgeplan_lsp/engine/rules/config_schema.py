@@ -31,9 +31,18 @@ from forgeplan_lsp.engine.rules.conditions import (
     Group,
     parse_expression,
 )
+from forgeplan_lsp.engine.rules.evidence_wanted import HAS_EVIDENCE, Wanted
 from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, LEVELS, Level
 from forgeplan_lsp.engine.syntax.text import quote
-from forgeplan_lsp.engine.vocabulary import BUCKETS, PRESETS, Bucket, unknown_name, word
+from forgeplan_lsp.engine.vocabulary import (
+    BUCKETS,
+    PRESETS,
+    TYPE_COSTS,
+    VERDICT_SCORES,
+    Bucket,
+    unknown_name,
+    word,
+)
 
 
 class ItemError(ValueError):
@@ -66,6 +75,16 @@ def _choice(what: str, names: Collection[str], synonyms: Mapping[str, str] | Non
 
     allowed = dict.fromkeys([*names, *(name.lower() for name in names), *(synonyms or ())])
     return PlainValidator(choose, json_schema_input_type=Literal[tuple(allowed)])
+
+
+def _choices(what: str, names: Collection[str]) -> PlainValidator:
+    choose: Any = _choice(what, names).func
+    one: Any = Literal[tuple(names)]
+
+    def choose_all(written: Any) -> tuple[str, ...]:
+        return _each(written, choose) if written and isinstance(written, list) else (choose(written),)
+
+    return PlainValidator(choose_all, json_schema_input_type=one | list[one])
 
 
 def _name(written: Any) -> str:
@@ -126,12 +145,25 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
+class HasEvidence(_Section):
+    """One counted, unexpired pack must meet all of these keys."""
+
+    verdict: Annotated[tuple[str, ...], _choices("verdict", VERDICT_SCORES)] = Field(
+        (), description="One verdict, or a list of them."
+    )
+    evidence_type: Annotated[tuple[str, ...], _choices("evidence_type", TYPE_COSTS)] = Field(
+        (), description="One type, or a list of them."
+    )
+    min_level: int = Field(0, ge=0, le=3, description="The lowest congruence level, from 0 to 3.")
+
+
 class ConditionTree(_Section):
-    """A comparison of a field with a value, or all, any or not over further conditions."""
+    """A comparison of a field with a value, has_evidence, or all, any or not over further conditions."""
 
     all: list["ConditionTree"] | None = Field(None, min_length=1, description="Every condition must hold.")
     any: list["ConditionTree"] | None = Field(None, min_length=1, description="At least one must hold.")
     negated: "ConditionTree | None" = Field(None, alias="not", description="The condition must not hold.")
+    has_evidence: HasEvidence | None = Field(None, description=HasEvidence.__doc__)
     field: Annotated[str, _choice("field", FIELDS)] | None = Field(None, description="What to compare.")
     op: Annotated[str, _choice("op", OPS, OP_SYNONYMS)] | None = Field(None, description="How to compare.")
     value: Annotated[Any, WithJsonSchema({"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]})] = Field(
@@ -163,11 +195,16 @@ class ConditionTree(_Section):
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:
         missing = [key for key in ("field", "op", "value") if getattr(self, key) is None]
-        shapes = sum(part is not None for part in (self.all, self.any, self.negated)) + (len(missing) < 3)
+        parts = (self.all, self.any, self.negated, self.has_evidence)
+        shapes = sum(part is not None for part in parts) + (len(missing) < 3)
         if shapes == 0:
-            raise ValueError("This condition is empty. Give it all, any, not, or field, op and value.")
+            raise ValueError(
+                "This condition is empty. Give it all, any, not, has_evidence, or field, op and value."
+            )
         if shapes > 1:
-            raise ValueError("A condition is just one of all, any, not or a comparison. Nest them under all.")
+            raise ValueError(
+                "A condition is just one of all, any, not, has_evidence or a comparison. Nest them under all."
+            )
         if 0 < len(missing) < 3:
             raise ValueError(f"This comparison has no {' and no '.join(missing)}.")
         return self
@@ -175,6 +212,8 @@ class ConditionTree(_Section):
     def compiled(self) -> Condition:
         if self.field and self.op:
             return Comparison(self.field, self.op, self.value)
+        if self.has_evidence:
+            return Comparison(HAS_EVIDENCE, "contains", Wanted(**dict(self.has_evidence)))
         if self.negated:
             return Group("not", (self.negated.compiled(),))
         return Group(
@@ -215,14 +254,8 @@ class When(_Section):
         return Group("all", tuple(clauses))
 
 
-class RuleEntry(_Section):
-    """Advice to give when a condition holds."""
-
-    name: str = Field(pattern=r"\S", description="Unique. It is also the code of the rule's diagnostic.")
-    priority: int = Field(3, ge=0, description="Of the rules that match, the lowest number wins.")
-    action: Annotated[Bucket, _choice("action", BUCKETS)] = Field(
-        description="The bucket that the rule gives."
-    )
+class Conditional(_Section):
+    name: str = Field(pattern=r"\S", description="Unique. It is also the code of its diagnostic.")
     condition: ConditionTree | None = Field(None, description=ConditionTree.__doc__)
     when: When | None = Field(None, description=When.__doc__)
     message: str = Field(
@@ -232,12 +265,29 @@ class RuleEntry(_Section):
     @model_validator(mode="after")
     def _has_condition(self) -> Self:
         if not self.condition and not self.when:
-            raise ValueError("This rule's condition is missing or empty. Give it `when` or `condition`.")
+            raise ValueError("Its condition is missing or empty. Give it `when` or `condition`.")
         return self
 
     def compiled(self) -> Condition:
         parts = tuple(part.compiled() for part in (self.when, self.condition) if part)
         return Group("all", parts) if parts[1:] else parts[0]
+
+
+class RuleEntry(Conditional):
+    """Advice to give when a condition holds."""
+
+    priority: int = Field(3, ge=0, description="Of the rules that match, the lowest number wins.")
+    action: Annotated[Bucket, _choice("action", BUCKETS)] = Field(
+        description="The bucket that the rule gives."
+    )
+
+
+class PolicyEntry(Conditional):
+    """Something that the team forbids. The condition describes the violation."""
+
+    severity: Annotated[Level, _choice("severity", LEVELS, LEVEL_SYNONYMS)] = Field(
+        "warning", description="Of its diagnostic. Under `lint --gate`, a new violation is an error."
+    )
 
 
 class Thresholds(_Section):
@@ -291,6 +341,7 @@ class Fpf(_Section):
         False, description="Merge the rules over the built-in ones by name, not replace them."
     )
     rules: list[RuleEntry] = Field([], description="Your own rules.")
+    policies: list[PolicyEntry] = Field([], description="What the team forbids. None changes a bucket.")
     thresholds: Thresholds = Field(default_factory=Thresholds, description=Thresholds.__doc__)
     depth_adjustments: DepthAdjustments = Field(
         default_factory=DepthAdjustments, description=DepthAdjustments.__doc__
@@ -323,6 +374,8 @@ _SECTIONS: dict[str, type[BaseModel]] = {
     "fpf": Fpf,
     "phase": PhaseSection,
     "rules": RuleEntry,
+    "policies": PolicyEntry,
+    "has_evidence": HasEvidence,
     "when": When,
     "thresholds": Thresholds,
     "depth_adjustments": DepthAdjustments,

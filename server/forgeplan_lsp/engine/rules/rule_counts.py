@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.policies import breaches
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -18,8 +19,14 @@ class Tally:
 @dataclass
 class Census:
     tallies: dict[str, Tally] = field(default_factory=dict)  # by rule name
+    violators: dict[str, list[str]] = field(default_factory=dict)  # paths, by policy name
     buckets: dict[str, str | None] = field(default_factory=dict)  # by path; live artifacts only
     unmatched: list[str] = field(default_factory=list)  # ids of the live artifacts with no verdict
+
+    def matching(self, name: str) -> list[str]:
+        """The paths that the rule or policy of this name matches."""
+        tally = self.tallies.get(name)
+        return tally.wins + tally.losses if tally else self.violators.get(name, [])
 
 
 def take_census(workspace: Workspace) -> Job[Census]:
@@ -30,6 +37,8 @@ def take_census(workspace: Workspace) -> Job[Census]:
         verdict = shown_verdict(workspace, artifact) if artifact else None
         if verdict:
             census.buckets[path] = verdict.bucket
+            for name in breaches(workspace, verdict.artifact):
+                census.violators.setdefault(name, []).append(path)
             if not verdict.matched:
                 census.unmatched.append(verdict.artifact.id)
             for place, (rule, _) in enumerate(verdict.matched):

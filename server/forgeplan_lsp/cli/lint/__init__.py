@@ -1,0 +1,1 @@
+"""The command lint: what it selects, and its formats."""

@@ -1,0 +1,34 @@
+"""Lint results for GitHub Actions, which shows only the first ten annotations of each level."""
+
+from forgeplan_lsp.cli.lint.report import Place, Report
+from forgeplan_lsp.engine.severities import gravity
+from forgeplan_lsp.engine.syntax.text import listing, printable
+from forgeplan_lsp.review.findings import headline, member_words
+
+
+def write(report: Report) -> None:
+    for severity, findings in report.groups():
+        first = findings[0]
+        members = listing(map(member_words, findings), 10, "; ") + "." if first.causes else ""
+        message = " ".join(filter(None, (headline(findings), members, first.advice)))
+        _annotate(severity, report.place_of_cause(first), first.code, message)
+    rules = {rule.name for rule in report.workspace.config.rules}
+    problems = report.problems()
+    # A fault is someone's to mend; a verdict is only how things stand.
+    problems.sort(key=lambda it: (-gravity(it.problem.severity), it.problem.code in rules))
+    for file, problem, _ in problems:
+        _annotate(str(problem.severity), report.place(file, problem.span), problem.code, problem.message)
+
+
+def _annotate(severity: str, place: Place, code: str, message: str) -> None:
+    level = severity if severity in ("error", "warning") else "notice"
+    where = f"file={_value(place.file)},line={place.line},col={place.column},endColumn={place.end_column}"
+    print(f"::{level} {where},title={_value(code)}::{_data(message)}")
+
+
+def _data(text: str) -> str:
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+
+def _value(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")

@@ -1,0 +1,71 @@
+"""A short report for a pull request or a job summary."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from forgeplan_lsp.cli.lint.report import Group, Report
+from forgeplan_lsp.cli.lint.text import totals
+from forgeplan_lsp.diagnostics.changes import MOVED
+from forgeplan_lsp.editor.markup import as_markdown
+from forgeplan_lsp.engine.severities import gravity
+from forgeplan_lsp.engine.syntax.text import printable
+from forgeplan_lsp.operations.lint import Entry
+from forgeplan_lsp.review.findings import headline, member_words
+
+_GROUPS_SHOWN = 20
+_MEMBERS_SHOWN = 10
+_PROBLEMS_SHOWN = 25
+# A code host makes a mention of @name and a link of #12, escaped or not.
+_REFERENCE = re.compile(r"(?<=[@#])(?=\w)")
+
+
+def write(report: Report) -> None:
+    groups = report.groups()
+    moves = [group for group in groups if group.findings[0].code == MOVED]
+    objections = [group for group in groups if group.findings[0].code != MOVED]
+    problems = sorted(report.problems(), key=lambda it: -gravity(it.problem.severity))
+    subject = f"Changes since {report.since}" if report.since else "The workspace"
+    lines = [f"## Forgeplan: {'fails' if report.fails else 'passes'}", ""]
+    lines.append(_text(f"{subject}: {totals(report)}"))
+    if report.since and not groups:
+        lines[-1] += " No score moved."
+    lines += _section("To look at", [_group(report, it) for it in objections], _GROUPS_SHOWN)
+    lines += _section("Moves", [_group(report, it) for it in moves], _GROUPS_SHOWN)
+    title = "New problems" if report.since else "Problems"
+    lines += _section(title, [_problem(report, entry) for entry in problems], _PROBLEMS_SHOWN)
+    print("\n".join(lines))
+
+
+def _section(title: str, items: list[str], most: int) -> list[str]:
+    return ["", f"### {title}", "", *_bullets(items, most)] if items else []
+
+
+def _bullets(items: list[str], most: int) -> Iterator[str]:
+    yield from (f"- {item}" for item in items[:most])
+    if items[most:]:
+        yield f"- and {len(items) - most} more"
+
+
+def _group(report: Report, group: Group) -> str:
+    first = group.findings[0]
+    place = report.place_of_cause(first)
+    label = "" if first.code == MOVED else f"**{group.severity}** {_text(first.code)}: "
+    lines = [f"{label}{_text(headline(group.findings))} ({_text(place.file)}:{place.line})"]
+    if first.advice:
+        lines += ["", f"  {_text(first.advice)}"]
+    members: Iterable[str] = map(member_words, group.findings) if first.causes else ()
+    return "\n".join([*lines, *(f"  {it}" for it in _bullets(list(map(_text, members)), _MEMBERS_SHOWN))])
+
+
+def _problem(report: Report, entry: Entry) -> str:
+    problem, place = entry.problem, report.place(entry.file, entry.problem.span)
+    return f"**{problem.severity}** " + _text(
+        f"{problem.code}: {problem.message} ({place.file}:{place.line})"
+    )
+
+
+def _text(text: str) -> str:
+    """As text, but for what stands between single backticks, which stays code."""
+    parts = re.split(r"(?<!`)(`[^`]++`)(?!`)", printable(text))
+    parts[::2] = [_REFERENCE.sub("\u2060", as_markdown(prose)) for prose in parts[::2]]
+    return "".join(parts)

@@ -1,0 +1,92 @@
+"""What every format of lint is given, and the plainest of them."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from forgeplan_lsp.diagnostics.capping import capped
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.branch_review import cause_json, standings_json
+from forgeplan_lsp.operations.lint import Entry
+from forgeplan_lsp.operations.parameters import Json
+from forgeplan_lsp.review.findings import Finding, by_cause
+
+
+class Place(NamedTuple):
+    """Lines and columns count from 1. The end is on the first line."""
+
+    file: str
+    line: int
+    column: int
+    end_column: int
+
+
+class Group(NamedTuple):
+    """Findings with one cause."""
+
+    severity: str
+    findings: list[Finding]
+
+
+@dataclass
+class Report:
+    workspace: Workspace
+    folder: Path
+    entries: list[Entry]
+    hidden: int  # by their severity
+    since: str | None
+    fails: bool
+
+    def problems(self) -> list[Entry]:
+        """The entries that are no finding of a comparison, capped for each file."""
+        by_file: dict[File, list[Entry]] = {}
+        for entry in self.entries:
+            if entry.finding is None:
+                by_file.setdefault(entry.file, []).append(entry)
+        return [Entry(file, it) for file, own in by_file.items() for it in capped([it.problem for it in own])]
+
+    def findings(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.finding]
+
+    def groups(self) -> list[Group]:
+        severities = {it.finding: str(it.problem.severity) for it in self.entries if it.finding}
+        return [Group(severities[findings[0]], findings) for findings in by_cause(severities)]
+
+    def place(self, file: File, span: Span) -> Place:
+        line = file.text.line_span(span.start)
+        columns = (offset - line.start + 1 for offset in (span.start, min(span.end, line.end)))
+        return Place((self.folder / file.path).as_posix(), file.text.line_of(span.start) + 1, *columns)
+
+    def place_of_cause(self, finding: Finding) -> Place:
+        """Where the reviewer should look: at an edit, if its file is still there."""
+        edits = ((edit.file, edit.span) for edit in finding.causes if edit.after)
+        return self.place(*next(edits, (finding.file, finding.span)))
+
+
+def as_json(report: Report) -> None:
+    print(json.dumps([_described(report, it) for it in report.problems() + report.findings()], indent=2))
+
+
+def _described(report: Report, entry: Entry) -> Json:
+    file, problem, finding = entry
+    place = report.place(file, problem.span)
+    described: Json = {
+        "file": place.file,
+        "line": place.line,
+        "code": problem.code,
+        "severity": problem.severity,
+        "message": problem.message,
+    }
+    if finding is None:
+        return described
+    if finding.shift:
+        before, after = standings_json(finding)
+        described |= {"id": finding.shift.artifact.id, "before": before, "after": after}
+    return described | {
+        "causes": [str(edit) for edit in finding.causes],
+        "edits": [cause_json(edit) for edit in finding.causes],
+        "accepted": finding.waiver.reason if finding.waiver else None,
+    }

@@ -1,0 +1,72 @@
+"""Which diagnostics were asked for: by path, by code and by severity."""
+
+import os
+from argparse import Namespace
+from fnmatch import filter as matching
+from pathlib import Path
+
+from forgeplan_lsp.cli.arguments import UsageError
+from forgeplan_lsp.diagnostics.registry import CODES
+from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, known_codes
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.severities import Severity, gravity
+from forgeplan_lsp.engine.vocabulary import unknown_name
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.lint import Entry
+from forgeplan_lsp.store.project import Project
+
+
+class Selection:
+    def __init__(self, project: Project, arguments: Namespace, base: Workspace | None) -> None:
+        self._workspaces = [project.workspace, *filter(None, [base])]
+        self._prefixes = tuple(self._prefix(project.root, path) for path in arguments.paths) or ("",)
+        self._selected, self._ignored = self._codes(arguments.select), self._codes(arguments.ignore)
+        self._least: Severity | None = arguments.min_severity
+
+    def covers(self, path: str) -> bool:
+        return f"{path}/".startswith(self._prefixes)
+
+    def chosen(self, entries: list[Entry]) -> list[Entry]:
+        """Those that count for the exit status."""
+        return [entry for entry in entries if self._has_code(entry) and self._has_path(entry)]
+
+    def shown(self, entries: list[Entry], *, with_hints: bool) -> list[Entry]:
+        least: Severity = self._least or ("hint" if with_hints or self._selected else "information")
+        return [entry for entry in entries if gravity(entry.problem.severity) >= gravity(least)]
+
+    def _has_code(self, entry: Entry) -> bool:
+        code = entry.problem.code.lower()
+        return code not in self._ignored and (not self._selected or code in self._selected)
+
+    def _has_path(self, entry: Entry) -> bool:
+        causes = entry.finding.causes if entry.finding else ()
+        return any(self.covers(file.path) for file in (entry.file, *(cause.file for cause in causes)))
+
+    def _prefix(self, root: Path, path: Path) -> str:
+        absolute = Path(os.path.abspath(path))
+        spellings = ((absolute, root), (absolute.resolve(), root.resolve()))
+        for place, folder in spellings:
+            if folder.is_relative_to(place):
+                return ""
+            if place.is_relative_to(folder):
+                inside = place.relative_to(folder).as_posix()
+                if place.exists() or any(inside in workspace.files for workspace in self._workspaces):
+                    return f"{inside}/"
+        why = f"is outside {root}" if absolute.exists() else "does not exist"
+        raise Refusal(f"{path} {why}.", "Name files or folders of the workspace, from the current folder.")
+
+    def _codes(self, lists: list[str]) -> set[str]:
+        configs = [workspace.config for workspace in self._workspaces]
+        known = {code.lower() for config in configs for code in known_codes(config, CODES)}
+        codes = set()
+        for name in filter(None, (name.strip().lower() for names in lists for name in names.split(","))):
+            found = [name] if name in known else matching(known, name)
+            # While the config is invalid, its names are not known, and that fault is the one to report.
+            if not found and not self._workspaces[0].config_error:
+                raise UsageError(
+                    unknown_name("diagnostic code", name, known), "`--statistics` lists the codes."
+                )
+            codes.update(found or [name])
+        if EVERY_VERDICT in codes:
+            codes.update(rule.name.lower() for config in configs for rule in config.rules)
+        return codes

@@ -1,0 +1,95 @@
+"""Lint results for a terminal."""
+
+import json
+from collections import Counter
+
+from rich.cells import cell_len
+
+from forgeplan_lsp.cli.lint.report import Group, Place, Report
+from forgeplan_lsp.cli.terminal import STYLES, Part, Styled, Terminal, tagged
+from forgeplan_lsp.diagnostics.changes import MOVED
+from forgeplan_lsp.engine.syntax.text import plural, printable
+from forgeplan_lsp.operations.lint import Entry
+from forgeplan_lsp.review.findings import headline, member_words
+
+_SOURCE_WIDTH = 160
+
+
+def write(report: Report) -> None:
+    out = Terminal()
+    for entry in report.problems():
+        problem = entry.problem
+        place = report.place(entry.file, problem.span)
+        out.line(*_lead(place, str(problem.severity), problem.code), problem.message)
+        _source(out, entry, place)
+    if moved := [entry for entry in report.entries if entry.problem.code == MOVED]:
+        out.heading(f"{plural(len(moved), 'artifact')} moved")
+        for entry in moved:
+            out.line("  ", entry.problem.message)
+    # Last, where a terminal and a CI log end.
+    for group in reversed(report.groups()):
+        if group.findings[0].code != MOVED:
+            _group(out, report, group)
+    if report.entries:
+        out.line()
+    out.line(totals(report))
+
+
+def totals(report: Report) -> str:
+    problems = [entry.problem for entry in report.entries if entry.problem.code != MOVED]
+    counts = Counter(problem.severity for problem in problems)
+    parts = [plural(counts["error"], "error"), plural(counts["warning"], "warning")]
+    parts += [f"{counts['information']} information", plural(counts["hint"], "hint")]
+    if report.hidden:
+        parts = [part for part in parts if part != "0 hints"]
+        parts.append(f"{report.hidden} more with --min-severity hint")
+    fixable = sum(any(fix.safe for fix in problem.fixes) for problem in problems)
+    return ", ".join(parts) + (f". `lint --fix` mends {fixable}." if fixable else ".")
+
+
+def statistics(report: Report, *, as_json: bool) -> None:
+    counts = Counter(
+        (entry.problem.code, str(entry.problem.severity)) for entry in report.entries
+    ).most_common()
+    if as_json:
+        print(
+            json.dumps(
+                [{"code": code, "severity": level, "count": n} for (code, level), n in counts], indent=2
+            )
+        )
+        return
+    out = Terminal()
+    out.table([[f"{count:>5}", tagged(level), code] for (code, level), count in counts], "")
+    out.line(totals(report))
+
+
+def _lead(place: Place, severity: str, code: str) -> list[Part]:
+    where = Styled(f"{place.file}:{place.line}:{place.column}", "bold")
+    return [where, ": ", tagged(severity), Styled(f" [{code}] ", "dim")]
+
+
+def _source(out: Terminal, entry: Entry, place: Place) -> None:
+    """The line, or the part of a long one around the column."""
+    text, start = entry.file.text, place.column - 1
+    shown_from = 0 if start < _SOURCE_WIDTH else start - _SOURCE_WIDTH // 2
+    line = text.line_span(entry.problem.span.start)
+    source = text.value[line.start + shown_from : min(line.end, line.start + shown_from + _SOURCE_WIDTH)]
+    if not source.strip():
+        return
+    before, marked = (
+        source[: start - shown_from],
+        source[start - shown_from : place.end_column - 1 - shown_from],
+    )
+    marks = Styled("^" * max(1, cell_len(printable(marked))), STYLES[str(entry.problem.severity)])
+    out.line(Styled(f"{place.line:5} | ", "dim"), source)
+    out.line(Styled("      | ", "dim"), " " * cell_len(printable(before)), marks)
+
+
+def _group(out: Terminal, report: Report, group: Group) -> None:
+    first = group.findings[0]
+    out.line()
+    out.line(*_lead(report.place_of_cause(first), group.severity, first.code), headline(group.findings))
+    for finding in group.findings if first.causes else ():
+        out.line("  ", member_words(finding))
+    if first.advice:
+        out.line("  ", first.advice)

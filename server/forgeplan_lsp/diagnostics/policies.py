@@ -1,0 +1,19 @@
+"""The team's policies. Each one that is broken is a diagnostic, coded by its name."""
+
+from collections.abc import Iterator
+
+from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.engine.rules.policies import breaches
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import Problem, Related
+
+
+def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
+    config = context.workspace.config
+    for _, policy, message, reason in breaches(context.workspace, artifact).values():
+        if policy.severity != "off":
+            why = Related(config, policy.span, f"It applies because {reason}")
+            yield Problem(policy.name, message, artifact.id_span, related=(why,), severity=policy.severity)
+
+
+FAMILY = Family((), Artifact, _detect)

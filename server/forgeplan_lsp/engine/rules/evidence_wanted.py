@@ -1,0 +1,50 @@
+"""What `has_evidence` asks of one pack."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, NotRequired
+
+from typing_extensions import TypedDict
+
+HAS_EVIDENCE = "has_evidence"
+
+
+class PackResult(NamedTuple):
+    verdict: str | None
+    evidence_type: str | None
+    level: int
+
+
+class WantedJson(TypedDict):
+    verdict: NotRequired[list[str]]
+    evidence_type: NotRequired[list[str]]
+    min_level: NotRequired[int]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    verdict: tuple[str, ...] = ()  # any of them; if empty, anything
+    evidence_type: tuple[str, ...] = ()
+    min_level: int = 0
+
+    def is_met_by(self, pack: PackResult) -> bool:
+        has_verdict = not self.verdict or pack.verdict in self.verdict
+        has_type = not self.evidence_type or pack.evidence_type in self.evidence_type
+        return has_verdict and has_type and pack.level >= self.min_level
+
+    def as_json(self) -> WantedJson:
+        keys: WantedJson = {}
+        if self.verdict:
+            keys["verdict"] = list(self.verdict)
+        if self.evidence_type:
+            keys["evidence_type"] = list(self.evidence_type)
+        if self.min_level:
+            keys["min_level"] = self.min_level
+        return keys
+
+
+def pack_words(wanted: WantedJson) -> str:
+    parts = [" or ".join(wanted.get("verdict", ())), " or ".join(wanted.get("evidence_type", ()))]
+    if "min_level" in wanted:
+        parts.append(f"CL{wanted['min_level']} or better")
+    details = ", ".join(filter(None, parts))
+    return f"unexpired pack ({details})" if details else "unexpired pack"

@@ -1,0 +1,81 @@
+"""What conditions and messages may ask about one artifact."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS, shown
+from forgeplan_lsp.engine.rules.config_schema import Fpf
+from forgeplan_lsp.engine.rules.evidence_wanted import HAS_EVIDENCE, PackResult
+from forgeplan_lsp.engine.score.quality import quality
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.text import exact
+from forgeplan_lsp.engine.workspace import Workspace
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_READERS: dict[str, Callable[[Workspace, Artifact], Any]] = {
+    "phase": lambda ws, it: ws.state(it).phase,
+    "r_eff": lambda ws, it: ws.scorer.trust(it.path).r_eff,
+    "overall": lambda ws, it: quality(ws, it).overall,
+    "link_count": lambda ws, it: ws.graph.link_count(it.path),
+    "evidence_count": lambda ws, it: len(ws.scorer.own(it.path).evidence),
+    "expired_evidence_count": lambda ws, it: len(expired_evidence(ws, it)),
+    HAS_EVIDENCE: lambda ws, it: _unexpired_results(ws, it),
+    "is_stale": lambda ws, it: it.stale(ws.now),
+    "days_until_expiry": lambda ws, it: it.days_until_expiry(ws.now),
+    "linked_kinds": lambda ws, it: tuple(
+        sorted({ws.graph[path].kind for path in ws.graph.neighbours(it.path)})
+    ),
+}
+
+
+@dataclass(frozen=True)
+class ArtifactFacts:
+    """The fields that the rules ask for, and no others: `overall` alone means running every content check."""
+
+    values: dict[str, Any]
+    fpf: Fpf
+
+    def __getitem__(self, field: str) -> Any:
+        return self.values[field]
+
+    def threshold(self, name: str) -> tuple[float, float]:
+        added = getattr(self.fpf.depth_adjustments, self["depth"]) if name == "exploit_reff" else 0.0
+        return getattr(self.fpf.thresholds, name), added
+
+    def read(self, workspace: Workspace, artifact: Artifact, fields: Iterable[str]) -> None:
+        for field in fields:
+            if field not in self.values:
+                reader = _READERS.get(field)
+                self.values[field] = reader(workspace, artifact) if reader else getattr(artifact, field)
+
+    def filled(self, message: str) -> str:
+        """Its `fields_shown` must have been read."""
+        return _PLACEHOLDER.sub(self._value_shown, message)
+
+    def _value_shown(self, placeholder: re.Match[str]) -> str:
+        name = placeholder[1]
+        if name in THRESHOLDS:
+            return exact(sum(self.threshold(name)))
+        return shown(name, self[name]) if name in FIELDS else placeholder[0]
+
+
+@lru_cache(maxsize=512)
+def fields_shown(message: str) -> set[str]:
+    return FIELDS.keys() & _PLACEHOLDER.findall(message)
+
+
+def expired_evidence(workspace: Workspace, artifact: Artifact) -> list[Artifact]:
+    return [pack for pack in _evidence(workspace, artifact) if pack.expired(workspace.now)]
+
+
+def _unexpired_results(workspace: Workspace, artifact: Artifact) -> tuple[PackResult, ...]:
+    stated = (evidence_fields(it) for it in _evidence(workspace, artifact) if not it.expired(workspace.now))
+    return tuple(PackResult(fields.verdict, fields.type, fields.level) for fields in stated)
+
+
+def _evidence(workspace: Workspace, artifact: Artifact) -> Iterable[Artifact]:
+    return (workspace.graph[path] for path in workspace.scorer.own(artifact.path).evidence)

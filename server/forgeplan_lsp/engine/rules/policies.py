@@ -1,0 +1,32 @@
+"""Which of the team's policies an artifact breaks."""
+
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.rules.conditions import evaluate, reason
+from forgeplan_lsp.engine.rules.config import Policy
+from forgeplan_lsp.engine.rules.facts import ArtifactFacts, fields_shown
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.workspace import Workspace
+
+
+class Breach(NamedTuple):
+    artifact: Artifact
+    policy: Policy
+    message: str
+    reason: str
+
+
+def breaches(workspace: Workspace, artifact: Artifact) -> dict[str, Breach]:
+    """By the policy's name. A retired artifact breaks none."""
+    config = workspace.config
+    if artifact.retired or not config.policies:
+        return {}
+    facts = ArtifactFacts({"depth": artifact.depth}, config.fpf)
+    facts.read(workspace, artifact, config.policy_fields)
+    found = {}
+    for policy in config.policies:
+        trace = evaluate(policy.condition, facts)
+        if trace.holds and policy.severity != "off":
+            facts.read(workspace, artifact, fields_shown(policy.message))
+            found[policy.name] = Breach(artifact, policy, facts.filled(policy.message), reason(trace, facts))
+    return found

@@ -1,0 +1,113 @@
+"""The operations history and forecast."""
+
+from datetime import date, timedelta
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.advice.forecast import events
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.operations.editing import Moved, StandingJson, moved_json, standing_json
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, Parameters, find, require_rules
+from forgeplan_lsp.review.counterparts import counterparts
+from forgeplan_lsp.review.timeline import Point, timeline
+from forgeplan_lsp.store.baseline import UNSHALLOW
+from forgeplan_lsp.store.commit_log import commits_back
+from forgeplan_lsp.store.git import workspace_at
+from forgeplan_lsp.store.project import Project
+from forgeplan_lsp.store.repository import repository_around
+
+_MOST_DAYS = 36_500
+
+
+class ForecastParameters(Parameters):
+    days: Annotated[int, Argument("N", read=int)] = Field(
+        90, ge=0, le=_MOST_DAYS, description="How far to look ahead. Default: 90."
+    )
+
+
+class HistoryPoint(StandingJson):
+    date: str
+    commit: str | None
+    subject: str | None
+    causes: list[str]
+
+
+class History(TypedDict):
+    id: str
+    points: list[HistoryPoint]
+
+
+class ExpiryEvent(TypedDict):
+    date: str
+    expires: list[str]
+    moved: list[Moved]
+
+
+class Expiries(TypedDict):
+    events: list[ExpiryEvent]
+
+
+def _history(project: Project, wanted: ArtifactParameters) -> Job[History]:
+    require_rules(project.workspace)
+    artifact = find(project.workspace, wanted.id)
+    with repository_around(project.root) as repository:
+        if repository.is_shallow:
+            raise Refusal("The history is not all here.", UNSHALLOW)
+        head = repository.commit("HEAD")
+        committed = workspace_at(project, repository, head)
+        known = counterparts(committed.artifacts(), project.workspace.artifacts()).get(artifact)
+        if head is None or known is None:
+            return {"id": artifact.id, "points": []}
+        points = yield from timeline(committed, known, commits_back(project, repository, head))
+    return {"id": artifact.id, "points": [_point(point) for point in points]}
+
+
+def _point(point: Point) -> HistoryPoint:
+    return {
+        "date": f"{point.moment:%Y-%m-%d}",
+        "commit": point.commit.id if point.commit else None,
+        "subject": point.commit.subject if point.commit else None,
+        **standing_json(point.standing),
+        "causes": point.causes,
+    }
+
+
+def _forecast(project: Project, wanted: ForecastParameters) -> Job[Expiries]:
+    workspace = project.workspace
+    require_rules(workspace)
+    last_day = workspace.now.date() + timedelta(days=min(wanted.days, (date.max - workspace.now.date()).days))
+    found = yield from events(workspace, last_day)
+    return {
+        "events": [
+            {
+                "date": day.isoformat(),
+                "expires": [it.id for it in expiring],
+                "moved": list(map(moved_json, moves)),
+            }
+            for day, expiring, moves in found
+        ]
+    }
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="history",
+        summary="show how an artifact's score came to be, commit by commit",
+        guidance="Find each commit or expiry that moved an artifact's score, and the edit that did it.",
+        parameters=ArtifactParameters,
+        result=History,
+        run=_history,
+    ),
+    Read(
+        name="forecast",
+        summary="show what expires soon, and what falls with it",
+        guidance="Find what expires in the coming days, and whose scores will move.",
+        parameters=ForecastParameters,
+        result=Expiries,
+        run=_forecast,
+    ),
+)
