@@ -16,10 +16,16 @@ export function effectText({ effect, moved, warnings }: Effect): string {
   return [effect, moves.join("\n"), ...warnings].filter(Boolean).join("\n\n");
 }
 
-function moveText({ id, before, after }: Moved): string {
-  return `${id}: ${standingText(before)} → ${standingText(after)}`;
+/** A side is null where the artifact is retired. */
+export function shiftText({ before, after }: Record<"before" | "after", StandingJson | null>): string {
+  return `${standingText(before)} → ${standingText(after)}`;
 }
 
-function standingText({ bucket, r_eff }: StandingJson): string {
-  return bucket ? `${bucket} ${formatScore(r_eff)}` : "no verdict";
+function moveText(move: Moved): string {
+  return `${move.id}: ${shiftText(move)}`;
+}
+
+function standingText(standing: StandingJson | null): string {
+  if (!standing) return "retired";
+  return standing.bucket ? `${standing.bucket} ${formatScore(standing.r_eff)}` : "no verdict";
 }

@@ -8,6 +8,7 @@ import { registerPanels } from "./panels/register";
 import { Server } from "./server/server";
 import { registerSuggestWhileTyping } from "./suggestWhileTyping";
 import { registerArtifactsView } from "./views/artifactsView";
+import { registerBranchView } from "./views/branchView";
 import { registerEditorMenus } from "./views/editorMenus";
 import { registerNextStepsView } from "./views/nextStepsView";
 import { registerServerStatus } from "./views/serverStatus";
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerEditorMenus(overview),
     registerArtifactsView(overview, context.workspaceState),
     registerNextStepsView(server, overview),
+    registerBranchView(server, overview),
     registerSuggestWhileTyping(server, log),
     registerExampleLanding(context),
     registerWalkthrough(overview),

@@ -415,6 +415,7 @@ export interface TrustMap {
   broken_links: BrokenLink[];
   phases: string[];
   history: PhaseEntry[];
+  coming: ComingExpiry | null;
 }
 export interface MapNode {
   retired: boolean;
@@ -452,4 +453,10 @@ export interface BrokenLink {
   target: string;
   relation: string;
   line: number;
+}
+export interface ComingExpiry {
+  date: string;
+  expires: string;
+  bucket: string | null;
+  r_eff: number;
 }

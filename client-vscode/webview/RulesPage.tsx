@@ -2,11 +2,17 @@ import { formatScore } from "../src/buckets";
 import type { Rules } from "../src/protocol";
 import { conditionText } from "./conditionText";
 import { send } from "./host";
-import { Badge, RuleName } from "./parts";
+import { Badge, Icon, RuleName } from "./parts";
 
 const ADJUSTED_BY_DEPTH = "exploit_reff";
 
-export function RulesPage({ rules, thresholds = {}, depth_adjustments = {}, has_config }: Rules) {
+export function RulesPage({
+  rules,
+  thresholds = {},
+  depth_adjustments = {},
+  has_config,
+  policies = [],
+}: Rules) {
   const adjustments = Object.entries(depth_adjustments)
     .filter(([, added]) => added !== 0)
     .map(([depth, added]) => `${formatScore(added)} for ${depth}`);
@@ -47,6 +53,18 @@ export function RulesPage({ rules, thresholds = {}, depth_adjustments = {}, has_
             </li>
           ))}
       </ol>
+      {policies.length > 0 && <h2>Policies, which change no bucket</h2>}
+      <ul class="rows">
+        {policies.map(({ name, severity, condition, message }) => (
+          <li key={name}>
+            <Icon name="shield" />
+            <RuleName name={name} />
+            <span class="aside muted">{severity}</span>
+            <p class="condition">{conditionText(condition, values)}</p>
+            <p class="muted">{message}</p>
+          </li>
+        ))}
+      </ul>
     </article>
   );
 }

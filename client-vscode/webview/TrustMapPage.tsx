@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { joinFacts } from "../src/buckets";
+import type { Past } from "../src/panels/pages";
 import type { TrustMap } from "../src/protocol";
 import type { Step } from "../src/steps";
 import { drawnMap } from "./drawnMap";
@@ -7,9 +8,10 @@ import { Headline } from "./Headline";
 import { send } from "./host";
 import { NextStep } from "./NextStep";
 import { PhaseHistory, PhaseTrack } from "./Phases";
+import { Timeline } from "./Timeline";
 import { TrustGraph } from "./TrustGraph";
 
-export function TrustMapPage({ map, step }: { map: TrustMap; step?: Step }) {
+export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; past?: Past }) {
   const drawn = useMemo(() => drawnMap(map), [map]);
   const subject = map.nodes.find(({ uri }) => uri === map.subject);
   if (!subject) return null;
@@ -56,6 +58,7 @@ export function TrustMapPage({ map, step }: { map: TrustMap; step?: Step }) {
           </p>
         )}
       </section>
+      {past && <Timeline history={past.history} subject={subject} coming={map.coming} />}
       {map.history.length > 0 && <PhaseHistory history={map.history} />}
     </>
   );

@@ -16,6 +16,12 @@ export function conditionText(condition: Condition, thresholds: Map<string, stri
     const { field, op, value } = condition;
     return `${field} ${SYMBOLS[op] ?? op} ${valueText(value, thresholds)}`;
   }
+  if (condition.has_evidence) {
+    const keys = Object.entries(condition.has_evidence).map(
+      ([key, value]) => `${key} ${valueText(value, thresholds)}`,
+    );
+    return keys.length > 0 ? `has evidence with ${keys.join(", ")}` : "has evidence";
+  }
   if (condition.not) return `not (${conditionText(condition.not, thresholds)})`;
   const [word, parts] = condition.all ? [" and ", condition.all] : [" or ", condition.any ?? []];
   const text = parts.map((part) => conditionText(part, thresholds, nested || parts.length > 1)).join(word);

@@ -11,7 +11,7 @@ import { TrustMapPage } from "./TrustMapPage";
 function View({ page }: { page: Page }) {
   switch (page.kind) {
     case "trustMap":
-      return <TrustMapPage map={page.map} step={page.step} />;
+      return <TrustMapPage map={page.map} step={page.step} past={page.past} />;
     case "check":
       return <CheckPage uri={page.uri} check={page.check} plan={page.plan} />;
     case "rules":

@@ -1,16 +1,13 @@
 import json
 import shlex
-import subprocess
 import sys
 
 import pytest
 
+from tests.histories import commit, git
 from tests.workspaces import artifact, cli, pack, snapshot, write
 
-
-def git(folder, *arguments):
-    settings = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    subprocess.run(["git", *settings, *arguments], cwd=folder, check=True, capture_output=True)
+REFUTED = "EVID-002 edited: verdict supports -> refutes"
 
 
 @pytest.fixture
@@ -39,7 +36,7 @@ def test_an_edit_moves_files_that_it_did_not_touch(project):
     write(project, pack("EVID-002", "PROB-002", verdict="refutes"))
     git(project, "commit", "-am", "Refute")
     assert moves(since(project, "HEAD~1")) == dict.fromkeys(
-        ("EVID-002", "PROB-001", "PROB-002"), ("EXPLORE", ["EVID-002 edited"])
+        ("EVID-002", "PROB-001", "PROB-002"), ("EXPLORE", [REFUTED])
     )
     assert (
         "PROB-001: EXPLOIT 1.00 -> EXPLORE 0.00. Changed: EVID-002"
@@ -71,11 +68,6 @@ def test_a_bad_ref(project, ref):
 
 def news(project):
     return [(it["file"].rpartition("/")[2], it["code"]) for it in since(project)]
-
-
-def commit(folder):
-    git(folder, "add", "--all")
-    git(folder, "commit", "-m", "More")
 
 
 def break_a_link(project):
@@ -156,7 +148,7 @@ def test_a_link_within_the_repository_is_read_as_it_was(project, path, target):
     commit(project.parent)
     assert since(project) == []
     write(project, pack("EVID-002", "PROB-002", verdict="refutes"))
-    assert moves(since(project))["PROB-001"] == ("EXPLORE", ["EVID-002 edited"])
+    assert moves(since(project))["PROB-001"] == ("EXPLORE", [REFUTED])
 
 
 def test_a_link_that_git_does_not_track(project):

@@ -1,17 +1,5 @@
-import subprocess
-
+from tests.histories import commit, git
 from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
-
-
-def git(folder, *arguments):
-    subprocess.run(
-        ["git", "-c", "user.name=A", "-c", "user.email=a@example.org", *arguments], cwd=folder, check=True
-    )
-
-
-def commit(folder, files):
-    git(write(folder, files), "add", "-A")
-    git(folder, "commit", "-qm", "More")
 
 
 def test_mentions_follow_and_quotations_stay(tmp_path):

@@ -171,7 +171,7 @@ def _environment(launcher: Path, home: Path) -> dict[str, str]:
     folder = home / "bin"
     folder.mkdir()
     (folder / "python3").symlink_to(Path(sys.executable).resolve())
-    for name in ("node", "bash", "sh", "dirname", "readlink", "realpath", "uname"):
+    for name in ("node", "bash", "sh", "dirname", "readlink", "realpath", "uname", "git"):
         if found := shutil.which(name, path=f"{launcher.parent}{os.pathsep}{os.environ['PATH']}"):
             (folder / name).symlink_to(found)
     return {

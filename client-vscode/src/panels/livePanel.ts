@@ -11,7 +11,8 @@ export interface PageSource {
   kind: PageAddress["kind"];
   /** The artifact or the .forgeplan folder that the page is about. */
   subject?: vscode.Uri;
-  load(): Promise<{ title: string; page: Page }>;
+  /** `reload` is for a part of the page that arrives later. */
+  load(reload: () => void): Promise<{ title: string; page: Page }>;
 }
 
 export class LivePanel implements vscode.Disposable {
@@ -60,10 +61,10 @@ export class LivePanel implements vscode.Disposable {
     });
   }
 
-  readonly refresh = coalesce(100, async () => {
+  readonly refresh: () => void = coalesce(100, async () => {
     const { panel, source } = this;
     if (!panel?.visible || !source) return;
-    const { title, page } = await source.load().catch((error) => ({
+    const { title, page } = await source.load(this.refresh).catch((error) => ({
       title: this.name,
       page: { kind: "notice", heading: "Nothing to show", text: errorText(error) } satisfies Page,
     }));

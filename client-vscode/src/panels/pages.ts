@@ -1,10 +1,15 @@
 // The messages between the extension and its webview.
-import type { ArtifactPlan, Check, PhaseState, Rules, TrustMap } from "../protocol";
+import type { ArtifactPlan, Check, Failure, History, PhaseState, Rules, TrustMap } from "../protocol";
 import type { Step } from "../steps";
+
+/** What only git knows of an artifact. It follows the map, which does not wait for it. */
+export interface Past {
+  history: History | Failure;
+}
 
 export type Page =
   | { kind: "notice"; heading: string; text: string }
-  | { kind: "trustMap"; map: TrustMap; step?: Step }
+  | { kind: "trustMap"; map: TrustMap; step?: Step; past?: Past }
   | { kind: "check"; uri: string; check: Check; plan: ArtifactPlan | null }
   | { kind: "rules"; rules: Rules }
   | { kind: "history"; uri: string; state: PhaseState };

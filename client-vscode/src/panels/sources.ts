@@ -6,18 +6,33 @@ import type { Server } from "../server/server";
 import type { Step } from "../steps";
 import { tickWalkthrough } from "../walkthrough";
 import type { PageSource } from "./livePanel";
-import type { PageAddress } from "./pages";
+import type { PageAddress, Past } from "./pages";
+
+const PAST_KEPT_MS = 5000;
 
 export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource {
+  let past: Past | undefined;
+  let askedAt = 0;
+
+  async function askPast(uri: string, reload: () => void) {
+    if (Date.now() - askedAt < PAST_KEPT_MS) return;
+    askedAt = Date.now();
+    past = { history: await server.execute("history", { uri }) };
+    askedAt = Date.now();
+    reload();
+  }
+
   return {
     kind: "trustMap",
     subject,
-    async load() {
+    async load(reload) {
       const map = subject && (await server.trustMap(subject));
       if (map) {
         tickWalkthrough("trust");
         const step = await firstStep(server, map);
-        return { title: "Trust Map", page: { kind: "trustMap", map, step } };
+        // A server that has gone is reported elsewhere.
+        askPast(map.subject, reload).catch(() => {});
+        return { title: "Trust Map", page: { kind: "trustMap", map, step, past } };
       }
       const text = subject
         ? "This file is not an artifact yet. It needs a frontmatter that parses, with an id."

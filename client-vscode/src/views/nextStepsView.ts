@@ -1,54 +1,32 @@
-// The side bar's list of the changes that would lift the most artifacts.
+// The side bar's list of what is about to expire, and of the changes that would lift the most artifacts.
 import * as vscode from "vscode";
 import { bucketIcon } from "../buckets";
-import { coalesce } from "../coalesce";
+import { shiftText } from "../effect";
 import type { Overview, Workspace } from "../overview";
-import { errorText } from "../plainText";
-import type { RankedStep, WorkspacePlan } from "../protocol";
+import type { Bucket, ExpiryEvent, RankedStep, WorkspacePlan } from "../protocol";
 import type { Server } from "../server/server";
 import { candidatesText } from "../steps";
 import { tickWalkthrough } from "../walkthrough";
-import { coloredIcon, createTree, openCommand, perWorkspace, type TreeNode } from "./treeItems";
+import { createAnswerView } from "./answerView";
+import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";
 
-const VIEW_ID = "forgeplan.nextSteps";
+const SOON_DAYS = 30;
+const EXPIRIES_SHOWN = 3;
 
 export function registerNextStepsView(server: Server, overview: Overview): vscode.Disposable {
-  const answers = new Map<string, { revision: number; nodes: TreeNode[] }>();
-  const { view, refresh } = createTree(VIEW_ID, () =>
-    perWorkspace(
-      overview.workspaces,
-      ({ uri }) => answers.get(uri)?.nodes ?? [note("Looking…", "loading~spin")],
-    ),
-  );
-
-  // The answer can take seconds on a huge workspace: ask one at a time, and only while someone is looking.
-  const update = coalesce(500, async () => {
-    for (const workspace of overview.workspaces) {
-      if (!view.visible || answers.get(workspace.uri)?.revision === workspace.revision) continue;
-      answers.set(workspace.uri, { revision: workspace.revision, nodes: await ask(server, workspace) });
-      refresh();
-      tickWalkthrough("advance");
+  return createAnswerView("forgeplan.nextSteps", overview, async (workspace) => {
+    const { uri } = workspace;
+    const plan = (await server.call("next", { uri })) as WorkspacePlan;
+    const { events } = await server.call("forecast", { uri, days: SOON_DAYS });
+    tickWalkthrough("advance");
+    const expiries = events.slice(0, EXPIRIES_SHOWN).map((event) => expiryNode(event, workspace));
+    if (events.length > EXPIRIES_SHOWN) {
+      expiries.push(note(`${events.length - EXPIRIES_SHOWN} more within ${SOON_DAYS} days`, "ellipsis"));
     }
+    const steps = plan.changes.map((change) => changeNode(change, workspace));
+    const nothing = { ...note("Nothing to lift", "check"), tooltip: plan._next_action };
+    return [...expiries, ...(steps.length > 0 ? steps : [nothing])];
   });
-
-  return vscode.Disposable.from(
-    view,
-    view.onDidChangeVisibility(update),
-    overview.onDidChange(refresh),
-    overview.onDidRevise(update),
-  );
-}
-
-async function ask(server: Server, workspace: Workspace): Promise<TreeNode[]> {
-  if (workspace.error) return [note("None until config.yaml is valid", "circle-slash")];
-  try {
-    const plan = (await server.call("next", { uri: workspace.uri })) as WorkspacePlan;
-    if (plan.changes.length === 0)
-      return [{ ...note("Nothing to lift", "check"), tooltip: plan._next_action }];
-    return plan.changes.map((change) => changeNode(change, workspace));
-  } catch (error) {
-    return [note(errorText(error), "error")];
-  }
 }
 
 function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
@@ -63,21 +41,45 @@ function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
     command: { command: "forgeplan.ui.takeStep", title: "Take This Step", arguments: [{ next }] },
     next,
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
-    children: () => {
-      const uris = new Map([...workspace.rows.values()].map((row) => [row.id, row.uri]));
-      return change.lifted.map(({ id, from, to }) => {
-        const uri = uris.get(id);
-        return {
-          label: id,
-          description: `${from ?? "no verdict"} → ${to ?? "no verdict"}`,
-          iconPath: coloredIcon(bucketIcon(to), to),
-          command: uri ? openCommand(vscode.Uri.parse(uri)) : undefined,
-        };
-      });
+    children() {
+      const opening = opener(workspace);
+      return change.lifted.map(({ id, from, to }) => ({
+        ...movedNode(id, `${from ?? "no verdict"} → ${to}`, to),
+        command: opening(id),
+      }));
     },
   };
 }
 
-function note(label: string, icon: string): TreeNode {
-  return { label, iconPath: new vscode.ThemeIcon(icon) };
+function expiryNode({ date, expires, moved }: ExpiryEvent, workspace: Workspace): TreeNode {
+  const others = moved.filter(({ id }) => !expires.includes(id));
+  const falling = others.filter(({ before, after }) => before.bucket !== after.bucket);
+  const label = `${falling.length > 0 ? `Drops ${falling.length}: ` : ""}${expires.join(", ")}`;
+  return {
+    label: `${label} ${expires.length > 1 ? "expire" : "expires"} ${date}`,
+    iconPath: new vscode.ThemeIcon("watch"),
+    collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+    children() {
+      const opening = opener(workspace);
+      return [
+        ...expires.map((id) => ({ ...note(id, "watch"), description: "expires", command: opening(id) })),
+        ...others.map((move) => ({
+          ...movedNode(move.id, shiftText(move), move.after.bucket),
+          command: opening(move.id),
+        })),
+      ];
+    },
+  };
+}
+
+function movedNode(id: string, description: string, bucket: Bucket | null): TreeNode {
+  return { label: id, description, iconPath: coloredIcon(bucketIcon(bucket), bucket) };
+}
+
+function opener(workspace: Workspace): (id: string) => vscode.Command | undefined {
+  const uris = new Map([...workspace.rows.values()].map((row) => [row.id, row.uri]));
+  return (id) => {
+    const uri = uris.get(id);
+    return uri ? openCommand(vscode.Uri.parse(uri)) : undefined;
+  };
 }

@@ -51,6 +51,12 @@ export function coloredIcon(icon: string, bucket: Bucket | null): vscode.ThemeIc
   return new vscode.ThemeIcon(icon, new vscode.ThemeColor(color));
 }
 
-export function openCommand(uri: vscode.Uri): vscode.Command {
-  return { command: "vscode.open", title: "Open", arguments: [uri] };
+/** `line` starts at 1. */
+export function openCommand(uri: vscode.Uri, line?: number): vscode.Command {
+  const options = line ? [{ selection: new vscode.Range(line - 1, 0, line - 1, 0) }] : [];
+  return { command: "vscode.open", title: "Open", arguments: [uri, ...options] };
+}
+
+export function note(label: string, icon: string): TreeNode {
+  return { label, tooltip: label, iconPath: new vscode.ThemeIcon(icon) };
 }

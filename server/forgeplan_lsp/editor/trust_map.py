@@ -8,8 +8,9 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.explanations import describe_pack, lead, limit_sentence, omissions
+from forgeplan_lsp.advice.forecast import forecast
 from forgeplan_lsp.editor.overview import Row, row
-from forgeplan_lsp.engine.rules.verdict import judge
+from forgeplan_lsp.engine.rules.verdict import Verdict, judge
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.phase_state import PhaseEntry
@@ -45,6 +46,13 @@ class BrokenLink(WrittenLink):
     line: int
 
 
+class ComingExpiry(TypedDict):
+    date: str
+    expires: str
+    bucket: str | None
+    r_eff: float
+
+
 class TrustMap(TypedDict):
     subject: str
     message: str | None
@@ -56,6 +64,7 @@ class TrustMap(TypedDict):
     broken_links: list[BrokenLink]
     phases: list[str]
     history: list[PhaseEntry]
+    coming: ComingExpiry | None
 
 
 def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], str]) -> TrustMap:
@@ -73,6 +82,19 @@ def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], s
         "broken_links": list(islice(_broken_links(workspace, subject), _NEIGHBOURS_SHOWN)),
         "phases": list(PHASES),
         "history": list(workspace.state(subject).history),
+        "coming": None if subject.retired else _coming(workspace, verdict),
+    }
+
+
+def _coming(workspace: Workspace, verdict: Verdict) -> ComingExpiry | None:
+    found = forecast(workspace, verdict)
+    if found is None:
+        return None
+    return {
+        "date": f"{found.moment:%Y-%m-%d}",
+        "expires": found.pack.id,
+        "bucket": found.bucket,
+        "r_eff": found.r_eff,
     }
 
 

@@ -1,7 +1,6 @@
 """The operation changes: what a branch and its unsaved edits do to trust."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -15,6 +14,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.editing import StandingJson, standing_json
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, require_rules
+from forgeplan_lsp.operations.remembered import Remembered
 from forgeplan_lsp.review.comparison import Comparison
 from forgeplan_lsp.review.differences import Difference
 from forgeplan_lsp.review.findings import Finding, by_cause
@@ -107,22 +107,21 @@ def standings_json(finding: Finding) -> tuple[StandingJson | None, StandingJson 
     return before, None if shift.artifact.retired else standing_json(shift.after)
 
 
-# A view asks again and again, since nothing tells it of a commit.
-_LAST: WeakKeyDictionary[Project, tuple[object, BranchChanges]] = WeakKeyDictionary()
+_last_changes = Remembered[BranchChanges]()
 
 
 def _changes(project: Project, wanted: ChangesParameters) -> Job[BranchChanges]:
     require_rules(project.workspace)
     fork = find_fork(project, wanted.since)
-    state = fork, dict(project.workspace.files), project.workspace.now.date()
-    if project in _LAST and _LAST[project][0] == state:
-        return _LAST[project][1]
-    reviewed = yield from review(read_baseline(project, fork), project.workspace.fork(), gated=True)
-    groups = [_group(group) for group in by_cause(finding for finding, _ in reviewed.findings)]
-    passes = not any(group["blocks"] for group in groups)
-    result: BranchChanges = {"since": fork.ref, "base": fork.base, "passes": passes, "groups": groups}
-    _LAST[project] = state, result
-    return result
+
+    def work() -> Job[BranchChanges]:
+        reviewed = yield from review(read_baseline(project, fork), project.workspace.fork(), gated=True)
+        groups = [_group(group) for group in by_cause(finding for finding, _ in reviewed.findings)]
+        passes = not any(group["blocks"] for group in groups)
+        return {"since": fork.ref, "base": fork.base, "passes": passes, "groups": groups}
+
+    inputs = fork, dict(project.workspace.files), project.workspace.now.date()
+    return _last_changes.answer(project, inputs, work)
 
 
 def _group(findings: list[Finding]) -> FindingGroup:

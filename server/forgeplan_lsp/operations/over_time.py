@@ -1,6 +1,7 @@
 """The operations history and forecast."""
 
 from datetime import date, timedelta
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -9,16 +10,18 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.advice.forecast import events
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.operations.editing import Moved, StandingJson, moved_json, standing_json
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, Parameters, find, require_rules
+from forgeplan_lsp.operations.remembered import Remembered
 from forgeplan_lsp.review.counterparts import counterparts
 from forgeplan_lsp.review.timeline import Point, timeline
 from forgeplan_lsp.store.baseline import UNSHALLOW
 from forgeplan_lsp.store.commit_log import commits_back
 from forgeplan_lsp.store.git import workspace_at
 from forgeplan_lsp.store.project import Project
-from forgeplan_lsp.store.repository import repository_around
+from forgeplan_lsp.store.repository import Repository, repository_around
 
 _MOST_DAYS = 36_500
 
@@ -51,6 +54,9 @@ class Expiries(TypedDict):
     events: list[ExpiryEvent]
 
 
+_last_points = Remembered[list[HistoryPoint]]()
+
+
 def _history(project: Project, wanted: ArtifactParameters) -> Job[History]:
     require_rules(project.workspace)
     artifact = find(project.workspace, wanted.id)
@@ -58,12 +64,20 @@ def _history(project: Project, wanted: ArtifactParameters) -> Job[History]:
         if repository.is_shallow:
             raise Refusal("The history is not all here.", UNSHALLOW)
         head = repository.commit("HEAD")
-        committed = workspace_at(project, repository, head)
-        known = counterparts(committed.artifacts(), project.workspace.artifacts()).get(artifact)
-        if head is None or known is None:
-            return {"id": artifact.id, "points": []}
-        points = yield from timeline(committed, known, commits_back(project, repository, head))
-    return {"id": artifact.id, "points": [_point(point) for point in points]}
+        work = partial(_points, project, repository, head, artifact)
+        inputs = head, artifact.path, project.workspace.now.date()
+        return {"id": artifact.id, "points": (yield from _last_points.answer(project, inputs, work))}
+
+
+def _points(
+    project: Project, repository: Repository, head: str | None, artifact: Artifact
+) -> Job[list[HistoryPoint]]:
+    committed = workspace_at(project, repository, head)
+    known = counterparts(committed.artifacts(), project.workspace.artifacts()).get(artifact)
+    if head is None or known is None:
+        return []
+    points = yield from timeline(committed, known, commits_back(project, repository, head))
+    return [_point(point) for point in points]
 
 
 def _point(point: Point) -> HistoryPoint:

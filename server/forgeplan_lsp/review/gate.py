@@ -52,6 +52,8 @@ def id_collisions(comparison: Comparison, ref: str, tip: Workspace) -> Iterator[
             keeps_the_id = later is not None and later.names[0] == artifact.names[0]
             if keeps_the_id and rival.text.value != artifact.text.value:
                 message = f"This branch and {ref} each add {artifact.id}: there it is {rival.path}."
+                if old:
+                    message = f"This branch adds {artifact.id}, and {ref} has added another: {rival.path}."
                 cure = "Give this one a free number with `rename`."
                 yield Finding(ID_COLLISION, artifact, artifact.id_span, message, objection=cure)
 

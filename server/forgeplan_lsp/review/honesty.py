@@ -64,7 +64,9 @@ class Honesty:
         later = edit.after
         if not isinstance(later, Artifact):
             return True
-        return later.status == "draft" or (later.retired and graph.successor(later) is None)
+        is_closed_problem = later.kind == "problem" and later.retired  # as teams mark one that is solved
+        is_abandoned = later.retired and not is_closed_problem and graph.successor(later) is None
+        return later.status == "draft" or is_abandoned
 
     def _spared_by(self, edit: Difference) -> set[str]:
         """All that rest on an artifact from which the edit takes a pack, with none in its place."""

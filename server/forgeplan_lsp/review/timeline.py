@@ -30,13 +30,14 @@ class Point(NamedTuple):
 
 def timeline(head: Workspace, artifact: Artifact, commits: Iterable[Commit]) -> Job[list[Point]]:
     """Oldest first. `head` is used up, and the commits come newest first."""
-    walk = _Walk(head, artifact)
+    walk, today = _Walk(head, artifact), head.now.date()
     points: list[Point] = []
     for commit in commits:
         yield
         # A rebase can leave commit dates out of order.
         points += walk.expiries_since(min(commit.moment, head.now))
-        if point := (yield from walk.undo(commit)):
+        point = yield from walk.undo(commit)
+        if point and commit.moment.date() <= today:
             points.append(point)
     points.reverse()
     # A file or a config that could not be read for a while leaves the same standing on both sides.

@@ -1,0 +1,83 @@
+// The side bar's review of what this branch and its unsaved edits do to trust.
+import * as vscode from "vscode";
+import { bucketIcon } from "../buckets";
+import { shiftText } from "../effect";
+import type { Overview } from "../overview";
+import type { Affected, BranchChanges, Cause, FindingGroup } from "../protocol";
+import type { Server } from "../server/server";
+import { createAnswerView } from "./answerView";
+import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";
+
+const COMMIT_POLL_MS = 4000;
+const AFFECTED_SHOWN = 200;
+const OUTCOMES = new Map([
+  ["verdict-moved", "Moves"],
+  ["unearned-lift", "Unearned lift of"],
+  ["trust-lost", "Drops"],
+]);
+
+export function registerBranchView(server: Server, overview: Overview): vscode.Disposable {
+  const view = createAnswerView("forgeplan.branch", overview, async ({ uri }) => {
+    const folder = vscode.Uri.parse(uri);
+    const since = vscode.workspace.getConfiguration("forgeplan.review", folder).get("base", "").trim();
+    const changes = await server.call("changes", { uri, since: since || undefined });
+    return [summaryNode(changes), ...changes.groups.map((group) => groupNode(group, folder))];
+  });
+  const poll = setInterval(() => vscode.window.state.focused && view.askAgain(), COMMIT_POLL_MS);
+  return vscode.Disposable.from(view, { dispose: () => clearInterval(poll) });
+}
+
+function summaryNode({ since, passes, groups }: BranchChanges): TreeNode {
+  if (groups.length === 0) return note(`No score has moved since ${since}`, "check");
+  return passes
+    ? note(`No objection to a merge into ${since}`, "check")
+    : note(`The gate would block a merge into ${since}`, "error");
+}
+
+function groupNode(
+  { code, blocks, advice, causes, count, affected }: FindingGroup,
+  folder: vscode.Uri,
+): TreeNode {
+  const [cause] = causes;
+  const icon = blocks
+    ? new vscode.ThemeIcon("error", new vscode.ThemeColor("errorForeground"))
+    : new vscode.ThemeIcon(advice ? "pass" : "info");
+  const members = affected.slice(0, AFFECTED_SHOWN).map((one) => affectedNode(one, folder));
+  if (!cause) {
+    const message = affected[0]?.message;
+    return {
+      label: message,
+      tooltip: `${message}\n${advice}`.trim(),
+      iconPath: icon,
+      command: members[0]?.command,
+    };
+  }
+  const outcome = `${OUTCOMES.get(code) ?? `Breaks ${code} in`} ${count}`;
+  return {
+    label: `${outcome}: ${cause.text}`,
+    tooltip: [outcome, ...causes.map(({ text }) => text), advice].filter(Boolean).join("\n"),
+    iconPath: icon,
+    command: causeNode(cause, folder).command,
+    collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+    children: () => [...causes.map((each) => causeNode(each, folder)), ...members],
+  };
+}
+
+function causeNode({ text, path, line }: Cause, folder: vscode.Uri): TreeNode {
+  return {
+    ...note(text, "edit"),
+    command: line ? openCommand(vscode.Uri.joinPath(folder, path), line) : undefined,
+  };
+}
+
+function affectedNode(affected: Affected, folder: vscode.Uri): TreeNode {
+  const { id, path, line, message, before, after } = affected;
+  const bucket = after?.bucket ?? null;
+  return {
+    label: id,
+    description: before || after ? shiftText(affected) : message,
+    tooltip: message,
+    iconPath: coloredIcon(bucketIcon(bucket), bucket),
+    command: openCommand(vscode.Uri.joinPath(folder, path), line),
+  };
+}

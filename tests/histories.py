@@ -1,0 +1,34 @@
+"""Real git histories, written in a few lines."""
+
+import os
+import subprocess
+
+from tests.workspaces import write
+
+_SETTINGS = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+
+
+def git(folder, *arguments, date=None):
+    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{date}T12:00:00Z") if date else {}
+    command = ["git", *_SETTINGS, *arguments]
+    done = subprocess.run(command, cwd=folder, check=True, capture_output=True, env=os.environ | dates)
+    return done.stdout.decode().strip()
+
+
+def commit(folder, files=None, message="More", date=None):
+    """A file whose text is None is deleted. Returns the commit's id."""
+    files = files or {}
+    write(folder, {path: text for path, text in files.items() if text is not None})
+    for path in (path for path, text in files.items() if text is None):
+        (folder / ".forgeplan" / path).unlink()
+    git(folder, "add", "--all", ":/")
+    git(folder, "commit", "--allow-empty", "-m", message, date=date)
+    return git(folder, "rev-parse", "HEAD")
+
+
+def branched(folder, files, date=None):
+    """These files on main, and a branch `work` that starts there."""
+    git(write(folder, files), "init", "-b", "main")
+    commit(folder, date=date)
+    git(folder, "switch", "-c", "work")
+    return folder

@@ -1,0 +1,80 @@
+from tests.histories import branched, commit
+from tests.workspaces import artifact, cli, pack, path_of, write
+
+FILES = (
+    artifact("PROB-001", "refines PRD-404", body="TODO") | artifact("PRD-001") | pack("EVID-001", "PROB-001")
+)
+
+
+def codes(folder, *options):
+    return sorted({it["code"] for it in cli(folder, "lint", "--json", *options).json})
+
+
+def test_filters(tmp_path):
+    write(tmp_path, FILES)
+    assert codes(tmp_path, ".forgeplan/evidence") == ["high_trust_exploit"]
+    assert codes(tmp_path, "--select", "verdict,broken-*") == [
+        "broken-link",
+        "high_trust_exploit",
+        "unproven_explore",
+    ]
+    assert codes(tmp_path, "--ignore", "prd-*", "--min-severity", "warn") == [
+        "broken-link",
+        "unproven_explore",
+    ]
+    assert cli(tmp_path, "lint", "--fail-on", "warning", ".forgeplan/evidence/EVID-001.md").status == 0
+    assert cli(tmp_path, "lint", "--fail-on", "warning", "--min-severity", "error").status == 1
+    assert "Did you mean 'broken-link'" in cli(tmp_path, "lint", "--select", "broken-lnk").err
+    assert "does not exist" in cli(tmp_path, "lint", ".forgeplan/prds/typo.md").err
+
+
+def test_hints_are_counted_but_shown_only_on_request(tmp_path):
+    write(tmp_path, FILES)
+    for style in ("text", "github", "markdown"):
+        assert "EXPLOIT:" not in cli(tmp_path, "lint", "--format", style).out
+        assert "EXPLOIT:" in cli(tmp_path, "lint", "--format", style, "--min-severity", "hint").out
+    assert cli(tmp_path, "lint", "--statistics").out.split()[:3] == ["2", "hint", "high_trust_exploit"]
+
+
+def test_one_files_diagnostics_are_capped_with_the_gravest_kept(tmp_path):
+    links = [f"refines PRD-{number}" for number in range(300)]
+    write(tmp_path, artifact("NOTE-001", *links, "misspelt NOTE-002") | artifact("NOTE-002"))
+    found = [it for it in cli(tmp_path, "lint", "--json").json if "NOTE-001" in it["file"]]
+    assert (len(found), found[-2]["code"]) == (201, "unknown-relation")
+    assert found[-1]["message"].endswith("Left out: 102.")
+
+
+def test_annotations_lead_with_the_cause_and_are_placed_from_the_top(tmp_path):
+    project = write(
+        tmp_path / "app", FILES | artifact("PROB-002", "refines PROB-001") | pack("EVID-002", "PROB-002")
+    )
+    branched(tmp_path, {})
+    commit(project, artifact("PROB-001", "refines PRD-001") | artifact("ADR-001"))
+    first, *others = cli(project, "lint", "--since", "main", "--gate", "--format", "github").out.splitlines()
+    assert first.startswith("::error file=app/.forgeplan/problems/PROB-001.md,line=5,")
+    assert "link refines PRD-001 added. This drops 2 artifacts" in first
+    assert not [line for line in others if line.startswith("::error")]
+
+
+def test_fingerprints_outlast_shifted_lines_and_a_moved_file(tmp_path):
+    def results():
+        [run] = cli(tmp_path, "lint", "--format", "sarif").json["runs"]
+        assert all(
+            rule["help"]["text"] and rule["fullDescription"] for rule in run["tool"]["driver"]["rules"]
+        )
+        return sorted(it["partialFingerprints"]["forgeplan/v1"] for it in run["results"])
+
+    write(tmp_path, FILES)
+    before, file = results(), tmp_path / ".forgeplan" / path_of("PROB-001")
+    file.with_name("PROB-001-x.md").write_text("\n\n" + file.read_text())
+    file.unlink()
+    assert results() == before == sorted(set(before))
+
+
+def test_users_text_stays_text_in_markdown(tmp_path):
+    reason = "<img src=x> @team #12 [a](b) ``` **c**"
+    commit(
+        branched(tmp_path, FILES), {path_of("EVID-001"): None}, f"X\n\nForgeplan-Accept: EVID-001 {reason}"
+    )
+    out = cli(tmp_path, "lint", "--since", "main", "--gate", "--format", "markdown").out
+    assert "Accepted: \\<img src=x> \\@\u2060team #\u206012 \\[a\\](b) \\`\\`\\` \\*\\*c\\*\\*" in out

@@ -1,0 +1,41 @@
+"""The review before the push, and an artifact through time."""
+
+from datetime import date, timedelta
+
+from playwright.sync_api import expect
+
+from tests.histories import branched, commit
+from tests.workspaces import artifact, pack
+
+
+def test_the_branch_view_follows_unsaved_edits_and_commits(editor, tmp_path):
+    files = artifact("PROB-001") | pack("EVID-001", "PROB-001", verdict="weakens")
+    with editor.window(branched(tmp_path, files)) as window:
+        window.show_side_bar()
+        rows = window.rows("This Branch")
+        expect(rows).to_contain_text(["No score has moved since main"])
+        window.open("EVID-001")
+        window.keep_tab()
+        window.replace_line("verdict: weakens", "verdict: supports")
+        expect(rows).to_contain_text(["would block", "Unearned lift of 2: EVID-001 edited: verdict weakens"])
+        window.save()
+        window.open("PROB-001")
+        rows.nth(1).click()
+        expect(window.active_tab).to_contain_text("EVID-001")
+        expect(rows.last).to_contain_text("INVESTIGATE 0.50 → EXPLOIT 1.00")
+        commit(tmp_path, message="Correct it\n\nForgeplan-Accept: EVID-001 A slip of the pen")
+        expect(rows.first).to_contain_text("No objection")
+
+
+def test_the_past_and_the_coming_expiry_are_shown(editor, tmp_path):
+    soon = date.today() + timedelta(days=10)
+    branched(tmp_path, artifact("PROB-001"), date="2026-01-01")
+    earned = commit(tmp_path, pack("EVID-001", "PROB-001", valid_until=soon), date="2026-02-01")
+    with editor.window(tmp_path) as window:
+        window.show_side_bar()
+        expect(window.rows("Next Steps").first).to_contain_text(f"Drops 1: EVID-001 expires {soon}")
+        window.open("PROB-001")
+        window.run("Forgeplan: Show Trust Map")
+        points = window.webview.locator(".timeline li")
+        expect(points).to_contain_text(["EVID-001 expires", f"{earned[:7]}EVID-001 added", "PROB-001 added"])
+        expect(window.webview.locator(".timeline circle")).to_have_count(3)
