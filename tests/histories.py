@@ -17,10 +17,11 @@ def git(folder, *arguments, date=None):
 
 def commit(folder, files=None, message="More", date=None):
     """A file whose text is None is deleted. Returns the commit's id."""
-    files = files or {}
-    write(folder, {path: text for path, text in files.items() if text is not None})
-    for path in (path for path, text in files.items() if text is None):
-        (folder / ".forgeplan" / path).unlink()
+    for path, text in (files or {}).items():
+        if text is None:
+            (folder / ".forgeplan" / path).unlink()
+        else:
+            write(folder, {path: text})
     git(folder, "add", "--all", ":/")
     git(folder, "commit", "--allow-empty", "-m", message, date=date)
     return git(folder, "rev-parse", "HEAD")

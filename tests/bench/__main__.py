@@ -5,7 +5,7 @@ import compileall
 import tempfile
 from pathlib import Path
 
-from tests.bench import editing, growth, layouts
+from tests.bench import editing, growth, layouts, reviewing
 from tests.support import CORPUS, REPO
 
 PARTS = {
@@ -17,6 +17,8 @@ PARTS = {
     "memory": editing.endurance,
     "commands": growth.commands,
     "preview": growth.previews,
+    "gate": reviewing.gate,
+    "history": reviewing.history,
     "awkward": growth.awkward,
 }
 

@@ -26,12 +26,12 @@ def commands(folders, rounds):
     rows = []
     for shape, workspaces in (("repeated", folders), ("one graph", graphs)):
         for command in _COMMANDS:
-            times = [_seconds(command, folder, min(rounds, 3)) for folder in workspaces.values()]
+            times = [seconds(command, folder, min(rounds, 3)) for folder in workspaces.values()]
             rows.append([f"`{command}`", shape, *times])
     table("Commands, seconds", ["", "Shape", *(f"{size} files" for size in folders)], rows)
 
 
-def _seconds(command, folder, rounds):
+def seconds(command, folder, rounds):
     def run():
         done = subprocess.run(
             [*COMMAND, *command.split()], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE

@@ -119,6 +119,21 @@ def test_a_step_asks_before_it_supersedes(tmp_path):
     ]
 
 
+def test_a_choice_is_asked_again_if_its_effect_has_changed_meanwhile(tmp_path):
+    files = artifact("PRD-001") | pack("EVID-001", "PRD-001", verdict="refutes")
+    asked = []
+
+    def switch_branch_then_pick(titles):
+        write(tmp_path, pack("EVID-002", title="On EVID-001", level=1))
+        asked.append(titles[0].rpartition("→ ")[2])
+        return titles[0]
+
+    with editor_on(tmp_path, files | pack("EVID-002", title="On EVID-001")) as editor:
+        editor.on_question = switch_branch_then_pick
+        assert editor.command("takeStep", **editor.command("next")["changes"][0])["written"]
+    assert asked == ["1.00 EXPLOIT", "0.60 INVESTIGATE"]
+
+
 def test_an_edit_is_planned_for_the_unsaved_text_and_leaves_the_disk_alone(tmp_path):
     with editor_on(tmp_path, artifact("PRD-001", status="draft")) as editor:
         before, edits = snapshot(tmp_path), []

@@ -138,7 +138,8 @@ def test_an_honest_operation_passes(tmp_path, base, command):
 
 @pytest.mark.parametrize("name", ["EVID-002", "PROB-001", "SOL-001"])
 def test_a_rename_is_no_news_and_hides_nothing(tmp_path, name):
-    branched(tmp_path, AUDITED | RESTING | artifact("ADR-001", "refines PROB-001", "refines PRD-404"))
+    told = pack("EVID-002", "PROB-001", body="verdict: weakens\ncongruence_level: 3\n" + "It was slow. " * 9)
+    branched(tmp_path, told | RESTING | artifact("ADR-001", "refines PROB-001", "refines PRD-404"))
     cli(tmp_path, "rename", name, name.replace("-0", "-9"))
     assert cli(tmp_path, "lint", "--since", "main", "--gate", "--json").json == []
     [audit] = tmp_path.glob(".forgeplan/evidence/EVID-?02.md")
@@ -228,7 +229,8 @@ def test_the_base_of_the_branch_counts_and_not_the_tip(tmp_path):
 
 
 POLICY = config(
-    "policies: [{name: tested, condition: {all: [{field: kind, op: eq, value: problem}, {not: {has_evidence: {verdict: supports}}}]}}]"
+    "policies: [{name: tested, condition: {all: [{field: kind, op: eq, value: problem}, "
+    "{not: {has_evidence: {verdict: supports}}}]}}]"
 )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.advice.moves import Standing, standing
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.score.graph import Graph
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_COSTS
 from forgeplan_lsp.engine.workspace import Workspace
@@ -93,12 +94,17 @@ class Comparison:
         distances = dict.fromkeys(starts, 0)
         pending = list(distances)
         for path in pending:
-            for graph in (self.after.graph, self.earlier.graph):
-                for source, relation in graph.incoming(path) if path in graph.artifacts else ():
-                    if relation in DEPENDENCY_COSTS and source not in distances:
-                        distances[source] = distances[path] + 1
-                        pending.append(source)
+            for source, relation in self._every_link.incoming(path):
+                if relation in DEPENDENCY_COSTS and source not in distances:
+                    distances[source] = distances[path] + 1
+                    pending.append(source)
         return distances
+
+    @cached_property
+    def _every_link(self) -> Graph:
+        """With the artifacts and links of both sides."""
+        removals = (it for it in self.differences if it.aspect in ("deleted", "link-removed"))
+        return undoing(self.sides, removals).graph
 
     @cached_property
     def _distances(self) -> dict[str, dict[Difference, float]]:
@@ -113,9 +119,8 @@ class Comparison:
     def _reach(self, slot: str) -> dict[str, float]:
         if slot == CONFIG_PATH:
             return dict.fromkeys(self.after.graph.artifacts, math.inf)
-        graphs = [graph for graph in (self.after.graph, self.earlier.graph) if slot in graph.artifacts]
-        neighbours = {path for graph in graphs for path in graph.neighbours(slot)}
-        if any(graph[slot].is_evidence for graph in graphs):
+        artifact, neighbours = self._every_link[slot], self._every_link.neighbours(slot)
+        if artifact.is_evidence or self.earlier.graph.artifacts.get(slot, artifact).is_evidence:
             return {path: distance + 1 for path, distance in self.resting_on(neighbours).items()} | {slot: 0}
         return {**dict.fromkeys(neighbours, 1), **self.resting_on([slot])}
 

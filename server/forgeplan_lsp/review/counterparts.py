@@ -5,14 +5,26 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.vocabulary import name_key
 
 _NUMBERED_ID = re.compile(r"[A-Za-z]++-[0-9]++")
+_WORDS_OF_A_STORY = 20
 
 
 def _text_less_ids(artifact: Artifact) -> Hashable:
     """What a rename leaves as it is."""
     return artifact.kind, _NUMBERED_ID.sub("", artifact.text.value.replace(artifact.written_id, ""))
+
+
+def _account_less_result(pack: Artifact) -> Hashable:
+    """A pack that is renamed and has its result edited is no new one, if it tells the same story."""
+    if not pack.is_evidence:
+        return None
+    stated = {pack.text.line_of(it.span.start) for it in evidence_fields(pack).counted.values()}
+    lines = list(enumerate(pack.text.value.split("\n")))[pack.text.line_of(pack.body_start) :]
+    words = _NUMBERED_ID.sub("", " ".join(line for number, line in lines if number not in stated)).split()
+    return tuple(words) if len(words) >= _WORDS_OF_A_STORY else None
 
 
 # The surest first: artifacts with distinct slugs may share an id. An empty key matches nothing.
@@ -25,6 +37,7 @@ _KEYS: tuple[Callable[[Artifact], Hashable], ...] = (
     lambda it: it.title and _text_less_ids(it),
     lambda it: name_key(it.id),
     _text_less_ids,
+    _account_less_result,
     lambda it: it.title and not it.is_evidence and (it.kind, it.title),
 )
 
