@@ -94,11 +94,11 @@ def test_a_rename_saves_all_but_unsaved_text_and_leaves_other_markdown_alone(win
     wait_for(lambda: "RFC-007" in (project / ".forgeplan/state/RFC-007.yaml").read_text())
     expect(window.unsaved_tabs).to_contain_text(["EVID-002"])
     expect(window.unsaved_tabs).to_have_count(1)
+    expect(window.notifications.filter(has_text="only half on disk")).to_be_visible()
     expect(window.status).to_contain_text("INVESTIGATE · R_eff 0.50 · test")
 
     window.click_line("id: RFC-007")
     window.page.keyboard.press("ControlOrMeta+z")
-    window.confirm("across all files", "Undo in")
     expect(window.line("id: RFC-001")).to_be_visible()
     expect(window.active_tab).to_contain_text("RFC-001")
     assert "verdict: refutes" in artifact_file(project, "EVID-002").read_text()
@@ -141,6 +141,7 @@ def test_the_palette_says_what_an_edit_does_before_it_is_made(window, project):
     assert "EVID-005" not in listed_by_command_line(project)
 
     window.open("PRD-003")
+    window.click_line("# PRD-003")
     window.open_light_bulb("# PRD-003", line_without_one="To be written")
     assert 1 < window.page.locator(".action-widget .monaco-list-row.action").count() <= 7
     window.page.keyboard.press("Escape")

@@ -22,7 +22,8 @@ def show_walkthrough(window):
 
 
 def press_button(window, name):
-    step(window, name).locator(".step-title").click()
+    if step(window, name).get_attribute("aria-expanded") != "true":
+        step(window, name).locator(".step-title").click()
     step(window, name).locator(".monaco-button").click()
 
 

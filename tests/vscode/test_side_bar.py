@@ -17,8 +17,6 @@ def test_rows_are_grouped_live_and_act_on_their_artifact(window, project):
     expect(step).to_contain_text("Lifts 2: Answer EVID-002")
     step.click()
     expect(window.active_tab).to_contain_text("EVID-002")
-    expect(window.choices).to_contain_text(["Answer EVID-002 with a new pack"])
-    window.page.keyboard.press("Escape")
     window.replace_line("verdict: refutes", "verdict: supports")
     expect(labels).to_contain_text(["EXPLOIT", "PRD-001", "RFC-001"])
     expect(step).to_have_count(0)

@@ -38,7 +38,8 @@ function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
     description: candidates,
     tooltip: [change.title, change.detail, candidates].filter(Boolean).join("\n"),
     contextValue: "step",
-    command: { command: "forgeplan.ui.takeStep", title: "Take This Step", arguments: [{ next }] },
+    // A click also unfolds the row, so it must change nothing. The row's button takes the step.
+    command: openCommand(vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), change.path)),
     next,
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
     children() {
