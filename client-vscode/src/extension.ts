@@ -1,4 +1,6 @@
 import * as vscode from "vscode";
+import { registerCitations } from "./code/citations";
+import { registerDecisionsItem } from "./code/decisionsItem";
 import { registerExampleLanding } from "./commands/openExample";
 import { registerCommands } from "./commands/register";
 import { CurrentFile } from "./currentFile";
@@ -30,6 +32,8 @@ export function activate(context: vscode.ExtensionContext): void {
     current,
     registerServerStatus(server),
     registerStatusBar(overview, current),
+    registerDecisionsItem(server, overview, current),
+    registerCitations(server),
     registerEditorMenus(overview),
     registerArtifactsView(overview, context.workspaceState),
     registerNextStepsView(server, overview),

@@ -47,6 +47,9 @@ export interface Results {
   history: History;
   forecast: Expiries;
   changes: BranchChanges;
+  decisions: DecisionsByFile;
+  drift: Drift;
+  governed: Governed;
   new: Edited;
   link: Edited;
   unlink: Edited;
@@ -342,6 +345,57 @@ export interface Affected {
   message: string;
   before: StandingJson | null;
   after: StandingJson | null;
+}
+export interface DecisionsByFile {
+  workspace: string;
+  files: FileDecisions[];
+}
+export interface FileDecisions {
+  path: string;
+  count: number;
+  decisions: DecisionRow[];
+}
+export interface DecisionRow {
+  id: string;
+  title: string;
+  kind: string;
+  status: string;
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number;
+  phase: string;
+  path: string;
+  via: "affected-files" | "cited";
+  line: number;
+  pattern: string | null;
+  successor: string | null;
+}
+export interface Drift {
+  count: number;
+  artifacts: Drifted[];
+}
+export interface Drifted {
+  id: string;
+  title: string;
+  kind: string;
+  status: string;
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number;
+  phase: string;
+  path: string;
+  commits: number;
+  since: string;
+  evidence: string;
+}
+export interface Governed {
+  root: string;
+  patterns: GovernedPath[];
+  drift: Drifted | null;
+}
+export interface GovernedPath {
+  pattern: string;
+  line: number;
+  count: number;
+  files: string[];
 }
 export interface Edited {
   id: string;

@@ -1,9 +1,10 @@
 import { useMemo } from "preact/hooks";
 import { joinFacts } from "../src/buckets";
 import type { Past } from "../src/panels/pages";
-import type { TrustMap } from "../src/protocol";
+import { isFailure, type TrustMap } from "../src/protocol";
 import type { Step } from "../src/steps";
 import { drawnMap } from "./drawnMap";
+import { GovernedFiles } from "./GovernedFiles";
 import { Headline } from "./Headline";
 import { send } from "./host";
 import { NextStep } from "./NextStep";
@@ -58,6 +59,7 @@ export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; 
           </p>
         )}
       </section>
+      {past && !isFailure(past.governed) && <GovernedFiles {...past.governed} uri={map.subject} />}
       {past && <Timeline history={past.history} subject={subject} coming={map.coming} />}
       {map.history.length > 0 && <PhaseHistory history={map.history} />}
     </>

@@ -5,7 +5,7 @@ import compileall
 import tempfile
 from pathlib import Path
 
-from tests.bench import editing, growth, layouts, reviewing
+from tests.bench import beside_code, editing, growth, layouts, reviewing
 from tests.support import CORPUS, REPO
 
 PARTS = {
@@ -19,6 +19,7 @@ PARTS = {
     "preview": growth.previews,
     "gate": reviewing.gate,
     "history": reviewing.history,
+    "code": beside_code.beside_code,
     "awkward": growth.awkward,
 }
 

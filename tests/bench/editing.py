@@ -25,7 +25,7 @@ def against_marksman(folders, rounds):
         samples = defaultdict(list)
         for _ in range(rounds):
             for kind in (Ours, Marksman):
-                samples[kind].append(_one_sitting(kind, folder))
+                samples[kind].append(one_sitting(kind, folder))
         for index, measure in enumerate(_MEASURES):
             ours, theirs = (median(it[index] for it in samples[kind]) for kind in (Ours, Marksman))
             target = _TARGETS[size][index] if size in _TARGETS else None
@@ -34,7 +34,7 @@ def against_marksman(folders, rounds):
     table("Against marksman (medians)", ["", "Files", "Ours", "marksman", "Ratio", "Target"], sorted(rows))
 
 
-def _one_sitting(kind, folder):
+def one_sitting(kind, folder):
     started = perf_counter()
     server = kind(folder)
     with server.editor:

@@ -22,6 +22,7 @@ def test_the_branch_view_follows_unsaved_edits_and_commits(editor, tmp_path):
         window.open("PROB-001")
         rows.nth(1).click()
         expect(window.active_tab).to_contain_text("EVID-001")
+        rows.nth(1).locator(".monaco-tl-twistie").click()
         expect(rows.last).to_contain_text("INVESTIGATE 0.50 → EXPLOIT 1.00")
         commit(tmp_path, message="Correct it\n\nForgeplan-Accept: EVID-001 A slip of the pen")
         expect(rows.first).to_contain_text("No objection")

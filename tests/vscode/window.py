@@ -103,6 +103,9 @@ class Window:
         self.click_line(text)
         for _ in range(6):
             self.page.keyboard.press("ArrowRight")
+        return self.hover_here()
+
+    def hover_here(self) -> Locator:
         self.page.keyboard.press("ControlOrMeta+k")
         self.page.keyboard.press("ControlOrMeta+i")
         return self.editor.locator(".monaco-hover:visible")

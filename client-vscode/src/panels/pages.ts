@@ -1,10 +1,20 @@
 // The messages between the extension and its webview.
-import type { ArtifactPlan, Check, Failure, History, PhaseState, Rules, TrustMap } from "../protocol";
+import type {
+  ArtifactPlan,
+  Check,
+  Failure,
+  Governed,
+  History,
+  PhaseState,
+  Rules,
+  TrustMap,
+} from "../protocol";
 import type { Step } from "../steps";
 
 /** What only git knows of an artifact. It follows the map, which does not wait for it. */
 export interface Past {
   history: History | Failure;
+  governed: Governed | Failure;
 }
 
 export type Page =

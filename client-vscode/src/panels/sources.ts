@@ -17,7 +17,8 @@ export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource
   async function askPast(uri: string, reload: () => void) {
     if (Date.now() - askedAt < PAST_KEPT_MS) return;
     askedAt = Date.now();
-    past = { history: await server.execute("history", { uri }) };
+    const history = await server.execute("history", { uri });
+    past = { history, governed: await server.execute("governed", { uri }) };
     askedAt = Date.now();
     reload();
   }

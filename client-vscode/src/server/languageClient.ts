@@ -36,8 +36,8 @@ export function createClient(
     outputChannel: log,
     revealOutputChannelOn: RevealOutputChannelOn.Never,
     initializationOptions: () => {
-      const { verdicts, codeLens, inlayHints } = vscode.workspace.getConfiguration("forgeplan");
-      return { verdicts, codeLens, inlayHints, clientCommands: true, picker: true };
+      const { verdicts, codeLens, inlayHints, code } = vscode.workspace.getConfiguration("forgeplan");
+      return { verdicts, codeLens, inlayHints, code, clientCommands: true, picker: true };
     },
     synchronize: { configurationSection: "forgeplan" },
     markdown: { isTrusted: { enabledCommands: ["forgeplan.takeStep"] }, supportHtml: false },

@@ -93,7 +93,9 @@ def _add_parameter(parser: argparse.ArgumentParser, name: str, field: FieldInfo)
     options: dict[str, Any] = {"metavar": spelling.metavar, "help": about, "type": spelling.read}
     if spelling.choices:
         options |= _choosing(spelling.choices)
-    if spelling.positional:
+    if spelling.positional and get_origin(field.annotation) is list:
+        parser.add_argument(name, nargs="+", **options)
+    elif spelling.positional:
         parser.add_argument(name, nargs=None if field.is_required() else "?", **options)
     elif get_origin(field.annotation) is list:
         parser.add_argument(flag, action="append", **options)

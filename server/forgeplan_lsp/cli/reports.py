@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, cast
 
-from forgeplan_lsp.cli import edit_reports, time_reports
+from forgeplan_lsp.cli import code_reports, edit_reports, time_reports
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.editor.overview import Row
 from forgeplan_lsp.engine.rules.conditions import as_words
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.syntax.text import clip, decimal, exact, listing, plural
 from forgeplan_lsp.engine.vocabulary import BUCKETS
+from forgeplan_lsp.operations.decisions import DecisionsByFile
+from forgeplan_lsp.operations.drift import Drift
 from forgeplan_lsp.operations.editing import Edited
 from forgeplan_lsp.operations.lifecycle import Review
 from forgeplan_lsp.operations.listing import Listing
@@ -211,6 +213,8 @@ BY_RESULT: dict[object, Callable[[Terminal, Any], None]] = {
     Edited: edit_reports.edited,
     Review: edit_reports.review,
     Listing: edit_reports.listing,
+    DecisionsByFile: code_reports.decisions,
+    Drift: code_reports.drift,
     History: time_reports.history,
     Expiries: time_reports.forecast,
 }

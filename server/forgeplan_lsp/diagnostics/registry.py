@@ -7,6 +7,7 @@ from typing import Any
 from forgeplan_lsp.diagnostics import (
     capping,
     changes,
+    code_paths,
     config_binary,
     config_names,
     config_values,
@@ -40,6 +41,7 @@ FAMILIES: tuple[Family[Any], ...] = (
     evidence.FAMILY,
     identity.HINTS,
     content.FAMILY,
+    code_paths.FAMILY,
     verdicts.FAMILY,
     config_values.FAMILY,
     config_names.FAMILY,

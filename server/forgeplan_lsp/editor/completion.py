@@ -10,6 +10,8 @@ from forgeplan_lsp.advice.moves import Preview
 from forgeplan_lsp.editor.config_context import block_parents, slot_at, word_at
 from forgeplan_lsp.edits.frontmatter import NewLink, adding_links
 from forgeplan_lsp.engine.checks.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECTIONS
+from forgeplan_lsp.engine.code.affected import affected_sections
+from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.conditions import VALUES_BY_FIELD
@@ -23,7 +25,9 @@ from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_COSTS, RELAT
 from forgeplan_lsp.engine.workspace import Workspace
 
 _IDS_SHOWN = 50
+_PATHS_SHOWN = 200
 _JUDGED_PER_ITEM = 12
+_PATH_SO_FAR = re.compile(r"(?:^\s*+(?:[-*+] |\|)\s*+`?|[\s,]`)(?P<folder>[^\s`|]*/)?(?P<name>[^\s`|/]*+)$")
 _FRONTMATTER_KEYS = {
     "id": "The artifact's id, such as PRD-001.",
     "title": "Put it in quotes if it holds ': ' or ' #'.",
@@ -51,7 +55,7 @@ _FRONTMATTER_VALUES: dict[str, Mapping[str, str]] = {
 }
 _VALUE_OF = re.compile(r"(?:^[ -]*+|[{,] *+)(\w++): *+[\"']?$")
 
-Kind = Literal["key", "value", "artifact"]
+Kind = Literal["key", "value", "artifact", "file", "folder"]
 
 
 class Item(NamedTuple):
@@ -92,6 +96,8 @@ def completions(workspace: Workspace, file: File, offset: int) -> Completions:
         if key:
             return _choices(text, span, _FRONTMATTER_VALUES.get(key, {}), "value")
         return _choices(text, span, _keys(text, frontmatter, span.start, before), "key")
+    if isinstance(file, Artifact) and (paths := _paths(workspace, file, offset)):
+        return paths
     is_pack = file.is_evidence if isinstance(file, Artifact) else file.path.startswith("evidence/")
     if is_pack:
         if key in FIELD_VALUES:
@@ -104,6 +110,21 @@ def completions(workspace: Workspace, file: File, offset: int) -> Completions:
     if "-" in typed or (len(typed) > 1 and typed.isupper()):
         return _artifacts(workspace, file, span, typed, by_title=False)
     return Completions(span, [], partial=True)
+
+
+def _paths(workspace: Workspace, artifact: Artifact, offset: int) -> Completions | None:
+    """Under Affected Files, where a path may start."""
+    if workspace.checkout is None or not any(it.holds(offset) for it in affected_sections(artifact)):
+        return None
+    text = artifact.text
+    typed = _PATH_SO_FAR.search(text.value[max(text.line_span(offset).start, offset - 300) : offset])
+    folder = Pattern(typed["folder"] or ".").path if typed else None
+    if typed is None or folder is None:
+        return None
+    names = workspace.checkout.entries("" if folder == "." else folder)
+    matching = [name for name in names if name.lower().startswith(typed["name"].lower())][:_PATHS_SHOWN]
+    items = [Item(name, "", "folder" if name.endswith("/") else "file", name) for name in matching]
+    return Completions(Span(offset - len(typed["name"]), offset), items, partial=True) if items else None
 
 
 def _with_effects(workspace: Workspace, file: File, found: Completions, key: str) -> Completions:

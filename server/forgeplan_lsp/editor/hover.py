@@ -48,7 +48,11 @@ def hover(
             return _full(workspace, file, markup, said_above), file.text.line_span(offset)
     if mention is None:
         return None
-    return markup.paragraphs(*(_brief(workspace, it, markup) for it in mention.targets[:_MOST])), mention.span
+    return in_brief(workspace, mention.targets, markup), mention.span
+
+
+def in_brief(workspace: Workspace, artifacts: list[Artifact], markup: Markup) -> str:
+    return markup.paragraphs(*(_brief(workspace, artifact, markup) for artifact in artifacts[:_MOST]))
 
 
 def _headline(workspace: Workspace, artifact: Artifact, verdict: Verdict | None, markup: Markup) -> str:

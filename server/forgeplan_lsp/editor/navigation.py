@@ -60,14 +60,13 @@ def definition(workspace: Workspace, file: File, offset: int) -> list[Place]:
     return [Place(target, target.id_span) for target in mention.targets] if mention else []
 
 
-def references(workspace: Workspace, file: File, offset: int, with_declaration: bool) -> Job[list[Place]]:
-    mention = mention_at(workspace, file, offset)
-    if mention:
-        targets = mention.targets
-    elif isinstance(file, Artifact) and is_header(file, offset):
-        targets = [file]
-    else:
-        return []
+def referred_to(workspace: Workspace, file: File, offset: int) -> list[Artifact]:
+    if mention := mention_at(workspace, file, offset):
+        return mention.targets
+    return [file] if isinstance(file, Artifact) and is_header(file, offset) else []
+
+
+def references(workspace: Workspace, targets: list[Artifact], with_declaration: bool) -> Job[list[Place]]:
     paths = {target.path for target in targets}
     sign = re.compile(b"|".join(telltale(name) for target in targets for name in target.names))
     places = []

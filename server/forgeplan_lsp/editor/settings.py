@@ -11,6 +11,7 @@ from forgeplan_lsp.engine.severities import LEVELS
 class Settings(VerdictSettings):
     code_lenses: bool = True
     inlay_hints: bool = True
+    in_code: bool = True
 
 
 def read_settings(section: Any) -> Settings:
@@ -28,4 +29,5 @@ def read_settings(section: Any) -> Settings:
         levels=DEFAULT_LEVELS | {bucket: level for bucket, level in levels.items() if level in LEVELS},
         code_lenses=value("codeLens", "enabled") is not False,
         inlay_hints=value("inlayHints", "enabled") is not False,
+        in_code=value("code", "enabled") is not False,
     )

@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.file_roles import parse_file, role_of
 from forgeplan_lsp.engine.rules.config import Config, default_config
 from forgeplan_lsp.engine.score.graph import Graph
 from forgeplan_lsp.engine.score.trust import Scorer
-from forgeplan_lsp.engine.surroundings import Surroundings
+from forgeplan_lsp.engine.surroundings import Checkout, Surroundings
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -27,6 +27,7 @@ class Workspace:
         self.files: dict[str, File] = {}
         self.unreadable: set[str] = set()  # Markdown files that are no artifact
         self.surroundings = Surroundings()
+        self.checkout: Checkout | None = None
         # By path: a file whose silencing comments count in place of that one's own, as under the gate.
         self.comments_from: Mapping[str, File] = {}
         self.graph = Graph()

@@ -18,6 +18,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import printable
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.lsp.source_files import cited_at, path_links, references_in_code
 from forgeplan_lsp.operations.parameters import require_rules
 
 # How long a request that the editor will repeat anyway waits for the first scan.
@@ -46,6 +47,8 @@ def register_editing(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     async def on_hover(params: types.HoverParams) -> types.Hover | None:
+        if cited := cited_at(session, params.text_document.uri, params.position):
+            return cited.hover(client)
         view = await view_of(session, params.text_document.uri)
         if view is None:
             document = session.documents.get(params.text_document.uri)
@@ -78,7 +81,9 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             return [view.action(action) for action in wanted]
         return [view.as_command(action) for action in wanted]
 
-    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "-"]))
+    @server.feature(
+        types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "-", "/"])
+    )
     async def on_completion(params: types.CompletionParams) -> types.CompletionList:
         view = await view_of(session, params.text_document.uri)
         if view is None:
@@ -114,9 +119,20 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         ]
 
 
+async def _references(
+    session: Session, view: View, targets: list[Artifact], with_declaration: bool
+) -> list[types.Location]:
+    run = session.scheduler.run
+    places = await run(navigation.references(view.served.project.workspace, targets, with_declaration))
+    in_workspace = await run(each(lambda place: view.location(*place), places))
+    return in_workspace + await references_in_code(session, view.served, targets)
+
+
 def register_navigation(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     async def on_definition(params: types.DefinitionParams) -> list[types.Location]:
+        if cited := cited_at(session, params.text_document.uri, params.position):
+            return cited.definitions(session.client)
         view = await view_of(session, params.text_document.uri, None)
         if view is None:
             return []
@@ -125,18 +141,25 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
     async def on_references(params: types.ReferenceParams) -> list[types.Location]:
+        with_declaration = params.context.include_declaration
+        if cited := cited_at(session, params.text_document.uri, params.position):
+            first = View(session.client, cited.served, cited.targets[0])
+            return await _references(session, first, cited.targets, with_declaration)
         view = await view_of(session, params.text_document.uri, None)
         if view is None:
             return []
         workspace, offset = view.served.project.workspace, view.offset(params.position)
         if isinstance(view.file, Config) and (rule := navigation.rule_at(view.file, offset)):
             census = await session.scheduler.run(take_census(workspace))
-            matching = map(workspace.graph.artifacts.get, census.matching(rule))
-            places = [navigation.Place(artifact, artifact.id_span) for artifact in matching if artifact]
-        else:
-            job = navigation.references(workspace, view.file, offset, params.context.include_declaration)
-            places = await session.scheduler.run(job)
-        return await session.scheduler.run(each(lambda place: view.location(*place), places))
+            matching = filter(None, map(workspace.graph.artifacts.get, census.matching(rule)))
+            return await session.scheduler.run(each(lambda it: view.location(it, it.id_span), matching))
+        targets = navigation.referred_to(workspace, view.file, offset)
+        return await _references(session, view, targets, with_declaration) if targets else []
+
+    @server.feature(types.TEXT_DOCUMENT_DOCUMENT_LINK)
+    async def on_links(params: types.DocumentLinkParams) -> list[types.DocumentLink]:
+        view = await view_of(session, params.text_document.uri, None)
+        return list(path_links(view)) if view else []
 
     @server.feature(types.WORKSPACE_SYMBOL)
     async def on_symbols(params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:

@@ -1,5 +1,7 @@
 """Between the engine's offsets and the client's lines and columns, in the encoding it chose."""
 
+from itertools import islice
+
 from lsprotocol import types
 
 from forgeplan_lsp.engine.syntax.text import BOM, LINE_END, Span, Text
@@ -33,7 +35,8 @@ class Positions:
     def edited(self, source: str, change: types.TextDocumentContentChangeEvent) -> str:
         if not isinstance(change, types.TextDocumentContentChangePartial):
             return change.text
-        ends = [*(found.span() for found in LINE_END.finditer(source)), (len(source), len(source))]
+        line_ends = islice(LINE_END.finditer(source), change.range.end.line + 1)
+        ends = [*(found.span() for found in line_ends), (len(source), len(source))]
 
         def index(position: types.Position) -> int:
             if position.line >= len(ends):

@@ -68,8 +68,8 @@ async def read_request(session: Session, given: Json) -> Request:
         served = await _only_workspace(session, given.get("id"))
     elif place := session.place_of(str(uri)):
         served, path = place
-    elif (file := path_of(str(uri))) and (root := find_root(file)):
-        served = session.serve(root)
+    elif governing := session.served_for_source(str(uri)):
+        served = governing
     else:
         raise Refusal(f"{quote(str(uri))} is in no Forgeplan workspace.", "Open a file under .forgeplan.")
     await session.complete_interrupted(served)

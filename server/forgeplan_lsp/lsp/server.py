@@ -18,6 +18,7 @@ from forgeplan_lsp.lsp.rename import register_rename
 from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.lsp.served import path_of
 from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.lsp.source_files import register_source_files
 from forgeplan_lsp.lsp.transport import Protocol, claim_stdout, converse
 
 
@@ -35,6 +36,7 @@ def serve() -> int:
         register_editing,
         register_navigation,
         register_rename,
+        register_source_files,
         register_commands,
     ):
         register(server, session)

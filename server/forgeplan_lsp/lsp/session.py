@@ -9,18 +9,22 @@ from time import perf_counter
 
 from lsprotocol import types
 
+from forgeplan_lsp.engine.code.affected import affected
 from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client, Report
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.lsp.served import Document, Served, identity, path_behind_link, path_of, split_at_root
+from forgeplan_lsp.lsp.source_buffers import SourceBuffer
 from forgeplan_lsp.store import journal
-from forgeplan_lsp.store.locate import is_searched, roots_below, roots_near
+from forgeplan_lsp.store.locate import find_root, is_searched, roots_below, roots_near
 from forgeplan_lsp.store.lock import complete_interrupted
 from forgeplan_lsp.store.project import FOLDERS, Project
+from forgeplan_lsp.store.sources import source_text
 
 _POLL_SECONDS = 0.5
 # A client's watcher misses folders outside its own and, in some editors, other programs' writes.
@@ -36,6 +40,7 @@ class Session:
         self.folders: list[Path] = []
         self.workspaces: dict[str, Served] = {}
         self.documents: dict[str, Document] = {}
+        self._sources: dict[str, SourceBuffer] = {}
         self.search: asyncio.Task[None] | None = None  # for workspaces at any depth
         self._search_due = 0.0
 
@@ -76,11 +81,29 @@ class Session:
                 return served, path
         return None
 
+    def served_for_source(self, uri: str) -> Served | None:
+        """For a file of no workspace: the nearest one above it or, failing that, one in its repository."""
+        file = path_of(uri)
+        if file is None or self.place_of(uri):
+            return None
+        if root := find_root(file):
+            return self.serve(root)
+        return next((it for it in self.workspaces.values() if it.project.sources.path_of(file)), None)
+
+    def source_text(self, uri: str) -> Text:
+        if uri in self.documents:
+            return Text(self.documents[uri].text)
+        if uri in self._sources:
+            return Text(self._sources[uri].text())
+        return source_text(path_of(uri) or Path())
+
     def opened(self, item: types.TextDocumentItem) -> None:
         self.closed(item.uri)
         if item.uri.endswith((".md", CONFIG_PATH)):
             self.documents[item.uri] = Document(item.uri, item.text, item.version)
             self._adopt(self.documents[item.uri])
+        else:
+            self._sources[item.uri] = SourceBuffer(item.text, self.client.positions)
 
     def changed(self, params: types.DidChangeTextDocumentParams) -> None:
         if document := self.documents.get(params.text_document.uri):
@@ -88,6 +111,9 @@ class Session:
                 document.text = self.client.positions.edited(document.text, change)
             document.version = params.text_document.version
             self._show(document)
+        elif source := self._sources.get(params.text_document.uri):
+            for change in params.content_changes:
+                source.note(change)
 
     def unedited(self, uri: str, version: int) -> None:
         document = self.documents.get(uri)
@@ -98,6 +124,7 @@ class Session:
                 self.publisher.schedule(served)
 
     def closed(self, uri: str) -> None:
+        self._sources.pop(uri, None)
         document = self.documents.pop(uri, None)
         if document is None or document.place is None:
             return
@@ -153,6 +180,9 @@ class Session:
         for served in list(self.workspaces.values()):
             await self.complete_interrupted(served)
             await self.catch_up(served)
+            artifacts = served.project.workspace.graph.artifacts
+            if any(path in artifacts and affected(artifacts[path]) for path in served.open):
+                self.publisher.schedule(served)  # the files that it lists may have come or gone
 
     async def _search(self) -> None:
         started = perf_counter()

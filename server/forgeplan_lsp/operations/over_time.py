@@ -9,7 +9,6 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.forecast import events
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.operations.editing import Moved, StandingJson, moved_json, standing_json
 from forgeplan_lsp.operations.operation import Operation, Read
@@ -17,7 +16,7 @@ from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, Pa
 from forgeplan_lsp.operations.remembered import Remembered
 from forgeplan_lsp.review.counterparts import counterparts
 from forgeplan_lsp.review.timeline import Point, timeline
-from forgeplan_lsp.store.baseline import UNSHALLOW
+from forgeplan_lsp.store.baseline import require_whole_history
 from forgeplan_lsp.store.commit_log import commits_back
 from forgeplan_lsp.store.git import workspace_at
 from forgeplan_lsp.store.project import Project
@@ -61,8 +60,7 @@ def _history(project: Project, wanted: ArtifactParameters) -> Job[History]:
     require_rules(project.workspace)
     artifact = find(project.workspace, wanted.id)
     with repository_around(project.root) as repository:
-        if repository.is_shallow:
-            raise Refusal("The history is not all here.", UNSHALLOW)
+        require_whole_history(repository)
         head = repository.commit("HEAD")
         work = partial(_points, project, repository, head, artifact)
         inputs = head, artifact.path, project.workspace.now.date()

@@ -10,7 +10,9 @@ from forgeplan_lsp.store.project import Project
 from forgeplan_lsp.store.repository import GitError, Repository, repository_around
 
 _USUAL_TARGETS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
-UNSHALLOW = "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout."
+_UNSHALLOW = (
+    "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout."
+)
 
 
 class Fork(NamedTuple):
@@ -35,7 +37,7 @@ def find_fork(project: Project, ref: str | None) -> Fork:
             return Fork(ref, None, None, ())
         base = repository.merge_base(tip)
         if base is None:
-            advice = UNSHALLOW if repository.is_shallow else "Name the branch that this one started from."
+            advice = _UNSHALLOW if repository.is_shallow else "Name the branch that this one started from."
             raise Refusal(f"HEAD and {quote(ref)} have no common ancestor.", advice)
         said = repository.run("rev-list", "--encoding=UTF-8", "--format=%B%x00", f"{base}..HEAD")
         return Fork(ref, tip, base, tuple(said.decode(errors="replace").split("\0")))
@@ -47,6 +49,11 @@ def read_baseline(project: Project, fork: Fork) -> Baseline:
         return Baseline(fork, workspace_at(project, repository, fork.base), tip)
 
 
+def require_whole_history(repository: Repository) -> None:
+    if repository.is_shallow:
+        raise Refusal("The history is not all here.", _UNSHALLOW)
+
+
 def _commit(repository: Repository, ref: str) -> str | None:
     try:
         return repository.commit(ref)
@@ -54,5 +61,5 @@ def _commit(repository: Repository, ref: str) -> str | None:
         advice = "Name a branch, tag or commit. One that is only on the remote needs `git fetch` first."
         raise Refusal(
             f"Cannot read the git ref {quote(ref)}: {str(error) or 'no such commit'}.",
-            f"{advice} {UNSHALLOW}" if repository.is_shallow else advice,
+            f"{advice} {_UNSHALLOW}" if repository.is_shallow else advice,
         ) from None

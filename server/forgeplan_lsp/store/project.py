@@ -13,6 +13,7 @@ from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.store.disk import read_bytes
+from forgeplan_lsp.store.sources import Sources
 from forgeplan_lsp.store.surroundings import read_surroundings
 
 FOLDERS = (*FOLDER_KINDS, STATE_FOLDER)
@@ -36,6 +37,7 @@ class Project:
     def __init__(self, root: Path, now: datetime, preset: str | None = None) -> None:
         self.root = root
         self.workspace = Workspace(now, preset)
+        self.workspace.checkout = self.sources = Sources(root)
         self.saved: dict[str, File] = {}
         self.buffers: dict[str, Buffer] = {}
         self._stamps: dict[str, int] = {}

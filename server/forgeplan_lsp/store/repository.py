@@ -12,6 +12,8 @@ from forgeplan_lsp.engine.refusal import Refusal
 
 Kind = Literal["file", "folder", "link", "submodule"]
 _KINDS_BY_MODE: dict[bytes, Kind] = {b"040000": "folder", b"120000": "link", b"160000": "submodule"}
+# No index is refreshed, and no monitor is run, which is a program that the repository's config may name.
+_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
 # Git sets these for a hook. They hold only for the folder that it starts the hook in.
 _LOCATING_VARIABLES = (
     "GIT_DIR",
@@ -96,7 +98,7 @@ class Repository:
         return os.fsdecode(self.run(*arguments)).removesuffix("\n")
 
     def run(self, *arguments: str, feed: bytes = b"") -> bytes:
-        command = ["git", "-C", str(self._folder), *arguments]
+        command = [*_GIT, "-C", str(self._folder), *arguments]
         run = subprocess.run(command, input=feed, capture_output=True, env=self._environment)
         if run.returncode:
             raise GitError(os.fsdecode(run.stderr).strip().removeprefix("fatal: "))

@@ -12,6 +12,7 @@ from forgeplan_lsp.cli.terminal import Terminal, note, progress
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.text import plural
 from forgeplan_lsp.operations import lint, since
+from forgeplan_lsp.operations.decisions import touched_decisions
 from forgeplan_lsp.operations.operation import Writer
 from forgeplan_lsp.store.baseline import find_fork, read_baseline
 from forgeplan_lsp.store.repository import repository_around
@@ -46,6 +47,8 @@ def run(writer: Writer, arguments: Namespace) -> int:
     shown = selection.shown(entries, with_hints=style in ("json", "sarif") or arguments.statistics)
     folder = _folder(project.root, from_top=style in ("github", "sarif", "markdown"))
     report = Report(project.workspace, folder, shown, len(entries) - len(shown), arguments.since, fails)
+    if baseline and style == "markdown":
+        report.touched = touched_decisions(project, baseline.fork.base)
     if arguments.statistics:
         text.statistics(report, as_json=style == "json")
     else:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from forgeplan_lsp.advice.moves import standing
 from forgeplan_lsp.cli.lint.report import Group, Report
 from forgeplan_lsp.cli.lint.text import totals
 from forgeplan_lsp.diagnostics.changes import MOVED
 from forgeplan_lsp.editor.markup import as_markdown
 from forgeplan_lsp.engine.severities import gravity
-from forgeplan_lsp.engine.syntax.text import printable
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import clip, exact, listing, printable
 from forgeplan_lsp.operations.lint import Entry
 from forgeplan_lsp.review.findings import headline, member_words
 
@@ -33,6 +35,8 @@ def write(report: Report) -> None:
     lines += _section("Moves", [_group(report, it) for it in moves], _GROUPS_SHOWN)
     title = "New problems" if report.since else "Problems"
     lines += _section(title, [_problem(report, entry) for entry in problems], _PROBLEMS_SHOWN)
+    decisions = [_decision(report, artifact, files) for artifact, files in report.touched.items()]
+    lines += _section("Decisions whose code this touches", decisions, _GROUPS_SHOWN)
     print("\n".join(lines))
 
 
@@ -62,6 +66,12 @@ def _problem(report: Report, entry: Entry) -> str:
     return f"**{problem.severity}** " + _text(
         f"{problem.code}: {problem.message} ({place.file}:{place.line})"
     )
+
+
+def _decision(report: Report, artifact: Artifact, files: list[str]) -> str:
+    bucket, r_eff = standing(report.workspace, artifact)
+    about = f"{clip(artifact.title)} ({bucket or 'no verdict'} {exact(r_eff)}): {listing(files, 3)}"
+    return f"**{_text(artifact.id)}** {_text(about)}"
 
 
 def _text(text: str) -> str:

@@ -1,11 +1,12 @@
 """What every format of lint is given, and the plainest of them."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.capping import capped
+from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.workspace import Workspace
@@ -39,6 +40,7 @@ class Report:
     hidden: int  # by their severity
     since: str | None
     fails: bool
+    touched: dict[Artifact, list[str]] = field(default_factory=dict)  # decisions, with their changed code
 
     def problems(self) -> list[Entry]:
         """The entries that are no finding of a comparison, capped for each file."""

@@ -1,0 +1,39 @@
+import type { Governed, GovernedPath } from "../src/protocol";
+import { send } from "./host";
+import { Icon } from "./parts";
+
+export function GovernedFiles({ uri, root, patterns, drift }: Governed & { uri: string }) {
+  if (patterns.length === 0) return null;
+
+  function open({ files, count, line }: GovernedPath) {
+    const only = count === 1 && files[0]?.split("/").map(encodeURIComponent).join("/");
+    send(only ? { kind: "open", uri: `${root}/${only}` } : { kind: "open", uri, line });
+  }
+
+  return (
+    <section class="governed">
+      <h2>Governs</h2>
+      {drift && (
+        <p>
+          {counted(drift.commits, "commit")} to these files since {drift.evidence} ({drift.since}), its newest
+          evidence.
+        </p>
+      )}
+      <ul class="rows">
+        {patterns.map((each) => (
+          <li key={`${each.line} ${each.pattern}`} title={each.files.join("\n")}>
+            <Icon name={each.count === 0 ? "debug-disconnect" : "files"} />
+            <button type="button" class="link" onClick={() => open(each)}>
+              {each.pattern}
+            </button>
+            {each.count !== 1 && <span class="aside muted">{counted(each.count, "file")}</span>}
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function counted(count: number, noun: string): string {
+  return `${count || "no"} ${noun}${count === 1 ? "" : "s"}`;
+}

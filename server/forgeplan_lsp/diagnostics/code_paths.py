@@ -1,0 +1,24 @@
+"""Paths under Affected Files that lead to nothing."""
+
+from collections.abc import Iterator
+
+from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.engine.code.affected import affected
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import Code, Problem
+from forgeplan_lsp.engine.syntax.text import quote
+
+_CODE = Code("affected-path-missing", "hint", "A path under Affected Files matches nothing")
+
+
+def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
+    checkout = context.workspace.checkout
+    if checkout is None or artifact.status != "active":
+        return
+    for span, readings in affected(artifact):
+        if not any(map(checkout.has_match, readings)):
+            message = f"Nothing matches {quote(artifact.text[span])}. Paths start at the repository's root."
+            yield Problem(_CODE.name, message, span)
+
+
+FAMILY = Family((_CODE,), Artifact, _detect, is_file_fault=False)

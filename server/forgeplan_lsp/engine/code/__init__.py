@@ -1,0 +1,1 @@
+"""How artifacts and source files name one another."""

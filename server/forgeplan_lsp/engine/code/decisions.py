@@ -1,0 +1,54 @@
+"""The decisions that govern a source file."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from forgeplan_lsp.engine.code.affected import Affected, affected
+from forgeplan_lsp.engine.code.citations import citations
+from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import Text
+from forgeplan_lsp.engine.workspace import Workspace
+
+Via = Literal["affected-files", "cited"]
+
+
+class Decision(NamedTuple):
+    artifact: Artifact
+    line: int  # from 1: of the pattern in the artifact, or of the citation in the source
+    pattern: Pattern | None = None
+
+    @property
+    def via(self) -> Via:
+        return "affected-files" if self.pattern else "cited"
+
+
+class Decisions:
+    """For any number of files, while the workspace holds still."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._graph = workspace.graph
+        self._by_base: dict[str, list[tuple[Artifact, Affected]]] = {}
+        for artifact in workspace.artifacts():
+            for entry in affected(artifact):
+                for base in {pattern.base for pattern in entry.readings}:
+                    self._by_base.setdefault(base, []).append((artifact, entry))
+
+    def of(self, path: str, text: Text) -> list[Decision]:
+        """The live ones first, and among them the most specific pattern. Each artifact comes once."""
+        found = sorted(self._by_pattern(path), key=_specificity, reverse=True)
+        for span, targets in citations(self._graph, text.value):
+            found += [Decision(target, text.line_of(span.start) + 1) for target in targets]
+        first = {decision.artifact: decision for decision in reversed(found)}
+        return sorted((it for it in found if first[it.artifact] is it), key=lambda it: it.artifact.retired)
+
+    def _by_pattern(self, path: str) -> Iterator[Decision]:
+        segments = path.split("/")
+        for depth in range(len(segments) + 1):
+            for artifact, entry in self._by_base.get("/".join(segments[:depth]), ()):
+                if pattern := entry.matching(path):
+                    yield Decision(artifact, artifact.text.line_of(entry.span.start) + 1, pattern)
+
+
+def _specificity(decision: Decision) -> tuple[int, ...]:
+    return decision.pattern.specificity if decision.pattern else ()

@@ -1,0 +1,67 @@
+"""A path or pattern from the repository's root, as people write one."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from forgeplan_lsp.engine import limits
+
+_PLACE_IN_FILE = re.compile(r"(?::L?[0-9][0-9L,:–-]*+|#L[0-9][0-9L-]*+|::[\w:()]++)$")
+_MARKDOWN_ESCAPE = re.compile(r"\\(?=_)|(?<=[/*])\\(?=\*)")
+_ONE_SEGMENT = re.compile(r"<[^<>/]++>")
+_WILD = re.compile(r"[*{]")
+_OUTSIDE = re.compile(r"\.\.(?:/|$)|~|[A-Za-z]:|\w++://")
+_LITERAL_SIGNS = re.compile(r"[][?]")  # as in routes/[id]/page.ts
+
+
+@dataclass(frozen=True)
+class Pattern:
+    written: str
+
+    @cached_property
+    def path(self) -> str | None:
+        """Tidied. None if it leaves the repository, or is past a limit."""
+        text = _MARKDOWN_ESCAPE.sub("", _PLACE_IN_FILE.sub("", self.written)).replace("\\", "/")
+        path = posixpath.normpath(_ONE_SEGMENT.sub("*", text).lstrip("/"))
+        is_sound = len(path) <= limits.PATTERN_CHARS and path.count("*") <= limits.PATTERN_STARS
+        is_outside = _OUTSIDE.match(text) or _OUTSIDE.match(path)
+        return path if is_sound and not is_outside and "\0" not in path else None
+
+    @cached_property
+    def is_literal(self) -> bool:
+        return not _WILD.search(self.path or "")
+
+    @cached_property
+    def base(self) -> str:
+        """The file or folder that holds all its matches. Empty for the root."""
+        path = self.path or ""
+        return path if self.is_literal else _WILD.split(path, maxsplit=1)[0].rpartition("/")[0]
+
+    @property
+    def specificity(self) -> tuple[int, bool, int]:
+        """The greater, the fewer files it is likely to match."""
+        path = (self.path or "").removesuffix("/**")
+        plain_segments = sum(not _WILD.search(segment) for segment in path.split("/"))
+        return plain_segments, "**" not in path, len(path.replace("*", ""))
+
+    def matches(self, file: str) -> bool:
+        if self.path is None or (self.base and not f"{file}/".startswith(f"{self.base}/")):
+            return False
+        is_whole_base = self.is_literal or self.path == f"{self.base}/**"
+        return is_whole_base or any(expression.match(file) for expression in self._expressions)
+
+    @cached_property
+    def _expressions(self) -> list[re.Pattern[str]]:
+        from wcmatch import glob  # slow to import, and most patterns are plain paths
+        from wcmatch._wcparse import PatternLimitException
+
+        escaped = _LITERAL_SIGNS.sub(r"\\\g<0>", self.path or "")
+        may_be_folder = "*" not in escaped.rpartition("/")[2] or self.written.endswith(("/", ">"))
+        globs = [escaped, f"{escaped}/**"] if may_be_folder else [escaped]
+        flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
+        try:
+            expressions, _ = glob.translate(globs, flags=flags, limit=limits.PATTERN_CHOICES)
+        except PatternLimitException:
+            return []
+        return [re.compile(expression) for expression in expressions]

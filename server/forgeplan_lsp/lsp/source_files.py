@@ -1,0 +1,102 @@
+"""Files that are no part of a workspace: ids in them have a hover, a definition and references."""
+
+import asyncio
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from forgeplan_lsp.editor.hover import in_brief
+from forgeplan_lsp.editor.markup import Markup
+from forgeplan_lsp.engine.code.affected import affected
+from forgeplan_lsp.engine.code.citations import citations
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import Text
+from forgeplan_lsp.engine.vocabulary import STANDARD_ID
+from forgeplan_lsp.lsp.client import Client
+from forgeplan_lsp.lsp.convert import View
+from forgeplan_lsp.lsp.served import Served
+from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.store.locate import FOLDER
+
+_REACH = 300  # of the longest name, on a line that may be a whole minified file
+
+
+class Cited(NamedTuple):
+    served: Served
+    targets: list[Artifact]
+    range: types.Range
+
+    def hover(self, client: Client) -> types.Hover:
+        markup = Markup(client.hover_format == types.MarkupKind.Markdown, self.served.url)
+        text = in_brief(self.served.project.workspace, self.targets, markup)
+        return types.Hover(types.MarkupContent(client.hover_format, text), self.range)
+
+    def definitions(self, client: Client) -> list[types.Location]:
+        return [View(client, self.served, it).location(it, it.id_span) for it in self.targets]
+
+
+def cited_at(session: Session, uri: str, position: types.Position, text: Text | None = None) -> Cited | None:
+    """It never waits for a scan: another server's answer would wait with it."""
+    served = session.served_for_source(uri) if session.client.settings.in_code else None
+    if served is None or not served.ready.is_set():
+        return None
+    text, positions = text or session.source_text(uri), session.client.positions
+    offset = positions.offset(text, position)
+    start = max(0, offset - _REACH)
+    for span, targets in citations(
+        served.project.workspace.graph, text.value[start : offset + _REACH], start
+    ):
+        if span.holds(offset):
+            return Cited(served, targets, positions.range(text, span))
+    return None
+
+
+async def references_in_code(
+    session: Session, served: Served, targets: list[Artifact]
+) -> list[types.Location]:
+    if not session.client.settings.in_code:
+        return []
+    texts = [text for target in targets for text in _spellings(target)]
+    paths = await asyncio.to_thread(served.project.sources.naming, texts)
+    return await session.scheduler.run(_citations_in(session, served, paths, {it.path for it in targets}))
+
+
+def path_links(view: View) -> Iterator[types.DocumentLink]:
+    """A pattern leads to the folder that holds its matches."""
+    sources = view.served.project.sources
+    for span, readings in affected(view.file) if isinstance(view.file, Artifact) else ():
+        if base := next((it.base for it in readings if sources.has_match(it)), None):
+            yield types.DocumentLink(view.range(span), (sources.top / base).as_uri())
+
+
+def register_source_files(server: LanguageServer, session: Session) -> None:
+    @server.feature("forgeplan/cited")
+    def on_cited(params: Any) -> dict[str, Any] | None:
+        """For a client that sends one word on demand, and so need not send its source files at all."""
+        found = cited_at(session, params.uri, types.Position(0, params.character), Text(params.text))
+        client = session.client
+        return {"hover": found.hover(client), "definitions": found.definitions(client)} if found else None
+
+
+def _spellings(artifact: Artifact) -> set[str]:
+    standard = STANDARD_ID.fullmatch(artifact.id)
+    unpadded = f"{standard[1]}-{standard[2].lstrip('0')}" if standard else ""
+    return {artifact.id, artifact.slug, unpadded} - {""}
+
+
+def _citations_in(
+    session: Session, served: Served, paths: list[str], wanted: set[str]
+) -> Job[list[types.Location]]:
+    found = []
+    for path in paths:
+        yield
+        uri = (served.project.sources.top / path).as_uri()
+        if FOLDER not in path.split("/") and session.served_for_source(uri) is served:
+            text = session.source_text(uri)
+            for span, targets in citations(served.project.workspace.graph, text.value):
+                if any(target.path in wanted for target in targets):
+                    found.append(types.Location(uri, session.client.positions.range(text, span)))
+    return found

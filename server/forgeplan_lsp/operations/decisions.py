@@ -1,0 +1,105 @@
+"""The operation decisions, and the decisions that a change touches."""
+
+import os
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.engine.code.decisions import Decision, Decisions, Via
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import quote
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.listing import Listed, listed
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import Argument, Parameters, require_rules
+from forgeplan_lsp.store.code_changes import changed_since
+from forgeplan_lsp.store.project import Project
+from forgeplan_lsp.store.repository import repository_around
+
+_ABRIDGED_ITEMS = 15
+
+
+class DecisionsParameters(Parameters):
+    paths: Annotated[list[str], Argument("PATH", positional=True, read=os.path.abspath)] = Field(
+        min_length=1, description="Files, which need not exist. Over MCP, from the repository's root."
+    )
+
+
+class DecisionRow(Listed):
+    via: Via
+    line: int
+    pattern: str | None
+    successor: str | None
+
+
+class FileDecisions(TypedDict):
+    path: str
+    count: int
+    decisions: list[DecisionRow]
+
+
+class DecisionsByFile(TypedDict):
+    workspace: str  # the URI of the .forgeplan folder
+    files: list[FileDecisions]
+
+
+def touched_decisions(project: Project, base: str | None) -> dict[Artifact, list[str]]:
+    """The live decisions whose code differs from `base`, with those files. Any that list it come first."""
+    with repository_around(project.root) as repository:
+        changed = changed_since(repository, base)
+    decisions, own = Decisions(project.workspace), f"{project.sources.path_of(project.root)}/"
+    code = (path for path in changed if not path.startswith(own))
+    found = [(decision, path) for path in code for decision in decisions.of(path, project.sources.text(path))]
+    touched: dict[Artifact, list[str]] = {}
+    for decision, path in sorted(found, key=lambda it: it[0].pattern is None):
+        if not decision.artifact.retired:
+            touched.setdefault(decision.artifact, []).append(path)
+    return touched
+
+
+def _decisions(project: Project, wanted: DecisionsParameters) -> DecisionsByFile:
+    workspace, sources = project.workspace, project.sources
+    require_rules(workspace)
+    decisions = Decisions(workspace)
+    files: list[FileDecisions] = []
+    for written in wanted.paths:
+        path = None if "\0" in written else sources.path_of(sources.top / written)
+        if path is None:
+            raise Refusal(f"{quote(written)} is outside the repository.", f"Name a path under {sources.top}.")
+        rows = [_row(workspace, decision) for decision in decisions.of(path, sources.text(path))]
+        files.append({"path": path, "count": len(rows), "decisions": rows})
+    return {"workspace": project.root.as_uri(), "files": files}
+
+
+def _row(workspace: Workspace, decision: Decision) -> DecisionRow:
+    successor = workspace.graph.successor(decision.artifact)
+    return {
+        **listed(workspace, decision.artifact),
+        "via": decision.via,
+        "line": decision.line,
+        "pattern": decision.pattern.written if decision.pattern else None,
+        "successor": successor.id if successor else None,
+    }
+
+
+def _abridged(result: DecisionsByFile) -> DecisionsByFile:
+    return {
+        **result,
+        "files": [{**it, "decisions": it["decisions"][:_ABRIDGED_ITEMS]} for it in result["files"]],
+    }
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="decisions",
+        summary="show the decisions that govern source files",
+        guidance="Find the decisions that list a source file under Affected Files, or that it cites. "
+        "Call it before you edit or create a file, and read the first few.",
+        parameters=DecisionsParameters,
+        result=DecisionsByFile,
+        run=_decisions,
+        abridged=_abridged,
+    ),
+)

@@ -1,0 +1,123 @@
+"""The operations drift and governed: the code that an artifact governs, and its commits since the evidence."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.engine.code.affected import affected
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.listing import Listed, listed
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import ArtifactParameters, Parameters, find, require_rules
+from forgeplan_lsp.store.baseline import require_whole_history
+from forgeplan_lsp.store.code_changes import Addition, additions, commits_by_file, commits_since
+from forgeplan_lsp.store.project import Project
+from forgeplan_lsp.store.repository import repository_around
+
+_FILES_NAMED = 8
+_ABRIDGED_ITEMS = 15
+
+
+class Drifted(Listed):
+    commits: int
+    since: str
+    evidence: str
+
+
+class Drift(TypedDict):
+    count: int
+    artifacts: list[Drifted]
+
+
+class GovernedPath(TypedDict):
+    pattern: str
+    line: int
+    count: int
+    files: list[str]
+
+
+class Governed(TypedDict):
+    root: str
+    patterns: list[GovernedPath]
+    drift: Drifted | None
+
+
+def _drift(project: Project, _wanted: Parameters) -> Job[Drift]:
+    workspace = project.workspace.fork()  # the live one may change during a pause
+    require_rules(workspace)
+    found = yield from _drifted(project, workspace, workspace.artifacts())
+    return {"count": len(found), "artifacts": sorted(found, key=lambda it: -it["commits"])}
+
+
+def _governed(project: Project, wanted: ArtifactParameters) -> Job[Governed]:
+    workspace = project.workspace.fork()
+    artifact = find(workspace, wanted.id)
+    patterns: list[GovernedPath] = []
+    for span, readings in affected(artifact):
+        yield
+        files = [file for pattern in readings for file in project.sources.matches(pattern)]
+        line = artifact.text.line_of(span.start) + 1
+        patterns.append(
+            {"pattern": artifact.text[span], "line": line, "count": len(files), "files": files[:_FILES_NAMED]}
+        )
+    drifted: list[Drifted] = []
+    if patterns:
+        with suppress(Refusal):  # without a history, the files are still worth showing
+            drifted = yield from _drifted(project, workspace, [artifact])
+    return {"root": project.sources.top.as_uri(), "patterns": patterns, "drift": next(iter(drifted), None)}
+
+
+def _drifted(project: Project, workspace: Workspace, artifacts: Iterable[Artifact]) -> Job[list[Drifted]]:
+    with repository_around(project.root) as repository:
+        require_whole_history(repository)
+        added = additions(repository, project.root)
+        newest = {it: pack for it in artifacts if (pack := _newest_pack(workspace, it, added))}
+        later = {}
+        for commit in {added[pack].commit for pack in newest.values()}:
+            yield
+            later[commit] = set(commits_since(repository, commit))
+        by_file = commits_by_file(repository, set[str]().union(*later.values()))
+    found: list[Drifted] = []
+    for artifact, pack in newest.items():
+        yield
+        files = (file for file in by_file if any(entry.matching(file) for entry in affected(artifact)))
+        if commits := set[str]().union(*map(by_file.__getitem__, files)) & later[added[pack].commit]:
+            since, evidence = f"{added[pack].moment:%Y-%m-%d}", workspace.graph[pack].id
+            found.append(
+                {**listed(workspace, artifact), "commits": len(commits), "since": since, "evidence": evidence}
+            )
+    return found
+
+
+def _newest_pack(workspace: Workspace, artifact: Artifact, added: dict[str, Addition]) -> str | None:
+    """None where nothing can have drifted, as after a pack that is not committed yet."""
+    if artifact.retired or not affected(artifact):
+        return None
+    packs = workspace.scorer.own(artifact.path).evidence
+    return min(packs, key=added.__getitem__) if packs and all(pack in added for pack in packs) else None
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="drift",
+        summary="show the decisions whose code has changed since their evidence",
+        guidance="Find the live decisions whose files have changed since their newest evidence was committed.",
+        parameters=Parameters,
+        result=Drift,
+        run=_drift,
+        abridged=lambda result: result | {"artifacts": result["artifacts"][:_ABRIDGED_ITEMS]},
+    ),
+    Read(
+        name="governed",
+        summary="show the files that an artifact governs",
+        guidance="The files that each of its patterns matches, and their commits since its newest evidence.",
+        parameters=ArtifactParameters,
+        result=Governed,
+        run=_governed,
+        offered_by=("editor",),
+    ),
+)
