@@ -40,8 +40,9 @@ export function registerCitations(server: Server): vscode.Disposable {
     vscode.languages.registerDefinitionProvider(everyFile, {
       async provideDefinition(document, position) {
         const cited = await citedAt(document, position);
-        return cited?.definitions.map(cited.convert.asLocation).map(({ uri, range }) => ({
-          originSelectionRange: cited.word,
+        const locations = cited?.definitions.map((definition) => cited.convert.asLocation(definition));
+        return locations?.map(({ uri, range }) => ({
+          originSelectionRange: cited?.word,
           targetUri: uri,
           targetRange: range,
         }));

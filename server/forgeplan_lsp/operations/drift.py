@@ -1,4 +1,4 @@
-"""The operations drift and governed: the code that an artifact governs, and its commits since the evidence."""
+"""The operations drift and governed: the code that an artifact governs, and its later commits."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -105,7 +105,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="drift",
         summary="show the decisions whose code has changed since their evidence",
-        guidance="Find the live decisions whose files have changed since their newest evidence was committed.",
+        guidance="Find the live decisions whose files changed after their newest evidence was committed.",
         parameters=Parameters,
         result=Drift,
         run=_drift,
