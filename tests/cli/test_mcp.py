@@ -51,10 +51,11 @@ def test_the_three_front_ends_agree(example, tmp_path):
 
     tools, answers, advanced = converse(example, script)
     readers = {it.name.removeprefix("forgeplan_") for it in tools if it.annotations.read_only_hint}
-    assert (len(tools), readers) == (
-        16,
-        {"fpf_check", "fpf_rules", "phase", "next", "list", "review", "lint"},
-    )
+    assert len(tools) == 21
+    assert readers == {
+        *("fpf_check", "fpf_rules", "phase", "next", "list", "review", "lint"),
+        *("history", "forecast", "changes", "decisions", "drift"),
+    }
     assert all("workspace" in it.input_schema["properties"] for it in tools)
 
     for_editor, for_cli = copy_example(tmp_path / "editor"), copy_example(tmp_path / "cli")

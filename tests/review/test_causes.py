@@ -61,3 +61,11 @@ def test_every_move_is_found_and_its_causes_are_exact(comparison):
                 it for it in comparison.differences if outcome(comparison.without([it]), later.path) != now
             }
             assert set(causes) == alone if alone else outcome(comparison.without(causes), later.path) != now
+
+
+def test_a_rename_that_mends_a_broken_link_is_the_cause_of_what_falls():
+    resting = artifact("PROB-003", "based_on PROB-000") | pack("EVID-001", "PROB-003")
+    before, after = (in_memory(resting | artifact(name)) for name in ("PROB-002", "PROB-000"))
+    comparison = Comparison(before, after)
+    [shift] = finish(comparison.shifts(comparison.reached()))
+    assert list(map(str, shift.causes)) == ["PROB-003 edited: link based_on PROB-000 added"]

@@ -78,13 +78,15 @@ def editing_operation(
     async def run(writer: Writer, wanted: Wanted) -> Edited:
         project = writer.project
         proposal = plan(project, wanted)
-        writer.require_possible(proposal.change)
+        if wanted.dry_run or not creates:  # a new file's name is settled only under the lock
+            writer.require_possible(proposal.change)
         if wanted.dry_run or not proposal.change:
             return described(project.workspace, proposal, written=False)
         async with writer.locked():
             await writer.catch_up()
             _require_unchanged(project.workspace, proposal)
             proposal = plan(project, wanted)  # a number may have been taken, or another link written
+            writer.require_possible(proposal.change)
             result = described(project.workspace, proposal, written=True)
             await writer.apply(proposal.change)
         return result

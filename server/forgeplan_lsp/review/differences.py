@@ -84,12 +84,17 @@ class Sides:
 
     def links_today(self, earlier: Artifact) -> tuple[Link, ...]:
         """Its links, with the new name of any target that has been renamed."""
-        return tuple(map(self._following_rename, earlier.links))
+        return tuple(self._following_rename(it) for it in earlier.links if not self._is_mended_by_rename(it))
 
     def meaning(self, link: Link) -> tuple[str, str]:
         """The same whether the target is named by its id or by its slug."""
         holders = self.after.graph.holders(link.key)
         return link.relation, holders[0] if len(holders) == 1 else link.key
+
+    def _is_mended_by_rename(self, link: Link) -> bool:
+        """It led nowhere until something took that name, so it is as good as new."""
+        holders = (self.after.graph[path] for path in self.after.graph.holders(link.key))
+        return not self.before.graph.holders(link.key) and any(it in self.earlier_of for it in holders)
 
     def _following_rename(self, link: Link) -> Link:
         holders = self.before.graph.holders(link.key)
