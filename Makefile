@@ -22,7 +22,7 @@ check: $(VENV) $(NODE)
 	$(PROTOCOL) | $(NPM) run --silent types -- --check
 	$(NPM) run --silent check
 
-# TARGET is one of vsce's platforms, such as darwin-arm64. The default is this machine's.
+# TARGET is one of vsce's platforms, such as darwin-arm64, or `this`. The default is all five.
 vsix: $(VENV) $(NODE)
 	$(BIN)/python client-vscode/scripts/build_vsix.py $(if $(TARGET),--target $(TARGET))
 

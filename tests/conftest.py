@@ -11,6 +11,7 @@ from tests.workspaces import write
 _UNTIMED = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("seeded", derandomize=True, max_examples=300, **_UNTIMED)
 settings.register_profile("explore", max_examples=5000, **_UNTIMED)
+settings.register_profile("brief", derandomize=True, max_examples=30, **_UNTIMED)
 settings.load_profile("seeded")
 
 # A shell's background job starts with SIGINT ignored, and the servers under test would inherit that.

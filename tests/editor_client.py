@@ -2,13 +2,14 @@
 
 import json
 import os
-import select
 import subprocess
 import sys
-import tempfile
+import threading
 import time
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from queue import Empty, SimpleQueue
 
 COMMAND = [sys.executable, "-m", "forgeplan_lsp"]
 # A server whose own looks at the disk cannot make up for a mishandled event.
@@ -37,6 +38,17 @@ def _with_code_actions(capabilities):
     return capabilities | {"textDocument": literals | capabilities.get("textDocument", {})}
 
 
+def _reading(pipe, take):
+    def read():
+        while chunk := os.read(pipe.fileno(), 1 << 16):
+            take(chunk)
+        take(b"")
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    return reader
+
+
 class ErrorReply(Exception):
     pass
 
@@ -51,10 +63,14 @@ class Editor:
         self.on_edit = lambda edit: True
         self.on_question = lambda titles: None
         self._replies, self._versions, self._ids, self._unread = {}, count(1), count(1), bytearray()
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, cwd=folder, env=env
-        )
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        self.process = subprocess.Popen(command, **pipes, cwd=folder, env=env)
+        # Threads, since Windows cannot wait on a pipe with a timeout.
+        self._chunks, self._log = SimpleQueue(), bytearray()
+        self._readers = [
+            _reading(self.process.stdout, self._chunks.put),
+            _reading(self.process.stderr, self._log.extend),
+        ]
         self.initialized = self.request(
             "initialize",
             processId=None,
@@ -70,14 +86,17 @@ class Editor:
 
     def __exit__(self, failure, *_):
         self.process.kill()
-        self.process.communicate()
-        log = self.log
-        self._log.close()
-        assert failure or "Traceback" not in log, log
+        self.process.wait()
+        for reader in self._readers:
+            reader.join()
+        for pipe in (self.process.stdin, self.process.stdout, self.process.stderr):
+            with suppress(OSError):
+                pipe.close()
+        assert failure or "Traceback" not in self.log, self.log
 
     @property
     def log(self):
-        return os.pread(self._log.fileno(), 1 << 20, 0).decode(errors="replace")
+        return self._log.decode(errors="replace")
 
     @property
     def messages(self):
@@ -168,9 +187,10 @@ class Editor:
 
     def _take_one(self, deadline):
         while (message := self._parsed()) is None:
-            if not select.select([self.process.stdout], [], [], max(0, deadline - time.monotonic()))[0]:
+            try:
+                chunk = self._chunks.get(timeout=max(0, deadline - time.monotonic()))
+            except Empty:
                 return False
-            chunk = os.read(self.process.stdout.fileno(), 1 << 16)
             assert chunk, f"The server has stopped.\n{self.log}"
             self._unread += chunk
         if "method" in message:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+from tests.support import require_tool
 from tests.workspaces import write
 
 _SETTINGS = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
@@ -10,7 +11,7 @@ _SETTINGS = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-
 
 def git(folder, *arguments, date=None):
     dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{date}T12:00:00Z") if date else {}
-    command = ["git", *_SETTINGS, *arguments]
+    command = [require_tool("git"), *_SETTINGS, *arguments]
     done = subprocess.run(command, cwd=folder, check=True, capture_output=True, env=os.environ | dates)
     return done.stdout.decode().strip()
 

@@ -10,7 +10,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from build_vsix import REPO, build, this_target
+from build_vsix import build
+from targets import REPO, this_target
 
 RUN = REPO / ".run"
 EXAMPLE = RUN / "example"

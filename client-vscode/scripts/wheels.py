@@ -3,68 +3,54 @@
 import subprocess
 import sys
 import zipfile
-from dataclasses import dataclass
+from collections.abc import Iterable
+from fnmatch import fnmatch
 from pathlib import Path
 
 from packaging.metadata import parse_email
 from packaging.requirements import Requirement
-from packaging.tags import compatible_tags, cpython_tags, mac_platforms
+from packaging.tags import compatible_tags, cpython_tags
 from packaging.utils import canonicalize_name, parse_wheel_filename
+from targets import DOWNLOADS, PYTHON, REPO, Target
 
-PYTHONS = ("3.11", "3.12", "3.13", "3.14")
-PIP_VERSION = "26.3.1"
-
-
-@dataclass(frozen=True)
-class Platform:
-    system: str  # as platform.system() gives it
-    machine: str  # as platform.machine() gives it
-    tags: tuple[str, ...]  # of the wheels that are acceptable
-
-
-def _linux(machine: str) -> Platform:
-    # glibc 2.28 is the oldest that VS Code itself runs on.
-    names = ("manylinux_2_28", "manylinux_2_17", "manylinux2014")
-    return Platform("Linux", machine, tuple(f"{name}_{machine}" for name in names))
+_CONSTRAINTS = REPO / "server" / "constraints.txt"
+# Of pywin32's 20 MB, the MCP library imports only this.
+_USED_OF_PYWIN32 = (
+    *("*.dist-info/*", "pywin32.pth", "pywin32_system32/pywintypes*", "win32/[lL]icense.txt"),
+    *("win32/_win32sysloader.pyd", "win32/win32api.pyd", "win32/win32job.pyd"),
+    *("win32/lib/pywin32_bootstrap.py", "win32/lib/pywintypes.py", "win32/lib/win32con.py"),
+)
 
 
-# The keys are vsce's names.
-TARGETS = {
-    "linux-x64": _linux("x86_64"),
-    "linux-arm64": _linux("aarch64"),
-    "darwin-x64": Platform("Darwin", "x86_64", tuple(mac_platforms((11, 0), "x86_64"))),
-    "darwin-arm64": Platform("Darwin", "arm64", tuple(mac_platforms((11, 0), "arm64"))),
-    "win32-x64": Platform("Windows", "AMD64", ("win_amd64",)),
-}
+def dependency_wheels(wheel: Path, target: Target, extras: set[str]) -> set[Path]:
+    return wheels_for(requirements(wheel, _marker_environment(target), extras), target)
 
 
-def dependency_wheels(server: Path, platform: Platform, constraints: Path, cache: Path) -> set[Path]:
-    """Everything that `server` requires without extras, for each supported Python, at the pinned versions.
+def wheels_for(wanted: Iterable[Requirement], target: Target) -> set[Path]:
+    """These and all that they require, at the pinned versions.
 
     `pip download --platform` reads markers such as `sys_platform == "win32"` for the machine that it runs
     on, so the requirements are walked here and pip only fetches.
     """
-    pins = _read_pins(constraints)
+    environment = _marker_environment(target)
+    pins = _read_pins(environment)
     needed: set[Path] = set()
-    for python in PYTHONS:
-        environment = _marker_environment(platform, python)
-        seen: set[tuple[str, frozenset[str]]] = set()
-        wanted = requirements(server, environment, set())
-        while wanted:
-            wave = {(canonicalize_name(each.name), frozenset(each.extras)) for each in wanted} - seen
-            seen |= wave
-            if unpinned := sorted({name for name, _ in wave} - pins.keys()):
-                raise SystemExit(f"{platform.system} needs {', '.join(unpinned)}: pin that in {constraints}.")
-            found = _fetch({name: pins[name] for name, _ in wave}, platform, python, cache)
-            needed.update(found.values())
-            wanted = [
-                each for name, extras in wave for each in requirements(found[name], environment, {*extras})
-            ]
+    seen: set[tuple[str, frozenset[str]]] = set()
+    while wave := {(canonicalize_name(each.name), frozenset(each.extras)) for each in wanted} - seen:
+        seen |= wave
+        if unpinned := sorted({name for name, _ in wave} - pins.keys()):
+            raise SystemExit(f"{target.name} needs {', '.join(unpinned)}: pin that in {_CONSTRAINTS}.")
+        found = _fetch({name: pins[name] for name, _ in wave}, target)
+        needed.update(found.values())
+        wanted = [each for name, extras in wave for each in requirements(found[name], environment, {*extras})]
     return needed
 
 
-def pip_wheel(platform: Platform, cache: Path) -> Path:
-    return _fetch({"pip": PIP_VERSION}, platform, PYTHONS[0], cache)["pip"]
+def unpack(wheel: Path, site_packages: Path) -> None:
+    used = _USED_OF_PYWIN32 if wheel.name.startswith("pywin32-") else ("*",)
+    with zipfile.ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if any(fnmatch(name, pattern) for pattern in used)]
+        archive.extractall(site_packages, names)
 
 
 def requirements(wheel: Path, environment: dict[str, str], extras: set[str]) -> list[Requirement]:
@@ -85,33 +71,36 @@ def run_pip(*arguments: str | Path) -> None:
     )
 
 
-def _read_pins(constraints: Path) -> dict[str, str]:
-    lines = (line.partition("#")[0].partition(";")[0] for line in constraints.read_text().splitlines())
-    pairs = (line.split("==") for line in lines if "==" in line)
-    return {canonicalize_name(name.strip()): version.strip() for name, version in pairs}
+def _read_pins(environment: dict[str, str]) -> dict[str, str]:
+    lines = (line.partition("#")[0].strip() for line in _CONSTRAINTS.read_text(encoding="utf-8").splitlines())
+    pins = (
+        pin
+        for pin in map(Requirement, filter(None, lines))
+        if not pin.marker or pin.marker.evaluate(environment)
+    )
+    return {canonicalize_name(pin.name): str(pin.specifier).removeprefix("==") for pin in pins}
 
 
-def _marker_environment(platform: Platform, python: str) -> dict[str, str]:
-    windows = platform.system == "Windows"
+def _marker_environment(target: Target) -> dict[str, str]:
     return {
-        "os_name": "nt" if windows else "posix",
-        "sys_platform": "win32" if windows else platform.system.lower(),
-        "platform_system": platform.system,
-        "platform_machine": platform.machine,
+        "os_name": "nt" if target.is_windows else "posix",
+        "sys_platform": "win32" if target.is_windows else target.system.lower(),
+        "platform_system": target.system,
+        "platform_machine": target.machine,
         "implementation_name": "cpython",
         "platform_python_implementation": "CPython",
-        "python_version": python,
-        "python_full_version": f"{python}.0",
+        "python_version": PYTHON,
+        "python_full_version": f"{PYTHON}.0",
     }
 
 
-def _fetch(pins: dict[str, str], platform: Platform, python: str, cache: Path) -> dict[str, Path]:
-    version = tuple(map(int, python.split(".")))
-    abi = f"cp{python.replace('.', '')}"
-    tags = [*cpython_tags(version, [abi], platform.tags), *compatible_tags(version, abi, platform.tags)]
+def _fetch(pins: dict[str, str], target: Target) -> dict[str, Path]:
+    version = tuple(map(int, PYTHON.split(".")))
+    abi = f"cp{PYTHON.replace('.', '')}"
+    tags = [*cpython_tags(version, [abi], target.tags), *compatible_tags(version, abi, target.tags)]
 
     def cached() -> dict[str, Path]:
-        parsed = [(path, *parse_wheel_filename(path.name)) for path in sorted(cache.glob("*.whl"))]
+        parsed = [(path, *parse_wheel_filename(path.name)) for path in sorted(DOWNLOADS.glob("*.whl"))]
         return {
             name: path
             for path, name, release, _, its_tags in parsed
@@ -121,9 +110,9 @@ def _fetch(pins: dict[str, str], platform: Platform, python: str, cache: Path) -
     if missing := sorted(pins.keys() - cached().keys()):
         run_pip(
             "download",
-            *("--no-deps", "--only-binary=:all:", "--implementation=cp", f"--python-version={python}"),
-            *(f"--platform={tag}" for tag in platform.tags),
-            f"--dest={cache}",
+            *("--no-deps", "--only-binary=:all:", "--implementation=cp", f"--python-version={PYTHON}"),
+            *(f"--platform={tag}" for tag in target.tags),
+            f"--dest={DOWNLOADS}",
             *(f"{name}=={pins[name]}" for name in missing),
         )
     return cached()

@@ -5,6 +5,7 @@ import { registerExampleLanding } from "./commands/openExample";
 import { registerCommands } from "./commands/register";
 import { CurrentFile } from "./currentFile";
 import { isServed, windowHasWorkspace } from "./documents";
+import { addCommandToTerminals, registerMcpServers } from "./otherUses";
 import { Overview } from "./overview";
 import { registerPanels } from "./panels/register";
 import { Server } from "./server/server";
@@ -41,11 +42,14 @@ export function activate(context: vscode.ExtensionContext): void {
     registerSuggestWhileTyping(server, log),
     registerExampleLanding(context),
     registerWalkthrough(overview),
+    registerMcpServers(context, server, overview),
     startWhenNeeded(server),
     vscode.workspace.onDidChangeConfiguration((event) => {
-      if (event.affectsConfiguration("forgeplan.server") && server.state.name !== "idle") server.restart();
+      if (event.affectsConfiguration("forgeplan.server.path") && server.state.name !== "idle")
+        server.restart();
     }),
   );
+  addCommandToTerminals(context);
   const panels = registerPanels(context, server, overview, current);
   registerCommands(context, log, server, overview, current, panels);
 }

@@ -49,7 +49,7 @@ export class Overview implements vscode.Disposable {
   find(uri: vscode.Uri): { row: Row; workspace: Workspace } | undefined {
     const key = throughLink(uri).toString();
     for (const workspace of this.byUri.values()) {
-      const row = workspace.rows.get(key);
+      const row = workspace.rows.get(key) ?? underOtherSpelling(workspace, key);
       if (row) return { row, workspace };
     }
     return undefined;
@@ -86,4 +86,12 @@ export class Overview implements vscode.Disposable {
 /** Python and VS Code escape different characters in a URI. */
 function normalize(uri: string): string {
   return vscode.Uri.parse(uri).toString();
+}
+
+/** On Windows and macOS, a tab's URI may differ from its file's name in case, or in how accents are composed. */
+function underOtherSpelling({ uri, rows }: Workspace, key: string): Row | undefined {
+  const folded = (text: string) => vscode.Uri.parse(text).path.normalize().toLowerCase();
+  const wanted = folded(key);
+  if (process.platform === "linux" || !wanted.startsWith(folded(uri))) return undefined;
+  return [...rows.values()].find((row) => folded(row.uri) === wanted);
 }

@@ -9,9 +9,10 @@ import pytest
 
 from tests.cli.test_since import git
 from tests.editor_client import Editor
-from tests.support import REPO
+from tests.support import REPO, posix_only
 
 
+@posix_only
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_serves_and_checks(tmp_path, example, source):
     clone = tmp_path / "clone"

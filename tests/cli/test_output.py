@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.editor_client import COMMAND
+from tests.support import posix_only
 
 
 def request(method, **params):
@@ -35,6 +36,7 @@ def outcome(folder, command, redirection="", stdout=None):
     return run.returncode, run.stderr
 
 
+@posix_only
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize(
     ("redirection", "cause"), [("> /dev/full", "No space left on device"), (">&-", "It is closed")]
@@ -48,6 +50,7 @@ def test_a_full_or_closed_output(example, command, redirection, cause):
     )
 
 
+@posix_only
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_closed_pipe(example, command):
     reading, writing = os.pipe()
@@ -56,6 +59,7 @@ def test_a_closed_pipe(example, command):
         assert outcome(example, command, stdout=stdout) == (1, "")
 
 
+@posix_only
 def test_with_nowhere_to_complain(example):
     assert outcome(example, "--version", ">&- 2>&-") == (1, "")
 

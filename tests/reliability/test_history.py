@@ -1,9 +1,7 @@
 """Phase history under other writers, sudden death and a disk that takes no more."""
 
-import fcntl
 import os
 import random
-import resource
 import subprocess
 import sys
 import time
@@ -11,9 +9,11 @@ from itertools import pairwise
 
 import pytest
 import yaml
+from filelock import FileLock
 
 from forgeplan_lsp.store import lock
 from tests.editor_client import COMMAND, Editor
+from tests.support import posix_only
 from tests.workspaces import artifact, cli, snapshot, write
 
 # Advances again and again, and prints the reason of each entry once it is told that the entry was added.
@@ -99,7 +99,10 @@ def test_a_killed_writer_leaves_the_old_state_or_the_new(folder):
     assert os.listdir(folder / ".forgeplan/state") == ["PRD-001.yaml"]
 
 
+@posix_only
 def test_a_write_that_runs_out_of_room(folder):
+    import resource
+
     before = snapshot(folder)
     run = subprocess.run(
         [*COMMAND, "phase", "advance", "PRD-001", "--to", "done"],
@@ -113,7 +116,10 @@ def test_a_write_that_runs_out_of_room(folder):
     assert "File too large" in run.stderr
 
 
+@posix_only
 def test_a_held_lock_is_given_up_on(folder, monkeypatch):
+    import fcntl  # as Forgeplan locks
+
     monkeypatch.setattr(lock, "LOCK_SECONDS", 0.05)
     with (folder / ".forgeplan/.lock").open() as held:
         fcntl.flock(held, fcntl.LOCK_EX)
@@ -124,8 +130,7 @@ def test_a_held_lock_is_given_up_on(folder, monkeypatch):
 def test_waiting_for_the_lock_does_not_freeze_the_editor(folder):
     move = {"id": "PRD-001", "to": "done", "reason": "waited"}
     with Editor(folder) as editor:
-        with (folder / ".forgeplan/.lock").open() as held:
-            fcntl.flock(held, fcntl.LOCK_EX)
+        with FileLock(folder / ".forgeplan/.lock", preserve_lock_file=True):
             waiting = [
                 editor.send("workspace/executeCommand", command="forgeplan.phaseAdvance", arguments=[move])
                 for _ in range(12)

@@ -2,7 +2,6 @@
 
 import json
 import random
-import signal
 import subprocess
 import sys
 
@@ -16,7 +15,7 @@ from tests.workspaces import artifact, cli, pack, snapshot, write
 RENAME = ("rename", "ADR-001", "ADR-002")
 # Dies at the given call of those by which a write becomes real.
 DYING = """
-import os, signal, sys
+import os, sys
 from forgeplan_lsp.cli.main import main
 left = int(sys.argv[1])
 def fatal(call):
@@ -24,7 +23,7 @@ def fatal(call):
         global left
         left -= 1
         if left < 0:
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), 9)  # SIGKILL, or on Windows a sudden end with that status
         return call(*arguments)
     return counted
 os.fsync, os.replace, os.rename = map(fatal, (os.fsync, os.replace, os.rename))
@@ -49,7 +48,7 @@ def outcomes(tmp_path):
 
 def killed_at(call, folder):
     run = subprocess.run([sys.executable, "-c", DYING, str(call), *RENAME], cwd=cited_widely(folder))
-    assert run.returncode == -signal.SIGKILL
+    assert abs(run.returncode) == 9
     return folder
 
 

@@ -1,12 +1,11 @@
-// Finding and running programs without ever picking one up from the workspace.
-import { execFile } from "node:child_process";
+// Finding a program without ever picking one up from the workspace.
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
 import which from "which";
 
 /** The programs called `name` on `searchPath`. Relative entries would resolve in the current folder. */
-export async function findOnPath(name: string, searchPath: string): Promise<string[]> {
+async function findOnPath(name: string, searchPath: string): Promise<string[]> {
   const folders = searchPath
     .split(path.delimiter)
     .map((entry) => entry.replace(/^"(.*)"$/, "$1"))
@@ -29,7 +28,7 @@ export async function resolveSetting(value: string, searchPath: string, workspac
 }
 
 /** A virtual environment's Python links to the outside but loads code from beside the link, so both count. */
-export function isInside(file: string, folders: string[]): boolean {
+function isInside(file: string, folders: string[]): boolean {
   const spellings = [file, realPath(file), path.join(realPath(path.dirname(file)), path.basename(file))];
   return folders
     .flatMap((folder) => [folder, realPath(folder)])
@@ -39,29 +38,6 @@ export function isInside(file: string, folders: string[]): boolean {
         return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
       }),
     );
-}
-
-/** Runs a program without a shell and returns its output. `cwd` is required: the default may be the workspace. */
-export function run(
-  file: string,
-  args: string[],
-  options: { cwd: string; timeout: number; env?: NodeJS.ProcessEnv },
-): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const settings = { ...options, windowsHide: true, killSignal: "SIGKILL" as const };
-    const child = execFile(file, args, settings, (error, stdout, stderr) => {
-      if (!error) resolve(stdout);
-      else if (error.killed) reject(new Error(`no answer in ${options.timeout / 1000} s`));
-      else if (error.code === "ENOENT") reject(new Error("no such file"));
-      else
-        reject(new Error(lastLine(stderr) || `it failed (${error.code ?? error.signal})`, { cause: stderr }));
-    });
-    child.stdin?.end();
-  });
-}
-
-export function lastLine(text: string): string {
-  return text.trim().split(/\r?\n/).at(-1) ?? "";
 }
 
 function realPath(file: string): string {

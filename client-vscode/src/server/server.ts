@@ -7,12 +7,10 @@ import { coalesce } from "../coalesce";
 import { errorText } from "../plainText";
 import { type Failure, isFailure, type OverviewUpdate, type Results, type TrustMap } from "../protocol";
 import type { Step } from "../steps";
-import { lastLine } from "./executables";
 import { createClient } from "./languageClient";
 import { LastingCommands } from "./lastingCommands";
 import { PendingRequests, ServerGone } from "./pendingRequests";
-import { distrust } from "./privateEnvironment";
-import { serverCommand } from "./serverCommand";
+import { removeOldEnvironments, serverCommand } from "./serverCommand";
 import { reportUnedited } from "./unedited";
 
 /** While "loading" the server takes requests, but has not yet sent every row. */
@@ -29,6 +27,8 @@ interface Session {
 }
 
 const NOT_RUNNING = 'The Forgeplan server is not running. "Forgeplan: Show Log" says why.';
+const OWN_SERVER =
+  "Reinstall the extension, or install forgeplan-lsp yourself and name it in the setting forgeplan.server.path.";
 const START_TIMEOUT_MS = 30_000;
 const CRASH_WINDOW_MS = 180_000;
 const CRASH_LIMIT = 3;
@@ -124,10 +124,10 @@ export class Server {
   }
 
   private async launch(): Promise<void> {
-    const { file, args, cwd, environment } = await serverCommand(this.context, this.log);
+    const { file, args, cwd, isBundled } = await serverCommand(this.context);
     if (this.disposed) return;
-    this.log.info(`Starting ${[file, ...args].join(" ")}`);
-    const child = spawn(file, args, { cwd, windowsHide: true });
+    this.log.info(`Starting ${[file, ...args].join(" ")} serve`);
+    const child = spawn(file, [...args, "serve"], { cwd, windowsHide: true });
     const ended = whyItEnds(child);
     const requests = new PendingRequests();
     const client = createClient(child, this.log, this.actionCommands, requests);
@@ -147,9 +147,11 @@ export class Server {
     const started = client.start().catch((error) => sleep(1000, errorText(error)));
     const problem = await Promise.race([started, ended, timeout]);
     if (problem) {
-      if (environment && child.exitCode !== null) await distrust(environment);
-      throw new Error(`The Forgeplan server did not start: ${problem}`);
+      const failure = `The Forgeplan server did not start: ${problem}`;
+      throw new Error(isBundled ? `${failure.replace(/\.$/, "")}. ${OWN_SERVER}` : failure);
     }
+    // On Windows this fails while a window of the earlier release is open. The next start tries again.
+    removeOldEnvironments(cwd).catch((error) => this.log.warn(`Could not tidy ${cwd}: ${errorText(error)}`));
 
     void ended.then((reason) => this.session === session && this.recover(reason));
     session.uneditedReports = reportUnedited(client);
@@ -204,7 +206,6 @@ export class Server {
 
   private fail(error: unknown): void {
     this.log.error(errorText(error));
-    if (error instanceof Error && error.cause) this.log.error(String(error.cause));
     if (!this.disposed) this.setState({ name: "failed", error });
   }
 
@@ -242,4 +243,8 @@ function whyItEnds(child: ChildProcess): Promise<string> {
       resolve([cause, lastLine(stderr)].filter(Boolean).join(". "));
     });
   });
+}
+
+function lastLine(text: string): string {
+  return text.trim().split(/\r?\n/).at(-1) ?? "";
 }

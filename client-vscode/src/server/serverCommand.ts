@@ -1,75 +1,40 @@
-// Decides what to run: the user's own server, or the bundled one, installed first if need be.
+// Decides what to run: the user's own server, or the bundled one.
 import * as fs from "node:fs/promises";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { errorText } from "../plainText";
 import { resolveSetting } from "./executables";
-import { findPython } from "./findPython";
-import * as environment from "./privateEnvironment";
-import { askPythonExtension } from "./pythonExtension";
 
 export interface ServerCommand {
   file: string;
+  /** What comes before `serve` or `mcp`. */
   args: string[];
   /** Never the workspace, where shims and Windows would look for things to run. */
   cwd: string;
-  /** The private environment's folder, for the bundled server. */
-  environment?: string;
+  isBundled: boolean;
 }
 
-export async function serverCommand(
-  context: vscode.ExtensionContext,
-  log: vscode.LogOutputChannel,
-): Promise<ServerCommand> {
+const BUNDLED_PYTHON = `bundled/python/${process.platform === "win32" ? "python.exe" : "bin/python3.13"}`;
+
+export async function serverCommand(context: vscode.ExtensionContext): Promise<ServerCommand> {
   const cwd = context.globalStorageUri.fsPath;
   await fs.mkdir(cwd, { recursive: true });
-  // Both settings have the scope "machine", so VS Code never reads them from a workspace.
-  const settings = vscode.workspace.getConfiguration("forgeplan.server");
-  const searchPath = process.env.PATH ?? "";
+  // The setting has the scope "machine", so VS Code never reads it from a workspace.
+  const own = vscode.workspace.getConfiguration("forgeplan.server").get("path", "").trim();
+  if (!own) {
+    // -I keeps PYTHONPATH, the user's packages and the current folder out of the server's imports.
+    const args = ["-I", "-m", "forgeplan_lsp"];
+    return { file: context.asAbsolutePath(BUNDLED_PYTHON), args, cwd, isBundled: true };
+  }
   const workspaceFolders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
-
-  const own = settings.get("path", "").trim();
-  if (own) {
-    log.info(`Using the setting forgeplan.server.path: ${own}`);
-    const file = await resolveSetting(own, searchPath, workspaceFolders).catch((error) => {
-      throw new Error(`The setting forgeplan.server.path names ${own}, but ${errorText(error)}.`);
-    });
-    return { file, args: ["serve"], cwd };
-  }
-
-  const bundled = context.asAbsolutePath("bundled");
-  const manifest: environment.Manifest = JSON.parse(
-    await fs.readFile(path.join(bundled, "manifest.json"), "utf8"),
-  );
-  const info = (line: string) => log.info(line);
-  const python = await findPython({
-    setting: settings.get("python", "").trim(),
-    askPythonExtension: () => askPythonExtension(log),
-    searchPath,
-    workspaceFolders,
-    supported: manifest,
-    cwd,
-    log: info,
+  const file = await resolveSetting(own, process.env.PATH ?? "", workspaceFolders).catch((error) => {
+    throw new Error(`The setting forgeplan.server.path names ${own}, but ${errorText(error)}.`);
   });
+  return { file, args: [], cwd, isBundled: false };
+}
 
-  const folder = environment.environmentFolder(cwd, manifest, python);
-  if (!environment.isReady(folder)) {
-    const title = "Setting up Forgeplan. This happens once, and needs no network.";
-    try {
-      await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () =>
-        environment.install(folder, python, path.join(bundled, "wheels"), manifest, info),
-      );
-    } catch (error) {
-      throw new Error(
-        `Forgeplan could not install its server with ${python.executable}: ${errorText(error)}`,
-        {
-          cause: error instanceof Error ? error.cause : undefined,
-        },
-      );
-    }
-  }
-  environment.removeUnused(folder).catch((error) => log.warn(`Could not tidy ${cwd}: ${errorText(error)}`));
-  // -I keeps PYTHONPATH, the user's packages and the current folder out of the server's imports.
-  const args = ["-I", "-m", "forgeplan_lsp", "serve"];
-  return { file: environment.environmentPython(folder), args, cwd, environment: folder };
+/** Earlier releases installed the server into the extension's storage. */
+export async function removeOldEnvironments(storage: string): Promise<void> {
+  const old = (await fs.readdir(storage)).filter((name) => /^env-[0-9a-f]+(\.lock)?$/.test(name));
+  await Promise.all(old.map((name) => fs.rm(path.join(storage, name), { recursive: true, force: true })));
 }

@@ -2,7 +2,6 @@
 import * as vscode from "vscode";
 import { SERVED_DOCUMENTS } from "../documents";
 import { errorText, plainText } from "../plainText";
-import { PythonNotFound } from "../server/findPython";
 import type { Server, ServerState } from "../server/server";
 
 export function registerServerStatus(server: Server): vscode.Disposable {
@@ -27,13 +26,9 @@ export function registerServerStatus(server: Server): vscode.Disposable {
 
 async function reportFailure(error: unknown, server: Server): Promise<void> {
   const { executeCommand } = vscode.commands;
-  const getPython = {
-    title: "Get Python",
-    run: () => vscode.env.openExternal(vscode.Uri.parse("https://www.python.org/downloads/")),
-  };
   const choice = await vscode.window.showErrorMessage(
     plainText(errorText(error)),
-    error instanceof PythonNotFound ? getPython : { title: "Try Again", run: () => server.restart() },
+    { title: "Try Again", run: () => server.restart() },
     {
       title: "Open Settings",
       run: () => executeCommand("workbench.action.openSettings", "forgeplan.server"),

@@ -111,6 +111,9 @@ class Publisher:
         touched, outbox.outdated = served.project.take_touched() | outbox.outdated, set()
         edited, outbox.edited = outbox.edited, {}
         outbox.backlog |= touched
+        # First, since to the client a file that has gone may be the same as one that has come.
+        for path in [it for it in touched if it in outbox.sent and not served.project.shown(it)]:
+            self._publish(served, outbox, path)
         for path in edited | served.open:
             self._publish(served, outbox, path, always=path in edited)
         if touched:

@@ -75,7 +75,8 @@ class Session:
         if file is None:
             return None
         if inside := split_at_root(file) or split_at_root(Path(os.path.realpath(file))):
-            return self.serve(inside[0]), inside[1]
+            served = self.serve(inside[0])
+            return served, served.project.spelt(inside[1])
         for served in self.workspaces.values():
             if path := path_behind_link(served.project.root, file):
                 return served, path
@@ -99,7 +100,7 @@ class Session:
 
     def opened(self, item: types.TextDocumentItem) -> None:
         self.closed(item.uri)
-        if item.uri.endswith((".md", CONFIG_PATH)):
+        if item.uri.lower().endswith((".md", CONFIG_PATH)):
             self.documents[item.uri] = Document(item.uri, item.text, item.version)
             self._adopt(self.documents[item.uri])
         else:
@@ -149,6 +150,7 @@ class Session:
     async def catch_up(self, served: Served) -> None:
         await served.ready.wait()
         await self.scheduler.run(served.project.sync())
+        self._follow_respellings(served)
         served.project.set_time(datetime.now(UTC))
         if served.project.has_news:
             self.publisher.schedule(served)
@@ -205,6 +207,14 @@ class Session:
             served.project.set_buffer(path, document.text)
             self.publisher.schedule(served, path)
 
+    def _follow_respellings(self, served: Served) -> None:
+        """Where case is ignored, a tab keeps its URI through a rename that changes only case."""
+        for old, document in list(served.open.items()):
+            if (new := served.project.spelt(old)) != old:
+                document.place = served, new
+                served.open[new] = served.open.pop(old)
+                served.project.move_buffer(old, new)
+
     def _reread(self, uris: list[str]) -> Job[None]:
         roots: dict[Path, Served | None] = {}
         whole: set[Served] = set()
@@ -221,6 +231,7 @@ class Session:
             yield from served.project.sync()
         for root, served in roots.items():
             if served:
+                self._follow_respellings(served)
                 self.publisher.schedule(served)
             elif self._is_searched(root):
                 self.serve(root)

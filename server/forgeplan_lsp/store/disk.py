@@ -3,18 +3,31 @@
 import os
 import stat
 import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.store.spelling import folded
 
 # Opening a FIFO would otherwise wait for a writer for ever.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_PATIENCE_SECONDS = 3.0
+_READING_PATIENCE_SECONDS = 0.05  # a file that may really not be read is tried at every look at the disk
+_RETRY_SECONDS = 0.01
+
+Result = TypeVar("Result")
+
+
+class InUseError(PermissionError):
+    """Windows will not replace, move or delete a file that a program has open."""
 
 
 def read_bytes(path: str | Path) -> bytes:
     """A regular file's content, up to one byte past the size limit. Raises OSError."""
-    descriptor = os.open(path, _READ_FLAGS)
+    descriptor = _patiently(lambda: os.open(path, _READ_FLAGS), _READING_PATIENCE_SECONDS)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
@@ -30,7 +43,7 @@ def write_atomically(path: Path, content: bytes) -> None:
     # One fixed name, so that what a killed process left behind is cleared by the next write.
     temporary = path.with_name(".forgeplan-lsp.tmp")
     try:
-        temporary.unlink(missing_ok=True)
+        remove(temporary)
         with temporary.open("xb") as file:
             file.write(content)
             file.flush()
@@ -38,7 +51,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         match_owner(temporary, path if path.exists() else path.parent)
         with suppress(FileNotFoundError):
             temporary.chmod(stat.S_IMODE(path.stat().st_mode))
-        temporary.replace(path)
+        _while_in_use(path, lambda: temporary.replace(path))
     except BaseException:
         with suppress(OSError):
             temporary.unlink()
@@ -50,6 +63,33 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def move(source: Path, destination: Path) -> None:
+    _while_in_use(source, lambda: source.rename(destination))
+
+
+def remove(path: Path) -> None:
+    _while_in_use(path, lambda: path.unlink(missing_ok=True))
+
+
+def _while_in_use(path: Path, action: Callable[[], object]) -> None:
+    try:
+        _patiently(action, _PATIENCE_SECONDS)
+    except PermissionError as error:
+        if sys.platform == "win32":
+            raise InUseError(error.errno, "Another program has it open", str(path)) from None
+        raise
+
+
+def _patiently(action: Callable[[], Result], seconds: float) -> Result:
+    """On Windows, access is denied for as long as a reader, an indexer or a virus scanner holds the file."""
+    deadline = time.monotonic() + seconds
+    while sys.platform == "win32" and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(_RETRY_SECONDS)
+    return action()
 
 
 def make_folder(path: Path) -> None:
@@ -72,7 +112,7 @@ def is_taken(path: Path, by_other_than: Path | None) -> bool:
     """Where case is ignored, a file's new name may lead to that file itself."""
     if not os.path.lexists(path):
         return False
-    is_respelling = by_other_than and by_other_than.name.casefold() == path.name.casefold()
+    is_respelling = by_other_than and folded(by_other_than.name) == folded(path.name)
     return not is_respelling or path.name in os.listdir(path.parent)
 
 

@@ -14,7 +14,7 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.text import listing
 from forgeplan_lsp.engine.vocabulary import IGNORE_PATH
-from forgeplan_lsp.store.disk import is_taken, make_folder, read_bytes, write_atomically
+from forgeplan_lsp.store.disk import is_taken, make_folder, move, read_bytes, remove, write_atomically
 
 _NAME = ".forgeplan-lsp.journal"
 _VERSION = 1
@@ -43,7 +43,7 @@ def recover(root: Path) -> None:
         return
     entries = _recorded(root)
     if all(_digest(_content(root / entry.path)) == entry.digest for entry in entries):
-        (root / _NAME).unlink()  # it never began, or its author has undone it
+        remove(root / _NAME)  # it never began, or its author has undone it
     else:
         _finish(root, entries)
 
@@ -58,7 +58,7 @@ def _finish(root: Path, entries: list[_Entry]) -> None:
             f"A change to several files stopped at {error.filename or root}: {error.strerror}.",
             "Mend that. The next command completes the change.",
         ) from None
-    (root / _NAME).unlink(missing_ok=True)
+    remove(root / _NAME)
     if passed_over:
         raise Refusal(
             "An interrupted change was completed, except in what has been edited since: "
@@ -80,7 +80,7 @@ def _make(root: Path, entry: _Entry) -> bool:
         if is_taken(destination, by_other_than=source):
             return False
         make_folder(destination.parent)
-        source.rename(destination)
+        move(source, destination)
     return content == wanted
 
 

@@ -7,7 +7,7 @@ from time import monotonic
 
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.store import journal
-from forgeplan_lsp.store.disk import make_folder, match_owner
+from forgeplan_lsp.store.disk import InUseError, make_folder, match_owner
 
 LOCK_SECONDS = 30.0
 WAITING = "Waiting for another Forgeplan command to release the workspace's lock"
@@ -67,7 +67,7 @@ def _refusing_failures(root: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Refusal(
-            f"Cannot write {error.filename or f'in {root}'}: {error.strerror}.",
-            "Check the folder's permissions and the free space, then try again.",
-        ) from None
+        is_in_use = isinstance(error, InUseError)
+        cure = "Close it there" if is_in_use else "Check the folder's permissions and the free space"
+        place = error.filename or f"in {root}"
+        raise Refusal(f"Cannot write {place}: {error.strerror}.", f"{cure}, then try again.") from None

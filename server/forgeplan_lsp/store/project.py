@@ -1,6 +1,7 @@
 """One .forgeplan folder on disk, any unsaved text over it, and the workspace that they add up to."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOL
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.store.disk import read_bytes
 from forgeplan_lsp.store.sources import Sources
+from forgeplan_lsp.store.spelling import as_listed, folded
 from forgeplan_lsp.store.surroundings import read_surroundings
 
 FOLDERS = (*FOLDER_KINDS, STATE_FOLDER)
@@ -41,6 +43,7 @@ class Project:
         self.saved: dict[str, File] = {}
         self.buffers: dict[str, Buffer] = {}
         self._stamps: dict[str, int] = {}
+        self._spellings: dict[str, str] = {}  # the last path stored, by what all its spellings share
         self._touched: set[str] = set()
 
     @property
@@ -80,6 +83,16 @@ class Project:
             self.buffers[path] = Buffer(file, self.buffers[path].origin if path in self.buffers else None)
         self._settle(path)
 
+    def move_buffer(self, old: str, new: str) -> None:
+        buffer = self.buffers[old]
+        self.set_buffer(old, None)
+        self.buffers[new] = Buffer(self._parsed(new, buffer.file.raw, None), buffer.origin)
+        self._settle(new)
+
+    def spelt(self, path: str) -> str:
+        """As the disk spells it, which an editor need not."""
+        return path if path in self.saved else as_listed(self.root, path)
+
     def mark_unedited(self, path: str) -> None:
         """On the editor's word. The text alone cannot tell a new file from one that has been deleted."""
         self.refresh(path)
@@ -94,7 +107,9 @@ class Project:
             for name in self._listing(folder):
                 paths[f"{folder}/{name}"] = None
             yield
-        paths.update(dict.fromkeys(path for path in self.saved if path not in paths))
+        for path in [path for path in self.saved if path not in paths and role_of(path)]:
+            self._reread_if_listed(path)
+            yield
         for done, path in enumerate(paths):
             if role_of(path):
                 self._reread(path)
@@ -104,7 +119,19 @@ class Project:
 
     def refresh(self, *paths: str) -> None:
         for path in filter(role_of, paths):
+            namesake = self._spellings.get(folded(path), path)
+            if namesake == path:
+                self._reread(path)
+            else:
+                self._reread_if_listed(namesake)
+                self._reread_if_listed(path)
+
+    def _reread_if_listed(self, path: str) -> None:
+        if as_listed(self.root, path) == path:
             self._reread(path)
+        else:
+            self._stamps.pop(path, None)
+            self._store(path, None)
 
     def _reread(self, path: str) -> None:
         location = f"{self.root}/{path}"
@@ -116,7 +143,9 @@ class Project:
                 return
             self._stamps.pop(path, None)
             file = self._parsed(path, read_bytes(location), self.saved.get(path))
-            if abs(time.time_ns() - status.st_ctime_ns) > _SETTLING_NS:
+            # On Windows, ctime is when the file was made.
+            changed = status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
+            if abs(time.time_ns() - changed) > _SETTLING_NS:
                 self._stamps[path] = stamp
         except OSError as error:
             self._stamps.pop(path, None)
@@ -150,6 +179,7 @@ class Project:
             del self.saved[path]
         else:
             self.saved[path] = file
+            self._spellings[folded(path)] = path
         self._settle(path)
 
     def _settle(self, path: str) -> None:

@@ -1,0 +1,83 @@
+// Lends the server to the terminal, as a command, and to the editor's agents, over MCP.
+import * as path from "node:path";
+import * as vscode from "vscode";
+import type { Overview } from "./overview";
+import type { Server } from "./server/server";
+import { serverCommand } from "./server/serverCommand";
+
+/** What VS Code has had since 1.101, which is later than the oldest that the extension runs in. */
+interface McpApi {
+  lm?: {
+    registerMcpServerDefinitionProvider?(
+      id: string,
+      provider: {
+        onDidChangeMcpServerDefinitions: vscode.Event<void>;
+        provideMcpServerDefinitions(): Promise<object[]>;
+      },
+    ): vscode.Disposable;
+  };
+  McpStdioServerDefinition: new (
+    label: string,
+    command: string,
+    args: string[],
+    env: Record<string, string>,
+    version: string,
+  ) => { cwd?: vscode.Uri };
+}
+
+export function addCommandToTerminals(context: vscode.ExtensionContext): void {
+  const variables = context.environmentVariableCollection;
+  variables.description = "Adds the command forgeplan-lsp";
+  // Last, so that the user's own install wins. Again once the shell has started, as its profile may reset PATH.
+  variables.append("PATH", path.delimiter + context.asAbsolutePath("bundled/bin"), {
+    applyAtProcessCreation: true,
+    applyAtShellIntegration: true,
+  });
+}
+
+/** One MCP server for each workspace, so a window without any offers its agents nothing. */
+export function registerMcpServers(
+  context: vscode.ExtensionContext,
+  server: Server,
+  overview: Overview,
+): vscode.Disposable {
+  const api = vscode as unknown as McpApi;
+  const changes = new vscode.EventEmitter<void>();
+  let projects: string[] = [];
+
+  function follow() {
+    // The overview is empty during a restart, which must not stop an agent's server.
+    if (server.state.name !== "running") return;
+    const found = overview.workspaces.map(({ uri }) => path.dirname(vscode.Uri.parse(uri).fsPath));
+    if (found.join("\n") === projects.join("\n")) return;
+    projects = found;
+    changes.fire();
+  }
+
+  async function definitions(): Promise<object[]> {
+    const { file, args, cwd } = await serverCommand(context);
+    const { version } = context.extension.packageJSON;
+    return projects.map((project) => {
+      const place = vscode.workspace.asRelativePath(project);
+      const label = projects.length > 1 ? `forgeplan-lsp (${place})` : "forgeplan-lsp";
+      const command = [...args, "mcp", "--workspace", project];
+      const definition = new api.McpStdioServerDefinition(label, file, command, {}, version);
+      definition.cwd = vscode.Uri.file(cwd);
+      return definition;
+    });
+  }
+
+  const provider = api.lm?.registerMcpServerDefinitionProvider?.("forgeplan-lsp", {
+    onDidChangeMcpServerDefinitions: changes.event,
+    provideMcpServerDefinitions: definitions,
+  });
+  return vscode.Disposable.from(
+    changes,
+    ...(provider ? [provider] : []),
+    overview.onDidChange(follow),
+    server.onDidChangeState(follow),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration("forgeplan.server.path")) changes.fire();
+    }),
+  );
+}

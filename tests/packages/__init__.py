@@ -1,0 +1,1 @@
+"""The .vsix of each platform."""

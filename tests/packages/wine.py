@@ -1,0 +1,53 @@
+"""A new Windows, and the tests' own libraries for the Python of the Windows package."""
+
+import os
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from targets import TARGETS
+from wheels import unpack, wheels_for
+
+from tests.support import REPO, require_tool
+
+_TEST_LIBRARIES = ("pytest", "hypothesis", "sarif-pydantic")
+
+
+def add_test_libraries(site_packages, folder):
+    """After the package's own, so that it is those that are tested."""
+    for wheel in wheels_for(list(map(Requirement, _TEST_LIBRARIES)), TARGETS["win32-x64"]):
+        unpack(wheel, folder)
+    (site_packages / "tests.pth").write_text(os.path.relpath(folder, site_packages))
+
+
+@contextmanager
+def windows(prefix):
+    """Gives a function that runs a Windows program."""
+    wine, compiler = require_tool("wine"), require_tool("x86_64-w64-mingw32-gcc")
+    environment = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(prefix.parent),
+        "LANG": "C.UTF-8",
+        "WINEPREFIX": str(prefix),
+        "WINEDEBUG": "-all",
+        "WINEDLLOVERRIDES": "mscoree,mshtml=",  # or it would offer to download .NET and a browser
+    }
+
+    def run(*command, cwd=REPO):
+        # A file, since Wine's own services keep a pipe open after the program has ended.
+        with (prefix.parent / "output").open("w+b") as output:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+            done = subprocess.run([wine, *command], cwd=cwd, env=environment, **streams)
+            output.seek(0)
+            return done.returncode, output.read().decode(errors="replace")
+
+    try:
+        status, output = run("winecfg", "-v", "win10")
+        assert status == 0, output
+        library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
+        source = Path(__file__).with_name("process_prng.c")
+        subprocess.run([compiler, "-shared", "-o", library, source, "-ladvapi32"], check=True)
+        yield run
+    finally:
+        subprocess.run([require_tool("wineserver"), "--kill"], env=environment)
