@@ -12,7 +12,7 @@ run: $(VENV) $(NODE)
 	@$(BIN)/python client-vscode/scripts/open_example.py
 
 test: check
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 check: $(VENV) $(NODE)
 	$(BIN)/ruff check .

@@ -14,9 +14,9 @@ from pinned_python import installation
 from targets import PYTHON, Target, this_target
 from wheels import dependency_wheels, unpack
 
-# Each of these needs a library that is not shipped, or serves only Python's own tests.
-_UNUSED_MODULES = ("_curses*", "_*dbm.*", "_sqlite3.*", "_tkinter.*", "_uuid.*", "readline.*", "winsound.*")
-_TEST_MODULES = ("_test*", "_ctypes_test.*", "_xx*", "xx*", "*.ico")
+# These need a library that is not shipped. `platform` does without _wmi, whose queries are slow.
+_UNUSED_MODULES = ("_curses*", "_*dbm.*", "_sqlite3.*", "_tkinter.*", "_uuid.*", "readline.*", "_wmi.*")
+_NEEDLESS = ("winsound.*", "_test*", "_ctypes_test.*", "_xx*", "xx*", "*.ico")
 _UNUSED_LIBRARY = (
     *("__pycache__", "config-3*", "lib-dynload", "site-packages", "test", "ensurepip", "venv"),
     *("curses", "idlelib", "pydoc_data", "sqlite3", "tkinter", "turtle*"),
@@ -49,7 +49,7 @@ def bundle_runtime(target: Target, server: Path, bundled: Path) -> None:
 
 def _copy_binaries(target: Target, source: Path, home: Path) -> None:
     modules = list((source / target.extension_modules).iterdir())
-    unused = {it for it in modules if any(map(it.match, (*_UNUSED_MODULES, *_TEST_MODULES)))}
+    unused = {it for it in modules if any(map(it.match, (*_UNUSED_MODULES, *_NEEDLESS)))}
     programs = [source / target.interpreter, *(module for module in modules if module not in unused)]
     for program in programs:
         copy_without_symbols(program, home / program.relative_to(source))

@@ -26,7 +26,7 @@ OF_LINUX = re.compile(r"(lib(c|m|dl|rt|util|pthread|gcc_s)|ld-linux-(x86-64|aarc
 OF_MACOS = re.compile(r"/usr/lib/|/System/Library/")
 OF_WINDOWS = re.compile(
     r"(api-ms-win-.*|advapi32|bcrypt|bcryptprimitives|crypt32|iphlpapi|kernel32|ntdll|ole32|oleaut32|propsys"
-    r"|rpcrt4|shell32|shlwapi|user32|version|ws2_32)\.dll",
+    r"|powrprof|rpcrt4|secur32|shell32|shlwapi|user32|version|ws2_32)\.dll",
     re.IGNORECASE,
 )
 OLDEST_GLIBC, OLDEST_MACOS = (2, 28), [11, 0, 0]

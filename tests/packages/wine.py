@@ -31,16 +31,13 @@ def windows(prefix):
         "LANG": "C.UTF-8",
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mscoree,mshtml=",  # or it would offer to download .NET and a browser
+        "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=",  # no download of .NET or a browser, and no debugger
     }
 
     def run(*command, cwd=REPO):
-        # A file, since Wine's own services keep a pipe open after the program has ended.
-        with (prefix.parent / "output").open("w+b") as output:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            done = subprocess.run([wine, *command], cwd=cwd, env=environment, **streams)
-            output.seek(0)
-            return done.returncode, output.read().decode(errors="replace")
+        pipes = {"input": b"", "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        done = subprocess.run([wine, *command], cwd=cwd, env=environment, **pipes)
+        return done.returncode, done.stdout.decode(errors="replace")
 
     try:
         status, output = run("winecfg", "-v", "win10")

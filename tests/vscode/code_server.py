@@ -60,7 +60,7 @@ class CodeServer:
         self.browser = browser
         self.profile = home / "profile"
         self.storage = self.profile / "User" / "globalStorage" / "forgeplan-lsp.forgeplan-lsp"
-        self.python = home / "bin" / "python3"  # the only one on the editor's PATH
+        [self.extension] = home.glob("extensions/forgeplan-lsp.*")
 
     def configure(self, settings: dict[str, object]) -> None:
         """Replaces the user's settings. Open windows pick up the extension's own."""
@@ -82,7 +82,7 @@ class CodeServer:
         servers = [
             process
             for process in psutil.Process().children(recursive=True)
-            if str(self.storage) in " ".join(process.as_dict(["cmdline"])["cmdline"] or [])
+            if str(self.extension / "bundled") in " ".join(process.as_dict(["cmdline"])["cmdline"] or [])
         ]
         return max(servers, key=psutil.Process.create_time)
 
@@ -119,7 +119,7 @@ class CodeServer:
 
 @contextmanager
 def running_editor(code_server: str, chromium: str, home: Path) -> Iterator[CodeServer]:
-    subprocess.run([sys.executable, BUILD_SCRIPT, "--out", home], check=True)
+    subprocess.run([sys.executable, BUILD_SCRIPT, "--target", "this", "--out", home], check=True)
     [vsix] = home.glob("*.vsix")
     launcher = Path(code_server).resolve()
     command = [str(launcher), "--user-data-dir", "profile", "--extensions-dir", "extensions"]
@@ -167,10 +167,9 @@ def _opens_with_folders(page: Page, url: str) -> bool:
 
 
 def _environment(launcher: Path, home: Path) -> dict[str, str]:
-    """A PATH with a plain Python and what the launcher needs, and so with no forgeplan-lsp."""
+    """A PATH with what the launcher needs, and so with no Python and no forgeplan-lsp."""
     folder = home / "bin"
     folder.mkdir()
-    (folder / "python3").symlink_to(Path(sys.executable).resolve())
     for name in ("node", "bash", "sh", "dirname", "readlink", "realpath", "uname", "git"):
         if found := shutil.which(name, path=f"{launcher.parent}{os.pathsep}{os.environ['PATH']}"):
             (folder / name).symlink_to(found)

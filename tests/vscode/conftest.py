@@ -6,6 +6,13 @@ from tests.support import copy_example, require_tool
 from tests.vscode.code_server import running_editor
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "shared_editor" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("vscode"))
+
+
 @pytest.fixture(scope="package")
 def shared_editor(tmp_path_factory):
     tools = require_tool("code-server"), require_tool("chromium")

@@ -1,18 +1,15 @@
 """From an installed .vsix to a verdict, and what the user is told when that fails."""
 
 import json
-import os
 import re
 import shutil
 import sys
-import time
 from pathlib import Path
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import copy_example
 from tests.vscode.code_server import wait_for
 from tests.vscode.window import expect_verdict
 
@@ -20,7 +17,6 @@ from tests.vscode.window import expect_verdict
 def test_a_fresh_profile_needs_no_other_step(editor, project):
     shutil.rmtree(editor.storage, ignore_errors=True)
     with editor.window(project) as window:
-        expect(window.notifications).to_contain_text("Setting up Forgeplan")
         expect_verdict(window)
         expect(window.notifications).to_have_count(0)
 
@@ -31,47 +27,55 @@ def test_a_fresh_profile_needs_no_other_step(editor, project):
         expect(window.page.locator(".output-view")).to_contain_text(re.compile(r"server\sis\srunning"))
 
 
-def test_two_windows_recover_from_an_interrupted_install_by_installing_once(editor, project, tmp_path):
+def test_what_an_earlier_release_left_does_no_harm_and_is_cleared_away(editor, project):
+    for folder in ("env-0123456789ab/lib", "env-0123456789ab.lock", "example"):
+        (editor.storage / folder).mkdir(parents=True, exist_ok=True)
+    editor.configure({"forgeplan.server.python": "/no/such/python"})
     with editor.window(project) as window:
         expect_verdict(window)
-    # What a window leaves behind when it is killed half-way: some packages, no marker, and its lock.
-    [environment] = editor.storage.glob("env-*")
-    (environment / "ready").unlink()
-    shutil.rmtree(next(environment.glob("lib/*/site-packages/pydantic")))
-    lock = Path(f"{environment}.lock")
-    lock.mkdir()
-    os.utime(lock, (time.time() + 3600,) * 2)  # looks held until both windows are waiting for it
-    earlier = editor.logs()
-
-    with editor.window(project) as first, editor.window(copy_example(tmp_path / "second")) as second:
-        expect(first.notifications).to_contain_text("Setting up Forgeplan")
-        expect(second.notifications).to_contain_text("Setting up Forgeplan")
-        os.utime(lock, (time.time() - 8,) * 2)
-        expect_verdict(first)
-        expect_verdict(second)
-
-        def logged():
-            return "".join(text for path, text in editor.logs().items() if path not in earlier)
-
-        wait_for(lambda: logged().count("The server is running") == 2)
-        assert logged().count("Installing the server") == 1
+        wait_for(lambda: not any(editor.storage.glob("env-*")))
+    assert (editor.storage / "example").exists()
+    shutil.rmtree(editor.storage / "example")
 
 
-def test_without_python_one_message_says_what_to_do(editor, project):
-    hidden = editor.python.rename(editor.python.with_name("hidden"))
+def test_if_the_bundled_server_cannot_start_one_message_names_the_setting(editor, project):
+    python = editor.extension / "bundled/python"
+    hidden = python.rename(python.with_name("hidden"))
     try:
         with editor.window(project) as window:
             expect(window.notifications).to_have_count(1)
             expect(window.notifications).to_contain_text(
-                re.compile(r"needs Python 3\.11.*Install Python.*setting.*Python extension.*PATH")
+                re.compile(r"did not start.*forgeplan\.server\.path")
             )
             window.show_side_bar()
             expect(window.page.locator(".sidebar")).to_contain_text("server is not running")
 
-            editor.configure({"forgeplan.server.python": sys.executable})
+            editor.configure({"forgeplan.server.path": str(Path(sys.executable).with_name("forgeplan-lsp"))})
             expect(window.row("PRD-001")).to_be_visible()
     finally:
-        hidden.rename(editor.python)
+        hidden.rename(python)
+
+
+def test_the_terminal_has_the_command(window, project):
+    expect_verdict(window)
+    window.run("Terminal: Create New Terminal")
+    expect(window.page.locator(".terminal.xterm.focus")).to_be_visible()
+    window.page.keyboard.type("forgeplan-lsp fpf check PRD-001 > answer\n")
+    wait_for(
+        lambda: (project / "answer").exists() and "low_trust_explore" in (project / "answer").read_text()
+    )
+
+
+def test_agents_are_offered_the_mcp_server(editor, project):
+    editor.configure({"chat.disableAIFeatures": False})
+    with editor.window(project) as window:
+        expect_verdict(window)
+        window.run("MCP: List Servers")
+        window.choose("forgeplan-lsp")
+        window.choose("Start Server")
+        wait_for(
+            lambda: any("Discovered 21 tools" in it.read_text() for it in editor.profile.rglob("mcp*.log"))
+        )
 
 
 def test_a_server_of_the_users_own(editor, project, tmp_path):
