@@ -31,7 +31,7 @@ def windows(prefix):
         "LANG": "C.UTF-8",
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=",  # no download of .NET or a browser, and no debugger
+        "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=",  # no .NET, browser or debugger
     }
 
     def run(*command, cwd=REPO):

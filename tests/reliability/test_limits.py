@@ -1,14 +1,15 @@
-"""Past a limit, one file is refused and nothing else. Each run is under a cap on memory."""
+"""Past a limit, one file is refused and nothing else. On Linux each run is under a cap on memory."""
 
 import json
 import os
-import resource
 import subprocess
+import sys
 
 import pytest
 
 from tests.editor_client import COMMAND, Editor
 from tests.reliability.awkward_inputs import awkward_inputs
+from tests.support import WINDOWS, posix_only
 from tests.workspaces import artifact, write
 
 CAP = 512 * 2**20
@@ -18,13 +19,15 @@ TOWER = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} {'[' * 60}*a{n}{']' * 60}\
 RULE = "  - {{name: r{}, action: EXPLORE, when: {{kind: prd}}}}\n"
 
 
+def cap_memory():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
+
+
 def lint(folder):
-    run = subprocess.run(
-        [*COMMAND, "lint", "--json"],
-        cwd=folder,
-        capture_output=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
-    )
+    capped = cap_memory if sys.platform == "linux" else None
+    run = subprocess.run([*COMMAND, "lint", "--json"], cwd=folder, capture_output=True, preexec_fn=capped)
     assert run.stderr == b""
     return [
         (it["file"].removeprefix(".forgeplan/"), it["code"], it["message"]) for it in json.loads(run.stdout)
@@ -60,11 +63,11 @@ def huge(path):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (huge, "1 MiB"),
-        (os.mkfifo, "Not a regular file"),
-        (os.mkdir, "Not a regular file"),
-        (lambda path: path.symlink_to(path), "symbolic links"),
-        (lambda path: path.symlink_to("nowhere"), "No such file"),
+        pytest.param(huge, "1 MiB", marks=posix_only),
+        pytest.param(lambda path: os.mkfifo(path), "Not a regular file", marks=posix_only),
+        (os.mkdir, "Permission denied" if WINDOWS else "Not a regular file"),
+        pytest.param(lambda path: path.symlink_to(path), "symbolic links", marks=posix_only),
+        pytest.param(lambda path: path.symlink_to("nowhere"), "No such file", marks=posix_only),
         (lambda path: path.touch(), "no frontmatter"),
         (lambda path: path.write_bytes("---\nid: я".encode()[:-1]), "not UTF-8"),
     ],
@@ -97,6 +100,7 @@ def test_rules_at_the_limits(tmp_path):
     assert lint(write(tmp_path, GOOD | {"config.yaml": f"fpf:\n  rules:\n{rules}"}))[-1][1] == "deep"
 
 
+@pytest.mark.skipif(WINDOWS, reason="it is about the cap on memory")
 @pytest.mark.parametrize("files", [pytest.param(files, id=name) for name, files in awkward_inputs(300_000)])
 def test_awkward_files_within_the_limits_are_read(tmp_path, files):
     found = lint(write(tmp_path, files))
