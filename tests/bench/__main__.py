@@ -5,7 +5,7 @@ import compileall
 import tempfile
 from pathlib import Path
 
-from tests.bench import beside_code, editing, growth, layouts, reviewing
+from tests.bench import beside_code, editing, growth, layouts, reviewing, shapes
 from tests.support import CORPUS, REPO
 
 PARTS = {
@@ -16,6 +16,9 @@ PARTS = {
     "checkout": editing.checkout,
     "memory": editing.endurance,
     "commands": growth.commands,
+    "check": shapes.one_check,
+    "rest": shapes.at_rest,
+    "shapes": shapes.shapes,
     "preview": growth.previews,
     "gate": reviewing.gate,
     "history": reviewing.history,

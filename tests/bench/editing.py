@@ -7,11 +7,11 @@ from time import perf_counter
 
 from forgeplan_lsp.engine.file_roles import parse_file
 from tests.bench.layouts import connected
-from tests.bench.sessions import Marksman, Ours, milliseconds, p95, ready, table
+from tests.bench.sessions import Marksman, Ours, milliseconds, p95, plain_copy, ready, table
 from tests.workspaces import pack, write
 
 # By size: how many times better than marksman we must be at starting, editing and memory.
-_TARGETS = {331: (2, 30, 2), 9930: (5, 200, 4)}
+_TARGETS = {331: (2, 30, 2), 9930: (8, 1000, 6)}
 _MEASURES = ("Spawn to first verdict, ms", "Edit to diagnostics, ms", "Resident memory, MB")
 _TYPING_PAUSE = 0.02
 
@@ -23,6 +23,7 @@ def against_marksman(folders, rounds):
     rows = []
     for size, folder in folders.items():
         samples = defaultdict(list)
+        plain_copy(folder)  # before the clock runs
         for _ in range(rounds):
             for kind in (Ours, Marksman):
                 samples[kind].append(one_sitting(kind, folder))
@@ -40,6 +41,7 @@ def one_sitting(kind, folder):
     with server.editor:
         server.wait()
         first = (perf_counter() - started) * 1000
+        server.finish_reading()
         edits = []
         for _ in range(7):
             server.editor.idle(0.1)
@@ -104,7 +106,8 @@ def under_load(folders, _rounds):
         return [title, len(waits), median(waits), p95(waits), max(waits)]
 
     with editor:
-        rows = [while_busy("Hover during the first scan", server.is_current, server.hover)]
+        scan = editor.send("forgeplan/ready")
+        rows = [while_busy("Hover during the first scan", lambda: editor.is_answered(scan), server.hover)]
         editor.notify("forgeplan/subscribe")
         rows.append(
             while_busy("Edit while the side bar fills", lambda: len(editor.rows) >= size, server.edit)

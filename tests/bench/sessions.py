@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from statistics import quantiles
 from time import perf_counter
@@ -12,7 +13,6 @@ import psutil
 from tests.bench.layouts import EVIDENCE, SUBJECT, evidence_text
 from tests.editor_client import WATCHING, Editor
 
-_TEXTS = evidence_text(False), evidence_text(True)
 _AS_IN_VS_CODE = {
     "workspace": WATCHING,
     "window": {"workDoneProgress": True},
@@ -22,12 +22,13 @@ _AS_IN_VS_CODE = {
 
 class Ours:
     name = "forgeplan-lsp"
+    texts = (evidence_text(False), evidence_text(True))
 
     def __init__(self, folder):
         self.editor, self.flipped = Editor(folder, capabilities=_AS_IN_VS_CODE), True
         self.evidence = EVIDENCE
         self.editor.open(SUBJECT)
-        self.editor.open(EVIDENCE, _TEXTS[True])
+        self.editor.open(EVIDENCE, self.texts[True])
 
     def is_current(self):
         return ("unproven_explore" if self.flipped else "high_trust_exploit") in self.editor.codes(SUBJECT)
@@ -35,9 +36,12 @@ class Ours:
     def wait(self):
         self.editor.wait(self.is_current, 300)
 
+    def finish_reading(self):
+        self.editor.reply(self.editor.send("forgeplan/ready"), 300)
+
     def edit(self):
         self.flipped = not self.flipped
-        self.editor.change(self.evidence, _TEXTS[self.flipped])
+        self.editor.change(self.evidence, self.texts[self.flipped])
         self.wait()
 
     def hover(self):
@@ -57,23 +61,34 @@ class Ours:
 
 class Marksman(Ours):
     name = "marksman"
+    texts = ("# Note\n\n[[PRD-999999]]\n", "# Note\n\n[[missing]]\n")
 
     def __init__(self, folder):
-        program = Path(shutil.which("marksman"))
+        program = Path(shutil.which("marksman")).resolve()
         # conda-forge's build needs to be told where its runtime is.
         runtime = {
             "CONDA_PREFIX": str(program.parents[1]),
             "DOTNET_ROOT": str(program.parents[1] / "lib/dotnet"),
         }
         environment = os.environ | (runtime if os.path.isdir(runtime["DOTNET_ROOT"]) else {})
-        # It skips hidden folders, so .forgeplan is its root.
-        self.editor, self.flipped = Editor(folder / ".forgeplan", [program, "server"], env=environment), True
-        self.evidence = folder / ".forgeplan" / EVIDENCE
-        self.editor.open(folder / ".forgeplan" / SUBJECT)
-        self.editor.open(self.evidence, _TEXTS[True])
+        plain = plain_copy(folder)
+        self.editor, self.flipped = Editor(plain, [program, "server"], env=environment), True
+        self.evidence = plain / "note.md"
+        self.editor.open(self.evidence, self.texts[True])
 
     def is_current(self):
         return any("missing" in it["message"] for it in self.editor.shown(self.evidence)) == self.flipped
+
+    def finish_reading(self):
+        """It has, before its first diagnostic."""
+
+
+@cache
+def plain_copy(folder):
+    """The set-up that is kindest to marksman: no hidden folder, and one short file to edit."""
+    copy = shutil.copytree(folder / ".forgeplan", folder.with_name(f"{folder.name}-plain"))
+    (copy / "note.md").write_text(Marksman.texts[False])
+    return copy
 
 
 @contextmanager

@@ -54,8 +54,7 @@ def own_result(workspace: Workspace, pack: Artifact) -> str:
 
 def linked_pack(workspace: Workspace, pack: Artifact, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:
     """A link that joins it to another pack, and so displaces its result, with its source and target."""
-    graph = workspace.graph
-    others = [graph[path] for path in graph.neighbours(pack.path) if graph[path].is_evidence]
+    others = workspace.graph.linked_packs(pack.path)
     others.sort(key=lambda other: other.path != trust.limit.evidence)
     for other in others:
         for source, target in ((pack, other), (other, pack)):
@@ -85,8 +84,7 @@ def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
     if limit.cause == "no-evidence" and (joined := displacing_link(workspace, trust)):
         return f"Limited by {holder}{away}, which scores 0.00 because {_link_words(*joined)}."
     if limit.cause == "no-evidence":
-        retired = any(graph[path].is_evidence for path in graph.neighbours(limit.holder))
-        lack = "has only retired evidence" if retired else "has no evidence"
+        lack = "has only retired evidence" if graph.linked_packs(limit.holder) else "has no evidence"
         return f"Limited by {holder}{away}, which {lack}." if trust.length else f"It {lack}."
     if trust.r_eff == 1:
         return "Nothing lowers its score."

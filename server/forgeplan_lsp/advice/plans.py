@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.explanations import limit_sentence
@@ -100,6 +101,7 @@ def survey(live: Workspace) -> Job[list[Leverage]]:
 
 def _hopefuls(workspace: Workspace) -> Job[list[_Hopeful]]:
     by_step: dict[tuple[str, str], _Hopeful] = {}
+    supersede = cache(superseding)  # one pack may limit thousands, and its step names them all
     for artifact in workspace.artifacts():
         yield
         if artifact.retired or not artifact.owes_evidence:
@@ -107,7 +109,7 @@ def _hopefuls(workspace: Workspace) -> Job[list[_Hopeful]]:
         verdict = judge(workspace, artifact)
         if verdict.bucket == "EXPLOIT":
             continue
-        cures = [cure_for_limit(workspace, verdict), *renewals(workspace, verdict)]
+        cures = [cure_for_limit(workspace, verdict, supersede), *renewals(workspace, verdict, supersede)]
         distinct = {(cure.kind, cure.target.path): cure for cure in cures if cure}
         for key, step in distinct.items():
             by_step.setdefault(key, _Hopeful(step)).cures.append((artifact, verdict.bucket))
@@ -161,13 +163,13 @@ def _climb(trial: Workspace, path: str, beyond_mending: set[str]) -> tuple[list[
 
 def _steps_by_merit(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
     artifact, used = verdict.artifact, workspace.config.fields_in_use
-    renewing = renewals(workspace, verdict)
+    renewing = renewals(workspace, verdict, superseding)
     moving = phase_moves(workspace, artifact) if "phase" in used else []
     for step in renewing + moving:
         trial = workspace.after(_change_of(step))
         if judge(trial, trial.graph[artifact.path]).bucket == "EXPLOIT":
             yield step
-    if cure := cure_for_limit(workspace, verdict):
+    if cure := cure_for_limit(workspace, verdict, superseding):
         yield cure
     yield from renewing
     counts_packs = bool(used & {"evidence_count", "link_count", "has_evidence"}) and not artifact.is_evidence

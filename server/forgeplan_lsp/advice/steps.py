@@ -51,7 +51,10 @@ class Step:
     facts: StepFacts = field(default_factory=StepFacts)
 
 
-def cure_for_limit(workspace: Workspace, verdict: Verdict) -> Step | None:
+Supersede = Callable[[Workspace, Artifact], Step]
+
+
+def cure_for_limit(workspace: Workspace, verdict: Verdict, supersede: Supersede) -> Step | None:
     """What would raise R_eff, if anything can."""
     limit = verdict.trust.limit
     if limit.cause == "no-evidence":
@@ -65,14 +68,14 @@ def cure_for_limit(workspace: Workspace, verdict: Verdict) -> Step | None:
             return _completing(pack)
         if pack.expired(workspace.now):
             return _refreshing(workspace, pack)
-    return None if pack.path == verdict.artifact.path else superseding(workspace, pack)
+    return None if pack.path == verdict.artifact.path else supersede(workspace, pack)
 
 
-def renewals(workspace: Workspace, verdict: Verdict) -> list[Step]:
+def renewals(workspace: Workspace, verdict: Verdict, supersede: Supersede) -> list[Step]:
     """Cures for staleness, which rules may hold against an artifact whatever its R_eff."""
     artifact, steps = verdict.artifact, []
     for pack in expired_evidence(workspace, artifact)[:1]:
-        steps.append(superseding(workspace, pack) if _is_adverse(pack) else _refreshing(workspace, pack))
+        steps.append(supersede(workspace, pack) if _is_adverse(pack) else _refreshing(workspace, pack))
     if artifact.expired(workspace.now):
         steps.append(_refreshing(workspace, artifact))
     if artifact.status == "stale":

@@ -20,6 +20,7 @@ from forgeplan_lsp.operations import verdicts
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import require_rules
 from forgeplan_lsp.store import journal
+from forgeplan_lsp.store.head_start import HeadStart
 from forgeplan_lsp.store.locate import require_root
 from forgeplan_lsp.store.lock import WAITING, complete_interrupted
 from forgeplan_lsp.store.project import Project
@@ -61,13 +62,29 @@ def _load(arguments: Namespace) -> Project:
     project = Project(root, arguments.as_of or datetime.now(UTC), arguments.preset)
     gc.disable()  # reading makes only objects that stay
     with progress("Reading") as advance:
-        finish(project.sync(advance))
+        if not _has_read_enough(project, arguments):
+            finish(project.sync(advance))
     gc.freeze()
     gc.enable()
     fpf = project.workspace.config.fpf
     if arguments.preset and fpf.rules and not fpf.extend:
         note("--preset has no effect: the rules in config.yaml replace the built-in ones.")
     return project
+
+
+def _has_read_enough(project: Project, arguments: Namespace) -> bool:
+    operation = getattr(arguments, "operation", None)
+    if not (isinstance(operation, Read) and operation.is_local) or getattr(arguments, "all", False):
+        return False
+    head_start = finish(HeadStart.prepare(project))
+    if head_start is None:
+        return False
+    name = getattr(arguments, "id", "")
+    head_start.covers(lambda: project.workspace.graph.resolve(name))
+    try:
+        return head_start.covers(lambda: _perform(operation, project, arguments))
+    except Refusal:
+        return False  # its advice may name any artifact
 
 
 def _complete_interrupted(root: Path) -> None:

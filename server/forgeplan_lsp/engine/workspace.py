@@ -1,6 +1,7 @@
 """The files of one .forgeplan folder at one moment, with their links and scores kept current."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from copy import copy
 from datetime import datetime, timedelta
 
@@ -98,6 +99,17 @@ class Workspace:
         twin = self.fork()
         twin.set_time(moment)
         return twin
+
+    @contextmanager
+    def noting_names(self) -> Iterator[set[str]]:
+        """Collects the key of each name that is looked up, here or in a fork. No known score is reused."""
+        self.graph.forget_edges()
+        self.scorer = Scorer(self.graph, self.pack_score)
+        self.graph.asked = asked = set[str]()
+        try:
+            yield asked
+        finally:
+            self.graph.asked = None
 
     def expiring(self) -> list[Artifact]:
         """All that have a valid_until."""

@@ -69,7 +69,8 @@ def register_editing(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=_ACTION_KINDS))
     async def on_code_action(params: types.CodeActionParams) -> list[types.Command | types.CodeAction]:
-        view = await view_of(session, params.text_document.uri)
+        # The editor asks again when diagnostics change, but those may be final before the scan has ended.
+        view = await view_of(session, params.text_document.uri, patience=None)
         if view is None:
             return []
         problems = session.publisher.problems(view.served, view.file)

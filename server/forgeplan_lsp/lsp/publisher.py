@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from forgeplan_lsp.diagnostics.registry import closed_diagnostics, graded, open_
 from forgeplan_lsp.editor.overview import OverviewHeading, OverviewUpdate, Row, row
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.rule_counts import moves, take_census
+from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import FILE_START, File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client
@@ -60,7 +62,7 @@ class Publisher:
         outbox = self._outboxes.setdefault(served, _Outbox())
         if edited:
             outbox.edited[edited] = None
-        if served.ready.is_set() and not outbox.scheduled:
+        if (served.ready.is_set() or served.head_start) and not outbox.scheduled:
             outbox.scheduled = True
             asyncio.get_running_loop().call_soon(self._flush, served, outbox)
 
@@ -108,6 +110,9 @@ class Publisher:
         if self._outboxes.get(served) is not outbox:
             return
         served.project.set_time(datetime.now(UTC))
+        if not served.ready.is_set():
+            self._publish_early(served, outbox)
+            return
         touched, outbox.outdated = served.project.take_touched() | outbox.outdated, set()
         edited, outbox.edited = outbox.edited, {}
         outbox.backlog |= touched
@@ -124,6 +129,13 @@ class Publisher:
             job = self._drain(served, outbox)
             if len(list(islice(job, _AT_ONCE))) == _AT_ONCE:
                 outbox.draining = self._scheduler.spawn(self._scheduler.run(job))
+
+    def _publish_early(self, served: Served, outbox: _Outbox) -> None:
+        for path in served.open:
+            file = served.project.shown(path)
+            if isinstance(file, Artifact) and served.can_answer(partial(self.problems, served, file)):
+                self._publish(served, outbox, path, always=path in outbox.edited)
+                outbox.edited.pop(path, None)
 
     def _drain(self, served: Served, outbox: _Outbox) -> Job[None]:
         """Closed files and side bar rows: there may be thousands."""

@@ -73,7 +73,7 @@ async def read_request(session: Session, given: Json) -> Request:
     else:
         raise Refusal(f"{quote(str(uri))} is in no Forgeplan workspace.", "Open a file under .forgeplan.")
     await session.complete_interrupted(served)
-    await session.catch_up(served)
+    await session.catch_up(served, every_file=False)  # a write looks at every file, under the lock
     return Request(session, served, path, given)
 
 

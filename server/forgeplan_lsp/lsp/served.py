@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
+from forgeplan_lsp.lsp.disk_watch import DiskWatch
+from forgeplan_lsp.store.head_start import HeadStart
 from forgeplan_lsp.store.locate import FOLDER
 from forgeplan_lsp.store.project import Project
 
@@ -30,9 +33,20 @@ class Served:
     project: Project  # its root is spelt as the client first spelt it
     ready: asyncio.Event = field(default_factory=asyncio.Event)
     open: dict[str, Document] = field(default_factory=dict)  # by path
+    head_start: HeadStart | None = None  # while a large workspace is being read
+    watch: DiskWatch | None = None  # once one has been
+    sync_due: float = 0.0  # when to look at every file even so, by perf_counter
     report: RuleReport | None = None
     reporting: asyncio.Task[None] | None = None
     complaint: str = ""  # the last that was shown unasked, so that it is not shown again and again
+
+    @property
+    def is_watched(self) -> bool:
+        return self.watch is not None and self.watch.is_listening
+
+    def can_answer(self, work_out: Callable[[], object]) -> bool:
+        """Whether this would give now what it will give once every file has been read."""
+        return self.ready.is_set() or (self.head_start is not None and self.head_start.covers(work_out))
 
     def uri(self, path: str) -> str:
         if path in self.open:

@@ -16,11 +16,13 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client, Report
+from forgeplan_lsp.lsp.disk_watch import DiskWatch
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.lsp.served import Document, Served, identity, path_behind_link, path_of, split_at_root
 from forgeplan_lsp.lsp.source_buffers import SourceBuffer
 from forgeplan_lsp.store import journal
+from forgeplan_lsp.store.head_start import LARGE, HeadStart
 from forgeplan_lsp.store.locate import find_root, is_searched, roots_below, roots_near
 from forgeplan_lsp.store.lock import complete_interrupted
 from forgeplan_lsp.store.project import FOLDERS, Project
@@ -31,6 +33,9 @@ _POLL_SECONDS = 0.5
 _POLL_SECONDS_WHEN_WATCHED = 3.0
 _REST_PER_POLL_SECOND = 20
 _REST_PER_SEARCH_SECOND = 500
+# Our own watch hears nothing of other machines' writes to a network disk.
+_REST_PER_SYNC_SECOND = 400
+_LONGEST_REST_SECONDS = 60.0
 
 
 class Session:
@@ -66,6 +71,8 @@ class Session:
             in_window = os.path.isdir(root) and any(root.is_relative_to(folder) for folder in self.folders)
             if served.ready.is_set() and not (served in wanted or served.open or in_window):
                 self.publisher.withdraw(self.workspaces.pop(key))
+                if served.watch:
+                    served.watch.stop()
 
     def place_of(self, uri: str) -> tuple[Served, str] | None:
         """The workspace that a file is in, and its path from there."""
@@ -147,9 +154,17 @@ class Session:
     def disk_changed(self, uris: list[str]) -> None:
         self.scheduler.spawn(self.scheduler.run(self._reread(uris)))
 
-    async def catch_up(self, served: Served) -> None:
+    async def catch_up(self, served: Served, *, every_file: bool = True) -> None:
+        """Without `every_file`, a watch is trusted for all but the open files and the config."""
         await served.ready.wait()
-        await self.scheduler.run(served.project.sync())
+        if every_file or not served.is_watched:
+            started = perf_counter()
+            await self.scheduler.run(served.project.sync())
+            served.sync_due = perf_counter() + min(
+                (perf_counter() - started) * _REST_PER_SYNC_SECOND, _LONGEST_REST_SECONDS
+            )
+        else:
+            served.project.refresh(CONFIG_PATH, *served.open)
         self._follow_respellings(served)
         served.project.set_time(datetime.now(UTC))
         if served.project.has_news:
@@ -181,10 +196,21 @@ class Session:
             self.search = self.scheduler.spawn(self._search())
         for served in list(self.workspaces.values()):
             await self.complete_interrupted(served)
-            await self.catch_up(served)
+            await self.catch_up(served, every_file=perf_counter() > served.sync_due)
+            self._keep_watch(served)
             artifacts = served.project.workspace.graph.artifacts
             if any(path in artifacts and affected(artifacts[path]) for path in served.open):
                 self.publisher.schedule(served)  # the files that it lists may have come or gone
+
+    def _keep_watch(self, served: Served) -> None:
+        if served.watch and served.watch.has_lost_its_folder:
+            served.watch.stop()
+            served.watch = None
+        root = served.project.root
+        if served.watch is None and len(served.project.saved) >= LARGE and served in self.workspaces.values():
+            served.watch = DiskWatch(
+                root, lambda paths: self.disk_changed([(root / it).as_uri() for it in paths])
+            )
 
     async def _search(self) -> None:
         started = perf_counter()
@@ -265,9 +291,15 @@ class Session:
         # The scan makes only long-lived objects: looking for garbage among them, now or later, is waste.
         gc.disable()
         try:
+            served.head_start = await self.scheduler.run(HeadStart.prepare(served.project))
+            if served.head_start:
+                served.project.saves_memory = True
+                self.publisher.schedule(served)
+                await asyncio.sleep(0)  # the open files' verdicts come first
             await self.scheduler.run(served.project.sync(count))
         finally:
             gc.freeze()
             gc.enable()
+            served.head_start = None
             served.ready.set()
             self.publisher.schedule(served)

@@ -77,6 +77,7 @@ class _Declared(Generic[Wanted]):
 @dataclass(frozen=True, kw_only=True)
 class Read(_Declared[Wanted], Generic[Wanted, Result]):
     run: Callable[[Project, Wanted], Result | Job[Result]]
+    is_local: bool = False  # it reaches artifacts by their names alone, so the others need not be read
 
     def answer(self, project: Project, wanted: Wanted) -> Job[Result]:
         outcome = self.run(project, wanted)

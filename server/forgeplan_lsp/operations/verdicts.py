@@ -275,6 +275,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ArtifactParameters,
         result=Check,
         run=lambda project, wanted: check(project.workspace, find(project.workspace, wanted.id)),
+        is_local=True,
     ),
     Read(
         name="fpf_rules",
@@ -285,5 +286,6 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=RulesParameters,
         result=Rules,
         run=lambda project, wanted: rules(project.workspace, wanted),
+        is_local=True,
     ),
 )

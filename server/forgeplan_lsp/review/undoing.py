@@ -53,7 +53,7 @@ def _stating(pack: Artifact, result: dict[str, object]) -> Artifact:
     if all(read(pack) == result[field] for field, read in RESULT_FIELDS.items()):
         return pack
     lines = "".join(f"\n{field}: {value}" for field, value in (result | {"source_tier": None}).items())
-    return replace(pack, raw=f"{pack.text.value[: pack.body_start]}{lines}\n{pack.body}".encode())
+    return replace(pack, stored=f"{pack.text.value[: pack.body_start]}{lines}\n{pack.body}".encode())
 
 
 def _links(sides: Sides, earlier: Artifact, later: Artifact, undone: list[Difference]) -> tuple[Link, ...]:

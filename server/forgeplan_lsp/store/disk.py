@@ -32,8 +32,8 @@ def read_bytes(path: str | Path) -> bytes:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "Not a regular file")
-        with open(descriptor, "rb", closefd=False) as file:
-            return file.read(limits.FILE_BYTES + 1) if status.st_size > limits.FILE_BYTES else file.read()
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.read(limits.FILE_BYTES + 1) if status.st_size > limits.FILE_BYTES else file.readall()
     finally:
         os.close(descriptor)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from forgeplan_lsp.engine.file_roles import parse_file, role_of, unreadable
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
@@ -40,6 +41,7 @@ class Project:
         self.root = root
         self.workspace = Workspace(now, preset)
         self.workspace.checkout = self.sources = Sources(root)
+        self.saves_memory = False  # by keeping the text of each artifact compressed
         self.saved: dict[str, File] = {}
         self.buffers: dict[str, Buffer] = {}
         self._stamps: dict[str, int] = {}
@@ -99,20 +101,24 @@ class Project:
         self.buffers[path].origin = self.buffers[path].file
         self._settle(path)
 
-    def sync(self, progress: Progress | None = None) -> Job[None]:
-        """Catch up with the disk, reading only what has changed."""
+    def listed(self) -> Job[dict[str, None]]:
+        """The paths of our files, and that of the config whether it is there or not."""
         self.workspace.surroundings = read_surroundings(self.root)
         paths = {CONFIG_PATH: None}
         for folder in FOLDERS:
-            for name in self._listing(folder):
-                paths[f"{folder}/{name}"] = None
+            in_folder = (f"{folder}/{name}" for name in self._listing(folder))
+            paths.update(dict.fromkeys(filter(role_of, in_folder)))
             yield
+        return paths
+
+    def sync(self, progress: Progress | None = None) -> Job[None]:
+        """Catch up with the disk, reading only what has changed."""
+        paths = yield from self.listed()
         for path in [path for path in self.saved if path not in paths and role_of(path)]:
             self._reread_if_listed(path)
             yield
         for done, path in enumerate(paths):
-            if role_of(path):
-                self._reread(path)
+            self._reread(path)
             if progress:
                 progress(done + 1, len(paths))
             yield
@@ -179,6 +185,8 @@ class Project:
             del self.saved[path]
         else:
             self.saved[path] = file
+            if self.saves_memory and isinstance(file, Artifact):
+                file.compress()
             self._spellings[folded(path)] = path
         self._settle(path)
 

@@ -11,6 +11,7 @@ from forgeplan_lsp.engine.vocabulary import name_key, nearest
 Outcome = Literal["counts", "external", "broken", "ambiguous", "self", "repeated"]
 _Index = dict[str, tuple[str, ...]]  # tuples, so that a copy of the graph can share them
 _NEIGHBOURHOOD = 100
+_HUB_LINKS = 16
 
 
 class Edge(NamedTuple):
@@ -24,6 +25,14 @@ class _Outgoing(NamedTuple):
     link_count: int
 
 
+class _Incoming(NamedTuple):
+    """Kept for a hub, about which each of the artifacts around it asks."""
+
+    edges: list[Edge]
+    packs: list[str]  # linked in either direction
+    superseding: list[str]  # the same
+
+
 class Graph:
     def __init__(self) -> None:
         self.artifacts: dict[str, Artifact] = {}
@@ -31,6 +40,8 @@ class Graph:
         self._linkers: _Index = {}  # id or slug -> who writes a link to it
         self._sorted_names: list[str] = []
         self._outgoing: dict[str, _Outgoing] = {}
+        self._incoming: dict[str, _Incoming] = {}
+        self.asked: set[str] | None = None  # the keys that are looked up, while someone takes note
 
     def __getitem__(self, path: str) -> Artifact:
         return self.artifacts[path]
@@ -39,7 +50,7 @@ class Graph:
         twin = Graph()
         twin.artifacts, twin._outgoing = self.artifacts.copy(), self._outgoing.copy()
         twin._holders, twin._linkers = self._holders.copy(), self._linkers.copy()
-        twin._sorted_names = self._sorted_names.copy()
+        twin._sorted_names, twin.asked = self._sorted_names.copy(), self.asked
         return twin
 
     def add(self, artifact: Artifact) -> None:
@@ -50,10 +61,10 @@ class Graph:
             _enter(self._holders, name, artifact.path)
         for key in {link.key for link in artifact.links}:
             _enter(self._linkers, key, artifact.path)
-        self._forget_edges(artifact)
+        self._forget_edges_of(artifact)
 
     def remove(self, artifact: Artifact) -> None:
-        self._forget_edges(artifact)
+        self._forget_edges_of(artifact)
         del self.artifacts[artifact.path]
         for name in artifact.names:
             if _discard(self._holders, name, artifact.path):
@@ -64,6 +75,8 @@ class Graph:
     def resolve(self, name: str) -> list[Artifact]:
         """Whatever has this id or, failing that, this slug."""
         key = name_key(name)
+        if self.asked is not None:
+            self.asked.add(key)
         if key not in self._holders:
             return []
         holders = [self.artifacts[path] for path in sorted(self._holders[key])]
@@ -90,8 +103,7 @@ class Graph:
             return None
         reached, seen = [artifact], {artifact.path}
         for old in reached:
-            edges = self.outgoing(old.path) + self.incoming(old.path)
-            linked = [self[edge.other] for edge in edges if edge.relation == "supersedes"]
+            linked = [self[path] for path in self._surveyed(old.path).superseding]
             for other in linked + self.resolve(noted_successor(old)):
                 if not other.retired:
                     return other
@@ -101,6 +113,8 @@ class Graph:
         return None
 
     def holders(self, name: str) -> tuple[str, ...]:
+        if self.asked is not None:
+            self.asked.add(name_key(name))
         return self._holders.get(name_key(name), ())
 
     def linked_names(self) -> Iterable[str]:
@@ -149,11 +163,10 @@ class Graph:
         return self._resolved(path).edges
 
     def incoming(self, path: str) -> list[Edge]:
-        return [
-            Edge(source, relation)
-            for source in sorted(self._sources(self.artifacts[path]))
-            for relation in self._resolved(source).relations.get(path, ())
-        ]
+        return self._surveyed(path).edges
+
+    def linked_packs(self, path: str) -> list[Artifact]:
+        return [self.artifacts[pack] for pack in self._surveyed(path).packs]
 
     def neighbours(self, path: str) -> dict[str, str]:
         """Everything linked in either direction, with one of its relations."""
@@ -167,10 +180,32 @@ class Graph:
         keys = (*artifact.names, *(link.key for link in artifact.links))
         return self._sources(artifact).union(*(self._holders.get(key, ()) for key in keys))
 
+    def forget_edges(self) -> None:
+        self._outgoing, self._incoming = {}, {}
+
+    def _surveyed(self, path: str) -> _Incoming:
+        if path in self._incoming:
+            return self._incoming[path]
+        outgoing = self.outgoing(path)
+        edges = [
+            Edge(source, relation)
+            for source in sorted(self._sources(self.artifacts[path]))
+            for relation in self._resolved(source).relations.get(path, ())
+        ]
+        packs = [other for other in dict(edges + outgoing) if self.artifacts[other].is_evidence]
+        superseding = [other for other, relation in outgoing + edges if relation == "supersedes"]
+        surveyed = _Incoming(edges, packs, superseding)
+        if len(edges) + len(outgoing) >= _HUB_LINKS:
+            self._incoming[path] = surveyed
+        return surveyed
+
     def _sources(self, artifact: Artifact) -> set[str]:
+        if self.asked is not None:
+            self.asked.update(artifact.names)
         return set[str]().union(*(self._linkers.get(name, ()) for name in artifact.names))
 
-    def _forget_edges(self, artifact: Artifact) -> None:
+    def _forget_edges_of(self, artifact: Artifact) -> None:
+        self._incoming.clear()
         if self._outgoing:
             for path in (artifact.path, *self._sources(artifact)):
                 self._outgoing.pop(path, None)

@@ -152,7 +152,7 @@ class Scorer:
 
     def _read_own(self, artifact: Artifact) -> Own:
         graph, path = self._graph, artifact.path
-        packs = [graph[other] for other in graph.neighbours(path) if graph[other].is_evidence]
+        packs = graph.linked_packs(path)
         if artifact.is_evidence and not packs:
             return Own(Limit("result", path, self._pack_score(artifact), path), (), ())
         scored = sorted((self._pack_score(pack), pack.path) for pack in packs if not pack.retired)

@@ -14,7 +14,9 @@ class Overlap(ValueError):
 
 class Stored(Protocol):
     path: str
-    raw: bytes
+
+    @property
+    def raw(self) -> bytes: ...
 
 
 class FileChange(NamedTuple):

@@ -69,10 +69,10 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
     # Arguments are evaluated in order, so `problems` comes last.
     return Artifact(
         path=path,
-        raw=raw,
+        stored=raw,
         id=tidy_id(identity.scalar),
         written_id=identity.scalar,
-        slug=fields.scalar("slug") or _slug_in_second_block(text, body_start),
+        slug=fields.scalar("slug") or slug_in_second_block(text, body_start),
         kind=fields.kind(folder_kind),
         status=fields.choice("status", STATUSES, "draft"),
         depth=fields.choice("depth", DEPTHS, "standard"),
@@ -117,7 +117,7 @@ def parse_expiry(text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _slug_in_second_block(text: Text, body_start: int) -> str:
+def slug_in_second_block(text: Text, body_start: int) -> str:
     # That line alone: the rest of such a block is often not valid YAML.
     block = Markdown(text.value, body_start).second_block
     line = _SLUG_LINE.search(text.value, *block.content) if block else None

@@ -1,5 +1,6 @@
 """What every file of a workspace has in common, once read."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, wraps
@@ -42,26 +43,42 @@ class Problem(NamedTuple):
     severity: Severity | None = None  # None: the code's own
 
 
+class _Compressed(NamedTuple):
+    content: bytes
+
+
 @dataclass(eq=False)
 class File:
     """A plain `File`, of no subclass, is one that could not be read. Its problems say why."""
 
     path: str  # from the .forgeplan folder, with forward slashes
-    raw: bytes  # half the size of the same text as a str, which matters at 10,000 files
+    stored: bytes | _Compressed  # at 10,000 files, text is most of the memory in use
     problems: tuple[Problem, ...]
 
     @property
+    def raw(self) -> bytes:
+        return _expanded(self.stored)
+
+    @property
     def text(self) -> Text:
-        return _decode(self.raw)
+        return _decode(self.stored)
+
+    def compress(self) -> None:
+        if isinstance(self.stored, bytes):
+            self.stored = _Compressed(zlib.compress(self.stored, level=1))
 
     @property
     def readable(self) -> bool:
         return type(self) is not File
 
 
+def _expanded(stored: bytes | _Compressed) -> bytes:
+    return stored if isinstance(stored, bytes) else zlib.decompress(stored.content)
+
+
 @lru_cache(maxsize=64)
-def _decode(raw: bytes) -> Text:
-    return Text(raw.decode("utf-8", "replace"))
+def _decode(stored: bytes | _Compressed) -> Text:
+    return Text(_expanded(stored).decode("utf-8", "replace"))
 
 
 AnyFile = TypeVar("AnyFile", bound=File)

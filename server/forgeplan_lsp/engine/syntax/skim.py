@@ -1,0 +1,49 @@
+"""Which names a file's frontmatter holds or links to, found at a tenth of the cost of parsing it.
+
+This knows only the plainest YAML, such as Forgeplan writes. Whatever else there is must be parsed.
+"""
+
+import re
+
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter, slug_in_second_block
+from forgeplan_lsp.engine.syntax.records import Problem
+from forgeplan_lsp.engine.syntax.text import Text
+from forgeplan_lsp.engine.vocabulary import name_key
+
+_NO_TEXT = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
+_BARE = rf"\w(?:[^:#{_NO_TEXT}]++|:(?=[^ \n])|(?<! )#)*+"
+_QUOTED = rf"""'(?:[^'{_NO_TEXT}]++|'')*+'|"[^"\\{_NO_TEXT}]*+\""""
+_WORDS = r"\[(?:\w[\w.-]*+(?:, \w[\w.-]*+)*+)?\]"
+_VALUE = rf"(?:{_BARE}|{_QUOTED}|{_WORDS})\n"
+_KEY = r"[a-z_]{1,64}+:"
+_LISTS = "|".join(
+    rf"(?:{indent}- (?:{_KEY} {_VALUE}(?:{indent}  {_KEY} {_VALUE})*+|{_VALUE}))++" for indent in ("", "  ")
+)
+_PLAIN_FRONTMATTER = re.compile(rf"(?:(?!id:\n|slug:\n){_KEY}(?: {_VALUE}|\n(?:{_LISTS})?))++")
+_NAMING_LINE = re.compile(r"\n( *+-? *+)(id|slug|target): (.*)")
+_PLAIN_NAME = re.compile(r"""(['"]?)(?!null\b)([a-z0-9][a-z0-9@_.-]*+)\1""", re.IGNORECASE | re.ASCII)
+
+
+def skim(raw: bytes) -> set[str] | None:
+    """The keys of its id, its slug and its links' targets. Unless this is None, the file is an artifact."""
+    try:
+        text = Text(raw.decode())
+    except UnicodeDecodeError:
+        return None
+    located = locate_frontmatter(text)
+    if len(raw) > limits.FILE_BYTES or isinstance(located, Problem):
+        return None
+    (start, end), body_start = located
+    if not _PLAIN_FRONTMATTER.fullmatch(text.value, start, end):
+        return None
+    keys, has_id = set(), False
+    for indent, field, written in _NAMING_LINE.findall(text.value, start - 1, end):
+        name = _PLAIN_NAME.fullmatch(written)
+        if name is None:
+            return None
+        keys.add(name_key(name[2]))
+        has_id |= (indent, field) == ("", "id")
+    if slug := slug_in_second_block(text, body_start):
+        keys.add(name_key(slug))
+    return keys if has_id else None

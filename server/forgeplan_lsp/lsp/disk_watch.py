@@ -1,0 +1,68 @@
+"""Hears from the system of changes in a large workspace, where looking at every file takes too long."""
+
+import asyncio
+import logging
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+log = logging.getLogger(__name__)
+
+_STEP_MS = 20  # a change is reported after one step of quiet
+_LONGEST_DELAY_MS = 200
+
+
+class DiskWatch:
+    def __init__(self, root: Path, on_change: Callable[[list[str]], None]) -> None:
+        """`on_change` is called on the event loop, with paths from the root."""
+        self._root, self._on_change = root, on_change
+        self._folder = _inode(root)
+        self._stop, self._listening = threading.Event(), threading.Event()
+        loop = asyncio.get_running_loop()
+        threading.Thread(target=self._listen, args=[loop], daemon=True).start()
+
+    @property
+    def is_listening(self) -> bool:
+        return self._listening.is_set() and not self.has_lost_its_folder
+
+    @property
+    def has_lost_its_folder(self) -> bool:
+        """The system watches a folder, and not whatever comes to have its name."""
+        return _inode(self._root) != self._folder
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
+        try:
+            from watchfiles import watch  # slow to import
+
+            real = self._root.resolve()
+            batches = watch(
+                real,
+                watch_filter=None,
+                step=_STEP_MS,
+                debounce=_LONGEST_DELAY_MS,
+                stop_event=self._stop,
+                rust_timeout=1000,
+                yield_on_timeout=True,
+            )
+            for changes in batches:
+                paths = {Path(os.path.relpath(file, real)).as_posix() for _, file in changes}
+                if not self._listening.is_set():
+                    paths.add(".")  # for whatever happened before the watch began
+                    self._listening.set()
+                if paths:
+                    loop.call_soon_threadsafe(self._on_change, sorted(paths))
+        except (OSError, RuntimeError) as error:
+            log.info("Polling %s, which cannot be watched: %s", self._root, error)
+        finally:
+            self._listening.clear()
+
+
+def _inode(folder: Path) -> int | None:
+    try:
+        return folder.stat().st_ino
+    except OSError:
+        return None
