@@ -31,7 +31,8 @@ def windows(prefix):
         "LANG": "C.UTF-8",
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=",  # no .NET, browser or debugger
+        # No .NET, browser or debugger. Without the manager of drives, a look at a file is three times as fast.
+        "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,mountmgr.sys=",
     }
 
     def run(*command, cwd=REPO):
