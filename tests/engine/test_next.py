@@ -52,7 +52,7 @@ def test_every_live_artifact_of_a_large_workspace_gets_what_was_promised(tmp_pat
     weak = [it for it in workspace.artifacts() if not it.retired and judge(workspace, it).bucket != "EXPLOIT"]
     reached = 0
     for subject in weak:
-        result = next_steps.for_artifact(workspace, subject)
+        result = finish(next_steps.for_artifact(workspace, subject))
         assert result["steps"] or result["obstacle"]
         if not result["steps"]:
             continue
@@ -134,7 +134,7 @@ def test_it_says_when_no_evidence_would_do():
         "RFC-001", "based_on ADR-001"
     )
     workspace = in_memory(files | artifact("ADR-001") | pack("EVID-001", "PRD-001", "RFC-001", "ADR-001"))
-    result = next_steps.for_artifact(workspace, find(workspace, "PRD-001"))
+    result = finish(next_steps.for_artifact(workspace, find(workspace, "PRD-001")))
     assert (result["reaches_exploit"], result["steps"]) == (False, [])
     assert "r_eff (0.80) < exploit_reff (0.66) + 0.20 for critical" in result["obstacle"]
 

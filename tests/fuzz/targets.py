@@ -12,6 +12,7 @@ from forgeplan_lsp.editor.hover import hover
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.settings import Settings
 from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.rules.conditions import parse_expression
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.phase_state import StateError, advanced, read_state
@@ -81,12 +82,12 @@ def _edit(path, raw):
         assert all(0 <= start <= end <= size for start, end in spans), problem
     list(LightBulb(workspace, file, Span(0, size), found).actions())
     for offset in (min(5, size), size // 2, size):
-        hover(workspace, file, offset, Markup(True, lambda *_: "file:///"), Settings())
+        finish(hover(workspace, file, offset, Markup(True, lambda *_: "file:///"), Settings()))
         completions(workspace, file, offset)
     if not workspace.config_error:
         subject = file if isinstance(file, Artifact) else workspace.graph["prds/PRD-002.md"]
         json.dumps(verdicts.check(workspace, subject), allow_nan=False)
-        next_steps.for_artifact(workspace, subject)
+        finish(next_steps.for_artifact(workspace, subject))
     return workspace, found
 
 

@@ -31,7 +31,7 @@ def windows(prefix):
         "LANG": "C.UTF-8",
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
-        # No .NET, browser or debugger. Without the manager of drives, a look at a file is three times as fast.
+        # No .NET, browser or debugger, and no manager of drives, which slows every look at a file.
         "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,mountmgr.sys=",
     }
 

@@ -1,5 +1,12 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forgeplan_lsp.advice.forecast import JUST_AFTER, forecast
+from forgeplan_lsp.engine.pausable import finish
+from forgeplan_lsp.engine.rules.verdict import judge
+from forgeplan_lsp.engine.vocabulary import PRESETS
 from tests.histories import branched, commit, git
-from tests.workspaces import artifact, cli, pack, write
+from tests.workspaces import artifact, cli, in_memory, pack, write
 
 
 def test_history_follows_commits_merges_renames_and_expiry(tmp_path):
@@ -52,3 +59,21 @@ def test_forecast_gives_each_day_with_what_falls(tmp_path):
         cli(tmp_path, "forecast", "--days", "8", "--as-of", "2026-06-01").out
         == "Nothing expires in that time.\n"
     )
+
+
+@given(st.data())
+def test_the_hovers_forecast_is_the_first_expiry_that_changes_the_bucket(data):
+    days = st.integers(1, 9).map(lambda day: {"valid_until": f"2026-07-0{day}"}) | st.just({})
+    files = {}
+    for number in range(1, 5):
+        targets = data.draw(st.sets(st.integers(1, 4), max_size=2))
+        files |= artifact(f"PRD-{number}", *(f"refines PRD-{it}" for it in targets), **data.draw(days))
+        verdict = data.draw(st.sampled_from(["supports", "weakens", "refutes"]))
+        files |= pack(f"EVID-{number}", f"PRD-{number}", verdict=verdict, **data.draw(days))
+    workspace = in_memory(files, preset=data.draw(st.sampled_from(list(PRESETS))))
+    subject = workspace.graph["prds/PRD-1.md"]
+    today = judge(workspace, subject)
+    moments = sorted({it.valid_until for it in workspace.expiring()})
+    changing = (it for it in moments if judge(workspace.at(it + JUST_AFTER), subject).bucket != today.bucket)
+    found = finish(forecast(workspace, today))
+    assert (found and found.moment) == next(changing, None)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.advice.moves import Move, standing
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.verdict import Verdict, judge
+from forgeplan_lsp.engine.rules.verdict import Verdict, bucket_at, judging
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -28,10 +28,10 @@ class Event(NamedTuple):
     moves: list[Move]
 
 
-def forecast(workspace: Workspace, verdict: Verdict) -> Forecast | None:
-    """The first coming expiry that changes the bucket."""
+def forecast(workspace: Workspace, verdict: Verdict) -> Job[Forecast | None]:
+    """The first coming expiry that changes the bucket. The workspace must hold still."""
     artifact = verdict.artifact
-    if _is_past_harm(workspace, verdict):
+    if verdict.trust.r_eff == 0 or _is_past_harm(workspace, verdict):
         near = (artifact.path, verdict.trust.limit.evidence, *workspace.scorer.own(artifact.path).evidence)
         expiries = _by_moment(workspace.graph[path] for path in dict.fromkeys(near) if path)
     else:
@@ -40,7 +40,10 @@ def forecast(workspace: Workspace, verdict: Verdict) -> Forecast | None:
     trial = workspace.fork() if moments else workspace
     for moment in moments:
         trial.set_time(moment + JUST_AFTER)
-        later = judge(trial, artifact)
+        yield
+        if _is_past_harm(trial, verdict):
+            continue
+        later = yield from judging(trial, artifact)
         if later.bucket != verdict.bucket:
             return Forecast(expiries[moment][0], moment, later.bucket, later.trust.r_eff)
     return None
@@ -82,10 +85,11 @@ def expiries_bearing_on(workspace: Workspace, artifact: Artifact) -> dict[dateti
 
 
 def _is_past_harm(workspace: Workspace, verdict: Verdict) -> bool:
-    """A distant expiry can only lower R_eff to the score of expired evidence, or below."""
-    if verdict.trust.r_eff > workspace.config.fpf.decay.expired_score:
+    """Expiries keep a low R_eff between 0 and the score of expired evidence, where its bucket stays."""
+    expired = workspace.config.fpf.decay.expired_score
+    if verdict.trust.r_eff > expired:
         return False
-    return verdict.trust.r_eff == 0 or judge(workspace, verdict.artifact, r_eff=0).bucket == verdict.bucket
+    return all(bucket_at(workspace, verdict.artifact, r_eff) == verdict.bucket for r_eff in (0, expired))
 
 
 def _by_moment(artifacts: Iterable[Artifact]) -> dict[datetime, list[Artifact]]:

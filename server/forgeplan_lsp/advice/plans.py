@@ -17,7 +17,7 @@ from forgeplan_lsp.advice.steps import (
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.verdict import Verdict, judge
+from forgeplan_lsp.engine.rules.verdict import Verdict, judge, judging
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.text import exact
@@ -58,13 +58,14 @@ class _Hopeful:
     cures: list[tuple[Artifact, Bucket | None]] = field(default_factory=list)  # each with today's bucket
 
 
-def plan(workspace: Workspace, start: Verdict) -> Plan:
+def plan(workspace: Workspace, start: Verdict) -> Job[Plan]:
+    """The workspace must hold still."""
     if start.bucket == "EXPLOIT":
         return Plan([], None)
     beyond_mending: set[str] = set()
     while True:
         trial = workspace.fork()
-        stages, last = _climb(trial, start.artifact.path, beyond_mending)
+        stages, last = yield from _climb(trial, start.artifact.path, beyond_mending)
         wasted = _mended_then_superseded(stages) - beyond_mending
         if not wasted:
             break
@@ -145,7 +146,7 @@ def _mended_then_superseded(stages: list[Stage]) -> set[str]:
     return targets("refresh", "complete-evidence") & targets("supersede-evidence")
 
 
-def _climb(trial: Workspace, path: str, beyond_mending: set[str]) -> tuple[list[Stage], Verdict]:
+def _climb(trial: Workspace, path: str, beyond_mending: set[str]) -> Job[tuple[list[Stage], Verdict]]:
     stages: list[Stage] = []
     verdict = judge(trial, trial.graph[path])
     while verdict.bucket != "EXPLOIT" and len(stages) < limits.PLAN_STEPS:
@@ -156,7 +157,7 @@ def _climb(trial: Workspace, path: str, beyond_mending: set[str]) -> tuple[list[
             step = superseding(trial, step.target)
         if not trial.make(_change_of(step)):
             break
-        verdict = judge(trial, trial.graph[path])
+        verdict = yield from judging(trial, trial.graph[path])
         stages.append(Stage(step, verdict.trust.r_eff, verdict.bucket))
     return stages, verdict
 

@@ -11,7 +11,7 @@ from forgeplan_lsp.advice.explanations import (
     own_result,
     result_span,
 )
-from forgeplan_lsp.advice.forecast import forecast
+from forgeplan_lsp.advice.forecast import Forecast, forecast
 from forgeplan_lsp.advice.plans import plan
 from forgeplan_lsp.diagnostics.verdicts import VerdictSettings, verdict_problems
 from forgeplan_lsp.editor.config_context import config_help
@@ -19,6 +19,7 @@ from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import is_header, mention_at, rule_place
 from forgeplan_lsp.editor.near_misses import near_misses
 from forgeplan_lsp.editor.offers import taking
+from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.rules.policies import breaches
 from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, shown_verdict
@@ -34,7 +35,7 @@ _MOST = 8
 
 def hover(
     workspace: Workspace, file: File, offset: int, markup: Markup, settings: VerdictSettings
-) -> tuple[str, Span] | None:
+) -> Job[tuple[str, Span] | None]:
     if file.path == CONFIG_PATH:
         found = config_help(workspace.config, file.text, offset)
         if found is None:
@@ -45,7 +46,7 @@ def hover(
         on_link = mention and any(link.span.holds(offset) for link in file.links)
         if not on_link:
             said_above = _verdict_diagnostic(workspace, file, offset, settings)
-            return _full(workspace, file, markup, said_above), file.text.line_span(offset)
+            return (yield from _full(workspace, file, markup, said_above)), file.text.line_span(offset)
     if mention is None:
         return None
     return in_brief(workspace, mention.targets, markup), mention.span
@@ -77,12 +78,15 @@ def _brief(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
     )
 
 
-def _full(workspace: Workspace, artifact: Artifact, markup: Markup, said_above: str) -> str:
+def _full(live: Workspace, artifact: Artifact, markup: Markup, said_above: str) -> Job[str]:
     """The first paragraph is all that VS Code has room for under a diagnostic, so it sums up the rest."""
-    verdict = shown_verdict(workspace, artifact)
-    headline = _headline(workspace, artifact, verdict, markup)
+    verdict = shown_verdict(live, artifact)
+    headline = _headline(live, artifact, verdict, markup)
     if verdict is None:
         return headline
+    workspace = live.fork()  # the live one may change during a pause
+    next_step, step_detail = yield from _next_step(workspace, verdict, markup)
+    coming = yield from forecast(workspace, verdict)
 
     def rule_link(rule: Rule) -> str:
         return markup.link(rule.name, *rule_place(workspace, rule))
@@ -98,7 +102,6 @@ def _full(workspace: Workspace, artifact: Artifact, markup: Markup, said_above: 
         headline += f" · {rule_link(verdict.winner)} wins"
         matched[0] += f" {markup.bold('wins')}"
     message = _message(workspace, verdict)
-    next_step, step_detail = _next_step(workspace, verdict, markup)
     misses = (
         f"{markup.bold(f'Misses {it.rule.action}:')} {rule_link(it.rule)}, as {reason(it)}"
         for it in near_misses(verdict)
@@ -110,7 +113,7 @@ def _full(workspace: Workspace, artifact: Artifact, markup: Markup, said_above: 
         markup.section(
             "Unmatched rules", (f"{rule_line(it.rule)}: {reason(it)}" for it in verdict.unmatched)
         ),
-        markup.section("Why this score", _why(workspace, verdict, markup)),
+        markup.section("Why this score", _why(workspace, verdict, coming, markup)),
         step_detail,
     )
 
@@ -139,11 +142,11 @@ def _named(artifact: Artifact, markup: Markup, width: int = 48, span: Span | Non
     return f"{link} {markup.text(clip(artifact.title, width))}".rstrip()
 
 
-def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> tuple[str, str]:
+def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> Job[tuple[str, str]]:
     """A line for the summary, and a paragraph of detail."""
     if not verdict.artifact.owes_evidence:
         return markup.text(f"A {verdict.artifact.kind} owes no evidence."), ""
-    stages, obstacle = plan(workspace, verdict)
+    stages, obstacle = yield from plan(workspace, verdict)
     if not stages:
         return markup.text(obstacle or ""), ""
     step, last = stages[0].step, stages[-1]
@@ -163,14 +166,14 @@ def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> tuple[
     )
 
 
-def _why(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[str]:
+def _why(workspace: Workspace, verdict: Verdict, coming: Forecast | None, markup: Markup) -> Iterator[str]:
     yield from _chain(workspace, verdict.trust, markup)
     omitted = omissions(workspace, verdict.artifact)
     for other, _, why in omitted[:_MOST]:
         yield f"Left out: {_named(other, markup)} ({why})"
     if omitted[_MOST:]:
         yield f"Left out: {len(omitted) - _MOST} more"
-    if coming := forecast(workspace, verdict):
+    if coming:
         name = markup.link(coming.pack.id, coming.pack, coming.pack.id_span)
         bucket = coming.bucket or "unmatched"
         yield f"After {coming.moment:%Y-%m-%d}, when {name} expires, this becomes {bucket}"

@@ -8,9 +8,10 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.explanations import describe_pack, lead, limit_sentence, omissions
-from forgeplan_lsp.advice.forecast import forecast
+from forgeplan_lsp.advice.forecast import Forecast, forecast
 from forgeplan_lsp.editor.overview import Row, row
-from forgeplan_lsp.engine.rules.verdict import Verdict, judge
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.phase_state import PhaseEntry
@@ -67,8 +68,11 @@ class TrustMap(TypedDict):
     coming: ComingExpiry | None
 
 
-def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], str]) -> TrustMap:
-    verdict, drawing = judge(workspace, subject), _Drawing(workspace, subject, uri_of)
+def trust_map(live: Workspace, subject: Artifact, uri_of: Callable[[str], str]) -> Job[TrustMap]:
+    verdict = judge(live, subject)
+    workspace = live.fork()  # the live one may change during a pause
+    coming = None if subject.retired else (yield from forecast(workspace, verdict))
+    drawing = _Drawing(workspace, subject, uri_of)
     drawing.add_limiting_path(verdict.trust)  # first, so that its marks are the ones kept
     drawing.add_neighbours()
     return {
@@ -82,14 +86,11 @@ def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], s
         "broken_links": list(islice(_broken_links(workspace, subject), _NEIGHBOURS_SHOWN)),
         "phases": list(PHASES),
         "history": list(workspace.state(subject).history),
-        "coming": None if subject.retired else _coming(workspace, verdict),
+        "coming": _described(coming) if coming else None,
     }
 
 
-def _coming(workspace: Workspace, verdict: Verdict) -> ComingExpiry | None:
-    found = forecast(workspace, verdict)
-    if found is None:
-        return None
+def _described(found: Forecast) -> ComingExpiry:
     return {
         "date": f"{found.moment:%Y-%m-%d}",
         "expires": found.pack.id,

@@ -64,7 +64,9 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             view.command_url if client.has_picker else None,
         )
         workspace, offset = view.served.project.workspace, view.offset(params.position)
-        found = hover.hover(workspace, view.file, offset, markup, client.settings)
+        found = await session.scheduler.answer(
+            hover.hover(workspace, view.file, offset, markup, client.settings)
+        )
         return types.Hover(types.MarkupContent(kind, found[0]), view.range(found[1])) if found else None
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=_ACTION_KINDS))
@@ -200,4 +202,4 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
             require_rules(workspace)
         except Refusal as refusal:
             return refusal.as_json()
-        return trust_map(workspace, workspace.graph[path], served.uri)
+        return await session.scheduler.answer(trust_map(workspace, workspace.graph[path], served.uri))

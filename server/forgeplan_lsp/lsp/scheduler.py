@@ -24,6 +24,17 @@ class Scheduler:
     def note_input(self) -> None:
         self._busy_until = perf_counter() + _BUSY_FOR
 
+    async def answer(self, job: Job[Result]) -> Result:
+        """For a request that is mostly quick: it gives way only once it has proved not to be."""
+        deadline = perf_counter() + _BUSY_FOR
+        try:
+            while perf_counter() < deadline:
+                next(job)
+        except StopIteration as done:
+            result: Result = done.value
+            return result
+        return await self.run(job)
+
     async def run(self, job: Job[Result]) -> Result:
         try:
             while True:

@@ -64,13 +64,14 @@ class WorkspacePlan(TypedDict):
     _next_action: str
 
 
-def for_artifact(workspace: Workspace, artifact: Artifact) -> ArtifactPlan:
-    require_rules(workspace)
+def for_artifact(live: Workspace, artifact: Artifact) -> Job[ArtifactPlan]:
+    require_rules(live)
+    workspace = live.fork()  # the live one may change during a pause
     verdict = judge(workspace, artifact)
     if artifact.retired:
         stages, obstacle = Plan([], f"{lead(workspace, artifact)} It has no verdict to lift.")
     else:
-        stages, obstacle = plan(workspace, verdict)
+        stages, obstacle = yield from plan(workspace, verdict)
     return {
         "artifact_id": artifact.id,
         "summary": lead(workspace, artifact),
@@ -100,7 +101,7 @@ def for_workspace(workspace: Workspace) -> Job[WorkspacePlan]:
 def _next(project: Project, wanted: NextParameters) -> Job[ArtifactPlan | WorkspacePlan]:
     if wanted.id is None:
         return (yield from for_workspace(project.workspace))
-    return for_artifact(project.workspace, find(project.workspace, wanted.id))
+    return (yield from for_artifact(project.workspace, find(project.workspace, wanted.id)))
 
 
 def _arrival(workspace: Workspace, artifact: Artifact) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.conditions import Trace, evaluate, reason
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, fields_shown
@@ -45,15 +46,32 @@ class Verdict:
 
 def judge(workspace: Workspace, artifact: Artifact, **assumed: float) -> Verdict:
     """Meaningful only while the workspace has no `config_error`."""
-    config = workspace.config
-    facts = ArtifactFacts({**assumed, "depth": artifact.depth}, config.fpf)
-    facts.read(workspace, artifact, config.fields_in_use)
-    outcomes = [Outcome(rule, evaluate(rule.condition, facts)) for rule in config.rules]
+    facts = _facts(workspace, artifact, assumed)
+    outcomes = [Outcome(rule, evaluate(rule.condition, facts)) for rule in workspace.config.rules]
     matched = [outcome for outcome in outcomes if outcome.trace.holds]
     unmatched = [outcome for outcome in outcomes if not outcome.trace.holds]
     if matched:
         facts.read(workspace, artifact, fields_shown(matched[0].rule.message))
     return Verdict(artifact, workspace.scorer.trust(artifact.path), facts, matched, unmatched)
+
+
+def judging(workspace: Workspace, artifact: Artifact) -> Job[Verdict]:
+    """For a workspace that holds still, and in which much may have to be scored first."""
+    yield from workspace.scorer.scoring(artifact.path)
+    return judge(workspace, artifact)
+
+
+def bucket_at(workspace: Workspace, artifact: Artifact, r_eff: float) -> Bucket | None:
+    """With that score, which spares working out the real one."""
+    facts = _facts(workspace, artifact, {"r_eff": r_eff})
+    winning = (rule for rule in workspace.config.rules if evaluate(rule.condition, facts).holds)
+    return next((rule.action for rule in winning), None)
+
+
+def _facts(workspace: Workspace, artifact: Artifact, assumed: dict[str, float]) -> ArtifactFacts:
+    facts = ArtifactFacts({**assumed, "depth": artifact.depth}, workspace.config.fpf)
+    facts.read(workspace, artifact, workspace.config.fields_in_use)
+    return facts
 
 
 def shown_verdict(workspace: Workspace, artifact: Artifact) -> Verdict | None:

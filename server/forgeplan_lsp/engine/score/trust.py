@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from forgeplan_lsp.engine.pausable import Job, finish
 from forgeplan_lsp.engine.score.graph import Edge, Graph
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS
@@ -101,9 +102,14 @@ class Scorer:
             if own.limit.score == 0 or not own.dependencies:
                 self._trust[path] = Trust(own.limit.score, own.limit)
             else:
-                self._find_groups(path)
+                finish(self._find_groups(path))
                 self._trust[path] = self._walk(path)
         return self._trust[path]
+
+    def scoring(self, path: str) -> Job[None]:
+        """The long part of `trust`, with pauses. The graph must hold still during them."""
+        if self.own(path).limit.score > 0:
+            yield from self._find_groups(path)
 
     def own(self, path: str) -> Own:
         if path not in self._own:
@@ -114,7 +120,7 @@ class Scorer:
         """The shortest way from an artifact back to itself. Only the first member of a cycle has one."""
         if not self.own(path).dependencies:
             return []
-        self._find_groups(path)
+        finish(self._find_groups(path))
         group = self._groups[path]
         arrivals: dict[str, tuple[str, Step]] = {}
         reached = [path] if group.first == path else []
@@ -167,13 +173,14 @@ class Scorer:
     def _bit(self, path: str) -> int:
         return 1 << self._positions.setdefault(path, len(self._positions))
 
-    def _find_groups(self, root: str) -> None:
+    def _find_groups(self, root: str) -> Job[None]:
         """Tarjan's algorithm, with its own stack. Groups close dependencies first."""
         if root in self._groups:
             return
         order, low, unplaced = {root: 0}, {root: 0}, [root]
         stack = [(root, iter(self.own(root).dependencies))]
         while stack:
+            yield
             path, pending = stack[-1]
             for target, _, _ in pending:
                 self._dependents.setdefault(target, set()).add(path)
