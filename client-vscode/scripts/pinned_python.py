@@ -8,7 +8,7 @@ from pathlib import Path
 
 import rattler
 from rattler.package_streaming import download_and_extract
-from targets import CLIENT, DOWNLOADS, PYTHON, TARGETS, Target
+from targets import CLIENT, DOWNLOADING, DOWNLOADS, PYTHON, TARGETS, Target
 
 LOCK = CLIENT / "python-lock.json"
 _CHANNEL = rattler.Channel("conda-forge")
@@ -34,7 +34,8 @@ _OLDEST_SYSTEMS = {
 def installation(target: Target, folder: Path) -> Path:
     """Unpacks the whole of each package into `folder`, with their licences under `licences`."""
     for file, checksum in json.loads(LOCK.read_text(encoding="utf-8"))[target.name].items():
-        package = _downloaded(file, checksum)
+        with DOWNLOADING:
+            package = _downloaded(file, checksum)
         shutil.copytree(package, folder, ignore=shutil.ignore_patterns("info", "share"), dirs_exist_ok=True)
         shutil.copytree(package / "info" / "licenses", folder / "licences" / Path(file).stem)
     return folder

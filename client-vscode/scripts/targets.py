@@ -4,11 +4,13 @@ import platform
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
 from packaging.tags import mac_platforms
 
 CLIENT = Path(__file__).resolve().parent.parent
 REPO = CLIENT.parent
 DOWNLOADS = REPO / ".cache" / "downloads"
+DOWNLOADING = FileLock(DOWNLOADS.with_suffix(".lock"))  # two builds may run at once
 PYTHON = "3.13"
 
 

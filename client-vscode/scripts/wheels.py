@@ -11,7 +11,7 @@ from packaging.metadata import parse_email
 from packaging.requirements import Requirement
 from packaging.tags import compatible_tags, cpython_tags
 from packaging.utils import canonicalize_name, parse_wheel_filename
-from targets import DOWNLOADS, PYTHON, REPO, Target
+from targets import DOWNLOADING, DOWNLOADS, PYTHON, REPO, Target
 
 _CONSTRAINTS = REPO / "server" / "constraints.txt"
 # Of pywin32's 20 MB, the MCP library imports only this.
@@ -40,7 +40,8 @@ def wheels_for(wanted: Iterable[Requirement], target: Target) -> set[Path]:
         seen |= wave
         if unpinned := sorted({name for name, _ in wave} - pins.keys()):
             raise SystemExit(f"{target.name} needs {', '.join(unpinned)}: pin that in {_CONSTRAINTS}.")
-        found = _fetch({name: pins[name] for name, _ in wave}, target)
+        with DOWNLOADING:
+            found = _fetch({name: pins[name] for name, _ in wave}, target)
         needed.update(found.values())
         wanted = [each for name, extras in wave for each in requirements(found[name], environment, {*extras})]
     return needed
