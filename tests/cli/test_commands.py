@@ -1,11 +1,11 @@
 import os
-import pty
 import subprocess
 
 import pytest
 
 from forgeplan_lsp import __version__
 from tests.editor_client import COMMAND
+from tests.support import posix_only
 from tests.workspaces import artifact, cli, write
 
 
@@ -75,11 +75,12 @@ def test_version():
     assert subprocess.check_output([*COMMAND, "--version"], text=True) == f"forgeplan-lsp {__version__}\n"
 
 
+@posix_only
 def test_colour_only_on_a_terminal_and_never_from_a_title(tmp_path):
     write(tmp_path, artifact("PROB-001", title='"\\e[2J\\e]0;x\\a[red]"'))
     command, environment = [*COMMAND, "fpf", "check", "--all"], {"TERM": "xterm", "COLUMNS": "200"}
     assert b"\x1b" not in subprocess.check_output(command, cwd=tmp_path, env=environment)
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     subprocess.run(command, cwd=tmp_path, env=environment, stdout=theirs, stderr=theirs, check=True)
     shown = b""
     while b"1 artifact" not in shown:

@@ -7,6 +7,7 @@ import pytest
 from sarif_pydantic import Sarif
 
 from tests.editor_client import Editor
+from tests.support import WINDOWS
 from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
 
 SEVERITIES = (None, "error", "warning", "information", "hint")
@@ -111,7 +112,7 @@ def test_fixing_a_large_workspace_moves_no_score_and_is_done_in_one_run(tmp_path
     assert (snapshot(tmp_path), scores()) == (tidied, before)
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can take a file over")
+@pytest.mark.skipif(WINDOWS or os.geteuid() != 0, reason="only root can take a file over")
 def test_what_root_writes_stays_the_users(tmp_path):
     write(tmp_path, pack("EVID-001", body="- Verdict: weakens"))
     for path in tmp_path.rglob("*"):

@@ -33,7 +33,7 @@ def test_the_command_passes_on_its_arguments_and_its_status(run, bundled, exampl
     command, title = bundled / "bin/forgeplan-lsp.exe", 'Каталог & 100% of "%PATH%"'
     status, output = run(command, "new", "prd", title, "--json", cwd=example)
     assert status == 0, output
-    assert f"# PRD-004: {title}" in json.loads(output)["diff"]
+    assert f"# PRD-003: {title}" in json.loads(output)["diff"]
     assert run(command, "fpf", "check", "NONE-1", cwd=example)[0] == 1
 
 

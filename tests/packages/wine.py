@@ -18,7 +18,9 @@ def add_test_libraries(site_packages, folder):
     """After the package's own, so that it is those that are tested."""
     for wheel in wheels_for(list(map(Requirement, _TEST_LIBRARIES)), TARGETS["win32-x64"]):
         unpack(wheel, folder)
-    (site_packages / "tests.pth").write_text(os.path.relpath(folder, site_packages))
+    # Wine 8 aborts in CopyFile2, which only the tests use. Without it, shutil copies as elsewhere.
+    plain_copying = "import _winapi; del _winapi.CopyFile2"
+    (site_packages / "tests.pth").write_text(f"{os.path.relpath(folder, site_packages)}\n{plain_copying}\n")
 
 
 @contextmanager

@@ -105,7 +105,6 @@ def test_a_rename_saves_all_but_unsaved_text_and_leaves_other_markdown_alone(win
 
     (project / "guide.md").write_text("# Start\n\nSee [the top](#start).\n")
     window.open_path(project / "guide.md")
-    window.page.mouse.move(0, 0)  # or a tooltip of the tab would cover the first line
     window.wait_for_late_starters()
     window.rename_at("# Start", "Begin")
     expect(window.line("(#begin)")).to_be_visible()

@@ -19,7 +19,7 @@ def test_a_source_file_leads_to_its_decisions(editor, tmp_path):
         item = window.page.locator('[id="forgeplan-lsp.forgeplan-lsp.decisions"]')
         window.open("look.css")
         expect(item).to_have_text("1 decision")
-        window.click_line("color: red")
+        window.click_line("color:")
         window.page.keyboard.press("End")
         for _ in range(6):
             window.page.keyboard.press("ArrowLeft")

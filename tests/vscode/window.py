@@ -1,9 +1,11 @@
 """What a user does in a VS Code window. Each step waits for its own effect."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from playwright.sync_api import FrameLocator, Locator, Page, expect
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
 
 class Window:
@@ -23,13 +25,24 @@ class Window:
         )
 
     def run(self, command: str) -> None:
-        self.page.keyboard.press("F1")
-        self.quick_input.fill(f">{command}")
-        self.choose(command)
+        self._go_to(f">{command}", command)
+
+    def _go_to(self, query: str, label: str) -> None:
+        for _ in range(4):  # on a busy machine the box can drop what is typed as it opens
+            self.page.keyboard.press("F1")
+            self.quick_input.fill(query)
+            with suppress(PlaywrightTimeoutError):
+                self._choice(label).wait_for(timeout=10_000)
+                break
+        self.choose(label)
+        self.page.mouse.move(0, 0)  # or the tooltip of a tab would cover the first line
 
     def choose(self, label: str) -> None:
+        self._choice(label).click()
+
+    def _choice(self, label: str) -> Locator:
         labels = self.choices.locator(".label-name")
-        labels.filter(has_text=re.compile(rf"^\s*{re.escape(label)}")).first.click()
+        return labels.filter(has_text=re.compile(rf"^\s*{re.escape(label)}")).first
 
     def answer(self, placeholder: str, text: str) -> None:
         expect(self.quick_input).to_have_attribute("placeholder", placeholder)
@@ -66,18 +79,14 @@ class Window:
 
     def open(self, name: str) -> None:
         """Opens the file whose name starts with `name`."""
-        self.page.keyboard.press("F1")
-        self.quick_input.fill(name)
-        self.choose(name)
+        self._go_to(name, name)
         expect(self.active_tab).to_contain_text(name)
         expect(self.editor).to_have_attribute("data-uri", re.compile(re.escape(name)))
         expect(self.editor).to_have_class(re.compile(r"\bfocused\b"))
 
     def open_path(self, file: Path) -> None:
         """Opens a file by this very path, where a symlink gives it a second one."""
-        self.page.keyboard.press("F1")
-        self.quick_input.fill(str(file))
-        self.choose(file.name)
+        self._go_to(str(file), file.name)
         expect(self.editor).to_have_attribute("data-uri", re.compile(re.escape(str(file))))
 
     def keep_tab(self) -> None:
