@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -10,6 +11,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from urllib.request import url2pathname
 
 COMMAND = [sys.executable, "-m", "forgeplan_lsp"]
 # A server whose own looks at the disk cannot make up for a mishandled event.
@@ -36,6 +38,15 @@ def _with_code_actions(capabilities):
     literals = {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}
     capabilities = capabilities or {}
     return capabilities | {"textDocument": literals | capabilities.get("textDocument", {})}
+
+
+def uri_of(path):
+    """With a small drive letter, as VS Code has it."""
+    return re.sub(r"^file:///[A-Z]:", lambda drive: drive[0].lower(), path.as_uri())
+
+
+def path_of(uri):
+    return Path(url2pathname(uri.removeprefix("file://")))
 
 
 def _reading(pipe, take):
@@ -74,8 +85,8 @@ class Editor:
         self.initialized = self.request(
             "initialize",
             processId=None,
-            rootUri=self.folder.as_uri(),
-            workspaceFolders=[{"uri": self.folder.as_uri(), "name": self.folder.name}],
+            rootUri=uri_of(self.folder),
+            workspaceFolders=[{"uri": uri_of(self.folder), "name": self.folder.name}],
             capabilities=_with_code_actions(capabilities) if capabilities is not BARE else {},
             initializationOptions=options,
         )
@@ -107,7 +118,7 @@ class Editor:
         return [message.get("params") for message in self.received if message["method"] == method]
 
     def uri(self, path):
-        return (self.folder / ".forgeplan" / path).as_uri()
+        return uri_of(self.folder / ".forgeplan" / path)
 
     def open(self, path, text=None):
         text = (self.folder / ".forgeplan" / path).read_bytes().decode() if text is None else text

@@ -12,6 +12,9 @@ CORPUS = REPO.parent / "shared" / "corpus"
 
 WINDOWS = sys.platform == "win32"
 posix_only = pytest.mark.skipif(WINDOWS, reason="it needs something that Windows lacks")
+needs_symlinks = pytest.mark.skipif(
+    WINDOWS, reason="Wine makes no symlinks, and Windows only with a privilege"
+)
 
 
 def require_tool(name):

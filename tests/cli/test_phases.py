@@ -7,6 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from forgeplan_lsp.engine.syntax.phase_state import advanced, opening_state, read_state
+from tests.support import needs_symlinks
 from tests.workspaces import NOW, artifact, cli, in_memory, snapshot, write
 
 STATE = "state/PRD-001.yaml"
@@ -150,6 +151,7 @@ def test_refusals_change_nothing(tmp_path, files, cause):
 
 
 @pytest.mark.parametrize("path", [STATE, "state", ".lock"])
+@needs_symlinks
 def test_symlinks_are_refused(tmp_path, path):
     link = write(tmp_path, artifact("PRD-001") | {STATE: VERSION_1, ".lock": ""}) / ".forgeplan" / path
     link.symlink_to(link.rename(tmp_path / "elsewhere"))
@@ -182,6 +184,7 @@ def test_comments_in_an_empty_history_stay(tmp_path, history):
     assert "# keep\n" in (tmp_path / ".forgeplan" / STATE).read_text()
 
 
+@needs_symlinks
 def test_a_state_folder_that_cannot_be_read_is_not_called_normal(tmp_path):
     (write(tmp_path, artifact("PRD-001")) / ".forgeplan/state").symlink_to("state")
     assert "state folder state cannot be read" in cli(tmp_path, "phase", "show", "PRD-001").err

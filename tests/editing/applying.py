@@ -1,28 +1,24 @@
 """A WorkspaceEdit carried out on disk as an editor would, from the protocol's rules alone."""
 
 import re
-from pathlib import Path
-from urllib.parse import unquote
+
+from tests.editor_client import path_of
 
 _BOM = "\ufeff"
 
 
 def apply_on_disk(edit):
     for uri, edits in edit.get("changes", {}).items():
-        _edit(_path(uri), edits)
+        _edit(path_of(uri), edits)
     for step in edit.get("documentChanges", ()):
         if step.get("kind") == "create":
-            _path(step["uri"]).parent.mkdir(exist_ok=True)
-            _path(step["uri"]).touch(exist_ok=False)
+            path_of(step["uri"]).parent.mkdir(exist_ok=True)
+            path_of(step["uri"]).touch(exist_ok=False)
         elif step.get("kind") == "rename":
-            _path(step["oldUri"]).rename(_path(step["newUri"]))
+            path_of(step["oldUri"]).rename(path_of(step["newUri"]))
         else:
-            _edit(_path(step["textDocument"]["uri"]), step["edits"])
+            _edit(path_of(step["textDocument"]["uri"]), step["edits"])
     return True
-
-
-def _path(uri):
-    return Path(unquote(uri.removeprefix("file://")))
 
 
 def _edit(file, edits):

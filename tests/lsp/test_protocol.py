@@ -5,7 +5,8 @@ import signal
 
 import pytest
 
-from tests.editor_client import NEVER_POLLING, WATCHING, Editor, ErrorReply
+from tests.editor_client import NEVER_POLLING, WATCHING, Editor, ErrorReply, uri_of
+from tests.support import needs_symlinks, posix_only
 from tests.workspaces import artifact, cli, pack, snapshot, write
 
 PROB, EVID = "problems/PROB-001.md", "evidence/EVID-001.md"
@@ -87,6 +88,7 @@ def test_a_file_belongs_to_the_nearest_workspace(editor):
     assert "Several" in editor.command("fpfCheck", id="PROB-001")["error"]
 
 
+@needs_symlinks
 def test_two_spellings_of_one_folder_are_one_workspace(editor, tmp_path):
     (tmp_path / "link").symlink_to(editor.folder)
     editor.open(tmp_path / "link/.forgeplan" / EVID, REFUTING[EVID])
@@ -140,7 +142,7 @@ def test_the_overview_sends_only_what_changes(editor):
 def test_the_trust_map_marks_the_limiting_path(example):
     with Editor(example) as editor:
         [prd] = example.glob(".forgeplan/prds/PRD-001*")
-        found = editor.request("forgeplan/trustMap", uri=prd.as_uri())
+        found = editor.request("forgeplan/trustMap", uri=uri_of(prd))
     ids = {node["uri"]: node["id"] for node in found["nodes"]}
     path = [(ids[edge["from"]], ids[edge["to"]]) for edge in found["edges"] if edge["limiting"]]
     assert path == [("PRD-001", "RFC-001"), ("RFC-001", "EVID-002")]
@@ -194,7 +196,7 @@ def test_malformed_requests_get_an_error(tmp_path):
         editor.process.communicate()
 
 
-@pytest.mark.parametrize("way", ["exit", "closed input", "interrupt"])
+@pytest.mark.parametrize("way", ["exit", "closed input", pytest.param("interrupt", marks=posix_only)])
 def test_the_process_ends(editor, way):
     if way == "exit":
         editor.write({"id": 99, "method": "shutdown"})
@@ -204,5 +206,4 @@ def test_the_process_ends(editor, way):
         editor.process.send_signal(signal.SIGINT)
     else:
         editor.process.stdin.close()
-        editor.process.stdin = None
     assert editor.process.wait(20) == (130 if way == "interrupt" else 0)

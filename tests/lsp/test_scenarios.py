@@ -8,12 +8,10 @@ UPDATE_SCENARIOS=1 writes what the steps show into the files, to be read as a di
 import difflib
 import os
 import re
-from pathlib import Path
-from urllib.parse import unquote
 
 import pytest
 
-from tests.editor_client import Editor
+from tests.editor_client import Editor, path_of
 from tests.support import REPO
 from tests.workspaces import snapshot, write
 
@@ -159,8 +157,8 @@ class Steps:
         return path, {"line": len(lines) - 1, "character": len(lines[-1])}
 
     def _place(self, location):
-        file = Path(unquote(location["uri"].removeprefix("file://")))
-        marked = self._marked.get(str(file).partition("/.forgeplan/")[2])
+        file = path_of(location["uri"])
+        marked = self._marked.get(file.as_posix().partition("/.forgeplan/")[2])
         text = _unmarked(marked) if marked else file.read_text()
         start, end = (_offset(text, location["range"][side]) for side in ("start", "end"))
         line = f":{location['range']['start']['line'] + 1}" if marked else ""

@@ -7,6 +7,7 @@ import pytest
 from filelock import FileLock
 
 from tests.editor_client import BARE, NEVER_POLLING, Editor, ErrorReply
+from tests.support import needs_symlinks
 from tests.workspaces import artifact, cli, pack, snapshot, write
 
 PROB, EVID = "problems/PROB-001.md", "evidence/EVID-001.md"
@@ -95,6 +96,7 @@ def test_workspaces_are_found_at_any_depth(tmp_path):
         assert editor.command("fpfRules")["count"] == 7
 
 
+@needs_symlinks
 @pytest.mark.parametrize("linked", [".forgeplan", ".forgeplan/evidence"])
 def test_a_file_opened_by_its_real_path(tmp_path, linked):
     project = write(tmp_path / "project", FILES)

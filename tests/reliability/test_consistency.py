@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from forgeplan_lsp.engine.rules.verdict import judge
-from tests.editor_client import NEVER_POLLING, Editor
+from tests.editor_client import NEVER_POLLING, Editor, uri_of
 from tests.workspaces import artifact, in_memory, pack, path_of, write
 
 NAMES = ["PROB-001", "PROB-002", "PROB-003", "EVID-001", "EVID-002"]
@@ -46,13 +46,13 @@ paths = pick([*PATHS, "config.yaml"])
 
 def show_folder(editor, folder, event):
     editor.folder = folder
-    change = {"added": [], "removed": [], event: [{"uri": folder.as_uri(), "name": "project"}]}
+    change = {"added": [], "removed": [], event: [{"uri": uri_of(folder), "name": "project"}]}
     editor.notify("workspace/didChangeWorkspaceFolders", event=change)
 
 
 def view(editor):
     editor.settle()
-    prefix = editor.folder.as_uri() + "/"
+    prefix = uri_of(editor.folder) + "/"
     shown = {
         uri: [editor.diagnostics.get(uri) or [], editor.rows.get(uri)]
         for uri in editor.diagnostics | editor.rows
@@ -150,7 +150,7 @@ class Author(RuleBasedStateMachine):
 
     @rule(name=pick(NAMES), to=pick(["code", "done"]))
     def advance(self, name, to):
-        self.editor.command("phaseAdvance", uri=self.folder.as_uri(), id=name, to=to)
+        self.editor.command("phaseAdvance", uri=uri_of(self.folder), id=name, to=to)
 
     @invariant()
     def equals_a_fresh_reading(self):
