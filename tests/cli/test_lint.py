@@ -12,7 +12,7 @@ from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
 
 SEVERITIES = (None, "error", "warning", "information", "hint")
 AWKWARD = "100%0A\n::error::x\r\x1b[2J, [a](b)"
-AWKWARD_PATH = "problems/PROB-001 a,b::c%\n\x1b.md"
+AWKWARD_PATH = "problems/PROB-001 a,b%é.md" if WINDOWS else "problems/PROB-001 a,b::c%\n\x1b.md"
 AWKWARD_FILES = {
     "config.yaml": "fpf:\n  rules:\n  - name: 'a,b::c'\n    action: EXPLORE\n    when: {kind: problem}\n"
     '    message: "100%0A\\n::error::x\\r\\e[2J, [a](b)"\n',
@@ -84,13 +84,14 @@ def test_sarif_loads_in_another_library(tmp_path):
 def test_fix_keeps_every_other_byte(tmp_path):
     untidy = "\ufeff---\r\nid: EVID-001 # x\ntitle: a: b\r\n---\r\n- Verdict: weakens; см. лог\r\nCL: 3\n \t"
     write(tmp_path, {"evidence/EVID-001.md": untidy} | pack("EVID-002", body="verdict:"))
-    (tmp_path / ".forgeplan/evidence/EVID-001.md").chmod(0o640)
-    before = snapshot(tmp_path)
+    file = tmp_path / ".forgeplan/evidence/EVID-001.md"
+    file.chmod(0o640)
+    before, mode = snapshot(tmp_path), file.stat().st_mode
     assert cli(tmp_path, "lint", "--fix").out.endswith("Fixed 1 file.\n")
     tidy = '\ufeff---\r\nid: EVID-001 # x\ntitle: "a: b"\r\n---\r\n'
     tidy += "\r\nverdict: weakens\r\ncongruence_level: 3\r\n\r\n- Verdict: weakens; см. лог\r\nCL: 3\n \t"
     assert snapshot(tmp_path) == before | {".forgeplan/evidence/EVID-001.md": tidy.encode()}
-    assert (tmp_path / ".forgeplan/evidence/EVID-001.md").stat().st_mode & 0o777 == 0o640
+    assert file.stat().st_mode == mode
 
 
 def test_fixing_a_large_workspace_moves_no_score_and_is_done_in_one_run(tmp_path, copy_large):

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from forgeplan_lsp.engine.syntax.phase_state import advanced, opening_state, read_state
-from tests.support import needs_symlinks
+from tests.support import needs_symlinks, posix_only
 from tests.workspaces import NOW, artifact, cli, in_memory, snapshot, write
 
 STATE = "state/PRD-001.yaml"
@@ -160,6 +160,7 @@ def test_symlinks_are_refused(tmp_path, path):
     assert snapshot(tmp_path) == before
 
 
+@posix_only
 def test_an_unwritable_folder(tmp_path):
     (write(tmp_path, artifact("PRD-001") | {STATE: VERSION_1}) / ".forgeplan/state").chmod(0o555)
     assert "state is not writable" in advance(tmp_path).json["error"]

@@ -150,11 +150,10 @@ def assert_editor_and_patch_agree(change, start, expected):
     edit = workspace_edit(client, Served(Project(for_editor / ".forgeplan", NOW)), change)
     apply_on_disk(json.loads(json.dumps(get_converter().unstructure(edit))))
     assert snapshot(for_editor / ".forgeplan") == expected
-    patch = unified_diff(change).encode()
-    subprocess.run(
-        ["git", "apply", "--whitespace=nowarn"], input=patch, cwd=for_git / ".forgeplan", check=True
-    )
-    assert snapshot(for_git / ".forgeplan") == expected
+    if shutil.which("git"):  # Wine has none
+        command, patch = ["git", "apply", "--whitespace=nowarn"], unified_diff(change).encode()
+        subprocess.run(command, input=patch, cwd=for_git / ".forgeplan", check=True)
+        assert snapshot(for_git / ".forgeplan") == expected
 
 
 @settings(max_examples=settings().max_examples // 2)

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from forgeplan_lsp.store import lock
 from tests.editor_client import COMMAND, Editor
-from tests.support import posix_only
+from tests.support import WINDOWS, posix_only
 from tests.workspaces import artifact, cli, snapshot, write
 
 # Advances again and again, and prints the reason of each entry once it is told that the entry was added.
@@ -88,7 +88,7 @@ def test_eight_processes_lose_no_entry(folder):
 
 def test_a_killed_writer_leaves_the_old_state_or_the_new(folder):
     moments, kept = random.Random(7), []
-    for name in range(25):
+    for name in range(5 if WINDOWS else 25):  # a process is slow to start under Wine
         [process] = advancers(folder, [f"run{name}"], 10**6)
         told = [process.stdout.readline().strip()]
         time.sleep(moments.uniform(0, 0.02))

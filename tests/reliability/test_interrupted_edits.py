@@ -10,9 +10,11 @@ from filelock import FileLock
 
 from forgeplan_lsp.store import journal
 from tests.editor_client import COMMAND, Editor
+from tests.support import WINDOWS
 from tests.workspaces import artifact, cli, pack, snapshot, write
 
 RENAME = ("rename", "ADR-001", "ADR-002")
+CALLS = 100 if WINDOWS else 160  # Windows does not sync folders
 # Dies at the given call of those by which a write becomes real.
 DYING = """
 import os, sys
@@ -56,7 +58,7 @@ def without_litter(folder):
     return {path: raw for path, raw in snapshot(folder).items() if not path.endswith(".forgeplan-lsp.tmp")}
 
 
-@pytest.mark.parametrize("call", [0, 1, 2, 5, 6, 7, *random.Random(1).sample(range(8, 160), 6)])
+@pytest.mark.parametrize("call", [0, 1, 2, 5, 6, 7, *random.Random(1).sample(range(8, CALLS), 6)])
 def test_after_a_kill_the_next_run_finds_all_old_or_all_new(tmp_path, outcomes, call):
     folder = killed_at(call, tmp_path / "killed")
     assert cli(folder, "list").err == ""

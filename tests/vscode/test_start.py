@@ -73,9 +73,10 @@ def test_agents_are_offered_the_mcp_server(editor, project):
         window.run("MCP: List Servers")
         window.choose("forgeplan-lsp")
         window.choose("Start Server")
-        wait_for(
-            lambda: any("Discovered 21 tools" in it.read_text() for it in editor.profile.rglob("mcp*.log"))
-        )
+        window.run("MCP: List Servers")
+        window.choose("forgeplan-lsp")
+        window.choose("Show Output")
+        expect(window.page.locator(".output-view")).to_contain_text(re.compile(r"Discovered\s21\stools"))
 
 
 def test_a_server_of_the_users_own(editor, project, tmp_path):
