@@ -1,5 +1,5 @@
 // R_eff over time: each commit or expiry that moved it, today, and the expiry to come.
-import { formatScore } from "../src/buckets";
+import { formatScore, leadsWithBucket } from "../src/buckets";
 import { type ComingExpiry, type Failure, type History, isFailure, type MapNode } from "../src/protocol";
 
 interface TimelineProps {
@@ -23,7 +23,9 @@ const MARGIN = 6;
 
 export function Timeline({ history, subject, coming }: TimelineProps) {
   const today = new Date().toISOString().slice(0, "YYYY-MM-DD".length);
-  const marks = marksOf({ history, subject, coming }, today);
+  const isJudged = leadsWithBucket(subject);
+  const all = marksOf({ history, subject, coming }, today);
+  const marks = isJudged ? all : all.map((mark) => ({ ...mark, bucket: null }));
   return (
     <section class="timeline">
       <h2>R_eff over time</h2>
@@ -37,7 +39,7 @@ export function Timeline({ history, subject, coming }: TimelineProps) {
         {marks.toReversed().map((mark) => (
           <li key={`${mark.date} ${mark.source} ${mark.causes}`} title={mark.subject ?? undefined}>
             <span data-bucket={mark.bucket}>
-              <strong>{formatScore(mark.r_eff)}</strong> {mark.bucket ?? "no verdict"}
+              <strong>{formatScore(mark.r_eff)}</strong> {isJudged && (mark.bucket ?? "no verdict")}
             </span>
             <time class="muted" dateTime={mark.date}>
               {mark.date} · {mark.source}
