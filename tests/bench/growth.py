@@ -53,7 +53,7 @@ def previews(folders, rounds):
             "new": {"kind": "evidence", "title": "Trial", "link": [f"informs:{old}"]},
             "link": {"id": old, "target": new, "relation": "depends_on"},
             "supersede": {"id": old, "by": new},
-            "rename": {"id": old, "new_id": "PRD-999999"},
+            "rename": {"id": old, "new_id": "PRD-888888"},
         }.items():
             wanted = operations[name].parameters(**arguments, dry_run=True)
             dry_run = partial(operations[name].run, Writer(project), wanted)
