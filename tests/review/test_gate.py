@@ -184,7 +184,12 @@ def test_edits_that_only_matter_together_are_a_group(tmp_path):
             "forgeplan-accept: .forgeplan/evidence/EVID-002.md The audit was\n  of another system\n\n* Next",
             True,
         ),
-        ("Forgeplan-Accept: EVID-002", False),
+        ("Forgeplan-Accept: EVID-007, EVID-002: The audit was of another system", True),
+        ("Forgeplan-Accept: EVID-002, The audit was of another system", True),
+        (
+            'Forgeplan-Accept: "our plans/.forgeplan/evidence/EVID-002.md" The audit was of another system',
+            True,
+        ),
         ("Forgeplan-Accept: PROB-001 The audit was of another system", False),
     ],
 )
@@ -192,6 +197,32 @@ def test_a_trailer_waives_what_its_file_caused(tmp_path, trailer, passes):
     changed(tmp_path, AUDITED, {path_of("EVID-002"): None}, f"Tidy\n\n{trailer}")
     run = cli(tmp_path, "lint", "--since", "main", "--gate", "--format", "markdown")
     assert (run.status == 0, "Accepted: The audit was of another system" in run.out) == (passes, passes)
+
+
+@pytest.mark.parametrize("rest", ["", " <reason>", ", EVID-004"])
+def test_a_trailer_with_no_reason_is_named(tmp_path, rest):
+    changed(tmp_path, AUDITED, {path_of("EVID-002"): None}, f"Tidy\n\nForgeplan-Accept: EVID-002{rest}")
+    run = cli(tmp_path, "lint", "--since", "main", "--gate", "--json")
+    assert (run.status, "The trailer for EVID-002 gives no reason." in run.out) == (1, True)
+
+
+def test_a_workspace_that_moved_is_compared_with_itself(tmp_path):
+    branched(tmp_path, AUDITED | artifact("PROB-002", "refines NONE-001"))
+    (tmp_path / "app").mkdir()
+    git(tmp_path, "mv", ".forgeplan", "app")
+    assert gate(tmp_path / "app") == []
+    commit(tmp_path / "app", {path_of("EVID-002"): None})
+    assert gate(tmp_path / "app") == [("unearned-lift", "PROB-001", ["EVID-002 deleted"])]
+
+
+def test_a_branch_does_not_collide_with_its_own_squash(tmp_path):
+    changed(tmp_path, GOOD, pack("EVID-010", "PROB-001"))
+    git(tmp_path, "switch", "main")
+    git(tmp_path, "merge", "--squash", "work")
+    commit(tmp_path, message="Squashed")
+    git(tmp_path, "switch", "work")
+    commit(tmp_path, pack("EVID-010", "PROB-001", title="Reworded"))
+    assert gate(tmp_path) == []
 
 
 def test_a_trailer_waives_no_other_file_and_no_later_branch(tmp_path):

@@ -78,7 +78,7 @@ def review(baseline: Baseline, today: Workspace, *, gated: bool) -> Job[Reviewed
         comparison = Comparison(base, under_base_rules(comparison))
     findings += id_collisions(comparison, baseline.fork.ref, baseline.tip or base)
     if not today.config_error:
-        findings += yield from Gate(comparison, waivers_in(baseline.fork.messages)).findings()
+        findings += yield from Gate(comparison, list(waivers_in(baseline.fork.messages))).findings()
     problems = ((it, _problem(comparison.after, it, gated)) for it in findings)
     return Reviewed(comparison, [(finding, problem) for finding, problem in problems if problem])
 

@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span, exact, listing, plural
 from forgeplan_lsp.review.comparison import Shift
 from forgeplan_lsp.review.differences import Difference
-from forgeplan_lsp.review.waivers import TRAILER, Waiver
+from forgeplan_lsp.review.waivers import PLACEHOLDER, TRAILER, Waiver
 
 
 class Finding(NamedTuple):
@@ -35,7 +35,7 @@ class Finding(NamedTuple):
             return ""
         if not self.causes:
             return self.objection
-        trailer = f"{TRAILER}: {self.causes[0].name} <reason>"
+        trailer = f"{TRAILER}: {self.causes[0].name} {PLACEHOLDER}"
         return f"{self.objection} To accept it, add the commit trailer `{trailer}`."
 
 

@@ -60,7 +60,9 @@ def id_collisions(comparison: Comparison, ref: str, tip: Workspace) -> Iterator[
 
 class Gate:
     def __init__(self, comparison: Comparison, waivers: Sequence[Waiver]) -> None:
-        self._comparison, self._waivers = comparison, waivers
+        self._comparison = comparison
+        self._waivers = [it for it in waivers if it.reason]
+        self._reasonless = [it for it in waivers if not it.reason]
         self._honesty = Honesty(comparison)
 
     def findings(self) -> Job[list[Finding]]:
@@ -73,7 +75,14 @@ class Gate:
         for artifact in reached if self._comparison.after.config.policies else ():
             yield
             found += self._new_breaches(artifact)
-        return found
+        return [self._noting_idle_trailer(finding) for finding in found]
+
+    def _noting_idle_trailer(self, finding: Finding) -> Finding:
+        files = [file for edit in finding.causes for file in (edit.before, edit.after)]
+        idle = next((it for it in self._reasonless if any(map(it.names, files))), None)
+        if idle is None or not finding.blocks:
+            return finding
+        return finding._replace(objection=f"{finding.objection} The trailer for {idle.name} gives no reason.")
 
     def _move(self, shift: Shift) -> Finding:
         artifact = shift.artifact

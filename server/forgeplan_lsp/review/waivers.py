@@ -1,7 +1,7 @@
 """The commit trailer that accepts what the gate would block."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -9,16 +9,22 @@ from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import name_key
 
 TRAILER = "Forgeplan-Accept"
-# Anywhere in a message, since a squash puts trailers in the middle. An indented line continues one.
+PLACEHOLDER = "<reason>"
+_NAME = r"""(?: "[^"\n]++" | '[^'\n]++' | `[^`\n]++` | [^\s,]++ )"""
+# Anywhere in a message, since a squash puts trailers in the middle.
 _TRAILER = re.compile(
-    rf"^[ \t]*+{TRAILER}:[ \t]*+(?P<name>\S++)(?P<reason>.*+(?:\n[ \t]++(?![\w-]++:)\S.*+)*+)",
-    re.IGNORECASE | re.MULTILINE,
+    rf"""
+    ^[ \t]*+ {TRAILER}: [ \t]*+
+    (?P<names> {_NAME} (?: ,[ \t]*+ [a-z]++-[0-9]++ (?![\w-]) )*+ )
+    (?P<reason> .*+ (?: \n[ \t]++ (?![\w-]++:) \S.*+ )*+ )    # an indented line continues it
+    """,
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 
 
 class Waiver(NamedTuple):
     name: str  # an id, a slug or a path
-    reason: str
+    reason: str  # without one, it waives nothing
 
     def names(self, file: File | None) -> bool:
         if isinstance(file, Artifact) and name_key(self.name) in file.names:
@@ -27,11 +33,9 @@ class Waiver(NamedTuple):
         return file is not None and (path.endswith(f"/{file.path}") or file.path.endswith(path))
 
 
-def waivers_in(messages: Iterable[str]) -> list[Waiver]:
-    """One with no reason waives nothing."""
-    found = (
-        Waiver(it["name"].strip("`,:"), " ".join(it["reason"].split()).lstrip("-–—: "))
-        for message in messages
-        for it in _TRAILER.finditer(message)
-    )
-    return [waiver for waiver in found if waiver.reason]
+def waivers_in(messages: Iterable[str]) -> Iterator[Waiver]:
+    for message in messages:
+        for trailer in _TRAILER.finditer(message):
+            reason = " ".join(trailer["reason"].split()).removeprefix(PLACEHOLDER).lstrip("-–—:, ")
+            for name in re.findall(_NAME, trailer["names"], re.VERBOSE):
+                yield Waiver(name.strip("\"'`:"), reason)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.text import quote
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.store.git import workspace_at
+from forgeplan_lsp.store.git import drop_own_files, workspace_at
 from forgeplan_lsp.store.project import Project
 from forgeplan_lsp.store.repository import GitError, Repository, repository_around
 
@@ -46,6 +46,8 @@ def find_fork(project: Project, ref: str | None) -> Fork:
 def read_baseline(project: Project, fork: Fork) -> Baseline:
     with repository_around(project.root) as repository:
         tip = None if fork.tip == fork.base else workspace_at(project, repository, fork.tip)
+        if tip is not None and fork.base:
+            drop_own_files(tip, repository, fork.base)
         return Baseline(fork, workspace_at(project, repository, fork.base), tip)
 
 

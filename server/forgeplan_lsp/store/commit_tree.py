@@ -50,6 +50,12 @@ class CommitTree:
             self._listings[folder] = self._repository.entries(entry.object_id)
         return self._listings[folder]
 
+    def folders_named(self, name: str) -> list[Path]:
+        listed = self._repository.line(
+            "ls-tree", "--full-tree", "-r", "-d", "-z", "--name-only", self._commit
+        )
+        return [self._repository.top / path for path in listed.split("\0") if Path(path).name == name]
+
     def _link_target(self, path: Path) -> str | None:
         if entry := self.entry(path):
             return os.fsdecode(next(self._repository.contents([entry]))) if entry.kind == "link" else None

@@ -26,6 +26,14 @@ def workspace_at(project: Project, repository: Repository, commit: str | None) -
     return then
 
 
+def drop_own_files(tip: Workspace, repository: Repository, base: str) -> None:
+    """Those that this branch wrote itself, and that reached the tip by a squash or a cherry-pick."""
+    options = ("--objects", "--no-object-names", "--full-history")
+    own = set(repository.line("rev-list", *options, f"{base}..HEAD", "--", ".").split())
+    for file in [it for it in tip.artifacts() if _object_id(it) in own]:
+        tip.put(file.path, None)
+
+
 @once_per_file
 def _object_id(file: File) -> str:
     return sha1(b"blob %d\0%b" % (len(file.raw), file.raw), usedforsecurity=False).hexdigest()
@@ -33,6 +41,7 @@ def _object_id(file: File) -> str:
 
 def _committed_files(repository: Repository, commit: str, root: Path, today: Workspace) -> list[File]:
     tree = CommitTree(repository, commit)
+    root = _root_before_a_move(tree, root, today)
     files: list[File] = []
     blobs: dict[str, TreeEntry] = {}
     for path, entry in _sources(tree, root, [CONFIG_PATH, *FOLDER_KINDS]):
@@ -48,6 +57,20 @@ def _committed_files(repository: Repository, commit: str, root: Path, today: Wor
         known = today.files.get(path)
         files.append(known if known and known.raw == raw else parse_file(path, raw, today.preset))
     return files
+
+
+def _root_before_a_move(tree: CommitTree, root: Path, today: Workspace) -> Path:
+    """Where the commit has no such folder: the one, gone since, that held most of today's files."""
+    place = tree.resolve(root)
+    if place is None or not tree.covers(place) or tree.entry(place):
+        return root
+
+    def shared(earlier: Path) -> int:
+        paths = (f"{folder}/{name}" for folder in FOLDER_KINDS for name in tree.listing(earlier / folder))
+        return sum(path in today.files for path in paths)
+
+    gone = [folder for folder in tree.folders_named(root.name) if not folder.exists()]
+    return max(filter(shared, gone), key=shared, default=root)
 
 
 def _sources(tree: CommitTree, root: Path, paths: list[str]) -> Iterator[tuple[str, TreeEntry | None]]:

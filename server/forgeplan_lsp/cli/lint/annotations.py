@@ -9,7 +9,9 @@ from forgeplan_lsp.review.findings import headline, member_words
 def write(report: Report) -> None:
     for severity, findings in report.groups():
         first = findings[0]
-        members = listing(map(member_words, findings), 10, "; ") + "." if first.causes else ""
+        members = (
+            listing(map(member_words, findings), 10, "; ").removesuffix(".") + "." if first.causes else ""
+        )
         message = " ".join(filter(None, (headline(findings), members, first.advice)))
         _annotate(severity, report.place_of_cause(first), first.code, message)
     rules = {rule.name for rule in report.workspace.config.rules}
