@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher, get_close_matches
+from sys import intern
 from typing import Literal, get_args
 
 from forgeplan_lsp.engine.syntax.text import Span, quote
@@ -107,7 +108,7 @@ _NUMBERED_PART = re.compile(r"(?<![^-])[A-Za-z]++-[0-9]++(?![^-])")
 
 def word(text: str) -> str:
     """`Based-On` and `based on` are both `based_on`."""
-    return "_".join(text.lower().replace("-", " ").split())
+    return intern("_".join(text.lower().replace("-", " ").split()))
 
 
 def kind_of(text: str) -> str:
@@ -118,12 +119,12 @@ def name_key(name: str) -> str:
     """What all spellings of one id or slug share: `PRD-1` and `prd-001` are both `prd-001`."""
     key = name.strip().casefold()
     numbered = _NUMBERED.fullmatch(key)
-    return f"{numbered[1]}-{numbered[2].lstrip('0'):0>3}" if numbered else key
+    return intern(f"{numbered[1]}-{numbered[2].lstrip('0'):0>3}" if numbered else key)
 
 
 def tidy_id(name: str) -> str:
     if standard := STANDARD_ID.fullmatch(name):
-        return f"{standard[1].upper()}-{standard[2]:0>3}"
+        return intern(f"{standard[1].upper()}-{standard[2]:0>3}")
     return name.lower() if name[:4].lower() == "mem-" else name
 
 

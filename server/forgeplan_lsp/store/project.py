@@ -45,7 +45,9 @@ class Project:
         self.saved: dict[str, File] = {}
         self.buffers: dict[str, Buffer] = {}
         self._stamps: dict[str, int] = {}
-        self._spellings: dict[str, str] = {}  # the last path stored, by what all its spellings share
+        self._spellings: dict[
+            int, str
+        ] = {}  # the last path stored, by a hash of what all its spellings share
         self._touched: set[str] = set()
 
     @property
@@ -125,7 +127,7 @@ class Project:
 
     def refresh(self, *paths: str) -> None:
         for path in filter(role_of, paths):
-            namesake = self._spellings.get(folded(path), path)
+            namesake = self._spellings.get(hash(folded(path)), path)
             if namesake == path:
                 self._reread(path)
             else:
@@ -187,7 +189,7 @@ class Project:
             self.saved[path] = file
             if self.saves_memory and isinstance(file, Artifact):
                 file.compress()
-            self._spellings[folded(path)] = path
+            self._spellings[hash(folded(path))] = path
         self._settle(path)
 
     def _settle(self, path: str) -> None:

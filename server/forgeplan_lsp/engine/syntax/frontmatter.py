@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from datetime import UTC, datetime
+from sys import intern
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
@@ -71,7 +72,7 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
         path=path,
         stored=raw,
         id=tidy_id(identity.scalar),
-        written_id=identity.scalar,
+        written_id=intern(identity.scalar),
         slug=fields.scalar("slug") or slug_in_second_block(text, body_start),
         kind=fields.kind(folder_kind),
         status=fields.choice("status", STATUSES, "draft"),
@@ -256,7 +257,7 @@ class _Fields:
                 self.report(
                     "unknown-relation", message, relation.span, _replacements(self.file, relation, RELATIONS)
                 )
-            return Link(target.scalar, name_key(target.scalar), word(relation.scalar), target.span)
+            return Link(intern(target.scalar), name_key(target.scalar), word(relation.scalar), target.span)
         return None
 
     def relation_choices(self, item: Node, target: Node, in_flow: bool) -> tuple[Fix, ...]:

@@ -65,7 +65,7 @@ class File:
 
     def compress(self) -> None:
         if isinstance(self.stored, bytes):
-            self.stored = _Compressed(zlib.compress(self.stored, level=1))
+            self.stored = _Compressed(zlib.compress(self.stored, level=4))
 
     @property
     def readable(self) -> bool:
