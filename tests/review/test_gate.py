@@ -1,5 +1,6 @@
 import pytest
 
+from tests.editor_client import Editor
 from tests.histories import branched, commit, git
 from tests.workspaces import artifact, cli, pack, path_of, write
 
@@ -289,3 +290,16 @@ def test_what_git_cannot_give_has_a_cure(tmp_path, monkeypatch):
     assert cli(origin, "lint", "--gate").status == 2
     monkeypatch.setenv("PATH", "")
     assert "Install git" in cli(origin, "lint", "--since", "main").err
+
+
+def test_the_editors_review_blocks_on_new_errors_alone_and_names_the_base(tmp_path):
+    origin = branched(tmp_path / "origin", GOOD | {"notes/old.md": "---\nid: [\n---\n"})
+    git(origin, "switch", "main")
+    git(tmp_path, "clone", "origin", "clone")
+    with Editor(tmp_path / "clone") as editor:
+        write(editor.folder, {"notes/old.md": "---\nid: [\n---\nMore.\n"})
+        assert editor.command("changes")["groups"] == []
+        write(editor.folder, {"problems/PROB-001-twin.md": GOOD[path_of("PROB-001")] + "Other.\n"})
+        found = editor.command("changes")
+    assert (found["since"], found["passes"]) == ("origin/main", False)
+    assert "duplicate-id" in [it["code"] for it in found["groups"]]

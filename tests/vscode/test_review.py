@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from playwright.sync_api import expect
 
 from tests.histories import branched, commit
-from tests.workspaces import artifact, pack
+from tests.workspaces import artifact, pack, write
 
 
 def test_the_branch_view_follows_unsaved_edits_and_commits(editor, tmp_path):
@@ -40,3 +40,11 @@ def test_the_past_and_the_coming_expiry_are_shown(editor, tmp_path):
         points = window.webview.locator(".timeline li")
         expect(points).to_contain_text(["EVID-001 expires", f"{earned[:7]}EVID-001 added", "PROB-001 added"])
         expect(window.webview.locator(".timeline circle")).to_have_count(3)
+
+        dated = pack("EVID-001", "PROB-001", verdict="weakens", valid_until=soon)
+        write(tmp_path, dated)
+        expect(points).to_contain_text(["not committed"])
+        expect(points).to_contain_text([f"{commit(tmp_path)[:7]}EVID-001 edited"])
+
+        commit(tmp_path, {"problems/PROB-001.md": None})
+        expect(window.webview.locator("main")).to_contain_text("no longer on disk")

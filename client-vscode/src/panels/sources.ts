@@ -1,4 +1,5 @@
 // What each page asks of the server.
+import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import { leadsWithBucket } from "../buckets";
 import type { ArtifactPlan, TrustMap } from "../protocol";
@@ -8,19 +9,29 @@ import { tickWalkthrough } from "../walkthrough";
 import type { PageSource } from "./livePanel";
 import type { PageAddress, Past } from "./pages";
 
-const PAST_KEPT_MS = 5000;
+const LEAST_REST_MS = 4000;
+const REST_PER_WORK = 10;
 
 export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource {
   let past: Past | undefined;
-  let askedAt = 0;
+  let isResting = false;
 
+  // Nothing announces a commit, so this asks again after a rest, for as long as the page is loaded.
   async function askPast(uri: string, reload: () => void) {
-    if (Date.now() - askedAt < PAST_KEPT_MS) return;
-    askedAt = Date.now();
-    const history = await server.execute("history", { uri });
-    past = { history, governed: await server.execute("governed", { uri }) };
-    askedAt = Date.now();
-    reload();
+    if (isResting) return;
+    isResting = true;
+    const started = Date.now();
+    try {
+      const history = await server.execute("history", { uri });
+      past = { history, governed: await server.execute("governed", { uri }) };
+      reload();
+    } finally {
+      const wake = () => {
+        isResting = false;
+        reload();
+      };
+      setTimeout(wake, Math.max(LEAST_REST_MS, REST_PER_WORK * (Date.now() - started)));
+    }
   }
 
   return {
@@ -35,12 +46,16 @@ export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource
         askPast(map.subject, reload).catch(() => {});
         return { title: "Trust Map", page: { kind: "trustMap", map, step, past } };
       }
-      const text = subject
-        ? "This file is not an artifact yet. It needs a frontmatter that parses, with an id."
-        : "Open an artifact to see the evidence and dependencies that it rests on.";
+      const text = whyNoMap(subject);
       return { title: "Trust Map", page: { kind: "notice", heading: "No artifact", text } };
     },
   };
+}
+
+function whyNoMap(subject?: vscode.Uri): string {
+  if (!subject) return "Open an artifact to see the evidence and dependencies that it rests on.";
+  if (!existsSync(subject.fsPath)) return "This file is no longer on disk.";
+  return "This file is not an artifact yet. It needs a frontmatter that parses, with an id.";
 }
 
 async function firstStep(server: Server, map: TrustMap): Promise<Step | undefined> {

@@ -18,7 +18,7 @@ from forgeplan_lsp.operations.remembered import Remembered
 from forgeplan_lsp.review.comparison import Comparison
 from forgeplan_lsp.review.differences import Difference
 from forgeplan_lsp.review.findings import Finding, by_cause
-from forgeplan_lsp.review.gate import Gate, id_collisions, under_base_rules
+from forgeplan_lsp.review.gate import Gate, id_collisions, new_errors, under_base_rules
 from forgeplan_lsp.review.silencings import silencings_added
 from forgeplan_lsp.review.waivers import waivers_in
 from forgeplan_lsp.store.baseline import Baseline, find_fork, read_baseline
@@ -116,7 +116,9 @@ def _changes(project: Project, wanted: ChangesParameters) -> Job[BranchChanges]:
 
     def work() -> Job[BranchChanges]:
         reviewed = yield from review(read_baseline(project, fork), project.workspace.fork(), gated=True)
-        groups = [_group(group) for group in by_cause(finding for finding, _ in reviewed.findings)]
+        findings = [finding for finding, _ in reviewed.findings]
+        findings += yield from new_errors(reviewed.comparison)
+        groups = [_group(group) for group in by_cause(findings)]
         passes = not any(group["blocks"] for group in groups)
         return {"since": fork.ref, "base": fork.base, "passes": passes, "groups": groups}
 

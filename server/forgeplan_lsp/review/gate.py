@@ -8,6 +8,7 @@ from forgeplan_lsp.advice.explanations import limit_sentence
 from forgeplan_lsp.advice.moves import standing
 from forgeplan_lsp.advice.plans import RANKS
 from forgeplan_lsp.diagnostics.changes import ID_COLLISION, MOVED, TRUST_LOST, UNEARNED_LIFT
+from forgeplan_lsp.diagnostics.registry import file_faults
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.policies import breaches
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -22,6 +23,7 @@ from forgeplan_lsp.review.waivers import Waiver
 
 _NO_RESULT = "Bring the evidence that is now missing, or undo the edit."
 _NEW_BREACH = "The violation is new."
+_NEW_ERROR = "The error is new."
 
 
 def under_base_rules(comparison: Comparison) -> Workspace:
@@ -56,6 +58,26 @@ def id_collisions(comparison: Comparison, ref: str, tip: Workspace) -> Iterator[
                     message = f"This branch adds {artifact.id}, and {ref} has added another: {rival.path}."
                 cure = "Give this one a free number with `rename`."
                 yield Finding(ID_COLLISION, artifact, artifact.id_span, message, objection=cure)
+
+
+def new_errors(comparison: Comparison) -> Job[list[Finding]]:
+    """In the files that changed. `lint --since` finds these among all new diagnostics."""
+    before, found = comparison.before, []
+    for path, file in comparison.after.files.items():
+        earlier = before.files.get(path)
+        if earlier is file:
+            continue
+        yield
+        if isinstance(file, Artifact):
+            earlier = comparison.sides.earlier_of.get(file)
+        known = {it.code for it in file_faults(before, earlier)} if earlier else set()
+        errors = (it for it in file_faults(comparison.after, file) if it.severity == "error")
+        found += [
+            Finding(it.code, file, it.span, it.message, objection=_NEW_ERROR)
+            for it in errors
+            if it.code not in known
+        ]
+    return found
 
 
 class Gate:

@@ -31,7 +31,7 @@ class Baseline(NamedTuple):
 def find_fork(project: Project, ref: str | None) -> Fork:
     """With no ref, from the branch that work is usually merged into."""
     with repository_around(project.root) as repository:
-        ref = next(filter(repository.has, _USUAL_TARGETS), "HEAD") if ref is None else ref
+        ref = _usual_target(repository) if ref is None else ref
         tip = _commit(repository, ref)
         if tip is None:
             return Fork(ref, None, None, ())
@@ -54,6 +54,13 @@ def read_baseline(project: Project, fork: Fork) -> Baseline:
 def require_whole_history(repository: Repository) -> None:
     if repository.is_shallow:
         raise Refusal("The history is not all here.", _UNSHALLOW)
+
+
+def _usual_target(repository: Repository) -> str:
+    found = next(filter(repository.has, _USUAL_TARGETS), None)
+    if found == "origin/HEAD":
+        return repository.line("rev-parse", "--abbrev-ref", found)
+    return found or "HEAD"
 
 
 def _commit(repository: Repository, ref: str) -> str | None:
