@@ -12,15 +12,16 @@ from tests.histories import branched, commit
 from tests.workspaces import artifact, pack
 
 _COMMANDS = (
-    *(
-        "lint",
-        "lint --since main --gate",
-        "fpf check --all --json",
-        "fpf check {last}",
-        "next",
-        "next {last}",
-    ),
-    *("list", "forecast", "history {last}", "rename PRD-001 PRD-999999 --dry-run"),
+    "lint",
+    "lint --since main --gate",
+    "fpf check --all --json",
+    "fpf check {last}",
+    "next",
+    "next {last}",
+    "list",
+    "forecast",
+    "history {last}",
+    "rename PRD-001 PRD-999999 --dry-run",
     "deprecate PRD-001 --reason Over --dry-run",
 )
 _AT_ID = {"line": 1, "character": 5}
@@ -71,13 +72,14 @@ SHAPES = {
 
 
 def shapes(folders, _rounds):
-    """On a branch that has changed the evidence of PRD-001, on which all else rests."""
+    """On a branch that has changed EVID-001, on which all else rests."""
     sizes = (max(folders) // 4, max(folders))
     for shape, make in SHAPES.items():
         times = []
         for size in sizes:
             files = make(size)
-            earlier = files | pack("EVID-001", "PRD-001")
+            informed = map(_name, range(1, size if make is _one_weak_pack else 2))
+            earlier = files | pack("EVID-001", *informed)
             folder = branched(folders[max(folders)].with_name(f"{shape}-{size}"), earlier)
             commit(folder, files)
             times.append(_costs(folder, _name(size // 2)))

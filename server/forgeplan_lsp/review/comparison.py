@@ -112,9 +112,19 @@ class Comparison:
         found: dict[str, dict[Difference, float]] = defaultdict(dict)
         reach_of = lru_cache(1)(self._reach)  # a file's edits follow one another
         for difference in self.differences:
-            for path, distance in reach_of(difference.slot).items():
+            reach = self._reach_of_a_packs_link(difference) or reach_of(difference.slot)
+            for path, distance in reach.items():
                 found[path][difference] = distance
         return found
+
+    def _reach_of_a_packs_link(self, edit: Difference) -> dict[str, float]:
+        """It leaves the pack's other targets alone, which may be thousands. Empty for any other edit."""
+        is_of_a_pack = all(isinstance(it, Artifact) and it.is_evidence for it in (edit.before, edit.after))
+        targets = self._every_link.resolve(edit.link.target) if edit.link and is_of_a_pack else ()
+        if not targets or any(target.is_evidence for target in targets):
+            return {}
+        below = self.resting_on(target.path for target in targets)
+        return {**{path: distance + 1 for path, distance in below.items()}, **self.resting_on([edit.slot])}
 
     def _reach(self, slot: str) -> dict[str, float]:
         if slot == CONFIG_PATH:
