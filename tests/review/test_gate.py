@@ -186,6 +186,7 @@ def test_edits_that_only_matter_together_are_a_group(tmp_path):
             True,
         ),
         ("Forgeplan-Accept: EVID-007, EVID-002: The audit was of another system", True),
+        ("Forgeplan-Accept:\xa0EVID-002 The audit was of another system", True),
         ("Forgeplan-Accept: EVID-002, The audit was of another system", True),
         (
             'Forgeplan-Accept: "our plans/.forgeplan/evidence/EVID-002.md" The audit was of another system',

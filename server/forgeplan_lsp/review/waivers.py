@@ -35,7 +35,7 @@ class Waiver(NamedTuple):
 
 def waivers_in(messages: Iterable[str]) -> Iterator[Waiver]:
     for message in messages:
-        for trailer in _TRAILER.finditer(message):
+        for trailer in _TRAILER.finditer(message.replace("\xa0", " ")):
             reason = " ".join(trailer["reason"].split()).removeprefix(PLACEHOLDER).lstrip("-–—:, ")
             for name in re.findall(_NAME, trailer["names"], re.VERBOSE):
                 yield Waiver(name.strip("\"'`:"), reason)
