@@ -36,7 +36,7 @@ _CAUSES = (
     (re.compile(r"[ -]*+[\w-]*+:?\xa0"), "This line has a no-break space: type a plain one."),
     (re.compile(r"[ -]*+[\w-]++:\S"), "Put a space after the colon."),
     (re.compile(r"[ -]*+[\w-]++ ++[\"'{\[]"), NO_COLON),
-    (re.compile(r"[ -]*+[\w-]++:[^{]*: [^{]*\} *+$"), "The } here is never opened: add its {."),
+    (re.compile(r"[ -]*+[\w-]++:(?=.*: )(?=[^{]*+$).*\} *+$"), "The } here is never opened: add its {."),
     (re.compile(r"[ -]*+[\w-]++: ++(?![\"'{\[]).*: "), "The value holds ': ', so it needs quotes."),
     (
         re.compile(r"[ -]*+[\w-]++: ++([>@`%]|\{\w++\})"),
