@@ -43,7 +43,7 @@ export function PhaseHistory({ history }: { history: PhaseEntry[] }) {
     <section>
       <h2>History</h2>
       {history.length === 0 && <p class="muted">No phase has been recorded yet.</p>}
-      <ol class="history">
+      <ol class="history" aria-label="Phase history">
         {history
           .map(asText)
           .map(({ from, to, at, reason }) => (

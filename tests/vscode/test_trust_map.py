@@ -18,7 +18,7 @@ def test_the_map_marks_the_limiting_path_and_follows_clicks_and_typing(window):
     expect(window.active_tab).to_contain_text("RFC-001")
     expect(page.locator("h1")).to_contain_text("Tile cache on the device")
     expect(page.locator(".track [aria-current]")).to_have_text("test")
-    expect(page.locator(".history")).to_contain_text("Design agreed")
+    expect(page.get_by_label("Phase history")).to_contain_text("Design agreed")
 
     window.replace_line("target: ADR-001", "- target: PRD-002")
     expect(window.card("PRD-002")).to_be_visible()

@@ -42,7 +42,7 @@ def test_markup_stays_text(editor, project):
         window.status.click()
         window.advance_to("done", MARKUP)
         window.run("Forgeplan: Show Trust Map")
-        for part in ("h1", "header p >> nth=0", ".card.subject", ".history"):
+        for part in ("h1", "header p >> nth=0", ".card.subject", "[aria-label='Phase history']"):
             expect_as_text(window.webview.locator(part))
 
         # A refusal quotes the state file's own text, in a notification.
