@@ -83,7 +83,7 @@ def _edit(path, raw):
     list(LightBulb(workspace, file, Span(0, size), found).actions())
     for offset in (min(5, size), size // 2, size):
         finish(hover(workspace, file, offset, Markup(True, lambda *_: "file:///"), Settings()))
-        completions(workspace, file, offset)
+        finish(completions(workspace, file, offset))
     if not workspace.config_error:
         subject = file if isinstance(file, Artifact) else workspace.graph["prds/PRD-002.md"]
         json.dumps(verdicts.check(workspace, subject), allow_nan=False)

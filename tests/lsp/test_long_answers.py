@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from forgeplan_lsp.editor.completion import completions
 from forgeplan_lsp.editor.hover import hover
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.settings import Settings
@@ -51,8 +52,9 @@ def test_a_hover_yields_to_a_cancellation(tmp_path):
         lambda workspace, it: hover(workspace, it, 5, Markup(True, lambda *_: "file:///"), Settings()),
         lambda workspace, it: trust_map(workspace, it, str),
         for_artifact,
+        lambda workspace, it: completions(workspace, it, it.links[0].span.start + len("PRD-")),
     ],
-    ids=["hover", "trust map", "next"],
+    ids=["hover", "trust map", "next", "completion of a link"],
 )
 def test_an_answer_is_about_the_moment_of_the_question(ask):
     workspace = in_memory(chain(5))

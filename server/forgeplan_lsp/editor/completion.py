@@ -13,6 +13,7 @@ from forgeplan_lsp.engine.checks.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECT
 from forgeplan_lsp.engine.code.affected import affected_sections
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.conditions import VALUES_BY_FIELD
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -71,7 +72,7 @@ class Completions(NamedTuple):
     partial: bool = False  # ask again as the word grows
 
 
-def completions(workspace: Workspace, file: File, offset: int) -> Completions:
+def completions(workspace: Workspace, file: File, offset: int) -> Job[Completions]:
     text = file.text
     span = word_at(text, offset)
     typed = text.value[span.start : offset]
@@ -86,13 +87,11 @@ def completions(workspace: Workspace, file: File, offset: int) -> Completions:
     frontmatter = _frontmatter(file)
     if frontmatter.start <= offset < frontmatter.end:
         if key == "target":
-            return _with_effects(
-                workspace, file, _artifacts(workspace, file, span, typed, by_title=True), key
-            )
+            targets = _artifacts(workspace, file, span, typed, by_title=True)
+            return (yield from _with_effects(workspace, file, targets, key))
         if key == "relation":
-            return _with_effects(
-                workspace, file, _choices(text, span, _FRONTMATTER_VALUES[key], "value"), key
-            )
+            relations = _choices(text, span, _FRONTMATTER_VALUES[key], "value")
+            return (yield from _with_effects(workspace, file, relations, key))
         if key:
             return _choices(text, span, _FRONTMATTER_VALUES.get(key, {}), "value")
         return _choices(text, span, _keys(text, frontmatter, span.start, before), "key")
@@ -127,11 +126,11 @@ def _paths(workspace: Workspace, artifact: Artifact, offset: int) -> Completions
     return Completions(Span(offset - len(typed["name"]), offset), items, partial=True) if items else None
 
 
-def _with_effects(workspace: Workspace, file: File, found: Completions, key: str) -> Completions:
+def _with_effects(workspace: Workspace, file: File, found: Completions, key: str) -> Job[Completions]:
     """Each item says first what the link would do to the scores."""
     if not isinstance(file, Artifact):
         return found
-    preview = Preview(workspace, _JUDGED_PER_ITEM)
+    preview = Preview(workspace.fork(), _JUDGED_PER_ITEM)  # the live one may change during a pause
     # The relation is mostly typed after the target.
     probe = parse_file(file.path, editing(file, Edit(found.span, " x")).files[0].after)
     has_relation = isinstance(probe, Artifact) and any(link.target == "x" for link in probe.links)
@@ -147,6 +146,7 @@ def _with_effects(workspace: Workspace, file: File, found: Completions, key: str
             condition = f"as {assumed}: " if assumed else ""
             item = item._replace(detail=f"{condition}{words} · {item.detail}")
         items.append(item)
+        yield
     return found._replace(items=items)
 
 

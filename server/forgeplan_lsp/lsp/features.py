@@ -93,7 +93,8 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             is_ours = session.place_of(params.text_document.uri) is not None
             return types.CompletionList(is_incomplete=is_ours, items=[])
         workspace = view.served.project.workspace
-        return view.completions(completion.completions(workspace, view.file, view.offset(params.position)))
+        job = completion.completions(workspace, view.file, view.offset(params.position))
+        return view.completions(await session.scheduler.answer(job))
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     async def on_code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
