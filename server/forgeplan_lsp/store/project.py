@@ -45,9 +45,8 @@ class Project:
         self.saved: dict[str, File] = {}
         self.buffers: dict[str, Buffer] = {}
         self._stamps: dict[str, int] = {}
-        self._spellings: dict[
-            int, str
-        ] = {}  # the last path stored, by a hash of what all its spellings share
+        # The last path stored, by what all its spellings share. A hash of that takes less memory.
+        self._spellings: dict[int, str] = {}
         self._touched: set[str] = set()
 
     @property

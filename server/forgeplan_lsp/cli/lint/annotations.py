@@ -3,15 +3,13 @@
 from forgeplan_lsp.cli.lint.report import Place, Report
 from forgeplan_lsp.engine.severities import gravity
 from forgeplan_lsp.engine.syntax.text import listing, printable
-from forgeplan_lsp.review.findings import headline, member_words
+from forgeplan_lsp.review.findings import Finding, headline, member_words
 
 
 def write(report: Report) -> None:
     for severity, findings in report.groups():
         first = findings[0]
-        members = (
-            listing(map(member_words, findings), 10, "; ").removesuffix(".") + "." if first.causes else ""
-        )
+        members = _members(findings) if first.causes else ""
         message = " ".join(filter(None, (headline(findings), members, first.advice)))
         _annotate(severity, report.place_of_cause(first), first.code, message)
     rules = {rule.name for rule in report.workspace.config.rules}
@@ -20,6 +18,11 @@ def write(report: Report) -> None:
     problems.sort(key=lambda it: (-gravity(it.problem.severity), it.problem.code in rules))
     for file, problem, _ in problems:
         _annotate(str(problem.severity), report.place(file, problem.span), problem.code, problem.message)
+
+
+def _members(findings: list[Finding]) -> str:
+    listed = listing(map(member_words, findings), 10, "; ")
+    return listed if listed.endswith(".") else f"{listed}."
 
 
 def _annotate(severity: str, place: Place, code: str, message: str) -> None:
