@@ -72,10 +72,7 @@ def test_agents_are_offered_the_mcp_server(editor, project):
         expect_verdict(window)
         window.run("MCP: List Servers")
         window.choose("forgeplan-lsp")
-        window.choose("Start Server")
-        window.run("MCP: List Servers")
-        window.choose("forgeplan-lsp")
-        window.choose("Show Output")
+        window.choose("Start Server")  # VS Code shows the server's output once it is up
         expect(window.page.locator(".output-view")).to_contain_text(re.compile(r"Discovered\s21\stools"))
 
 

@@ -1,11 +1,12 @@
 """What a user does in a VS Code window. Each step waits for its own effect."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from playwright.sync_api import FrameLocator, Locator, Page, expect
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
+
+ATTEMPT_MS = 15_000
 
 
 class Window:
@@ -28,13 +29,16 @@ class Window:
         self._go_to(f">{command}", command)
 
     def _go_to(self, query: str, label: str) -> None:
-        for _ in range(4):  # on a busy machine the box can drop what is typed as it opens
-            self.page.keyboard.press("F1")
-            self.quick_input.fill(query)
-            with suppress(PlaywrightTimeoutError):
-                self._choice(label).wait_for(timeout=10_000)
+        """The box can drop what is typed as it opens, and it closes when anything else takes the focus."""
+        for attempts_left in reversed(range(5)):
+            try:
+                self.page.keyboard.press("F1")
+                self.quick_input.fill(query, timeout=ATTEMPT_MS)
+                self._choice(label).click(timeout=ATTEMPT_MS)
                 break
-        self.choose(label)
+            except PlaywrightTimeoutError:
+                if not attempts_left:
+                    raise
         self.page.mouse.move(0, 0)  # or the tooltip of a tab would cover the first line
 
     def choose(self, label: str) -> None:
