@@ -304,3 +304,23 @@ def test_the_editors_review_blocks_on_new_errors_alone_and_names_the_base(tmp_pa
         found = editor.command("changes")
     assert (found["since"], found["passes"]) == ("origin/main", False)
     assert "duplicate-id" in [it["code"] for it in found["groups"]]
+
+
+MISSPELT = artifact("PROB-001", "infroms SOL-001")
+
+
+@pytest.mark.parametrize(
+    ("change", "new_codes"),
+    [
+        (artifact("PROB-001", "infroms SOL-001", "refnies SOL-001"), ["unknown-relation"]),
+        (artifact("PROB-001", "refnies SOL-001"), ["unknown-relation"]),
+        (artifact("PROB-001", "informs SOL-001", "infroms SOL-001"), []),
+    ],
+    ids=["a second of its code", "one mended and another made", "the old one further down"],
+)
+def test_the_editors_review_and_the_gate_agree_on_which_errors_are_new(tmp_path, change, new_codes):
+    folder = changed(tmp_path, MISSPELT | solution("active"), change)
+    with Editor(folder) as editor:
+        groups = editor.command("changes")["groups"]
+    assert [code for code, _, _ in gate(folder)] == new_codes
+    assert [it["code"] for it in groups if it["blocks"]] == new_codes

@@ -19,6 +19,7 @@ from forgeplan_lsp.review.comparison import Comparison, Shift
 from forgeplan_lsp.review.differences import Difference
 from forgeplan_lsp.review.findings import Finding, cause_words, shift_words
 from forgeplan_lsp.review.honesty import Honesty
+from forgeplan_lsp.review.old_problems import OldProblems
 from forgeplan_lsp.review.waivers import Waiver
 
 _NO_RESULT = "Bring the evidence that is now missing, or undo the edit."
@@ -62,22 +63,22 @@ def id_collisions(comparison: Comparison, ref: str, tip: Workspace) -> Iterator[
 
 def new_errors(comparison: Comparison) -> Job[list[Finding]]:
     """In the files that changed. `lint --since` finds these among all new diagnostics."""
-    before, found = comparison.before, []
-    for path, file in comparison.after.files.items():
-        earlier = before.files.get(path)
-        if earlier is file:
-            continue
+    before, after = comparison.before, comparison.after
+    old, found = OldProblems(comparison, before.config), []
+    for file in _files_not_shared(before, after):
         yield
-        if isinstance(file, Artifact):
-            earlier = comparison.sides.earlier_of.get(file)
-        known = {it.code for it in file_faults(before, earlier)} if earlier else set()
-        errors = (it for it in file_faults(comparison.after, file) if it.severity == "error")
-        found += [
-            Finding(it.code, file, it.span, it.message, objection=_NEW_ERROR)
-            for it in errors
-            if it.code not in known
-        ]
+        for problem in file_faults(before, file):
+            old.add(file, problem)
+    for file in _files_not_shared(after, before):
+        yield
+        for problem in file_faults(after, file):
+            if not old.excuse(file, problem) and problem.severity == "error":
+                found.append(Finding(problem.code, file, problem.span, problem.message, objection=_NEW_ERROR))
     return found
+
+
+def _files_not_shared(workspace: Workspace, other: Workspace) -> list[File]:
+    return [file for path, file in workspace.files.items() if other.files.get(path) is not file]
 
 
 class Gate:

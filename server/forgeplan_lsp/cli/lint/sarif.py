@@ -14,7 +14,7 @@ from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.operations.lint import Entry
 from forgeplan_lsp.operations.parameters import Json
-from forgeplan_lsp.operations.since import identity
+from forgeplan_lsp.review.old_problems import identity
 
 
 def write(report: Report) -> None:
@@ -22,7 +22,7 @@ def write(report: Report) -> None:
     occurrences: Counter[object] = Counter()
     for entry in entries:
         holder = entry.file.handle if isinstance(entry.file, Artifact) else entry.file.path
-        key = holder, *identity(report.workspace, entry)
+        key = holder, *_identity(report.workspace.config, entry)
         occurrences[key] += 1
         fingerprint = sha256(json.dumps([*key, occurrences[key]]).encode()).hexdigest()[:32]
         results.append(_result(report, entry) | {"partialFingerprints": {"forgeplan/v1": fingerprint}})
@@ -34,6 +34,12 @@ def write(report: Report) -> None:
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     print(json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2))
+
+
+def _identity(config: Config, entry: Entry) -> tuple[str, str]:
+    if entry.finding and entry.finding.shift:  # its wording moves with the score
+        return entry.problem.code, ""
+    return identity(config, entry.file, entry.problem)
 
 
 def _result(report: Report, entry: Entry) -> Json:
