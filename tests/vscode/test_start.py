@@ -72,8 +72,14 @@ def test_agents_are_offered_the_mcp_server(editor, project):
         expect_verdict(window)
         window.run("MCP: List Servers")
         window.choose("forgeplan-lsp")
-        window.choose("Start Server")  # VS Code shows the server's output once it is up
-        expect(window.page.locator(".output-view")).to_contain_text(re.compile(r"Discovered\s21\stools"))
+        window.choose("Start Server")
+        # VS Code now opens the panel, which would close a palette, and not always on the server's channel.
+        output = window.page.locator(".output-view")
+        expect(output).to_contain_text(re.compile(r"\[info\]"))
+        window.run("MCP: List Servers")
+        window.choose("forgeplan-lsp")
+        window.choose("Show Output")
+        expect(output).to_contain_text(re.compile(r"Discovered\s21\stools"))
 
 
 def test_a_server_of_the_users_own(editor, project, tmp_path):
