@@ -24,6 +24,7 @@ def show_walkthrough(window):
 def press_button(window, name):
     if step(window, name).get_attribute("aria-expanded") != "true":
         step(window, name).locator(".step-title").click()
+        expect(step(window, name)).to_be_focused()
     step(window, name).locator(".monaco-button").click()
 
 

@@ -14,8 +14,10 @@ class Window:
         self.page = page
         self.status = page.locator('[id="forgeplan-lsp.forgeplan-lsp.verdict"]')
         self.notifications = page.locator(".notifications-toasts .notification-list-item")
-        self.quick_input = page.locator(".quick-input-box input")
-        self.choices = page.locator(".quick-input-list .monaco-list-row")
+        # A closed box keeps its placeholder and its rows, which would pass for those of the next one.
+        box = page.locator(".quick-input-widget:visible")
+        self.quick_input = box.locator(".quick-input-box input")
+        self.choices = box.locator(".quick-input-list .monaco-list-row:visible")
         self.editor = page.locator(".editor-group-container .editor-instance > .monaco-editor").first
         self.active_tab = page.locator(".editor-group-container").first.locator(".tab.active")
         self.suggestions = page.locator(".suggest-widget.visible")
