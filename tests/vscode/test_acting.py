@@ -9,6 +9,7 @@ from filelock import FileLock
 from playwright.sync_api import expect
 
 from tests.vscode.code_server import wait_for
+from tests.vscode.window import expect_verdict
 from tests.vscode.workspaces import artifact_file, write_artifact, write_evidence
 
 
@@ -82,7 +83,7 @@ def supersede_by_the_renamed_prd(window, project):
     wait_until_saved(project, "PRD-001", "status: superseded")
 
 
-def test_a_rename_saves_all_but_unsaved_text_and_leaves_other_markdown_alone(window, project):
+def test_a_rename_saves_all_but_unsaved_text(window, project):
     window.open("EVID-002")
     window.replace_line("verdict: refutes", "verdict: weakens")
     window.open("RFC-001-tile")
@@ -103,11 +104,16 @@ def test_a_rename_saves_all_but_unsaved_text_and_leaves_other_markdown_alone(win
     expect(window.active_tab).to_contain_text("RFC-001")
     assert "verdict: refutes" in artifact_file(project, "EVID-002").read_text()
 
+
+def test_a_rename_in_other_markdown_is_left_to_vs_code(editor, project):
     (project / "guide.md").write_text("# Start\n\nSee [the top](#start).\n")
-    window.open_path(project / "guide.md")
-    window.wait_for_late_starters()
-    window.rename_at("# Start", "Begin")
-    expect(window.line("(#begin)")).to_be_visible()
+    with editor.window(project) as window:
+        expect_verdict(window)
+        window.keep_tab()
+        window.open("guide.md")
+        window.wait_for_late_starters()
+        window.rename_at("# Start", "Begin")
+        expect(window.line("(#begin)")).to_be_visible()
 
 
 def test_the_palette_says_what_an_edit_does_before_it_is_made(window, project):
