@@ -44,6 +44,8 @@ export function activate(context: vscode.ExtensionContext): void {
     registerWalkthrough(overview),
     registerMcpServers(context, server, overview),
     startWhenNeeded(server),
+    // The server learns of trust only when it starts.
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.state.name !== "idle" && server.restart()),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("forgeplan.server.path") && server.state.name !== "idle")
         server.restart();

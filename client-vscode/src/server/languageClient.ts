@@ -37,7 +37,8 @@ export function createClient(
     revealOutputChannelOn: RevealOutputChannelOn.Never,
     initializationOptions: () => {
       const { verdicts, codeLens, inlayHints, code } = vscode.workspace.getConfiguration("forgeplan");
-      return { verdicts, codeLens, inlayHints, code, clientCommands: true, picker: true };
+      const trusted = vscode.workspace.isTrusted;
+      return { verdicts, codeLens, inlayHints, code, clientCommands: true, picker: true, trusted };
     },
     synchronize: { configurationSection: "forgeplan" },
     markdown: { isTrusted: { enabledCommands: ["forgeplan.takeStep"] }, supportHtml: false },

@@ -13,6 +13,7 @@ from pygls.lsp.server import LanguageServer
 from forgeplan_lsp.editor.settings import Settings, read_settings
 from forgeplan_lsp.engine.syntax.text import printable
 from forgeplan_lsp.lsp.positions import Positions
+from forgeplan_lsp.store.programs import set_trusted
 
 SECTION = "forgeplan"
 PICK = "forgeplan/pick"
@@ -36,6 +37,7 @@ class Client:
             self.settings = read_settings(options.get(SECTION, options))
             self.has_commands = options.get("clientCommands") is True
             self.has_picker = options.get("picker") is True
+            set_trusted(options.get("trusted") is not False)
 
     def can(self, *capability: str) -> Any:
         found: Any = self.server.client_capabilities

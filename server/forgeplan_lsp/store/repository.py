@@ -1,7 +1,6 @@
 """Which git repository holds a folder, and its objects. Nothing here writes."""
 
 import os
-import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
@@ -9,11 +8,12 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.store.programs import UntrustedError, run_program
 
 Kind = Literal["file", "folder", "link", "submodule"]
 _KINDS_BY_MODE: dict[bytes, Kind] = {b"040000": "folder", b"120000": "link", b"160000": "submodule"}
 # No index is refreshed, and no monitor is run, which is a program that the repository's config may name.
-_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+_GIT = ("--no-optional-locks", "-c", "core.fsmonitor=false")
 # Git sets these for a hook. They hold only for the folder that it starts the hook in.
 _LOCATING_VARIABLES = (
     "GIT_DIR",
@@ -99,7 +99,7 @@ class Repository:
 
     def run(self, *arguments: str, feed: bytes = b"") -> bytes:
         command = [*_GIT, "-C", str(self._folder), *arguments]
-        run = subprocess.run(command, input=feed, capture_output=True, env=self._environment)
+        run = run_program("git", command, feed=feed, environment=self._environment)
         if run.returncode:
             raise GitError(os.fsdecode(run.stderr).strip().removeprefix("fatal: "))
         return run.stdout
@@ -127,6 +127,8 @@ def repository_around(root: Path) -> Iterator[Repository]:
     try:
         # A linked .forgeplan belongs to the repository that the link is in, wherever it leads.
         yield repository_of(root.parent if root.is_symlink() else root)
+    except UntrustedError:
+        raise Refusal("git is not run in Restricted Mode.", "Trust this workspace to use it.") from None
     except OSError as error:
         raise Refusal(f"git cannot be run: {error.strerror}.", "Install git, and put it on PATH.") from None
     except GitError as error:
