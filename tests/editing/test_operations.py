@@ -205,13 +205,6 @@ def test_renew_makes_it_active_and_a_reason_stays_text(tmp_path):
     assert "already" in run(tmp_path, *arguments)["error"]
 
 
-def test_beside_an_index_the_forgeplan_command_is_given(tmp_path):
-    write(tmp_path, artifact("ADR-001") | {"lance/data": "index"})
-    [warning] = run(tmp_path, "deprecate", "ADR-001", "--reason", "it's $gone")["warnings"]
-    assert "`forgeplan deprecate ADR-001 --reason 'it'\"'\"'s $gone'`" in warning
-    assert snapshot(tmp_path / ".forgeplan/lance") == {"data": b"index"}
-
-
 def test_list_filters(tmp_path):
     files = artifact("ADR-001", body="tile cache") | artifact(
         "RFC-001", "refines ADR-001", title="Cache of a tile"

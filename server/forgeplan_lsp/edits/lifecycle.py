@@ -18,13 +18,12 @@ from forgeplan_lsp.engine.workspace import Workspace
 _LINKERS_NAMED = 12
 
 
-def activating(artifact: Artifact, *, forced: bool = False) -> Proposal:
+def activating(artifact: Artifact) -> Proposal:
     _require_live(artifact, "activated")
     if artifact.status == "active":
         raise Refusal(f"{artifact.id} is active already.", "Nothing needs doing.")
-    command = ("activate", artifact.id, "--force") if forced else ("activate", artifact.id)
     advice = f"{artifact.id} is in force: what depends on it now rests on its score."
-    return Proposal(artifact.id, setting(artifact, "status", "active"), advice, index_commands=(command,))
+    return Proposal(artifact.id, setting(artifact, "status", "active"), advice)
 
 
 def superseding(workspace: Workspace, old: Artifact, new: Artifact) -> Proposal:
@@ -45,8 +44,7 @@ def superseding(workspace: Workspace, old: Artifact, new: Artifact) -> Proposal:
     warnings = list(_still_linked(workspace, old, new))
     if new.status == "draft":
         warnings.append(f"{new.id} is still a draft, so nothing rests on it until it is activated.")
-    command = ("supersede", old.id, "--by", new.id)
-    return Proposal(old.id, change, f"Build on {new.id} from now on.", tuple(warnings), (command,))
+    return Proposal(old.id, change, f"Build on {new.id} from now on.", tuple(warnings))
 
 
 def deprecating(workspace: Workspace, artifact: Artifact, reason: str) -> Proposal:
@@ -54,10 +52,8 @@ def deprecating(workspace: Workspace, artifact: Artifact, reason: str) -> Propos
     reason = checked_reason(reason)
     section = f"## Deprecation\n\nReason: {as_prose(reason)}\nDate: {workspace.now:%Y-%m-%d}\n"
     change = setting(artifact, "status", "deprecated") | appending(artifact, section)
-    warnings, command = tuple(_still_linked(workspace, artifact)), _status_command(artifact, "deprecated")
-    if artifact.status != "draft":
-        command = ("deprecate", artifact.id, "--reason", reason)
-    return Proposal(artifact.id, change, f"Build nothing more on {artifact.id}.", warnings, (command,))
+    warnings = tuple(_still_linked(workspace, artifact))
+    return Proposal(artifact.id, change, f"Build nothing more on {artifact.id}.", warnings)
 
 
 def renewing(workspace: Workspace, artifact: Artifact, until: date, reason: str) -> Proposal:
@@ -73,12 +69,8 @@ def renewing(workspace: Workspace, artifact: Artifact, until: date, reason: str)
     change |= appending(
         artifact, f"## Renewal ({today})\n\nReason: {as_prose(reason)}\nExtended until: {until}\n"
     )
-    # Forgeplan renews only what is stale, and makes it active.
-    commands = [("renew", artifact.id, "--until", until.isoformat(), "--reason", reason)]
-    before = [] if artifact.status == "stale" else [_status_command(artifact, "stale")]
-    after = [_status_command(artifact, "draft")] if artifact.status == "draft" else []
     advice = f"Review {artifact.id} again by {until}."
-    return Proposal(artifact.id, change, advice, index_commands=(*before, *commands, *after))
+    return Proposal(artifact.id, change, advice)
 
 
 def _superseding_pack(workspace: Workspace, old: Artifact, new: Artifact) -> Proposal:
@@ -99,13 +91,7 @@ def _superseding_pack(workspace: Workspace, old: Artifact, new: Artifact) -> Pro
             f"A link joins {new.id} and {old.id}, so Forgeplan gives {new.id} an R_eff of 0. Unlink them."
         )
     advice = f"{new.id} now counts in place of {old.id}."
-    return Proposal(
-        old.id, change, advice, tuple(warnings), (_status_command(old, "superseded"), ("reindex",))
-    )
-
-
-def _status_command(artifact: Artifact, status: str) -> tuple[str, ...]:
-    return "update", artifact.id, "--status", status
+    return Proposal(old.id, change, advice, tuple(warnings))
 
 
 def _require_live(artifact: Artifact, done: str) -> None:

@@ -49,9 +49,8 @@ def unlinking(workspace: Workspace, source: Artifact, name: str, relation: str |
     keys = {name_key(name), *(key for target in targets for key in target.names)}
     links = [link for link in source.links if link.key in keys and relation in (None, link.relation)]
     if links:
-        commands = tuple(("unlink", source.id, it.target, "--relation", it.relation) for it in links)
         advice = f"Check what limits {source.id} now."
-        return Proposal(source.id, removing_links(source, links), advice, index_commands=commands)
+        return Proposal(source.id, removing_links(source, links), advice)
     error = f"{source.id} has no {f'{relation} ' if relation else ''}link to {quote(name)}."
     if reverse := next((target for target in targets if links_to(target, source)), None):
         raise Refusal(error, f"{reverse.id} links to it. To remove that link, name {reverse.id} first.")

@@ -10,5 +10,3 @@ class Proposal(NamedTuple):
     change: Change
     next_action: str
     warnings: tuple[str, ...] = ()
-    # The arguments of each `forgeplan` command that brings its index in line, where a reindex would not.
-    index_commands: tuple[tuple[str, ...], ...] = ()

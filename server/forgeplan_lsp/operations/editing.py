@@ -1,7 +1,6 @@
 """What all operations that edit artifacts share: the preview, the dry run and the write."""
 
-import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Literal, NotRequired, TypeVar
 
 from pydantic import Field
@@ -115,7 +114,7 @@ def described(workspace: Workspace, proposal: Proposal, *, written: bool) -> Edi
         "diff": unified_diff(proposal.change),
         "moved": [moved_json(move) for move in effect.moves],
         "effect": unknown or effect.sentence(),
-        "warnings": [*proposal.warnings, *effect.policy_warnings(), *_index_warning(workspace, proposal)],
+        "warnings": [*proposal.warnings, *effect.policy_warnings()],
         "_next_action": proposal.next_action,
     }
 
@@ -125,19 +124,6 @@ def _require_unchanged(workspace: Workspace, proposal: Proposal) -> None:
         current = workspace.files.get(file.path)
         if file.before is not None and (current is None or current.raw != file.before):
             raise changed_meanwhile(file.path)
-
-
-def _index_warning(workspace: Workspace, proposal: Proposal) -> Iterator[str]:
-    if not (workspace.surroundings.has_index and proposal.change):
-        return
-    if not proposal.index_commands:
-        yield "Forgeplan's index will not have this until you run `forgeplan reindex`."
-        return
-    commands = " && ".join(shlex.join(["forgeplan", *arguments]) for arguments in proposal.index_commands)
-    yield (
-        f"Forgeplan's index does not pick this up, and its next command on {proposal.id} would write "
-        f"the old value back. Make the same change there with `{commands}`."
-    )
 
 
 def _file(file: FileChange) -> EditedFile:

@@ -63,7 +63,7 @@ def _review(project: Project, wanted: ArtifactParameters) -> Review:
 def _activate(project: Project, wanted: ActivateParameters) -> Proposal:
     workspace = project.workspace
     artifact = find(workspace, wanted.id)
-    proposal, found = lifecycle.activating(artifact, forced=wanted.force), blockers(workspace, artifact)
+    proposal, found = lifecycle.activating(artifact), blockers(workspace, artifact)
     if found and not wanted.force:
         error = f"{artifact.id} is not ready. {' '.join(blocker.message for blocker in found)}"
         raise Refusal(error, "Deal with that or, if you are sure, force it.")
