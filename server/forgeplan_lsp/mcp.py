@@ -19,8 +19,6 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.vocabulary import unknown_name
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.table import offered_by
-from forgeplan_lsp.store import journal
-from forgeplan_lsp.store.lock import complete_interrupted
 from forgeplan_lsp.store.project import Project
 
 _WORKSPACES_KEPT = 8
@@ -36,12 +34,10 @@ _TOOLS = {operation.tool: operation for operation in offered_by("mcp")}
 def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
     projects: dict[Path, Project] = {}
 
-    async def current(operation: Operation, folder: Any) -> Project:
+    def current(operation: Operation, folder: Any) -> Project:
         if not isinstance(folder, str | None) or "\0" in (folder or ""):
             raise Refusal("workspace must be a folder's path.", "Pass a path, or leave it out.")
         root = operation.root(start / os.path.expanduser(folder or "")).resolve()
-        if journal.is_pending(root):
-            await complete_interrupted(root)
         now = as_of or datetime.now(UTC)
         project = projects.pop(root, None) or Project(root, now, preset)
         projects[root] = project  # last, as the most recently used
@@ -59,7 +55,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
             raise MCPError(types.INVALID_PARAMS, unknown_name("tool", call.name, _TOOLS))
         try:
             operation, given = _TOOLS[call.name], dict(call.arguments or {})
-            project = await current(operation, given.pop("workspace", None))
+            project = current(operation, given.pop("workspace", None))
             wanted = operation.parameters.read(given)
             if isinstance(operation, Read):
                 result = finish(operation.answer(project, wanted))
@@ -102,6 +98,8 @@ def _described(operation: Operation) -> types.Tool:
 def _answer(result: object, failed: bool = False) -> types.CallToolResult:
     # A file name that is not UTF-8 must not keep the answer from being sent.
     text = json.dumps(result, ensure_ascii=False).encode(errors="replace").decode()
+    # Clients check structured content against the output schema, which a refusal does not fit.
+    structured = None if failed else json.loads(text)
     return types.CallToolResult(
-        content=[types.TextContent(text=text)], structured_content=json.loads(text), is_error=failed
+        content=[types.TextContent(text=text)], structured_content=structured, is_error=failed
     )

@@ -36,9 +36,10 @@ def converse(folder, script):
 
 async def call(client, tool, **arguments):
     result = await client.call_tool(tool, arguments)
-    assert json.loads(result.content[0].text) == result.structured_content
-    assert result.is_error == (result.structured_content.get("ok") is False)
-    return result.structured_content
+    answer = json.loads(result.content[0].text)
+    assert result.is_error == (answer.get("ok") is False)
+    assert result.structured_content == (None if result.is_error else answer)
+    return answer
 
 
 def test_the_three_front_ends_agree(example, tmp_path):
