@@ -1,0 +1,26 @@
+"""Output that a CI runner cannot take for a command, whatever a repository's text holds."""
+
+import json
+import re
+import sys
+
+from forgeplan_lsp.engine.syntax.text import printable
+
+# Anywhere in a line: GitHub's ##[error], Azure's ##vso[task.complete] and ##teamcity[message].
+_BRACKET_COMMAND = re.compile(r"(##[A-Za-z]*+)\[")
+# After any indentation: GitHub's ::error::.
+_COLON_COMMAND = re.compile(r"^(\s*+)::")
+
+
+def without_commands(line: str) -> str:
+    """Breaks each command with a backslash. Runners compare text in ways that skip invisible characters."""
+    return _COLON_COMMAND.sub(r"\1\\::", _BRACKET_COMMAND.sub(r"\1\\[", line))
+
+
+def print_json(value: object) -> None:
+    """A parser reads the same value. No line of JSON can start with a colon."""
+    print(_BRACKET_COMMAND.sub(r"\1\\u005b", json.dumps(value, indent=2)))
+
+
+def note(text: str) -> None:
+    print(without_commands(printable(text)), file=sys.stderr)
