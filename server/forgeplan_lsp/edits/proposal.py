@@ -5,8 +5,17 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.syntax.change import Change
 
 
+class Left(NamedTuple):
+    """A line that still names the old id after a rename."""
+
+    path: str
+    line: int  # from 1
+    why: str
+
+
 class Proposal(NamedTuple):
     id: str  # of the artifact that it is about, afterwards
     change: Change
     next_action: str
     warnings: tuple[str, ...] = ()
+    left: tuple[Left, ...] = ()
