@@ -169,9 +169,8 @@ def test_a_link_that_led_elsewhere_or_in_a_circle(project):
     assert moves(since(project))["PROB-002"] == ("EXPLOIT", ["EVID-002 added"])
 
 
-@pytest.mark.parametrize("path", [".forgeplan", ".forgeplan/evidence"])
-def test_a_link_out_of_the_repository_is_taken_as_it_is(project, tmp_path_factory, path):
-    link(project / path, tmp_path_factory.mktemp("outside") / "moved")
+def test_a_workspace_linked_out_of_the_repository_is_taken_as_it_is(project, tmp_path_factory):
+    link(project / ".forgeplan", tmp_path_factory.mktemp("outside") / "moved")
     commit(project)
     write(project, pack("EVID-002", "PROB-002", verdict="refutes"))
     assert since(project) == []

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from filelock import FileLock
 
 from forgeplan_lsp.store import journal
 from tests.editor_client import COMMAND, Editor
+from tests.histories import branched, git
 from tests.support import WINDOWS
 from tests.workspaces import artifact, cli, pack, snapshot, write
 
@@ -58,23 +60,63 @@ def without_litter(folder):
     return {path: raw for path, raw in snapshot(folder).items() if not path.endswith(".forgeplan-lsp.tmp")}
 
 
+def artifacts_in(folder):
+    return {path: raw for path, raw in without_litter(folder).items() if journal.FOLDER not in path}
+
+
 @pytest.mark.parametrize("call", [0, 1, 2, 5, 6, 7, *random.Random(1).sample(range(8, CALLS), 6)])
-def test_after_a_kill_the_next_run_finds_all_old_or_all_new(tmp_path, outcomes, call):
+def test_after_a_kill_the_next_write_finds_all_old_or_all_new(tmp_path, outcomes, call):
     folder = killed_at(call, tmp_path / "killed")
-    assert cli(folder, "list").err == ""
+    assert cli(folder, "lint", "--fix").err == ""
     assert without_litter(folder) == outcomes[call > 4]
 
 
-def test_the_server_completes_it_too(tmp_path, outcomes):
-    with Editor(killed_at(60, tmp_path / "killed")) as editor:
-        assert editor.command("fpfCheck", id="ADR-002")["score"]["link_count"] == 50
-    assert snapshot(editor.folder) == outcomes[1]
+def test_an_edit_finishes_it_first_and_says_so(tmp_path):
+    result = cli(killed_at(60, tmp_path), "deprecate", "ADR-002", "--reason", "x", "--json").json
+    assert "interrupted" in result["warnings"][-1]
+    assert cli(tmp_path, "fpf", "check", "ADR-002", "--json").json["score"]["link_count"] == 50
 
 
-def test_a_file_edited_after_the_kill_is_left_alone_and_named(tmp_path, outcomes):
-    folder = write(killed_at(60, tmp_path / "killed"), {"evidence/EVID-050.md": "mine"})
-    assert "evidence/EVID-050.md" in cli(folder, "list").err
-    assert snapshot(folder) == outcomes[1] | {".forgeplan/evidence/EVID-050.md": b"mine"}
+def test_a_reader_reports_it_and_writes_nothing(tmp_path):
+    before = snapshot(killed_at(60, tmp_path))
+    cli(tmp_path, "list")
+    cli(tmp_path, "deprecate", "ADR-002", "--reason", "x", "--dry-run")
+    linted = cli(tmp_path, "lint")
+    assert linted.status == 1 and "was interrupted" in linted.out and "lint --fix" in linted.out
+    with Editor(tmp_path) as editor:
+        assert editor.command("fpfCheck", id="ADR-002")["unreadable_files"] == [journal.FOLDER]
+    assert snapshot(tmp_path) == before
+
+
+def test_after_a_later_edit_nothing_is_changed_and_the_file_is_named(tmp_path):
+    before = artifacts_in(write(killed_at(60, tmp_path), {"evidence/EVID-050.md": "mine"}))
+    refused = cli(tmp_path, "new", "note", "Idea")
+    assert refused.status == 1 and "Changed since: evidence/EVID-050.md" in refused.err
+    assert without_litter(tmp_path) == before
+    assert cli(tmp_path, "new", "note", "Idea").status == 0
+
+
+@pytest.mark.parametrize("cleaned", [False, True])
+def test_after_a_reset_no_part_is_applied_again(tmp_path, cleaned):
+    killed_at(60, branched(cited_widely(tmp_path), {}))
+    git(tmp_path, "reset", "--hard")
+    if cleaned:
+        (tmp_path / ".forgeplan/adrs/ADR-002.md").unlink()
+    before = artifacts_in(write(tmp_path, pack("EVID-003", "ADR-001")) / ".forgeplan")
+    assert "no file was changed" in cli(tmp_path, "lint", "--fix").err
+    assert without_litter(tmp_path / ".forgeplan") == before
+
+
+def test_neither_a_clone_nor_a_copy_finishes_it(tmp_path):
+    original = killed_at(60, branched(cited_widely(tmp_path / "original"), {}))
+    git(original, "add", "--all", "--force")
+    git(original, "commit", "-m", "Half")
+    git(tmp_path, "clone", "original", "clone")
+    shutil.copytree(original, tmp_path / "copy")
+    assert not (tmp_path / "clone/.forgeplan" / journal.FOLDER).exists()
+    before = artifacts_in(tmp_path / "copy/.forgeplan")
+    cli(tmp_path / "copy", "lint", "--fix")
+    assert artifacts_in(tmp_path / "copy/.forgeplan") == before
 
 
 def test_a_full_disk_is_reported_and_the_next_run_completes(tmp_path, outcomes, monkeypatch):
@@ -88,15 +130,15 @@ def test_a_full_disk_is_reported_and_the_next_run_completes(tmp_path, outcomes, 
     with monkeypatch.context() as patch:
         patch.setattr(journal, "write_atomically", failing)
         assert "No space left" in cli(folder, *RENAME).err
-    cli(folder, "list")
+    cli(folder, "lint", "--fix")
     assert snapshot(folder) == outcomes[1]
 
 
-@pytest.mark.parametrize("path", ["../outside.md", "prds/../../outside.md", "lance/index"])
-def test_a_journal_may_name_only_the_workspaces_files(tmp_path, path):
-    files = [["prds/gone.md", "prds/gone.md", "0", "x"], [path, path, None, "x"]]
+@pytest.mark.parametrize("command", [["list"], ["lint"], ["lint", "--fix"]])
+def test_a_committed_journal_is_an_ordinary_file(tmp_path, command):
+    files = [["prds/gone.md", "prds/gone.md", "0", "x"], ["prds/new.md", "prds/new.md", None, "x"]]
     before = snapshot(write(tmp_path, {".forgeplan-lsp.journal": json.dumps({"version": 1, "files": files})}))
-    assert "cannot be understood" in cli(tmp_path, "list").err
+    assert cli(tmp_path, *command).status == 0
     assert snapshot(tmp_path) == before
 
 

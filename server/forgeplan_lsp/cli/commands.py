@@ -1,15 +1,14 @@
 """Each command: load the workspace, call the operation, print."""
 
 import gc
-import json
 from argparse import Namespace
 from collections.abc import Coroutine, Iterator
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from forgeplan_lsp.cli import reports
-from forgeplan_lsp.cli.terminal import Terminal, note, progress
+from forgeplan_lsp.cli.output import note, print_json
+from forgeplan_lsp.cli.terminal import Terminal, progress
 from forgeplan_lsp.editor.overview import row
 from forgeplan_lsp.engine.pausable import Result, finish
 from forgeplan_lsp.engine.refusal import Refusal
@@ -19,10 +18,9 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations import verdicts
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import require_rules
-from forgeplan_lsp.store import journal
 from forgeplan_lsp.store.head_start import HeadStart
 from forgeplan_lsp.store.locate import require_root
-from forgeplan_lsp.store.lock import WAITING, complete_interrupted
+from forgeplan_lsp.store.lock import WAITING
 from forgeplan_lsp.store.project import Project
 
 # In full, the chains of all the artifacts along one long path would grow with its square.
@@ -36,7 +34,7 @@ class _TerminalWriter(Writer):
 
 def run(arguments: Namespace) -> int:
     if arguments.command == "schema":
-        _print_json(json_schema())
+        print_json(json_schema())
         return 0
     project = _load(arguments)
     if arguments.command == "lint":
@@ -48,7 +46,7 @@ def run(arguments: Namespace) -> int:
         return 0
     result = _perform(arguments.operation, project, arguments)
     if arguments.json:
-        _print_json(result)
+        print_json(result)
     else:
         reports.BY_RESULT[arguments.operation.result](Terminal(), result)
     return 0
@@ -57,8 +55,6 @@ def run(arguments: Namespace) -> int:
 def _load(arguments: Namespace) -> Project:
     operation = getattr(arguments, "operation", None)
     root = operation.root(arguments.workspace) if operation else require_root(arguments.workspace)
-    if journal.is_pending(root):
-        _complete_interrupted(root)
     project = Project(root, arguments.as_of or datetime.now(UTC), arguments.preset)
     gc.disable()  # reading makes only objects that stay
     with progress("Reading") as advance:
@@ -87,13 +83,6 @@ def _has_read_enough(project: Project, arguments: Namespace) -> bool:
         return False  # its advice may name any artifact
 
 
-def _complete_interrupted(root: Path) -> None:
-    try:
-        _awaited(complete_interrupted(root))
-    except Refusal as refusal:
-        note(f"warning: {refusal} {refusal.next_action}")
-
-
 def _perform(operation: Operation, project: Project, arguments: Namespace) -> Any:
     parameters = operation.parameters
     wanted = parameters.read({name: getattr(arguments, name) for name in parameters.model_fields})
@@ -112,7 +101,7 @@ def _check_all(workspace: Workspace, arguments: Namespace) -> None:
     require_rules(workspace)
     if arguments.json:
         chosen = _chosen(workspace, arguments)
-        _print_json([verdicts.check(workspace, it.artifact, _LONGEST_CHAIN_IN_BULK) for it in chosen])
+        print_json([verdicts.check(workspace, it.artifact, _LONGEST_CHAIN_IN_BULK) for it in chosen])
         return
     found = [(row(workspace, it.artifact, ""), it.winner) for it in _chosen(workspace, arguments)]
     shown = [(entry, winner) for entry, winner in found if arguments.status or not entry["retired"]]
@@ -131,7 +120,3 @@ def _chosen(workspace: Workspace, arguments: Namespace) -> Iterator[Verdict]:
                 verdict = judge(workspace, artifact)
                 if arguments.action in (None, verdict.bucket):
                     yield verdict
-
-
-def _print_json(result: Any) -> None:
-    print(json.dumps(result, indent=2))

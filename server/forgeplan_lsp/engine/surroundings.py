@@ -25,7 +25,4 @@ class Surroundings:
     entries: frozenset[str] = frozenset()  # the names directly in the folder
     trash: tuple[str, ...] = ()
     templates: Mapping[str, File] = field(default_factory=dict)  # by kind; with problems if unreadable
-
-    @property
-    def has_index(self) -> bool:
-        return "lance" in self.entries
+    location: str = ""  # of the folder itself

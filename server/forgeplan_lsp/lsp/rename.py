@@ -52,6 +52,7 @@ def _edit(session: Session, view: View, params: types.RenameParams) -> types.Wor
     if preview["moved"] or preview["warnings"]:
         news = f"Renamed in {plural(len(preview['files']), 'file')}."
         writer.show_warnings([news, preview["effect"], *preview["warnings"]])
+    project.own_edits.expect(proposal.change)
     return workspace_edit(session.client, view.served, proposal.change)
 
 

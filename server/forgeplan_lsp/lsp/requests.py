@@ -72,7 +72,6 @@ async def read_request(session: Session, given: Json) -> Request:
         served = governing
     else:
         raise Refusal(f"{quote(str(uri))} is in no Forgeplan workspace.", "Open a file under .forgeplan.")
-    await session.complete_interrupted(served)
     await session.catch_up(served, every_file=False)  # a write looks at every file, under the lock
     return Request(session, served, path, given)
 

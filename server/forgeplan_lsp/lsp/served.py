@@ -38,7 +38,6 @@ class Served:
     sync_due: float = 0.0  # when to look at every file even so, by perf_counter
     report: RuleReport | None = None
     reporting: asyncio.Task[None] | None = None
-    complaint: str = ""  # the last that was shown unasked, so that it is not shown again and again
 
     @property
     def is_watched(self) -> bool:

@@ -12,19 +12,17 @@ from lsprotocol import types
 from forgeplan_lsp.engine.code.affected import affected
 from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client, Report
 from forgeplan_lsp.lsp.disk_watch import DiskWatch
+from forgeplan_lsp.lsp.index_updates import IndexUpdates
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.lsp.served import Document, Served, identity, path_behind_link, path_of, split_at_root
 from forgeplan_lsp.lsp.source_buffers import SourceBuffer
-from forgeplan_lsp.store import journal
 from forgeplan_lsp.store.head_start import LARGE, HeadStart
 from forgeplan_lsp.store.locate import find_root, is_searched, roots_below, roots_near
-from forgeplan_lsp.store.lock import complete_interrupted
 from forgeplan_lsp.store.project import FOLDERS, Project
 from forgeplan_lsp.store.sources import source_text
 
@@ -52,7 +50,9 @@ class Session:
     def serve(self, root: Path) -> Served:
         key = identity(root)
         if key not in self.workspaces:
-            self.workspaces[key] = Served(Project(root, datetime.now(UTC)))
+            project = Project(root, datetime.now(UTC))
+            project.own_edits.on_saved = IndexUpdates(project, self.client, self.scheduler).start
+            self.workspaces[key] = Served(project)
             self.scheduler.spawn(self._load(self.workspaces[key]))
             for document in self.documents.values():
                 self._adopt(document)
@@ -170,16 +170,6 @@ class Session:
         if served.project.has_news:
             self.publisher.schedule(served)
 
-    async def complete_interrupted(self, served: Served) -> None:
-        if not journal.is_pending(served.project.root):
-            return
-        try:
-            await complete_interrupted(served.project.root)
-        except Refusal as refusal:
-            if served.complaint != str(refusal):
-                served.complaint = str(refusal)
-                self.client.show(f"{refusal} {refusal.next_action}", types.MessageType.Warning)
-
     async def poll(self) -> None:
         spent = 0.0
         while True:
@@ -195,7 +185,6 @@ class Session:
         if self.search and self.search.done() and perf_counter() > self._search_due:
             self.search = self.scheduler.spawn(self._search())
         for served in list(self.workspaces.values()):
-            await self.complete_interrupted(served)
             await self.catch_up(served, every_file=perf_counter() > served.sync_due)
             self._keep_watch(served)
             artifacts = served.project.workspace.graph.artifacts

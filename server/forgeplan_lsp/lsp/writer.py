@@ -51,6 +51,9 @@ class EditorWriter(Writer):
     async def catch_up(self) -> None:
         await self._session.catch_up(self._served)
 
+    def update_index(self) -> None:
+        """The session does that in the background, once the editor has saved."""
+
     def require_possible(self, change: Change) -> None:
         super().require_possible(change)
         for file in (file for file in change.files if file.before is not None):
@@ -76,6 +79,7 @@ class EditorWriter(Writer):
             )
 
     async def offer(self, change: Change) -> bool:
+        self.project.own_edits.expect(change)
         params = types.ApplyWorkspaceEditParams(workspace_edit(self._client, self._served, change), LABEL)
         applied = (await self._client.server.workspace_apply_edit_async(params)).applied
         self.project.refresh(*(path for file in change.files for path in (file.path, file.destination)))

@@ -18,6 +18,7 @@ from forgeplan_lsp.operations.parameters import Parameters
 from forgeplan_lsp.store.changes import changed_meanwhile
 from forgeplan_lsp.store.project import Project
 
+_DRY_RUN_ADVICE = "Nothing was written. To make this change, run it again without the dry run."
 _ABRIDGED_DIFF = 2000
 _ABRIDGED_ITEMS = 10
 _ABRIDGED_WARNING = 600
@@ -76,11 +77,14 @@ def editing_operation(
 ) -> Write[Wanted, Edited]:
     async def run(writer: Writer, wanted: Wanted) -> Edited:
         project = writer.project
+        if not wanted.dry_run:
+            await writer.finish_interrupted_edit()
         proposal = plan(project, wanted)
         if wanted.dry_run or not creates:  # a new file's name is settled only under the lock
             writer.require_possible(proposal.change)
         if wanted.dry_run or not proposal.change:
             return described(project.workspace, proposal, written=False)
+        await writer.require_working_index(proposal.change)
         async with writer.locked():
             await writer.catch_up()
             _require_unchanged(project.workspace, proposal)
@@ -88,7 +92,7 @@ def editing_operation(
             writer.require_possible(proposal.change)
             result = described(project.workspace, proposal, written=True)
             await writer.apply(proposal.change)
-        return result
+        return {**result, "warnings": [*result["warnings"], *writer.warnings]}
 
     return Write(
         name=name,
@@ -115,7 +119,7 @@ def described(workspace: Workspace, proposal: Proposal, *, written: bool) -> Edi
         "moved": [moved_json(move) for move in effect.moves],
         "effect": unknown or effect.sentence(),
         "warnings": [*proposal.warnings, *effect.policy_warnings()],
-        "_next_action": proposal.next_action,
+        "_next_action": _DRY_RUN_ADVICE if proposal.change and not written else proposal.next_action,
     }
 
 

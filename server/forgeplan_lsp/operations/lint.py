@@ -69,6 +69,10 @@ async def fix(writer: Writer, covers: Callable[[str], bool]) -> tuple[list[str],
     workspace = writer.project.workspace
     fixed: dict[str, None] = {}
     refusals = []
+    try:
+        await writer.finish_interrupted_edit()
+    except Refusal as refusal:
+        refusals.append(refusal)
     for path in filter(covers, sorted(workspace.files)):
         try:
             for _ in range(_FIX_ROUNDS):

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
+from forgeplan_lsp.edits.index_update import needs_index_update, revisions
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.operations.parameters import Parameters
+from forgeplan_lsp.store import forgeplan_index, journal
 from forgeplan_lsp.store.changes import require_possible, write_change
 from forgeplan_lsp.store.locate import require_root, root_or_new
 from forgeplan_lsp.store.lock import locked
@@ -23,11 +25,49 @@ class Writer:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self.warnings: list[str] = []  # about what happened around the write
 
     @asynccontextmanager
     async def locked(self) -> AsyncIterator[None]:
-        async with locked(self.project.root, self.report_waiting):
-            yield
+        try:
+            async with locked(self.project.root, self.report_waiting):
+                if journal.exists(self.project.root):
+                    await self._recover()
+                yield
+        finally:
+            self.update_index()
+
+    async def finish_interrupted_edit(self) -> None:
+        """Before an edit is planned. If another process is still writing, this waits for it."""
+        if journal.exists(self.project.root):
+            async with self.locked():
+                pass
+
+    async def _recover(self) -> None:
+        try:
+            finished = journal.recover(self.project.root)
+        finally:
+            await self.catch_up()
+        if finished:
+            self.warnings.append("An earlier edit had been interrupted. It was finished first.")
+            self.project.own_edits.add_saved(finished)
+
+    def update_index(self) -> None:
+        update = self.project.take_index_update()
+        if update and (warning := forgeplan_index.update_index(self.project.root, update)):
+            self.warnings.append(warning)
+
+    async def require_working_index(self, change: Change) -> None:
+        import asyncio  # slow to import, and only writers need it
+
+        if self._changes_index(change):
+            forgeplan_index.require_updatable(self.project.root)
+            await asyncio.to_thread(forgeplan_index.require_working, self.project.root)
+
+    def _changes_index(self, change: Change) -> bool:
+        return forgeplan_index.has_index(self.project.root) and any(
+            map(needs_index_update, revisions(change))
+        )
 
     def report_waiting(self) -> None:
         """Called once, when another process has held the lock for long enough to be noticed."""
@@ -38,6 +78,8 @@ class Writer:
     def require_possible(self, change: Change) -> None:
         for file in change.files:
             require_possible(self.project.root, file)
+        if self._changes_index(change):
+            forgeplan_index.require_updatable(self.project.root)
 
     async def apply(self, change: Change) -> None:
         self.write(change)
@@ -46,6 +88,7 @@ class Writer:
         write_change(self.project.root, change)
         for file in change.files:
             self.project.refresh(file.path, file.destination)
+        self.project.own_edits.add_saved(change)
 
 
 @dataclass(frozen=True, kw_only=True)

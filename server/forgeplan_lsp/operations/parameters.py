@@ -1,7 +1,9 @@
 """What the parameters of all operations have in common, and how an id becomes an artifact."""
 
+import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -11,6 +13,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import listing, quote
 from forgeplan_lsp.engine.vocabulary import kind_of, name_key, possible_names, unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.store.locate import path_in_workspace
 
 Json = dict[str, Any]
 ID = "An artifact's id, such as PRD-042, or its slug, in any case; or the path of its file."
@@ -38,8 +41,13 @@ class Parameters(BaseModel):
             raise Refusal(f"Wrong parameters. {faults}.", f"Pass {', '.join(cls.model_fields)}.") from None
 
 
+def from_current_folder(name: str) -> str:
+    """On the command line, a path to a file means that file, whichever workspace is chosen."""
+    return os.path.abspath(name) if name.endswith(".md") and os.path.isfile(name) else name
+
+
 class ArtifactParameters(Parameters):
-    id: Annotated[str, Argument("ID", positional=True)] = Field(description=ID)
+    id: Annotated[str, Argument("ID", positional=True, read=from_current_folder)] = Field(description=ID)
 
 
 def spelt_as(written: str, names: Collection[str]) -> str | None:
@@ -61,7 +69,10 @@ def find(workspace: Workspace, name: str) -> Artifact:
     if found:
         names = listing((f"{it.path} (key {it.key})" if it.key else it.path for it in found), 20)
         raise Refusal(f"{name} is held by more than one file: {names}.", "Name one by its key or its path.")
-    path = "/".join(name.replace("\\", "/").split("/")[-2:])
+    root = Path(workspace.surroundings.location)
+    path = name if name in workspace.files else path_in_workspace(root, name)
+    if path is None:
+        raise Refusal(f"{name} is not in the workspace {root}.", "Run this in the workspace of that file.")
     if path in workspace.graph.artifacts:
         return workspace.graph[path]
     for other in sorted(workspace.unreadable):

@@ -7,6 +7,7 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.change import Change, FileChange
 from forgeplan_lsp.store import journal
+from forgeplan_lsp.store.boundary import Boundary
 from forgeplan_lsp.store.disk import is_taken, is_writable, read_bytes
 
 
@@ -26,6 +27,11 @@ def changed_meanwhile(path: str) -> Refusal:
 
 def require_possible(root: Path, file: FileChange) -> None:
     source, destination = root / file.path, root / file.destination
+    try:
+        for path in (file.path, file.destination):
+            Boundary(root).require_inside(path)
+    except OSError as error:
+        raise Refusal(f"{path} cannot be written: {error.strerror}.", "Nothing was changed.") from None
     if file.before is not None and source.exists():
         real = source.resolve()
         if not real.is_relative_to(source.parent.resolve()) or not is_writable(real):

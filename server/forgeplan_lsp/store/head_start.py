@@ -13,7 +13,6 @@ from typing import Self
 from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.skim import skim
-from forgeplan_lsp.store.disk import read_bytes
 from forgeplan_lsp.store.project import Project
 
 LARGE = 500  # files; fewer are read whole in about the time that it takes to skim them and try
@@ -37,7 +36,7 @@ class HeadStart:
             keys = None
             if role_of(path) == "artifact":
                 with suppress(OSError):
-                    keys = skim(read_bytes(f"{project.root}/{path}"))
+                    keys = skim(project.boundary.read(path))
             if keys is None:
                 project.refresh(path)
             for key in keys or ():

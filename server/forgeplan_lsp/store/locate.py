@@ -6,6 +6,7 @@ from pathlib import Path
 
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
 
 FOLDER = ".forgeplan"
 _GENERATED = frozenset({"node_modules", "target", "vendor", "venv", "site-packages", "__pycache__"})
@@ -41,6 +42,18 @@ def root_or_new(start: Path) -> Path:
     if os.path.isdir(start):
         return find_root(start) or Path(os.path.abspath(start), FOLDER)
     return require_root(start)
+
+
+def path_in_workspace(root: Path, written: str) -> str | None:
+    """The path from `root`, or None if it leads to a file elsewhere. Text that is no path is kept."""
+    relative = written.replace("\\", "/")
+    if not relative.endswith(".md") or "\0" in relative:
+        return relative
+    places = [base / relative for base in (root, *root.parents, Path())]
+    for place in filter(os.path.lexists, places):
+        folder = place.parent.resolve()
+        return next((f"{it}/{place.name}" for it in FOLDER_KINDS if (root / it).resolve() == folder), None)
+    return relative
 
 
 def roots_near(folder: Path) -> list[Path]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from time import monotonic
 
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.store import journal
+from forgeplan_lsp.store.boundary import Boundary
 from forgeplan_lsp.store.disk import InUseError, make_folder, match_owner
 
 LOCK_SECONDS = 30.0
@@ -29,6 +29,7 @@ async def locked(root: Path, on_wait: Callable[[], None] | None = None) -> Async
     is_new = not path.exists()
     lock = FileLock(path, blocking=False, fallback_to_soft=False, preserve_lock_file=True)
     with _refusing_failures(root):
+        Boundary(root).require_folder_inside()
         make_folder(root)
         while not lock.is_locked:
             try:
@@ -42,16 +43,9 @@ async def locked(root: Path, on_wait: Callable[[], None] | None = None) -> Async
         try:
             if is_new:
                 match_owner(path, root)
-            journal.recover(root)
             yield
         finally:
             lock.release()
-
-
-async def complete_interrupted(root: Path) -> None:
-    """For a reader that has found a journal. If its writer is still at work, this waits for it."""
-    async with locked(root):
-        pass
 
 
 def _give_up_in_time(path: Path, started: float) -> None:

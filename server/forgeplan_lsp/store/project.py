@@ -8,13 +8,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from forgeplan_lsp.edits.index_update import IndexUpdate, Revision, index_update
 from forgeplan_lsp.engine.file_roles import parse_file, role_of, unreadable
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.store.disk import read_bytes
+from forgeplan_lsp.store import journal
+from forgeplan_lsp.store.boundary import Boundary
+from forgeplan_lsp.store.forgeplan_index import has_index
+from forgeplan_lsp.store.own_edits import OwnEdits
 from forgeplan_lsp.store.sources import Sources
 from forgeplan_lsp.store.spelling import as_listed, folded
 from forgeplan_lsp.store.surroundings import read_surroundings
@@ -41,6 +45,7 @@ class Project:
         self.root = root
         self.workspace = Workspace(now, preset)
         self.workspace.checkout = self.sources = Sources(root)
+        self.boundary, self.own_edits = Boundary(root), OwnEdits()
         self.saves_memory = False  # by keeping the text of each artifact compressed
         self.saved: dict[str, File] = {}
         self.buffers: dict[str, Buffer] = {}
@@ -57,6 +62,16 @@ class Project:
         """The paths whose standing may have changed since the last call."""
         touched, self._touched = self._touched, set()
         return touched
+
+    def take_index_update(self) -> IndexUpdate | None:
+        """What Forgeplan's index lacks of the edits that have been saved since the last call."""
+        revisions = self.own_edits.take_saved()
+        if not (revisions and has_index(self.root)):
+            return None
+        on_disk = self.workspace.fork()
+        for path in self.buffers:
+            on_disk.put(path, self.saved.get(path))
+        return index_update(on_disk, revisions)
 
     def set_time(self, now: datetime) -> None:
         self._touched |= self.workspace.set_time(now)
@@ -104,7 +119,8 @@ class Project:
 
     def listed(self) -> Job[dict[str, None]]:
         """The paths of our files, and that of the config whether it is there or not."""
-        self.workspace.surroundings = read_surroundings(self.root)
+        self.workspace.surroundings = read_surroundings(self.root, self.boundary)
+        self._note_unfinished_edit()
         paths = {CONFIG_PATH: None}
         for folder in FOLDERS:
             in_folder = (f"{folder}/{name}" for name in self._listing(folder))
@@ -149,7 +165,7 @@ class Project:
             if self._stamps.get(path) == stamp:
                 return
             self._stamps.pop(path, None)
-            file = self._parsed(path, read_bytes(location), self.saved.get(path))
+            file = self._parsed(path, self.boundary.read(path), self.saved.get(path))
             # On Windows, ctime is when the file was made.
             changed = status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
             if abs(time.time_ns() - changed) > _SETTLING_NS:
@@ -163,6 +179,7 @@ class Project:
     def _listing(self, folder: str) -> list[str]:
         names, failure = [], None
         try:
+            self.boundary.require_folder_inside(folder)
             names = os.listdir(self.root / folder)
         except OSError as error:
             # A plain file is not ours, but in place of the state folder it keeps phases from being kept.
@@ -171,6 +188,13 @@ class Project:
                 failure = self._failure(folder, error)
         self._store(folder, failure)
         return names
+
+    def _note_unfinished_edit(self) -> None:
+        """As a file that cannot be read, so that it is reported wherever a score is shown."""
+        found = journal.unfinished(self.root)
+        self._store(
+            journal.FOLDER, found and unreadable(journal.FOLDER, f"{found.describe()} {found.advice}")
+        )
 
     def _parsed(self, path: str, raw: bytes, known: File | None) -> File:
         return known if known and raw and known.raw == raw else parse_file(path, raw, self.workspace.preset)
@@ -189,6 +213,9 @@ class Project:
             if self.saves_memory and isinstance(file, Artifact):
                 file.compress()
             self._spellings[hash(folded(path))] = path
+            buffer = self.buffers.get(path)
+            by_editor = buffer is not None and not buffer.is_unedited and _same_text(buffer.file, file)
+            self.own_edits.note_on_disk(path, Revision(known, file), saved_by_editor=by_editor)
         self._settle(path)
 
     def _settle(self, path: str) -> None:

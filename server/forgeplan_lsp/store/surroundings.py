@@ -7,16 +7,16 @@ from forgeplan_lsp.engine.file_roles import parse_file, unreadable
 from forgeplan_lsp.engine.surroundings import TEMPLATE_FOLDER, Surroundings
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import kind_of
-from forgeplan_lsp.store.disk import read_bytes
+from forgeplan_lsp.store.boundary import Boundary
 
 
-def read_surroundings(root: Path) -> Surroundings:
+def read_surroundings(root: Path, boundary: Boundary) -> Surroundings:
     names = (name for name in _listing(root / TEMPLATE_FOLDER) if name.endswith(".md"))
     templates = {
-        kind_of(name.removesuffix(".md")): _template(root, f"{TEMPLATE_FOLDER}/{name}") for name in names
+        kind_of(name.removesuffix(".md")): _template(boundary, f"{TEMPLATE_FOLDER}/{name}") for name in names
     }
     return Surroundings(
-        root.parent.name, frozenset(_listing(root)), tuple(_listing(root / "trash")), templates
+        root.parent.name, frozenset(_listing(root)), tuple(_listing(root / "trash")), templates, str(root)
     )
 
 
@@ -27,8 +27,8 @@ def _listing(folder: Path) -> list[str]:
         return []
 
 
-def _template(root: Path, path: str) -> File:
+def _template(boundary: Boundary, path: str) -> File:
     try:
-        return parse_file(path, read_bytes(root / path))
+        return parse_file(path, boundary.read(path))
     except OSError as error:
         return unreadable(path, f"This cannot be read: {error.strerror}.")

@@ -1,0 +1,30 @@
+"""Keeps Forgeplan's index in line with what is saved in the editor, in the background."""
+
+import asyncio
+
+from lsprotocol import types
+
+from forgeplan_lsp.lsp.client import Client
+from forgeplan_lsp.lsp.scheduler import Scheduler
+from forgeplan_lsp.store.forgeplan_index import update_index
+from forgeplan_lsp.store.project import Project
+
+
+class IndexUpdates:
+    """One at a time. Files that are saved during an update go into the next one."""
+
+    def __init__(self, project: Project, client: Client, scheduler: Scheduler) -> None:
+        self._project, self._client, self._scheduler = project, client, scheduler
+        self._running: asyncio.Task[None] | None = None
+        self._last_warning: str | None = None
+
+    def start(self) -> None:
+        if self._running is None or self._running.done():
+            self._running = self._scheduler.spawn(self._run())
+
+    async def _run(self) -> None:
+        while update := self._project.take_index_update():
+            warning = await asyncio.to_thread(update_index, self._project.root, update)
+            if warning and warning != self._last_warning:
+                self._client.show(warning, types.MessageType.Warning)
+            self._last_warning = warning
