@@ -405,6 +405,7 @@ export interface Edited {
   moved: Moved[];
   effect: string;
   warnings: string[];
+  left?: LeftLine[];
   omitted?: Omitted;
   _next_action: string;
 }
@@ -413,8 +414,14 @@ export interface EditedFile {
   action: "create" | "edit" | "move";
   to?: string;
 }
+export interface LeftLine {
+  path: string;
+  line: number;
+  why: string;
+}
 export interface Omitted {
   files: number;
+  left?: number;
   moved: number;
   diff_lines: number;
 }

@@ -48,8 +48,15 @@ class Moved(TypedDict):
     after: StandingJson
 
 
+class LeftLine(TypedDict):
+    path: str  # from the repository's root
+    line: int
+    why: str
+
+
 class Omitted(TypedDict):
     files: int
+    left: NotRequired[int]
     moved: int
     diff_lines: int
 
@@ -62,6 +69,7 @@ class Edited(TypedDict):
     moved: list[Moved]
     effect: str
     warnings: list[str]
+    left: NotRequired[list[LeftLine]]  # mentions to edit by hand
     omitted: NotRequired[Omitted]
     _next_action: str
 
@@ -111,7 +119,7 @@ def editing_operation(
 def described(workspace: Workspace, proposal: Proposal, *, written: bool) -> Edited:
     effect = Preview(workspace).effect(proposal.change)
     unknown = workspace.config_error and f"Its effect on the scores is not known: {workspace.config_error}"
-    return {
+    result: Edited = {
         "id": proposal.id,
         "written": written,
         "files": [_file(file) for file in proposal.change.files],
@@ -121,6 +129,9 @@ def described(workspace: Workspace, proposal: Proposal, *, written: bool) -> Edi
         "warnings": [*proposal.warnings, *effect.policy_warnings()],
         "_next_action": _DRY_RUN_ADVICE if proposal.change and not written else proposal.next_action,
     }
+    if proposal.left:
+        result["left"] = [{"path": it.path, "line": it.line, "why": it.why} for it in proposal.left]
+    return result
 
 
 def _require_unchanged(workspace: Workspace, proposal: Proposal) -> None:
@@ -154,10 +165,14 @@ def _abridged(result: Edited) -> Edited:
         "moved": moved[:_ABRIDGED_ITEMS],
         "warnings": [clip(warning, _ABRIDGED_WARNING) for warning in result["warnings"]],
     }
+    if left := result.get("left"):
+        short["left"] = left[:_ABRIDGED_ITEMS]
     if short != result:
         short["omitted"] = {
             "files": len(files[_ABRIDGED_ITEMS:]),
             "moved": len(moved[_ABRIDGED_ITEMS:]),
             "diff_lines": diff.count("\n", len(shown)),
         }
+        if left:
+            short["omitted"]["left"] = len(left[_ABRIDGED_ITEMS:])
     return short

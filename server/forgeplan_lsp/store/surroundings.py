@@ -1,6 +1,7 @@
 """Reads what a .forgeplan folder holds besides the files that are scored."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from forgeplan_lsp.engine.file_roles import parse_file, unreadable
@@ -8,6 +9,7 @@ from forgeplan_lsp.engine.surroundings import TEMPLATE_FOLDER, Surroundings
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import kind_of
 from forgeplan_lsp.store.boundary import Boundary
+from forgeplan_lsp.store.used_names import used_names
 
 
 def read_surroundings(root: Path, boundary: Boundary) -> Surroundings:
@@ -16,7 +18,12 @@ def read_surroundings(root: Path, boundary: Boundary) -> Surroundings:
         kind_of(name.removesuffix(".md")): _template(boundary, f"{TEMPLATE_FOLDER}/{name}") for name in names
     }
     return Surroundings(
-        root.parent.name, frozenset(_listing(root)), tuple(_listing(root / "trash")), templates, str(root)
+        root.parent.name,
+        frozenset(_listing(root)),
+        tuple(_listing(root / "trash")),
+        templates,
+        str(root),
+        partial(used_names, root),
     )
 
 
