@@ -34,10 +34,13 @@ EDITING = {
 BARE = object()  # capabilities: none at all
 
 
-def _with_code_actions(capabilities):
+def _with_defaults(capabilities):
     literals = {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}
     capabilities = capabilities or {}
-    return capabilities | {"textDocument": literals | capabilities.get("textDocument", {})}
+    return capabilities | {
+        "textDocument": literals | capabilities.get("textDocument", {}),
+        "window": {"showMessage": {}} | capabilities.get("window", {}),
+    }
 
 
 def uri_of(path):
@@ -87,7 +90,7 @@ class Editor:
             processId=None,
             rootUri=uri_of(self.folder),
             workspaceFolders=[{"uri": uri_of(self.folder), "name": self.folder.name}],
-            capabilities=_with_code_actions(capabilities) if capabilities is not BARE else {},
+            capabilities=_with_defaults(capabilities) if capabilities is not BARE else {},
             initializationOptions=options,
         )
         self.notify("initialized")
@@ -234,6 +237,8 @@ class Editor:
                 del self.rows[uri]
         elif method == "workspace/applyEdit":
             self.write({"id": message["id"], "result": {"applied": self.on_edit(params["edit"])}})
+        elif method == "window/showMessageRequest" and self.on_question is None:
+            self.write({"id": message["id"], "error": {"code": -32601, "message": "Method not found"}})
         elif method == "window/showMessageRequest":
             title = self.on_question([action["title"] for action in params["actions"]])
             self.write({"id": message["id"], "result": title and {"title": title}})

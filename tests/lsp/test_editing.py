@@ -140,7 +140,7 @@ def test_an_edit_is_planned_for_the_unsaved_text_and_leaves_the_disk_alone(tmp_p
         editor.on_edit = lambda edit: edits.append(edit) or True
         editor.open(PRD, "---\nid: PRD-001\n# unsaved\nstatus: draft\n---\n")
         assert editor.command("activate", id="PRD-001", force=True)["written"]
-        [edit] = edits[0]["changes"][editor.uri(PRD)]
+        [edit] = edits[0]["documentChanges"][0]["edits"]
         assert (edit["range"]["start"], edit["newText"]) == ({"line": 3, "character": 8}, "active")
         editor.change(PRD, "---\nid: [PRD-001\n---\n")
         assert "unsaved text" in editor.command("activate", id="PRD-001", force=True)["error"]

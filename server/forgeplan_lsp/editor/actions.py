@@ -41,12 +41,10 @@ class LightBulb:
     problems: list[Problem]  # of the whole file
 
     def actions(self) -> Iterator[Action]:
-        cures, steps, phases, silencing = (
-            self._cures,
-            list(self._steps()),
-            self._likely_phases(),
-            self._silence(),
-        )
+        cures, phases, silencing = self._cures, self._likely_phases(), self._silence()
+        steps = list(self._steps())
+        if self._can_be_superseded:
+            steps.append(self._opening("successors"))
         if len(cures) + len(steps) + len(phases) + len(silencing) > _ENTRIES:
             phases = phases[-1:]
         room = max(_LEAST_CURES, _ENTRIES - len(steps) - len(phases) - len(silencing))
@@ -55,6 +53,18 @@ class LightBulb:
         if len(shown) < len(cures):
             yield self._opening("fixes")
         yield from (*steps, *phases, *silencing)
+        yield from self.fix_all()
+
+    def flattened(self) -> Iterator[Action]:
+        """For an editor that cannot show a menu: each menu's choices stand in its place."""
+        yield from self.menu("fixes")
+        yield from self._steps()
+        if self._can_be_superseded:
+            for action in self.menu("successors"):
+                yield action._replace(title=f"{MENUS['successors']} {action.title}")
+        if self._can_change_phase:
+            yield from self.menu("phases")
+        yield from self.menu("silencing")
         yield from self.fix_all()
 
     def fix_all(self) -> Iterator[Action]:
@@ -165,12 +175,21 @@ class LightBulb:
         if not artifact.is_evidence:
             steps += offers.evidence(artifact)
         yield from list({action.title: action for action in steps}.values())
-        if artifact.status != "draft" and not artifact.is_evidence:
-            yield self._opening("successors")
+
+    @property
+    def _can_be_superseded(self) -> bool:
+        artifact = self._subject
+        if artifact is None or artifact.status == "draft" or artifact.is_evidence:
+            return False
+        return shown_verdict(self.workspace, artifact) is not None
+
+    @property
+    def _can_change_phase(self) -> bool:
+        return self._subject is not None and not self.workspace.why_no_advance(self._subject)
 
     def _likely_phases(self) -> list[Action]:
         artifact = self._subject
-        if artifact is None or self.workspace.why_no_advance(artifact):
+        if artifact is None or not self._can_change_phase:
             return []
         current = self.workspace.state(artifact).phase
         likely = (it for it in dict.fromkeys((suggested_phase(current), PHASES[-1])) if it and it != current)

@@ -1,20 +1,25 @@
-"""Commands that ask the user which command to run. Each answers with that call, or None."""
+"""Commands that ask the user which command to run, and what replaces them where we cannot ask."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, cast
 
 from pydantic import ConfigDict, Field
+from pygls.exceptions import JsonRpcException
 
 from forgeplan_lsp.advice.steps import StepFacts, StepKind
 from forgeplan_lsp.editor.actions import MENUS, LightBulb
-from forgeplan_lsp.editor.offers import Action, Call, Offers
+from forgeplan_lsp.editor.offers import RENUMBER, Action, Call, Offers
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.convert import call_of
 from forgeplan_lsp.lsp.requests import Request
 from forgeplan_lsp.operations.authoring import RenameParameters, plan_rename
 from forgeplan_lsp.operations.editing import described
-from forgeplan_lsp.operations.parameters import Parameters, find, one_of, require_rules
+from forgeplan_lsp.operations.parameters import Json, Parameters, find, one_of, require_rules
+from forgeplan_lsp.store.project import Project
 
 
 class _Question(NamedTuple):
@@ -34,6 +39,22 @@ class _Step(Parameters):
     path: str
     unlink: str = ""
     to: str = ""
+
+
+def can_ask(client: Client) -> bool:
+    return client.has_picker or client.can("window", "show_message") is not None
+
+
+def without_questions(project: Project, bulb: LightBulb) -> Iterator[Action]:
+    """Every choice as an action of its own, with what a confirmation would say in its title."""
+    for action in bulb.flattened():
+        if action.call is None or action.call.command != RENUMBER:
+            yield action
+            continue
+        with suppress(Refusal):
+            effect, [rename] = _rename_question(project, action.call.argument)
+            title = action.title.removesuffix("…")
+            yield action._replace(title=f"{title}. {effect}" if effect else title, call=rename.call)
 
 
 async def from_menu(request: Request) -> Call | None:
@@ -67,16 +88,19 @@ async def for_step(request: Request) -> Call | None:
 
 
 async def confirm_rename(request: Request) -> Call | None:
-    """Its effect takes git to find, which is too slow for a light bulb."""
-    wanted, call = RenameParameters.read(request.given), Call("forgeplan.rename", request.given)
-
-    def question() -> _Question:
-        preview = described(request.workspace, plan_rename(request.served.project, wanted), written=False)
-        effect = preview["effect"] if preview["moved"] else ""
-        return _Question(effect, [Action(f"Renumber it to {preview['id']}", call=call)])
-
+    """Its effect takes git to find, which is too slow for a light bulb that has a way to ask."""
+    question = partial(_rename_question, request.served.project, request.given)
     first = question()
-    return await _picked(request, first, question) if first.text else call
+    return await _picked(request, first, question) if first.text else first.actions[0].call
+
+
+def _rename_question(project: Project, given: Json) -> _Question:
+    """It has no text if no score would move."""
+    preview = described(project.workspace, plan_rename(project, RenameParameters.read(given)), written=False)
+    effect = preview["effect"] if preview["moved"] else ""
+    return _Question(
+        effect, [Action(f"Renumber it to {preview['id']}", call=Call("forgeplan.rename", given))]
+    )
 
 
 async def _picked(request: Request, asked: _Question, ask_again: Callable[[], _Question]) -> Call | None:
@@ -84,7 +108,11 @@ async def _picked(request: Request, asked: _Question, ask_again: Callable[[], _Q
     preface = ""
     while asked.actions:
         titles = [action.title for action in asked.actions]
-        index = await request.session.client.pick(preface + asked.text, titles)
+        try:
+            index = await request.session.client.pick(preface + asked.text, titles)
+        except JsonRpcException:
+            advice = "Choose from the code actions on the artifact's title, or use the command line."
+            raise Refusal("This editor cannot show a list of choices.", advice) from None
         if index is None:
             return None
         await request.session.catch_up(request.served)

@@ -16,6 +16,7 @@ from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.rule_counts import take_census
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import printable
+from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.source_files import cited_at, path_links, references_in_code
@@ -78,7 +79,12 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         problems = session.publisher.problems(view.served, view.file)
         bulb = actions.LightBulb(view.served.project.workspace, view.file, view.span(params.range), problems)
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
-        found = bulb.actions() if not only or "quickfix.".startswith(only) else bulb.fix_all()
+        if only and not "quickfix.".startswith(only):
+            found = bulb.fix_all()
+        elif choices.can_ask(client):
+            found = bulb.actions()
+        else:
+            found = choices.without_questions(view.served.project, bulb)
         wanted = [it for it in found if not only or f"{it.kind}.".startswith(only)]
         if client.can("text_document", "code_action", "code_action_literal_support"):
             return [view.action(action) for action in wanted]

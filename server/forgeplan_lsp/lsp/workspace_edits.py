@@ -17,8 +17,9 @@ _DocumentChange = types.TextDocumentEdit | types.CreateFile | types.RenameFile |
 
 
 def workspace_edit(client: Client, served: Served, change: Change) -> types.WorkspaceEdit:
-    """In the plainest form that can express it, which more editors take."""
-    if all(file.before is not None and not file.to for file in change.files):
+    """With versions if the editor takes them, so that it can reject an edit of text that has changed."""
+    takes_versions = client.can("workspace", "workspace_edit", "document_changes")
+    if not takes_versions and all(file.before is not None and not file.to for file in change.files):
         return types.WorkspaceEdit(
             {served.uri(it.path): _text_edits(client, served, it) for it in change.files}
         )
