@@ -61,12 +61,12 @@ def test_no_control_character_gets_through(tmp_path, style):
     assert not re.search(r"[\x1b\r]|\n\s*::error", out)
 
 
-def test_github_annotations_decode_to_the_message(tmp_path):
+def test_github_annotations_decode_to_the_message_on_one_line(tmp_path):
     verdict, _ = cli(write(tmp_path, AWKWARD_FILES), "lint", "--format", "github").out.splitlines()
     _, command, message = verdict.split("::", 2)
     properties = dict(part.split("=") for part in command.removeprefix("warning ").split(","))
     assert (unquote(properties["title"]), properties["line"]) == ("a,b::c", "2")
-    assert AWKWARD.replace("\x1b", "\\x1b") in unquote(message)
+    assert "100%0A ::error::x \\x1b[2J, [a](b)" in unquote(message)
 
 
 def test_sarif_loads_in_another_library(tmp_path):

@@ -2,15 +2,14 @@
 
 import argparse
 import gc
-import json
 import sys
 from importlib.util import find_spec
 from io import TextIOWrapper
 
 from forgeplan_lsp import standard_output
 from forgeplan_lsp.cli.arguments import UsageError, parse
+from forgeplan_lsp.cli.output import note, print_json
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.text import printable
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -29,9 +28,10 @@ def main(argv: list[str] | None = None) -> int:
         return _run(arguments)
     except Refusal as refusal:
         if wants_json:
-            print(json.dumps(refusal.as_json(), indent=2))
+            print_json(refusal.as_json())
         else:
-            print(f"error: {printable(str(refusal))}\n{printable(refusal.next_action)}", file=sys.stderr)
+            note(f"error: {refusal}")
+            note(refusal.next_action)
         return 2 if isinstance(refusal, UsageError) else 1
     except KeyboardInterrupt:
         return 130

@@ -10,6 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.style import Style
 
+from forgeplan_lsp.cli.output import without_commands
 from forgeplan_lsp.engine.syntax.text import printable
 from forgeplan_lsp.store.project import Progress
 
@@ -51,7 +52,7 @@ class Terminal:
         self._width = console.width if console.is_terminal else None
 
     def line(self, *parts: Part) -> None:
-        print("".join(map(self._rendered, parts)).rstrip())
+        print(without_commands("".join(map(self._rendered, parts)).rstrip()))
 
     def heading(self, title: str) -> None:
         self.line()

@@ -1,7 +1,7 @@
 """Lint results for GitHub Actions, which shows only the first ten annotations of each level."""
 
 from forgeplan_lsp.cli.lint.report import Place, Report
-from forgeplan_lsp.engine.severities import gravity
+from forgeplan_lsp.cli.output import without_commands
 from forgeplan_lsp.engine.syntax.text import listing, printable
 from forgeplan_lsp.review.findings import Finding, headline, member_words
 
@@ -12,11 +12,7 @@ def write(report: Report) -> None:
         members = _members(findings) if first.causes else ""
         message = " ".join(filter(None, (headline(findings), members, first.advice)))
         _annotate(severity, report.place_of_cause(first), first.code, message)
-    rules = {rule.name for rule in report.workspace.config.rules}
-    problems = report.problems()
-    # A fault is someone's to mend; a verdict is only how things stand.
-    problems.sort(key=lambda it: (-gravity(it.problem.severity), it.problem.code in rules))
-    for file, problem, _ in problems:
+    for file, problem, _ in report.gravest_first(report.problems()):
         _annotate(str(problem.severity), report.place(file, problem.span), problem.code, problem.message)
 
 
@@ -28,11 +24,12 @@ def _members(findings: list[Finding]) -> str:
 def _annotate(severity: str, place: Place, code: str, message: str) -> None:
     level = severity if severity in ("error", "warning") else "notice"
     where = f"file={_value(place.file)},line={place.line},col={place.column},endColumn={place.end_column}"
-    print(f"::{level} {where},title={_value(code)}::{_data(message)}")
+    # The runner copies the message to its log, where a line break would start a line of the author's choice.
+    print(f"::{level} {where},title={_value(code)}::{_data(printable(message))}")
 
 
 def _data(text: str) -> str:
-    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+    return without_commands(printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")))
 
 
 def _value(text: str) -> str:

@@ -8,7 +8,8 @@ from pathlib import Path
 from forgeplan_lsp.cli.lint import annotations, markdown, sarif, text
 from forgeplan_lsp.cli.lint.report import Report, as_json
 from forgeplan_lsp.cli.lint.selection import Selection
-from forgeplan_lsp.cli.terminal import Terminal, note, progress
+from forgeplan_lsp.cli.output import note
+from forgeplan_lsp.cli.terminal import Terminal, progress
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.text import plural
 from forgeplan_lsp.operations import lint, since

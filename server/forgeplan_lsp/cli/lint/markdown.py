@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from forgeplan_lsp.advice.moves import standing
 from forgeplan_lsp.cli.lint.report import Group, Report
 from forgeplan_lsp.cli.lint.text import totals
+from forgeplan_lsp.cli.output import without_commands
 from forgeplan_lsp.diagnostics.changes import MOVED
 from forgeplan_lsp.editor.markup import as_markdown
 from forgeplan_lsp.engine.severities import gravity
@@ -37,7 +38,8 @@ def write(report: Report) -> None:
     lines += _section(title, [_problem(report, entry) for entry in problems], _PROBLEMS_SHOWN)
     decisions = [_decision(report, artifact, files) for artifact, files in report.touched.items()]
     lines += _section("Decisions whose code this touches", decisions, _GROUPS_SHOWN)
-    print("\n".join(lines))
+    for line in "\n".join(lines).split("\n"):
+        print(without_commands(line))
 
 
 def _section(title: str, items: list[str], most: int) -> list[str]:

@@ -1,11 +1,12 @@
 """What every format of lint is given, and the plainest of them."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from forgeplan_lsp.cli.output import print_json
 from forgeplan_lsp.diagnostics.capping import capped
+from forgeplan_lsp.engine.severities import gravity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
@@ -50,6 +51,11 @@ class Report:
                 by_file.setdefault(entry.file, []).append(entry)
         return [Entry(file, it) for file, own in by_file.items() for it in capped([it.problem for it in own])]
 
+    def gravest_first(self, entries: list[Entry]) -> list[Entry]:
+        """At each severity, faults come before verdicts, which only say how things stand."""
+        rules = {rule.name for rule in self.workspace.config.rules}
+        return sorted(entries, key=lambda it: (-gravity(it.problem.severity), it.problem.code in rules))
+
     def findings(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.finding]
 
@@ -69,7 +75,7 @@ class Report:
 
 
 def as_json(report: Report) -> None:
-    print(json.dumps([_described(report, it) for it in report.problems() + report.findings()], indent=2))
+    print_json([_described(report, it) for it in report.problems() + report.findings()])
 
 
 def _described(report: Report, entry: Entry) -> Json:

@@ -1,39 +1,87 @@
 """Lint results as SARIF 2.1.0."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from hashlib import sha256
 from os import fsencode
 from urllib.parse import quote
 
 from forgeplan_lsp import __version__
+from forgeplan_lsp.cli.lint.line_hashes import LineHashes
 from forgeplan_lsp.cli.lint.report import Report
+from forgeplan_lsp.cli.output import note, print_json
 from forgeplan_lsp.diagnostics.registry import CODES
 from forgeplan_lsp.engine.rules.conditions import as_json, as_words
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import plural
 from forgeplan_lsp.operations.lint import Entry
 from forgeplan_lsp.operations.parameters import Json
 from forgeplan_lsp.review.old_problems import identity
 
+MOST_RESULTS = 25_000  # GitHub rejects a run with more
+
 
 def write(report: Report) -> None:
-    entries, results = report.problems() + report.findings(), []
-    occurrences: Counter[object] = Counter()
-    for entry in entries:
-        holder = entry.file.handle if isinstance(entry.file, Artifact) else entry.file.path
-        key = holder, *_identity(report.workspace.config, entry)
-        occurrences[key] += 1
-        fingerprint = sha256(json.dumps([*key, occurrences[key]]).encode()).hexdigest()[:32]
-        results.append(_result(report, entry) | {"partialFingerprints": {"forgeplan/v1": fingerprint}})
-    rules = [_rule(report.workspace.config, code) for code in sorted({it.problem.code for it in entries})]
-    run = {
+    entries = report.gravest_first(report.findings() + report.problems())
+    kept, left_out = entries[:MOST_RESULTS], entries[MOST_RESULTS:]
+    config = report.workspace.config
+    rules = [_rule(config, code) for code in sorted({it.problem.code for it in kept})]
+    run: Json = {
         "tool": {"driver": {"name": "forgeplan-lsp", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": results,
+        "results": [
+            _result(report, entry) | {"partialFingerprints": fingerprints}
+            for entry, fingerprints in zip(kept, _fingerprints(config, kept), strict=True)
+        ],
     }
+    if left_out:
+        warning = _omission(left_out)
+        note(f"warning: {warning}")
+        notification = {"level": "warning", "message": {"text": warning}}
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": [notification]}]
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    print(json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2))
+    print_json({"$schema": schema, "version": "2.1.0", "runs": [run]})
+
+
+def _omission(left_out: list[Entry]) -> str:
+    levels = Counter(map(_level, left_out))
+    return (
+        f"Only the most severe {MOST_RESULTS:,} of {MOST_RESULTS + len(left_out):,} results are included, "
+        f"which is GitHub's limit. Left out: {', '.join(plural(n, level) for level, n in levels.items())}. "
+        "Use --select, --ignore or --min-severity to choose what to keep."
+    )
+
+
+def _fingerprints(config: Config, entries: list[Entry]) -> Iterator[Json]:
+    occurrences: Counter[object] = Counter()
+    line_hashes = _line_hashes(entries)
+    for entry in entries:
+        holder = entry.file.handle if isinstance(entry.file, Artifact) else entry.file.path
+        key = holder, *_identity(config, entry)
+        occurrences[key] += 1
+        yield {
+            "primaryLocationLineHash": line_hashes[entry.file, entry.problem.span.start],
+            "forgeplan/v1": sha256(json.dumps([*key, occurrences[key]]).encode()).hexdigest()[:32],
+        }
+
+
+def _line_hashes(entries: list[Entry]) -> dict[tuple[File, int], str]:
+    """By file and offset. One file at a time, since its table is larger than its text."""
+    offsets: defaultdict[File, set[int]] = defaultdict(set)
+    for entry in entries:
+        offsets[entry.file].add(entry.problem.span.start)
+    found: dict[tuple[File, int], str] = {}
+    for file, starts in offsets.items():
+        hashes = LineHashes(file.text)
+        found |= {(file, start): hashes.of(file.text.line_of(start)) for start in starts}
+    return found
+
+
+def _level(entry: Entry) -> str:
+    return str(entry.problem.severity) if entry.problem.severity in ("error", "warning") else "note"
 
 
 def _identity(config: Config, entry: Entry) -> tuple[str, str]:
@@ -55,7 +103,7 @@ def _result(report: Report, entry: Entry) -> Json:
     text = problem.message
     return {
         "ruleId": problem.code,
-        "level": problem.severity if problem.severity in ("error", "warning") else "note",
+        "level": _level(entry),
         # In a SARIF message, [text](target) is a link.
         "message": {"text": text.replace("[", "\\[").replace("]", "\\]") if "](" in text else text},
         "locations": [{"physicalLocation": location}],
@@ -67,7 +115,7 @@ def _rule(config: Config, code: str) -> Json:
     short = full = CODES[code].reason if code in CODES else "A policy of the team is broken"
     cure = "Each result's message names the cause and the cure."
     if code in CODES and CODES[code].has_safe_fix:
-        cure += " `forgeplan-lsp lint --fix` mends it."
+        cure += " `forgeplan-lsp lint --fix` fixes it."
     for rule in config.rules:
         if rule.name == code:
             short = f"The verdict {rule.action}"

@@ -1,11 +1,11 @@
 """Lint results for a terminal."""
 
-import json
 from collections import Counter
 
 from rich.cells import cell_len
 
 from forgeplan_lsp.cli.lint.report import Group, Place, Report
+from forgeplan_lsp.cli.output import print_json, without_commands
 from forgeplan_lsp.cli.terminal import STYLES, Part, Styled, Terminal, tagged
 from forgeplan_lsp.diagnostics.changes import MOVED
 from forgeplan_lsp.engine.syntax.text import plural, printable
@@ -52,11 +52,7 @@ def statistics(report: Report, *, as_json: bool) -> None:
         (entry.problem.code, str(entry.problem.severity)) for entry in report.entries
     ).most_common()
     if as_json:
-        print(
-            json.dumps(
-                [{"code": code, "severity": level, "count": n} for (code, level), n in counts], indent=2
-            )
-        )
+        print_json([{"code": code, "severity": level, "count": n} for (code, level), n in counts])
         return
     out = Terminal()
     out.table([[f"{count:>5}", tagged(level), code] for (code, level), count in counts], "")
@@ -80,9 +76,15 @@ def _source(out: Terminal, entry: Entry, place: Place) -> None:
         source[: start - shown_from],
         source[start - shown_from : place.end_column - 1 - shown_from],
     )
-    marks = Styled("^" * max(1, cell_len(printable(marked))), STYLES[str(entry.problem.severity)])
-    out.line(Styled(f"{place.line:5} | ", "dim"), source)
-    out.line(Styled("      | ", "dim"), " " * cell_len(printable(before)), marks)
+    gutter = f"{place.line:5} | "
+    first, last = (_width(gutter + it) - len(gutter) for it in (before, before + marked))
+    marks = Styled("^" * max(1, last - first), STYLES[str(entry.problem.severity)])
+    out.line(Styled(gutter, "dim"), source)
+    out.line(Styled("      | ", "dim"), " " * first, marks)
+
+
+def _width(line: str) -> int:
+    return cell_len(without_commands(printable(line)))
 
 
 def _group(out: Terminal, report: Report, group: Group) -> None:
