@@ -10,6 +10,8 @@ export interface Workspace {
   uri: string;
   name: string;
   error: string | null;
+  /** Names the files that its scores leave out. */
+  warning: string | null;
   rows: Map<string, Row>;
   /** Grows with each update, so that a view can tell whether its answer is still current. */
   revision: number;
@@ -67,7 +69,7 @@ export class Overview implements vscode.Disposable {
     this.revisions.fire();
   }
 
-  private apply({ workspace: uri, name, error, closed, changed, removed }: OverviewUpdate): void {
+  private apply({ workspace: uri, name, error, warning, closed, changed, removed }: OverviewUpdate): void {
     const root = vscode.Uri.parse(uri).fsPath;
     if (closed) {
       linkedFolders.forget(root);
@@ -77,7 +79,7 @@ export class Overview implements vscode.Disposable {
       const rows = this.byUri.get(uri)?.rows ?? new Map<string, Row>();
       for (const gone of removed) rows.delete(normalize(gone));
       for (const row of changed) rows.set(normalize(row.uri), row);
-      this.byUri.set(uri, { uri, name, error, rows, revision: ++this.revision });
+      this.byUri.set(uri, { uri, name, error, warning, rows, revision: ++this.revision });
     }
     this.announce();
   }

@@ -349,6 +349,7 @@ export interface Affected {
 export interface DecisionsByFile {
   workspace: string;
   files: FileDecisions[];
+  warnings?: string[];
 }
 export interface FileDecisions {
   path: string;
@@ -446,6 +447,7 @@ export interface OverviewUpdate {
   workspace: string;
   name: string;
   error: string | null;
+  warning: string | null;
   closed: boolean;
   changed: Row[];
   removed: string[];
@@ -470,6 +472,7 @@ export interface TrustMap {
   message: string | null;
   summary: string | null;
   limit: string;
+  warning: string | null;
   nodes: MapNode[];
   edges: MapEdge[];
   links: WrittenLink[];

@@ -7,6 +7,7 @@ import { Badge, Icon, RuleName } from "./parts";
 export function CheckPage({ uri, check, plan }: { uri: string; check: Check; plan: ArtifactPlan | null }) {
   const { artifact, winning_rule: winner } = check;
   const phase = knownPhase(check);
+  const unreadable = check.unreadable_files.join(", ");
   return (
     <article>
       <Headline
@@ -17,6 +18,7 @@ export function CheckPage({ uri, check, plan }: { uri: string; check: Check; pla
         summary={check.summary}
         message={winner?.message ?? null}
         limit={check.limit}
+        warning={unreadable && `Scores may be wrong. These files cannot be read: ${unreadable}.`}
       />
       {plan && <Steps {...plan} />}
       <Findings uri={uri} check={check} />

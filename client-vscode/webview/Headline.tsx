@@ -18,9 +18,10 @@ interface HeadlineProps {
   /** The winning rule's. */
   message: string | null;
   limit: string;
+  warning?: string | null;
 }
 
-export function Headline({ id, title, facts, standing, summary, message, limit }: HeadlineProps) {
+export function Headline({ id, title, facts, standing, summary, message, limit, warning }: HeadlineProps) {
   const judged = leadsWithBucket(standing);
   const own = ownScore(standing);
   const lead = judged ? message : summary;
@@ -42,6 +43,11 @@ export function Headline({ id, title, facts, standing, summary, message, limit }
       </div>
       {lead && <p>{lead}</p>}
       <p class="muted">{limit}</p>
+      {warning && (
+        <p role="status">
+          <Icon name="warning" /> {warning}
+        </p>
+      )}
     </header>
   );
 }

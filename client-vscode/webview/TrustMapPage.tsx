@@ -26,6 +26,7 @@ export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; 
         summary={map.summary}
         message={map.message}
         limit={map.limit}
+        warning={map.warning}
       />
       {step && <NextStep step={step} />}
       <PhaseTrack

@@ -185,14 +185,14 @@ def test_a_chosen_value_keeps_every_remark_and_fence(body):
 def test_a_word_that_is_no_verdict_is_named_and_its_fix_leaves_one_verdict(line, fixed):
     text = f"---\nid: EVID-001\n---\ncongruence_level: 3\n\n{line}\n"
     [problem] = [it for it in problems({EVID: text}, EVID) if it.code == "evidence-field-missing"]
-    assert problem.message.startswith("'PASS' is no verdict")
+    assert problem.message.startswith("'PASS' is not a valid verdict")
     assert made(text, problem.fixes[0].change) == text.replace(line, fixed)
 
 
 def test_an_edit_to_the_line_that_a_fix_left_behind_is_reported():
     text = "---\nid: EVID-001\n---\nverdict: supports\ncongruence_level: 3\n\n- **Verdict**: refutes\n"
     found = {it.code: it.message for it in problems({EVID: text}, EVID)}
-    assert "`verdict: supports` on line 4 counts" in found["evidence-field-conflict"]
+    assert "The weakest counts: `verdict: refutes` on line 7" in found["evidence-field-conflict"]
 
 
 def test_a_heading_in_a_fence_is_never_mended():

@@ -49,8 +49,8 @@ def by_definition(model, name, seen):
         return 1.0
     seen.add(name)
     links = [link for link in dict.fromkeys(model[name]["links"]) if link[1] != name]
-    linked = {target for _, target in links}
-    linked |= {other for other, it in model.items() if other != name and name in {t for _, t in it["links"]}}
+    targets = {other: {t for how, t in it["links"] if how != "references"} for other, it in model.items()}
+    linked = (targets[name] | {other for other in model if name in targets[other]}) - {name}
     packs = [model[other] for other in linked if other.startswith("EVID")]
     if name.startswith("EVID") and not packs:
         return LEVEL_SCORES[model[name]["level"]]
@@ -97,7 +97,7 @@ def test_a_chain_of_any_length():
 
 def test_a_link_to_a_duplicated_id_reaches_both():
     twin = {"evidence/again.md": pack("EVID-001", verdict="weakens")[path_of("EVID-001")]}
-    result = check(artifact("PRD-001", "references EVID-001") | pack("EVID-001") | twin, "PRD-001")
+    result = check(artifact("PRD-001", "covers EVID-001") | pack("EVID-001") | twin, "PRD-001")
     assert (result["artifact"]["r_eff"], result["score"]["link_count"]) == (0.5, 1)
 
 

@@ -108,7 +108,7 @@ def test_another_encoding_stops_only_that_file(encoding):
         ("Verdict: **weakens** at package level\nCL: 2", 0.4),
         ("| Verdict | supports |\n| CL | 3 |\n| Type | audit |", 0.8),
         ("> 1. Verdict: “refutes”\ncongruence_level: 3", 0.0),
-        ("- verdict: refutes\nverdict: supports\nverdict: weakens\ncongruence_level: 3", 1.0),
+        ("- verdict: refutes\nverdict: supports\nverdict: weakens\ncongruence_level: 3", 0.0),
         ("<!--\nverdict: refutes\n-->\nverdict: supports\ncongruence_level: 3 <!-- or 2 -->", 1.0),
         ("- verdict: supports / weakens / refutes\n- verdict: weakens\n- CL: 0 | 1 | 2 | 3\n- CL: 3", 0.5),
         ("- Verdict: solid reference\ncongruence_level: 3", 0.1),

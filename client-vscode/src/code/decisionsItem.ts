@@ -14,6 +14,7 @@ const SHOW = "forgeplan.ui.showDecisions";
 interface Found {
   folder: vscode.Uri;
   decisions: DecisionRow[];
+  warning?: string;
 }
 
 export function registerDecisionsItem(
@@ -30,7 +31,8 @@ export function registerDecisionsItem(
     if (!uri || !isWatchedSource(server, uri)) return undefined;
     const result = await server.execute("decisions", { uri: uri.toString(), paths: [uri.fsPath] });
     if (isFailure(result) || uri !== current.editor?.document.uri) return undefined;
-    return { folder: vscode.Uri.parse(result.workspace), decisions: result.files[0]?.decisions ?? [] };
+    const decisions = result.files[0]?.decisions ?? [];
+    return { folder: vscode.Uri.parse(result.workspace), decisions, warning: result.warnings?.join(" ") };
   }
 
   const update = coalesce(150, async () => {
@@ -47,7 +49,11 @@ export function registerDecisionsItem(
     if (!found?.decisions.length) {
       return void vscode.window.showInformationMessage("No decisions were found for this file.");
     }
-    const options = { placeHolder: "Decisions that govern this file", matchOnDetail: true };
+    const options = {
+      title: found.warning,
+      placeHolder: "Decisions that govern this file",
+      matchOnDetail: true,
+    };
     const picked = await vscode.window.showQuickPick(found.decisions.map(decisionItem), options);
     if (!picked) return;
     const { path, via, line } = picked.decision;

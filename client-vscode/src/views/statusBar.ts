@@ -14,11 +14,12 @@ export function registerStatusBar(overview: Overview, current: CurrentFile): vsc
     if (!found) return item.hide();
     const { row, workspace } = found;
     item.text = `$(${verdictIcon(row)}) ${plainText(summarize(row))}`;
+    if (workspace.warning) item.text += " $(warning) unreadable files";
     item.command = row.can_advance ? "forgeplan.ui.advancePhase" : undefined;
     const offer = row.can_advance && "Click to advance the phase";
-    const lines = [`${row.id}: ${row.title}`, workspace.error, offer];
+    const lines = [`${row.id}: ${row.title}`, workspace.error, workspace.warning, offer];
     item.tooltip = plainText(lines.filter(Boolean).join("\n"));
-    const label = `${row.id}, ${summarize(row)}`;
+    const label = [row.id, summarize(row), workspace.warning].filter(Boolean).join(", ");
     item.accessibilityInformation = row.can_advance
       ? { label: `${label}. Advance the phase`, role: "button" }
       : { label, role: "status" };

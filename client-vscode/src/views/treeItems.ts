@@ -25,11 +25,12 @@ export function createTree(id: string, roots: () => TreeNode[]) {
   return { view, refresh: () => changes.fire() };
 }
 
-/** One branch for each workspace, or the content itself where there is only one. */
+/** One branch for each workspace, or the content itself where there is only one. Its warning comes first. */
 export function perWorkspace(
   workspaces: Workspace[],
-  content: (workspace: Workspace) => TreeNode[],
+  nodes: (workspace: Workspace) => TreeNode[],
 ): TreeNode[] {
+  const content = (workspace: Workspace) => [...warningNodes(workspace), ...nodes(workspace)];
   if (workspaces.length === 1) return workspaces.flatMap(content);
   return workspaces.map((workspace) => {
     const project = vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), "..");
@@ -44,6 +45,12 @@ export function perWorkspace(
       children: () => content(workspace),
     };
   });
+}
+
+function warningNodes({ warning }: Workspace): TreeNode[] {
+  if (!warning) return [];
+  const command = { command: "workbench.actions.view.problems", title: "Show Problems" };
+  return [{ ...note("Unreadable files", "warning"), description: warning, tooltip: warning, command }];
 }
 
 export function coloredIcon(icon: string, bucket: Bucket | null): vscode.ThemeIcon {

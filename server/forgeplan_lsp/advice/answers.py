@@ -20,7 +20,7 @@ def candidates(workspace: Workspace, pack: Artifact) -> list[Artifact]:
 
 def is_weak(workspace: Workspace, pack: Artifact) -> bool:
     """It has a result, and a better one would score more."""
-    return evidence_fields(pack).complete and workspace.pack_score(pack) < workspace.best_pack_score
+    return evidence_fields(pack).complete and _lowest_score(workspace, pack) < workspace.best_pack_score
 
 
 def waiting_pack(workspace: Workspace, artifact: Artifact) -> Artifact | None:
@@ -34,13 +34,18 @@ def waiting_pack(workspace: Workspace, artifact: Artifact) -> Artifact | None:
     return next((it for it in packs if it.status == "draft" and evidence_fields(it).is_blank), None)
 
 
+def _lowest_score(workspace: Workspace, pack: Artifact) -> float:
+    relations = {None, *workspace.graph.bearing(pack.path).values()}
+    return min(workspace.pack_score(pack, relation) for relation in relations)
+
+
 def _is_named(artifact: Artifact, text: str) -> bool:
     return any(name_key(name) in artifact.names for name, _ in possible_names(text))
 
 
 def _is_better(workspace: Workspace, other: Artifact, pack: Artifact) -> bool:
     supports = not other.retired and evidence_fields(other).verdict == "supports"
-    return supports and workspace.pack_score(other) > workspace.pack_score(pack)
+    return supports and workspace.pack_score(other) > _lowest_score(workspace, pack)
 
 
 def _is_later(other: Artifact, pack: Artifact) -> bool:

@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.score.trust import Trust, left_out
+from forgeplan_lsp.engine.score.trust import Limit, Trust, left_out
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.text import Span, exact, plural
@@ -17,14 +17,23 @@ class Omission(NamedTuple):
     why: str
 
 
-def describe_pack(workspace: Workspace, pack: Artifact) -> str:
+def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = None) -> str:
     if pack.valid_until and pack.expired(workspace.now):
         return f"expired {pack.valid_until:%Y-%m-%d}"
     fields = evidence_fields(pack)
+    if fields.verdict_through(relation) != fields.verdict:
+        return f"linked by {relation}, so it refutes"
     if fields.verdict is None:
         return "no verdict"
     level = "no congruence level" if fields.stated_level is None else f"CL{fields.level}"
     return f"{fields.verdict}, {level}" + (f", {fields.type}" if TYPE_COSTS.get(fields.type or "") else "")
+
+
+def describe_limit(workspace: Workspace, limit: Limit) -> str:
+    """The result of the pack that sets a score, as it counts there."""
+    assert limit.evidence
+    relation = workspace.graph.bearing(limit.holder).get(limit.evidence)
+    return describe_pack(workspace, workspace.graph[limit.evidence], relation)
 
 
 def lead(workspace: Workspace, artifact: Artifact) -> str | None:
@@ -59,7 +68,7 @@ def linked_pack(workspace: Workspace, pack: Artifact, trust: Trust) -> tuple[Art
     for other in others:
         for source, target in ((pack, other), (other, pack)):
             for link in source.links:
-                if link.key in target.names:
+                if link.key in target.names and link.relation != "references":
                     return source, link, target
     return None
 
@@ -91,7 +100,7 @@ def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
     if limit.evidence is None or limit.score == 1:
         return f"Limited only by what its informs and based_on links cost: {exact(1 - trust.r_eff)}."
     pack = graph[limit.evidence]
-    result = describe_pack(workspace, pack)
+    result = describe_limit(workspace, limit)
     whose = f", the evidence of {holder}" if trust.length and limit.cause == "evidence" else ""
     return f"Limited by {pack.id} ({result}){whose}{away}."
 
@@ -122,11 +131,11 @@ def _link_words(source: Artifact, link: Link, target: Artifact) -> str:
 def omissions(workspace: Workspace, artifact: Artifact) -> list[Omission]:
     """Linked evidence and would-be dependencies that play no part in its score."""
     graph = workspace.graph
-    found = {
-        path: Omission(graph[path], relation, graph[path].status)
-        for path, relation in graph.neighbours(artifact.path).items()
-        if graph[path].is_evidence and graph[path].retired
-    }
+    found, bearing = {}, graph.bearing(artifact.path)
+    for path, relation in graph.neighbours(artifact.path).items():
+        other = graph[path]
+        if other.is_evidence and (other.retired or path not in bearing):
+            found[path] = Omission(other, relation, other.status if other.retired else "only a reference")
     for edge in graph.outgoing(artifact.path):
         target = graph[edge.other]
         # A draft pack is no dependency, but still counts as evidence.

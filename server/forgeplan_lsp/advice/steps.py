@@ -63,7 +63,7 @@ def cure_for_limit(workspace: Workspace, verdict: Verdict, supersede: Supersede)
     if limit.evidence is None or limit.score >= workspace.best_pack_score:
         return None
     pack = workspace.graph[limit.evidence]
-    if not _is_adverse(pack):
+    if not _objection(workspace, pack):
         if not evidence_fields(pack).complete:
             return _completing(pack)
         if pack.expired(workspace.now):
@@ -75,7 +75,9 @@ def renewals(workspace: Workspace, verdict: Verdict, supersede: Supersede) -> li
     """Cures for staleness, which rules may hold against an artifact whatever its R_eff."""
     artifact, steps = verdict.artifact, []
     for pack in expired_evidence(workspace, artifact)[:1]:
-        steps.append(supersede(workspace, pack) if _is_adverse(pack) else _refreshing(workspace, pack))
+        steps.append(
+            supersede(workspace, pack) if _objection(workspace, pack) else _refreshing(workspace, pack)
+        )
     if artifact.expired(workspace.now):
         steps.append(_refreshing(workspace, artifact))
     if artifact.status == "stale":
@@ -100,12 +102,11 @@ def adding_evidence(workspace: Workspace, artifact: Artifact) -> Step:
 
 
 def superseding(workspace: Workspace, pack: Artifact) -> Step:
-    linked = (workspace.graph[path] for path in sorted(workspace.graph.neighbours(pack.path)))
-    live = [other for other in linked if not other.retired and not other.path.startswith(_IMAGINED)]
+    live = _live_subjects(workspace, pack)
     names = list(dict.fromkeys(other.id for other in live))
     informs = list(dict.fromkeys(other.handle for other in live))
-    if _is_adverse(pack):
-        title = f"Answer {pack.id}, which {evidence_fields(pack).verdict} {listing(names, 2)}"
+    if objection := _objection(workspace, pack):
+        title = f"Answer {pack.id}, which {objection}"
         work = "Deal with what it found"
     else:
         title = f"Replace {pack.id} ({describe_pack(workspace, pack)}) with stronger evidence"
@@ -125,8 +126,20 @@ def renewal_date(workspace: Workspace) -> date:
     return (workspace.now + _RENEWAL).date()
 
 
-def _is_adverse(pack: Artifact) -> bool:
-    return evidence_fields(pack).verdict in ("weakens", "refutes")
+def _objection(workspace: Workspace, pack: Artifact) -> str | None:
+    """What it says against its subjects, if anything, such as `refutes PRD-001`."""
+    verb, subjects = evidence_fields(pack).verdict, _live_subjects(workspace, pack)
+    if verb not in ("weakens", "refutes"):
+        relations = workspace.graph.bearing(pack.path)
+        verb, subjects = "contradicts", [it for it in subjects if relations[it.path] == "contradicts"]
+        if not subjects:
+            return None
+    return f"{verb} {listing(dict.fromkeys(it.id for it in subjects), 2)}"
+
+
+def _live_subjects(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+    linked = (workspace.graph[path] for path in sorted(workspace.graph.bearing(pack.path)))
+    return [other for other in linked if not other.retired and not other.path.startswith(_IMAGINED)]
 
 
 def _best_pack(workspace: Workspace, informs: list[str]) -> Change:

@@ -11,6 +11,7 @@ from forgeplan_lsp.engine.rules.conditions import as_words
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.syntax.text import clip, decimal, exact, listing, plural
 from forgeplan_lsp.engine.vocabulary import BUCKETS
+from forgeplan_lsp.engine.workspace import unreadable_sentence
 from forgeplan_lsp.operations.decisions import DecisionsByFile
 from forgeplan_lsp.operations.drift import Drift
 from forgeplan_lsp.operations.editing import Edited
@@ -29,6 +30,7 @@ from forgeplan_lsp.operations.verdicts import (
     RuleSummary,
 )
 
+Report = Callable[[Terminal, Any], None]
 _LIMITS_SHOWN = 8
 
 
@@ -75,7 +77,6 @@ def _check(out: Terminal, result: Check) -> None:
         if table:
             out.heading(title)
             out.table(table)
-    unreadable(out, result["unreadable_files"])
 
 
 def overview(out: Terminal, rows: list[tuple[Row, Rule | None]], retired: int) -> None:
@@ -104,10 +105,7 @@ def overview(out: Terminal, rows: list[tuple[Row, Rule | None]], retired: int) -
 
 def unreadable(out: Terminal, paths: list[str]) -> None:
     if paths:
-        out.line()
-        out.line(
-            tagged("warning"), f": scores leave out what cannot be read: {listing(paths)}. `lint` says why."
-        )
+        edit_reports.warnings(out, [unreadable_sentence(paths)])
 
 
 def _rules(out: Terminal, result: Rules) -> None:
@@ -204,17 +202,25 @@ def _finding(finding: FileFault | ContentFinding, name: str) -> list[Part]:
     ]
 
 
-BY_RESULT: dict[object, Callable[[Terminal, Any], None]] = {
-    Check: _check,
+def _then_warnings(report: Report) -> Report:
+    def show(out: Terminal, result: Any) -> None:
+        report(out, result)
+        edit_reports.warnings(out, result.get("warnings", []))
+
+    return show
+
+
+BY_RESULT: dict[object, Report] = {
+    Check: _then_warnings(_check),
     Rules: _rules,
     PhaseState: _phase,
     PhaseAdvance: _advance,
-    ArtifactPlan | WorkspacePlan: _plan,
+    ArtifactPlan | WorkspacePlan: _then_warnings(_plan),
     Edited: edit_reports.edited,
     Review: edit_reports.review,
-    Listing: edit_reports.listing,
-    DecisionsByFile: code_reports.decisions,
-    Drift: code_reports.drift,
-    History: time_reports.history,
-    Expiries: time_reports.forecast,
+    Listing: _then_warnings(edit_reports.listing),
+    DecisionsByFile: _then_warnings(code_reports.decisions),
+    Drift: _then_warnings(code_reports.drift),
+    History: _then_warnings(time_reports.history),
+    Expiries: _then_warnings(time_reports.forecast),
 }

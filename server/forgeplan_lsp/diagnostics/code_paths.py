@@ -1,14 +1,15 @@
-"""Paths under Affected Files that lead to nothing."""
+"""Paths under Affected Files that lead to nothing, or are not read."""
 
 from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
-from forgeplan_lsp.engine.code.affected import affected
+from forgeplan_lsp.engine.code.affected import affected, past_limits
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Problem
 from forgeplan_lsp.engine.syntax.text import quote
 
 _CODE = Code("affected-path-missing", "hint", "A path under Affected Files matches nothing")
+_LIMIT = Code("affected-files-limit", "error", "Part of Affected Files is past a limit, and is not read")
 
 
 def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
@@ -16,9 +17,15 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
     if checkout is None or artifact.status != "active":
         return
     for span, readings in affected(artifact):
-        if not any(map(checkout.has_match, readings)):
+        if not (readings[0].is_past_limits or any(map(checkout.has_match, readings))):
             message = f"Nothing matches {quote(artifact.text[span])}. Paths start at the repository's root."
             yield Problem(_CODE.name, message, span)
 
 
+def _past_limits(_context: Context, artifact: Artifact) -> Iterator[Problem]:
+    if not artifact.retired:
+        yield from (Problem(_LIMIT.name, message, span) for span, message in past_limits(artifact))
+
+
+LIMITS = Family((_LIMIT,), Artifact, _past_limits)
 FAMILY = Family((_CODE,), Artifact, _detect, is_file_fault=False)

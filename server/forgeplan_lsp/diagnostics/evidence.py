@@ -10,7 +10,8 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, Fields, evidence_fields
 from forgeplan_lsp.engine.syntax.field_statements import Statement
-from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, once_per_file
+from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
+from forgeplan_lsp.engine.syntax.spelling import intended
 from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion, plural, quote
 
 _CODES = (
@@ -65,7 +66,8 @@ def _field_problems(pack: Artifact) -> list[Problem]:
 
 def _form_problems(pack: Artifact, fields: Fields) -> Iterator[Problem]:
     """Their fixes need no choice, so they only add: what the author wrote stays as it is."""
-    misread = [it for it in fields.counted.values() if it.value and not _forgeplan_reads(pack, fields, it)]
+    settled = (it for it in fields.counted.values() if it.value and not _is_disputed(fields, it))
+    misread = [it for it in settled if not _forgeplan_reads(pack, fields, it)]
     respellings = {it.field: edit for it in misread if (edit := _respelling(pack, fields, it))}
     added = [_plain_line(it) for it in misread if it.field not in respellings]
     adding = Fix(f"Add {', '.join(map(quote, added))}", editing(pack, adding_fields(pack, added)), safe=True)
@@ -78,6 +80,10 @@ def _form_problems(pack: Artifact, fields: Fields) -> Iterator[Problem]:
         edit = respellings.get(statement.field)
         fix = Fix(f"Write '{plain}'", editing(pack, edit), safe=True) if edit else adding
         yield Problem("evidence-field-form", f"Forgeplan 0.31 {cause}. Write `{plain}`.", seen.span, (fix,))
+
+
+def _is_disputed(fields: Fields, counted: Statement) -> bool:
+    return counted.field == "verdict" and bool(fields.overruled["verdict"])
 
 
 def _plain_line(statement: Statement) -> str:
@@ -108,7 +114,7 @@ def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
     regions = pack.markdown.regions
     cause = f"No {field} is stated"
     if stated and stated.written:
-        cause = f"{quote(stated.written)} is no {field}"
+        cause = f"{quote(stated.written)} is not a valid {field}"
     elif (example := fields.seen_by_forgeplan.get(field)) and example.form == "fenced" and example.value:
         line = pack.text.line_of(example.span.start) + 1
         cause = f"Line {line} is in a code block and has a remark, which makes it an example"
@@ -116,7 +122,9 @@ def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
         cause = f"{field} counts only in the body, not in the frontmatter"
     elif regions and not regions[-1].closed:
         cause += f" before a {regions[-1].kind} that is never closed"
-    message = f"{cause}, so {_COST_OF_ABSENCE.get(field, 'it is ignored')}. Use one of: {', '.join(options)}."
+    meant = intended(stated.written, tuple(options)) if stated else None
+    advice = f"Did you mean '{meant}'?" if meant else f"Use one of: {', '.join(options)}."
+    message = f"{cause}, so {_COST_OF_ABSENCE.get(field, 'it is ignored')}. {advice}"
 
     def stating(value: str) -> Edit:
         edit = _restating(pack, stated, value) if stated else None
@@ -150,15 +158,18 @@ def _restating(pack: Artifact, stated: Statement, value: str) -> Edit | None:
 
 
 def _conflicts(pack: Artifact, fields: Fields) -> Iterator[Problem]:
-    """A fix leaves the author's line beside the plain one, and a later edit may change only that."""
-    for field in ("verdict", "congruence_level"):
-        counted, other = fields.counted.get(field), fields.decorated.get(field)
-        if not (counted and counted.value and other) or other.remark == "run-on":
+    for field, counted in fields.counted.items():
+        if not counted.value:
             continue
-        if other.value != counted.value:
-            line = pack.text.line_of(counted.span.start) + 1
-            message = f"This has no effect: `{_plain_line(counted)}` on line {line} counts. Make them agree."
-            yield Problem("evidence-field-conflict", message, other.span)
+        winner = f"`{_plain_line(counted)}` on line {pack.text.line_of(counted.span.start) + 1}"
+        related = (Related(pack, counted.span, "This one counts"),)
+        for other in fields.overruled[field]:
+            if field == "verdict":
+                message = f"The pack states different verdicts. The weakest counts: {winner}. Keep only one."
+                yield Problem("evidence-field-conflict", message, other.span, (), related, "error")
+            elif other.is_plain or (other.remark != "run-on" and field != "type"):
+                message = f"This has no effect: {winner} counts. Make them agree."
+                yield Problem("evidence-field-conflict", message, other.span, (), related)
 
 
 def _ignored_expiry(pack: Artifact) -> Iterator[Problem]:

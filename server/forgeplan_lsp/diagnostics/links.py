@@ -8,6 +8,7 @@ from forgeplan_lsp.edits.links import links_to
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related
 from forgeplan_lsp.engine.syntax.text import Edit, clip, exact, listing, quote
 from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted
@@ -22,6 +23,7 @@ _CODES = (
     Code("supersedes-unretired", "warning", "Neither end of a supersedes link is retired"),
     Code("rests-on-retired", "information", "A live artifact depends on a retired one"),
     Code("reverse-evidence-link", "hint", "A link to a pack costs 0.1, where one from it costs nothing"),
+    Code("evidence-relation", "information", "A pack counts differently here than in Forgeplan"),
     Code("dependency-cycle", "information", "Artifacts rest on one another"),
 )
 _CHOICES_SHOWN = 8
@@ -44,6 +46,7 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
         elif outcome == "counts" and not artifact.retired:
             yield from _retirement(workspace, artifact, link, targets[0])
             yield from _direction(artifact, link, targets[0])
+            yield from _relation(workspace, artifact, link, targets[0])
     yield from _cycle(workspace, artifact)
 
 
@@ -66,8 +69,24 @@ def _direction(artifact: Artifact, link: Link, target: Artifact) -> Iterator[Pro
         yield Problem("reverse-evidence-link", message, link.span)
 
 
+def _relation(workspace: Workspace, artifact: Artifact, link: Link, target: Artifact) -> Iterator[Problem]:
+    pack, subject = (artifact, target) if artifact.is_evidence else (target, artifact)
+    if not pack.is_evidence or subject.is_evidence or target.retired:
+        return
+    if link.relation == "contradicts" and evidence_fields(pack).verdict != "refutes":
+        message = f"This link makes {pack.id} refute {subject.id}. Forgeplan uses the pack's verdict instead."
+        yield Problem("evidence-relation", message, link.span)
+    elif link.relation == "references" and target.path not in workspace.graph.bearing(artifact.path):
+        message = (
+            f"A references link does not make {pack.id} evidence for {subject.id}, although Forgeplan "
+            "counts it. If it is evidence, link it with informs."
+        )
+        yield Problem("evidence-relation", message, link.span)
+
+
 def _turning_round(artifact: Artifact, link: Link, pack: Artifact) -> Fix:
-    wanted = [] if links_to(pack, artifact) else [NewLink(artifact.handle, "informs")]
+    is_linked = any(it.relation != "references" for it in links_to(pack, artifact))
+    wanted = [] if is_linked else [NewLink(artifact.handle, "informs")]
     return Fix(f"Link from {pack.id} instead", removing_links(artifact, [link]) | adding_links(pack, wanted))
 
 

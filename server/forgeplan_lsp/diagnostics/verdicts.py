@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from forgeplan_lsp.advice.explanations import describe_pack, limit_sentence, pack_standing, result_span
+from forgeplan_lsp.advice.explanations import describe_limit, limit_sentence, pack_standing, result_span
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, levels_for
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Problem, Related
-from forgeplan_lsp.engine.syntax.text import exact
+from forgeplan_lsp.engine.syntax.text import exact, plural
 from forgeplan_lsp.engine.workspace import Workspace
 
 _CODES = (Code("no-verdict", "warning", "There is no verdict while config.yaml is invalid"),)
@@ -44,6 +44,8 @@ def verdict_problems(
         message = f"{pack_standing(workspace, artifact)} {message}"
     elif rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
         message += f" {limit_sentence(workspace, artifact)}"
+    if with_related and workspace.unreadable:  # a closed file's verdict is not sent again when this changes
+        message += f" This leaves out {plural(len(workspace.unreadable), 'unreadable file')}."
     related = tuple(_limits(workspace, verdict.trust)) if with_related else ()
     return [Problem(rule.name, message, artifact.id_span, related=related, severity=level)]
 
@@ -53,7 +55,7 @@ def _limits(workspace: Workspace, trust: Trust) -> Iterator[Related]:
     graph, limit = workspace.graph, trust.limit
     if limit.evidence and (trust.length or limit.cause == "evidence"):
         pack = graph[limit.evidence]
-        message = f"{pack.id} scores {exact(limit.score)} ({describe_pack(workspace, pack)})"
+        message = f"{pack.id} scores {exact(limit.score)} ({describe_limit(workspace, limit)})"
         yield Related(pack, result_span(workspace, pack), message)
     elif limit.cause == "no-evidence" and trust.length:
         holder = graph[limit.holder]

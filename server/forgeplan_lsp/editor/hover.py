@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from forgeplan_lsp.advice.explanations import (
-    describe_pack,
+    describe_limit,
     lead,
     limit_sentence,
     omissions,
@@ -53,7 +53,8 @@ def hover(
 
 
 def in_brief(workspace: Workspace, artifacts: list[Artifact], markup: Markup) -> str:
-    return markup.paragraphs(*(_brief(workspace, artifact, markup) for artifact in artifacts[:_MOST]))
+    briefs = (_brief(workspace, artifact, markup) for artifact in artifacts[:_MOST])
+    return markup.paragraphs(*briefs, markup.text(workspace.unreadable_warning or ""))
 
 
 def _headline(workspace: Workspace, artifact: Artifact, verdict: Verdict | None, markup: Markup) -> str:
@@ -102,12 +103,15 @@ def _full(live: Workspace, artifact: Artifact, markup: Markup, said_above: str) 
         headline += f" · {rule_link(verdict.winner)} wins"
         matched[0] += f" {markup.bold('wins')}"
     message = _message(workspace, verdict)
+    warning = markup.text(workspace.unreadable_warning or "")
     misses = (
         f"{markup.bold(f'Misses {it.rule.action}:')} {rule_link(it.rule)}, as {reason(it)}"
         for it in near_misses(verdict)
     )
     return markup.paragraphs(
-        markup.lines(headline, "" if message in said_above else markup.text(message), next_step, *misses),
+        markup.lines(
+            headline, warning, "" if message in said_above else markup.text(message), next_step, *misses
+        ),
         markup.section("Broken policies", _broken_policies(workspace, artifact, markup)),
         markup.section("Matched rules", matched),
         markup.section(
@@ -188,7 +192,7 @@ def _chain(workspace: Workspace, trust: Trust, markup: Markup) -> Iterator[str]:
         yield f"{plural(trust.length - _MOST, 'more link')}, to {_named(graph[limit.holder], markup)}"
     if limit.evidence:
         pack = graph[limit.evidence]
-        result = f"scores {exact(limit.score)} ({describe_pack(workspace, pack)})"
+        result = f"scores {exact(limit.score)} ({describe_limit(workspace, limit)})"
         if limit.cause == "evidence":
             yield f"weakest evidence {_named(pack, markup, span=result_span(workspace, pack))}: {result}"
         else:

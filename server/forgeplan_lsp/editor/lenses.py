@@ -41,6 +41,10 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact) -> Iterator[Lens]:
         title = f"{own_result(workspace, artifact)} · {title}"
         summary = _saying(pack_standing(workspace, artifact))
     yield Lens(title, span, summary, SHOW_TRUST_MAP)
+    if warning := workspace.unreadable_warning:
+        yield Lens(
+            f"{plural(len(workspace.unreadable), 'unreadable file')} not counted", span, _saying(warning)
+        )
     if not workspace.why_no_advance(artifact) and (following := suggested_phase(phase)):
         yield Lens(f"Advance to {following}", span, advance_to(artifact, following))
 

@@ -34,6 +34,7 @@ class OverviewHeading(TypedDict):
     workspace: str
     name: str
     error: str | None
+    warning: str | None
     closed: bool
 
 

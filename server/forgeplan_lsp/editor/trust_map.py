@@ -59,6 +59,7 @@ class TrustMap(TypedDict):
     message: str | None
     summary: str | None
     limit: str
+    warning: str | None
     nodes: list[MapNode]
     edges: list[MapEdge]
     links: list[WrittenLink]
@@ -80,6 +81,7 @@ def trust_map(live: Workspace, subject: Artifact, uri_of: Callable[[str], str]) 
         "message": verdict.message if verdict.winner and not subject.retired else None,
         "summary": lead(workspace, subject),
         "limit": limit_sentence(workspace, subject),
+        "warning": workspace.unreadable_warning,
         "nodes": list(drawing.nodes.values()),
         "edges": list(drawing.edges.values()),
         "links": [{"target": link.target, "relation": link.relation} for link in subject.links],
@@ -116,7 +118,7 @@ class _Drawing:
 
     def add_limiting_path(self, trust: Trust) -> None:
         limit, source, limiting = trust.limit, self.subject.path, trust.r_eff < 1
-        self._add_node(source, limiting, None)
+        self._add_node(source, None, limiting, None)
         for step in islice(trust.steps(), _CHAIN_SHOWN):
             self._connect(source, *step, limiting=limiting)
             source = step.path
@@ -125,12 +127,12 @@ class _Drawing:
                 source, limit.holder, f"{trust.length - _CHAIN_SHOWN} more links", limiting=limiting
             )
         if limit.cause == "evidence" and limit.evidence:
-            relation = self.workspace.graph.neighbours(limit.holder)[limit.evidence]
+            relation = self.workspace.graph.bearing(limit.holder)[limit.evidence]
             self._connect(limit.holder, limit.evidence, relation, limiting=limiting)
 
     def add_neighbours(self) -> None:
         workspace, source = self.workspace, self.subject.path
-        own, relations = workspace.scorer.own(source), workspace.graph.neighbours(source)
+        own, relations = workspace.scorer.own(source), workspace.graph.bearing(source)
         for step in own.dependencies[:_NEIGHBOURS_SHOWN]:
             self._connect(source, *step)
         for pack in own.evidence[:_NEIGHBOURS_SHOWN]:
@@ -149,7 +151,7 @@ class _Drawing:
         omitted: str | None = None,
     ) -> None:
         if path not in self.nodes:
-            self._add_node(path, limiting, omitted)
+            self._add_node(path, relation, limiting, omitted)
         edge: MapEdge = {
             "from": self.uri_of(source),
             "to": self.uri_of(path),
@@ -160,13 +162,16 @@ class _Drawing:
         }
         self.edges.setdefault((source, path), edge)
 
-    def _add_node(self, path: str, limiting: bool, omitted: str | None) -> None:
+    def _add_node(self, path: str, relation: str | None, limiting: bool, omitted: str | None) -> None:
         workspace, artifact = self.workspace, self.workspace.graph[path]
         score, note = None, None
         if omitted:
             note = f"left out: {omitted}"
         elif artifact.is_evidence:
-            score, note = workspace.pack_score(artifact), describe_pack(workspace, artifact)
+            score, note = (
+                workspace.pack_score(artifact, relation),
+                describe_pack(workspace, artifact, relation),
+            )
         self.nodes[path] = {
             **row(workspace, artifact, self.uri_of(path)),
             "role": self._role(artifact),

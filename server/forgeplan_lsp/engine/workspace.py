@@ -15,6 +15,7 @@ from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.phase_state import State, state_of, state_paths
 from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import listing, plural, printable
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, STATE_FOLDER
 
 _DAY = timedelta(days=1)
@@ -46,6 +47,11 @@ class Workspace:
         first = file.problems[0]
         return f"config.yaml is invalid at line {file.text.line_of(first.span.start) + 1}. {first.message}"
 
+    @property
+    def unreadable_warning(self) -> str | None:
+        """For everything that shows a score: a file that cannot be read may be a refuting pack."""
+        return unreadable_sentence(sorted(self.unreadable)) if self.unreadable else None
+
     def artifacts(self) -> list[Artifact]:
         return [self.graph[path] for path in sorted(self.graph.artifacts)]
 
@@ -69,12 +75,13 @@ class Workspace:
             return "Phases are disabled: phase.enabled is false."
         return self.state(artifact).error
 
-    def pack_score(self, pack: Artifact) -> float:
+    def pack_score(self, pack: Artifact, relation: str | None = None) -> float:
+        """Its own result or, given a link's relation, what it counts for at the other end."""
         fpf = self.config.fpf
         if pack.expired(self.now):
             return fpf.decay.expired_score
         costs = fpf.cl_penalties
-        return evidence_fields(pack).score((costs.cl0, costs.cl1, costs.cl2, costs.cl3))
+        return evidence_fields(pack).score((costs.cl0, costs.cl1, costs.cl2, costs.cl3), relation)
 
     @property
     def best_pack_score(self) -> float:
@@ -187,6 +194,11 @@ class Workspace:
         if artifact.valid_until:
             until_count_changes = (artifact.valid_until - self.now) % _DAY
             self._steady_until = min(self._steady_until, self.now + until_count_changes)
+
+
+def unreadable_sentence(paths: list[str]) -> str:
+    names = printable(listing(paths, 3))
+    return f"Scores may be wrong, because {plural(len(paths), 'file')} cannot be read: {names}."
 
 
 def seen_by_others(artifact: Artifact) -> object:

@@ -227,8 +227,14 @@ class Publisher:
 
 
 def _heading(served: Served) -> OverviewHeading:
-    root, error = served.project.root, served.project.workspace.config_error
-    return {"workspace": root.as_uri(), "name": root.parent.name, "error": error, "closed": False}
+    root, workspace = served.project.root, served.project.workspace
+    return {
+        "workspace": root.as_uri(),
+        "name": root.parent.name,
+        "error": workspace.config_error,
+        "warning": workspace.unreadable_warning,
+        "closed": False,
+    }
 
 
 def _rule_report(served: Served) -> Job[RuleReport]:

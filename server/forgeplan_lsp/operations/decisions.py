@@ -1,15 +1,16 @@
 """The operation decisions, and the decisions that a change touches."""
 
 import os
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.engine.code.affected import past_limits
 from forgeplan_lsp.engine.code.decisions import Decision, Decisions, Via
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.text import quote
+from forgeplan_lsp.engine.syntax.text import listing, quote
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.listing import Listed, listed
 from forgeplan_lsp.operations.operation import Operation, Read
@@ -43,6 +44,7 @@ class FileDecisions(TypedDict):
 class DecisionsByFile(TypedDict):
     workspace: str  # the URI of the .forgeplan folder
     files: list[FileDecisions]
+    warnings: NotRequired[list[str]]
 
 
 def touched_decisions(project: Project, base: str | None) -> dict[Artifact, list[str]]:
@@ -70,7 +72,12 @@ def _decisions(project: Project, wanted: DecisionsParameters) -> DecisionsByFile
             raise Refusal(f"{quote(written)} is outside the repository.", f"Name a path under {sources.top}.")
         rows = [_row(workspace, decision) for decision in decisions.of(path, sources.text(path))]
         files.append({"path": path, "count": len(rows), "decisions": rows})
-    return {"workspace": project.root.as_uri(), "files": files}
+    result: DecisionsByFile = {"workspace": project.root.as_uri(), "files": files}
+    if cut_short := [it.id for it in workspace.artifacts() if past_limits(it) and not it.retired]:
+        result["warnings"] = [
+            f"Decisions may be missing: Affected Files is past a limit in {listing(cut_short)}. Run `lint`."
+        ]
+    return result
 
 
 def _row(workspace: Workspace, decision: Decision) -> DecisionRow:

@@ -104,7 +104,7 @@ def _dependents(workspace: Workspace, name: str) -> list[Artifact]:
             if rests_on(graph[it.other], it.relation, artifact)
         ]
         if artifact is start and start.is_evidence:
-            paths += graph.neighbours(start.path)
+            paths += graph.bearing(start.path)
         reached += [graph[path] for path in dict.fromkeys(paths) if path not in seen]
         seen.update(paths)
     return reached[1:]

@@ -15,8 +15,9 @@ from forgeplan_lsp.operations import (
     verdicts,
 )
 from forgeplan_lsp.operations.operation import FrontEnd, Operation
+from forgeplan_lsp.operations.unreadable import noting_unreadable
 
-OPERATIONS: tuple[Operation, ...] = (
+_DECLARED: tuple[Operation, ...] = (
     *verdicts.OPERATIONS,
     *phases.OPERATIONS,
     *next_steps.OPERATIONS,
@@ -30,6 +31,9 @@ OPERATIONS: tuple[Operation, ...] = (
     *add_evidence.OPERATIONS,
     *lint.OPERATIONS,
 )
+# These show no score, or report each unreadable file themselves.
+_UNSCORED = {"fpf_rules"} | {it.name for it in phases.OPERATIONS + add_evidence.OPERATIONS + lint.OPERATIONS}
+OPERATIONS = tuple(it if it.name in _UNSCORED else noting_unreadable(it) for it in _DECLARED)
 
 
 def offered_by(front_end: FrontEnd) -> list[Operation]:

@@ -28,9 +28,9 @@ from forgeplan_lsp.operations.parameters import (
     one_of,
     require_rules,
 )
+from forgeplan_lsp.operations.unreadable import unreadable_files
 
 _SOURCES = ("config", "default")
-_UNREADABLE_SHOWN = 20
 _FALSE_ALARM = " It is only quoted or spoken of, so it gets no diagnostic."
 
 
@@ -170,7 +170,7 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         "problems": [
             _fault(artifact, it) for it in file_faults(workspace, artifact) if it.severity != "hint"
         ],
-        "unreadable_files": sorted(workspace.unreadable)[:_UNREADABLE_SHOWN],
+        "unreadable_files": unreadable_files(workspace),
     }
 
 

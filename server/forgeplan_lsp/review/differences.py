@@ -70,16 +70,17 @@ class Sides:
         for later in self.after.artifacts():
             earlier = self.earlier_of.get(later)
             if earlier is None:
-                yield Difference(None, later, "added", span=later.id_span)
+                detail = "it can be read again" if later.path in self.before.unreadable else ""
+                yield Difference(None, later, "added", detail, later.id_span)
             elif earlier is not later:
                 yield from _of_fields(earlier, later)
                 if self._reads_text and earlier.text.value != later.text.value:
                     yield Difference(earlier, later, "text", "its text", later.id_span)
             if earlier and earlier.links + later.links:
                 yield from self._of_links(earlier, later)
-        yield from (
-            Difference(it, None, "deleted") for it in self.before.artifacts() if it not in self.later_of
-        )
+        for gone in (it for it in self.before.artifacts() if it not in self.later_of):
+            detail = "it can no longer be read" if gone.path in self.after.unreadable else ""
+            yield Difference(gone, None, "deleted", detail)
         yield from _of_config(self.before.config, self.after.config)
 
     def links_today(self, earlier: Artifact) -> tuple[Link, ...]:

@@ -86,18 +86,20 @@ class Honesty:
         is_retired = edit.aspect == "status" and isinstance(later, Artifact) and later.retired
         pack = earlier.graph[edit.slot]
         if pack.is_evidence and (is_retired or edit.aspect in ("deleted", "kind")):
-            linked = (earlier.graph[path] for path in earlier.graph.neighbours(pack.path))
+            linked = (earlier.graph[path] for path in earlier.graph.bearing(pack.path))
             yield from ((pack, subject) for subject in linked if not subject.is_evidence)
 
     def _is_replaced(self, pack: Artifact, subject: str) -> bool:
-        after = self._comparison.after
+        after, earlier = self._comparison.after, self._comparison.earlier
         if pack.path in after.scorer.own(subject).evidence:
-            return True  # its link was only turned round
+            fields = evidence_fields(pack)
+            old, new = (it.graph.bearing(subject).get(pack.path) for it in (earlier, after))
+            if new == "contradicts" or fields.verdict_through(old) == fields.verdict_through(new):
+                return True  # its link was only turned round
         results = _results(after, subject)
         named = after.graph.successor(after.graph[pack.path]) if pack.path in after.graph.artifacts else None
         if named and named.path in results:
             return True
-        earlier = self._comparison.earlier
         return subject not in earlier.graph.artifacts or bool(results - _results(earlier, subject))
 
 
@@ -112,7 +114,9 @@ def _results(workspace: Workspace, subject: str) -> set[str]:
 
 def _evidence_joined(workspace: Workspace, edit: Difference) -> Iterator[tuple[Artifact, Artifact]]:
     """The pack and its subject, if the edit's link is between such, in either direction."""
+    if edit.link is None or edit.link.relation == "references":
+        return
     source = workspace.graph[edit.slot]
-    for target in workspace.graph.resolve(edit.link.key) if edit.link else ():
+    for target in workspace.graph.resolve(edit.link.key):
         if source.is_evidence != target.is_evidence:
             yield (source, target) if source.is_evidence else (target, source)

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
+from forgeplan_lsp.engine.syntax.field_statements import statements
 from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Edit, apply_edits, insertion
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.review.differences import FRONTMATTER_FIELDS, RESULT_FIELDS, Difference, Sides
 
@@ -49,11 +51,16 @@ def _file(sides: Sides, undone: list[Difference]) -> File | None:
 
 
 def _stating(pack: Artifact, result: dict[str, object]) -> Artifact:
-    """The first plain line for a field counts, and an invalid value such as `None` states nothing."""
+    """The first plain line counts, and an invalid value such as `None` states nothing.
+
+    A weaker verdict further down would win over it, so each of those is rewritten too.
+    """
     if all(read(pack) == result[field] for field, read in RESULT_FIELDS.items()):
         return pack
     lines = "".join(f"\n{field}: {value}" for field, value in (result | {"source_tier": None}).items())
-    return replace(pack, stored=f"{pack.text.value[: pack.body_start]}{lines}\n{pack.body}".encode())
+    verdicts = (it.value_span for it in statements(pack) if it.field == "verdict" and it.value)
+    edits = [insertion(pack.body_start, f"{lines}\n"), *(Edit(it, str(result["verdict"])) for it in verdicts)]
+    return replace(pack, stored=apply_edits(pack.text.value, edits).encode())
 
 
 def _links(sides: Sides, earlier: Artifact, later: Artifact, undone: list[Difference]) -> tuple[Link, ...]:

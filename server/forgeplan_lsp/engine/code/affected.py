@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
 from typing import NamedTuple
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.code.exclusions import ExcludedBlocks, excludes, is_excluding_remark
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
@@ -15,7 +16,9 @@ from forgeplan_lsp.engine.vocabulary import STANDARD_ID
 
 _SIGNS = (b"ffected", b"FFECTED")
 _TITLE = re.compile(r"#++[\W\d_]*+affected\s++(?:files|scope)\b", re.IGNORECASE)
-_LINE = re.compile(r"^.{1,2000}", re.MULTILINE)
+_LINE_CHARS = 2000
+_LINE = re.compile(rf"^(?=.*\S).{{1,{_LINE_CHARS}}}", re.MULTILINE)
+_EXCEPT = re.compile(r"`\W++(?:except|excluding|but not|кроме)\b", re.IGNORECASE)
 _LEAD = re.compile(r"\s*+(?:(?P<item>[-*+•]\s|[0-9]{1,3}[.)]\s|\|)\s*+(?:\[[ xX]\]\s++)?)?")
 _LABEL = re.compile(r"(?:[*_]*+[^\W\d][\w -]{0,24}+[*_]*+:[*_]*+|\(\w++\)|\[\w++\])\s++")
 _PATH = re.compile(
@@ -34,6 +37,10 @@ _FILE_OR_FOLDER = re.compile(r"\w/\S|\w\.[A-Za-z]")
 _PATH_IN_PROSE = re.compile(r"`([^`\s/]*+/[^`\s]*+)`")
 _TABLE_DIVIDER = re.compile(r"\n[ |:]*+---")
 _NO_PATH = re.compile(r"(?:none|n/a|tbd|todo|нет|\W*+)$|.*(?:\(\)|://)", re.IGNORECASE)
+_TOO_COMPLEX = (
+    f"A pattern matches nothing if it has over {limits.PATTERN_CHARS} characters, "
+    f"{limits.PATTERN_STARS} stars or {limits.PATTERN_CHOICES // 2} choices in braces. Split it."
+)
 
 
 class Affected(NamedTuple):
@@ -45,10 +52,52 @@ class Affected(NamedTuple):
         return next((pattern for pattern in self.readings if pattern.matches(file)), None)
 
 
-@once_per_file
+class PastLimit(NamedTuple):
+    span: Span
+    message: str
+
+
+class _Listing(NamedTuple):
+    governed: list[Affected]
+    past_limits: list[PastLimit]
+
+
+class _Path(NamedTuple):
+    entry: Affected
+    is_excluded: bool
+
+
 def affected(artifact: Artifact) -> list[Affected]:
-    found = (it for section in affected_sections(artifact) for it in _in_section(artifact, section))
-    return list(islice(found, limits.PATTERNS))
+    return _listing(artifact).governed
+
+
+def past_limits(artifact: Artifact) -> list[PastLimit]:
+    """What is listed but not read."""
+    return _listing(artifact).past_limits
+
+
+@once_per_file
+def _listing(artifact: Artifact) -> _Listing:
+    paths: list[_Path] = []
+    skipped: list[PastLimit] = []
+    for found in (it for section in affected_sections(artifact) for it in _in_section(artifact, section)):
+        if isinstance(found, PastLimit):
+            skipped.append(found)
+        elif len(paths) == limits.PATTERNS:
+            message = f"Only the first {limits.PATTERNS} patterns are read. List folders instead of files."
+            skipped.append(PastLimit(found.entry.span, message))
+            break
+        else:
+            paths.append(found)
+            if found.entry.readings[0].is_past_limits:
+                skipped.append(PastLimit(found.entry.span, _TOO_COMPLEX))
+    exceptions = tuple(pattern for it in paths if it.is_excluded for pattern in it.entry.readings)
+    governed = [
+        Affected(entry.span, tuple(replace(it, exceptions=exceptions) for it in entry.readings))
+        for entry, is_excluded in paths
+        if not is_excluded
+    ]
+    return _Listing(governed, skipped)
 
 
 def affected_sections(artifact: Artifact) -> Iterator[Span]:
@@ -65,17 +114,46 @@ def affected_sections(artifact: Artifact) -> Iterator[Span]:
         yield Span(start, len(artifact.text.value))
 
 
-def _in_section(artifact: Artifact, section: Span) -> Iterator[Affected]:
-    text = artifact.markdown.visible
+def _in_section(artifact: Artifact, section: Span) -> Iterator[_Path | PastLimit]:
+    text, blocks = artifact.markdown.visible, ExcludedBlocks()
     for line in _LINE.finditer(text, *section):
         lead = _LEAD.match(text, *line.span())
         assert lead
         start, end, is_row = lead.end(), line.end(), lead["item"] == "|"
-        if text.startswith(("#", ">", "```", "~~~"), start) or (is_row and _TABLE_DIVIDER.match(text, end)):
-            continue
         if is_row and "|" in text[start:end]:
             end = text.index("|", start)
-        yield from _with_neighbours(text, _on_line(text, start, end, is_item=bool(lead["item"])))
+        if text.startswith("#", start):
+            blocks.heading(text[start:end])
+        elif is_row and _TABLE_DIVIDER.match(text, line.end()):
+            blocks.table(text[start:end])
+        elif not text.startswith((">", "```", "~~~"), start):
+            spans = _on_line(text, start, end, is_item=bool(lead["item"]))
+            lead_in = text[start : spans[0].start if spans else end]
+            indent = len(line[0]) - len(line[0].lstrip())
+            if lead["item"]:
+                blocks.item(lead_in, indent, bool(spans))
+            else:
+                blocks.text(lead_in, indent, bool(spans), text.endswith("\n\n", 0, line.start()))
+            yield from _paths(text, Span(start, line.end()), spans, blocks.is_inside)
+        rest = Span(line.end(), artifact.text.line_span(line.start()).end)
+        if "/" in text[slice(*rest)]:
+            yield PastLimit(rest, f"Only the first {_LINE_CHARS:,} characters of a line are read. Split it.")
+
+
+def _paths(text: str, line: Span, spans: list[Span], is_excluded: bool) -> Iterator[_Path]:
+    if not spans:
+        return
+    last_end = spans[-1].end
+    is_excluded = is_excluded or is_excluding_remark(text[last_end : line.end])
+    previous_end = line.start
+    for entry in _with_neighbours(text, spans):
+        lead_in = text[previous_end : entry.span.start].strip("`")
+        is_excluded = is_excluded or excludes(lead_in)
+        previous_end = entry.span.end
+        yield _Path(entry, is_excluded)
+    if exception := _EXCEPT.match(text, last_end, line.end):
+        excepted = [Span(*it.span(1)) for it in _PATH_IN_PROSE.finditer(text, exception.end(), line.end)]
+        yield from (_Path(entry, True) for entry in _with_neighbours(text, excepted))
 
 
 def _on_line(text: str, start: int, end: int, is_item: bool) -> list[Span]:

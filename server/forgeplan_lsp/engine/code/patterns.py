@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from forgeplan_lsp.engine import limits
@@ -18,15 +18,24 @@ _LITERAL_SIGNS = re.compile(r"[][?]")  # as in routes/[id]/page.ts
 @dataclass(frozen=True)
 class Pattern:
     written: str
+    exceptions: tuple["Pattern", ...] = field(default=(), repr=False, hash=False)  # listed as not affected
 
     @cached_property
     def path(self) -> str | None:
         """Tidied. None if it leaves the repository, or is past a limit."""
         text = _MARKDOWN_ESCAPE.sub("", _PLACE_IN_FILE.sub("", self.written)).replace("\\", "/")
         path = posixpath.normpath(_ONE_SEGMENT.sub("*", text).lstrip("/"))
-        is_sound = len(path) <= limits.PATTERN_CHARS and path.count("*") <= limits.PATTERN_STARS
         is_outside = _OUTSIDE.match(text) or _OUTSIDE.match(path)
-        return path if is_sound and not is_outside and "\0" not in path else None
+        return None if self._is_too_long or is_outside or "\0" in path else path
+
+    @property
+    def _is_too_long(self) -> bool:
+        stars = _ONE_SEGMENT.sub("*", self.written).count("*")
+        return len(self.written) > limits.PATTERN_CHARS or stars > limits.PATTERN_STARS
+
+    @property
+    def is_past_limits(self) -> bool:
+        return self._is_too_long or ("{" in (self.path or "") and not self._expressions)
 
     @cached_property
     def is_literal(self) -> bool:
@@ -46,6 +55,14 @@ class Pattern:
         return plain_segments, "**" not in path, len(path.replace("*", ""))
 
     def matches(self, file: str) -> bool:
+        return self._covers(file) and not any(it._covers(file) for it in self._narrower_exceptions)
+
+    @cached_property
+    def _narrower_exceptions(self) -> list["Pattern"]:
+        """`src/a.py` stays affected when the rest of `src/` is not."""
+        return [it for it in self.exceptions if it.path != self.path and not it._covers(self.path or "")]
+
+    def _covers(self, file: str) -> bool:
         if self.path is None or (self.base and not f"{file}/".startswith(f"{self.base}/")):
             return False
         is_whole_base = self.is_literal or self.path == f"{self.base}/**"

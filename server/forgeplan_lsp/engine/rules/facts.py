@@ -73,8 +73,14 @@ def expired_evidence(workspace: Workspace, artifact: Artifact) -> list[Artifact]
 
 
 def _unexpired_results(workspace: Workspace, artifact: Artifact) -> tuple[PackResult, ...]:
-    stated = (evidence_fields(it) for it in _evidence(workspace, artifact) if not it.expired(workspace.now))
-    return tuple(PackResult(fields.verdict, fields.type, fields.level) for fields in stated)
+    relations, results = workspace.graph.bearing(artifact.path), []
+    for pack in _evidence(workspace, artifact):
+        if not pack.expired(workspace.now):
+            fields = evidence_fields(pack)
+            results.append(
+                PackResult(fields.verdict_through(relations[pack.path]), fields.type, fields.level)
+            )
+    return tuple(results)
 
 
 def _evidence(workspace: Workspace, artifact: Artifact) -> Iterable[Artifact]:

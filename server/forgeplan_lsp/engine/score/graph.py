@@ -1,7 +1,7 @@
 """Who links to whom. A node is a file's path, since two files may hold one id."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -29,6 +29,7 @@ class _Incoming(NamedTuple):
     """Kept for a hub, about which each of the artifacts around it asks."""
 
     edges: list[Edge]
+    bearing: dict[str, str]  # see Graph.bearing
     packs: list[str]  # linked in either direction
     superseding: list[str]  # the same
 
@@ -172,6 +173,10 @@ class Graph:
         """Everything linked in either direction, with one of its relations."""
         return dict(self.incoming(path) + self.outgoing(path))
 
+    def bearing(self, path: str) -> Mapping[str, str]:
+        """The neighbours by whose link a pack is evidence: any but `references`. `contradicts` prevails."""
+        return self._surveyed(path).bearing
+
     def link_count(self, path: str) -> int:
         return self._resolved(path).link_count + len(self.incoming(path))
 
@@ -192,9 +197,13 @@ class Graph:
             for source in sorted(self._sources(self.artifacts[path]))
             for relation in self._resolved(source).relations.get(path, ())
         ]
-        packs = [other for other in dict(edges + outgoing) if self.artifacts[other].is_evidence]
+        bearing: dict[str, str] = {}
+        for other, relation in edges + outgoing:
+            if relation != "references" and bearing.get(other) != "contradicts":
+                bearing[other] = relation
+        packs = [other for other in bearing if self.artifacts[other].is_evidence]
         superseding = [other for other, relation in outgoing + edges if relation == "supersedes"]
-        surveyed = _Incoming(edges, packs, superseding)
+        surveyed = _Incoming(edges, bearing, packs, superseding)
         if len(edges) + len(outgoing) >= _HUB_LINKS:
             self._incoming[path] = surveyed
         return surveyed

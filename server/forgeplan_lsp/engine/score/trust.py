@@ -65,6 +65,7 @@ class _Group:
     first: str  # by path
 
 
+PackScore = Callable[[Artifact, str | None], float]  # a pack, and the relation that makes it evidence
 _Trail = tuple[Step, "_Trail"] | None
 
 
@@ -88,7 +89,7 @@ def left_out(source: Artifact, edge: Edge, target: Artifact) -> str | None:
 class Scorer:
     """Scores on demand, and remembers until told what changed."""
 
-    def __init__(self, graph: Graph, pack_score: Callable[[Artifact], float]) -> None:
+    def __init__(self, graph: Graph, pack_score: PackScore) -> None:
         self._graph, self._pack_score = graph, pack_score
         self._own: dict[str, Own] = {}
         self._trust: dict[str, Trust] = {}
@@ -135,7 +136,7 @@ class Scorer:
             steps.append(step)
         return steps[::-1]
 
-    def copy(self, graph: Graph, pack_score: Callable[[Artifact], float]) -> "Scorer":
+    def copy(self, graph: Graph, pack_score: PackScore) -> "Scorer":
         """For a copy of its graph. The sets of dependents stay shared: a spare member does no harm."""
         twin = Scorer(graph, pack_score)
         twin._own, twin._trust, twin._groups = self._own.copy(), self._trust.copy(), self._groups.copy()
@@ -160,8 +161,10 @@ class Scorer:
         graph, path = self._graph, artifact.path
         packs = graph.linked_packs(path)
         if artifact.is_evidence and not packs:
-            return Own(Limit("result", path, self._pack_score(artifact), path), (), ())
-        scored = sorted((self._pack_score(pack), pack.path) for pack in packs if not pack.retired)
+            return Own(Limit("result", path, self._pack_score(artifact, None), path), (), ())
+        relations = graph.bearing(path) if packs else {}
+        live = (pack for pack in packs if not pack.retired)
+        scored = sorted((self._pack_score(pack, relations[pack.path]), pack.path) for pack in live)
         dependencies = tuple(
             Step(edge.other, edge.relation, DEPENDENCY_COSTS[edge.relation])
             for edge in graph.outgoing(path)

@@ -1,5 +1,6 @@
 """What an evidence pack's fields add up to."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -29,7 +30,7 @@ class Fields(NamedTuple):
 
     counted: dict[str, Statement]
     attempts: dict[str, Statement]  # the first place that is meant for a value, and has no valid one
-    decorated: dict[str, Statement]  # the first valid one that is no plain line, whether it counts or not
+    overruled: dict[str, list[Statement]]  # those with another valid value than the one that counts
     seen_by_forgeplan: dict[str, Statement]  # the first plain line with anything at all after its key
 
     def value(self, field: str) -> str | None:
@@ -63,14 +64,18 @@ class Fields(NamedTuple):
     def is_blank(self) -> bool:
         return "verdict" not in self.counted
 
-    def score(self, level_costs: tuple[float, ...]) -> float:
+    def verdict_through(self, relation: str | None) -> str | None:
+        """What the pack says of an artifact to which it is linked by this relation."""
+        return "refutes" if relation == "contradicts" else self.verdict
+
+    def score(self, level_costs: tuple[float, ...], relation: str | None = None) -> float:
         costs = level_costs[self.level] + TYPE_COSTS.get(self.type or "", 0.0)
-        return max(0.0, round(VERDICT_SCORES[self.verdict or "supports"] - costs, 9))
+        return max(0.0, round(VERDICT_SCORES[self.verdict_through(relation) or "supports"] - costs, 9))
 
 
 @once_per_file
 def evidence_fields(artifact: Artifact) -> Fields:
-    plain: dict[str, Statement] = {}
+    stated: defaultdict[str, list[Statement]] = defaultdict(list)
     fields = Fields({}, {}, {}, {})
     for statement in statements(artifact):
         field = statement.field
@@ -78,13 +83,27 @@ def evidence_fields(artifact: Artifact) -> Fields:
             fields.seen_by_forgeplan.setdefault(field, statement)
         if statement.form == "fenced" and (statement.remark != "none" or not statement.written):
             continue
-        if statement.is_plain and statement.written:
-            plain.setdefault(field, statement)
-        elif statement.value:
-            fields.decorated.setdefault(field, statement)
+        if statement.value or (statement.is_plain and statement.written):
+            stated[field].append(statement)
         else:
             fields.attempts.setdefault(field, statement)
-    fields.counted.update(fields.decorated | plain)
-    if "evidence_type" in fields.counted:
-        fields.counted.pop("type", None)
+    for field, found in stated.items():
+        # Beside a statement outside a code fence, one inside is an example.
+        rivals = [it for it in found if it.form != "fenced"] or found
+        fields.counted[field] = counted = _prevailing(rivals)
+        fields.overruled[field] = [it for it in rivals if it.value and it.value != counted.value]
+    if "evidence_type" in fields.counted and "type" in fields.counted:
+        is_example = fields.counted["evidence_type"].form == "fenced" != fields.counted["type"].form
+        del fields.counted["evidence_type" if is_example else "type"]
     return fields
+
+
+def _prevailing(rivals: list[Statement]) -> Statement:
+    """The first plain line, or else the first of all. Of verdicts that disagree, the weakest."""
+    in_order = sorted(rivals, key=lambda it: not it.is_plain)
+    first = in_order[0]
+    if first.field != "verdict":
+        return first
+    weakest = min(in_order, key=lambda it: VERDICT_SCORES[it.value or "supports"])
+    # An invalid verdict puts the pack at level 0, so only a refutation is weaker.
+    return weakest if first.value or weakest.value == "refutes" else first

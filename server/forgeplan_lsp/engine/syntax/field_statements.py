@@ -116,7 +116,7 @@ def _statement(text: str, label: re.Match[str], form: Form, rest: Span) -> State
     remark = _remark(text, Span(first.end(), rest.end))
     if remark == "run-on" and first["word"].endswith((".", "!")):
         remark = "set-off"
-    value = _valid(field, first["word"])
+    value = valid_value(field, first["word"])
     return Statement(field, form, value, first["word"], remark, span, rest, Span(*first.span("word")))
 
 
@@ -143,7 +143,7 @@ def _means_evidence_type(pack: Artifact, statement: Statement, nearby: list[Stat
     return False
 
 
-def _valid(field: str, written: str) -> str | None:
+def valid_value(field: str, written: str) -> str | None:
     written = written.lower().rstrip("._!")
     if field in ("congruence_level", "source_tier"):
         number = (_TIER if field == "source_tier" else _LEVEL).fullmatch(written)
@@ -154,7 +154,7 @@ def _valid(field: str, written: str) -> str | None:
 def _end_of_options(field: str, first: re.Match[str], limit: int) -> int | None:
     """Where a list such as `supports / weakens / refutes` ends, if one starts at this word."""
     text, option, values, end = first.string, first, set(), 0
-    while (value := _valid(field, option["word"].strip("<>[]{}\\"))) and value not in values:
+    while (value := valid_value(field, option["word"].strip("<>[]{}\\"))) and value not in values:
         if not _OPTION_END.match(text, option.end(), limit):
             break
         values.add(value)

@@ -1,7 +1,7 @@
 """From a Markdown file's text to an artifact, or to the reason why it is none."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from sys import intern
 
@@ -10,6 +10,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.markdown import Markdown
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
+from forgeplan_lsp.engine.syntax.spelling import intended, respelling
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion, quote
 from forgeplan_lsp.engine.syntax.yaml_faults import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
@@ -92,11 +93,12 @@ def locate_frontmatter(text: Text) -> tuple[Span, int] | Problem:
     """The YAML between the `---` lines, and where the body starts."""
     opening = _OPENING.match(text.value)
     if opening is None:
-        message = (
-            "Text above the frontmatter keeps it from being read. Its opening --- must start the file."
-            if _LATE_OPENING.search(text.value)
-            else "The file has no frontmatter. Start it with ---, a line like `id: PRD-001`, and ---."
-        )
+        if text.value.startswith("<<<<<<<"):
+            message = "The file starts with a merge conflict. Keep the right side, and delete the markers."
+        elif _LATE_OPENING.search(text.value):
+            message = "Text above the frontmatter keeps it from being read. The file must start with ---."
+        else:
+            message = "The file has no frontmatter. Start it with ---, a line like `id: PRD-001`, and ---."
         first = len(text.value) - len(text.value.lstrip())
         return Problem("invalid-frontmatter", message, text.line_span(first))
     closing = _CLOSING.search(text.value, opening.end() - 1)
@@ -157,7 +159,7 @@ def _quoting(file: File, span: Span, *, safe: bool) -> Fix:
 
 def _replacements(file: File, node: Node, options: Collection[str]) -> tuple[Fix, ...]:
     choices = nearest(node.scalar, options, 2) or options
-    return tuple(Fix(f"Change to '{choice}'", editing(file, Edit(node.span, choice))) for choice in choices)
+    return tuple(respelling(file, node.span, choice) for choice in choices)
 
 
 class _Fields:
@@ -241,7 +243,9 @@ class _Fields:
     def link(self, item: Node, in_flow: bool) -> Link | None:
         self.report_repeats(item)
         target, relation = item.get("target"), item.get("relation")
-        if item.scalar:
+        if misspelled := list(self.misspelled_link_keys(item)):
+            self.problems += misspelled
+        elif item.scalar:
             message = f"The link {quote(item.scalar)} is a bare id and does not count. It needs a relation."
             self.report("invalid-link", message, item.span, self.relation_choices(item, item, in_flow))
         elif not target.scalar:
@@ -259,6 +263,13 @@ class _Fields:
                 )
             return Link(intern(target.scalar), name_key(target.scalar), word(relation.scalar), target.span)
         return None
+
+    def misspelled_link_keys(self, item: Node) -> Iterator[Problem]:
+        missing = tuple(name for name in ("target", "relation") if name not in item.entries)
+        for key, node in item.entries.items():
+            if missing and node.key and (name := intended(key, missing)):
+                message = f"This link does not count: the key {quote(key)} is unknown. Did you mean '{name}'?"
+                yield Problem("invalid-link", message, node.key, (respelling(self.file, node.key, name),))
 
     def relation_choices(self, item: Node, target: Node, in_flow: bool) -> tuple[Fix, ...]:
         column = item.span.start - self.text.line_span(item.span.start).start

@@ -1,0 +1,43 @@
+"""Each result that shows a score also names the files that the score leaves out."""
+
+from dataclasses import replace
+from typing import Any
+
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
+from forgeplan_lsp.store.project import Project
+
+_MOST_LISTED = 20
+
+
+def unreadable_files(workspace: Workspace) -> list[str]:
+    return sorted(workspace.unreadable)[:_MOST_LISTED]
+
+
+def noting_unreadable(operation: Operation) -> Operation:
+    """While a file cannot be read, its result gains `unreadable_files` and a sentence in `warnings`."""
+    return _noting_read(operation) if isinstance(operation, Read) else _noting_write(operation)
+
+
+def _noting_read(operation: Read[Any, Any]) -> Operation:
+    def run(project: Project, wanted: Any) -> Job[Any]:
+        result = yield from operation.answer(project, wanted)
+        return _noted(result, project.workspace)
+
+    return replace(operation, run=run)
+
+
+def _noting_write(operation: Write[Any, Any]) -> Operation:
+    async def run(writer: Writer, wanted: Any) -> Any:
+        result = await operation.run(writer, wanted)
+        return _noted(result, writer.project.workspace)
+
+    return replace(operation, run=run)
+
+
+def _noted(result: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
+    if not workspace.unreadable:
+        return result
+    warnings = [*result.get("warnings", ()), workspace.unreadable_warning]
+    return result | {"warnings": warnings, "unreadable_files": unreadable_files(workspace)}

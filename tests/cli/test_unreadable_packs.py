@@ -1,0 +1,70 @@
+"""Everything that shows a score says when a pack cannot be read."""
+
+import json
+
+import pytest
+
+from forgeplan_lsp.editor.lenses import artifact_lenses
+from forgeplan_lsp.editor.trust_map import trust_map
+from forgeplan_lsp.engine.pausable import finish
+from tests.editor_client import Editor
+from tests.histories import branched
+from tests.workspaces import artifact, cli, in_memory, pack, path_of, write
+
+ADR, BAD = path_of("ADR-001"), path_of("EVID-002")
+REFUTING = pack("EVID-002", "ADR-001", verdict="refutes")[BAD]
+READABLE = artifact("ADR-001") | pack("EVID-001", "ADR-001") | artifact("NOTE-001")
+FILES = READABLE | {BAD: REFUTING.encode("utf-16")}
+WARNING = f"Scores may be wrong, because 1 file cannot be read: {BAD}."
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "fpf check ADR-001",
+        "list",
+        "next",
+        "next ADR-001",
+        "decisions src/a.py",
+        "drift",
+        "history ADR-001",
+        "forecast",
+        "review ADR-001",
+        "link NOTE-001 ADR-001 --relation informs --dry-run",
+    ],
+)
+def test_each_command_says_so_once(tmp_path, command):
+    branched(tmp_path, FILES)
+    assert cli(tmp_path, *command.split()).out.count(WARNING) == 1
+    result = cli(tmp_path, *command.split(), "--json").json
+    assert (result["unreadable_files"], result["warnings"][-1]) == ([BAD], WARNING)
+
+
+def test_a_conflict_in_the_frontmatter_counts_too(tmp_path):
+    conflict = "<<<<<<< HEAD\nstatus: active\n=======\nstatus: draft\n>>>>>>> other"
+    write(tmp_path, READABLE | {BAD: REFUTING.replace("status: active", conflict)})
+    assert WARNING in cli(tmp_path, "fpf", "check", "--all").out
+    assert WARNING in cli(tmp_path, "list").out
+
+
+def test_the_lens_and_the_trust_map_say_so():
+    workspace = in_memory(FILES)
+    subject = workspace.graph[ADR]
+    assert "1 unreadable file not counted" in [it.title for it in artifact_lenses(workspace, subject)]
+    assert finish(trust_map(workspace, subject, str))["warning"] == WARNING
+
+
+def test_the_editor_says_so_until_the_pack_is_repaired(tmp_path):
+    def mentions():
+        hover = editor.ask("hover", ADR, position={"line": 1, "character": 1})
+        listed = editor.command("list")
+        return ["cannot be read" in json.dumps(it) for it in (hover, listed)]
+
+    with Editor(write(tmp_path, FILES)) as editor:
+        editor.open(ADR)
+        editor.wait_for(BAD, "unreadable-file")
+        assert mentions() == [True, True]
+        write(tmp_path, {BAD: REFUTING})
+        editor.report_on_disk(BAD)
+        editor.wait(lambda: "unreadable-file" not in editor.codes(BAD))
+        assert mentions() == [False, False]
