@@ -37,6 +37,8 @@ def test_every_fix_is_in_the_list(tmp_path):
         editor.on_question = fixes.extend
         take(editor, bulb(editor, PRD, "RFC-001")["Other fix…"])
     with editor_on(tmp_path, files, NO_MENUS) as editor:
+        editor.open(PRD)
+        editor.settle()
         at = position(editor, PRD, "RFC-001")
         found = editor.ask("codeAction", PRD, range={"start": at, "end": at}, context={"diagnostics": []})
     assert [action["title"] for action in found[: len(fixes)]] == fixes != []
