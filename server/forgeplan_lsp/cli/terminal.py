@@ -78,10 +78,6 @@ class Terminal:
         return Style.parse(style).render(text) if style and self._colour else text
 
 
-def note(text: str) -> None:
-    print(printable(text), file=sys.stderr)
-
-
 @contextmanager
 def progress(title: str) -> Iterator[Progress | None]:
     """A bar that appears only if the work takes a while, and leaves nothing behind."""
