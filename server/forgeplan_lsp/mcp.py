@@ -26,8 +26,10 @@ _WORKSPACE = {
     "type": "string",
     "description": "A folder in the project, such as your git worktree. Default: where the server runs.",
 }
-
-
+# Added to any result that shows a score, while a file cannot be read.
+_UNREADABLE = {
+    key: {"type": "array", "items": {"type": "string"}} for key in ("warnings", "unreadable_files")
+}
 _TOOLS = {operation.tool: operation for operation in offered_by("mcp")}
 
 
@@ -80,6 +82,7 @@ def _described(operation: Operation) -> types.Tool:
     takes = operation.parameters.model_json_schema()
     takes["properties"]["workspace"] = _WORKSPACE
     gives = {"type": "object"} | TypeAdapter(operation.result).json_schema()
+    gives["properties"] = _UNREADABLE | gives.get("properties", {})
     hints = types.ToolAnnotations(
         read_only_hint=isinstance(operation, Read),
         destructive_hint=not (isinstance(operation, Read) or operation.only_adds),

@@ -52,7 +52,7 @@ def project(tmp_path_factory):
 @pytest.mark.parametrize("line", [*_LINTS, *_OTHERS, *(f"{it} --json" for it in _OTHERS)])
 def test_no_output_holds_a_command(project, line):
     run = cli(project, *line.split())
-    assert (bool(run.out), run.err, commands_in(run)) == (True, "", [])
+    assert (bool(run.out), commands_in(run)) == (True, [])
 
 
 @pytest.mark.parametrize("options", [(), ("--json",)])

@@ -79,7 +79,8 @@ def test_every_tools_result_fits_its_schema(example):
     )
     calls = [*READS, *EDITS.items(), *[("phase_advance", {"id": "PRD-001", "to": "adi"})] * 2]
     tools, results = converse(example, calls)
-    assert len(successes(results)) == len(calls)
+    for (tool, _), result in zip(calls, successes(results), strict=True):
+        assert "unreadable_files" not in result.keys() - tools[tool]["outputSchema"]["properties"].keys()
     assert {tool for tool, _ in calls} == {name for name, tool in tools.items() if tool["outputSchema"]}
 
 

@@ -54,6 +54,8 @@ def run(writer: Writer, arguments: Namespace) -> int:
         text.statistics(report, as_json=style == "json")
     else:
         _WRITERS[style](report)
+    if report.caveat and style not in ("text", "markdown"):  # those two include it
+        note(f"warning: {report.caveat}")
     if arguments.fix and style == "text":
         Terminal().line(f"Fixed {plural(len(fixed), 'file')}.")
     return int(fails)

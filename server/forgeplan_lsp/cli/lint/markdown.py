@@ -32,6 +32,8 @@ def write(report: Report) -> None:
     lines.append(_text(f"{subject}: {totals(report)}"))
     if report.since and not groups:
         lines[-1] += " No score moved."
+    if report.caveat:
+        lines += ["", f"**warning** {_text(report.caveat)}"]
     lines += _section("To look at", [_group(report, it) for it in objections], _GROUPS_SHOWN)
     lines += _section("Moves", [_group(report, it) for it in moves], _GROUPS_SHOWN)
     title = "New problems" if report.since else "Problems"

@@ -43,6 +43,12 @@ class Report:
     fails: bool
     touched: dict[Artifact, list[str]] = field(default_factory=dict)  # decisions, with their changed code
 
+    @property
+    def caveat(self) -> str | None:
+        """The moves may be wrong, and a file that the base could not read either is not reported as new."""
+        shows_moves = any(entry.finding and entry.finding.shift for entry in self.entries)
+        return self.workspace.unreadable_warning if shows_moves else None
+
     def problems(self) -> list[Entry]:
         """The entries that are no finding of a comparison, capped for each file."""
         by_file: dict[File, list[Entry]] = {}

@@ -26,6 +26,8 @@ def write(report: Report) -> None:
         out.heading(f"{plural(len(moved), 'artifact')} moved")
         for entry in moved:
             out.line("  ", entry.problem.message)
+    if report.caveat:
+        out.line(tagged("warning"), ": ", report.caveat)
     # Last, where a terminal and a CI log end.
     for group in reversed(report.groups()):
         if group.findings[0].code != MOVED:
