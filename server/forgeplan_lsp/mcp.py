@@ -81,7 +81,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
 def _described(operation: Operation) -> types.Tool:
     takes = operation.parameters.model_json_schema()
     takes["properties"]["workspace"] = _WORKSPACE
-    gives = {"type": "object"} | TypeAdapter(operation.result).json_schema()
+    gives: dict[str, Any] = {"type": "object"} | TypeAdapter(operation.result).json_schema()
     gives["properties"] = _UNREADABLE | gives.get("properties", {})
     hints = types.ToolAnnotations(
         read_only_hint=isinstance(operation, Read),
