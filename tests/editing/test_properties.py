@@ -8,6 +8,7 @@ import shutil
 import subprocess
 from datetime import UTC, datetime
 from types import SimpleNamespace
+from unittest.mock import ANY
 
 import yaml
 from hypothesis import event, given, settings
@@ -96,9 +97,9 @@ calls = st.one_of(
     call("link", id=names, target=names, relation=relations),
     call("unlink", id=names, target=names),
     call("activate", id=names, force=st.just(True)),
-    call("supersede", id=names, by=names),
+    call("supersede", id=names, by=names | st.lists(names, min_size=1, max_size=3)),
     call("deprecate", id=names, reason=words),
-    call("renew", id=names, reason=words, until=st.just("2028-02-03")),
+    call("renew", id=names, reason=words, until=st.just("2998-02-03")),
     call("rename", id=st.just("PRD-001"), new_id=st.just("PRD-009")),
     call("rename", id=st.just("EVID-002"), new_id=st.just("EVID-1000")),
 )
@@ -146,7 +147,7 @@ def assert_only_named_parts_changed(operation, arguments, old, new):
 
 def assert_editor_and_patch_agree(change, start, expected):
     for_editor, for_git = (shutil.copytree(start, start.with_name(name)) for name in ("editor", "git"))
-    client = SimpleNamespace(positions=Positions("utf-16"))
+    client = SimpleNamespace(positions=Positions("utf-16"), can=lambda *_: False)
     edit = workspace_edit(client, Served(Project(for_editor / ".forgeplan", NOW)), change)
     apply_on_disk(json.loads(json.dumps(get_converter().unstructure(edit))))
     assert snapshot(for_editor / ".forgeplan") == expected
@@ -175,7 +176,8 @@ def test_an_operation_does_what_its_preview_says_and_no_more(tmp_path_factory, f
             continue
         event(name)
         assert asyncio.run(operation.run(writer, operation.parameters(**arguments))) == preview | {
-            "written": True
+            "written": True,
+            "_next_action": ANY,
         }
 
         new, after = snapshot(project.root), standings(folder)

@@ -32,8 +32,10 @@ def test_mentions_follow_and_quotations_stay(tmp_path):
         cli(tmp_path, "phase", "show", "PRD-042", "--json").json["history"][-1]["reason"] == "PRD-001 began"
     )
     assert len(now) == 3
-    assert "rfcs/RFC-001.md:12, rfcs/RFC-001.md:14" in result["warnings"][0]
-    assert result["warnings"][1].startswith("2 mentions of PRD-001 in 1 other file")
+    warnings = " ".join(result["warnings"])
+    assert "PRD-001 is left in a code block: .forgeplan/rfcs/RFC-001.md:14." in warnings
+    assert "PRD-001 is left in a range or shorthand: .forgeplan/rfcs/RFC-001.md:12." in warnings
+    assert "PRD-001 is left in a file that is not an artifact: main.py:1." in warnings
 
 
 def test_a_file_named_after_a_title_that_changes_follows_it(tmp_path):
@@ -66,7 +68,7 @@ def test_after_a_collision_only_the_links_that_came_with_the_file_move(tmp_path)
         "evidence/EVID-002.md",
     ]
     assert graph["prds/PRD-002-ours.md"].raw.decode() == twin
-    assert result["warnings"][0].endswith("evidence/EVID-003.md:5, evidence/EVID-004.md:5.")
+    assert result["warnings"][0].endswith("evidence/EVID-003.md:5, .forgeplan/evidence/EVID-004.md:5.")
 
 
 def test_without_git_no_link_of_a_shared_id_moves(tmp_path):

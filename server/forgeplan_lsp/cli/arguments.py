@@ -3,7 +3,7 @@
 import argparse
 from datetime import UTC, date, datetime, time
 from pathlib import Path
-from typing import Any, NoReturn, get_origin
+from typing import Any, NoReturn, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
@@ -22,7 +22,27 @@ class UsageError(Refusal):
     pass
 
 
+class _StoreOnce(argparse.Action):
+    """argparse's own action keeps the last value of a repeated flag, and drops the others."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        given = vars(namespace).setdefault("_given", {})
+        if given.setdefault(self.dest, values) != values:
+            parser.error(f"{option_string} takes one value, but was given more than once")
+        setattr(namespace, self.dest, values)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, _StoreOnce)
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message[:1].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
 
@@ -97,8 +117,8 @@ def _add_parameter(parser: argparse.ArgumentParser, name: str, field: FieldInfo)
         parser.add_argument(name, nargs="+", **options)
     elif spelling.positional:
         parser.add_argument(name, nargs=None if field.is_required() else "?", **options)
-    elif get_origin(field.annotation) is list:
-        parser.add_argument(flag, action="append", **options)
+    elif list in map(get_origin, (field.annotation, *get_args(field.annotation))):
+        parser.add_argument(flag, action="append", required=field.is_required(), **options)
     else:
         parser.add_argument(flag, required=field.is_required(), **options)
 
@@ -122,7 +142,7 @@ def _add_lint(parser: argparse.ArgumentParser) -> None:
     add(
         "paths", nargs="*", type=Path, metavar="PATH", help="Only these files or folders, and what they move."
     )
-    codes = "Codes, parted by commas. * is a wildcard, and `verdict` stands for every rule."
+    codes = "Codes, separated by commas. * is a wildcard, and `verdict` stands for every rule."
     add("--select", action="append", default=[], metavar="CODES", help=f"Only these. {codes}")
     add("--ignore", action="append", default=[], metavar="CODES", help="All but these.")
     add(

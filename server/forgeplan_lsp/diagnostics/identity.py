@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.edits.references import moving_with_references
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import moving
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span, listing
 from forgeplan_lsp.engine.vocabulary import file_stem, name_key, word
+from forgeplan_lsp.engine.workspace import Workspace
 
 _DUPLICATE_CODES = (Code("duplicate-id", "error", "Two files have one id or one slug"),)
 _HINT_CODES = (
@@ -52,8 +53,7 @@ def _contradictions(artifact: Artifact) -> Iterator[Problem]:
 
 
 def _file_name(artifact: Artifact) -> Iterator[Problem]:
-    folder, _, name = artifact.path.partition("/")
-    expected = f"{file_stem(artifact.id, artifact.title, artifact.key)}.md"
+    name, expected = artifact.path.partition("/")[2], _expected_name(artifact)
     if name == expected or (not artifact.title and not artifact.key and name.startswith(artifact.id)):
         return
     if artifact.key:
@@ -61,12 +61,20 @@ def _file_name(artifact: Artifact) -> Iterator[Problem]:
     else:
         wanted = expected if artifact.title else f"{artifact.id}-<slug of title>.md"
         message = f"`forgeplan reindex` drops this file unless it is named {wanted}"
-    can_move = (artifact.key or artifact.title) and _PLAIN_FILE_NAME.fullmatch(expected)
-    fixes = (
-        (Fix(f"Rename the file to {expected}", moving(artifact, f"{folder}/{expected}")),) if can_move else ()
-    )
-    yield Problem("file-name", message, artifact.id_span, fixes)
+    yield Problem("file-name", message, artifact.id_span)
+
+
+def _file_name_fix(workspace: Workspace, artifact: Artifact, problem: Problem) -> Iterator[Fix]:
+    name = _expected_name(artifact)
+    if problem.code == "file-name" and (artifact.key or artifact.title) and _PLAIN_FILE_NAME.fullmatch(name):
+        path = f"{artifact.path.partition('/')[0]}/{name}"
+        if path not in workspace.files:
+            yield Fix(f"Rename the file to {name}", moving_with_references(workspace, artifact, path))
+
+
+def _expected_name(artifact: Artifact) -> str:
+    return f"{file_stem(artifact.id, artifact.title, artifact.key)}.md"
 
 
 DUPLICATES = Family(_DUPLICATE_CODES, Artifact, _duplicate_id, while_closed=True)
-HINTS = Family(_HINT_CODES, Artifact, lambda _, artifact: _hints(artifact))
+HINTS = Family(_HINT_CODES, Artifact, lambda _, artifact: _hints(artifact), _file_name_fix)

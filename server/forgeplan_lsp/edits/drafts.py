@@ -1,12 +1,12 @@
 """A new artifact and, where there is none, the workspace around it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from secrets import token_hex
 
 from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.links import target_name
-from forgeplan_lsp.edits.numbering import next_id
+from forgeplan_lsp.edits.numbering import id_after, next_id, numbers_of
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.edits.templates import Draft, draft_text
 from forgeplan_lsp.edits.user_text import checked_title
@@ -39,10 +39,15 @@ _UNVERSIONED = (
 
 
 def drafting(
-    workspace: Workspace, kind: str, title: str, depth: str | None = None, links: Sequence[NewLink] = ()
+    workspace: Workspace,
+    name: str,
+    kind: str,
+    title: str,
+    depth: str | None = None,
+    links: Sequence[NewLink] = (),
 ) -> Proposal:
     title = checked_title(title)
-    draft = Draft(next_id(workspace, kind), _key(workspace, kind, title), kind, title, depth, tuple(links))
+    draft = Draft(name, _key(workspace, kind, title), kind, title, depth, tuple(links))
     change = creating(draft.path, draft_text(workspace, draft))
     if not workspace.files:
         change |= _starting_workspace(workspace)
@@ -53,21 +58,28 @@ def drafting(
     return Proposal(draft.id, change, advice)
 
 
-def drafting_evidence(workspace: Workspace, artifact: Artifact) -> Proposal:
-    """For a pack, an answer. Its title cites that pack, so that it is later offered as the successor."""
+def drafting_evidence(workspace: Workspace, artifact: Artifact, used_names: Iterable[str] = ()) -> Proposal:
+    """For a pack, an answer. Its title cites that pack, so that it is later offered as the successor.
+
+    A preview needs no `used_names`, which take git to find.
+    """
     title, subjects = f"Evidence for {artifact.id}", [artifact]
     if artifact.is_evidence:
         title = f"Answer to {artifact.id}"
         subjects = [subject for subject in subjects_of(workspace, artifact) if not subject.retired]
     names = dict.fromkeys(target_name(workspace, subject, must_be_alone=False) for subject in subjects)
     return drafting(
-        workspace, "evidence", _as_title(title), links=[NewLink(name, "informs") for name in names]
+        workspace,
+        id_after(workspace, "evidence", used_names),
+        "evidence",
+        _as_title(title),
+        links=[NewLink(name, "informs") for name in names],
     )
 
 
 def subjects_of(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     """What it is evidence for."""
-    linked = (workspace.graph[path] for path in sorted(workspace.graph.neighbours(pack.path)))
+    linked = (workspace.graph[path] for path in sorted(workspace.graph.bearing(pack.path)))
     return [artifact for artifact in linked if not artifact.is_evidence]
 
 
@@ -78,7 +90,7 @@ def filling(workspace: Workspace, empty: File) -> Proposal | None:
     if kind not in ID_PREFIXES:
         return None
     numbered = re.match(rf"{ID_PREFIXES[kind]}-[0-9]{{1,9}}(?![0-9])", stem, re.IGNORECASE)
-    is_free = numbered and not workspace.graph.holders(numbered[0])
+    is_free = numbered and _is_free(workspace, kind, numbered[0], empty)
     name = tidy_id(numbered[0]) if numbered and is_free else next_id(workspace, kind)
     words = _as_title(re.sub(r"[-_]", " ", stem[numbered.end() if numbered else 0 :])) or "Untitled"
     title = words[0].upper() + words[1:]
@@ -87,8 +99,13 @@ def filling(workspace: Workspace, empty: File) -> Proposal | None:
     return Proposal(name, change, "Write its sections.")
 
 
+def _is_free(workspace: Workspace, kind: str, name: str, claimant: File) -> bool:
+    others = (path for path in workspace.surroundings.used_names() if path != claimant.path)
+    return not workspace.graph.holders(name) and numbers_of(kind, [name]).isdisjoint(numbers_of(kind, others))
+
+
 def _as_title(text: str) -> str:
-    return " ".join(printable(text).replace("/", " ").split())[: limits.TITLE_CHARS]
+    return " ".join(printable(text).split())[: limits.TITLE_CHARS]
 
 
 def _key(workspace: Workspace, kind: str, title: str) -> str | None:

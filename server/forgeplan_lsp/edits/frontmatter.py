@@ -52,12 +52,35 @@ def adding_links(artifact: Artifact, links: Sequence[NewLink]) -> Change:
 
 
 def removing_links(artifact: Artifact, links: Collection[Link]) -> Change:
+    if not links:
+        return Change()
     node, places = artifact.frontmatter().get("links"), {link.span for link in links}
     gone = [index for index, item in enumerate(node.items) if item.get("target").span in places]
     kept = [item for index, item in enumerate(_plain_items(node)) if index not in gone]
     if node.flow:
         return _verified(artifact, list(_flow_removals(artifact.text, node, gone)), {"links": kept})
     return _verified(artifact, list(_block_removals(artifact.text, node, gone)), {"links": kept or None})
+
+
+def replacing_links(artifact: Artifact, gone: Collection[Link], added: Sequence[NewLink]) -> Change:
+    """In two steps, since where a link is added depends on which ones remain."""
+    if not (gone and added):
+        return removing_links(artifact, gone) | adding_links(artifact, added)
+    without = parse_file(artifact.path, removing_links(artifact, gone).files[0].after)
+    assert isinstance(without, Artifact)
+    final = Text(adding_links(without, added).files[0].after.decode())
+    return editing(artifact, _difference(artifact.text.value, final.value))
+
+
+def _difference(old: str, new: str) -> Edit:
+    start = _shared_length(old, new)
+    tail = _shared_length(old[start:][::-1], new[start:][::-1])
+    return Edit(Span(start, len(old) - tail), new[start : len(new) - tail])
+
+
+def _shared_length(one: str, other: str) -> int:
+    differences = (index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differences, min(len(one), len(other)))
 
 
 def link_lines(links: Sequence[NewLink], column: int = 0) -> str:

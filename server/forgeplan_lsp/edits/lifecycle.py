@@ -1,10 +1,10 @@
 """Changes of status and expiry, with the transitions that Forgeplan allows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from forgeplan_lsp.edits.drafts import subjects_of
-from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, setting
+from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, removing_links, replacing_links, setting
 from forgeplan_lsp.edits.links import links_to, target_name
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.edits.user_text import as_prose, checked_reason
@@ -26,25 +26,28 @@ def activating(artifact: Artifact) -> Proposal:
     return Proposal(artifact.id, setting(artifact, "status", "active"), advice)
 
 
-def superseding(workspace: Workspace, old: Artifact, new: Artifact) -> Proposal:
+def superseding(workspace: Workspace, old: Artifact, *successors: Artifact) -> Proposal:
     _require_in_force(old, "superseded")
-    if old.path == new.path:
-        raise Refusal(f"{old.id} cannot supersede itself.", "Name its successor.")
-    if new.retired:
-        raise Refusal(f"{new.id} is {new.status}, so it can be no successor.", "Name a live artifact.")
-    if old.is_evidence != new.is_evidence:
-        raise Refusal(
-            "Only a pack can supersede a pack, or be superseded by one.", "Name one of the same kind."
-        )
+    if not successors:
+        raise Refusal(f"No successor of {old.id} is named.", "Name one, or deprecate it instead.")
+    for new in successors:
+        _require_successor(old, new)
     if old.is_evidence:
-        return _superseding_pack(workspace, old, new)
-    change = setting(old, "status", "superseded")
-    if not any(link.relation == "supersedes" for link in links_to(old, new)):
-        change |= adding_links(old, [NewLink(target_name(workspace, new), "supersedes")])
-    warnings = list(_still_linked(workspace, old, new))
-    if new.status == "draft":
-        warnings.append(f"{new.id} is still a draft, so nothing rests on it until it is activated.")
-    return Proposal(old.id, change, f"Build on {new.id} from now on.", tuple(warnings))
+        return _superseding_pack(workspace, old, successors)
+    links = [
+        NewLink(target_name(workspace, new), "supersedes")
+        for new in successors
+        if not any(link.relation == "supersedes" for link in links_to(old, new))
+    ]
+    change = setting(old, "status", "superseded") | adding_links(old, links)
+    warnings = list(_still_linked(workspace, old, successors))
+    warnings += [
+        f"{new.id} is still a draft, so nothing rests on it until it is activated."
+        for new in successors
+        if new.status == "draft"
+    ]
+    advice = f"Build on {listing(new.id for new in successors)} from now on."
+    return Proposal(old.id, change, advice, tuple(warnings))
 
 
 def deprecating(workspace: Workspace, artifact: Artifact, reason: str) -> Proposal:
@@ -73,25 +76,41 @@ def renewing(workspace: Workspace, artifact: Artifact, until: date, reason: str)
     return Proposal(artifact.id, change, advice)
 
 
-def _superseding_pack(workspace: Workspace, old: Artifact, new: Artifact) -> Proposal:
-    joined = workspace.graph.neighbours(new.path)
-    names = (
-        target_name(workspace, it, must_be_alone=False)
-        for it in subjects_of(workspace, old)
-        if it.path not in joined
-    )
-    note = f"## Supersession\n\n{SUCCESSOR_NOTE} {as_prose(new.handle)} on {workspace.now:%Y-%m-%d}.\n"
-    change = setting(old, "status", "superseded") | appending(old, note)
-    change |= adding_links(new, [NewLink(name, "informs") for name in dict.fromkeys(names)])
+def _superseding_pack(workspace: Workspace, old: Artifact, successors: Sequence[Artifact]) -> Proposal:
+    """Any link between the old pack and a new one is removed: it would give the new one an R_eff of 0."""
+    notes = (f"{SUCCESSOR_NOTE} {as_prose(new.handle)} on {workspace.now:%Y-%m-%d}.\n" for new in successors)
+    change = setting(old, "status", "superseded") | appending(old, f"## Supersession\n\n{''.join(notes)}")
+    change |= removing_links(old, [link for new in successors for link in links_to(old, new)])
     warnings = []
-    if not evidence_fields(new).complete:
-        warnings.append(f"{new.id} states no verdict or no level yet.")
-    if old.path in joined:
-        warnings.append(
-            f"A link joins {new.id} and {old.id}, so Forgeplan gives {new.id} an R_eff of 0. Unlink them."
-        )
-    advice = f"{new.id} now counts in place of {old.id}."
+    for new in successors:
+        change |= replacing_links(new, links_to(new, old), _inherited_links(workspace, old, new))
+        if not evidence_fields(new).complete:
+            warnings.append(f"{new.id} states no verdict or no level yet.")
+        if links_to(new, old) or links_to(old, new):
+            warnings.append(
+                f"This unlinks {new.id} and {old.id}: the link would give {new.id} an R_eff of 0."
+            )
+    verb = "counts" if len(successors) == 1 else "count"
+    advice = f"{listing(new.id for new in successors)} now {verb} in place of {old.id}."
     return Proposal(old.id, change, advice, tuple(warnings))
+
+
+def _inherited_links(workspace: Workspace, old: Artifact, new: Artifact) -> list[NewLink]:
+    linked = workspace.graph.bearing(new.path)
+    subjects = (subject for subject in subjects_of(workspace, old) if subject.path not in linked)
+    names = dict.fromkeys(target_name(workspace, subject, must_be_alone=False) for subject in subjects)
+    return [NewLink(name, "informs") for name in names]
+
+
+def _require_successor(old: Artifact, new: Artifact) -> None:
+    if old.path == new.path:
+        raise Refusal(f"{old.id} cannot supersede itself.", "Name its successor.")
+    if new.retired:
+        raise Refusal(f"{new.id} is {new.status}, so it cannot be a successor.", "Name a live artifact.")
+    if old.is_evidence != new.is_evidence:
+        raise Refusal(
+            "Only a pack can supersede a pack, or be superseded by one.", "Name one of the same kind."
+        )
 
 
 def _require_live(artifact: Artifact, done: str) -> None:
@@ -108,8 +127,8 @@ def _require_in_force(artifact: Artifact, done: str) -> None:
         raise Refusal(error, "Activate it first or, if it was never wanted, delete its file.")
 
 
-def _still_linked(workspace: Workspace, old: Artifact, successor: Artifact | None = None) -> Iterator[str]:
+def _still_linked(workspace: Workspace, old: Artifact, successors: Sequence[Artifact] = ()) -> Iterator[str]:
     sources = (workspace.graph[edge.other] for edge in workspace.graph.incoming(old.path))
-    names = list(dict.fromkeys(it.id for it in sources if not it.retired and it is not successor))
+    names = list(dict.fromkeys(it.id for it in sources if not it.retired and it not in successors))
     if names:
         yield f"Still linked to {old.id}: {listing(names, _LINKERS_NAMED)}."

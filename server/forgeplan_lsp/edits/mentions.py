@@ -1,24 +1,27 @@
-"""The places where a file names an id."""
+"""The places where a file names an id, and which of them a new id would make false."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from forgeplan_lsp.edits.places import Spans, places
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.commonmark import Document
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import name_key, possible_names, telltale
+from forgeplan_lsp.engine.vocabulary import LETTER, name_key, possible_names, telltale
 from forgeplan_lsp.engine.workspace import Workspace
 
-_LINE_OF_A_SLUG = re.compile(r"[ \t]*+(?:slug|canonical_key):", re.IGNORECASE)
-_IN_A_URL = re.compile(r"://\S*+\Z")
-_STARTS_A_RANGE = re.compile(r"(?:/|–|\.\.\.?|…)[0-9]")  # PRD-001/002, PRD-001..004
-_LOOK_BACK = 300
+_NUMBERED = re.compile(r"([a-z]+)-([0-9]+)")
+_LINE_OF_A_SLUG = re.compile(r"^[ \t]*+(?:slug|canonical_key):.*", re.IGNORECASE | re.MULTILINE)
+_LINK_TO_A_URL = re.compile(r"\[([^][\n]*+)\]\(<?(\w++://[^\s()]*+)")
+_THROUGH = r"(?:\.\.\.?=?|[…–—~～]|--?)"
+_STEP = re.compile(r"([^0-9]*+)([0-9]++)")
 
 
 class Mention(NamedTuple):
     span: Span
     is_link: bool = False
-    is_quoted: bool = False  # in a fence, a URL or a range, where a new id would falsify it
+    why_kept: str = ""  # why it must stay as it is
 
 
 def naming(workspace: Workspace, name: str, kind: str | None = None) -> list[Artifact]:
@@ -30,43 +33,93 @@ def naming(workspace: Workspace, name: str, kind: str | None = None) -> list[Art
     return sorted(found, key=lambda artifact: artifact.path)
 
 
-def mentions(workspace: Workspace, artifact: Artifact, name: str) -> Iterator[Mention]:
-    """Its own id is none."""
-    key = name_key(name)
-    links = [link.span for link in artifact.links]
-    yield from (Mention(link.span, is_link=True) for link in artifact.links if link.key == key)
-    text = artifact.text
-    starts = (
-        text.line_span(it.start()).start
-        for it in re.finditer(telltale(key).decode(), text.value, re.IGNORECASE)
+class IdSearch:
+    """Finds one id in any spelling, also where a range or shorthand only implies it."""
+
+    def __init__(self, name: str) -> None:
+        self.key = name_key(name)
+        numbered = _NUMBERED.fullmatch(self.key)
+        self.prefix = f"{numbered[1]}-" if numbered else self.key  # any text that names it has this
+        self._number = int(numbered[2]) if numbered else None
+        spelling = f"{self.prefix}0*{self._number}" if numbered else re.escape(self.key)
+        self._written = re.compile(rf"(?<!{LETTER}){spelling}(?!{LETTER})", re.IGNORECASE)
+        self._series = _series_pattern(re.escape(self.prefix))
+
+    def offsets(self, text: str) -> list[int]:
+        if self.prefix not in text.casefold():
+            return []
+        return sorted({span.start for span in (*self.written(text), *self.series(text))})
+
+    def written(self, text: str) -> list[Span]:
+        return [Span(*found.span()) for found in self._written.finditer(text)]
+
+    def series(self, text: str) -> list[Span]:
+        """Such as ADR-001..004 and ADR-001/002."""
+        return [Span(*found.span()) for found in self._series.finditer(text) if self._is_among(found[0])]
+
+    def _is_among(self, series: str) -> bool:
+        previous = None
+        for joint, digits in _STEP.findall(series):
+            number = int(digits)
+            first = number if previous is None or joint.strip() in "/,+&" else min(previous, number)
+            if self._number in range(first, number + 1):
+                return True
+            previous = number
+        return False
+
+
+def _series_pattern(prefix: str) -> re.Pattern[str]:
+    number = r"[0-9]{1,9}+(?![0-9A-Za-z])"
+    return re.compile(
+        rf"""
+        (?<!{LETTER}) {prefix}{number}
+        (?: [`*]*+ (?: [ ]?{_THROUGH}[ ]? | [ ](?:through|thru)[ ] ) [`*]*+ {prefix}{number}
+          | (?: / | \.\.\.?=? | […–] ) {number}
+          # After these signs, only a leading zero tells an id's number from any other.
+          | [ ]? (?: [/,+&] | {_THROUGH} ) [ ]? (?=0[0-9]{{2}}) {number}
+        )++
+        """,
+        re.IGNORECASE | re.VERBOSE,
     )
-    for line in map(text.line_span, dict.fromkeys(starts)):
-        if _LINE_OF_A_SLUG.match(text.value, *line):
-            continue
-        for span in _on_line(workspace, text[line], line.start, key):
-            is_in_header = span.start < artifact.body_start and any(
-                map(span.touches, (artifact.id_span, *links))
-            )
-            if not is_in_header and not text.value.startswith("@", span.end):
-                yield Mention(span, is_quoted=_is_quoted(artifact, span))
 
 
-def _on_line(workspace: Workspace, line: str, offset: int, key: str) -> Iterator[Span]:
-    word, word_end = "", 0
-    for name, span in possible_names(line, offset):
-        is_whole_word = span.start >= word_end
-        if is_whole_word:
-            word, word_end = name, span.end
-        # Inside a longer word, an id in lower case is part of a slug, or of a branch's name.
-        is_slug = workspace.graph.holders(word) and not line.startswith(".md", word_end - offset)
-        if name_key(name) == key and (is_whole_word or (name.isupper() and not is_slug)):
-            yield span
-
-
-def _is_quoted(artifact: Artifact, span: Span) -> bool:
+def mentions(workspace: Workspace, artifact: Artifact, search: IdSearch) -> Iterator[Mention]:
+    """Neither its own id nor a slug is one."""
     text = artifact.text.value
-    return bool(
-        artifact.markdown.kind_at(span.start) == "fence"
-        or _IN_A_URL.search(text, max(0, span.start - _LOOK_BACK), span.start)
-        or _STARTS_A_RANGE.match(text, span.end)
-    )
+    yield from (Mention(link.span, is_link=True) for link in artifact.links if link.key == search.key)
+    fields = Spans({artifact.id_span, *(link.span for link in artifact.links)})
+    slug_lines = Spans(Span(*found.span()) for found in _LINE_OF_A_SLUG.finditer(text))
+    paths, series = Spans(place.span for place in places(text)), search.series(text)
+    in_series, url_labels = Spans(series), Spans(_url_labels(text, search))
+    document, longer_words = Document(artifact.text, artifact.body_start), dict(_longer_words(text))
+    yield from (Mention(span, why_kept="in a range or shorthand") for span in series)
+    for span in search.written(text):
+        start, word = span.start, longer_words.get(span)
+        if start in fields or start in slug_lines or start in in_series:
+            continue
+        if document.is_code(start):
+            yield Mention(span, why_kept="in a code block")
+        elif start in paths or start in url_labels:
+            yield Mention(span, why_kept="in a path or URL whose target does not move")
+        elif text.startswith("@", span.end):
+            yield Mention(span, why_kept="in another workspace's id")
+        elif word is None:
+            yield Mention(span)
+        elif not workspace.graph.holders(word):
+            # In lower case it is part of a name, such as a branch's. ADR-002-based is prose.
+            yield Mention(span, why_kept="" if artifact.text[span].isupper() else "in a longer name")
+
+
+def _url_labels(text: str, search: IdSearch) -> Iterator[Span]:
+    """The text of each link to a URL that has the id: it names what is there."""
+    return (Span(*link.span(1)) for link in _LINK_TO_A_URL.finditer(text) if search.written(link[2]))
+
+
+def _longer_words(text: str) -> Iterator[tuple[Span, str]]:
+    """Each id that is part of a hyphenated word, with that word."""
+    word, word_end = "", 0
+    for name, span in possible_names(text):
+        if span.start >= word_end:
+            word, word_end = name, span.end
+        else:
+            yield span, word

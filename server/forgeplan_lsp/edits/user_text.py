@@ -20,8 +20,6 @@ def checked_title(written: str) -> str:
         )
     if printable(title) != title:
         raise Refusal("The title holds a newline or another control character.", "Write it on one line.")
-    if "/" in title:
-        raise Refusal("The title holds a slash, and a title names a file.", "Write it without the slash.")
     return title
 
 

@@ -102,7 +102,13 @@ STANDARD_ID = re.compile(rf"({'|'.join(ID_PREFIXES.values())})-([0-9]+)", re.IGN
 _MINTED_KEY = re.compile(r"[a-z_]++-.+-k[0-9a-f]{32}")
 _LONGEST_KEY = 80
 _NUMBERED = re.compile(r"([a-z]+)-([0-9]+)")
-_HYPHENATED = re.compile(r"(?<![^\W_])[^\W_]++(?:-[^\W_]++)+")
+# Thai, Lao, Myanmar, Khmer, Japanese, Chinese and Korean, whose text touches an id with no space between.
+UNSPACED_SCRIPTS = (
+    r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u31ff\u3400-\u9fff\uac00-\ud7af"
+    r"\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+LETTER = rf"[^\W_{UNSPACED_SCRIPTS}]"  # or digit
+_HYPHENATED = re.compile(rf"(?<!{LETTER}){LETTER}++(?:-{LETTER}++)+")
 _NUMBERED_PART = re.compile(r"(?<![^-])[A-Za-z]++-[0-9]++(?![^-])")
 
 

@@ -6,6 +6,7 @@ from forgeplan_lsp.advice.answers import waiting_pack
 from forgeplan_lsp.edits.drafts import drafting_evidence
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find
+from forgeplan_lsp.operations.today import as_of_today
 
 
 class NewPack(TypedDict):
@@ -22,7 +23,7 @@ async def _add_evidence(writer: Writer, wanted: ArtifactParameters) -> NewPack:
         target = find(workspace, wanted.id)
         if waiting := waiting_pack(workspace, target):
             return {"id": waiting.id, "path": waiting.path, "created": False}
-        proposal = drafting_evidence(workspace, target)
+        proposal = drafting_evidence(as_of_today(workspace), target, workspace.surroundings.used_names())
         writer.write(proposal.change)
     return {"id": proposal.id, "path": proposal.change.files[0].path, "created": True}
 

@@ -1,5 +1,6 @@
 """The operations new, link, unlink and rename."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Annotated
 
@@ -8,17 +9,20 @@ from pydantic import Field
 from forgeplan_lsp.edits.drafts import drafting
 from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.links import link_warnings, linking, target_name, unlinking
-from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.edits.mentions import IdSearch
+from forgeplan_lsp.edits.numbering import next_id
+from forgeplan_lsp.edits.proposal import Left, Proposal
 from forgeplan_lsp.edits.renaming import renaming
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.text import listing, plural, quote
+from forgeplan_lsp.engine.syntax.text import quote
 from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.editing import EditParameters, editing_operation
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find, one_of
+from forgeplan_lsp.operations.today import as_of_today
 from forgeplan_lsp.store.project import Project
 from forgeplan_lsp.store.provenance import Provenance
 
@@ -29,7 +33,7 @@ class NewParameters(EditParameters):
     kind: Annotated[str, Argument("KIND", positional=True)] = Field(
         description=f"One of {', '.join(ID_PREFIXES)}."
     )
-    title: Annotated[str, Argument("TITLE", positional=True)] = Field(description="One line, with no slash.")
+    title: Annotated[str, Argument("TITLE", positional=True)] = Field(description="One line.")
     depth: Annotated[str | None, Argument("DEPTH")] = Field(None, description=f"One of {', '.join(DEPTHS)}.")
     link: Annotated[list[str], Argument("RELATION:ID")] = Field(
         [], description="Links from the new artifact, each such as informs:PRD-001."
@@ -60,7 +64,7 @@ def _new(project: Project, wanted: NewParameters) -> Proposal:
     depth = None if wanted.depth is None else one_of("depth", wanted.depth, DEPTHS)
     targets = dict.fromkeys(_link_target(workspace, written) for written in wanted.link)
     links = [NewLink(target_name(workspace, target), relation) for target, relation in targets]
-    proposal = drafting(workspace, kind, wanted.title, depth, links)
+    proposal = drafting(as_of_today(workspace), next_id(workspace, kind), kind, wanted.title, depth, links)
     file = proposal.change.files[0]
     made = parse_file(file.path, file.after)
     assert isinstance(made, Artifact)
@@ -92,20 +96,28 @@ def plan_rename(project: Project, wanted: RenameParameters) -> Proposal:
     artifact = find(workspace, wanted.id)
     twins = [other for other in workspace.graph.resolve(artifact.id) if other is not artifact]
     proposal = renaming(workspace, artifact, wanted.new_id, partial(git.came_with, artifact, twins))
-    root = project.root.resolve()
-    elsewhere = {
-        file: count
-        for file, count in git.mentions(artifact.id).items()
-        if not (file.is_relative_to(root) and file.relative_to(root).as_posix() in workspace.files)
-    }
-    if not elsewhere:
-        return proposal
-    warning = (
-        f"{plural(sum(elsewhere.values()), 'mention')} of {artifact.id} in "
-        f"{plural(len(elsewhere), 'other file')} "
-        f"of the repository will not be renamed: {listing(file.name for file in elsewhere)}."
-    )
-    return proposal._replace(warnings=(*proposal.warnings, warning))
+    left = _left_in_repository(project, proposal, IdSearch(artifact.id))
+    return proposal._replace(warnings=(*proposal.warnings, *_left_warnings(artifact.id, left)), left=left)
+
+
+def _left_in_repository(project: Project, proposal: Proposal, search: IdSearch) -> tuple[Left, ...]:
+    """With paths from the repository's root."""
+    sources = project.sources
+    root = f"{sources.path_of(project.root) or project.root.name}/".removeprefix("./")
+    own = {root + path for path in project.workspace.files}
+    left = [it._replace(path=root + it.path) for it in proposal.left]
+    for path in sorted(set(sources.naming([search.prefix])) - own):
+        text = sources.text(path)
+        lines = dict.fromkeys(text.line_of(offset) + 1 for offset in search.offsets(text.value))
+        left += [Left(path, line, "in a file that is not an artifact") for line in lines]
+    return tuple(left)
+
+
+def _left_warnings(name: str, left: Iterable[Left]) -> list[str]:
+    places: dict[str, list[str]] = {}
+    for path, line, why in left:
+        places.setdefault(why, []).append(f"{path}:{line}")
+    return [f"{name} is left {why}: {', '.join(lines)}." for why, lines in places.items()]
 
 
 OPERATIONS: tuple[Operation, ...] = (

@@ -14,6 +14,7 @@ from forgeplan_lsp.engine.syntax.text import listing, quote
 from forgeplan_lsp.operations.editing import EditParameters, editing_operation
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find
+from forgeplan_lsp.operations.today import as_of_today
 from forgeplan_lsp.store.project import Project
 
 
@@ -22,7 +23,9 @@ class ActivateParameters(EditParameters, ArtifactParameters):
 
 
 class SupersedeParameters(EditParameters, ArtifactParameters):
-    by: Annotated[str, Argument("NEW")] = Field(description="The successor's id, slug or path.")
+    by: Annotated[str | list[str], Argument("NEW")] = Field(
+        description="The successor's id, slug or path. There may be several."
+    )
 
 
 class DeprecateParameters(EditParameters, ArtifactParameters):
@@ -72,20 +75,23 @@ def _activate(project: Project, wanted: ActivateParameters) -> Proposal:
 
 
 def _supersede(project: Project, wanted: SupersedeParameters) -> Proposal:
-    workspace = project.workspace
-    return lifecycle.superseding(workspace, find(workspace, wanted.id), find(workspace, wanted.by))
+    workspace = as_of_today(project.workspace)
+    old, names = find(workspace, wanted.id), [wanted.by] if isinstance(wanted.by, str) else wanted.by
+    return lifecycle.superseding(workspace, old, *dict.fromkeys(find(workspace, name) for name in names))
 
 
 def _deprecate(project: Project, wanted: DeprecateParameters) -> Proposal:
-    return lifecycle.deprecating(project.workspace, find(project.workspace, wanted.id), wanted.reason)
+    workspace = as_of_today(project.workspace)
+    return lifecycle.deprecating(workspace, find(workspace, wanted.id), wanted.reason)
 
 
 def _renew(project: Project, wanted: RenewParameters) -> Proposal:
     try:
         until = date.fromisoformat(wanted.until.strip())
     except ValueError:
-        raise Refusal(f"{quote(wanted.until)} is no date.", "Write it as YYYY-MM-DD.") from None
-    return lifecycle.renewing(project.workspace, find(project.workspace, wanted.id), until, wanted.reason)
+        raise Refusal(f"{quote(wanted.until)} is not a date.", "Write it as YYYY-MM-DD.") from None
+    workspace = as_of_today(project.workspace)
+    return lifecycle.renewing(workspace, find(workspace, wanted.id), until, wanted.reason)
 
 
 OPERATIONS: tuple[Operation, ...] = (

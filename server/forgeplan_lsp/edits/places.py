@@ -1,0 +1,73 @@
+"""The paths and URLs in a text: link destinations, and words that look like one."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.vocabulary import UNSPACED_SCRIPTS
+
+# Each alternative has one group.
+_DESTINATION = re.compile(
+    r"""
+      \]\( \s*+ < ([^<>\n]++) >
+    | \]\( \s*+ ( (?: [^\s()] | \([^\s()]*+\) )++ )
+    | ^[ \t>]*+ \[ [^]^\n][^]\n]*+ \]: [ \t]*+ <? ([^\s<>]++) >? [ \t]*+ (?: $ | ["'(] )
+    | \b(?: href | src | id | name ) = ["'] ([^"'\n]++)
+    | \{ (\#[\w-]++) \}
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+# Text without spaces joins a word only where it continues a path.
+_WORD = re.compile(
+    rf"""
+      (?<=`) [\w.-]++ / [^`\n]{{0,200}} \.[a-z]\w*+ (?=`)  # in backticks, a path may have spaces
+    | (?: :// [^\s<>"`|)\]，。；、）]*+
+        | [^\W{UNSPACED_SCRIPTS}] | [./\\\#?=&%+@~*$-] | :(?=[0-9])
+        | (?<=[-_/\\\#=]) [{UNSPACED_SCRIPTS}]++
+        | (?<![{UNSPACED_SCRIPTS}]) [{UNSPACED_SCRIPTS}]++ (?= / | \.[a-z] )
+      )++
+    """,
+    re.VERBOSE,
+)
+_ID = r"[*_~]*+[A-Za-z]++-[0-9]++[*_~]*+"
+_LIST_OF_IDS = re.compile(rf"{_ID}(?:/{_ID})++[{UNSPACED_SCRIPTS}]*+")
+# A separator, an extension or a host name, or the `repo#ADR-002` of another repository.
+_SIGN_OF_A_PATH = re.compile(rf"/|\\[A-Za-z0-9.]|(?<!\.)\.(?!{_ID})[A-Za-z]|\w#{_ID}")
+_EMPHASIS = "*_~"
+
+
+class Place(NamedTuple):
+    span: Span
+    is_destination: bool  # of a link, and so relative to its file
+
+
+class Spans:
+    """Spans that do not overlap."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._spans = sorted(spans)
+
+    def __contains__(self, offset: int) -> bool:
+        index = bisect_right(self._spans, offset, key=lambda span: span.start)
+        return index > 0 and offset < self._spans[index - 1].end
+
+
+def places(text: str) -> Iterator[Place]:
+    """In order."""
+    position = 0
+    for found in _DESTINATION.finditer(text):
+        destination = Span(*found.span(found.lastindex or 0))
+        yield from _path_words(text, position, destination.start)
+        yield Place(destination, is_destination=True)
+        position = destination.end
+    yield from _path_words(text, position, len(text))
+
+
+def _path_words(text: str, start: int, end: int) -> Iterator[Place]:
+    for found in _WORD.finditer(text, start, end):
+        word = found[0].rstrip(f".?{_EMPHASIS}")
+        if _SIGN_OF_A_PATH.search(word) and not _LIST_OF_IDS.fullmatch(word):
+            word_end = found.start() + len(word)
+            yield Place(Span(word_end - len(word.lstrip(_EMPHASIS)), word_end), is_destination=False)

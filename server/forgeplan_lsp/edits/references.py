@@ -1,0 +1,94 @@
+"""Keeps paths and anchors pointing at the same thing when an artifact's file moves or a heading changes."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from forgeplan_lsp.edits.places import places
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change, editing, joined, moving
+from forgeplan_lsp.engine.syntax.commonmark import Document
+from forgeplan_lsp.engine.syntax.text import Edit, Span
+from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
+from forgeplan_lsp.engine.workspace import Workspace
+
+_ROOT = ".forgeplan"
+_PARTS = re.compile(
+    r"(?P<folder>(?:[^#?]*[/\\])?)(?P<name>[^#?:]*+)(?::[0-9-]++|\?[^#]*+)?(?:#(?P<anchor>.*))?"
+)
+
+
+class Reference(NamedTuple):
+    target: str  # an artifact's path
+    name: Span  # of its file; empty in a link within one file
+    anchor: Span | None
+
+
+def moving_with_references(workspace: Workspace, artifact: Artifact, to: str) -> Change:
+    moves = {artifact.path: to}
+    edits = (editing(file, *path_edits(workspace, file, moves)) for file in referring(workspace, moves))
+    return joined([moving(artifact, to), *edits])
+
+
+def referring(workspace: Workspace, moves: Mapping[str, str]) -> list[Artifact]:
+    """The artifacts that may have a path to one of the files that move."""
+    stems = [posixpath.basename(path).removesuffix(".md") for path in moves]
+    sign = re.compile("|".join(map(re.escape, [*stems, *map(quote, stems)])).encode())
+    return [file for file in workspace.artifacts() if moves and sign.search(file.raw)]
+
+
+def path_edits(workspace: Workspace, file: Artifact, moves: Mapping[str, str]) -> Iterator[Edit]:
+    """A file moves within its folder, so only its name changes."""
+    for target, span, _ in _references(workspace, file):
+        if target in moves and (written := file.text[span]):
+            name = posixpath.basename(moves[target])
+            name = name if written.endswith(".md") else name.removesuffix(".md")
+            yield Edit(span, _encoded_like(written, name))
+
+
+def anchor_edits(
+    workspace: Workspace, file: Artifact, anchors: Mapping[str, Mapping[str, str]]
+) -> Iterator[Edit]:
+    """`anchors` has, by path, the new anchor for each old one."""
+    for target, _, span in _references(workspace, file):
+        if span and (new := anchors.get(target, {}).get(unquote(file.text[span]).lower())):
+            yield Edit(span, _encoded_like(file.text[span], new))
+
+
+def changed_anchors(before: Artifact, after: Artifact) -> dict[str, str]:
+    old, new = (Document(file.text, file.body_start).anchors() for file in (before, after))
+    return {was: now for was, now in zip(old, new, strict=False) if was != now}
+
+
+def _references(workspace: Workspace, file: Artifact) -> Iterator[Reference]:
+    text, document = file.text.value, Document(file.text, file.body_start)
+    for span, is_destination in places(text):
+        parts = _PARTS.fullmatch(text, *span)
+        if parts is None:
+            continue
+        folder, name = unquote(parts["folder"]).replace("\\", "/"), unquote(parts["name"])
+        paths = _readings(file, folder, name, is_destination)
+        target = next((path for path in paths if path in workspace.graph.artifacts), None)
+        if target and not document.is_code(span.start):
+            anchor = Span(*parts.span("anchor")) if parts["anchor"] else None
+            yield Reference(target, Span(*parts.span("name")), anchor)
+
+
+def _readings(file: Artifact, folder: str, name: str, is_destination: bool) -> Iterator[str]:
+    """Outside a link, a path may also start at the project or the workspace, or be only the file's name."""
+    if not (folder or name):
+        yield file.path
+    name = f"{name.removesuffix('.md')}.md"
+    starts = [f"{_ROOT}/{posixpath.dirname(file.path)}"]
+    if not is_destination:
+        starts += ["", _ROOT] if folder else [f"{_ROOT}/{other}" for other in FOLDER_KINDS]
+    for start in starts:
+        path = posixpath.normpath(posixpath.join(start, folder, name)).removeprefix("/")
+        if path.startswith(f"{_ROOT}/"):
+            yield path.removeprefix(f"{_ROOT}/")
+
+
+def _encoded_like(written: str, new: str) -> str:
+    return quote(new) if "%" in written else new

@@ -1,0 +1,75 @@
+"""A body's code blocks and heading anchors, as GitHub renders them.
+
+This is exact but slow, so only edits that span files ask here. A scan asks markdown.py.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from forgeplan_lsp.engine.syntax.text import Text
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_PREFORMATTED = re.compile(r"<pre\b.*?(?:</pre>|\Z)", re.IGNORECASE | re.DOTALL)
+
+
+class Document:
+    """The body that starts at `start` in a file's text. All offsets are the file's."""
+
+    def __init__(self, text: Text, start: int) -> None:
+        self._text, self._start = text, start
+
+    def is_code(self, offset: int) -> bool:
+        """Whether it is in a fenced, indented or <pre> block."""
+        return self._text.line_of(offset) in self._code_lines
+
+    def anchors(self) -> list[str]:
+        """One for each heading, in order."""
+        anchors, seen = [], Counter[str]()
+        for opening, content in pairwise(self._blocks):
+            if opening.type == "heading_open":
+                anchor = _anchor(content.content)
+                anchors.append(f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor)
+                seen[anchor] += 1
+        return anchors
+
+    @cached_property
+    def _blocks(self) -> list["Token"]:
+        return _parser(inline=False).parse(self._text.value[self._start :])
+
+    @cached_property
+    def _code_lines(self) -> set[int]:
+        first = self._text.line_of(self._start)
+        return {first + line for block in self._blocks for line in _code_lines_of(block)}
+
+
+@cache
+def _parser(*, inline: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # slow to import
+
+    parser = MarkdownIt("commonmark")
+    return parser if inline else parser.disable("inline")
+
+
+def _code_lines_of(block: "Token") -> Iterator[int]:
+    if block.map and block.type in ("fence", "code_block"):
+        yield from range(*block.map)
+    elif block.map and block.type == "html_block":
+        html = Text(block.content)
+        for found in _PREFORMATTED.finditer(html.value):
+            first, last = html.line_of(found.start()), html.line_of(found.end() - 1)
+            yield from range(block.map[0] + first, block.map[0] + last + 1)
+
+
+def _anchor(heading: str) -> str:
+    parts = _parser(inline=True).parseInline(heading)[0].children or ()
+    shown = "".join(part.content for part in parts if part.type in ("text", "code_inline"))
+    kept = (char for char in shown.lower() if char in " -_" or unicodedata.category(char)[0] in "LMN")
+    return "".join(kept).replace(" ", "-")
