@@ -55,6 +55,8 @@ export function registerMcpServers(
   }
 
   async function definitions(): Promise<object[]> {
+    // That server would not know of Restricted Mode, and would run git.
+    if (!vscode.workspace.isTrusted) return [];
     const { file, args, cwd } = await serverCommand(context);
     const { version } = context.extension.packageJSON;
     return projects.map((project) => {
@@ -74,6 +76,7 @@ export function registerMcpServers(
   return vscode.Disposable.from(
     changes,
     ...(provider ? [provider] : []),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => changes.fire()),
     overview.onDidChange(follow),
     server.onDidChangeState(follow),
     vscode.workspace.onDidChangeConfiguration((event) => {

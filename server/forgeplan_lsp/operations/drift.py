@@ -14,6 +14,7 @@ from forgeplan_lsp.operations.listing import Listed, listed
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Parameters, find, require_rules
 from forgeplan_lsp.store.baseline import require_whole_history
+from forgeplan_lsp.store.checkout import require_one_repository, require_whole_checkout
 from forgeplan_lsp.store.code_changes import Addition, additions, commits_by_file, commits_since
 from forgeplan_lsp.store.project import Project
 from forgeplan_lsp.store.repository import repository_around
@@ -74,18 +75,21 @@ def _governed(project: Project, wanted: ArtifactParameters) -> Job[Governed]:
 def _drifted(project: Project, workspace: Workspace, artifacts: Iterable[Artifact]) -> Job[list[Drifted]]:
     with repository_around(project.root) as repository:
         require_whole_history(repository)
-        added = additions(repository, project.root)
+        require_one_repository(repository, project.root)
+        require_whole_checkout(repository, project.root)
+        added = additions(project, repository)
         newest = {it: pack for it in artifacts if (pack := _newest_pack(workspace, it, added))}
         later = {}
         for commit in {added[pack].commit for pack in newest.values()}:
             yield
-            later[commit] = set(commits_since(repository, commit))
-        by_file = commits_by_file(repository, set[str]().union(*later.values()))
+            later[commit] = commits_since(repository, commit)
+        by_file = commits_by_file(repository, {it for since in later.values() for it in since})
     found: list[Drifted] = []
     for artifact, pack in newest.items():
         yield
         files = (file for file in by_file if any(entry.matching(file) for entry in affected(artifact)))
-        if commits := set[str]().union(*map(by_file.__getitem__, files)) & later[added[pack].commit]:
+        touching = set[str]().union(*map(by_file.__getitem__, files))
+        if commits := [it for it in later[added[pack].commit] if it.id in touching]:
             since, evidence = f"{added[pack].moment:%Y-%m-%d}", workspace.graph[pack].id
             found.append(
                 {**listed(workspace, artifact), "commits": len(commits), "since": since, "evidence": evidence}

@@ -17,6 +17,7 @@ from forgeplan_lsp.operations.remembered import Remembered
 from forgeplan_lsp.review.counterparts import counterparts
 from forgeplan_lsp.review.timeline import Point, timeline
 from forgeplan_lsp.store.baseline import require_whole_history
+from forgeplan_lsp.store.checkout import require_one_repository
 from forgeplan_lsp.store.commit_log import commits_back
 from forgeplan_lsp.store.git import workspace_at
 from forgeplan_lsp.store.project import Project
@@ -59,7 +60,7 @@ _last_points = Remembered[list[HistoryPoint]]()
 def _history(project: Project, wanted: ArtifactParameters) -> Job[History]:
     require_rules(project.workspace)
     artifact = find(project.workspace, wanted.id)
-    with repository_around(project.root) as repository:
+    with repository_around(project.root, own_history=True) as repository:
         require_whole_history(repository)
         head = repository.commit("HEAD")
         work = partial(_points, project, repository, head, artifact)
@@ -70,6 +71,7 @@ def _history(project: Project, wanted: ArtifactParameters) -> Job[History]:
 def _points(
     project: Project, repository: Repository, head: str | None, artifact: Artifact
 ) -> Job[list[HistoryPoint]]:
+    require_one_repository(repository, project.root)
     committed = workspace_at(project, repository, head)
     known = counterparts(committed.artifacts(), project.workspace.artifacts()).get(artifact)
     if head is None or known is None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.text import quote
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.store.checkout import require_whole_checkout
 from forgeplan_lsp.store.git import drop_own_files, workspace_at
 from forgeplan_lsp.store.project import Project
 from forgeplan_lsp.store.repository import GitError, Repository, repository_around
@@ -39,12 +40,13 @@ def find_fork(project: Project, ref: str | None) -> Fork:
         if base is None:
             advice = _UNSHALLOW if repository.is_shallow else "Name the branch that this one started from."
             raise Refusal(f"HEAD and {quote(ref)} have no common ancestor.", advice)
-        said = repository.run("rev-list", "--encoding=UTF-8", "--format=%B%x00", f"{base}..HEAD")
+        said = repository.run("rev-list", "--format=%B%x00", f"{base}..HEAD", "--")
         return Fork(ref, tip, base, tuple(said.decode(errors="replace").split("\0")))
 
 
 def read_baseline(project: Project, fork: Fork) -> Baseline:
     with repository_around(project.root) as repository:
+        require_whole_checkout(repository, project.root)
         tip = None if fork.tip == fork.base else workspace_at(project, repository, fork.tip)
         if tip is not None and fork.base:
             drop_own_files(tip, repository, fork.base)

@@ -1,14 +1,21 @@
 """What git knows of changes to the code. Paths are from the repository's root."""
 
 import os
-from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
-from pathlib import Path
+from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple
 
+from forgeplan_lsp.store.git import prefix_at
+from forgeplan_lsp.store.git_log import (
+    FileChange,
+    Logged,
+    commits,
+    file_changes,
+    path_in_workspace,
+    workspace_commits,
+)
+from forgeplan_lsp.store.project import Project
 from forgeplan_lsp.store.repository import Repository
-
-_PLAIN_LOG = ("-c", "log.follow=false", "log", "-z", "--root", "--no-relative", "--no-show-signature")
 
 
 class Addition(NamedTuple):
@@ -17,53 +24,58 @@ class Addition(NamedTuple):
     moment: datetime
 
 
-def additions(repository: Repository, root: Path) -> dict[str, Addition]:
+def additions(project: Project, repository: Repository) -> dict[str, Addition]:
     """By its path from the .forgeplan folder today: the commit that brought each file, through renames."""
-    if not root.resolve().is_relative_to(repository.top) or not repository.has("HEAD"):
+    head = repository.commit("HEAD")
+    if head is None or (prefix := prefix_at(project, repository, head)) is None:
         return {}
-    folder = root.resolve().relative_to(repository.top).as_posix()
-    options = ("--date-order", "--name-status", "-M", "--diff-filter=AR", "--format=%x01%H %ct")
-    log = repository.run(*_PLAIN_LOG, *options, "HEAD", "--", f":(top,literal){folder}")
+    prefixes = list(
+        dict.fromkeys([prefix, *(it.prefix for it in workspace_commits(repository, prefix, head))])
+    )
+    logged = commits(repository, ["--date-order", "--no-merges", head], prefixes)
+    changes = file_changes(repository, logged, prefixes, renames=True)
     found: dict[str, Addition] = {}
     today: dict[str, str] = {}  # by an earlier path
-    for age, (header, changes) in enumerate(_records(log)):
-        commit, seconds = header.split()
-        addition = Addition(age, commit, datetime.fromtimestamp(int(seconds), UTC))
-        fields = (field.removeprefix(f"{folder}/") for field in changes)
-        for status in fields:
-            path = next(fields)
-            if status == "A":
-                found.setdefault(today.get(path, path), addition)
+    for age, commit in enumerate(logged):
+        for old_path, path in _origins(changes[commit.id]):
+            if old_path is None:
+                found.setdefault(today.get(path, path), Addition(age, commit.id, commit.moment))
             else:
-                renamed = next(fields)
-                today[path] = today.get(renamed, renamed)
-    return found
+                today[old_path] = today.get(path, path)
+    # What a branch added at an earlier place was moved by its merge.
+    return {
+        path.removeprefix(place): addition
+        for place in reversed(prefixes)
+        for path, addition in found.items()
+        if path.startswith(place)
+    }
 
 
-def commits_since(repository: Repository, commit: str) -> list[str]:
-    return repository.line("rev-list", "--no-merges", f"{commit}..HEAD").split()
+def _origins(changes: list[FileChange]) -> list[tuple[str | None, str]]:
+    """Pairs of old and new path. A file that moved with its workspace counts even if it was rewritten."""
+    deleted = {path_in_workspace(it.path): it.path for it in changes if it.status == "D"}
+    added = [(deleted.get(path_in_workspace(it.path)), it.path) for it in changes if it.status == "A"]
+    return [*added, *((it.old_path, it.path) for it in changes if it.status == "R")]
 
 
-def commits_by_file(repository: Repository, commits: Iterable[str]) -> dict[str, set[str]]:
+def commits_since(repository: Repository, commit: str) -> list[Logged]:
+    return commits(repository, ["--no-merges", f"{commit}..HEAD"], [])
+
+
+def commits_by_file(repository: Repository, wanted: Iterable[Logged]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
-    if feed := "".join(f"{commit}\n" for commit in commits).encode():
-        options = ("--no-walk", "--stdin", "--name-only", "--no-renames", "--format=%x01%H")
-        for commit, paths in _records(repository.run(*_PLAIN_LOG, *options, feed=feed)):
-            for path in paths:
-                found.setdefault(path, set()).add(commit)
+    for commit, changes in file_changes(repository, wanted).items():
+        for change in changes:
+            found.setdefault(change.path, set()).add(commit)
     return found
 
 
 def changed_since(repository: Repository, base: str | None) -> list[str]:
     """Committed or not."""
-    status = repository.run("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+    # Looking inside a submodule would run the filters of its own config.
+    options = ("-z", "--no-renames", "--ignore-submodules=dirty")
+    status = repository.run("status", "--porcelain", "--untracked-files=all", *options)
     paths = [entry[len("XY ") :] for entry in status.split(b"\0")]
     if base:
-        paths += repository.run("diff-tree", "-r", "-z", "--name-only", base, "HEAD").split(b"\0")
+        paths += repository.run("diff-tree", "-r", "--name-only", *options, base, "HEAD", "--").split(b"\0")
     return sorted({os.fsdecode(path) for path in paths if path})
-
-
-def _records(log: bytes) -> Iterator[tuple[str, list[str]]]:
-    for record in os.fsdecode(b"\0" + log).split("\0\x01")[1:]:
-        header, _, rest = record.partition("\0")
-        yield header, [field for field in rest.removeprefix("\n").split("\0") if field]

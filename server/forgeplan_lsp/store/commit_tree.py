@@ -1,6 +1,7 @@
-"""The disk as a checkout of one commit would leave it, symbolic links included."""
+"""The disk as a checkout of one commit would leave it, symbolic links and submodules included."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from forgeplan_lsp.store.repository import Repository, TreeEntry
@@ -14,6 +15,7 @@ class CommitTree:
     def __init__(self, repository: Repository, commit: str) -> None:
         self._repository, self._commit = repository, commit
         self._listings: dict[Path, dict[str, TreeEntry]] = {}
+        self._submodules: dict[Path, Repository] = {}
 
     def resolve(self, path: Path) -> Path | None:
         """Where the path led. None if its links went round in a circle."""
@@ -29,11 +31,7 @@ class CommitTree:
         return None if ahead else reached
 
     def covers(self, path: Path) -> bool:
-        """Whether the commit has a say: not outside the repository, nor in a submodule."""
-        if not path.is_relative_to(self._repository.top):
-            return False
-        entries = (self.entry(place) for place in (path, *path.parents))
-        return not any(entry and entry.kind == "submodule" for entry in entries)
+        return path.is_relative_to(self._repository.top)
 
     def entry(self, path: Path) -> TreeEntry | None:
         if path == self._repository.top:
@@ -45,10 +43,25 @@ class CommitTree:
     def listing(self, folder: Path) -> dict[str, TreeEntry]:
         if folder not in self._listings:
             entry = self.entry(folder)
-            if entry is None or entry.kind != "folder":
+            if entry is None or entry.kind not in ("folder", "submodule"):
                 return {}
-            self._listings[folder] = self._repository.entries(entry.object_id)
+            if entry.kind == "submodule":
+                self._submodules[folder] = self._holder(folder).submodule(folder, entry.object_id)
+            self._listings[folder] = self._holder(folder).entries(entry.object_id)
         return self._listings[folder]
+
+    def contents(self, files: Iterable[Path]) -> dict[Path, bytes]:
+        by_holder: dict[Repository, dict[Path, TreeEntry]] = {}
+        for file in files:
+            by_holder.setdefault(self._holder(file), {})[file] = self.listing(file.parent)[file.name]
+        found: dict[Path, bytes] = {}
+        for holder, entries in by_holder.items():
+            found.update(zip(entries, holder.contents(entries.values()), strict=True))
+        return found
+
+    def _holder(self, path: Path) -> Repository:
+        around = [folder for folder in self._submodules if path.is_relative_to(folder)]
+        return self._submodules[max(around)] if around else self._repository
 
     def folders_named(self, name: str) -> list[Path]:
         listed = self._repository.line(
@@ -58,6 +71,6 @@ class CommitTree:
 
     def _link_target(self, path: Path) -> str | None:
         if entry := self.entry(path):
-            return os.fsdecode(next(self._repository.contents([entry]))) if entry.kind == "link" else None
+            return os.fsdecode(self.contents([path])[path]) if entry.kind == "link" else None
         # A link to a folder is often kept out of git, so today's stands in for it.
         return os.readlink(path) if os.path.islink(path) and os.path.isdir(path) else None

@@ -1,24 +1,24 @@
 """A workspace as it was at a git ref, read from git's objects: the working tree is left alone."""
 
-from collections.abc import Iterator
-from hashlib import sha1
+import os
+from collections.abc import Callable, Iterator
+from hashlib import sha1, sha256
 from pathlib import Path
 
-from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.file_roles import parse_file, role_of
+from forgeplan_lsp.engine.file_roles import parse_file, role_of, unreadable
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.store.boundary import LEADS_OUTSIDE
 from forgeplan_lsp.store.commit_tree import CommitTree
 from forgeplan_lsp.store.project import Project
-from forgeplan_lsp.store.repository import Repository, TreeEntry
+from forgeplan_lsp.store.repository import Repository
 
 
 def workspace_at(project: Project, repository: Repository, commit: str | None) -> Workspace:
     """It shares with today's every file that has not changed, and the scores that rest on those alone."""
     then = project.workspace.fork()
-    root = project.root.parent.resolve() / project.root.name
-    committed = _committed_files(repository, commit, root, project.workspace) if commit else []
+    committed = _committed_files(project, repository, commit) if commit else []
     # State is seldom committed, and then seldom current.
     files = {file.path: file for file in (*committed, *_files_at(then, STATE_FOLDER))}
     for path in [*then.files, *files]:
@@ -26,41 +26,74 @@ def workspace_at(project: Project, repository: Repository, commit: str | None) -
     return then
 
 
+def prefix_at(project: Project, repository: Repository, commit: str) -> str | None:
+    """What the workspace's paths start with in the commit. None if it is outside the repository."""
+    tree = CommitTree(repository, commit)
+    place = tree.resolve(_root_in(tree, project))
+    if place is None or not tree.covers(place):
+        return None
+    return "".join(f"{name}/" for name in place.relative_to(repository.top).parts)
+
+
 def drop_own_files(tip: Workspace, repository: Repository, base: str) -> None:
     """Those that this branch wrote itself, and that reached the tip by a squash or a cherry-pick."""
-    options = ("--objects", "--no-object-names", "--full-history")
-    own = set(repository.line("rev-list", *options, f"{base}..HEAD", "--", ".").split())
-    for file in [it for it in tip.artifacts() if _object_id(it) in own]:
+    options = ("--objects", "--no-object-names", "--full-history", "--missing=print")
+    listed = repository.line("rev-list", *options, f"{base}..HEAD", "--", ".")
+    own, object_id = {it.removeprefix("?") for it in listed.split()}, _hash_of(base)
+    for file in [it for it in tip.artifacts() if object_id(it) in own]:
         tip.put(file.path, None)
 
 
+def _hash_of(commit: str) -> Callable[[File], str]:
+    """The one that this commit's repository names its objects by."""
+    return _sha256_id if len(commit) == 2 * sha256().digest_size else _sha1_id
+
+
 @once_per_file
-def _object_id(file: File) -> str:
-    return sha1(b"blob %d\0%b" % (len(file.raw), file.raw), usedforsecurity=False).hexdigest()
+def _sha1_id(file: File) -> str:
+    return sha1(_as_blob(file), usedforsecurity=False).hexdigest()
 
 
-def _committed_files(repository: Repository, commit: str, root: Path, today: Workspace) -> list[File]:
-    tree = CommitTree(repository, commit)
-    root = _root_before_a_move(tree, root, today)
+@once_per_file
+def _sha256_id(file: File) -> str:
+    return sha256(_as_blob(file)).hexdigest()
+
+
+def _as_blob(file: File) -> bytes:
+    return b"blob %d\0%b" % (len(file.raw), file.raw)
+
+
+def _committed_files(project: Project, repository: Repository, commit: str) -> list[File]:
+    tree, today, object_id = CommitTree(repository, commit), project.workspace, _hash_of(commit)
+    root = tree.resolve(_root_in(tree, project))
+    if root is None:
+        return []
     files: list[File] = []
-    blobs: dict[str, TreeEntry] = {}
-    for path, entry in _sources(tree, root, [CONFIG_PATH, *FOLDER_KINDS]):
-        if entry is None:
-            files += _files_at(today, path)
-        elif (known := today.files.get(path)) and known.raw and _object_id(known) == entry.object_id:
-            files.append(known)
-        elif entry.size > limits.FILE_BYTES:
-            files.append(parse_file(path, bytes(limits.FILE_BYTES + 1)))
-        else:
-            blobs[path] = entry
-    for path, raw in zip(blobs, repository.contents(blobs.values()), strict=True):
+    changed: dict[str, Path] = {}
+    for path, place in _places(tree, root, [CONFIG_PATH, *FOLDER_KINDS]):
         known = today.files.get(path)
-        files.append(known if known and known.raw == raw else parse_file(path, raw, today.preset))
+        if not tree.covers(place):
+            # Whether a link is the user's own has been decided for today's.
+            is_todays = place.is_relative_to(root) or place == Path(os.path.realpath(project.root / path))
+            files += _files_at(today, path) if is_todays else [_refused(path, LEADS_OUTSIDE)]
+        elif known and known.raw and object_id(known) == tree.listing(place.parent)[place.name].object_id:
+            files.append(known)
+        else:
+            changed[path] = place
+    contents = tree.contents(changed.values())
+    for path, place in changed.items():
+        known, raw = today.files.get(path), contents[place]
+        files.append(known if known and raw and known.raw == raw else parse_file(path, raw, today.preset))
     return files
 
 
-def _root_before_a_move(tree: CommitTree, root: Path, today: Workspace) -> Path:
+def _refused(path: str, why: str) -> File:
+    return unreadable(path, f"This cannot be read: {why}.")
+
+
+def _root_in(tree: CommitTree, project: Project) -> Path:
     """Where the commit has no such folder: the one, gone since, that held most of today's files."""
+    root, today = project.root.parent.resolve() / project.root.name, project.workspace
     place = tree.resolve(root)
     if place is None or not tree.covers(place) or tree.entry(place):
         return root
@@ -73,26 +106,20 @@ def _root_before_a_move(tree: CommitTree, root: Path, today: Workspace) -> Path:
     return max(filter(shared, gone), key=shared, default=root)
 
 
-def _sources(tree: CommitTree, root: Path, paths: list[str]) -> Iterator[tuple[str, TreeEntry | None]]:
-    """The entry of each file at these paths. None for a file or folder that the commit does not cover."""
+def _places(tree: CommitTree, root: Path, paths: list[str]) -> Iterator[tuple[str, Path]]:
+    """Where each file at these paths is. A folder outside the repository is given whole."""
     for path in paths:
         place = tree.resolve(root / path)
         if place is None:
             continue
         if not tree.covers(place):
-            yield path, None
+            yield path, place
         elif path in FOLDER_KINDS:
-            yield from _sources_in_folder(tree, root, path, tree.listing(place))
+            kinds = {name: it.kind for name, it in tree.listing(place).items() if role_of(f"{path}/{name}")}
+            yield from ((f"{path}/{name}", place / name) for name in kinds if kinds[name] == "file")
+            yield from _places(tree, root, [f"{path}/{name}" for name in kinds if kinds[name] == "link"])
         elif (entry := tree.entry(place)) and entry.kind == "file":
-            yield path, entry
-
-
-def _sources_in_folder(
-    tree: CommitTree, root: Path, folder: str, listing: dict[str, TreeEntry]
-) -> Iterator[tuple[str, TreeEntry | None]]:
-    entries = {path: entry for name, entry in listing.items() if role_of(path := f"{folder}/{name}")}
-    yield from ((path, entry) for path, entry in entries.items() if entry.kind == "file")
-    yield from _sources(tree, root, [path for path, entry in entries.items() if entry.kind == "link"])
+            yield path, place
 
 
 def _files_at(workspace: Workspace, path: str) -> list[File]:

@@ -57,7 +57,7 @@ class Provenance:
     def _addition(self, artifact: Artifact) -> str:
         if artifact.path not in self._additions:
             # Files from one template are alike, so git may take a new one for a copy.
-            options = ("-1", "--follow", "--diff-filter=AC", "--format=%H", "--no-show-signature")
+            options = ("-1", "--follow", "--diff-filter=AC", "--format=%H", "--no-patch")
             self._additions[artifact.path] = self._repository.line(
                 "log", *options, "--", self._location(artifact)
             )
@@ -67,7 +67,7 @@ class Provenance:
         if file.path not in self._blames:
             commits = [_UNCOMMITTED] * len(file.text.line_starts)
             if self._addition(file) != _UNCOMMITTED:
-                options = ("--porcelain", "-w", "--contents", "-")
+                options = ("--porcelain", "-w", "--no-textconv", "--no-ignore-revs-file", "--contents", "-")
                 blamed = self._repository.run("blame", *options, "--", self._location(file), feed=file.raw)
                 commits = [
                     it.decode() if it.strip(b"0") else _UNCOMMITTED for it in _BLAMED_LINE.findall(blamed)
@@ -79,5 +79,7 @@ class Provenance:
         if _UNCOMMITTED in (earlier, later):
             return later == _UNCOMMITTED
         if (earlier, later) not in self._ancestry:
-            self._ancestry[earlier, later] = not self._repository.line("rev-list", "-1", earlier, f"^{later}")
+            self._ancestry[earlier, later] = not self._repository.line(
+                "rev-list", "-1", earlier, f"^{later}", "--"
+            )
         return self._ancestry[earlier, later]

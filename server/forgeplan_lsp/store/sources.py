@@ -38,7 +38,8 @@ class Sources:
         return None
 
     def text(self, path: str) -> Text:
-        return source_text(self.top / path)
+        """Empty if it is behind a link that leaves the repository."""
+        return source_text(self.top / path) if self._is_inside(path) else Text("")
 
     def has_match(self, pattern: Pattern) -> bool:
         if pattern.path and (pattern.is_literal or pattern.path == f"{pattern.base}/**"):
@@ -80,7 +81,10 @@ class Sources:
     def _is_inside(self, path: str) -> bool:
         """It is there, and no link leads it out of the repository."""
         place = self.top / path
-        return os.path.exists(place) and place.resolve().is_relative_to(self.top.resolve())
+        if not os.path.exists(place):
+            return False
+        real, top = place.resolve(), self.top.resolve()
+        return real.is_relative_to(top) and not real.is_relative_to(top / ".git")
 
     def _files_under(self, base: str) -> list[str]:
         listed = self._git("ls-files", "-zco", "--exclude-standard", "--", f":(literal){base or '.'}")
