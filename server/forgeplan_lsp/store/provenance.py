@@ -1,8 +1,6 @@
-"""What git knows that a rename needs: which file a line came with, and who else names an id."""
+"""What git knows that a rename needs: which file a line came with."""
 
-import os
 import re
-from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
@@ -40,16 +38,6 @@ class Provenance:
             )
         except (GitError, OSError):
             return False
-
-    def mentions(self, name: str) -> Counter[Path]:
-        """By file, in the whole repository."""
-        try:
-            top = self._repository.top
-            options = ("-I", "-i", "-w", "-F", "-o", "-z", "--untracked", "--full-name", "--no-color")
-            found = self._repository.run("grep", *options, "-e", name, "--", ":/")
-        except (GitError, OSError):
-            return Counter()
-        return Counter(top / os.fsdecode(line.partition(b"\0")[0]) for line in found.splitlines())
 
     def _location(self, artifact: Artifact) -> str:
         return str((self._root / artifact.path).resolve())
