@@ -24,7 +24,6 @@ from forgeplan_lsp.lsp.source_buffers import SourceBuffer
 from forgeplan_lsp.store.head_start import LARGE, HeadStart
 from forgeplan_lsp.store.locate import find_root, is_searched, roots_below, roots_near
 from forgeplan_lsp.store.project import FOLDERS, Project
-from forgeplan_lsp.store.sources import source_text
 
 _POLL_SECONDS = 0.5
 # A client's watcher misses folders outside its own and, in some editors, other programs' writes.
@@ -103,7 +102,9 @@ class Session:
             return Text(self.documents[uri].text)
         if uri in self._sources:
             return Text(self._sources[uri].text())
-        return source_text(path_of(uri) or Path())
+        served, file = self.served_for_source(uri), path_of(uri)
+        path = served.project.sources.path_of(file) if served and file else None
+        return served.project.sources.text(path) if served and path else Text("")
 
     def opened(self, item: types.TextDocumentItem) -> None:
         self.closed(item.uri)

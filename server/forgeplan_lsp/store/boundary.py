@@ -11,10 +11,10 @@ from forgeplan_lsp.store.repository import GitError, repository_of
 from forgeplan_lsp.store.sources import Sources
 
 LEADS_OUTSIDE = "It is a symbolic link that leads outside the repository"
-_OTHER_TYPE = "It is a symbolic link to another type of file"
+OTHER_TYPE = "It is a symbolic link to another type of file"
 _COMMITTED = "is a committed symbolic link that leads outside the repository"
 _UNTRACK = "If it is your own, untrack it with `git rm --cached`"
-_SUFFIXES = {".md": (".md", ".markdown"), ".yaml": (".yaml", ".yml")}
+SUFFIXES = {".md": (".md", ".markdown"), ".yaml": (".yaml", ".yml")}
 _ANSWER_KEPT_SECONDS = 10
 
 
@@ -39,8 +39,8 @@ class Boundary:
         if not self._holds(target, self._root, Path(location).parent):
             raise OSError(errno.EACCES, LEADS_OUTSIDE, location)
         # The repository also holds untracked secrets, such as `.env`.
-        if os.path.isfile(target) and target.suffix.lower() not in _SUFFIXES.get(suffix, ()):
-            raise OSError(errno.EACCES, _OTHER_TYPE, location)
+        if os.path.isfile(target) and target.suffix.lower() not in SUFFIXES.get(suffix, ()):
+            raise OSError(errno.EACCES, OTHER_TYPE, location)
 
     def require_folder_inside(self, folder: str = "") -> None:
         """Users may link the workspace or one of its folders anywhere. Raises OSError."""
