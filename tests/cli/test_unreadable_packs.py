@@ -68,3 +68,15 @@ def test_the_editor_says_so_until_the_pack_is_repaired(tmp_path):
         editor.report_on_disk(BAD)
         editor.wait(lambda: "unreadable-file" not in editor.codes(BAD))
         assert mentions() == [False, False]
+
+
+def test_the_side_bar_is_told(tmp_path):
+    def warnings():
+        return [update["warning"] for update in editor.sent("forgeplan/overview")]
+
+    with Editor(write(tmp_path, FILES)) as editor:
+        editor.notify("forgeplan/subscribe")
+        editor.wait(lambda: warnings()[-1:] == [WARNING])
+        write(tmp_path, {BAD: REFUTING})
+        editor.report_on_disk(BAD)
+        editor.wait(lambda: warnings()[-1:] == [None])
