@@ -148,7 +148,7 @@ def test_an_artifact_taken_from_another_workspace_does_not_bring_its_history(tmp
 @needs_symlinks
 @pytest.mark.parametrize(
     ("path", "target"),
-    [("evidence", "../outside"), ("evidence/EVID-001.md", "../outside.md")],
+    [("evidence", "../outside"), ("evidence/EVID-001.md", "../outside.md"), ("evidence/EVID-001.md", ".env")],
 )
 def test_a_link_that_the_disk_would_refuse_is_not_read_from_a_commit(tmp_path, path, target):
     project = write(tmp_path / "app", ADR | FLIPPED)

@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.file_roles import parse_file, role_of, unreadable
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.store.boundary import LEADS_OUTSIDE
+from forgeplan_lsp.store.boundary import LEADS_OUTSIDE, OTHER_TYPE, SUFFIXES
 from forgeplan_lsp.store.commit_tree import CommitTree
 from forgeplan_lsp.store.project import Project
 from forgeplan_lsp.store.repository import Repository
@@ -76,6 +76,8 @@ def _committed_files(project: Project, repository: Repository, commit: str) -> l
             # Whether a link is the user's own has been decided for today's.
             is_todays = place.is_relative_to(root) or place == Path(os.path.realpath(project.root / path))
             files += _files_at(today, path) if is_todays else [_refused(path, LEADS_OUTSIDE)]
+        elif place.suffix.lower() not in SUFFIXES[Path(path).suffix]:
+            files.append(_refused(path, OTHER_TYPE))
         elif known and known.raw and object_id(known) == tree.listing(place.parent)[place.name].object_id:
             files.append(known)
         else:

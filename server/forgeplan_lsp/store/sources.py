@@ -38,8 +38,12 @@ class Sources:
         return None
 
     def text(self, path: str) -> Text:
-        """Empty if it is behind a link that leaves the repository."""
-        return source_text(self.top / path) if self._is_inside(path) else Text("")
+        """Empty if it is missing, binary, very large, or behind a link that leaves the repository."""
+        try:
+            raw = read_bytes(self.top / path) if self._is_inside(path) else b""
+        except OSError:
+            return Text("")
+        return Text("" if b"\0" in raw or len(raw) > limits.FILE_BYTES else raw.decode(errors="replace"))
 
     def has_match(self, pattern: Pattern) -> bool:
         if pattern.path and (pattern.is_literal or pattern.path == f"{pattern.base}/**"):
@@ -110,12 +114,3 @@ class Sources:
             return os.fsdecode(self._repository.run(*arguments, feed=feed)).split("\0")[:-1]
         except (GitError, OSError):
             return None
-
-
-def source_text(file: Path) -> Text:
-    """Empty if it is missing, binary or very large."""
-    try:
-        raw = read_bytes(file)
-    except (OSError, ValueError):
-        return Text("")
-    return Text("" if b"\0" in raw or len(raw) > limits.FILE_BYTES else raw.decode(errors="replace"))
