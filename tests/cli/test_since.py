@@ -140,11 +140,11 @@ def link(path, place, target=None):
         (".forgeplan", None),
         (".forgeplan/evidence", "../../moved"),
         (".forgeplan/evidence", None),
-        (".forgeplan/evidence/EVID-002.md", "../../../moved"),
+        (".forgeplan/evidence/EVID-002.md", "../../../moved.md"),
     ],
 )
 def test_a_link_within_the_repository_is_read_as_it_was(project, path, target):
-    link(project / path, project.parent / "moved", target)
+    link(project / path, project.parent / f"moved{(project / path).suffix}", target)
     commit(project.parent)
     assert since(project) == []
     write(project, pack("EVID-002", "PROB-002", verdict="refutes"))
