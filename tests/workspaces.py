@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from forgeplan_lsp.cli.main import main
 from forgeplan_lsp.diagnostics.registry import open_diagnostics
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.editor.settings import Settings
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations import verdicts
 from forgeplan_lsp.operations.parameters import find
-from forgeplan_lsp.store.project import Project
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 _FOLDERS = {

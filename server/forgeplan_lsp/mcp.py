@@ -14,12 +14,12 @@ from mcp.server.stdio import stdio_server
 from pydantic import TypeAdapter
 
 from forgeplan_lsp import __version__
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.vocabulary import unknown_name
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.table import offered_by
-from forgeplan_lsp.store.project import Project
 
 _WORKSPACES_KEPT = 8
 _WORKSPACE = {

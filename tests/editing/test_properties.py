@@ -16,15 +16,15 @@ from hypothesis import strategies as st
 from lsprotocol.converters import get_converter
 
 from forgeplan_lsp.advice.moves import standing
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.diff import unified_diff
+from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.positions import Positions
-from forgeplan_lsp.lsp.served import Served
 from forgeplan_lsp.lsp.workspace_edits import workspace_edit
 from forgeplan_lsp.operations.operation import Writer
 from forgeplan_lsp.operations.table import OPERATIONS
-from forgeplan_lsp.store.project import Project
 from tests.editing.applying import apply_on_disk
 from tests.workspaces import from_disk, path_of, snapshot, write
 
@@ -148,7 +148,7 @@ def assert_only_named_parts_changed(operation, arguments, old, new):
 def assert_editor_and_patch_agree(change, start, expected):
     for_editor, for_git = (shutil.copytree(start, start.with_name(name)) for name in ("editor", "git"))
     client = SimpleNamespace(positions=Positions("utf-16"), can=lambda *_: False)
-    edit = workspace_edit(client, Served(Project(for_editor / ".forgeplan", NOW)), change)
+    edit = workspace_edit(client, OpenWorkspace(Project(for_editor / ".forgeplan", NOW)), change)
     apply_on_disk(json.loads(json.dumps(get_converter().unstructure(edit))))
     assert snapshot(for_editor / ".forgeplan") == expected
     if shutil.which("git"):  # Wine has none

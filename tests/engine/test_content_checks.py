@@ -2,7 +2,7 @@
 
 import pytest
 
-from forgeplan_lsp.engine.checks.review import checks_for
+from forgeplan_lsp.engine.checks.findings import checks_for
 from forgeplan_lsp.engine.checks.table import ALL_CHECKS
 from tests.workspaces import artifact, check, in_memory, path_of, problems
 

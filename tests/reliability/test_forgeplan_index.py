@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from forgeplan_lsp.store import programs
+from forgeplan_lsp import programs
 from tests.editor_client import Editor
 from tests.support import posix_only
 from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from filelock import FileLock
 
-from forgeplan_lsp.store import lock
+from forgeplan_lsp.disk import lock
 from tests.editor_client import COMMAND, Editor
 from tests.support import WINDOWS, posix_only
 from tests.workspaces import artifact, cli, snapshot, write
@@ -25,7 +25,7 @@ from pathlib import Path
 from forgeplan_lsp.engine.vocabulary import PHASES
 from forgeplan_lsp.operations.operation import Writer
 from forgeplan_lsp.operations.table import OPERATIONS
-from forgeplan_lsp.store.project import Project
+from forgeplan_lsp.disk.project import Project
 
 project, name, times = Project(Path(".forgeplan"), datetime.now(UTC)), sys.argv[1], int(sys.argv[2])
 project.refresh("prds/PRD-001.md")

@@ -3,10 +3,11 @@
 from itertools import islice
 from typing import NamedTuple
 
+from forgeplan_lsp.engine.formatting import exact, plural
 from forgeplan_lsp.engine.score.trust import Limit, Trust, left_out
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.syntax.text import Span, exact, plural
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS, TYPE_COSTS
 from forgeplan_lsp.engine.workspace import Workspace
 

@@ -15,12 +15,12 @@ from forgeplan_lsp.advice.steps import (
     superseding,
 )
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.verdict import Verdict, judge, judging
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.syntax.text import exact
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
 

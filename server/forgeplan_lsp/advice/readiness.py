@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks.review import findings
+from forgeplan_lsp.engine.checks.findings import findings
 from forgeplan_lsp.engine.checks.table import MUST
+from forgeplan_lsp.engine.formatting import exact, listing
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.syntax.text import exact, listing
 from forgeplan_lsp.engine.workspace import Workspace
 
 _GATED_KINDS = ("prd", "rfc", "adr", "epic", "spec")

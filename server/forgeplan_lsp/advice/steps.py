@@ -11,12 +11,12 @@ from forgeplan_lsp.advice.explanations import describe_pack, displacing_link
 from forgeplan_lsp.edits.evidence import adding_fields
 from forgeplan_lsp.edits.frontmatter import NewLink, link_lines, removing_links, setting
 from forgeplan_lsp.edits.phases import advancing
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.rules.facts import expired_evidence
 from forgeplan_lsp.engine.rules.verdict import Verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import Change, creating, editing
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.syntax.text import listing
 from forgeplan_lsp.engine.vocabulary import PHASES
 from forgeplan_lsp.engine.workspace import Workspace
 

@@ -2,7 +2,7 @@
 
 from forgeplan_lsp.cli.edit_reports import standing
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
-from forgeplan_lsp.engine.syntax.text import clip, plural
+from forgeplan_lsp.engine.formatting import clip, plural
 from forgeplan_lsp.engine.vocabulary import RETIRED
 from forgeplan_lsp.operations.decisions import DecisionRow, DecisionsByFile
 from forgeplan_lsp.operations.drift import Drift

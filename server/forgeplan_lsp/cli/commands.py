@@ -9,6 +9,10 @@ from typing import Any
 from forgeplan_lsp.cli import reports
 from forgeplan_lsp.cli.output import note, print_json
 from forgeplan_lsp.cli.terminal import Terminal, progress
+from forgeplan_lsp.disk.head_start import HeadStart
+from forgeplan_lsp.disk.locate import require_root
+from forgeplan_lsp.disk.lock import WAITING
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.editor.overview import row
 from forgeplan_lsp.engine.pausable import Result, finish
 from forgeplan_lsp.engine.refusal import Refusal
@@ -18,10 +22,6 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations import verdicts
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import require_rules
-from forgeplan_lsp.store.head_start import HeadStart
-from forgeplan_lsp.store.locate import require_root
-from forgeplan_lsp.store.lock import WAITING
-from forgeplan_lsp.store.project import Project
 
 # In full, the chains of all the artifacts along one long path would grow with its square.
 _LONGEST_CHAIN_IN_BULK = 32

@@ -1,7 +1,7 @@
 """The results of the operations that edit, and of review and list, laid out for a person at a terminal."""
 
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
-from forgeplan_lsp.engine.syntax.text import clip, exact, plural
+from forgeplan_lsp.engine.formatting import clip, exact, plural
 from forgeplan_lsp.operations.editing import Edited, Moved, StandingJson
 from forgeplan_lsp.operations.lifecycle import Review
 from forgeplan_lsp.operations.listing import Listing

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 
-from forgeplan_lsp.engine.syntax.text import printable
+from forgeplan_lsp.engine.formatting import printable
 
 # Anywhere in a line: GitHub's ##[error], Azure's ##vso[task.complete] and ##teamcity[message].
 _BRACKET_COMMAND = re.compile(r"(##[A-Za-z]*+)\[")

@@ -7,9 +7,9 @@ from typing import Any, cast
 from forgeplan_lsp.cli import code_reports, edit_reports, time_reports
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.editor.overview import Row
+from forgeplan_lsp.engine.formatting import clip, decimal, exact, listing, plural
 from forgeplan_lsp.engine.rules.conditions import as_words
 from forgeplan_lsp.engine.rules.config import Rule
-from forgeplan_lsp.engine.syntax.text import clip, decimal, exact, listing, plural
 from forgeplan_lsp.engine.vocabulary import BUCKETS
 from forgeplan_lsp.engine.workspace import unreadable_sentence
 from forgeplan_lsp.operations.decisions import DecisionsByFile

@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.style import Style
 
 from forgeplan_lsp.cli.output import without_commands
-from forgeplan_lsp.engine.syntax.text import printable
-from forgeplan_lsp.store.project import Progress
+from forgeplan_lsp.disk.project import Progress
+from forgeplan_lsp.engine.formatting import printable
 
 STYLES = {
     "EXPLORE": "bold yellow",

@@ -2,7 +2,7 @@
 
 from forgeplan_lsp.cli.edit_reports import moves, standing
 from forgeplan_lsp.cli.terminal import Styled, Terminal
-from forgeplan_lsp.engine.syntax.text import listing
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.operations.over_time import Expiries, History
 
 

@@ -1,4 +1,4 @@
-"""The codes that come from comparing two workspaces. `review/` finds them."""
+"""The codes that come from comparing two workspaces. `gate/` finds them."""
 
 from forgeplan_lsp.diagnostics.family import Family
 from forgeplan_lsp.engine.syntax.records import Code, File

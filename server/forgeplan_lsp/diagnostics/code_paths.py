@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.engine.code.affected import affected, past_limits
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Problem
-from forgeplan_lsp.engine.syntax.text import quote
 
 _CODE = Code("affected-path-missing", "hint", "A path under Affected Files matches nothing")
 _LIMIT = Code("affected-files-limit", "error", "Part of Affected Files is past a limit, and is not read")

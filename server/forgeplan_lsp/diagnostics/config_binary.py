@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.family import Family, config_notes
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_schema import keys_under
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
-from forgeplan_lsp.engine.syntax.text import Span, Text, quote
+from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
 from forgeplan_lsp.engine.vocabulary import BUCKETS
 

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from forgeplan_lsp.diagnostics.family import Family, config_notes
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_schema import keys_under
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
-from forgeplan_lsp.engine.syntax.text import Span, quote
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
 from forgeplan_lsp.engine.vocabulary import nearest
 

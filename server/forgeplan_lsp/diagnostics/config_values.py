@@ -5,10 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.family import Family, config_notes
+from forgeplan_lsp.engine.formatting import exact, quote
 from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, VALUES_BY_FIELD, parse_expression
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
-from forgeplan_lsp.engine.syntax.text import exact, quote
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
 from forgeplan_lsp.engine.vocabulary import kind_of, unknown_name, word
 

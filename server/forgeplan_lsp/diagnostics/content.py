@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.edits.frontmatter import NewLink, adding_links
-from forgeplan_lsp.engine.checks.review import findings
+from forgeplan_lsp.engine.checks.findings import findings
 from forgeplan_lsp.engine.checks.table import ALL_CHECKS, COULD, MUST, MUST_IF_DEEP, SHOULD
 from forgeplan_lsp.engine.checks.tracing import related_but_unlinked
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem
-from forgeplan_lsp.engine.syntax.text import listing
 from forgeplan_lsp.engine.workspace import Workspace
 
 _SEVERITIES: dict[str, Severity] = {

@@ -6,13 +6,14 @@ from datetime import datetime
 
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.edits.evidence import adding_fields
+from forgeplan_lsp.engine.formatting import plural, quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, Fields, evidence_fields
 from forgeplan_lsp.engine.syntax.field_statements import Statement
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
 from forgeplan_lsp.engine.syntax.spelling import intended
-from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion, plural, quote
+from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
 
 _CODES = (
     Code("evidence-field-form", "warning", "Forgeplan does not read this form", has_safe_fix=True),

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.edits.references import moving_with_references
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
-from forgeplan_lsp.engine.syntax.text import Span, listing
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import file_stem, name_key, word
 from forgeplan_lsp.engine.workspace import Workspace
 

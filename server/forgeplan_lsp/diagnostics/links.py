@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, removing_links
 from forgeplan_lsp.edits.links import links_to
+from forgeplan_lsp.engine.formatting import clip, exact, listing, quote
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related
-from forgeplan_lsp.engine.syntax.text import Edit, clip, exact, listing, quote
+from forgeplan_lsp.engine.syntax.text import Edit
 from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS
 from forgeplan_lsp.engine.workspace import Workspace

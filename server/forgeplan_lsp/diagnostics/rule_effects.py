@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.engine.formatting import listing, plural, quote
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.rule_counts import Census
 from forgeplan_lsp.engine.syntax.records import Code, Problem
-from forgeplan_lsp.engine.syntax.text import listing, plural, quote
 
 _CODES = (
     Code("rules-leave-gaps", "warning", "Some artifacts match no rule"),

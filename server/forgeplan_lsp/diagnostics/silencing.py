@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.family import Context, Family
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.config import Config, preset_rules
 from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, LEVELS, Level
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem, once_per_file
-from forgeplan_lsp.engine.syntax.text import Span, insertion, quote
+from forgeplan_lsp.engine.syntax.text import Span, insertion
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, PRESETS, unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 

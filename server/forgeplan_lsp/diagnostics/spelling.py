@@ -7,13 +7,14 @@ import re
 from collections.abc import Callable, Iterator
 
 from forgeplan_lsp.diagnostics.family import Family
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_fields
 from forgeplan_lsp.engine.syntax.field_statements import statements, valid_value
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
 from forgeplan_lsp.engine.syntax.spelling import intended, respelling
-from forgeplan_lsp.engine.syntax.text import Span, quote
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
 from forgeplan_lsp.engine.vocabulary import (
     DEPTHS,

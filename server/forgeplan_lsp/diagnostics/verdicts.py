@@ -7,12 +7,12 @@ from itertools import islice
 from forgeplan_lsp.advice.explanations import describe_limit, limit_sentence, pack_standing, result_span
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, levels_for
+from forgeplan_lsp.engine.formatting import exact, plural
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Problem, Related
-from forgeplan_lsp.engine.syntax.text import exact, plural
 from forgeplan_lsp.engine.workspace import Workspace
 
 _CODES = (Code("no-verdict", "warning", "There is no verdict while config.yaml is invalid"),)

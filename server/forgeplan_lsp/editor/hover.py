@@ -19,6 +19,7 @@ from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import is_header, mention_at, rule_place
 from forgeplan_lsp.editor.near_misses import near_misses
 from forgeplan_lsp.editor.offers import taking
+from forgeplan_lsp.engine.formatting import clip, exact, plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.rules.policies import breaches
@@ -26,7 +27,7 @@ from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.syntax.text import Span, clip, exact, plural
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
 

@@ -7,9 +7,10 @@ from forgeplan_lsp.advice.explanations import limit_sentence, own_result, pack_s
 from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.diagnostics.rule_effects import impact
 from forgeplan_lsp.editor.offers import Call, advance_to
+from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
-from forgeplan_lsp.engine.syntax.text import Span, exact, listing, plural
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import suggested_phase
 from forgeplan_lsp.engine.workspace import Workspace
 

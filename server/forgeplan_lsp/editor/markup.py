@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from forgeplan_lsp.editor.offers import Call
+from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.syntax.text import Span, printable
+from forgeplan_lsp.engine.syntax.text import Span
 
 # Only what could start markup, so that editors which show the source stay readable.
 _MARKUP = re.compile(

@@ -25,7 +25,7 @@ class Place(NamedTuple):
     span: Span
 
 
-class Mention(NamedTuple):
+class NameAtCursor(NamedTuple):
     span: Span
     targets: list[Artifact]
 
@@ -35,7 +35,7 @@ def is_header(artifact: Artifact, offset: int) -> bool:
     return offset < artifact.body_start or title_span(artifact).holds(offset)
 
 
-def mention_at(workspace: Workspace, file: File, offset: int) -> Mention | None:
+def mention_at(workspace: Workspace, file: File, offset: int) -> NameAtCursor | None:
     nearby = Span(max(0, offset - _LONGEST_NAME), offset + _LONGEST_NAME)
     return next((it for it in _mentions(workspace, file, nearby) if it.span.holds(offset)), None)
 
@@ -127,7 +127,7 @@ def symbols(workspace: Workspace, query: str) -> list[Artifact]:
     return list(dict.fromkeys([*workspace.graph.resolve(query), *islice(holding, _SYMBOLS_SHOWN)]))
 
 
-def _mentions(workspace: Workspace, file: File, within: Span) -> Iterator[Mention]:
+def _mentions(workspace: Workspace, file: File, within: Span) -> Iterator[NameAtCursor]:
     text = file.text
     names = [
         (name, span)
@@ -143,4 +143,4 @@ def _mentions(workspace: Workspace, file: File, within: Span) -> Iterator[Mentio
         ]
     for name, span in names:
         if targets := workspace.graph.resolve(name):
-            yield Mention(span, targets)
+            yield NameAtCursor(span, targets)

@@ -1,6 +1,6 @@
 """Which of the rules that do not match come closest."""
 
-from forgeplan_lsp.engine.rules.conditions import Comparison, Facts, Trace
+from forgeplan_lsp.engine.rules.conditions import Facts, FieldTest, Trace
 from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict
 
 _WHOLE_CLAUSE = 1.0
@@ -20,7 +20,7 @@ def _distance(trace: Trace, facts: Facts) -> float:
     """How many clauses would have to change."""
     if trace.holds:
         return 0.0
-    if isinstance(trace.condition, Comparison):
+    if isinstance(trace.condition, FieldTest):
         return _gap(trace.condition, trace, facts)
     if trace.condition.op == "not":
         return _WHOLE_CLAUSE
@@ -28,7 +28,7 @@ def _distance(trace: Trace, facts: Facts) -> float:
     return sum(distances) if trace.condition.op == "all" else min(distances, default=_WHOLE_CLAUSE)
 
 
-def _gap(comparison: Comparison, trace: Trace, facts: Facts) -> float:
+def _gap(comparison: FieldTest, trace: Trace, facts: Facts) -> float:
     """A score that is just short of its bar counts as part of a clause."""
     field, _, wanted = comparison
     if field not in _SCORES or isinstance(wanted, tuple):

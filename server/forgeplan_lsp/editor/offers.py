@@ -14,11 +14,11 @@ from forgeplan_lsp.edits.drafts import drafting_evidence
 from forgeplan_lsp.edits.links import unlinking
 from forgeplan_lsp.edits.phases import advancing
 from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.formatting import clip
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.records import Problem
-from forgeplan_lsp.engine.syntax.text import clip
 from forgeplan_lsp.engine.vocabulary import PHASES, suggested_phase
 from forgeplan_lsp.engine.workspace import Workspace
 

@@ -11,10 +11,11 @@ from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.edits.templates import Draft, draft_text
 from forgeplan_lsp.edits.user_text import checked_title
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, creating, editing
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.syntax.text import Edit, Span, printable
+from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
 from forgeplan_lsp.engine.vocabulary import (
     CONFIG_PATH,
@@ -100,7 +101,7 @@ def filling(workspace: Workspace, empty: File) -> Proposal | None:
 
 
 def _is_free(workspace: Workspace, kind: str, name: str, claimant: File) -> bool:
-    others = (path for path in workspace.surroundings.used_names() if path != claimant.path)
+    others = (path for path in workspace.folder_contents.used_names() if path != claimant.path)
     return not workspace.graph.holders(name) and numbers_of(kind, [name]).isdisjoint(numbers_of(kind, others))
 
 
@@ -114,7 +115,7 @@ def _key(workspace: Workspace, kind: str, title: str) -> str | None:
 
 
 def _starting_workspace(workspace: Workspace) -> Change:
-    around = workspace.surroundings
+    around = workspace.folder_contents
     config = creating(
         CONFIG_PATH, f"version: 1\nproject_name: {yaml_scalar(around.project_name or 'project')}\n"
     )

@@ -9,10 +9,10 @@ from forgeplan_lsp.edits.links import links_to, target_name
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.edits.user_text import as_prose, checked_reason
 from forgeplan_lsp.engine.checks.sections import appending
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import SUCCESSOR_NOTE, Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.syntax.text import listing
 from forgeplan_lsp.engine.workspace import Workspace
 
 _LINKERS_NAMED = 12

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, removing_links
 from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.formatting import exact, listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.syntax.text import exact, listing, quote
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS, name_key
 from forgeplan_lsp.engine.workspace import Workspace
 

@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 def next_id(workspace: Workspace, kind: str) -> str:
     """Past every number that is or was in use. A gap is never filled: someone else may have its number."""
-    return id_after(workspace, kind, workspace.surroundings.used_names())
+    return id_after(workspace, kind, workspace.folder_contents.used_names())
 
 
 def id_after(workspace: Workspace, kind: str, paths: Iterable[str]) -> str:
@@ -17,7 +17,7 @@ def id_after(workspace: Workspace, kind: str, paths: Iterable[str]) -> str:
     prefix, graph = ID_PREFIXES[kind], workspace.graph
     own_links = (name for name in graph.linked_names() if "@" not in name)
     numbers = numbers_of(kind, [*paths, *workspace.files, *graph.names_from(f"{prefix}-"), *own_links])
-    trash = "/".join(workspace.surroundings.trash).lower()
+    trash = "/".join(workspace.folder_contents.trash).lower()
     numbers.update(map(int, re.findall(f"(?<![a-z]){_numbered(kind)}", trash)))
     return f"{prefix}-{max(numbers, default=0) + 1:03}"
 

@@ -10,11 +10,12 @@ from forgeplan_lsp.edits.proposal import Left, Proposal
 from forgeplan_lsp.edits.references import anchor_edits, changed_anchors, path_edits, referring
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, Overlap, editing, joined, moving
 from forgeplan_lsp.engine.syntax.phase_state import state_path
-from forgeplan_lsp.engine.syntax.text import Edit, listing, quote
+from forgeplan_lsp.engine.syntax.text import Edit
 from forgeplan_lsp.engine.syntax.yaml_tree import parse_yaml
 from forgeplan_lsp.engine.vocabulary import (
     ID_PREFIXES,

@@ -35,7 +35,7 @@ class Draft(NamedTuple):
 
 
 def draft_text(workspace: Workspace, draft: Draft) -> str:
-    template = workspace.surroundings.templates.get(draft.kind)
+    template = workspace.folder_contents.templates.get(draft.kind)
     if template is None:
         return _frontmatter(draft, {}) + _heading(draft) + _outline(draft)
     if template.problems:

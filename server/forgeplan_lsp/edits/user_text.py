@@ -3,8 +3,8 @@
 import re
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.text import printable
 
 # What would open a comment or a tag, or start the statement of an evidence field.
 _MARKUP = re.compile(r"<(?=[!/?A-Za-z])|[|·](?=[^|·]*[:：|])")

@@ -6,7 +6,8 @@ from difflib import SequenceMatcher, get_close_matches
 from sys import intern
 from typing import Literal, get_args
 
-from forgeplan_lsp.engine.syntax.text import Span, quote
+from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.syntax.text import Span
 
 CONFIG_PATH = "config.yaml"
 IGNORE_PATH = ".gitignore"

@@ -6,16 +6,16 @@ from copy import copy
 from datetime import datetime, timedelta
 
 from forgeplan_lsp.engine.file_roles import parse_file, role_of
+from forgeplan_lsp.engine.folder_contents import Checkout, FolderContents
+from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.rules.config import Config, default_config
 from forgeplan_lsp.engine.score.graph import Graph
 from forgeplan_lsp.engine.score.trust import Scorer
-from forgeplan_lsp.engine.surroundings import Checkout, Surroundings
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.phase_state import State, state_of, state_paths
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.syntax.text import listing, plural, printable
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, STATE_FOLDER
 
 _DAY = timedelta(days=1)
@@ -28,7 +28,7 @@ class Workspace:
         self.now, self.preset = now, preset
         self.files: dict[str, File] = {}
         self.unreadable: set[str] = set()  # Markdown files that are no artifact
-        self.surroundings = Surroundings()
+        self.folder_contents = FolderContents()
         self.checkout: Checkout | None = None
         # By path: a file whose silencing comments count in place of that one's own, as under the gate.
         self.comments_from: Mapping[str, File] = {}

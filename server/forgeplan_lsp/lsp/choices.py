@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field
 from pygls.exceptions import JsonRpcException
 
 from forgeplan_lsp.advice.steps import StepFacts, StepKind
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.editor.actions import MENUS, LightBulb
 from forgeplan_lsp.editor.offers import RENUMBER, Action, Call, Offers
 from forgeplan_lsp.engine.refusal import Refusal
@@ -19,7 +20,6 @@ from forgeplan_lsp.lsp.requests import Request
 from forgeplan_lsp.operations.authoring import RenameParameters, plan_rename
 from forgeplan_lsp.operations.editing import described
 from forgeplan_lsp.operations.parameters import Json, Parameters, find, one_of, require_rules
-from forgeplan_lsp.store.project import Project
 
 
 class _Question(NamedTuple):
@@ -58,14 +58,14 @@ def without_questions(project: Project, bulb: LightBulb) -> Iterator[Action]:
 
 
 async def from_menu(request: Request) -> Call | None:
-    wanted, served = _Menu.read(request.given), request.served
+    wanted, opened = _Menu.read(request.given), request.opened
     name = one_of("menu", wanted.menu, MENUS)
 
     def question() -> _Question:
-        file = served.project.shown(request.path)
+        file = opened.project.shown(request.path)
         if file is None:
             raise Refusal("That file is gone.", "Open the light bulb again.")
-        problems = request.session.publisher.problems(served, file)
+        problems = request.session.publisher.problems(opened, file)
         span = Span(*(min(max(offset, 0), len(file.text.value)) for offset in wanted.span))
         return _Question(f"{MENUS[name]}…", LightBulb(request.workspace, file, span, problems).menu(name))
 
@@ -89,7 +89,7 @@ async def for_step(request: Request) -> Call | None:
 
 async def confirm_rename(request: Request) -> Call | None:
     """Its effect takes git to find, which is too slow for a light bulb that has a way to ask."""
-    question = partial(_rename_question, request.served.project, request.given)
+    question = partial(_rename_question, request.opened.project, request.given)
     first = question()
     return await _picked(request, first, question) if first.text else first.actions[0].call
 
@@ -115,7 +115,7 @@ async def _picked(request: Request, asked: _Question, ask_again: Callable[[], _Q
             raise Refusal("This editor cannot show a list of choices.", advice) from None
         if index is None:
             return None
-        await request.session.catch_up(request.served)
+        await request.session.catch_up(request.opened)
         current = ask_again()
         for action in current.actions:
             if (current.text, action.title) == (asked.text, titles[index]):

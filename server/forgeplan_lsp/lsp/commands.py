@@ -9,6 +9,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.editor.lenses import SHOW_MESSAGE
 from forgeplan_lsp.editor.offers import CHOOSE, OPEN_RESULT, RENUMBER, TAKE_STEP, Call
 from forgeplan_lsp.engine.refusal import Refusal
@@ -21,7 +22,6 @@ from forgeplan_lsp.lsp.writer import EditorWriter
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Json, find
 from forgeplan_lsp.operations.table import offered_by
-from forgeplan_lsp.store.project import Project
 
 _OPERATIONS = {operation.command: operation for operation in offered_by("editor")}
 
@@ -30,8 +30,8 @@ async def _perform(operation: Operation, request: Request) -> Any:
     takes_id = "id" in operation.parameters.model_fields
     wanted = operation.parameters.read(request.with_id() if takes_id else request.given)
     if isinstance(operation, Read):
-        return await request.session.scheduler.run(operation.answer(request.served.project, wanted))
-    writer = EditorWriter(request.session, request.served)
+        return await request.session.scheduler.run(operation.answer(request.opened.project, wanted))
+    writer = EditorWriter(request.session, request.opened)
     result = await operation.run(writer, wanted)
     writer.show_outcome(operation, result)
     return result
@@ -44,15 +44,15 @@ async def _start_workspace(operation: Write[Any, Any], session: Session, root: P
     await writer.catch_up()
     result = await operation.run(writer, wanted)
     if result["written"]:
-        served = session.serve(root)
-        await session.catch_up(served)
-        EditorWriter(session, served).show_outcome(operation, result)
+        opened = session.serve(root)
+        await session.catch_up(opened)
+        EditorWriter(session, opened).show_outcome(operation, result)
     return result
 
 
 async def _apply_edit(request: Request) -> Json:
-    writer = EditorWriter(request.session, request.served)
-    change = unpacked(request.served.project, request.given.get("files", []))
+    writer = EditorWriter(request.session, request.opened)
+    change = unpacked(request.opened.project, request.given.get("files", []))
     if can_express(request.session.client, change):
         return {"applied": await writer.offer(change)}
     async with writer.locked():
@@ -62,7 +62,7 @@ async def _apply_edit(request: Request) -> Json:
 
 async def _open_result(request: Request) -> None:
     artifact = find(request.workspace, ArtifactParameters.read(request.with_id()).id)
-    EditorWriter(request.session, request.served).show_result(artifact.path, f"Open {artifact.path}.")
+    EditorWriter(request.session, request.opened).show_result(artifact.path, f"Open {artifact.path}.")
 
 
 async def _ask_then_run(ask: Callable[[Request], Awaitable[Call | None]], request: Request) -> Any:
@@ -70,7 +70,7 @@ async def _ask_then_run(ask: Callable[[Request], Awaitable[Call | None]], reques
     if call is None:
         return None
     return await _HANDLERS[call.command](
-        Request(request.session, request.served, request.path, call.argument)
+        Request(request.session, request.opened, request.path, call.argument)
     )
 
 

@@ -9,11 +9,12 @@ from lsprotocol import types
 from forgeplan_lsp.editor.completion import Completions
 from forgeplan_lsp.editor.lenses import SHOW_REFERENCES, Lens
 from forgeplan_lsp.editor.offers import Action, Call
+from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.records import File, Problem
-from forgeplan_lsp.engine.syntax.text import Span, printable
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.lsp.client import Client
-from forgeplan_lsp.lsp.served import Served
+from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.workspace_edits import can_express, packed, workspace_edit
 
 APPLY_EDIT = "forgeplan.applyEdit"
@@ -35,12 +36,12 @@ class View:
     """One file of one workspace, as one client sees it."""
 
     client: Client
-    served: Served
+    opened: OpenWorkspace
     file: File
 
     @property
     def uri(self) -> str:
-        return self.served.uri(self.file.path)
+        return self.opened.uri(self.file.path)
 
     def offset(self, position: types.Position) -> int:
         return self.client.positions.offset(self.file.text, position)
@@ -52,7 +53,7 @@ class View:
         return self.client.positions.range(self.file.text, span)
 
     def location(self, file: File, span: Span) -> types.Location:
-        return types.Location(self.served.uri(file.path), self.client.positions.range(file.text, span))
+        return types.Location(self.opened.uri(file.path), self.client.positions.range(file.text, span))
 
     def diagnostic(self, problem: Problem) -> types.Diagnostic:
         related = [
@@ -85,7 +86,7 @@ class View:
             kind=action.kind,
             diagnostics=[self.diagnostic(action.problem)] if action.problem else None,
             is_preferred=action.preferred or None,
-            edit=workspace_edit(self.client, self.served, action.change) if action.change else None,
+            edit=workspace_edit(self.client, self.opened, action.change) if action.change else None,
             command=self.command(title, action.call) if action.call else None,
         )
 

@@ -10,12 +10,12 @@ from pygls.lsp.server import LanguageServer
 from forgeplan_lsp.editor import actions, completion, hover, lenses, navigation
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.trust_map import TrustMap, trust_map
+from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.pausable import each
 from forgeplan_lsp.engine.refusal import Failure, Refusal
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.rule_counts import take_census
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.text import printable
 from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
@@ -32,15 +32,15 @@ async def view_of(session: Session, uri: str, patience: float | None = _PATIENCE
     place = session.place_of(uri)
     if place is None:
         return None
-    served, path = place
-    if not served.ready.is_set():
+    opened, path = place
+    if not opened.ready.is_set():
         with suppress(TimeoutError):
-            await asyncio.wait_for(served.ready.wait(), patience)
-    file = served.project.shown(path) if served.ready.is_set() else None
+            await asyncio.wait_for(opened.ready.wait(), patience)
+    file = opened.project.shown(path) if opened.ready.is_set() else None
     # An edit that is worked out for the text on disk would damage the older text in the tab.
-    if file is None or path.startswith("state/") or served.project.is_outdated(path):
+    if file is None or path.startswith("state/") or opened.project.is_outdated(path):
         return None
-    return View(session.client, served, file)
+    return View(session.client, opened, file)
 
 
 def register_editing(server: LanguageServer, session: Session) -> None:
@@ -61,10 +61,10 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         kind = client.hover_format
         markup = Markup(
             kind == types.MarkupKind.Markdown,
-            view.served.url,
+            view.opened.url,
             view.command_url if client.has_picker else None,
         )
-        workspace, offset = view.served.project.workspace, view.offset(params.position)
+        workspace, offset = view.opened.project.workspace, view.offset(params.position)
         found = await session.scheduler.answer(
             hover.hover(workspace, view.file, offset, markup, client.settings)
         )
@@ -76,15 +76,15 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         view = await view_of(session, params.text_document.uri, patience=None)
         if view is None:
             return []
-        problems = session.publisher.problems(view.served, view.file)
-        bulb = actions.LightBulb(view.served.project.workspace, view.file, view.span(params.range), problems)
+        problems = session.publisher.problems(view.opened, view.file)
+        bulb = actions.LightBulb(view.opened.project.workspace, view.file, view.span(params.range), problems)
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
         if only and not "quickfix.".startswith(only):
             found = bulb.fix_all()
         elif choices.can_ask(client):
             found = bulb.actions()
         else:
-            found = choices.without_questions(view.served.project, bulb)
+            found = choices.without_questions(view.opened.project, bulb)
         wanted = [it for it in found if not only or f"{it.kind}.".startswith(only)]
         if client.can("text_document", "code_action", "code_action_literal_support"):
             return [view.action(action) for action in wanted]
@@ -98,7 +98,7 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         if view is None:
             is_ours = session.place_of(params.text_document.uri) is not None
             return types.CompletionList(is_incomplete=is_ours, items=[])
-        workspace = view.served.project.workspace
+        workspace = view.opened.project.workspace
         job = completion.completions(workspace, view.file, view.offset(params.position))
         return view.completions(await session.scheduler.answer(job))
 
@@ -107,13 +107,13 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         view = await view_of(session, params.text_document.uri)
         if view is None or not client.settings.code_lenses:
             return []
-        served, workspace = view.served, view.served.project.workspace
+        opened, workspace = view.opened, view.opened.project.workspace
         if isinstance(view.file, Artifact):
             return [view.lens(lens) for lens in lenses.artifact_lenses(workspace, view.file)]
-        if served.reporting:
-            await asyncio.wait([served.reporting])
-        if served.report and served.report.config is view.file:
-            return [view.lens(lens) for lens in lenses.rule_lenses(workspace, served.report)]
+        if opened.reporting:
+            await asyncio.wait([opened.reporting])
+        if opened.report and opened.report.config is view.file:
+            return [view.lens(lens) for lens in lenses.rule_lenses(workspace, opened.report)]
         return []
 
     @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
@@ -121,7 +121,7 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         view = await view_of(session, params.text_document.uri)
         if view is None or not isinstance(view.file, Artifact) or not client.settings.inlay_hints:
             return []
-        hints = lenses.link_hints(view.served.project.workspace, view.file, view.span(params.range))
+        hints = lenses.link_hints(view.opened.project.workspace, view.file, view.span(params.range))
         place = client.positions.position
         return [
             types.InlayHint(place(view.file.text, offset), label, padding_left=True)
@@ -133,9 +133,9 @@ async def _references(
     session: Session, view: View, targets: list[Artifact], with_declaration: bool
 ) -> list[types.Location]:
     run = session.scheduler.run
-    places = await run(navigation.references(view.served.project.workspace, targets, with_declaration))
+    places = await run(navigation.references(view.opened.project.workspace, targets, with_declaration))
     in_workspace = await run(each(lambda place: view.location(*place), places))
-    return in_workspace + await references_in_code(session, view.served, targets)
+    return in_workspace + await references_in_code(session, view.opened, targets)
 
 
 def register_navigation(server: LanguageServer, session: Session) -> None:
@@ -146,19 +146,19 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
         view = await view_of(session, params.text_document.uri, None)
         if view is None:
             return []
-        places = navigation.definition(view.served.project.workspace, view.file, view.offset(params.position))
+        places = navigation.definition(view.opened.project.workspace, view.file, view.offset(params.position))
         return [view.location(*place) for place in places]
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
     async def on_references(params: types.ReferenceParams) -> list[types.Location]:
         with_declaration = params.context.include_declaration
         if cited := cited_at(session, params.text_document.uri, params.position):
-            first = View(session.client, cited.served, cited.targets[0])
+            first = View(session.client, cited.opened, cited.targets[0])
             return await _references(session, first, cited.targets, with_declaration)
         view = await view_of(session, params.text_document.uri, None)
         if view is None:
             return []
-        workspace, offset = view.served.project.workspace, view.offset(params.position)
+        workspace, offset = view.opened.project.workspace, view.offset(params.position)
         if isinstance(view.file, Config) and (rule := navigation.rule_at(view.file, offset)):
             census = await session.scheduler.run(take_census(workspace))
             matching = filter(None, map(workspace.graph.artifacts.get, census.matching(rule)))
@@ -174,10 +174,10 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
     @server.feature(types.WORKSPACE_SYMBOL)
     async def on_symbols(params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
         found = []
-        for served in list(session.workspaces.values()):
-            await served.ready.wait()
-            for artifact in navigation.symbols(served.project.workspace, params.query):
-                location = View(session.client, served, artifact).location(artifact, artifact.id_span)
+        for opened in list(session.workspaces.values()):
+            await opened.ready.wait()
+            for artifact in navigation.symbols(opened.project.workspace, params.query):
+                location = View(session.client, opened, artifact).location(artifact, artifact.id_span)
                 # Editors filter the answer again, by its names alone.
                 slug = f"({artifact.slug})" if artifact.slug else ""
                 name = printable(" ".join(filter(None, (artifact.id, artifact.title, slug))))
@@ -200,13 +200,13 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
         place = session.place_of(str(getattr(params, "uri", "")))
         if place is None:
             return None
-        served, path = place
-        await served.ready.wait()
-        workspace = served.project.workspace
+        opened, path = place
+        await opened.ready.wait()
+        workspace = opened.project.workspace
         if path not in workspace.graph.artifacts:
             return None
         try:
             require_rules(workspace)
         except Refusal as refusal:
             return refusal.as_json()
-        return await session.scheduler.answer(trust_map(workspace, workspace.graph[path], served.uri))
+        return await session.scheduler.answer(trust_map(workspace, workspace.graph[path], opened.uri))

@@ -20,8 +20,8 @@ from forgeplan_lsp.engine.syntax.records import FILE_START, File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.convert import View
+from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.scheduler import Scheduler
-from forgeplan_lsp.lsp.served import Served
 
 OVERVIEW = "forgeplan/overview"
 CHANGED = "forgeplan/changed"
@@ -53,23 +53,23 @@ class _Outbox:
 class Publisher:
     def __init__(self, client: Client, scheduler: Scheduler) -> None:
         self._client, self._scheduler = client, scheduler
-        self._outboxes: dict[Served, _Outbox] = {}
+        self._outboxes: dict[OpenWorkspace, _Outbox] = {}
         self._subscribed = False
         self._refresh: asyncio.TimerHandle | None = None
 
-    def schedule(self, served: Served, edited: str | None = None) -> None:
+    def schedule(self, opened: OpenWorkspace, edited: str | None = None) -> None:
         """No delay, but messages that have arrived are handled first, so a burst is published once."""
-        outbox = self._outboxes.setdefault(served, _Outbox())
+        outbox = self._outboxes.setdefault(opened, _Outbox())
         if edited:
             outbox.edited[edited] = None
-        if (served.ready.is_set() or served.head_start) and not outbox.scheduled:
+        if (opened.ready.is_set() or opened.head_start) and not outbox.scheduled:
             outbox.scheduled = True
-            asyncio.get_running_loop().call_soon(self._flush, served, outbox)
+            asyncio.get_running_loop().call_soon(self._flush, opened, outbox)
 
     def republish(self) -> None:
-        for served, outbox in self._outboxes.items():
-            outbox.outdated.update(served.project.workspace.files)
-            self.schedule(served)
+        for opened, outbox in self._outboxes.items():
+            outbox.outdated.update(opened.project.workspace.files)
+            self.schedule(opened)
 
     def subscribe(self) -> None:
         self._subscribed = True
@@ -77,79 +77,79 @@ class Publisher:
             outbox.rows, outbox.heading = {}, None
         self.republish()
 
-    async def drained(self, served: Served) -> None:
+    async def drained(self, opened: OpenWorkspace) -> None:
         """Until all that is due has been sent."""
         await asyncio.sleep(0)  # a flush that is scheduled comes first
-        outbox = self._outboxes.get(served)
+        outbox = self._outboxes.get(opened)
         if outbox and outbox.draining:
             await asyncio.wait([outbox.draining])
 
-    def withdraw(self, served: Served) -> None:
-        outbox = self._outboxes.pop(served, _Outbox())
+    def withdraw(self, opened: OpenWorkspace) -> None:
+        outbox = self._outboxes.pop(opened, _Outbox())
         outbox.backlog.clear()
         for sent in outbox.sent.values():
             self._send(sent.uri, [])
         if self._subscribed:
-            update: OverviewUpdate = {**_heading(served), "closed": True, "changed": [], "removed": []}
+            update: OverviewUpdate = {**_heading(opened), "closed": True, "changed": [], "removed": []}
             self._client.server.protocol.notify(OVERVIEW, update)
 
-    def problems(self, served: Served, file: File) -> list[Problem]:
-        workspace, settings = served.project.workspace, self._client.settings
-        if file.path not in served.open:
+    def problems(self, opened: OpenWorkspace, file: File) -> list[Problem]:
+        workspace, settings = opened.project.workspace, self._client.settings
+        if file.path not in opened.open:
             return closed_diagnostics(workspace, file, settings)
-        problems = open_diagnostics(workspace, file, settings, served.report)
-        saved = served.project.saved.get(file.path)
+        problems = open_diagnostics(workspace, file, settings, opened.report)
+        saved = opened.project.saved.get(file.path)
         if saved and file.readable and not saved.readable:
             # The editor has decoded the file for us, which hides that nothing else can read it.
             on_disk = [it._replace(span=FILE_START) for it in saved.problems if it.code == "unreadable-file"]
             problems += graded(workspace, file, on_disk)
         return problems
 
-    def _flush(self, served: Served, outbox: _Outbox) -> None:
+    def _flush(self, opened: OpenWorkspace, outbox: _Outbox) -> None:
         outbox.scheduled = False
-        if self._outboxes.get(served) is not outbox:
+        if self._outboxes.get(opened) is not outbox:
             return
-        served.project.set_time(datetime.now(UTC))
-        if not served.ready.is_set():
-            self._publish_early(served, outbox)
+        opened.project.set_time(datetime.now(UTC))
+        if not opened.ready.is_set():
+            self._publish_early(opened, outbox)
             return
-        touched, outbox.outdated = served.project.take_touched() | outbox.outdated, set()
+        touched, outbox.outdated = opened.project.take_touched() | outbox.outdated, set()
         edited, outbox.edited = outbox.edited, {}
         outbox.backlog |= touched
         # First, since to the client a file that has gone may be the same as one that has come.
-        for path in [it for it in touched if it in outbox.sent and not served.project.shown(it)]:
-            self._publish(served, outbox, path)
-        for path in edited | served.open:
-            self._publish(served, outbox, path, always=path in edited)
+        for path in [it for it in touched if it in outbox.sent and not opened.project.shown(it)]:
+            self._publish(opened, outbox, path)
+        for path in edited | opened.open:
+            self._publish(opened, outbox, path, always=path in edited)
         if touched:
             self._refresh_soon()
-            self._report_soon(served)
-            self._announce_soon(served, outbox)
+            self._report_soon(opened)
+            self._announce_soon(opened, outbox)
         if outbox.draining is None or outbox.draining.done():
-            job = self._drain(served, outbox)
+            job = self._drain(opened, outbox)
             if len(list(islice(job, _AT_ONCE))) == _AT_ONCE:
                 outbox.draining = self._scheduler.spawn(self._scheduler.run(job))
 
-    def _publish_early(self, served: Served, outbox: _Outbox) -> None:
-        for path in served.open:
-            file = served.project.shown(path)
-            if isinstance(file, Artifact) and served.can_answer(partial(self.problems, served, file)):
-                self._publish(served, outbox, path, always=path in outbox.edited)
+    def _publish_early(self, opened: OpenWorkspace, outbox: _Outbox) -> None:
+        for path in opened.open:
+            file = opened.project.shown(path)
+            if isinstance(file, Artifact) and opened.can_answer(partial(self.problems, opened, file)):
+                self._publish(opened, outbox, path, always=path in outbox.edited)
                 outbox.edited.pop(path, None)
 
-    def _drain(self, served: Served, outbox: _Outbox) -> Job[None]:
+    def _drain(self, opened: OpenWorkspace, outbox: _Outbox) -> Job[None]:
         """Closed files and side bar rows: there may be thousands."""
-        workspace = served.project.workspace
+        workspace = opened.project.workspace
         changed: list[Row] = []
         removed: list[str] = []
         while outbox.backlog:
             path = outbox.backlog.pop()
-            if path not in served.open:
-                self._publish(served, outbox, path)
+            if path not in opened.open:
+                self._publish(opened, outbox, path)
             if self._subscribed:
                 artifact, old = workspace.graph.artifacts.get(path), outbox.rows.pop(path, None)
                 if artifact:
-                    uri = old["uri"] if old else (served.project.root / path).as_uri()
+                    uri = old["uri"] if old else (opened.project.root / path).as_uri()
                     outbox.rows[path] = new = row(workspace, artifact, uri)
                     if new != old:
                         changed.append(new)
@@ -158,33 +158,35 @@ class Publisher:
                 # A removal goes at once, so that one message never both changes and removes a row.
                 if removed or len(changed) >= _ROWS_PER_MESSAGE:
                     self._send_rows(
-                        served, outbox, [it for it in changed if it["uri"] not in removed], removed
+                        opened, outbox, [it for it in changed if it["uri"] not in removed], removed
                     )
                     changed, removed = [], []
             yield
-        if self._subscribed and self._outboxes.get(served) is outbox:
-            self._send_rows(served, outbox, changed, removed)
+        if self._subscribed and self._outboxes.get(opened) is outbox:
+            self._send_rows(opened, outbox, changed, removed)
 
-    def _send_rows(self, served: Served, outbox: _Outbox, changed: list[Row], removed: list[str]) -> None:
-        heading = _heading(served)
+    def _send_rows(
+        self, opened: OpenWorkspace, outbox: _Outbox, changed: list[Row], removed: list[str]
+    ) -> None:
+        heading = _heading(opened)
         if changed or removed or heading != outbox.heading:
             outbox.heading = heading
             update: OverviewUpdate = {**heading, "changed": changed, "removed": removed}
             self._client.server.protocol.notify(OVERVIEW, update)
 
-    def _publish(self, served: Served, outbox: _Outbox, path: str, always: bool = False) -> None:
-        file, sent = served.project.shown(path), outbox.sent.get(path)
-        problems = capped(self.problems(served, file)) if file else []
+    def _publish(self, opened: OpenWorkspace, outbox: _Outbox, path: str, always: bool = False) -> None:
+        file, sent = opened.project.shown(path), outbox.sent.get(path)
+        problems = capped(self.problems(opened, file)) if file else []
         if not (problems or sent or always):
             return
-        if sent and not always and (sent.file, sent.problems) == (file, problems) and path in served.open:
+        if sent and not always and (sent.file, sent.problems) == (file, problems) and path in opened.open:
             return
-        uri = served.uri(path)
-        diagnostics = [View(self._client, served, file).diagnostic(it) for it in problems] if file else []
+        uri = opened.uri(path)
+        diagnostics = [View(self._client, opened, file).diagnostic(it) for it in problems] if file else []
         if sent and sent.uri != uri:
             self._send(sent.uri, [])
         if always or not sent or (sent.uri, sent.diagnostics) != (uri, diagnostics):
-            self._send(uri, diagnostics, served.open[path].version if path in served.open else None)
+            self._send(uri, diagnostics, opened.open[path].version if path in opened.open else None)
         outbox.sent.pop(path, None)
         if diagnostics:
             outbox.sent[path] = _Sent(uri, file, problems, diagnostics)
@@ -201,33 +203,33 @@ class Publisher:
             _SETTLE_SECONDS, self._client.refresh_decorations
         )
 
-    def _announce_soon(self, served: Served, outbox: _Outbox) -> None:
+    def _announce_soon(self, opened: OpenWorkspace, outbox: _Outbox) -> None:
         """Advice and reports can change while every row stays the same."""
 
         def announce() -> None:
             outbox.announcing = None
-            self._client.server.protocol.notify(CHANGED, {"workspace": served.project.root.as_uri()})
+            self._client.server.protocol.notify(CHANGED, {"workspace": opened.project.root.as_uri()})
 
         if self._subscribed and outbox.announcing is None:
             outbox.announcing = asyncio.get_running_loop().call_later(_SETTLE_SECONDS, announce)
 
-    def _report_soon(self, served: Served) -> None:
-        if served.reporting:
-            served.reporting.cancel()
-        if CONFIG_PATH in served.open and not served.project.workspace.config_error:
-            served.reporting = self._scheduler.spawn(self._report(served))
+    def _report_soon(self, opened: OpenWorkspace) -> None:
+        if opened.reporting:
+            opened.reporting.cancel()
+        if CONFIG_PATH in opened.open and not opened.project.workspace.config_error:
+            opened.reporting = self._scheduler.spawn(self._report(opened))
         else:
-            served.report = None
+            opened.report = None
 
-    async def _report(self, served: Served) -> None:
+    async def _report(self, opened: OpenWorkspace) -> None:
         await asyncio.sleep(_SETTLE_SECONDS)
-        served.report = await self._scheduler.run(_rule_report(served))
-        self.schedule(served)
+        opened.report = await self._scheduler.run(_rule_report(opened))
+        self.schedule(opened)
         self._refresh_soon()
 
 
-def _heading(served: Served) -> OverviewHeading:
-    root, workspace = served.project.root, served.project.workspace
+def _heading(opened: OpenWorkspace) -> OverviewHeading:
+    root, workspace = opened.project.root, opened.project.workspace
     return {
         "workspace": root.as_uri(),
         "name": root.parent.name,
@@ -237,8 +239,8 @@ def _heading(served: Served) -> OverviewHeading:
     }
 
 
-def _rule_report(served: Served) -> Job[RuleReport]:
-    workspace, saved = served.project.workspace, served.project.saved.get(CONFIG_PATH)
+def _rule_report(opened: OpenWorkspace) -> Job[RuleReport]:
+    workspace, saved = opened.project.workspace, opened.project.saved.get(CONFIG_PATH)
     config = workspace.config
     census = yield from take_census(workspace)
     if saved and (saved.problems or saved.text.value == config.text.value):

@@ -5,8 +5,8 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from forgeplan_lsp.editor.navigation import renamed_at
+from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.text import plural
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.features import view_of
 from forgeplan_lsp.lsp.session import Session
@@ -23,7 +23,7 @@ def register_rename(server: LanguageServer, session: Session) -> None:
         if view is None:
             return None
         try:
-            found = renamed_at(view.served.project.workspace, view.file, view.offset(params.position))
+            found = renamed_at(view.opened.project.workspace, view.file, view.offset(params.position))
         except Refusal as refusal:
             raise _failure(refusal) from None
         return view.range(found[1]) if found else None
@@ -40,7 +40,7 @@ def register_rename(server: LanguageServer, session: Session) -> None:
 
 
 def _edit(session: Session, view: View, params: types.RenameParams) -> types.WorkspaceEdit | None:
-    project, writer = view.served.project, EditorWriter(session, view.served)
+    project, writer = view.opened.project, EditorWriter(session, view.opened)
     found = renamed_at(project.workspace, view.file, view.offset(params.position))
     if found is None:
         return None
@@ -53,7 +53,7 @@ def _edit(session: Session, view: View, params: types.RenameParams) -> types.Wor
         news = f"Renamed in {plural(len(preview['files']), 'file')}."
         writer.show_warnings([news, preview["effect"], *preview["warnings"]])
     project.own_edits.expect(proposal.change)
-    return workspace_edit(session.client, view.served, proposal.change)
+    return workspace_edit(session.client, view.opened, proposal.change)
 
 
 def _failure(refusal: Refusal) -> JsonRpcException:

@@ -5,31 +5,31 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from forgeplan_lsp.disk.locate import find_root, require_root, root_or_new, roots_near
 from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.text import quote
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.lsp.served import Served, identity, path_of
+from forgeplan_lsp.lsp.open_workspace import OpenWorkspace, identity, path_of
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.operations.parameters import Json
-from forgeplan_lsp.store.locate import find_root, require_root, root_or_new, roots_near
 
 
 @dataclass
 class Request:
     session: Session
-    served: Served
+    opened: OpenWorkspace
     path: str  # of the file that `uri` names, if any
     given: Json
 
     @property
     def workspace(self) -> Workspace:
-        return self.served.project.workspace
+        return self.opened.project.workspace
 
     def with_id(self) -> Json:
         """The parameters. The file stands in for a missing id, and settles who is meant by a shared one."""
-        file, name = self.served.project.shown(self.path), self.given.get("id")
+        file, name = self.opened.project.shown(self.path), self.given.get("id")
         if name is not None:
             is_this_file = isinstance(name, str) and self.path in self.workspace.graph.holders(name)
             return self.given | {"id": self.path} if is_this_file else self.given
@@ -65,26 +65,26 @@ async def missing_root(session: Session, given: Json) -> Path | None:
 async def read_request(session: Session, given: Json) -> Request:
     uri, path = given.pop("uri", None), ""
     if uri is None:
-        served = await _only_workspace(session, given.get("id"))
+        opened = await _only_workspace(session, given.get("id"))
     elif place := session.place_of(str(uri)):
-        served, path = place
-    elif governing := session.served_for_source(str(uri)):
-        served = governing
+        opened, path = place
+    elif governing := session.workspace_for_source(str(uri)):
+        opened = governing
     else:
         raise Refusal(f"{quote(str(uri))} is in no Forgeplan workspace.", "Open a file under .forgeplan.")
-    await session.catch_up(served, every_file=False)  # a write looks at every file, under the lock
-    return Request(session, served, path, given)
+    await session.catch_up(opened, every_file=False)  # a write looks at every file, under the lock
+    return Request(session, opened, path, given)
 
 
-async def _only_workspace(session: Session, name: Any) -> Served:
+async def _only_workspace(session: Session, name: Any) -> OpenWorkspace:
     if session.search and not session.workspaces:
         await asyncio.wait([session.search])
     candidates = list(session.workspaces.values()) or [
         session.serve(require_root((*session.folders, Path())[0]))
     ]
     if candidates[1:] and isinstance(name, str):
-        for served in candidates:
-            await served.ready.wait()
+        for opened in candidates:
+            await opened.ready.wait()
         candidates = [it for it in candidates if it.project.workspace.graph.resolve(name)] or candidates[:1]
     near = {identity(root) for folder in session.folders for root in roots_near(folder)}
     candidates = [it for it in candidates if it.open or identity(it.project.root) in near] or candidates

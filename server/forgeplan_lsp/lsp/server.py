@@ -14,9 +14,9 @@ from forgeplan_lsp.editor.settings import read_settings
 from forgeplan_lsp.lsp.client import SECTION, Client
 from forgeplan_lsp.lsp.commands import register_commands
 from forgeplan_lsp.lsp.features import register_editing, register_navigation
+from forgeplan_lsp.lsp.open_workspace import path_of
 from forgeplan_lsp.lsp.rename import register_rename
 from forgeplan_lsp.lsp.scheduler import Scheduler
-from forgeplan_lsp.lsp.served import path_of
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.source_files import register_source_files
 from forgeplan_lsp.lsp.transport import Protocol, claim_stdout, converse

@@ -9,6 +9,9 @@ from time import perf_counter
 
 from lsprotocol import types
 
+from forgeplan_lsp.disk.head_start import LARGE, HeadStart
+from forgeplan_lsp.disk.locate import find_root, is_searched, roots_below, roots_near
+from forgeplan_lsp.disk.project import FOLDERS, Project
 from forgeplan_lsp.engine.code.affected import affected
 from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.pausable import Job
@@ -17,13 +20,17 @@ from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client, Report
 from forgeplan_lsp.lsp.disk_watch import DiskWatch
 from forgeplan_lsp.lsp.index_updates import IndexUpdates
+from forgeplan_lsp.lsp.open_workspace import (
+    Document,
+    OpenWorkspace,
+    identity,
+    path_behind_link,
+    path_of,
+    split_at_root,
+)
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
-from forgeplan_lsp.lsp.served import Document, Served, identity, path_behind_link, path_of, split_at_root
 from forgeplan_lsp.lsp.source_buffers import SourceBuffer
-from forgeplan_lsp.store.head_start import LARGE, HeadStart
-from forgeplan_lsp.store.locate import find_root, is_searched, roots_below, roots_near
-from forgeplan_lsp.store.project import FOLDERS, Project
 
 _POLL_SECONDS = 0.5
 # A client's watcher misses folders outside its own and, in some editors, other programs' writes.
@@ -40,18 +47,18 @@ class Session:
         self.client, self.scheduler = client, scheduler
         self.publisher = Publisher(client, scheduler)
         self.folders: list[Path] = []
-        self.workspaces: dict[str, Served] = {}
+        self.workspaces: dict[str, OpenWorkspace] = {}
         self.documents: dict[str, Document] = {}
         self._sources: dict[str, SourceBuffer] = {}
         self.search: asyncio.Task[None] | None = None  # for workspaces at any depth
         self._search_due = 0.0
 
-    def serve(self, root: Path) -> Served:
+    def serve(self, root: Path) -> OpenWorkspace:
         key = identity(root)
         if key not in self.workspaces:
             project = Project(root, datetime.now(UTC))
             project.own_edits.on_saved = IndexUpdates(project, self.client, self.scheduler).start
-            self.workspaces[key] = Served(project)
+            self.workspaces[key] = OpenWorkspace(project)
             self.scheduler.spawn(self._load(self.workspaces[key]))
             for document in self.documents.values():
                 self._adopt(document)
@@ -65,15 +72,15 @@ class Session:
     def discover(self) -> None:
         """Serve the workspaces of the editor's folders, and let go of those that it no longer shows."""
         wanted = {self.serve(root) for folder in self.folders for root in roots_near(folder)}
-        for key, served in list(self.workspaces.items()):
-            root = served.project.root
+        for key, opened in list(self.workspaces.items()):
+            root = opened.project.root
             in_window = os.path.isdir(root) and any(root.is_relative_to(folder) for folder in self.folders)
-            if served.ready.is_set() and not (served in wanted or served.open or in_window):
+            if opened.ready.is_set() and not (opened in wanted or opened.open or in_window):
                 self.publisher.withdraw(self.workspaces.pop(key))
-                if served.watch:
-                    served.watch.stop()
+                if opened.watch:
+                    opened.watch.stop()
 
-    def place_of(self, uri: str) -> tuple[Served, str] | None:
+    def place_of(self, uri: str) -> tuple[OpenWorkspace, str] | None:
         """The workspace that a file is in, and its path from there."""
         if (document := self.documents.get(uri)) and document.place:
             return document.place
@@ -81,14 +88,14 @@ class Session:
         if file is None:
             return None
         if inside := split_at_root(file) or split_at_root(Path(os.path.realpath(file))):
-            served = self.serve(inside[0])
-            return served, served.project.spelt(inside[1])
-        for served in self.workspaces.values():
-            if path := path_behind_link(served.project.root, file):
-                return served, path
+            opened = self.serve(inside[0])
+            return opened, opened.project.spelt(inside[1])
+        for opened in self.workspaces.values():
+            if path := path_behind_link(opened.project.root, file):
+                return opened, path
         return None
 
-    def served_for_source(self, uri: str) -> Served | None:
+    def workspace_for_source(self, uri: str) -> OpenWorkspace | None:
         """For a file of no workspace: the nearest one above it or, failing that, one in its repository."""
         file = path_of(uri)
         if file is None or self.place_of(uri):
@@ -102,9 +109,9 @@ class Session:
             return Text(self.documents[uri].text)
         if uri in self._sources:
             return Text(self._sources[uri].text())
-        served, file = self.served_for_source(uri), path_of(uri)
-        path = served.project.sources.path_of(file) if served and file else None
-        return served.project.sources.text(path) if served and path else Text("")
+        opened, file = self.workspace_for_source(uri), path_of(uri)
+        path = opened.project.sources.path_of(file) if opened and file else None
+        return opened.project.sources.text(path) if opened and path else Text("")
 
     def opened(self, item: types.TextDocumentItem) -> None:
         self.closed(item.uri)
@@ -127,20 +134,20 @@ class Session:
     def unedited(self, uri: str, version: int) -> None:
         document = self.documents.get(uri)
         if document and document.place and document.version == version:
-            served, path = document.place
-            if served.open.get(path) is document:
-                served.project.mark_unedited(path)
-                self.publisher.schedule(served)
+            opened, path = document.place
+            if opened.open.get(path) is document:
+                opened.project.mark_unedited(path)
+                self.publisher.schedule(opened)
 
     def closed(self, uri: str) -> None:
         self._sources.pop(uri, None)
         document = self.documents.pop(uri, None)
         if document is None or document.place is None:
             return
-        served, path = document.place
-        served.open.pop(path, None)
-        served.project.set_buffer(path, None)
-        self.publisher.schedule(served)
+        opened, path = document.place
+        opened.open.pop(path, None)
+        opened.project.set_buffer(path, None)
+        self.publisher.schedule(opened)
         for other in self.documents.values():  # the same file under another spelling
             if other.place == document.place:
                 self._show(other)
@@ -148,28 +155,28 @@ class Session:
     async def until_ready(self) -> None:
         if self.search:
             await asyncio.wait([self.search])
-        for served in list(self.workspaces.values()):
-            await served.ready.wait()
-            await self.publisher.drained(served)
+        for opened in list(self.workspaces.values()):
+            await opened.ready.wait()
+            await self.publisher.drained(opened)
 
     def disk_changed(self, uris: list[str]) -> None:
         self.scheduler.spawn(self.scheduler.run(self._reread(uris)))
 
-    async def catch_up(self, served: Served, *, every_file: bool = True) -> None:
+    async def catch_up(self, opened: OpenWorkspace, *, every_file: bool = True) -> None:
         """Without `every_file`, a watch is trusted for all but the open files and the config."""
-        await served.ready.wait()
-        if every_file or not served.is_watched:
+        await opened.ready.wait()
+        if every_file or not opened.is_watched:
             started = perf_counter()
-            await self.scheduler.run(served.project.sync())
-            served.sync_due = perf_counter() + min(
+            await self.scheduler.run(opened.project.sync())
+            opened.sync_due = perf_counter() + min(
                 (perf_counter() - started) * _REST_PER_SYNC_SECOND, _LONGEST_REST_SECONDS
             )
         else:
-            served.project.refresh(CONFIG_PATH, *served.open)
-        self._follow_respellings(served)
-        served.project.set_time(datetime.now(UTC))
-        if served.project.has_news:
-            self.publisher.schedule(served)
+            opened.project.refresh(CONFIG_PATH, *opened.open)
+        self._follow_respellings(opened)
+        opened.project.set_time(datetime.now(UTC))
+        if opened.project.has_news:
+            self.publisher.schedule(opened)
 
     async def poll(self) -> None:
         spent = 0.0
@@ -185,20 +192,20 @@ class Session:
         self.discover()
         if self.search and self.search.done() and perf_counter() > self._search_due:
             self.search = self.scheduler.spawn(self._search())
-        for served in list(self.workspaces.values()):
-            await self.catch_up(served, every_file=perf_counter() > served.sync_due)
-            self._keep_watch(served)
-            artifacts = served.project.workspace.graph.artifacts
-            if any(path in artifacts and affected(artifacts[path]) for path in served.open):
-                self.publisher.schedule(served)  # the files that it lists may have come or gone
+        for opened in list(self.workspaces.values()):
+            await self.catch_up(opened, every_file=perf_counter() > opened.sync_due)
+            self._keep_watch(opened)
+            artifacts = opened.project.workspace.graph.artifacts
+            if any(path in artifacts and affected(artifacts[path]) for path in opened.open):
+                self.publisher.schedule(opened)  # the files that it lists may have come or gone
 
-    def _keep_watch(self, served: Served) -> None:
-        if served.watch and served.watch.has_lost_its_folder:
-            served.watch.stop()
-            served.watch = None
-        root = served.project.root
-        if served.watch is None and len(served.project.saved) >= LARGE and served in self.workspaces.values():
-            served.watch = DiskWatch(
+    def _keep_watch(self, opened: OpenWorkspace) -> None:
+        if opened.watch and opened.watch.has_lost_its_folder:
+            opened.watch.stop()
+            opened.watch = None
+        root = opened.project.root
+        if opened.watch is None and len(opened.project.saved) >= LARGE and opened in self.workspaces.values():
+            opened.watch = DiskWatch(
                 root, lambda paths: self.disk_changed([(root / it).as_uri() for it in paths])
             )
 
@@ -218,37 +225,37 @@ class Session:
 
     def _show(self, document: Document) -> None:
         if document.place:
-            served, path = document.place
-            served.open[path] = document
-            served.project.set_buffer(path, document.text)
-            self.publisher.schedule(served, path)
+            opened, path = document.place
+            opened.open[path] = document
+            opened.project.set_buffer(path, document.text)
+            self.publisher.schedule(opened, path)
 
-    def _follow_respellings(self, served: Served) -> None:
+    def _follow_respellings(self, opened: OpenWorkspace) -> None:
         """Where case is ignored, a tab keeps its URI through a rename that changes only case."""
-        for old, document in list(served.open.items()):
-            if (new := served.project.spelt(old)) != old:
-                document.place = served, new
-                served.open[new] = served.open.pop(old)
-                served.project.move_buffer(old, new)
+        for old, document in list(opened.open.items()):
+            if (new := opened.project.spelt(old)) != old:
+                document.place = opened, new
+                opened.open[new] = opened.open.pop(old)
+                opened.project.move_buffer(old, new)
 
     def _reread(self, uris: list[str]) -> Job[None]:
-        roots: dict[Path, Served | None] = {}
-        whole: set[Served] = set()
+        roots: dict[Path, OpenWorkspace | None] = {}
+        whole: set[OpenWorkspace] = set()
         for root, path in filter(None, map(self._root_and_path, uris)):
             if root not in roots:
                 roots[root] = self.workspaces.get(identity(root))
-            served = roots[root]
-            if served and role_of(path):
-                served.project.refresh(path)
-            elif served and path in (".", *FOLDERS):  # a moved folder is one event, not one for each file
-                whole.add(served)
+            opened = roots[root]
+            if opened and role_of(path):
+                opened.project.refresh(path)
+            elif opened and path in (".", *FOLDERS):  # a moved folder is one event, not one for each file
+                whole.add(opened)
             yield
-        for served in whole:
-            yield from served.project.sync()
-        for root, served in roots.items():
-            if served:
-                self._follow_respellings(served)
-                self.publisher.schedule(served)
+        for opened in whole:
+            yield from opened.project.sync()
+        for root, opened in roots.items():
+            if opened:
+                self._follow_respellings(opened)
+                self.publisher.schedule(opened)
             elif self._is_searched(root):
                 self.serve(root)
         if whole or not all(roots.values()):
@@ -264,7 +271,7 @@ class Session:
         routes = (root.parent.relative_to(it).parts for it in self.folders if root.parent.is_relative_to(it))
         return os.path.isdir(root) and any(all(map(is_searched, route)) for route in routes)
 
-    async def _load(self, served: Served) -> None:
+    async def _load(self, opened: OpenWorkspace) -> None:
         counts = [0, 1]
 
         def count(done: int, total: int) -> None:
@@ -276,20 +283,20 @@ class Session:
 
         if self.client.can("window", "work_done_progress"):
             self.scheduler.spawn(
-                self.client.show_progress("Reading the Forgeplan workspace", served.ready, report)
+                self.client.show_progress("Reading the Forgeplan workspace", opened.ready, report)
             )
         # The scan makes only long-lived objects: looking for garbage among them, now or later, is waste.
         gc.disable()
         try:
-            served.head_start = await self.scheduler.run(HeadStart.prepare(served.project))
-            if served.head_start:
-                served.project.saves_memory = True
-                self.publisher.schedule(served)
+            opened.head_start = await self.scheduler.run(HeadStart.prepare(opened.project))
+            if opened.head_start:
+                opened.project.saves_memory = True
+                self.publisher.schedule(opened)
                 await asyncio.sleep(0)  # the open files' verdicts come first
-            await self.scheduler.run(served.project.sync(count))
+            await self.scheduler.run(opened.project.sync(count))
         finally:
             gc.freeze()
             gc.enable()
-            served.head_start = None
-            served.ready.set()
-            self.publisher.schedule(served)
+            opened.head_start = None
+            opened.ready.set()
+            self.publisher.schedule(opened)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from forgeplan_lsp.disk.locate import FOLDER
 from forgeplan_lsp.editor.hover import in_brief
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.engine.code.affected import affected
@@ -17,56 +18,55 @@ from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.convert import View
-from forgeplan_lsp.lsp.served import Served
+from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.store.locate import FOLDER
 
 _REACH = 300  # of the longest name, on a line that may be a whole minified file
 
 
 class Cited(NamedTuple):
-    served: Served
+    opened: OpenWorkspace
     targets: list[Artifact]
     range: types.Range
 
     def hover(self, client: Client) -> types.Hover:
-        markup = Markup(client.hover_format == types.MarkupKind.Markdown, self.served.url)
-        text = in_brief(self.served.project.workspace, self.targets, markup)
+        markup = Markup(client.hover_format == types.MarkupKind.Markdown, self.opened.url)
+        text = in_brief(self.opened.project.workspace, self.targets, markup)
         return types.Hover(types.MarkupContent(client.hover_format, text), self.range)
 
     def definitions(self, client: Client) -> list[types.Location]:
-        return [View(client, self.served, it).location(it, it.id_span) for it in self.targets]
+        return [View(client, self.opened, it).location(it, it.id_span) for it in self.targets]
 
 
 def cited_at(session: Session, uri: str, position: types.Position, text: Text | None = None) -> Cited | None:
     """It never waits for a scan: another server's answer would wait with it."""
-    served = session.served_for_source(uri) if session.client.settings.in_code else None
-    if served is None or not served.ready.is_set():
+    opened = session.workspace_for_source(uri) if session.client.settings.in_code else None
+    if opened is None or not opened.ready.is_set():
         return None
     text, positions = text or session.source_text(uri), session.client.positions
     offset = positions.offset(text, position)
     start = max(0, offset - _REACH)
     for span, targets in citations(
-        served.project.workspace.graph, text.value[start : offset + _REACH], start
+        opened.project.workspace.graph, text.value[start : offset + _REACH], start
     ):
         if span.holds(offset):
-            return Cited(served, targets, positions.range(text, span))
+            return Cited(opened, targets, positions.range(text, span))
     return None
 
 
 async def references_in_code(
-    session: Session, served: Served, targets: list[Artifact]
+    session: Session, opened: OpenWorkspace, targets: list[Artifact]
 ) -> list[types.Location]:
     if not session.client.settings.in_code:
         return []
     texts = [text for target in targets for text in _spellings(target)]
-    paths = await asyncio.to_thread(served.project.sources.naming, texts)
-    return await session.scheduler.run(_citations_in(session, served, paths, {it.path for it in targets}))
+    paths = await asyncio.to_thread(opened.project.sources.naming, texts)
+    return await session.scheduler.run(_citations_in(session, opened, paths, {it.path for it in targets}))
 
 
 def path_links(view: View) -> Iterator[types.DocumentLink]:
     """A pattern leads to the folder that holds its matches."""
-    sources = view.served.project.sources
+    sources = view.opened.project.sources
     for span, readings in affected(view.file) if isinstance(view.file, Artifact) else ():
         if base := next((it.base for it in readings if sources.has_match(it)), None):
             yield types.DocumentLink(view.range(span), (sources.top / base).as_uri())
@@ -88,15 +88,15 @@ def _spellings(artifact: Artifact) -> set[str]:
 
 
 def _citations_in(
-    session: Session, served: Served, paths: list[str], wanted: set[str]
+    session: Session, opened: OpenWorkspace, paths: list[str], wanted: set[str]
 ) -> Job[list[types.Location]]:
     found = []
     for path in paths:
         yield
-        uri = (served.project.sources.top / path).as_uri()
-        if FOLDER not in path.split("/") and session.served_for_source(uri) is served:
+        uri = (opened.project.sources.top / path).as_uri()
+        if FOLDER not in path.split("/") and session.workspace_for_source(uri) is opened:
             text = session.source_text(uri)
-            for span, targets in citations(served.project.workspace.graph, text.value):
+            for span, targets in citations(opened.project.workspace.graph, text.value):
                 if any(target.path in wanted for target in targets):
                     found.append(types.Location(uri, session.client.positions.range(text, span)))
     return found

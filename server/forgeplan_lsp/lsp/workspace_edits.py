@@ -5,35 +5,35 @@ from typing import Any
 
 from lsprotocol import types
 
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.change import Change, FileChange, editing, joined, moving
 from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.lsp.client import Client
-from forgeplan_lsp.lsp.served import Served
-from forgeplan_lsp.store.project import Project
+from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 
 _DocumentChange = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
 
 
-def workspace_edit(client: Client, served: Served, change: Change) -> types.WorkspaceEdit:
+def workspace_edit(client: Client, opened: OpenWorkspace, change: Change) -> types.WorkspaceEdit:
     """With versions if the editor takes them, so that it can reject an edit of text that has changed."""
     takes_versions = client.can("workspace", "workspace_edit", "document_changes")
     if not takes_versions and all(file.before is not None and not file.to for file in change.files):
         return types.WorkspaceEdit(
-            {served.uri(it.path): _text_edits(client, served, it) for it in change.files}
+            {opened.uri(it.path): _text_edits(client, opened, it) for it in change.files}
         )
     steps: list[_DocumentChange] = []
     for file in change.files:
-        uri = served.uri(file.path)
+        uri = opened.uri(file.path)
         if file.before is None:
             steps.append(types.CreateFile(uri))
         if file.edits:
-            version = served.open[file.path].version if file.path in served.open else None
+            version = opened.open[file.path].version if file.path in opened.open else None
             document = types.OptionalVersionedTextDocumentIdentifier(uri, version)
-            steps.append(types.TextDocumentEdit(document, _text_edits(client, served, file)))
+            steps.append(types.TextDocumentEdit(document, _text_edits(client, opened, file)))
         if file.to:
-            steps.append(types.RenameFile(uri, served.uri(file.to)))
+            steps.append(types.RenameFile(uri, opened.uri(file.to)))
     return types.WorkspaceEdit(document_changes=steps)
 
 
@@ -73,9 +73,9 @@ def _digest(raw: bytes | None) -> str:
     return sha256(raw or b"").hexdigest()
 
 
-def _text_edits(client: Client, served: Served, file: FileChange) -> list[types.TextEdit]:
+def _text_edits(client: Client, opened: OpenWorkspace, file: FileChange) -> list[types.TextEdit]:
     text = file.text_before
-    if file.path not in served.open:
+    if file.path not in opened.open:
         text.has_bom = False  # an editor that opens it for this edit does not count the mark
     return [
         types.TextEdit(client.positions.range(text, span), new.replace("\n", text.line_end))

@@ -7,6 +7,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from forgeplan_lsp.disk.lock import WAITING
 from forgeplan_lsp.editor.navigation import result_place
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.refusal import Refusal
@@ -14,22 +15,21 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.lsp.convert import View
-from forgeplan_lsp.lsp.served import Served
+from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.workspace_edits import can_express, workspace_edit
 from forgeplan_lsp.operations.add_evidence import NewPack
 from forgeplan_lsp.operations.editing import Edited
 from forgeplan_lsp.operations.operation import Operation, Writer
 from forgeplan_lsp.operations.phases import PhaseAdvance
-from forgeplan_lsp.store.lock import WAITING
 
 LABEL = "Forgeplan"
 
 
 class EditorWriter(Writer):
-    def __init__(self, session: Session, served: Served) -> None:
-        super().__init__(served.project)
-        self._session, self._served, self._client = session, served, session.client
+    def __init__(self, session: Session, opened: OpenWorkspace) -> None:
+        super().__init__(opened.project)
+        self._session, self._served, self._client = session, opened, session.client
         self._wait_is_over = asyncio.Event()
         self._created: dict[str, bytes] = {}
 

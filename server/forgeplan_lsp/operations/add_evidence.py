@@ -23,7 +23,7 @@ async def _add_evidence(writer: Writer, wanted: ArtifactParameters) -> NewPack:
         target = find(workspace, wanted.id)
         if waiting := waiting_pack(workspace, target):
             return {"id": waiting.id, "path": waiting.path, "created": False}
-        proposal = drafting_evidence(as_of_today(workspace), target, workspace.surroundings.used_names())
+        proposal = drafting_evidence(as_of_today(workspace), target, workspace.folder_contents.used_names())
         writer.write(proposal.change)
     return {"id": proposal.id, "path": proposal.change.files[0].path, "created": True}
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.edits.drafts import drafting
 from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.links import link_warnings, linking, target_name, unlinking
@@ -14,17 +15,16 @@ from forgeplan_lsp.edits.numbering import next_id
 from forgeplan_lsp.edits.proposal import Left, Proposal
 from forgeplan_lsp.edits.renaming import renaming
 from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.text import quote
 from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.git.provenance import Provenance
 from forgeplan_lsp.operations.editing import EditParameters, editing_operation
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find, one_of
 from forgeplan_lsp.operations.today import as_of_today
-from forgeplan_lsp.store.project import Project
-from forgeplan_lsp.store.provenance import Provenance
 
 _RELATION = f"One of {', '.join(RELATIONS)}."
 

@@ -6,18 +6,18 @@ from typing import Annotated, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.code.affected import past_limits
 from forgeplan_lsp.engine.code.decisions import Decision, Decisions, Via
+from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.text import listing, quote
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.git.code_changes import changed_since
+from forgeplan_lsp.git.repository import repository_around
 from forgeplan_lsp.operations.listing import Listed, listed
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Argument, Parameters, require_rules
-from forgeplan_lsp.store.code_changes import changed_since
-from forgeplan_lsp.store.project import Project
-from forgeplan_lsp.store.repository import repository_around
 
 _ABRIDGED_ITEMS = 15
 

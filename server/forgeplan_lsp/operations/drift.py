@@ -5,19 +5,19 @@ from contextlib import suppress
 
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.code.affected import affected
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.git.baseline import require_whole_history
+from forgeplan_lsp.git.checkout import require_one_repository, require_whole_checkout
+from forgeplan_lsp.git.code_changes import Addition, additions, commits_by_file, commits_since
+from forgeplan_lsp.git.repository import repository_around
 from forgeplan_lsp.operations.listing import Listed, listed
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Parameters, find, require_rules
-from forgeplan_lsp.store.baseline import require_whole_history
-from forgeplan_lsp.store.checkout import require_one_repository, require_whole_checkout
-from forgeplan_lsp.store.code_changes import Addition, additions, commits_by_file, commits_since
-from forgeplan_lsp.store.project import Project
-from forgeplan_lsp.store.repository import repository_around
 
 _FILES_NAMED = 8
 _ABRIDGED_ITEMS = 15

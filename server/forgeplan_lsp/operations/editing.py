@@ -7,16 +7,16 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.moves import Move, Preview, Standing
+from forgeplan_lsp.disk.changes import changed_meanwhile
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.formatting import clip
 from forgeplan_lsp.engine.syntax.change import FileChange
 from forgeplan_lsp.engine.syntax.diff import unified_diff
-from forgeplan_lsp.engine.syntax.text import clip
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Write, Writer
 from forgeplan_lsp.operations.parameters import Parameters
-from forgeplan_lsp.store.changes import changed_meanwhile
-from forgeplan_lsp.store.project import Project
 
 _DRY_RUN_ADVICE = "Nothing was written. To make this change, run it again without the dry run."
 _ABRIDGED_DIFF = 2000

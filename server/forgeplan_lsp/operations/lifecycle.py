@@ -7,15 +7,15 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.readiness import blockers, doubts
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.text import listing, quote
 from forgeplan_lsp.operations.editing import EditParameters, editing_operation
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find
 from forgeplan_lsp.operations.today import as_of_today
-from forgeplan_lsp.store.project import Project
 
 
 class ActivateParameters(EditParameters, ArtifactParameters):

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.diagnostics.registry import open_diagnostics, safe_change
+from forgeplan_lsp.disk.project import Progress, Project
 from forgeplan_lsp.editor.settings import Settings
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.pausable import finish
@@ -17,10 +18,9 @@ from forgeplan_lsp.engine.rules.rule_counts import take_census
 from forgeplan_lsp.engine.severities import SEVERITIES
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.findings import Finding
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import ID, Parameters, find, one_of
-from forgeplan_lsp.review.findings import Finding
-from forgeplan_lsp.store.project import Progress, Project
 
 # Quoting a title makes a file readable, which may bring its evidence fields to light.
 _FIX_ROUNDS = 5

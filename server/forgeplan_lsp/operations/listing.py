@@ -6,6 +6,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.moves import standing
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -13,7 +14,6 @@ from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Argument, Parameters, find, one_of, require_rules
-from forgeplan_lsp.store.project import Project
 
 
 class ListParameters(Parameters):

@@ -10,15 +10,15 @@ from forgeplan_lsp.advice.explanations import lead, pack_standing
 from forgeplan_lsp.advice.plans import Leverage, Plan, plan, survey
 from forgeplan_lsp.advice.readiness import blockers
 from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind
+from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.text import listing
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ID, Argument, Parameters, find, require_rules
-from forgeplan_lsp.store.project import Project
 
 
 class NextParameters(Parameters):

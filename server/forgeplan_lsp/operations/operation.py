@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
+from forgeplan_lsp.disk import forgeplan_index, journal
+from forgeplan_lsp.disk.changes import require_possible, write_change
+from forgeplan_lsp.disk.locate import require_root, root_or_new
+from forgeplan_lsp.disk.lock import locked
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.edits.index_update import needs_index_update, revisions
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.operations.parameters import Parameters
-from forgeplan_lsp.store import forgeplan_index, journal
-from forgeplan_lsp.store.changes import require_possible, write_change
-from forgeplan_lsp.store.locate import require_root, root_or_new
-from forgeplan_lsp.store.lock import locked
-from forgeplan_lsp.store.project import Project
 
 Wanted = TypeVar("Wanted", bound=Parameters)
 FrontEnd = Literal["cli", "editor", "mcp"]

@@ -8,20 +8,20 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.forecast import events
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.gate.counterparts import counterparts
+from forgeplan_lsp.gate.timeline import Point, timeline
+from forgeplan_lsp.git.baseline import require_whole_history
+from forgeplan_lsp.git.checkout import require_one_repository
+from forgeplan_lsp.git.commit_log import commits_back
+from forgeplan_lsp.git.committed_workspace import workspace_at
+from forgeplan_lsp.git.repository import Repository, repository_around
 from forgeplan_lsp.operations.editing import Moved, StandingJson, moved_json, standing_json
+from forgeplan_lsp.operations.last_result import LastResult
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, Parameters, find, require_rules
-from forgeplan_lsp.operations.remembered import Remembered
-from forgeplan_lsp.review.counterparts import counterparts
-from forgeplan_lsp.review.timeline import Point, timeline
-from forgeplan_lsp.store.baseline import require_whole_history
-from forgeplan_lsp.store.checkout import require_one_repository
-from forgeplan_lsp.store.commit_log import commits_back
-from forgeplan_lsp.store.git import workspace_at
-from forgeplan_lsp.store.project import Project
-from forgeplan_lsp.store.repository import Repository, repository_around
 
 _MOST_DAYS = 36_500
 
@@ -54,7 +54,7 @@ class Expiries(TypedDict):
     events: list[ExpiryEvent]
 
 
-_last_points = Remembered[list[HistoryPoint]]()
+_last_points = LastResult[list[HistoryPoint]]()
 
 
 def _history(project: Project, wanted: ArtifactParameters) -> Job[History]:

@@ -8,12 +8,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from forgeplan_lsp.disk.locate import path_in_workspace
+from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.text import listing, quote
 from forgeplan_lsp.engine.vocabulary import kind_of, name_key, possible_names, unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.store.locate import path_in_workspace
 
 Json = dict[str, Any]
 ID = "An artifact's id, such as PRD-042, or its slug, in any case; or the path of its file."
@@ -69,7 +69,7 @@ def find(workspace: Workspace, name: str) -> Artifact:
     if found:
         names = listing((f"{it.path} (key {it.key})" if it.key else it.path for it in found), 20)
         raise Refusal(f"{name} is held by more than one file: {names}.", "Name one by its key or its path.")
-    root = Path(workspace.surroundings.location)
+    root = Path(workspace.folder_contents.location)
     path = name if name in workspace.files else path_in_workspace(root, name)
     if path is None:
         raise Refusal(f"{name} is not in the workspace {root}.", "Run this in the workspace of that file.")

@@ -6,20 +6,20 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.moves import Preview
+from forgeplan_lsp.disk.phase_writes import PhaseMove, advance_phase, require_safe_name
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.edits.phases import advancing
 from forgeplan_lsp.edits.user_text import require_storable
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.phase_state import PhaseEntry, State, state_path
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.syntax.text import listing
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, NO_PHASE, PHASES, suggested_phase
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find, one_of, require_rules
-from forgeplan_lsp.store.phase_writes import Move, advance_phase, require_safe_name
-from forgeplan_lsp.store.project import Project
 
 
 class AdvanceParameters(ArtifactParameters):
@@ -106,11 +106,11 @@ def _policy_warnings(workspace: Workspace, artifact: Artifact, to: str) -> list[
     return list(Preview(workspace).effect(advancing(workspace, artifact, to)).policy_warnings())
 
 
-def _move(wanted: AdvanceParameters) -> Move:
+def _move(wanted: AdvanceParameters) -> PhaseMove:
     to = one_of("phase", wanted.to, PHASES)
     if not wanted.expected_phase:
-        return Move(to, wanted.reason)
-    return Move(to, wanted.reason, one_of("phase", wanted.expected_phase, (NO_PHASE, *PHASES)))
+        return PhaseMove(to, wanted.reason)
+    return PhaseMove(to, wanted.reason, one_of("phase", wanted.expected_phase, (NO_PHASE, *PHASES)))
 
 
 def _standing(artifact: Artifact, state: State) -> PhaseStanding:

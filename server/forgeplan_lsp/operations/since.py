@@ -1,13 +1,13 @@
 """What a change did: the diagnostics that it brought, and the verdicts that it moved."""
 
+from forgeplan_lsp.disk.project import Progress
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.old_problems import OldProblems
+from forgeplan_lsp.git.baseline import Baseline
 from forgeplan_lsp.operations import lint
-from forgeplan_lsp.operations.branch_review import review
+from forgeplan_lsp.operations.branch_changes import review
 from forgeplan_lsp.operations.lint import Entry
-from forgeplan_lsp.review.old_problems import OldProblems
-from forgeplan_lsp.store.baseline import Baseline
-from forgeplan_lsp.store.project import Progress
 
 
 def new_entries(

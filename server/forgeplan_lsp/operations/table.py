@@ -3,7 +3,7 @@
 from forgeplan_lsp.operations import (
     add_evidence,
     authoring,
-    branch_review,
+    branch_changes,
     decisions,
     drift,
     lifecycle,
@@ -23,7 +23,7 @@ _DECLARED: tuple[Operation, ...] = (
     *next_steps.OPERATIONS,
     *listing.OPERATIONS,
     *over_time.OPERATIONS,
-    *branch_review.OPERATIONS,
+    *branch_changes.OPERATIONS,
     *decisions.OPERATIONS,
     *drift.OPERATIONS,
     *authoring.OPERATIONS,

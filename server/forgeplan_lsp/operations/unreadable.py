@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
-from forgeplan_lsp.store.project import Project
 
 _MOST_LISTED = 20
 

@@ -8,7 +8,8 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.advice.explanations import lead, limit_sentence, limiting_path
 from forgeplan_lsp.diagnostics.registry import file_faults
 from forgeplan_lsp.editor.overview import Lead, foremost
-from forgeplan_lsp.engine.checks.review import Finding, findings
+from forgeplan_lsp.engine.checks.findings import CheckFailure, findings
+from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, ConditionJson, as_json
 from forgeplan_lsp.engine.rules.config import Rule, Source
@@ -16,7 +17,6 @@ from forgeplan_lsp.engine.rules.verdict import Verdict, judge
 from forgeplan_lsp.engine.score.quality import quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Problem
-from forgeplan_lsp.engine.syntax.text import exact
 from forgeplan_lsp.engine.vocabulary import BUCKETS, CONFIG_PATH, Bucket, unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read
@@ -235,7 +235,7 @@ def _score(workspace: Workspace, verdict: Verdict, longest_chain: int | None) ->
     return score
 
 
-def _finding(artifact: Artifact, finding: Finding) -> ContentFinding:
+def _finding(artifact: Artifact, finding: CheckFailure) -> ContentFinding:
     hit = finding.hit
     return {
         "rule": finding.rule,

@@ -1,9 +1,9 @@
 """Lint results for GitHub Actions, which shows only the first ten annotations of each level."""
 
-from forgeplan_lsp.cli.lint.report import Place, Report
+from forgeplan_lsp.cli.lint.report import Report, SourceLocation
 from forgeplan_lsp.cli.output import without_commands
-from forgeplan_lsp.engine.syntax.text import listing, printable
-from forgeplan_lsp.review.findings import Finding, headline, member_words
+from forgeplan_lsp.engine.formatting import listing, printable
+from forgeplan_lsp.gate.findings import Finding, headline, member_words
 
 
 def write(report: Report) -> None:
@@ -21,7 +21,7 @@ def _members(findings: list[Finding]) -> str:
     return listed if listed.endswith(".") else f"{listed}."
 
 
-def _annotate(severity: str, place: Place, code: str, message: str) -> None:
+def _annotate(severity: str, place: SourceLocation, code: str, message: str) -> None:
     level = severity if severity in ("error", "warning") else "notice"
     where = f"file={_value(place.file)},line={place.line},col={place.column},endColumn={place.end_column}"
     # The runner copies the message to its log, where a line break would start a line of the author's choice.

@@ -10,13 +10,13 @@ from forgeplan_lsp.cli.lint.report import Report, as_json
 from forgeplan_lsp.cli.lint.selection import Selection
 from forgeplan_lsp.cli.output import note
 from forgeplan_lsp.cli.terminal import Terminal, progress
+from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.text import plural
+from forgeplan_lsp.git.baseline import find_fork, read_baseline
+from forgeplan_lsp.git.repository import repository_around
 from forgeplan_lsp.operations import lint, since
 from forgeplan_lsp.operations.decisions import touched_decisions
 from forgeplan_lsp.operations.operation import Writer
-from forgeplan_lsp.store.baseline import find_fork, read_baseline
-from forgeplan_lsp.store.repository import repository_around
 
 _WRITERS = {
     "text": text.write,

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 
 from forgeplan_lsp.advice.moves import standing
-from forgeplan_lsp.cli.lint.report import Group, Report
+from forgeplan_lsp.cli.lint.report import CauseGroup, Report
 from forgeplan_lsp.cli.lint.text import totals
 from forgeplan_lsp.cli.output import without_commands
 from forgeplan_lsp.diagnostics.changes import MOVED
 from forgeplan_lsp.editor.markup import as_markdown
+from forgeplan_lsp.engine.formatting import clip, exact, listing, printable
 from forgeplan_lsp.engine.severities import gravity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.text import clip, exact, listing, printable
+from forgeplan_lsp.gate.findings import headline, member_words
 from forgeplan_lsp.operations.lint import Entry
-from forgeplan_lsp.review.findings import headline, member_words
 
 _GROUPS_SHOWN = 20
 _MEMBERS_SHOWN = 10
@@ -54,7 +54,7 @@ def _bullets(items: list[str], most: int) -> Iterator[str]:
         yield f"- and {len(items) - most} more"
 
 
-def _group(report: Report, group: Group) -> str:
+def _group(report: Report, group: CauseGroup) -> str:
     first = group.findings[0]
     place = report.place_of_cause(first)
     label = "" if first.code == MOVED else f"**{group.severity}** {_text(first.code)}: "

@@ -11,13 +11,13 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations.branch_review import cause_json, standings_json
+from forgeplan_lsp.gate.findings import Finding, by_cause
+from forgeplan_lsp.operations.branch_changes import cause_json, standings_json
 from forgeplan_lsp.operations.lint import Entry
 from forgeplan_lsp.operations.parameters import Json
-from forgeplan_lsp.review.findings import Finding, by_cause
 
 
-class Place(NamedTuple):
+class SourceLocation(NamedTuple):
     """Lines and columns count from 1. The end is on the first line."""
 
     file: str
@@ -26,7 +26,7 @@ class Place(NamedTuple):
     end_column: int
 
 
-class Group(NamedTuple):
+class CauseGroup(NamedTuple):
     """Findings with one cause."""
 
     severity: str
@@ -65,16 +65,18 @@ class Report:
     def findings(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.finding]
 
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[CauseGroup]:
         severities = {it.finding: str(it.problem.severity) for it in self.entries if it.finding}
-        return [Group(severities[findings[0]], findings) for findings in by_cause(severities)]
+        return [CauseGroup(severities[findings[0]], findings) for findings in by_cause(severities)]
 
-    def place(self, file: File, span: Span) -> Place:
+    def place(self, file: File, span: Span) -> SourceLocation:
         line = file.text.line_span(span.start)
         columns = (offset - line.start + 1 for offset in (span.start, min(span.end, line.end)))
-        return Place((self.folder / file.path).as_posix(), file.text.line_of(span.start) + 1, *columns)
+        return SourceLocation(
+            (self.folder / file.path).as_posix(), file.text.line_of(span.start) + 1, *columns
+        )
 
-    def place_of_cause(self, finding: Finding) -> Place:
+    def place_of_cause(self, finding: Finding) -> SourceLocation:
         """Where the reviewer should look: at an edit, if its file is still there."""
         edits = ((edit.file, edit.span) for edit in finding.causes if edit.after)
         return self.place(*next(edits, (finding.file, finding.span)))

@@ -12,14 +12,14 @@ from forgeplan_lsp.cli.lint.line_hashes import LineHashes
 from forgeplan_lsp.cli.lint.report import Report
 from forgeplan_lsp.cli.output import note, print_json
 from forgeplan_lsp.diagnostics.registry import CODES
+from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.rules.conditions import as_json, as_words
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.syntax.text import plural
+from forgeplan_lsp.gate.old_problems import identity
 from forgeplan_lsp.operations.lint import Entry
 from forgeplan_lsp.operations.parameters import Json
-from forgeplan_lsp.review.old_problems import identity
 
 MOST_RESULTS = 25_000  # GitHub rejects a run with more
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from forgeplan_lsp.cli.arguments import UsageError
 from forgeplan_lsp.diagnostics.registry import CODES
 from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, known_codes
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.severities import Severity, gravity
 from forgeplan_lsp.engine.vocabulary import unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.lint import Entry
-from forgeplan_lsp.store.project import Project
 
 
 class Selection:

@@ -4,13 +4,13 @@ from collections import Counter
 
 from rich.cells import cell_len
 
-from forgeplan_lsp.cli.lint.report import Group, Place, Report
+from forgeplan_lsp.cli.lint.report import CauseGroup, Report, SourceLocation
 from forgeplan_lsp.cli.output import print_json, without_commands
 from forgeplan_lsp.cli.terminal import STYLES, Part, Styled, Terminal, tagged
 from forgeplan_lsp.diagnostics.changes import MOVED
-from forgeplan_lsp.engine.syntax.text import plural, printable
+from forgeplan_lsp.engine.formatting import plural, printable
+from forgeplan_lsp.gate.findings import headline, member_words
 from forgeplan_lsp.operations.lint import Entry
-from forgeplan_lsp.review.findings import headline, member_words
 
 _SOURCE_WIDTH = 160
 
@@ -61,12 +61,12 @@ def statistics(report: Report, *, as_json: bool) -> None:
     out.line(totals(report))
 
 
-def _lead(place: Place, severity: str, code: str) -> list[Part]:
+def _lead(place: SourceLocation, severity: str, code: str) -> list[Part]:
     where = Styled(f"{place.file}:{place.line}:{place.column}", "bold")
     return [where, ": ", tagged(severity), Styled(f" [{code}] ", "dim")]
 
 
-def _source(out: Terminal, entry: Entry, place: Place) -> None:
+def _source(out: Terminal, entry: Entry, place: SourceLocation) -> None:
     """The line, or the part of a long one around the column."""
     text, start = entry.file.text, place.column - 1
     shown_from = 0 if start < _SOURCE_WIDTH else start - _SOURCE_WIDTH // 2
@@ -89,7 +89,7 @@ def _width(line: str) -> int:
     return cell_len(without_commands(printable(line)))
 
 
-def _group(out: Terminal, report: Report, group: Group) -> None:
+def _group(out: Terminal, report: Report, group: CauseGroup) -> None:
     first = group.findings[0]
     out.line()
     out.line(*_lead(report.place_of_cause(first), group.severity, first.code), headline(group.findings))

@@ -12,7 +12,7 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _INLINE_CODE = re.compile(r"`[^`]*`?")
 
 
-class Heading(NamedTuple):
+class LooseHeading(NamedTuple):
     line: int
     level: int
     text: str
@@ -37,7 +37,7 @@ class Body:
         start, end = columns or (len(text.rstrip()) - len(text.strip()), len(text.rstrip()))
         return Span(self._starts[line] + start, self._starts[line] + end)
 
-    def heading(self, names: Iterable[str]) -> Heading | None:
+    def heading(self, names: Iterable[str]) -> LooseHeading | None:
         """The first heading for the first name that has one."""
         for name in map(str.lower, names):
             for heading in self.headings:
@@ -56,9 +56,9 @@ class Body:
         return "\n".join(self.lines[section.start : section.stop])
 
 
-def headings_in(trimmed: Iterable[str]) -> list[Heading]:
+def headings_in(trimmed: Iterable[str]) -> list[LooseHeading]:
     return [
-        Heading(number, len(line) - len(line.lstrip("#")), line.lstrip("#").strip().lower())
+        LooseHeading(number, len(line) - len(line.lstrip("#")), line.lstrip("#").strip().lower())
         for number, line in enumerate(trimmed)
         if line.startswith("#")
     ]

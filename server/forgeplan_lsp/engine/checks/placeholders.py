@@ -8,9 +8,10 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.checks.body import without_fences
 from forgeplan_lsp.engine.checks.subject import Hit, Subject
 from forgeplan_lsp.engine.checks.words import STUB_MARKERS
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
-from forgeplan_lsp.engine.syntax.text import Span, quote
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.workspace import Workspace
 
 _REMINDER = re.compile(r"(?<!\w)(?:TODO|FIXME|XXX)(?!\w)", re.IGNORECASE)

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from forgeplan_lsp.engine.checks.body import headings_in, prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
+from forgeplan_lsp.engine.formatting import plural, quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, editing
 from forgeplan_lsp.engine.syntax.records import Fix
-from forgeplan_lsp.engine.syntax.text import Edit, blank_line_before, insertion, plural, quote
+from forgeplan_lsp.engine.syntax.text import Edit, blank_line_before, insertion
 
 _NO_SCENARIO = "This requirement has no `#### Scenario` that shows it at work."
 # Forgeplan asks only how a heading starts. People write these.

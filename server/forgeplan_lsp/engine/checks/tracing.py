@@ -8,9 +8,10 @@ from functools import cache
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.checks.body import prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject
+from forgeplan_lsp.engine.formatting import clip, listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
-from forgeplan_lsp.engine.syntax.text import Span, clip, listing
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from forgeplan_lsp.engine.checks.body import prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
 from forgeplan_lsp.engine.checks.words import ADJECTIVES, FILLERS, TECHNOLOGIES
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.records import Fix
-from forgeplan_lsp.engine.syntax.text import Span, insertion, quote
+from forgeplan_lsp.engine.syntax.text import Span, insertion
 
 
 def _whole_words(words: Iterable[str]) -> re.Pattern[str]:

@@ -43,7 +43,7 @@ _TOO_COMPLEX = (
 )
 
 
-class Affected(NamedTuple):
+class AffectedEntry(NamedTuple):
     span: Span
     # As it is written and, for `b.rs` after `src/a.rs`, also as that one's neighbour.
     readings: tuple[Pattern, ...]
@@ -58,16 +58,16 @@ class PastLimit(NamedTuple):
 
 
 class _Listing(NamedTuple):
-    governed: list[Affected]
+    governed: list[AffectedEntry]
     past_limits: list[PastLimit]
 
 
 class _Path(NamedTuple):
-    entry: Affected
+    entry: AffectedEntry
     is_excluded: bool
 
 
-def affected(artifact: Artifact) -> list[Affected]:
+def affected(artifact: Artifact) -> list[AffectedEntry]:
     return _listing(artifact).governed
 
 
@@ -93,7 +93,7 @@ def _listing(artifact: Artifact) -> _Listing:
                 skipped.append(PastLimit(found.entry.span, _TOO_COMPLEX))
     exceptions = tuple(pattern for it in paths if it.is_excluded for pattern in it.entry.readings)
     governed = [
-        Affected(entry.span, tuple(replace(it, exceptions=exceptions) for it in entry.readings))
+        AffectedEntry(entry.span, tuple(replace(it, exceptions=exceptions) for it in entry.readings))
         for entry, is_excluded in paths
         if not is_excluded
     ]
@@ -186,7 +186,7 @@ def _is_name(written: str) -> bool:
     return written in ("*", "**", "**/*") or not (_NO_PATH.match(written) or STANDARD_ID.fullmatch(written))
 
 
-def _with_neighbours(text: str, spans: list[Span]) -> Iterator[Affected]:
+def _with_neighbours(text: str, spans: list[Span]) -> Iterator[AffectedEntry]:
     folder = extension = ""
     for span in spans:
         written = text[slice(*span)]
@@ -195,4 +195,4 @@ def _with_neighbours(text: str, spans: list[Span]) -> Iterator[Affected]:
             folder, extension = posixpath.dirname(written), posixpath.splitext(written)[1]
         elif extension and written.endswith(extension):
             readings.append(Pattern(f"{folder}/{written}"))
-        yield Affected(span, tuple(readings))
+        yield AffectedEntry(span, tuple(readings))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from forgeplan_lsp.engine.code.affected import Affected, affected
+from forgeplan_lsp.engine.code.affected import AffectedEntry, affected
 from forgeplan_lsp.engine.code.citations import citations
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -28,7 +28,7 @@ class Decisions:
 
     def __init__(self, workspace: Workspace) -> None:
         self._graph = workspace.graph
-        self._by_base: dict[str, list[tuple[Artifact, Affected]]] = {}
+        self._by_base: dict[str, list[tuple[Artifact, AffectedEntry]]] = {}
         for artifact in workspace.artifacts():
             for entry in affected(artifact):
                 for base in {pattern.base for pattern in entry.readings}:

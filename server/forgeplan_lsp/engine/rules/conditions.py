@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.engine.formatting import decimal, exact, listing
 from forgeplan_lsp.engine.rules.evidence_wanted import HAS_EVIDENCE, WantedJson, pack_words
-from forgeplan_lsp.engine.syntax.text import decimal, exact, listing
 from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, NO_PHASE, PHASES, STATUSES, kind_of, name_key
 
 FieldType = Literal["text", "number", "boolean", "list"]
@@ -94,7 +94,7 @@ _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}")
 _SIGNS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", None: "eq"}
 
 
-class Comparison(NamedTuple):
+class FieldTest(NamedTuple):
     field: str
     op: str
     value: Any  # text, number, threshold name or boolean, or a tuple of them; for has_evidence, a Wanted
@@ -105,7 +105,7 @@ class Group(NamedTuple):
     children: tuple["Condition", ...]
 
 
-Condition = Comparison | Group
+Condition = FieldTest | Group
 
 
 class ComparisonJson(TypedDict):
@@ -164,8 +164,8 @@ def reason(trace: Trace, facts: Facts) -> str:
     return "; ".join(dict.fromkeys(_statements(trace, facts)))
 
 
-def comparisons(condition: Condition) -> Iterator[Comparison]:
-    if isinstance(condition, Comparison):
+def comparisons(condition: Condition) -> Iterator[FieldTest]:
+    if isinstance(condition, FieldTest):
         yield condition
     else:
         for child in condition.children:
@@ -173,9 +173,9 @@ def comparisons(condition: Condition) -> Iterator[Comparison]:
 
 
 def as_json(condition: Condition) -> ConditionJson:
-    if isinstance(condition, Comparison) and condition.field == HAS_EVIDENCE:
+    if isinstance(condition, FieldTest) and condition.field == HAS_EVIDENCE:
         return {"has_evidence": condition.value.as_json()}
-    if isinstance(condition, Comparison):
+    if isinstance(condition, FieldTest):
         value = list(condition.value) if isinstance(condition.value, tuple) else condition.value
         return {"field": condition.field, "op": condition.op, "value": value}
     children = [as_json(child) for child in condition.children]
@@ -227,7 +227,7 @@ def _as_tuple(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def _comparable(comparison: Comparison, value: Any, facts: Facts) -> Any:
+def _comparable(comparison: FieldTest, value: Any, facts: Facts) -> Any:
     if isinstance(value, tuple):
         return tuple([_comparable(comparison, item, facts) for item in value])
     if not isinstance(value, str):
@@ -240,14 +240,14 @@ def _comparable(comparison: Comparison, value: Any, facts: Facts) -> Any:
 
 
 def _statements(trace: Trace, facts: Facts) -> Iterator[str]:
-    if isinstance(trace.condition, Comparison):
+    if isinstance(trace.condition, FieldTest):
         yield _statement(trace.condition, trace, facts)
     for child in trace.children:
         if child.holds == trace.holds or trace.condition.op == "not":
             yield from _statements(child, facts)
 
 
-def _statement(comparison: Comparison, trace: Trace, facts: Facts) -> str:
+def _statement(comparison: FieldTest, trace: Trace, facts: Facts) -> str:
     field, op, wanted = comparison
     if trace.actual is None:
         return f"{field} has no value, as there is no valid_until"

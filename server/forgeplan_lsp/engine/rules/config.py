@@ -11,11 +11,12 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.conditions import Condition, comparisons
 from forgeplan_lsp.engine.rules.config_schema import ConfigRoot, Fpf, ItemError, keys_under
 from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.syntax.records import FILE_START, Code, File, Problem
-from forgeplan_lsp.engine.syntax.text import Span, Text, quote
+from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_faults import NO_COLON, YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, Bucket, unknown_name, word

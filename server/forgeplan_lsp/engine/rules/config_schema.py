@@ -20,20 +20,20 @@ from pydantic import (
     model_validator,
 )
 
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.conditions import (
     FIELDS,
     OP_SYNONYMS,
     OPS,
     OPS_BY_TYPE,
     THRESHOLDS,
-    Comparison,
     Condition,
+    FieldTest,
     Group,
     parse_expression,
 )
 from forgeplan_lsp.engine.rules.evidence_wanted import HAS_EVIDENCE, Wanted
 from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, LEVELS, Level
-from forgeplan_lsp.engine.syntax.text import quote
 from forgeplan_lsp.engine.vocabulary import (
     BUCKETS,
     PRESETS,
@@ -105,10 +105,10 @@ def _checked(field: str, number: float) -> float:
     return int(number) if number.is_integer() and field not in ("r_eff", "overall") else number
 
 
-def _expression(written: Any, info: ValidationInfo) -> tuple[Comparison, ...]:
+def _expression(written: Any, info: ValidationInfo) -> tuple[FieldTest, ...]:
     field = str(info.field_name)
     parsed = parse_expression(written if isinstance(written, str) else "")
-    return tuple(Comparison(field, op, _checked(field, number)) for op, number in parsed)
+    return tuple(FieldTest(field, op, _checked(field, number)) for op, number in parsed)
 
 
 def _operand(field: str, written: Any) -> Any:
@@ -134,9 +134,7 @@ def _operand(field: str, written: Any) -> Any:
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Names = Annotated[tuple[str, ...], PlainValidator(_texts, json_schema_input_type=str | list[str])]
-Expression = Annotated[
-    tuple[Comparison, ...], PlainValidator(_expression, json_schema_input_type=str | float)
-]
+Expression = Annotated[tuple[FieldTest, ...], PlainValidator(_expression, json_schema_input_type=str | float)]
 _SCALAR = {"type": ["string", "number", "boolean"]}
 _EXPRESSION = ' A number, a comparison such as ">= 0.5", or a range a..b that excludes b.'
 
@@ -211,9 +209,9 @@ class ConditionTree(_Section):
 
     def compiled(self) -> Condition:
         if self.field and self.op:
-            return Comparison(self.field, self.op, self.value)
+            return FieldTest(self.field, self.op, self.value)
         if self.has_evidence:
-            return Comparison(HAS_EVIDENCE, "contains", Wanted(**dict(self.has_evidence)))
+            return FieldTest(HAS_EVIDENCE, "contains", Wanted(**dict(self.has_evidence)))
         if self.negated:
             return Group("not", (self.negated.compiled(),))
         return Group(
@@ -244,12 +242,12 @@ class When(_Section):
         clauses: list[Condition] = []
         for key in ("status", "kind", "depth"):
             if names := getattr(self, key):
-                clauses.append(Comparison(key, "in", names) if names[1:] else Comparison(key, "eq", names[0]))
+                clauses.append(FieldTest(key, "in", names) if names[1:] else FieldTest(key, "eq", names[0]))
         clauses += (*self.r_eff, *self.overall, *self.link_count, *self.days_until_expiry)
         if self.is_stale is not None:
-            clauses.append(Comparison("is_stale", "eq", self.is_stale))
+            clauses.append(FieldTest("is_stale", "eq", self.is_stale))
         clauses += (
-            Group("not", (Comparison("linked_kinds", "contains", kind),)) for kind in self.links_missing
+            Group("not", (FieldTest("linked_kinds", "contains", kind),)) for kind in self.links_missing
         )
         return Group("all", tuple(clauses))
 

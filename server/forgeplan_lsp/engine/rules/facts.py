@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS, shown
 from forgeplan_lsp.engine.rules.config_schema import Fpf
 from forgeplan_lsp.engine.rules.evidence_wanted import HAS_EVIDENCE, PackResult
 from forgeplan_lsp.engine.score.quality import quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.syntax.text import exact
 from forgeplan_lsp.engine.workspace import Workspace
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")

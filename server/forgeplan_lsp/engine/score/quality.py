@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks.review import formality
+from forgeplan_lsp.engine.checks.findings import formality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.workspace import Workspace

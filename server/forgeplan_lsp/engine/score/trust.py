@@ -20,7 +20,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS
 
 
-class Step(NamedTuple):
+class Dependency(NamedTuple):
     path: str
     relation: str
     cost: float
@@ -38,18 +38,18 @@ class Limit(NamedTuple):
 class Own(NamedTuple):
     limit: Limit
     evidence: tuple[str, ...]  # counted packs, weakest first
-    dependencies: tuple[Step, ...]
+    dependencies: tuple[Dependency, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Trust:
     r_eff: float
     limit: Limit
-    route: tuple[Step, ...] = ()
+    route: tuple[Dependency, ...] = ()
     onward: "Trust | None" = None  # shared, so that a chain of n artifacts takes n steps of memory
     length: int = 0
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[Dependency]:
         part: Trust | None = self
         while part:
             yield from part.route
@@ -66,7 +66,7 @@ class _Group:
 
 
 PackScore = Callable[[Artifact, str | None], float]  # a pack, and the relation that makes it evidence
-_Trail = tuple[Step, "_Trail"] | None
+_Trail = tuple[Dependency, "_Trail"] | None
 
 
 def rests_on(source: Artifact, relation: str, target: Artifact) -> bool:
@@ -117,20 +117,20 @@ class Scorer:
             self._own[path] = self._read_own(self._graph[path])
         return self._own[path]
 
-    def cycle_led_by(self, path: str) -> list[Step]:
+    def cycle_led_by(self, path: str) -> list[Dependency]:
         """The shortest way from an artifact back to itself. Only the first member of a cycle has one."""
         if not self.own(path).dependencies:
             return []
         finish(self._find_groups(path))
         group = self._groups[path]
-        arrivals: dict[str, tuple[str, Step]] = {}
+        arrivals: dict[str, tuple[str, Dependency]] = {}
         reached = [path] if group.first == path else []
         for member in reached:
             for step in self.own(member).dependencies:
                 if self._groups[step.path] is group and step.path not in arrivals:
                     arrivals[step.path] = member, step
                     reached.append(step.path)
-        steps: list[Step] = []
+        steps: list[Dependency] = []
         while path in arrivals:
             path, step = arrivals.pop(path)
             steps.append(step)
@@ -166,7 +166,7 @@ class Scorer:
         live = (pack for pack in packs if not pack.retired)
         scored = sorted((self._pack_score(pack, relations[pack.path]), pack.path) for pack in live)
         dependencies = tuple(
-            Step(edge.other, edge.relation, DEPENDENCY_COSTS[edge.relation])
+            Dependency(edge.other, edge.relation, DEPENDENCY_COSTS[edge.relation])
             for edge in graph.outgoing(path)
             if edge.relation in DEPENDENCY_COSTS and not left_out(artifact, edge, graph[edge.other])
         )
@@ -224,7 +224,7 @@ class Scorer:
         limit = self.own(root).limit
         lowest, floor, seen = limit.score, self._groups[root].floor, self._bit(root)
         weakest: tuple[_Trail, Trust | None] = (None, None)
-        stack: list[tuple[str, float, _Trail, Iterator[Step]]] = [
+        stack: list[tuple[str, float, _Trail, Iterator[Dependency]]] = [
             (root, 0.0, None, iter(self.own(root).dependencies))
         ]
         while stack and lowest > floor:

@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 from sys import intern
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.markdown import Markdown
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.spelling import intended, respelling
-from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion, quote
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
 from forgeplan_lsp.engine.syntax.yaml_faults import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
 from forgeplan_lsp.engine.vocabulary import (

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, NotRequired
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
-from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, apply_edits, insertion, quote
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, apply_edits, insertion
 from forgeplan_lsp.engine.syntax.yaml_faults import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
 from forgeplan_lsp.engine.vocabulary import (

@@ -1,0 +1,1 @@
+"""Finding, reading, watching, locking and writing a workspace's files."""

@@ -1,0 +1,76 @@
+"""Which symbolic links are followed. One that came with a clone must not expose the user's other files."""
+
+import errno
+import os
+from pathlib import Path
+from time import monotonic
+
+from forgeplan_lsp.disk.files import read_bytes
+from forgeplan_lsp.disk.sources import Sources
+from forgeplan_lsp.git.repository import GitError, repository_of
+from forgeplan_lsp.programs import is_trusted
+
+LEADS_OUTSIDE = "It is a symbolic link that leads outside the repository"
+OTHER_TYPE = "It is a symbolic link to another type of file"
+_COMMITTED = "is a committed symbolic link that leads outside the repository"
+_UNTRACK = "If it is your own, untrack it with `git rm --cached`"
+SUFFIXES = {".md": (".md", ".markdown"), ".yaml": (".yaml", ".yml")}
+_ANSWER_KEPT_SECONDS = 10
+
+
+class Boundary:
+    """Paths are relative to the .forgeplan folder."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._committed: dict[str, tuple[bool, float]] = {}  # by link, with the time when git was asked
+
+    def read(self, path: str) -> bytes:
+        self.require_inside(path)
+        return read_bytes(f"{self._root}/{path}")
+
+    def require_inside(self, path: str) -> None:
+        """For a file. Raises OSError."""
+        self.require_folder_inside(path.rpartition("/")[0])
+        location = f"{self._root}/{path}"
+        if not os.path.islink(location):
+            return
+        target, suffix = Path(os.path.realpath(location)), Path(path).suffix
+        if not self._holds(target, self._root, Path(location).parent):
+            raise OSError(errno.EACCES, LEADS_OUTSIDE, location)
+        # The repository also holds untracked secrets, such as `.env`.
+        if os.path.isfile(target) and target.suffix.lower() not in SUFFIXES.get(suffix, ()):
+            raise OSError(errno.EACCES, OTHER_TYPE, location)
+
+    def require_folder_inside(self, folder: str = "") -> None:
+        """Users may link the workspace or one of its folders anywhere. Raises OSError."""
+        if os.path.islink(self._root) and not self._holds(self._root):
+            self._require_users_own(self._root)
+        link = f"{self._root}/{folder}"
+        if folder and os.path.islink(link) and not self._holds(Path(link), self._root):
+            self._require_users_own(Path(link))
+
+    def _holds(self, place: Path, *also_allowed: Path) -> bool:
+        real = Path(os.path.realpath(place))
+        folders = (Path(os.path.realpath(it)) for it in (*also_allowed, Sources(self._root).top))
+        routes = (real.relative_to(folder).parts for folder in folders if real.is_relative_to(folder))
+        return any(".git" not in map(str.lower, route) for route in routes)
+
+    def _require_users_own(self, link: Path) -> None:
+        if not is_trusted():
+            raise OSError(errno.EACCES, f"{LEADS_OUTSIDE}, and the workspace is not trusted", str(link))
+        known = self._committed.get(link.name)
+        if known is None or monotonic() - known[1] > _ANSWER_KEPT_SECONDS:
+            known = self._committed[link.name] = self._came_with_repository(link), monotonic()
+        if known[0]:
+            raise OSError(errno.EACCES, f"{link.name} {_COMMITTED}. {_UNTRACK}", str(link))
+
+    def _came_with_repository(self, link: Path) -> bool:
+        try:
+            repository = repository_of(link.parent)
+            location = link.parent.resolve() / link.name
+            is_tracked = bool(repository.run("ls-files", "--", f":(literal){location}"))
+            # In a repository with no remote, only its owner can have committed the workspace's link.
+            return is_tracked and (link != self._root or bool(repository.run("remote")))
+        except (GitError, OSError):
+            return False

@@ -1,0 +1,114 @@
+"""Updates Forgeplan's index with the `forgeplan` program. docs/forgeplan.md explains the method."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from forgeplan_lsp.disk.boundary import Boundary
+from forgeplan_lsp.disk.locate import FOLDER
+from forgeplan_lsp.edits.index_update import IndexUpdate
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
+from forgeplan_lsp.programs import find_program, is_trusted, run_program
+
+_INDEX = "lance"
+_PROGRAM = "forgeplan"
+_TIMEOUT_SECONDS = 120
+# Our own, so that the repository has no say in what the program does.
+_CONFIG = "version: 1\nproject_name: index\ndefault_depth: standard\nid_digits: 3\ncreated_at: 2026-01-01\n"
+_WOULD_UNDO = f"Forgeplan would undo this edit, because its index ({FOLDER}/{_INDEX}) cannot be updated"
+_OR_DELETE = f"If you do not use Forgeplan here, delete {FOLDER}/{_INDEX}: it is only a cache of the files."
+_REBUILD = f"Delete {FOLDER}/{_INDEX}, then run `forgeplan reindex` to rebuild it from the files."
+
+
+def has_index(root: Path) -> bool:
+    """The newer layout does not count: those builds read each file again before they change it."""
+    index = root / _INDEX
+    if not os.path.isdir(index):
+        return False
+    markers = (index / "CURRENT.json", index / "constellation" / "PROTOCOL.json")
+    return not (any(map(os.path.exists, markers)) or any(index.glob("*.legacy-backup.lance")))
+
+
+def require_updatable(root: Path) -> None:
+    """Starts no program."""
+    if not is_trusted():
+        raise Refusal(f"{_WOULD_UNDO} in Restricted Mode.", "Trust the workspace, then try again.")
+    if find_program(_PROGRAM) is None:
+        raise Refusal(f"{_WOULD_UNDO}: `forgeplan` is not on PATH.", f"Put it on PATH. {_OR_DELETE}")
+    try:
+        Boundary(root).require_folder_inside(_INDEX)
+    except OSError as error:
+        raise Refusal(f"{_WOULD_UNDO}: {error.strerror}.", _OR_DELETE) from None
+    if any(path.is_symlink() for path in (root / _INDEX).rglob("*")):
+        raise Refusal(f"{_WOULD_UNDO}: it contains a symbolic link.", _REBUILD)
+
+
+def require_working(root: Path) -> None:
+    """Tries an empty update, so that an edit is refused while nothing has been written."""
+    try:
+        _update(root, IndexUpdate([], [], []))
+    except OSError as error:
+        raise Refusal(f"{_WOULD_UNDO}: {error.strerror}.", _REBUILD) from None
+
+
+def update_index(root: Path, update: IndexUpdate) -> str | None:
+    """Returns a warning if it fails: the files have been saved by now."""
+    try:
+        require_updatable(root)
+        _update(root, update)
+    except Refusal as refusal:
+        return f"{refusal} {refusal.next_action}"
+    except OSError as error:
+        return f"The files were saved. {_WOULD_UNDO}: {error.strerror}. {_REBUILD}"
+    return None
+
+
+def _update(root: Path, update: IndexUpdate) -> None:
+    with _scratch_workspace(root) as folder:
+        for name in update.removed:
+            with suppress(ChildProcessError):  # the index may never have had it
+                _run(folder, "delete", name, "--yes")
+        payload = folder / "import.json"
+        payload.write_text(json.dumps({"artifacts": update.rows, "relations": update.relations}))
+        _run(folder, "import", str(payload), "--force")
+        for row in update.rows:
+            if row["status"] == "stale":  # `import` reads it as a draft
+                _run(folder, "update", row["id"], "--status", "stale")
+
+
+@contextmanager
+def _scratch_workspace(root: Path) -> Iterator[Path]:
+    """Shares the real index. The Markdown files that Forgeplan rewrites land here, and are thrown away."""
+    # Slow to import, and seldom needed.
+    from tempfile import TemporaryDirectory
+
+    from filelock import FileLock
+
+    index = (root / _INDEX).resolve()
+    # Updates by several of our processes take turns, without holding up other edits.
+    with FileLock(index / ".lock"), TemporaryDirectory(prefix="forgeplan-lsp-") as folder:
+        scratch = Path(folder, FOLDER)
+        scratch.mkdir()
+        (scratch / CONFIG_PATH).write_text(_CONFIG)
+        _link_folder(scratch / _INDEX, index)
+        yield Path(folder)
+
+
+def _link_folder(link: Path, target: Path) -> None:
+    if sys.platform == "win32":
+        import _winapi
+
+        _winapi.CreateJunction(str(target), str(link))  # a symbolic link needs a privilege
+    else:
+        link.symlink_to(target)
+
+
+def _run(folder: Path, *arguments: str) -> None:
+    done = run_program(_PROGRAM, arguments, folder=folder, timeout=_TIMEOUT_SECONDS)
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0].rstrip(".")
+        raise ChildProcessError(0, f"`forgeplan {arguments[0]}` failed ({reason or 'no message'})")

@@ -1,0 +1,67 @@
+"""The lock that Forgeplan also takes before it writes. The wait blocks nothing, and can be cancelled."""
+
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from time import monotonic
+
+from forgeplan_lsp.disk.boundary import Boundary
+from forgeplan_lsp.disk.files import InUseError, make_folder, match_owner
+from forgeplan_lsp.engine.refusal import Refusal
+
+LOCK_SECONDS = 30.0
+WAITING = "Waiting for another Forgeplan command to release the workspace's lock"
+_NOTICED_SECONDS = 0.5
+_POLL_SECONDS = 0.01
+
+
+@asynccontextmanager
+async def locked(root: Path, on_wait: Callable[[], None] | None = None) -> AsyncIterator[None]:
+    """Hold the lock, and turn a failed write into a refusal."""
+    # Slow to import, and only writers need them.
+    import asyncio
+
+    from filelock import FileLock, Timeout
+
+    path, started = root / ".lock", monotonic()
+    if path.is_symlink():
+        raise Refusal(f"The lock {path} is a symlink.", "Remove the link; a plain file is made in its place.")
+    is_new = not path.exists()
+    lock = FileLock(path, blocking=False, fallback_to_soft=False, preserve_lock_file=True)
+    with _refusing_failures(root):
+        Boundary(root).require_folder_inside()
+        make_folder(root)
+        while not lock.is_locked:
+            try:
+                lock.acquire()
+            except Timeout:
+                _give_up_in_time(path, started)
+                if on_wait and monotonic() - started > _NOTICED_SECONDS:
+                    on_wait()
+                    on_wait = None
+                await asyncio.sleep(_POLL_SECONDS)
+        try:
+            if is_new:
+                match_owner(path, root)
+            yield
+        finally:
+            lock.release()
+
+
+def _give_up_in_time(path: Path, started: float) -> None:
+    if monotonic() - started > LOCK_SECONDS:
+        raise Refusal(
+            f"Another process has held the lock {path} for {LOCK_SECONDS:g} s.",
+            "Nothing was changed. Try again when the other Forgeplan command has finished.",
+        ) from None
+
+
+@contextmanager
+def _refusing_failures(root: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        is_in_use = isinstance(error, InUseError)
+        cure = "Close it there" if is_in_use else "Check the folder's permissions and the free space"
+        place = error.filename or f"in {root}"
+        raise Refusal(f"Cannot write {place}: {error.strerror}.", f"{cure}, then try again.") from None

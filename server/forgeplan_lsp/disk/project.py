@@ -1,0 +1,234 @@
+"""One .forgeplan folder on disk, any unsaved text over it, and the workspace that they add up to."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from forgeplan_lsp.disk import journal
+from forgeplan_lsp.disk.boundary import Boundary
+from forgeplan_lsp.disk.folder_contents import read_folder_contents
+from forgeplan_lsp.disk.forgeplan_index import has_index
+from forgeplan_lsp.disk.own_edits import OwnEdits
+from forgeplan_lsp.disk.sources import Sources
+from forgeplan_lsp.disk.spelling import as_listed, folded
+from forgeplan_lsp.edits.index_update import IndexUpdate, Revision, index_update
+from forgeplan_lsp.engine.file_roles import parse_file, role_of, unreadable
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
+from forgeplan_lsp.engine.workspace import Workspace
+
+FOLDERS = (*FOLDER_KINDS, STATE_FOLDER)
+# A file written twice within the clock's resolution keeps its stamp, so a young stamp proves nothing.
+_SETTLING_NS = 2_000_000_000
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass
+class Buffer:
+    file: File
+    origin: File | None  # what it held when it last matched the disk
+
+    @property
+    def is_unedited(self) -> bool:
+        return _same_text(self.file, self.origin)
+
+
+class Project:
+    def __init__(self, root: Path, now: datetime, preset: str | None = None) -> None:
+        self.root = root
+        self.workspace = Workspace(now, preset)
+        self.workspace.checkout = self.sources = Sources(root)
+        self.boundary, self.own_edits = Boundary(root), OwnEdits()
+        self.saves_memory = False  # by keeping the text of each artifact compressed
+        self.saved: dict[str, File] = {}
+        self.buffers: dict[str, Buffer] = {}
+        self._stamps: dict[str, int] = {}
+        # The last path stored, by what all its spellings share. A hash of that takes less memory.
+        self._spellings: dict[int, str] = {}
+        self._touched: set[str] = set()
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._touched)
+
+    def take_touched(self) -> set[str]:
+        """The paths whose standing may have changed since the last call."""
+        touched, self._touched = self._touched, set()
+        return touched
+
+    def take_index_update(self) -> IndexUpdate | None:
+        """What Forgeplan's index lacks of the edits that have been saved since the last call."""
+        revisions = self.own_edits.take_saved()
+        if not (revisions and has_index(self.root)):
+            return None
+        on_disk = self.workspace.fork()
+        for path in self.buffers:
+            on_disk.put(path, self.saved.get(path))
+        return index_update(on_disk, revisions)
+
+    def set_time(self, now: datetime) -> None:
+        self._touched |= self.workspace.set_time(now)
+
+    def shown(self, path: str) -> File | None:
+        """The text that counts: an editor's, unless that is outdated."""
+        buffer = self.buffers.get(path)
+        return buffer.file if buffer and not self.is_outdated(path) else self.saved.get(path)
+
+    def is_outdated(self, path: str) -> bool:
+        """Whether an editor holds the file with no edits, while on disk it has changed or gone."""
+        buffer = self.buffers.get(path)
+        return buffer is not None and buffer.is_unedited and not _same_text(buffer.file, self.saved.get(path))
+
+    def unsaved(self) -> Iterator[tuple[File | None, File]]:
+        """Each file with edits: as it is saved, and as it is in the editor."""
+        for path, buffer in self.buffers.items():
+            if not buffer.is_unedited:
+                yield self.saved.get(path), buffer.file
+
+    def set_buffer(self, path: str, text: str | None) -> None:
+        self.refresh(path)  # the editor may have reloaded the file before we heard that it changed
+        if text is None:
+            self.buffers.pop(path, None)
+        else:
+            file = self._parsed(path, text.encode(errors="replace"), self.shown(path))
+            self.buffers[path] = Buffer(file, self.buffers[path].origin if path in self.buffers else None)
+        self._settle(path)
+
+    def move_buffer(self, old: str, new: str) -> None:
+        buffer = self.buffers[old]
+        self.set_buffer(old, None)
+        self.buffers[new] = Buffer(self._parsed(new, buffer.file.raw, None), buffer.origin)
+        self._settle(new)
+
+    def spelt(self, path: str) -> str:
+        """As the disk spells it, which an editor need not."""
+        return path if path in self.saved else as_listed(self.root, path)
+
+    def mark_unedited(self, path: str) -> None:
+        """On the editor's word. The text alone cannot tell a new file from one that has been deleted."""
+        self.refresh(path)
+        self.buffers[path].origin = self.buffers[path].file
+        self._settle(path)
+
+    def listed(self) -> Job[dict[str, None]]:
+        """The paths of our files, and that of the config whether it is there or not."""
+        self.workspace.folder_contents = read_folder_contents(self.root, self.boundary)
+        self._note_unfinished_edit()
+        paths = {CONFIG_PATH: None}
+        for folder in FOLDERS:
+            in_folder = (f"{folder}/{name}" for name in self._listing(folder))
+            paths.update(dict.fromkeys(filter(role_of, in_folder)))
+            yield
+        return paths
+
+    def sync(self, progress: Progress | None = None) -> Job[None]:
+        """Catch up with the disk, reading only what has changed."""
+        paths = yield from self.listed()
+        for path in [path for path in self.saved if path not in paths and role_of(path)]:
+            self._reread_if_listed(path)
+            yield
+        for done, path in enumerate(paths):
+            self._reread(path)
+            if progress:
+                progress(done + 1, len(paths))
+            yield
+
+    def refresh(self, *paths: str) -> None:
+        for path in filter(role_of, paths):
+            namesake = self._spellings.get(hash(folded(path)), path)
+            if namesake == path:
+                self._reread(path)
+            else:
+                self._reread_if_listed(namesake)
+                self._reread_if_listed(path)
+
+    def _reread_if_listed(self, path: str) -> None:
+        if as_listed(self.root, path) == path:
+            self._reread(path)
+        else:
+            self._stamps.pop(path, None)
+            self._store(path, None)
+
+    def _reread(self, path: str) -> None:
+        location = f"{self.root}/{path}"
+        file: File | None
+        try:
+            status = os.stat(location)
+            stamp = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+            if self._stamps.get(path) == stamp:
+                return
+            self._stamps.pop(path, None)
+            file = self._parsed(path, self.boundary.read(path), self.saved.get(path))
+            # On Windows, ctime is when the file was made.
+            changed = status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
+            if abs(time.time_ns() - changed) > _SETTLING_NS:
+                self._stamps[path] = stamp
+        except OSError as error:
+            self._stamps.pop(path, None)
+            is_absent = isinstance(error, FileNotFoundError | NotADirectoryError)
+            file = None if is_absent and not os.path.islink(location) else self._failure(path, error)
+        self._store(path, file)
+
+    def _listing(self, folder: str) -> list[str]:
+        names, failure = [], None
+        try:
+            self.boundary.require_folder_inside(folder)
+            names = os.listdir(self.root / folder)
+        except OSError as error:
+            # A plain file is not ours, but in place of the state folder it keeps phases from being kept.
+            is_absent = isinstance(error, NotADirectoryError) and folder != STATE_FOLDER
+            if not (is_absent or isinstance(error, FileNotFoundError)):
+                failure = self._failure(folder, error)
+        self._store(folder, failure)
+        return names
+
+    def _note_unfinished_edit(self) -> None:
+        """As a file that cannot be read, so that it is reported wherever a score is shown."""
+        found = journal.unfinished(self.root)
+        self._store(
+            journal.FOLDER, found and unreadable(journal.FOLDER, f"{found.describe()} {found.advice}")
+        )
+
+    def _parsed(self, path: str, raw: bytes, known: File | None) -> File:
+        return known if known and raw and known.raw == raw else parse_file(path, raw, self.workspace.preset)
+
+    def _failure(self, path: str, error: OSError) -> File:
+        return unreadable(path, f"This cannot be read: {error.strerror}.")
+
+    def _store(self, path: str, file: File | None) -> None:
+        known = self.saved.get(path)
+        if known is file or (known and file and (known.raw, known.problems) == (file.raw, file.problems)):
+            return
+        if file is None:
+            del self.saved[path]
+        else:
+            self.saved[path] = file
+            if self.saves_memory and isinstance(file, Artifact):
+                file.compress()
+            self._spellings[hash(folded(path))] = path
+            buffer = self.buffers.get(path)
+            by_editor = buffer is not None and not buffer.is_unedited and _same_text(buffer.file, file)
+            self.own_edits.note_on_disk(path, Revision(known, file), saved_by_editor=by_editor)
+        self._settle(path)
+
+    def _settle(self, path: str) -> None:
+        buffer = self.buffers.get(path)
+        if buffer and _same_text(buffer.file, self.saved.get(path)):
+            buffer.origin = buffer.file
+        file = self.shown(path)
+        if file and not file.readable and path != CONFIG_PATH:
+            # Other files keep seeing what was saved while frontmatter is half typed.
+            file = self.saved.get(path)
+        self._touched.update(self.workspace.put(path, file), [path])
+
+
+def _same_text(file: File, other: File | None) -> bool:
+    """Editors drop a byte order mark, and even out line ends."""
+    return other is not None and (file.raw == other.raw or file.text.value == other.text.value)

@@ -1,0 +1,116 @@
+"""The files of the repository around a workspace. Nothing is looked at until it is asked for."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from forgeplan_lsp.disk.files import read_bytes
+from forgeplan_lsp.disk.locate import is_searched
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.syntax.text import Text
+from forgeplan_lsp.git.repository import GitError, Repository, repository_of
+
+_LISTING_KEPT_SECONDS = 30
+
+
+class Sources:
+    """Paths are from the repository's root or, where there is none, from the project's."""
+
+    def __init__(self, root: Path) -> None:
+        self._project = root.parent
+        self._listings: dict[str, list[str]] = {}
+        self._matches: dict[Pattern, list[str]] = {}
+        self._kept_until = 0.0
+
+    @cached_property
+    def top(self) -> Path:
+        folders = (self._project, *self._project.parents)
+        return next((folder for folder in folders if os.path.lexists(folder / ".git")), self._project)
+
+    def path_of(self, file: Path) -> str | None:
+        """None if it is outside."""
+        for place, top in ((Path(os.path.abspath(file)), self.top), (file.resolve(), self.top.resolve())):
+            if place.is_relative_to(top):
+                return place.relative_to(top).as_posix()
+        return None
+
+    def text(self, path: str) -> Text:
+        """Empty if it is missing, binary, very large, or behind a link that leaves the repository."""
+        try:
+            raw = read_bytes(self.top / path) if self._is_inside(path) else b""
+        except OSError:
+            return Text("")
+        return Text("" if b"\0" in raw or len(raw) > limits.FILE_BYTES else raw.decode(errors="replace"))
+
+    def has_match(self, pattern: Pattern) -> bool:
+        if pattern.path and (pattern.is_literal or pattern.path == f"{pattern.base}/**"):
+            return self._is_inside(pattern.base)
+        return bool(self.matches(pattern))
+
+    def matches(self, pattern: Pattern) -> list[str]:
+        if pattern.path is None or not self._is_inside(pattern.base):
+            return []
+        if time.monotonic() > self._kept_until:
+            self._listings, self._matches = {}, {}
+            self._kept_until = time.monotonic() + _LISTING_KEPT_SECONDS
+        if os.path.isfile(self.top / pattern.base):
+            return list(filter(pattern.matches, [pattern.base]))
+        if pattern.base not in self._listings:
+            self._listings[pattern.base] = self._files_under(pattern.base)
+        if pattern not in self._matches:
+            self._matches[pattern] = list(filter(pattern.matches, self._listings[pattern.base]))
+        return self._matches[pattern]
+
+    def entries(self, folder: str) -> list[str]:
+        if not self._is_inside(folder):
+            return []
+        try:
+            found = [it.name + "/" * it.is_dir() for it in os.scandir(self.top / folder) if it.name != ".git"]
+        except OSError:
+            return []
+        prefix = f"./{folder}/" if folder else "./"
+        feed = os.fsencode("\0".join(prefix + name for name in found))
+        ignored = set(self._git("check-ignore", "-z", "--stdin", feed=feed) or ())
+        return sorted(name for name in found if prefix + name not in ignored)
+
+    def naming(self, texts: Sequence[str]) -> list[str]:
+        """The files that may hold one of these, in any case."""
+        searched = (part for text in texts for part in ("-e", text))
+        found = self._git("grep", "-lIiFz", "--untracked", "--no-color", *searched)
+        return self._files_under("") if self._repository is None else found or []
+
+    def _is_inside(self, path: str) -> bool:
+        """It is there, and no link leads it out of the repository."""
+        place = self.top / path
+        if not os.path.exists(place):
+            return False
+        real, top = place.resolve(), self.top.resolve()
+        return real.is_relative_to(top) and not real.is_relative_to(top / ".git")
+
+    def _files_under(self, base: str) -> list[str]:
+        listed = self._git("ls-files", "-zco", "--exclude-standard", "--", f":(literal){base or '.'}")
+        return sorted(self._walked(base)) if listed is None else listed
+
+    def _walked(self, base: str) -> Iterator[str]:
+        for parent, folders, names in os.walk(self.top / base):
+            folders[:] = filter(is_searched, folders)
+            yield from (Path(parent, name).relative_to(self.top).as_posix() for name in names)
+
+    @cached_property
+    def _repository(self) -> Repository | None:
+        try:
+            return repository_of(self.top)
+        except (GitError, OSError):
+            return None
+
+    def _git(self, *arguments: str, feed: bytes = b"") -> list[str] | None:
+        """The paths that a command prints. None if it fails, as a search does that finds nothing."""
+        if self._repository is None:
+            return None
+        try:
+            return os.fsdecode(self._repository.run(*arguments, feed=feed)).split("\0")[:-1]
+        except (GitError, OSError):
+            return None

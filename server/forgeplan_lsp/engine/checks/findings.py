@@ -1,0 +1,58 @@
+"""Runs the table over one artifact."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.checks import table
+from forgeplan_lsp.engine.checks.subject import Hit, Subject
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import once_per_file
+from forgeplan_lsp.engine.workspace import Workspace
+
+
+class CheckFailure(NamedTuple):
+    rule: str
+    severity: str
+    hit: Hit
+
+
+def checks_for(artifact: Artifact) -> list[table.ContentCheck]:
+    checks = (*table.FOR_EVERY_KIND, *table.BY_KIND.get(artifact.kind, ()))
+    return [check for check in checks if check.depths is None or artifact.depth in check.depths]
+
+
+def findings(workspace: Workspace, artifact: Artifact) -> list[CheckFailure]:
+    by_depth = table.MUST if artifact.depth in table.DEEP else table.SHOULD
+    found = []
+    for check in checks_for(artifact):
+        if check.test_in_workspace:
+            hit = _most_telling(artifact, check.test_in_workspace(workspace, artifact))
+        else:
+            hit = _own_hits(artifact).get(check.name)
+        if hit:
+            severity = by_depth if check.severity == table.MUST_IF_DEEP else check.severity
+            found.append(CheckFailure(check.name, severity, hit))
+    return found
+
+
+def formality(workspace: Workspace, artifact: Artifact) -> float:
+    applied = {check.name for check in checks_for(artifact) if check.lowers_formality}
+    fired = sum(finding.rule in applied for finding in findings(workspace, artifact))
+    return 1 - fired / len(applied)
+
+
+@once_per_file
+def _own_hits(artifact: Artifact) -> dict[str, Hit]:
+    subject = Subject(artifact)
+    hits = {it.name: _most_telling(artifact, it.test(subject)) for it in checks_for(artifact) if it.test}
+    return {name: hit for name, hit in hits.items() if hit}
+
+
+def _most_telling(artifact: Artifact, hits: Iterable[Hit]) -> Hit | None:
+    """The first hit that a reader would agree with or, failing that, the first, as a false alarm."""
+    first = None
+    for hit in hits:
+        if not hit.false_alarm and artifact.markdown.kind_at(hit.span.start) == "prose":
+            return hit
+        first = first or hit._replace(false_alarm=True)
+    return first

@@ -1,0 +1,30 @@
+"""What a .forgeplan folder holds besides the files that are scored."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.syntax.records import File
+
+TEMPLATE_FOLDER = "templates"
+
+
+class Checkout(Protocol):
+    """The repository around it. Paths are from its root."""
+
+    def has_match(self, pattern: Pattern) -> bool: ...
+
+    def entries(self, folder: str) -> list[str]:
+        """Less those that git ignores. A folder's name ends in a slash."""
+
+
+@dataclass(frozen=True)
+class FolderContents:
+    project_name: str = ""
+    entries: frozenset[str] = frozenset()  # the names directly in the folder
+    trash: tuple[str, ...] = ()
+    templates: Mapping[str, File] = field(default_factory=dict)  # by kind; with problems if unreadable
+    location: str = ""  # of the folder itself
+    # The paths of its files, also archived, deleted and on other branches. Each call runs git.
+    used_names: Callable[[], Collection[str]] = field(default=tuple, compare=False)

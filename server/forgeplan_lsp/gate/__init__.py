@@ -1,0 +1,1 @@
+"""Two workspaces compared: the edits, their effects, the merge gate's rules, and history."""

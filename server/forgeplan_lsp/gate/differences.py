@@ -1,0 +1,168 @@
+"""A change as single edits, each to one link, field or setting that a verdict can hang on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from forgeplan_lsp.engine.formatting import listing
+from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.records import FILE_START, File
+from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.vocabulary import name_key
+from forgeplan_lsp.engine.workspace import Workspace
+
+FRONTMATTER_FIELDS = ("status", "depth", "kind", "tags", "valid_until")
+RESULT_FIELDS: dict[str, Callable[[Artifact], Any]] = {
+    "verdict": lambda pack: evidence_fields(pack).verdict,
+    "congruence_level": lambda pack: evidence_fields(pack).stated_level,
+    "evidence_type": lambda pack: evidence_fields(pack).type,
+}
+_SETTINGS = ("thresholds", "depth_adjustments", "cl_penalties", "decay", "weights")
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """`aspect` is added, deleted, link-added, link-removed, link-order, text, or a field or setting."""
+
+    before: File | None
+    after: File | None
+    aspect: str
+    detail: str = ""
+    span: Span = FILE_START  # in the file as it is now
+    link: Link | None = None
+
+    @property
+    def file(self) -> File:
+        file = self.after or self.before
+        assert file is not None
+        return file
+
+    @property
+    def slot(self) -> str:
+        """Its file's path in a trial. That of a deleted one may be another's by now."""
+        return self.file.path if self.after else f"{self.file.path}\0"
+
+    @property
+    def name(self) -> str:
+        return self.file.id if isinstance(self.file, Artifact) else self.file.path
+
+    @property
+    def line(self) -> int:
+        return self.file.text.line_of(self.span.start) + 1
+
+    def __str__(self) -> str:
+        return f"{self.name} edited: {self.detail}" if self.detail else f"{self.name} {self.aspect}"
+
+
+@dataclass
+class Sides:
+    before: Workspace
+    after: Workspace
+    earlier_of: dict[Artifact, Artifact]
+
+    def __post_init__(self) -> None:
+        self.later_of = {earlier: later for later, earlier in self.earlier_of.items()}
+        configs = (self.before.config, self.after.config)
+        self._reads_text = any("overall" in it.fields_in_use | it.policy_fields for it in configs)
+
+    def differences(self) -> Iterator[Difference]:
+        for later in self.after.artifacts():
+            earlier = self.earlier_of.get(later)
+            if earlier is None:
+                detail = "it can be read again" if later.path in self.before.unreadable else ""
+                yield Difference(None, later, "added", detail, later.id_span)
+            elif earlier is not later:
+                yield from _of_fields(earlier, later)
+                if self._reads_text and earlier.text.value != later.text.value:
+                    yield Difference(earlier, later, "text", "its text", later.id_span)
+            if earlier and earlier.links + later.links:
+                yield from self._of_links(earlier, later)
+        for gone in (it for it in self.before.artifacts() if it not in self.later_of):
+            detail = "it can no longer be read" if gone.path in self.after.unreadable else ""
+            yield Difference(gone, None, "deleted", detail)
+        yield from _of_config(self.before.config, self.after.config)
+
+    def links_today(self, earlier: Artifact) -> tuple[Link, ...]:
+        """Its links, with the new name of any target that has been renamed."""
+        return tuple(self._following_rename(it) for it in earlier.links if not self._is_mended_by_rename(it))
+
+    def meaning(self, link: Link) -> tuple[str, str]:
+        """The same whether the target is named by its id or by its slug."""
+        holders = self.after.graph.holders(link.key)
+        return link.relation, holders[0] if len(holders) == 1 else link.key
+
+    def _is_mended_by_rename(self, link: Link) -> bool:
+        """It led nowhere until something took that name, so it is as good as new."""
+        holders = (self.after.graph[path] for path in self.after.graph.holders(link.key))
+        return not self.before.graph.holders(link.key) and any(it in self.earlier_of for it in holders)
+
+    def _following_rename(self, link: Link) -> Link:
+        holders = self.before.graph.holders(link.key)
+        later = self.later_of.get(self.before.graph[holders[0]]) if len(holders) == 1 else None
+        if later is None or link.key in later.names:
+            return link
+        return link._replace(target=later.handle, key=name_key(later.handle))
+
+    def _of_links(self, earlier: Artifact, later: Artifact) -> Iterator[Difference]:
+        followed = self.links_today(earlier)
+        if followed == later.links:
+            return
+        old, new = ({self.meaning(link): link for link in links} for links in (followed, later.links))
+        place = later.frontmatter().entries.get("links")
+        span = place.place if place else later.id_span
+        for link in (old[key] for key in old if key not in new):
+            detail = f"link {link.relation} {link.target} removed"
+            yield Difference(earlier, later, "link-removed", detail, span, link)
+        for link in (new[key] for key in new if key not in old):
+            detail = f"link {link.relation} {link.target} added"
+            yield Difference(earlier, later, "link-added", detail, link.span, link)
+        if [key for key in old if key in new] != [key for key in new if key in old]:
+            yield Difference(earlier, later, "link-order", "its links reordered", span)
+
+
+def _of_fields(earlier: Artifact, later: Artifact) -> Iterator[Difference]:
+    for field in FRONTMATTER_FIELDS:
+        old, new = getattr(earlier, field), getattr(later, field)
+        if old != new:
+            node = later.frontmatter().entries.get(field)
+            yield Difference(
+                earlier, later, field, _shift(field, old, new), node.place if node else later.id_span
+            )
+    if not (earlier.is_evidence and later.is_evidence):
+        return
+    for field, read in RESULT_FIELDS.items():
+        if read(earlier) != read(later):
+            stated = evidence_fields(later).counted.get(field)
+            detail = _shift(field, read(earlier), read(later))
+            yield Difference(earlier, later, field, detail, stated.span if stated else later.id_span)
+
+
+def _of_config(earlier: Config, later: Config) -> Iterator[Difference]:
+    fpf = later.root.get("fpf")
+    for section in _SETTINGS:
+        for key, old in getattr(earlier.fpf, section):
+            if old != (new := getattr(getattr(later.fpf, section), key)):
+                setting = f"{section}.{key}"
+                yield Difference(
+                    earlier, later, setting, _shift(setting, old, new), fpf.get(section).get(key).place
+                )
+    old_rules, new_rules = ([(it.name, it.action, it.condition) for it in c.rules] for c in (earlier, later))
+    if old_rules != new_rules:
+        names = dict.fromkeys(it[0] for it in new_rules + old_rules if (it in old_rules) != (it in new_rules))
+        detail = f"the rules {listing(names, 3)}" if names else "the order of the rules"
+        if earlier.preset != later.preset:
+            detail = _shift("preset", earlier.preset, later.preset)
+        yield Difference(earlier, later, "rules", detail, fpf.get("rules").place)
+
+
+def _shift(field: str, old: Any, new: Any) -> str:
+    def shown(value: Any) -> str:
+        if value is None or value == ():
+            return "none"
+        if field == "valid_until":
+            return f"{value:%Y-%m-%d}"
+        return listing(value) if isinstance(value, tuple) else str(value)
+
+    return f"{field} {shown(old)} -> {shown(new)}"

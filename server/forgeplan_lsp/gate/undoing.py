@@ -1,0 +1,86 @@
+"""The workspace as it would be had some of a change's edits not been made."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
+from forgeplan_lsp.engine.syntax.field_statements import statements
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Edit, apply_edits, insertion
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.differences import FRONTMATTER_FIELDS, RESULT_FIELDS, Difference, Sides
+
+
+def undoing(sides: Sides, differences: Iterable[Difference]) -> Workspace:
+    """Its artifacts have today's paths and names. They are fit to be judged, but not to be shown."""
+    by_slot = defaultdict(list)
+    for difference in differences:
+        by_slot[difference.slot].append(difference)
+    trial = sides.after.fork()
+    for slot, undone in sorted(by_slot.items()):
+        trial.put(slot, _file(sides, undone))
+    return trial
+
+
+def _file(sides: Sides, undone: list[Difference]) -> File | None:
+    earlier, later = undone[0].before, undone[0].after
+    aspects = {difference.aspect for difference in undone}
+    if isinstance(earlier, Config) and isinstance(later, Config):
+        return _config(earlier, later, aspects)
+    if not isinstance(earlier, Artifact):
+        return None
+    if not isinstance(later, Artifact):
+        return replace(earlier, path=undone[0].slot, links=sides.links_today(earlier))
+
+    def source(aspect: str) -> Artifact:
+        return earlier if aspect in aspects else later
+
+    mixed = replace(
+        source("text"),
+        path=later.path,
+        id=later.id,
+        slug=later.slug,
+        links=_links(sides, earlier, later, undone),
+        **{field: getattr(source(field), field) for field in FRONTMATTER_FIELDS},
+    )
+    if not mixed.is_evidence:
+        return mixed
+    return _stating(mixed, {field: read(source(field)) for field, read in RESULT_FIELDS.items()})
+
+
+def _stating(pack: Artifact, result: dict[str, object]) -> Artifact:
+    """The first plain line counts, and an invalid value such as `None` states nothing.
+
+    A weaker verdict further down would win over it, so each of those is rewritten too.
+    """
+    if all(read(pack) == result[field] for field, read in RESULT_FIELDS.items()):
+        return pack
+    lines = "".join(f"\n{field}: {value}" for field, value in (result | {"source_tier": None}).items())
+    verdicts = (it.value_span for it in statements(pack) if it.field == "verdict" and it.value)
+    edits = [insertion(pack.body_start, f"{lines}\n"), *(Edit(it, str(result["verdict"])) for it in verdicts)]
+    return replace(pack, stored=apply_edits(pack.text.value, edits).encode())
+
+
+def _links(sides: Sides, earlier: Artifact, later: Artifact, undone: list[Difference]) -> tuple[Link, ...]:
+    def meanings(aspect: str) -> set[tuple[str, str]]:
+        return {sides.meaning(it.link) for it in undone if it.aspect == aspect and it.link}
+
+    old, added, removed = sides.links_today(earlier), meanings("link-added"), meanings("link-removed")
+    links = [link for link in later.links if sides.meaning(link) not in added]
+    if any(difference.aspect == "link-order" for difference in undone):
+        places = {sides.meaning(link): place for place, link in enumerate(old)}
+        links.sort(key=lambda link: places.get(sides.meaning(link), len(old)))
+    for place, link in enumerate(old):
+        if sides.meaning(link) in removed:
+            links.insert(place, link)
+    return tuple(links)
+
+
+def _config(earlier: Config, later: Config, aspects: set[str]) -> Config:
+    fpf = later.fpf
+    for section, _, key in (aspect.partition(".") for aspect in aspects - {"rules"}):
+        old = getattr(getattr(earlier.fpf, section), key)
+        fpf = fpf.model_copy(update={section: getattr(fpf, section).model_copy(update={key: old})})
+    return replace(later, fpf=fpf, rules=earlier.rules if "rules" in aspects else later.rules)

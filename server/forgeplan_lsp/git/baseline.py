@@ -1,0 +1,76 @@
+"""What a branch is compared with: the commit where it left a ref, and what has been said since."""
+
+from typing import NamedTuple
+
+from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.git.checkout import require_whole_checkout
+from forgeplan_lsp.git.committed_workspace import drop_own_files, workspace_at
+from forgeplan_lsp.git.repository import GitError, Repository, repository_around
+
+_USUAL_TARGETS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+_UNSHALLOW = (
+    "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout."
+)
+
+
+class Fork(NamedTuple):
+    ref: str
+    tip: str | None  # None: there is no commit yet
+    base: str | None
+    messages: tuple[str, ...]  # of the commits since the base
+
+
+class Baseline(NamedTuple):
+    fork: Fork
+    base: Workspace
+    tip: Workspace | None  # where the ref has moved on
+
+
+def find_fork(project: Project, ref: str | None) -> Fork:
+    """With no ref, from the branch that work is usually merged into."""
+    with repository_around(project.root) as repository:
+        ref = _usual_target(repository) if ref is None else ref
+        tip = _commit(repository, ref)
+        if tip is None:
+            return Fork(ref, None, None, ())
+        base = repository.merge_base(tip)
+        if base is None:
+            advice = _UNSHALLOW if repository.is_shallow else "Name the branch that this one started from."
+            raise Refusal(f"HEAD and {quote(ref)} have no common ancestor.", advice)
+        said = repository.run("rev-list", "--format=%B%x00", f"{base}..HEAD", "--")
+        return Fork(ref, tip, base, tuple(said.decode(errors="replace").split("\0")))
+
+
+def read_baseline(project: Project, fork: Fork) -> Baseline:
+    with repository_around(project.root) as repository:
+        require_whole_checkout(repository, project.root)
+        tip = None if fork.tip == fork.base else workspace_at(project, repository, fork.tip)
+        if tip is not None and fork.base:
+            drop_own_files(tip, repository, fork.base)
+        return Baseline(fork, workspace_at(project, repository, fork.base), tip)
+
+
+def require_whole_history(repository: Repository) -> None:
+    if repository.is_shallow:
+        raise Refusal("The history is not all here.", _UNSHALLOW)
+
+
+def _usual_target(repository: Repository) -> str:
+    found = next(filter(repository.has, _USUAL_TARGETS), None)
+    if found == "origin/HEAD":
+        return repository.line("rev-parse", "--abbrev-ref", found)
+    return found or "HEAD"
+
+
+def _commit(repository: Repository, ref: str) -> str | None:
+    try:
+        return repository.commit(ref)
+    except GitError as error:
+        advice = "Name a branch, tag or commit. One that is only on the remote needs `git fetch` first."
+        raise Refusal(
+            f"Cannot read the git ref {quote(ref)}: {str(error) or 'no such commit'}.",
+            f"{advice} {_UNSHALLOW}" if repository.is_shallow else advice,
+        ) from None

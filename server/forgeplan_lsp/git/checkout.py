@@ -1,0 +1,66 @@
+"""Refuses a checkout in which the workspace on disk is not the one that git has recorded."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS
+from forgeplan_lsp.git.repository import Repository
+
+_SKIPPED_OR_SUBMODULE = re.compile(rb"(?:^|\0)(?:S \d+|. (160000)) (\w+) \d\t([^\0]+)")
+
+
+class _Detached(NamedTuple):
+    """An entry of the index that a plain checkout does not write."""
+
+    path: Path
+    submodule_commit: str | None  # None: a file that a sparse checkout may leave out
+
+
+def require_whole_checkout(repository: Repository, root: Path) -> None:
+    for path, commit in _detached(repository, root):
+        name = path.relative_to(repository.top)
+        if commit and (path / ".git").exists():
+            submodule = repository.submodule(path, commit)
+            if submodule.commit("HEAD") != commit:
+                raise Refusal(
+                    f"The submodule {name.as_posix()} is not at the commit that this repository records.",
+                    "Run `git submodule update`, or record its new commit with `git add`.",
+                )
+            require_whole_checkout(submodule, root)
+        elif commit:
+            raise Refusal(
+                f"The submodule {name.as_posix()} is not checked out.",
+                "Run `git submodule update --init`, or set `submodules: true` in actions/checkout.",
+            )
+        elif not os.path.lexists(path):
+            folder = root.resolve() if path.is_relative_to(root.resolve()) else path.parent
+            argument = shlex.quote(Path(os.path.relpath(folder, repository.top)).as_posix())
+            raise Refusal(
+                f"This sparse checkout leaves out {name.as_posix()}.",
+                f"Run `git sparse-checkout add {argument}` in {repository.top}.",
+            )
+
+
+def require_one_repository(repository: Repository, root: Path) -> None:
+    """The commits of two repositories have no common order."""
+    for path, commit in _detached(repository, root):
+        if commit:
+            raise Refusal(
+                f"{path.relative_to(repository.top).as_posix()} is a submodule, with a history of its own.",
+                "Keep these files in one repository, or use `lint --since` to compare two commits.",
+            )
+
+
+def _detached(repository: Repository, root: Path) -> Iterator[_Detached]:
+    places = {Path(os.path.realpath(root / name)) for name in (CONFIG_PATH, *FOLDER_KINDS)}
+    above = {folder for place in places for folder in place.parents}
+    index = repository.run("ls-files", "-z", "-t", "--stage", "--full-name", "--", ":/")
+    for is_submodule, object_id, name in _SKIPPED_OR_SUBMODULE.findall(index):
+        path = repository.top / os.fsdecode(name)
+        if path in places or path in above or (path.parent in places and not is_submodule):
+            yield _Detached(path, object_id.decode() if is_submodule else None)

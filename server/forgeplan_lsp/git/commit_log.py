@@ -1,0 +1,29 @@
+"""The commits along the first-parent history that changed a workspace, each with what it replaced."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.gate.timeline import Commit
+from forgeplan_lsp.git.committed_workspace import prefix_at
+from forgeplan_lsp.git.log import workspace_commits
+from forgeplan_lsp.git.repository import Repository
+
+_BATCH = 200
+
+
+def commits_back(project: Project, repository: Repository, head: str) -> Iterator[Commit]:
+    """The newest first."""
+    prefix, preset = prefix_at(project, repository, head), project.workspace.preset
+    if prefix is None:
+        return
+    log = workspace_commits(repository, prefix, head)
+    while batch := list(islice(log, _BATCH)):
+        contents = repository.contents(blob for it in batch for blob in it.replaced.values() if blob)
+        for commit, _, blobs in batch:
+            files = {
+                path: parse_file(path, next(contents), preset) if blob else None
+                for path, blob in blobs.items()
+            }
+            yield Commit(commit.id, commit.moment, commit.subject, files)

@@ -1,0 +1,130 @@
+"""Commits and the files that they changed, read with git's plumbing commands."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.git.repository import Repository, TreeEntry
+
+
+class Logged(NamedTuple):
+    id: str
+    parent: str  # the first one; empty for a root commit
+    moment: datetime
+    subject: str
+
+
+class FileChange(NamedTuple):
+    status: str  # git's letter, such as A, D, M or R
+    old_path: str
+    path: str
+    old_file: TreeEntry | None  # None where there was no regular file
+
+
+class WorkspaceCommit(NamedTuple):
+    commit: Logged
+    prefix: str  # of the workspace's paths after the commit, such as "app/.forgeplan/"
+    replaced: dict[str, TreeEntry | None]  # by path in the workspace, what the parent had
+
+
+def commits(repository: Repository, selection: Sequence[str], prefixes: Iterable[str]) -> list[Logged]:
+    """Those that changed something under one of the prefixes, newest first."""
+    listed = repository.run("rev-list", "--format=%H%x00%P%x00%ct%x00%s", *selection, *_paths(prefixes))
+    rows = (line.split("\0", 3) for line in listed.decode(errors="replace").split("\n") if "\0" in line)
+    return [
+        Logged(name, parents.partition(" ")[0], datetime.fromtimestamp(int(seconds), UTC), subject)
+        for name, parents, seconds, subject in rows
+    ]
+
+
+def file_changes(
+    repository: Repository, wanted: Iterable[Logged], prefixes: Iterable[str] = (), *, renames: bool = False
+) -> dict[str, list[FileChange]]:
+    """By commit, against its first parent."""
+    found: dict[str, list[FileChange]] = {}
+    lines = []
+    for commit in wanted:
+        found[commit.id] = []
+        lines.append(f"{commit.id} {commit.parent}".strip() + "\n")
+    options = (
+        "--stdin",
+        "-r",
+        "-z",
+        "--root",
+        "--ignore-submodules=none",
+        "-M" if renames else "--no-renames",
+    )
+    listed = repository.run("diff-tree", *options, *_paths(prefixes), feed="".join(lines).encode())
+    fields = iter(os.fsdecode(listed).split("\0")[:-1])
+    for field in fields:
+        if not field.startswith(":"):
+            changes = found[field]
+            continue
+        old_mode, _, old_id, _, status = field.split()
+        old_path = next(fields)
+        path = next(fields) if status.startswith("R") else old_path
+        old_file = TreeEntry("file", old_id) if old_mode.startswith(":100") else None
+        changes.append(FileChange(status[0], old_path, path, old_file))
+    return found
+
+
+def workspace_commits(repository: Repository, prefix: str, head: str) -> Iterator[WorkspaceCommit]:
+    """Along the first parents, newest first, following the workspace through moves."""
+    logged = commits(repository, ["--first-parent", head], [prefix])
+    changes = file_changes(repository, logged, [prefix])
+    arrivals = _arrivals(changes, prefix)
+    for commit in logged:
+        replaced = _replaced(changes[commit.id], prefix)
+        everywhere = file_changes(repository, [commit])[commit.id] if commit.id in arrivals else []
+        origin = _origin(everywhere, prefix)
+        if origin is not None:
+            deleted = [change for change in everywhere if change.status == "D"]
+            yield WorkspaceCommit(commit, prefix, replaced | _replaced(deleted, origin))
+            yield from workspace_commits(repository, origin, commit.parent)
+            return
+        yield WorkspaceCommit(commit, prefix, replaced)
+
+
+def _replaced(changes: list[FileChange], prefix: str) -> dict[str, TreeEntry | None]:
+    inside = {it.path.removeprefix(prefix): it.old_file for it in changes if it.path.startswith(prefix)}
+    return {path: file for path, file in inside.items() if role_of(path) in ("artifact", "config")}
+
+
+def _artifacts(changes: list[FileChange], status: str, prefix: str) -> set[str]:
+    paths = (
+        it.path.removeprefix(prefix) for it in changes if it.status == status and it.path.startswith(prefix)
+    )
+    return {path for path in paths if role_of(path) == "artifact"}
+
+
+def _arrivals(newest_first: dict[str, list[FileChange]], prefix: str) -> set[str]:
+    """The commits that put artifacts into a folder that had none."""
+    found, count = set(), 0
+    for commit, changes in reversed(newest_first.items()):
+        added = len(_artifacts(changes, "A", prefix))
+        if added and not count:
+            found.add(commit)
+        count += added - len(_artifacts(changes, "D", prefix))
+    return found
+
+
+def _origin(changes: list[FileChange], prefix: str) -> str | None:
+    """The prefix that lost most of the artifacts that one commit added under `prefix`."""
+    added = _artifacts(changes, "A", prefix)
+    origins = Counter(
+        change.path.removesuffix(path)
+        for change in changes
+        if change.status == "D" and (path := path_in_workspace(change.path)) in added
+    )
+    return max(origins, key=origins.__getitem__, default=None)
+
+
+def path_in_workspace(artifact_path: str) -> str:
+    return "/".join(artifact_path.split("/")[-2:])
+
+
+def _paths(prefixes: Iterable[str]) -> list[str]:
+    return ["--", *(f":(top,literal){prefix}" for prefix in prefixes)]

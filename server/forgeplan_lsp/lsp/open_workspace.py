@@ -1,0 +1,89 @@
+"""One workspace as the server holds it, and the documents open in it."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pygls.uris import to_fs_path
+
+from forgeplan_lsp import engine
+from forgeplan_lsp.diagnostics.family import RuleReport
+from forgeplan_lsp.disk.head_start import HeadStart
+from forgeplan_lsp.disk.locate import FOLDER
+from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
+from forgeplan_lsp.lsp.disk_watch import DiskWatch
+
+
+@dataclass(eq=False)
+class Document:
+    uri: str
+    text: str
+    version: int
+    place: "tuple[OpenWorkspace, str] | None" = None  # None until it is known to lie in a workspace
+
+
+@dataclass(eq=False)
+class OpenWorkspace:
+    project: Project  # its root is spelt as the client first spelt it
+    ready: asyncio.Event = field(default_factory=asyncio.Event)
+    open: dict[str, Document] = field(default_factory=dict)  # by path
+    head_start: HeadStart | None = None  # while a large workspace is being read
+    watch: DiskWatch | None = None  # once one has been
+    sync_due: float = 0.0  # when to look at every file even so, by perf_counter
+    report: RuleReport | None = None
+    reporting: asyncio.Task[None] | None = None
+
+    @property
+    def is_watched(self) -> bool:
+        return self.watch is not None and self.watch.is_listening
+
+    def can_answer(self, work_out: Callable[[], object]) -> bool:
+        """Whether this would give now what it will give once every file has been read."""
+        return self.ready.is_set() or (self.head_start is not None and self.head_start.covers(work_out))
+
+    def uri(self, path: str) -> str:
+        if path in self.open:
+            return self.open[path].uri
+        base = Path(engine.__file__).parent if path.startswith("presets/") else self.project.root
+        return (base / path).as_uri()
+
+    def url(self, file: File, span: Span) -> str:
+        """For a link in Markdown."""
+        uri = self.uri(file.path).replace("(", "%28").replace(")", "%29").replace(" ", "%20")
+        return f"{uri}#L{file.text.line_of(span.start) + 1}"
+
+
+def path_of(uri: str) -> Path | None:
+    try:
+        path = to_fs_path(uri.replace("file://localhost/", "file:///", 1))
+    except ValueError:
+        return None
+    return Path(os.path.normpath(path)) if path and "\0" not in path else None
+
+
+def split_at_root(file: Path) -> tuple[Path, str] | None:
+    """The .forgeplan folder that a path is in, if any, and the path from there."""
+    if FOLDER not in file.parts:
+        return None
+    depth = file.parts[::-1].index(FOLDER)
+    return (file.parents[depth - 1], "/".join(file.parts[-depth:])) if depth else (file, ".")
+
+
+def path_behind_link(root: Path, file: Path) -> str | None:
+    """For a file that is named by its real path, where the .forgeplan folder or one in it is a symlink."""
+    real = identity(file)
+    for path in (file.name, *(f"{it}/{file.name}" for it in FOLDER_KINDS)):
+        if role_of(path) and identity(root / path) == real:
+            return path
+    return None
+
+
+def identity(path: Path) -> str:
+    """The same for every spelling of one file or folder."""
+    return os.path.normcase(os.path.realpath(path))

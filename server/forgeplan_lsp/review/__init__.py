@@ -1,1 +1,0 @@
-"""What a change did to trust: its edits, their effects, and whether those were earned."""
