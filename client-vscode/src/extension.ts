@@ -16,7 +16,7 @@ import { registerEditorMenus } from "./views/editorMenus";
 import { registerNextStepsView } from "./views/nextStepsView";
 import { registerServerStatus } from "./views/serverStatus";
 import { registerStatusBar } from "./views/statusBar";
-import { registerWalkthrough } from "./walkthrough";
+import { registerWalkthrough, tickWalkthrough } from "./walkthrough";
 
 let stopServer: (() => Promise<void>) | undefined;
 
@@ -41,7 +41,8 @@ export function activate(context: vscode.ExtensionContext): void {
     registerBranchView(server, overview),
     registerSuggestWhileTyping(server, log),
     registerExampleLanding(context),
-    registerWalkthrough(overview),
+    registerWalkthrough(),
+    overview.onDidChange(() => overview.workspaces.length > 0 && tickWalkthrough("open")),
     registerMcpServers(context, server, overview),
     startWhenNeeded(server),
     // The server learns of trust only when it starts.

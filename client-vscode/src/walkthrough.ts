@@ -1,7 +1,6 @@
 // Left to itself, VS Code ticks a step when its button is clicked, even if the command fails or is cancelled.
 // Here each step waits for a context key instead, which is signalled once the thing has really happened.
 import * as vscode from "vscode";
-import type { Overview } from "./overview";
 
 type Step = "open" | "verdict" | "trust" | "advance";
 
@@ -13,14 +12,11 @@ export function tickWalkthrough(step: Step): void {
   void signal(step);
 }
 
-export function registerWalkthrough(overview: Overview): vscode.Disposable {
-  return vscode.Disposable.from(
-    overview.onDidChange(() => overview.workspaces.length > 0 && tickWalkthrough("open")),
-    // VS Code listens only once it has shown a walkthrough, whose tab is one of those with no `input`.
-    vscode.window.tabGroups.onDidChangeTabs(({ opened, changed }) => {
-      if ([...opened, ...changed].some(({ input }) => !input)) done.forEach(signal);
-    }),
-  );
+export function registerWalkthrough(): vscode.Disposable {
+  // VS Code listens only once it has shown a walkthrough, whose tab is one of those with no `input`.
+  return vscode.window.tabGroups.onDidChangeTabs(({ opened, changed }) => {
+    if ([...opened, ...changed].some(({ input }) => !input)) done.forEach(signal);
+  });
 }
 
 /** On and off again: a key that is already true when VS Code starts to listen never ticks its step. */

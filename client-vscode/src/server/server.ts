@@ -1,17 +1,14 @@
-// The server's life: starting, restarting and stopping it, and the requests that the views make.
-import { type ChildProcess, spawn } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
+// The server as the rest of the extension sees it: its state and its requests, across restarts and crashes.
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
 import { coalesce } from "../coalesce";
 import { errorText } from "../plainText";
 import { type Failure, isFailure, type OverviewUpdate, type Results, type TrustMap } from "../protocol";
 import type { Step } from "../steps";
-import { createClient } from "./languageClient";
+import { Connection } from "./connection";
 import { LastingCommands } from "./lastingCommands";
-import { PendingRequests, ServerGone } from "./pendingRequests";
-import { removeOldEnvironments, serverCommand } from "./serverCommand";
-import { reportUnedited } from "./unedited";
+import { ServerGone } from "./pendingRequests";
+import { serverCommand } from "./serverCommand";
 
 /** While "loading" the server takes requests, but has not yet sent every row. */
 export type ServerState =
@@ -19,17 +16,7 @@ export type ServerState =
   | { name: "running"; version: string }
   | { name: "failed"; error: unknown };
 
-interface Session {
-  client: LanguageClient;
-  child: ChildProcess;
-  requests: PendingRequests;
-  uneditedReports?: vscode.Disposable;
-}
-
 const NOT_RUNNING = 'The Forgeplan server is not running. "Forgeplan: Show Log" says why.';
-const OWN_SERVER =
-  "Reinstall the extension, or install forgeplan-lsp yourself and name it in the setting forgeplan.server.path.";
-const START_TIMEOUT_MS = 30_000;
 const CRASH_WINDOW_MS = 180_000;
 const CRASH_LIMIT = 3;
 
@@ -43,7 +30,7 @@ export class Server {
   /** Anything in the workspace with this URI changed, even if no row did. */
   readonly onDidChangeWorkspace = this.workspaceChanges.event;
 
-  private session?: Session;
+  private connection?: Connection;
   private readonly actionCommands = new LastingCommands();
   private crashes: number[] = [];
   private disposed = false;
@@ -102,8 +89,8 @@ export class Server {
   async client(): Promise<LanguageClient> {
     this.startIfIdle();
     while (this.state.name === "starting") await this.nextState();
-    if (!this.session) throw new Error(NOT_RUNNING);
-    return this.session.client;
+    if (!this.connection) throw new Error(NOT_RUNNING);
+    return this.connection.client;
   }
 
   /** Waits until a server that is on its way has sent every row. */
@@ -124,52 +111,35 @@ export class Server {
   }
 
   private async launch(): Promise<void> {
-    const { file, args, cwd, isBundled } = await serverCommand(this.context);
+    const command = await serverCommand(this.context);
     if (this.disposed) return;
-    this.log.info(`Starting ${[file, ...args].join(" ")} serve`);
-    const child = spawn(file, [...args, "serve"], { cwd, windowsHide: true });
-    const ended = whyItEnds(child);
-    const requests = new PendingRequests();
-    const client = createClient(child, this.log, this.actionCommands, requests);
-    const session: Session = { client, child, requests };
-    this.session = session;
+    const connection = new Connection(command, this.log, this.actionCommands);
+    const { client } = connection;
+    this.connection = connection;
     client.onNotification("forgeplan/overview", (update: OverviewUpdate) => {
-      if (this.session === session) this.overviewUpdates.fire(update);
+      if (this.connection === connection) this.overviewUpdates.fire(update);
     });
     client.onNotification("forgeplan/changed", ({ workspace }: { workspace: string }) => {
-      if (this.session === session) this.workspaceChanges.fire(workspace);
+      if (this.connection === connection) this.workspaceChanges.fire(workspace);
     });
 
-    const timeout = sleep(START_TIMEOUT_MS, `it did not answer in ${START_TIMEOUT_MS / 1000} s`, {
-      ref: false,
-    });
-    // When the process dies, its last words say more than the client's "connection closed".
-    const started = client.start().catch((error) => sleep(1000, errorText(error)));
-    const problem = await Promise.race([started, ended, timeout]);
-    if (problem) {
-      const failure = `The Forgeplan server did not start: ${problem}`;
-      throw new Error(isBundled ? `${failure.replace(/\.$/, "")}. ${OWN_SERVER}` : failure);
-    }
-    // On Windows this fails while a window of the earlier release is open. The next start tries again.
-    removeOldEnvironments(cwd).catch((error) => this.log.warn(`Could not tidy ${cwd}: ${errorText(error)}`));
-
-    void ended.then((reason) => this.session === session && this.recover(reason));
-    session.uneditedReports = reportUnedited(client);
+    await connection.start();
+    void connection.ended.then((reason) => this.connection === connection && this.recover(reason));
     await client.sendNotification("forgeplan/subscribe", {});
     this.setState({ name: "loading" });
     // Not awaited: a restart must not have to wait for a long or stuck scan.
-    void this.finishLoading(session);
+    void this.finishLoading(connection);
   }
 
-  private async finishLoading(session: Session): Promise<void> {
-    const { client } = session;
+  private async finishLoading(connection: Connection): Promise<void> {
+    const { client } = connection;
     try {
       await client.sendRequest("forgeplan/ready", {});
     } catch (error) {
       if (error instanceof ServerGone) return;
       this.log.warn(`The server did not say when it was ready: ${errorText(error)}`);
     }
-    if (this.session !== session || this.state.name !== "loading") return;
+    if (this.connection !== connection || this.state.name !== "loading") return;
     const version = client.initializeResult?.serverInfo?.version ?? "";
     this.log.info(`The server is running: forgeplan-lsp ${version}`);
     this.setState({ name: "running", version });
@@ -189,19 +159,9 @@ export class Server {
   }
 
   private async stop(): Promise<void> {
-    if (!this.session) return;
-    const { client, child, requests, uneditedReports } = this.session;
-    this.session = undefined;
-    uneditedReports?.dispose();
-    if (client.isRunning()) {
-      await client
-        .stop()
-        .catch((error) => this.log.warn(`The server did not shut down: ${errorText(error)}`));
-    }
-    requests.abandon();
-    // Closed input ends a healthy server once it has finished any write. The signal is for a stuck one.
-    child.stdin?.end();
-    setTimeout(() => child.kill("SIGKILL"), 2000).unref();
+    const { connection } = this;
+    this.connection = undefined;
+    await connection?.stop();
   }
 
   private fail(error: unknown): void {
@@ -227,24 +187,4 @@ export class Server {
 function accepted<Result>(result: Result | Failure): Result {
   if (isFailure(result)) throw new Error(`${result.error} ${result._next_action}`);
   return result;
-}
-
-function whyItEnds(child: ChildProcess): Promise<string> {
-  let stderr = "";
-  child.stderr?.on("data", (chunk) => {
-    stderr = (stderr + chunk).slice(-2000);
-  });
-  return new Promise((resolve) => {
-    child.on("error", (error: NodeJS.ErrnoException) =>
-      resolve(error.code === "ENOENT" ? `there is no file ${child.spawnfile}` : error.message),
-    );
-    child.on("close", (code, signal) => {
-      const cause = signal ? `it was ended by ${signal}` : `it exited with status ${code}`;
-      resolve([cause, lastLine(stderr)].filter(Boolean).join(". "));
-    });
-  });
-}
-
-function lastLine(text: string): string {
-  return text.trim().split(/\r?\n/).at(-1) ?? "";
 }

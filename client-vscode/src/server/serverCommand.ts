@@ -1,6 +1,5 @@
 // Decides what to run: the user's own server, or the bundled one.
 import * as fs from "node:fs/promises";
-import * as path from "node:path";
 import * as vscode from "vscode";
 import { errorText } from "../plainText";
 import { resolveSetting } from "./executables";
@@ -31,10 +30,4 @@ export async function serverCommand(context: vscode.ExtensionContext): Promise<S
     throw new Error(`The setting forgeplan.server.path names ${own}, but ${errorText(error)}.`);
   });
   return { file, args: [], cwd, isBundled: false };
-}
-
-/** Earlier releases installed the server into the extension's storage. */
-export async function removeOldEnvironments(storage: string): Promise<void> {
-  const old = (await fs.readdir(storage)).filter((name) => /^env-[0-9a-f]+(\.lock)?$/.test(name));
-  await Promise.all(old.map((name) => fs.rm(path.join(storage, name), { recursive: true, force: true })));
 }
