@@ -11,8 +11,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "shared_editor" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("vscode"))
-            # VS Code has races of its own, which a busy machine now and then loses.
-            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 @pytest.fixture(scope="package")

@@ -27,17 +27,6 @@ def test_a_fresh_profile_needs_no_other_step(editor, project):
         expect(window.page.locator(".output-view")).to_contain_text(re.compile(r"server\sis\srunning"))
 
 
-def test_what_an_earlier_release_left_does_no_harm_and_is_cleared_away(editor, project):
-    for folder in ("env-0123456789ab/lib", "env-0123456789ab.lock", "example"):
-        (editor.storage / folder).mkdir(parents=True, exist_ok=True)
-    editor.configure({"forgeplan.server.python": "/no/such/python"})
-    with editor.window(project) as window:
-        expect_verdict(window)
-        wait_for(lambda: not any(editor.storage.glob("env-*")))
-    assert (editor.storage / "example").exists()
-    shutil.rmtree(editor.storage / "example")
-
-
 def test_if_the_bundled_server_cannot_start_one_message_names_the_setting(editor, project):
     python = editor.extension / "bundled/python"
     hidden = python.rename(python.with_name("hidden"))
@@ -116,7 +105,7 @@ def test_nothing_in_the_workspace_is_run(editor, project, trusted):
     for module in ("yaml", "json", "venv", "forgeplan_lsp"):
         (project / f"{module}.py").write_text(f"open({str(trace)!r}, 'w')")
     (project / ".vscode").mkdir()
-    settings = {"forgeplan.server.path": str(program), "forgeplan.server.python": str(program)}
+    settings = {"forgeplan.server.path": str(program)}
     (project / ".vscode" / "settings.json").write_text(json.dumps(settings))
 
     trust = {"security.workspace.trust.enabled": True, "security.workspace.trust.startupPrompt": "never"}

@@ -34,7 +34,7 @@ class Client:
         encoding = self.server.workspace.position_encoding
         self.positions = Positions(types.PositionEncodingKind(encoding).value)
         if isinstance(options, dict):
-            self.settings = read_settings(options.get(SECTION, options))
+            self.settings = read_settings(options)
             self.has_commands = options.get("clientCommands") is True
             self.has_picker = options.get("picker") is True
             set_trusted(options.get("trusted") is not False)
