@@ -4,15 +4,21 @@ NPM := npm --prefix client-vscode
 PROTOCOL := $(BIN)/python client-vscode/scripts/protocol_schema.py
 VENV := .venv/.ready
 NODE := client-vscode/node_modules/.ready
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
+# Tests that need an editor, Wine or a download belong in these folders.
+SLOW_TESTS := tests/vscode tests/neovim tests/packages
 
-.PHONY: run test check vsix screenshot generate bench fuzz
+.PHONY: run test test-all check vsix screenshot generate bench fuzz
 
 run: $(VENV) $(NODE)
 	@$(BIN)/forgeplan-lsp fpf check --all --workspace docs/example
 	@$(BIN)/python client-vscode/scripts/open_example.py
 
 test: check
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(PYTEST) $(addprefix --ignore=,$(SLOW_TESTS))
+
+test-all: test
+	$(PYTEST) $(SLOW_TESTS)
 
 check: $(VENV) $(NODE)
 	$(BIN)/ruff check .

@@ -35,13 +35,13 @@ jobs:
       - name: Test the server, and build and run this platform's package
         run: >-
           python -X utf8 -m pytest tests/engine tests/editing tests/reliability tests/cli tests/lsp tests/code
-          tests/review tests/packages/test_running.py
+          tests/gate tests/packages/test_install.py tests/packages/test_running.py
 
   build:
     name: Build every package
     needs: test
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -50,8 +50,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: make check
-      - run: .venv/bin/pytest tests/packages/test_contents.py
+      - run: make test-all
       - run: make vsix
       - uses: actions/upload-artifact@v4
         with:

@@ -37,7 +37,7 @@ def test_the_command_passes_on_its_arguments_and_its_status(run, bundled, exampl
     assert run(command, "fpf", "check", "NONE-1", cwd=example)[0] == 1
 
 
-@pytest.mark.parametrize("group", ["engine", "editing", "reliability", "cli", "lsp", "code", "review"])
+@pytest.mark.parametrize("group", ["engine", "editing", "reliability", "cli", "lsp", "code", "gate"])
 def test_a_group_of_tests(run, bundled, group):
     # UTF-8 mode is for the tests' own files. The processes that they start do not inherit it.
     options = ("-q", "-p", "no:cacheprovider", "--hypothesis-profile", "brief", "--tb=short")
