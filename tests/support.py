@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,16 @@ posix_only = pytest.mark.skipif(WINDOWS, reason="it needs something that Windows
 needs_symlinks = pytest.mark.skipif(
     WINDOWS, reason="Wine makes no symlinks, and Windows only with a privilege"
 )
+
+
+def wait_for(condition, seconds=60):
+    """Polls `condition` and returns its first true result. Only a failing test reaches the time limit."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Still waiting after {seconds} s")
+        time.sleep(0.02)
+    return result
 
 
 def require_tool(name):

@@ -1,7 +1,6 @@
 """Where an open tab meets a change on disk, and where a request meets another writer."""
 
 import shutil
-import time
 
 import pytest
 from filelock import FileLock
@@ -61,17 +60,20 @@ def test_an_editor_can_say_that_a_tab_with_no_file_has_no_edits(editor):
     editor.wait_for(PROB, TRUSTED)
 
 
-def test_a_folder_that_comes_back_is_read_again(editor):
-    editor.close(EVID)
-    time.sleep(2.1)  # only then is a file's stamp trusted
-    editor.command("fpfCheck", id="PROB-001")
-    folder = editor.folder / ".forgeplan/evidence"
-    aside = folder.rename(editor.folder / "aside")
-    write(editor.folder, pack("EVID-001", "PROB-001", verdict="refutes"))
-    assert editor.command("fpfCheck", id="PROB-001")["artifact"]["r_eff"] == 0
-    shutil.rmtree(folder)
-    aside.rename(folder)
-    assert editor.command("fpfCheck", id="PROB-001")["artifact"]["r_eff"] == 1
+def test_a_folder_that_comes_back_is_read_again(tmp_path):
+    # Without this, the server reads a recently changed file again whatever its metadata says.
+    no_settling = "import unittest.mock as m; m.patch('forgeplan_lsp.disk.project._SETTLING_NS', 0).start()"
+    *python, program = NEVER_POLLING
+    with Editor(write(tmp_path, FILES), [*python, f"{no_settling}\n{program}"]) as editor:
+        editor.open(PROB)
+        editor.command("fpfCheck", id="PROB-001")
+        folder = editor.folder / ".forgeplan/evidence"
+        aside = folder.rename(editor.folder / "aside")
+        write(editor.folder, pack("EVID-001", "PROB-001", verdict="refutes"))
+        assert editor.command("fpfCheck", id="PROB-001")["artifact"]["r_eff"] == 0
+        shutil.rmtree(folder)
+        aside.rename(folder)
+        assert editor.command("fpfCheck", id="PROB-001")["artifact"]["r_eff"] == 1
 
 
 def test_an_edit_that_moves_no_row_is_announced(editor):
@@ -139,8 +141,12 @@ def test_a_cancelled_advance_writes_nothing(editor):
         editor.notify("$/cancelRequest", id=waiting)
         with pytest.raises(ErrorReply, match="-32800"):
             editor.reply(waiting)
-    editor.idle(0.3)
     assert editor.command("phaseAdvance", id="PROB-001", to="done")["previous_phase"] == "unknown"
+    assert editor.command("phaseAdvance", id="PROB-001", to="audit")["previous_phase"] == "done"
+    editor.request("shutdown")
+    editor.notify("exit")
+    editor.process.wait(20)
+    assert "code" not in (editor.folder / ".forgeplan/state/PROB-001.yaml").read_text()
 
 
 def test_an_advance_does_not_silently_undo_another(editor):

@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from forgeplan_lsp.engine.rules.verdict import judge
 from tests.editor_client import NEVER_POLLING, Editor, uri_of
+from tests.support import wait_for
 from tests.workspaces import artifact, in_memory, pack, path_of, write
 
 NAMES = ["PROB-001", "PROB-002", "PROB-003", "EVID-001", "EVID-002"]
@@ -162,11 +164,14 @@ class Author(RuleBasedStateMachine):
                 self.witness.open(path, text)
             elif (self.root / path).exists():
                 self.witness.open(path)  # a buffer with no edits follows the disk
-        for pause in (0.01, 0.2, 3):  # work in the background may still be under way
-            self.editor.idle(pause)
-            views = [view(self.editor), view(self.witness)]
-            if views[0] == views[1]:
-                break
+        views = []
+
+        def views_agree():
+            views[:] = view(self.editor), view(self.witness)
+            return views[0] == views[1]
+
+        with suppress(TimeoutError):  # the assertion below shows the difference
+            wait_for(views_agree, seconds=10)
         self._leave(self.witness)
         assert views[0] == views[1]
 

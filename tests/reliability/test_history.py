@@ -91,7 +91,7 @@ def test_a_killed_writer_leaves_the_old_state_or_the_new(folder):
     for name in range(5 if WINDOWS else 25):  # a process is slow to start under Wine
         [process] = advancers(folder, [f"run{name}"], 10**6)
         told = [process.stdout.readline().strip()]
-        time.sleep(moments.uniform(0, 0.02))
+        time.sleep(moments.uniform(0, 0.02))  # picks a random point in a write; any point must pass
         process.kill()
         expected, kept = kept + told + confirmed(process), recorded(folder)
         assert expected in (kept, kept[:-1])

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import threading
 import unicodedata
 
 import pytest
@@ -86,9 +85,9 @@ def test_a_decomposed_name_is_found_as_the_disk_spells_it(tmp_path, monkeypatch)
 
 
 @only_on_windows
-def test_a_write_waits_for_a_reader(folder):
+def test_a_write_waits_for_a_reader(folder, monkeypatch):
     held = (folder / ".forgeplan" / OLD).open()
-    threading.Timer(0.5, held.close).start()
+    monkeypatch.setattr(disk.time, "sleep", lambda _: held.close())  # the reader finishes during the wait
     assert cli(folder, "rename", "PRD-001", "PRD-002").err == ""
     assert cli(folder, "fpf", "check", "PRD-002").status == 0
 
