@@ -7,19 +7,16 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import quote
 
 import psutil
 from playwright.sync_api import Browser, Page, ViewportSize, expect, sync_playwright
 
+from tests.support import wait_for
 from tests.vscode.window import Window
-
-T = TypeVar("T")
 
 BUILD_SCRIPT = Path(__file__).resolve().parents[2] / "client-vscode" / "scripts" / "build_vsix.py"
 # Only ever reached by a failing test, so it is generous enough for a busy machine.
@@ -148,15 +145,6 @@ def running_editor(code_server: str, chromium: str, home: Path) -> Iterator[Code
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-
-
-def wait_for(condition: Callable[[], T | None]) -> T:
-    deadline = time.monotonic() + PATIENCE_S
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"Still waiting after {PATIENCE_S} s")
-        time.sleep(0.05)
-    return result
 
 
 def _opens_with_folders(page: Page, url: str) -> bool:

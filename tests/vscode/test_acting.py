@@ -8,7 +8,7 @@ import sys
 from filelock import FileLock
 from playwright.sync_api import expect
 
-from tests.vscode.code_server import wait_for
+from tests.support import wait_for
 from tests.vscode.window import expect_verdict
 from tests.vscode.workspaces import artifact_file, write_artifact, write_evidence
 

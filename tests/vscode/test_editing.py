@@ -5,6 +5,8 @@ import re
 import yaml
 from playwright.sync_api import expect
 
+from tests.support import wait_for
+from tests.vscode.recorded_server import RecordedServer
 from tests.vscode.window import expect_verdict
 from tests.vscode.workspaces import phase_state
 
@@ -55,18 +57,25 @@ def test_the_phase_moves_from_the_light_bulb_the_palette_and_the_status_bar(wind
     assert moves == [("audit", None), ("code", "Вернуть: eviction 🧭"), ("done", None)]
 
 
-def test_an_open_light_bulb_menu_outlasts_a_change_of_verdict(window, project):
-    window.open("RFC-001-tile")
-    expect(window.status).to_contain_text("EXPLORE")
-    window.open_light_bulb("id: RFC-001", line_without_one="Keep downloaded tiles")
+def test_an_open_light_bulb_menu_outlasts_a_change_of_verdict(editor, project, tmp_path):
+    server = RecordedServer(tmp_path)
+    editor.configure(server.settings)
+    with editor.window(project) as window:
+        window.open("RFC-001-tile")
+        expect(window.status).to_contain_text("EXPLORE")
+        window.open_light_bulb("id: RFC-001", line_without_one="Keep downloaded tiles")
+        before = server.requests("textDocument/codeAction")
 
-    evidence = next(project.glob(".forgeplan/evidence/EVID-002*"))
-    evidence.write_text(evidence.read_text().replace("verdict: refutes", "verdict: weakens"))
-    expect(window.status).to_contain_text("INVESTIGATE")
-    window.page.wait_for_timeout(1500)  # VS Code now replaces the actions, with nothing to see
+        evidence = next(project.glob(".forgeplan/evidence/EVID-002*"))
+        evidence.write_text(evidence.read_text().replace("verdict: refutes", "verdict: weakens"))
+        expect(window.status).to_contain_text("INVESTIGATE")
+        wait_for(lambda: server.requests("textDocument/codeAction") > before)
+        # The new actions reach the window before the result of this later change.
+        evidence.write_text(evidence.read_text().replace("verdict: weakens", "verdict: supports"))
+        expect(window.status).to_contain_text("EXPLOIT")
 
-    window.pick_action("audit")
-    expect(window.status).to_contain_text("audit")
+        window.pick_action("audit")
+        expect(window.status).to_contain_text("audit")
 
 
 def test_reports(window):

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.vscode.code_server import wait_for
+from tests.support import wait_for
 from tests.vscode.window import expect_verdict
 
 

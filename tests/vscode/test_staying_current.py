@@ -9,7 +9,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import copy_example
+from tests.support import copy_example, wait_for
+from tests.vscode.recorded_server import RecordedServer
 from tests.vscode.workspaces import artifact_file, write_artifact
 
 
@@ -51,7 +52,11 @@ def test_an_unedited_tab_follows_its_file_and_an_edited_one_does_not(editor, win
     # One change only: VS Code reports a first edit while the document still looks clean.
     window.replace_line("verdict: refutes", "verdict: weakens")
     expect(rfc).to_contain_text("0.50")
-    window.page.wait_for_timeout(1000)  # a wrong report would arrive now
+    # A wrong report would reach the server before this hover, and the side bar before the new row.
+    expect(window.hover("id: EVID-002")).to_contain_text("weakens")
+    window.page.keyboard.press("Escape")
+    write_artifact(project, "prds", "PRD-003")
+    expect(window.row("PRD-003")).to_be_visible()
     expect(rfc).to_contain_text("0.50")
     for _word in ("verdict:", "weakens"):  # typed text is undone word by word
         window.page.keyboard.press("ControlOrMeta+z")
@@ -92,25 +97,27 @@ def test_a_new_pack_that_is_closed_and_deleted_stops_counting(window, project):
 
 
 @pytest.mark.parametrize("end", ["restart", "crash"])
-def test_views_that_wait_for_a_hung_server_recover_with_the_next_one(editor, window, end):
-    window.open("EVID-002")
-    expect(window.status).to_contain_text("refutes")
-    server = editor.newest_server()
-    server.suspend()
-    try:
-        window.show_side_bar()
-        window.run("Forgeplan: Show Trust Map")
-        expect(window.rows("Next Steps")).to_contain_text(["Looking"])
-        expect(window.webview.locator("main")).to_be_attached()
-        window.page.wait_for_timeout(1000)  # both views now ask, with nothing to see
-        if end == "restart":
-            editor.restart_server(window)
-    finally:
-        with suppress(psutil.NoSuchProcess):
-            server.kill()
+def test_views_that_wait_for_a_hung_server_recover_with_the_next_one(editor, project, tmp_path, end):
+    server = RecordedServer(tmp_path)
+    editor.configure(server.settings)
+    with editor.window(project) as window:
+        window.open("EVID-002")
+        expect(window.status).to_contain_text("refutes")
+        hung = server.process
+        hung.suspend()
+        try:
+            window.show_side_bar()
+            window.run("Forgeplan: Show Trust Map")
+            wait_for(lambda: server.requests("forgeplan.next") and server.requests("forgeplan/trustMap"))
+            expect(window.rows("Next Steps")).to_contain_text(["Looking"])
+            if end == "restart":
+                editor.restart_server(window)
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                hung.kill()
 
-    expect(window.card("EVID-002")).to_contain_text("refutes")
-    expect(window.rows("Next Steps").filter(has_text="Answer EVID-002")).to_be_visible()
+        expect(window.card("EVID-002")).to_contain_text("refutes")
+        expect(window.rows("Next Steps").filter(has_text="Answer EVID-002")).to_be_visible()
 
 
 def test_a_command_waits_for_a_slow_server_and_says_when_it_is_down(editor, project, tmp_path):
