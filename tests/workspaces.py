@@ -14,7 +14,7 @@ from forgeplan_lsp.editor.settings import Settings
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations import verdicts
+from forgeplan_lsp.operations.check import check as check_artifact
 from forgeplan_lsp.operations.parameters import find
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
@@ -82,7 +82,7 @@ def from_disk(folder, now=NOW, preset=None):
 
 def check(files, name, **options):
     workspace = in_memory(files, **options)
-    return verdicts.check(workspace, find(workspace, name))
+    return check_artifact(workspace, find(workspace, name))
 
 
 def problems(files, path):

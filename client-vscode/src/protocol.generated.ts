@@ -46,7 +46,7 @@ export interface Results {
   list: Listing;
   history: History;
   forecast: Expiries;
-  changes: BranchChanges;
+  changes: GateReport;
   decisions: DecisionsByFile;
   drift: Drift;
   governed: Governed;
@@ -319,7 +319,7 @@ export interface StandingJson {
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   r_eff: number;
 }
-export interface BranchChanges {
+export interface GateReport {
   since: string;
   base: string | null;
   passes: boolean;

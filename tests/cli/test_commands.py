@@ -53,7 +53,7 @@ def test_the_filters_of_rules(example):
         ("phase advance PRD-001 --to dne", 1, "'done'"),
         ("phase advance PRD-001", 2, "--to"),
         ("fpf check", 2, "required"),
-        ("fpf check PRD-001 --kind prd", 2, "go with --all"),
+        ("fpf check PRD-001 --kind prd", 2, "--kind needs --all"),
         ("next --as-of 03/04/2026", 2, "2026-06-01"),
     ],
 )

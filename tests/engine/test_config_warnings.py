@@ -4,9 +4,14 @@ import re
 
 import pytest
 
+from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.operations.lint import entries
+from forgeplan_lsp.gate.entries import diagnose
 from tests.workspaces import artifact, in_memory, problems
+
+
+def entries(workspace):
+    return finish(diagnose(workspace, workspace.files.values()))
 
 
 def rule(*lines):

@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.skim import skim
-from forgeplan_lsp.operations import verdicts
+from forgeplan_lsp.operations.check import check
 from tests.editor_client import Editor
 from tests.workspaces import NOW, artifact, cli, from_disk, pack, write
 
@@ -90,7 +90,7 @@ def test_every_early_answer_is_final(tmp_path, copy_large, monkeypatch):
     def answers(workspace, path):
         found = open_diagnostics(workspace, workspace.files[path], Settings())
         shown = [(it.code, it.message, it.span, [note.message for note in it.related]) for it in found]
-        return shown, verdicts.check(workspace, workspace.graph[path])
+        return shown, check(workspace, workspace.graph[path])
 
     whole, spared = from_disk(folder), 0
     for path in sorted(whole.graph.artifacts)[::7]:

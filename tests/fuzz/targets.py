@@ -17,8 +17,9 @@ from forgeplan_lsp.engine.rules.conditions import parse_expression
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.phase_state import StateError, advanced, read_state
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.operations import next_steps, verdicts
-from forgeplan_lsp.operations.verdicts import RulesParameters
+from forgeplan_lsp.operations import next_steps
+from forgeplan_lsp.operations.check import check
+from forgeplan_lsp.operations.rules import RulesParameters, rules
 from tests.workspaces import NOW, artifact, in_memory, pack
 
 _NEIGHBOURS = artifact("PRD-002", "based_on PRD-001", tags="[a]") | pack("EVID-002", "PRD-002")
@@ -50,7 +51,7 @@ def expression(data):
 def config(data):
     workspace, _ = _edit("config.yaml", data)
     if not workspace.config_error:
-        json.dumps(verdicts.rules(workspace, RulesParameters()), allow_nan=False)
+        json.dumps(rules(workspace, RulesParameters()), allow_nan=False)
 
 
 def state(data):
@@ -86,7 +87,7 @@ def _edit(path, raw):
         finish(completions(workspace, file, offset))
     if not workspace.config_error:
         subject = file if isinstance(file, Artifact) else workspace.graph["prds/PRD-002.md"]
-        json.dumps(verdicts.check(workspace, subject), allow_nan=False)
+        json.dumps(check(workspace, subject), allow_nan=False)
         finish(next_steps.for_artifact(workspace, subject))
     return workspace, found
 

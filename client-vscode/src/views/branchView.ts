@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { bucketIcon } from "../buckets";
 import { shiftText } from "../effect";
 import type { Overview } from "../overview";
-import type { Affected, BranchChanges, Cause, FindingGroup } from "../protocol";
+import type { Affected, GateReport, Cause, FindingGroup } from "../protocol";
 import type { Server } from "../server/server";
 import { createAnswerView } from "./answerView";
 import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";
@@ -27,7 +27,7 @@ export function registerBranchView(server: Server, overview: Overview): vscode.D
   return vscode.Disposable.from(view, { dispose: () => clearInterval(poll) });
 }
 
-function summaryNode({ since, passes, groups }: BranchChanges): TreeNode {
+function summaryNode({ since, passes, groups }: GateReport): TreeNode {
   if (groups.length === 0) return note(`No score has moved since ${since}`, "check");
   return passes
     ? note(`No objection to a merge into ${since}`, "check")

@@ -8,18 +8,14 @@ from typing import Any, NoReturn, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from forgeplan_lsp import __version__
-from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES
-from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, PRESETS, STATUSES
+from forgeplan_lsp.engine.refusal import UsageError
+from forgeplan_lsp.engine.vocabulary import PRESETS
 from forgeplan_lsp.operations.operation import Operation
-from forgeplan_lsp.operations.parameters import ID, Argument, spelt_as
+from forgeplan_lsp.operations.parameters import Argument, spelt_as
 from forgeplan_lsp.operations.table import offered_by
 
+_JSON = "as_json"  # every command has --json; an operation that needs to know declares this parameter
 _GROUPS = {"fpf": "check artifacts, or list the rules", "phase": "show or advance an artifact's phase"}
-
-
-class UsageError(Refusal):
-    pass
 
 
 class _StoreOnce(argparse.Action):
@@ -50,16 +46,18 @@ class _Parser(argparse.ArgumentParser):
 def parse(argv: list[str]) -> argparse.Namespace:
     """`command` is the command's last word, and `operation` its entry in the table, if it has one."""
     arguments = _parser().parse_args(argv)
-    is_single_check = arguments.command == "check" and not arguments.all
-    if is_single_check and (arguments.status or arguments.kind or arguments.action):
-        raise UsageError(
-            "--status, --kind and --action go with --all.", "See `forgeplan-lsp fpf check --help`."
-        )
-    if arguments.command == "lint" and arguments.gate and arguments.since is None:
-        raise UsageError("--gate needs --since.", "Name the branch to merge into, as in `--since main`.")
-    if arguments.command == "lint" and arguments.statistics and arguments.format not in ("text", "json"):
-        raise UsageError("--statistics is printed as text or JSON.", "Leave out --format.")
+    if "operation" in arguments:
+        _reject_flags_of_other_variants(arguments)
     return arguments
+
+
+def _reject_flags_of_other_variants(arguments: argparse.Namespace) -> None:
+    operation = arguments.operation
+    for flag, variant in _variants(operation).items():
+        for name in variant.parameters.model_fields:
+            if name not in operation.parameters.model_fields and name != _JSON and getattr(arguments, name):
+                advice = f"See `forgeplan-lsp {_words(operation)} --help`."
+                raise UsageError(f"{_flag(name)} needs {flag}.", advice)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -78,85 +76,79 @@ def _parser() -> argparse.ArgumentParser:
         name: _command(top, name, about).add_subparsers(required=True) for name, about in _GROUPS.items()
     }
     for operation in offered_by("cli"):
-        group, _, name = (operation.words or operation.name).rpartition(" ")
-        _add_operation(_command(groups[group] if group else top, name, operation.summary), operation)
-    _add_lint(_command(top, "lint", "report every diagnostic that the editor would show"))
+        if " --" not in _words(operation):
+            group, _, name = _words(operation).rpartition(" ")
+            _add_operation(_command(groups[group] if group else top, name, operation.summary), operation)
     _add_workspace(_command(top, "mcp", "run the MCP server over standard input and output"), with_json=False)
     _command(top, "schema", "print the JSON Schema of config.yaml")
     return parser
 
 
 def _command(group: Any, name: str, about: str) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = group.add_parser(
-        name, help=about, description=f"{about[0].upper()}{about[1:]}."
-    )
+    parser: argparse.ArgumentParser = group.add_parser(name, help=about, description=_sentence(about))
     parser.set_defaults(command=name)
     return parser
 
 
+def _sentence(summary: str) -> str:
+    return f"{summary[0].upper()}{summary[1:]}."
+
+
+def _words(operation: Operation) -> str:
+    return operation.words or operation.name
+
+
+def _flag(parameter: str) -> str:
+    return f"--{parameter.replace('_', '-')}"
+
+
+def _variants(operation: Operation) -> dict[str, Operation]:
+    """The operations that a flag of this command switches to, such as `fpf check --all`, by that flag."""
+    prefix = f"{_words(operation)} --"
+    return {_words(it).split()[-1]: it for it in offered_by("cli") if _words(it).startswith(prefix)}
+
+
 def _add_operation(parser: argparse.ArgumentParser, operation: Operation) -> None:
-    parser.set_defaults(operation=operation)
-    if operation.name == "fpf_check":
-        _add_one_or_all(parser)
-    else:
-        for name, field in operation.parameters.model_fields.items():
+    fields = dict(operation.parameters.model_fields)
+    for flag, variant in _variants(operation).items():
+        # A variant that lacks a required argument is the alternative to it: `ID` or `--all`.
+        replaced = [it for it in fields if it not in variant.parameters.model_fields]
+        choice = parser.add_mutually_exclusive_group(required=bool(replaced))
+        for name in replaced:
+            _add_parameter(choice, name, fields.pop(name), is_alternative=True)
+        about = _sentence(variant.summary)
+        choice.add_argument(flag, action="store_const", dest="operation", const=variant, help=about)
+        fields |= variant.parameters.model_fields
+    for name, field in fields.items():
+        if name != _JSON:
             _add_parameter(parser, name, field)
     _add_workspace(parser)
+    parser.set_defaults(operation=operation)
 
 
-def _add_parameter(parser: argparse.ArgumentParser, name: str, field: FieldInfo) -> None:
+def _add_parameter(parser: Any, name: str, field: FieldInfo, *, is_alternative: bool = False) -> None:
+    required = field.is_required() and not is_alternative
     spelling = next((it for it in field.metadata if isinstance(it, Argument)), Argument())
-    flag, about = f"--{name.replace('_', '-')}", (field.description or "").replace("%", "%%")
+    flag, about = _flag(name), (field.description or "").replace("%", "%%")
     if field.annotation is bool:
         parser.add_argument(flag, action="store_true", help=about)
         return
     options: dict[str, Any] = {"metavar": spelling.metavar, "help": about, "type": spelling.read}
     if spelling.choices:
-        options |= _choosing(spelling.choices)
+        options |= _choosing(spelling)
     if spelling.positional and get_origin(field.annotation) is list:
-        parser.add_argument(name, nargs="+", **options)
+        parser.add_argument(name, nargs="+" if required else "*", **options)
     elif spelling.positional:
-        parser.add_argument(name, nargs=None if field.is_required() else "?", **options)
+        parser.add_argument(name, nargs=None if required else "?", **options)
     elif list in map(get_origin, (field.annotation, *get_args(field.annotation))):
-        parser.add_argument(flag, action="append", required=field.is_required(), **options)
+        parser.add_argument(flag, action="append", required=required, **options)
     else:
-        parser.add_argument(flag, required=field.is_required(), **options)
+        parser.add_argument(flag, required=required, **options)
 
 
-def _choosing(names: tuple[str, ...]) -> dict[str, Any]:
-    return {"choices": names, "type": lambda written: spelt_as(written, names) or written}
-
-
-def _add_one_or_all(parser: argparse.ArgumentParser) -> None:
-    subject = parser.add_mutually_exclusive_group(required=True)
-    subject.add_argument("id", nargs="?", metavar="ID", help=ID)
-    subject.add_argument("--all", action="store_true", help="A table of every artifact.")
-    parser.add_argument("--status", **_choosing(tuple(STATUSES)), help="With --all: only this status.")
-    parser.add_argument("--kind", **_choosing(KINDS), metavar="KIND", help="With --all: only this kind.")
-    parser.add_argument("--action", **_choosing(BUCKETS), help="With --all: only this bucket.")
-
-
-def _add_lint(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--format", choices=("text", "json", "github", "sarif", "markdown"), default="text")
-    add(
-        "paths", nargs="*", type=Path, metavar="PATH", help="Only these files or folders, and what they move."
-    )
-    codes = "Codes, separated by commas. * is a wildcard, and `verdict` stands for every rule."
-    add("--select", action="append", default=[], metavar="CODES", help=f"Only these. {codes}")
-    add("--ignore", action="append", default=[], metavar="CODES", help="All but these.")
-    add(
-        "--min-severity",
-        choices=SEVERITIES,
-        type=_severity,
-        help="Show no less. Default for text: information.",
-    )
-    add("--statistics", action="store_true", help="Count the diagnostics of each code.")
-    add("--fail-on", choices=("error", "warning"), default="error", help="What makes it exit 1.")
-    add("--fix", action="store_true", help="First apply the fixes that need no choice.")
-    add("--since", metavar="GIT_REF", help="Only what is new since the merge base, and whose verdict moved.")
-    add("--gate", action="store_true", help="With --since: fail on unearned lifts, lost trust and policies.")
-    _add_workspace(parser)
+def _choosing(spelling: Argument) -> dict[str, Any]:
+    names = spelling.choices
+    return {"choices": names, "type": lambda written: spelt_as(spelling.read(written), names) or written}
 
 
 def _add_workspace(parser: argparse.ArgumentParser, *, with_json: bool = True) -> None:
@@ -171,11 +163,7 @@ def _add_workspace(parser: argparse.ArgumentParser, *, with_json: bool = True) -
     add("--preset", type=str.lower, choices=PRESETS, help="The built-in rules, in place of fpf.preset.")
     add("--as-of", type=_midnight, metavar="DATE", help="Judge expiry at 00:00 UTC on this date.")
     if with_json:
-        add("--json", action="store_true", help="Print the result as JSON.")
-
-
-def _severity(text: str) -> str:
-    return LEVEL_SYNONYMS.get(text.lower(), text.lower())
+        add("--json", dest=_JSON, action="store_true", help="Print the result as JSON.")
 
 
 def _midnight(text: str) -> datetime:

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from io import TextIOWrapper
 
 from forgeplan_lsp import standard_output
-from forgeplan_lsp.cli.arguments import UsageError, parse
+from forgeplan_lsp.cli.arguments import parse
 from forgeplan_lsp.cli.output import note, print_json
-from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.refusal import Refusal, UsageError
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -24,7 +24,7 @@ def main(argv: list[str] | None = None) -> int:
     wants_json = "--json" in argv
     try:
         arguments = parse(argv)
-        wants_json = getattr(arguments, "json", False) or getattr(arguments, "format", "") == "json"
+        wants_json = getattr(arguments, "as_json", False) or getattr(arguments, "format", "") == "json"
         return _run(arguments)
     except Refusal as refusal:
         if wants_json:

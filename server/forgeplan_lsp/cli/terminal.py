@@ -80,19 +80,19 @@ class Terminal:
 
 @contextmanager
 def progress(title: str) -> Iterator[Progress | None]:
-    """A bar that appears only if the work takes a while, and leaves nothing behind."""
+    """A temporary bar that appears only if the work takes a while. A total of 0 means unknown."""
     if not (sys.stdout.isatty() and sys.stderr.isatty()):
         yield None
         return
     from rich.progress import Progress as Bar
 
     bar, due = Bar(console=Console(stderr=True), transient=True), time.monotonic() + _PROGRESS_AFTER_SECONDS
-    task = bar.add_task(title)
+    task = bar.add_task(title, total=None)
     with ExitStack() as shown:
 
         def advance(done: int, total: int) -> None:
             if time.monotonic() > due:
-                bar.update(task, completed=done, total=total)
+                bar.update(task, completed=done, total=total or None)
                 if not bar.live.is_started:
                     shown.enter_context(bar)
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from forgeplan_lsp.diagnostics import (
     capping,
-    changes,
     code_paths,
     config_binary,
     config_names,
@@ -14,6 +13,7 @@ from forgeplan_lsp.diagnostics import (
     conflicts,
     content,
     evidence,
+    gate_codes,
     identity,
     links,
     parsing,
@@ -52,13 +52,16 @@ FAMILIES: tuple[Family[Any], ...] = (
     config_names.FAMILY,
     config_binary.FAMILY,
     rule_effects.FAMILY,
-    changes.FAMILY,
+    gate_codes.FAMILY,
     capping.FAMILY,
 )
 CODES = {code.name: code for family in FAMILIES for code in family.codes}
 _FAMILY_OF = {code.name: family for family in FAMILIES for code in family.codes}
 _WHILE_CLOSED = [family for family in FAMILIES if family.while_closed]
 _FILE_FAULTS = [family for family in FAMILIES if family.is_file_fault]
+# These are slow, and give no error unless a setting or a comment raises their severity.
+_SLOW_WARNINGS = (content.FAMILY, code_paths.FAMILY)
+_ERROR_SOURCES = [family for family in FAMILIES if family not in _SLOW_WARNINGS]
 _SAFELY_FIXED = [family for family in FAMILIES if any(code.has_safe_fix for code in family.codes)]
 
 
@@ -69,6 +72,15 @@ def open_diagnostics(
     if isinstance(file, Artifact):
         return verdict_problems(workspace, file, settings, with_related=True) + problems
     return problems
+
+
+def errors_in(workspace: Workspace, file: File, report: RuleReport | None) -> list[Problem]:
+    """The errors among `open_diagnostics` with the default settings, found faster."""
+    if "error" in silencing.levels_for(workspace, file).values():
+        problems = open_diagnostics(workspace, file, VerdictSettings(), report)
+    else:
+        problems = _detected(_ERROR_SOURCES, workspace, file, report)
+    return [problem for problem in problems if problem.severity == "error"]
 
 
 def closed_diagnostics(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:

@@ -5,21 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from forgeplan_lsp.editor.offers import Call
-from forgeplan_lsp.engine.formatting import printable
+from forgeplan_lsp.engine.formatting import as_markdown, printable
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 
-# Only what could start markup, so that editors which show the source stay readable.
-_MARKUP = re.compile(
-    r"[\\`*\[\]~|$@]|<(?![ =])|&(?=[#\w])|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#>+=-]|(?<=^\d)[.)]",
-    re.IGNORECASE,
-)
-
 _OPENS_FALSE_TAG = re.compile(r"(?<!\\)<(?=[^<>\n]*+\n[^<>]*+>)")
-
-
-def as_markdown(line: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", line)
 
 
 @dataclass(frozen=True)

@@ -2,20 +2,11 @@
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.explanations import describe_pack
+from forgeplan_lsp.advice.lead import Lead, foremost
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
-
-
-class Lead(TypedDict):
-    """What matters more than the rules' verdict: retirement, or an evidence pack's own result."""
-
-    retired: bool
-    successor: str | None
-    result: str | None
-    own_score: float | None
 
 
 class Row(Lead):
@@ -56,15 +47,4 @@ def row(workspace: Workspace, artifact: Artifact, uri: str) -> Row:
         "r_eff": None if workspace.config_error else workspace.scorer.trust(artifact.path).r_eff,
         "phase": workspace.state(artifact).phase,
         "can_advance": workspace.why_no_advance(artifact) is None,
-    }
-
-
-def foremost(workspace: Workspace, artifact: Artifact) -> Lead:
-    successor = workspace.graph.successor(artifact)
-    is_scored = artifact.is_evidence and not workspace.config_error
-    return {
-        "retired": artifact.retired,
-        "successor": successor.id if successor else None,
-        "result": describe_pack(workspace, artifact) if artifact.is_evidence else None,
-        "own_score": workspace.pack_score(artifact) if is_scored else None,
     }

@@ -5,6 +5,15 @@ from collections.abc import Iterable
 
 # Controls, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Only what could start markup, so that editors which show the source stay readable.
+_MARKUP = re.compile(
+    r"[\\`*\[\]~|$@]|<(?![ =])|&(?=[#\w])|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#>+=-]|(?<=^\d)[.)]",
+    re.IGNORECASE,
+)
+
+
+def as_markdown(line: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", line)
 
 
 def printable(text: str) -> str:

@@ -18,3 +18,7 @@ class Refusal(Exception):
 
     def as_json(self) -> Failure:
         return {"ok": False, "error": str(self), "_next_action": self.next_action}
+
+
+class UsageError(Refusal):
+    """The arguments are wrong, whatever the workspace holds. The command line exits with status 2."""

@@ -50,7 +50,7 @@ class Comparison:
         return self._trial(frozenset(differences))
 
     def reached(self) -> list[Artifact]:
-        """All whose standing the change may bear on."""
+        """The artifacts whose standing the differences can affect."""
         config = self.after.config
         # Quality also hangs on which ids exist, wherever they are.
         if "overall" in config.fields_in_use | config.policy_fields:

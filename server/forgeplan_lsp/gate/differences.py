@@ -1,4 +1,4 @@
-"""A change as single edits, each to one link, field or setting that a verdict can hang on."""
+"""The differences between two workspaces. Each is one link, field or setting that can affect a verdict."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -1,10 +1,10 @@
-"""What a reviewer is told about a change."""
+"""What the gate's rules report about a branch."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.moves import Standing
-from forgeplan_lsp.diagnostics.changes import MOVED, TRUST_LOST, UNEARNED_LIFT
+from forgeplan_lsp.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File

@@ -1,4 +1,4 @@
-"""Tells a diagnostic that the base already had from one that a change brought."""
+"""Tells a diagnostic that the base already had from one that the branch added."""
 
 import re
 from collections import Counter

@@ -1,8 +1,8 @@
-"""What a change makes quieter."""
+"""The gate rule silencing-added: a branch lowers the severity of a diagnostic or a policy."""
 
 from collections.abc import Iterator
 
-from forgeplan_lsp.diagnostics.changes import SILENCING_ADDED
+from forgeplan_lsp.diagnostics.gate_codes import SILENCING_ADDED
 from forgeplan_lsp.diagnostics.registry import CODES
 from forgeplan_lsp.diagnostics.silencing import directives_in, levels_for
 from forgeplan_lsp.engine.rules.config import Config

@@ -1,4 +1,4 @@
-"""The workspace as it would be had some of a change's edits not been made."""
+"""The later workspace of a comparison, with some of the differences undone."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,11 +1,9 @@
 """What a branch is compared with: the commit where it left a ref, and what has been said since."""
 
-from typing import NamedTuple
-
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.baseline import Baseline, Fork
 from forgeplan_lsp.git.checkout import require_whole_checkout
 from forgeplan_lsp.git.committed_workspace import drop_own_files, workspace_at
 from forgeplan_lsp.git.repository import GitError, Repository, repository_around
@@ -14,19 +12,6 @@ _USUAL_TARGETS = ("origin/HEAD", "origin/main", "origin/master", "main", "master
 _UNSHALLOW = (
     "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout."
 )
-
-
-class Fork(NamedTuple):
-    ref: str
-    tip: str | None  # None: there is no commit yet
-    base: str | None
-    messages: tuple[str, ...]  # of the commits since the base
-
-
-class Baseline(NamedTuple):
-    fork: Fork
-    base: Workspace
-    tip: Workspace | None  # where the ref has moved on
 
 
 def find_fork(project: Project, ref: str | None) -> Fork:

@@ -1,70 +1,146 @@
-"""Every diagnostic that an editor would show with every file open, and the fixes that need no choice."""
+"""The command lint, with its options --since, --gate and --fix."""
 
-from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field
-from typing_extensions import TypedDict
+from pydantic import Field, model_validator
 
-from forgeplan_lsp.diagnostics.family import RuleReport
-from forgeplan_lsp.diagnostics.registry import open_diagnostics, safe_change
-from forgeplan_lsp.disk.project import Progress, Project
-from forgeplan_lsp.editor.settings import Settings
+from forgeplan_lsp.diagnostics.registry import safe_change
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.pausable import finish
-from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.rule_counts import take_census
-from forgeplan_lsp.engine.severities import SEVERITIES
-from forgeplan_lsp.engine.syntax.records import File, Problem
+from forgeplan_lsp.engine.pausable import Job, finish
+from forgeplan_lsp.engine.refusal import Refusal, UsageError
+from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES, Severity, gravity
+from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.gate.findings import Finding
-from forgeplan_lsp.operations.operation import Operation, Read, Writer
-from forgeplan_lsp.operations.parameters import ID, Parameters, find, one_of
+from forgeplan_lsp.gate.baseline import Baseline
+from forgeplan_lsp.gate.entries import Entry
+from forgeplan_lsp.gate.run import GateOptions, run_gate
+from forgeplan_lsp.git.baseline import find_fork, read_baseline
+from forgeplan_lsp.git.repository import repository_around
+from forgeplan_lsp.operations.decisions import touched_decisions
+from forgeplan_lsp.operations.lint_selection import Selection
+from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
+from forgeplan_lsp.operations.parameters import Argument, Parameters
 
-# Quoting a title makes a file readable, which may bring its evidence fields to light.
+Format = Literal["text", "json", "github", "sarif", "markdown"]
+# Quoting a title makes a file readable, which may reveal faults in its evidence fields.
 _FIX_ROUNDS = 5
 
 
-class Entry(NamedTuple):
-    file: File
-    problem: Problem
-    finding: Finding | None = None  # where it comes from comparing with a base
+def _severity_name(written: str) -> str:
+    return LEVEL_SYNONYMS.get(written.lower(), written.lower())
 
 
 class LintParameters(Parameters):
-    id: str | None = Field(None, description=f"Only this one. {ID}")
-    min_severity: str = Field("warning", description="error, warning, information or hint. Default: warning.")
-    limit: int = Field(15, ge=0, description="The most to list, the gravest first. Default: 15.")
+    paths: Annotated[list[str], Argument("PATH", positional=True)] = Field(
+        [], description="Only these files or folders. With --since, also the artifacts that they affect."
+    )
+    format: Annotated[Format, Argument(choices=get_args(Format))] = Field(
+        "text", description="Default: text."
+    )
+    as_json: bool = False
+    select: Annotated[list[str], Argument("CODES")] = Field(
+        [], description="Only these comma-separated codes. * is a wildcard, and `verdict` means every rule."
+    )
+    ignore: Annotated[list[str], Argument("CODES")] = Field([], description="All codes except these.")
+    min_severity: Annotated[Severity | None, Argument(choices=SEVERITIES, read=_severity_name)] = Field(
+        None, description="Lowest severity to show. Default for text: information."
+    )
+    statistics: bool = Field(False, description="Count the diagnostics of each code.")
+    fail_on: Annotated[Literal["error", "warning"], Argument(choices=("error", "warning"))] = Field(
+        "error", description="Lowest severity that gives exit status 1. Default: error."
+    )
+    since: Annotated[str | None, Argument("GIT_REF")] = Field(
+        None, description="Show only what is new since the merge base, and the verdicts that changed."
+    )
+    gate: bool = Field(
+        False, description="With --since: also fail on unearned lifts, lost trust and new policy violations."
+    )
+
+    @model_validator(mode="after")
+    def _check_combination(self) -> Self:
+        if self.gate and self.since is None:
+            raise UsageError("--gate needs --since.", "Name the branch to merge into, as in `--since main`.")
+        if self.statistics and self.format not in ("text", "json"):
+            raise UsageError("--statistics is printed as text or JSON.", "Leave out --format.")
+        return self
+
+    @property
+    def output_format(self) -> Format:
+        return "json" if self.as_json else self.format
 
 
-class LintProblem(TypedDict):
-    file: str
-    line: int
-    code: str
-    severity: str
-    message: str
+@dataclass(frozen=True)
+class LintResult:
+    workspace: Workspace
+    folder: Path  # the workspace's path, as the output shows it
+    format: Format
+    statistics: bool
+    since: str | None
+    passes: bool
+    entries: list[Entry]
+    hidden: int  # the number of entries below the lowest severity to show
+    touched: dict[Artifact, list[str]]  # for Markdown: the decisions whose code differs from the base
+    fixed: list[str] | None = None  # with --fix: the paths that were rewritten
+    not_fixed: list[Refusal] = field(default_factory=list)
 
 
-class LintSummary(TypedDict):
-    count: int
-    by_code: dict[str, int]
-    problems: list[LintProblem]
+def _lint(project: Project, wanted: LintParameters) -> Job[LintResult]:
+    return _result(project, wanted, *_scope(project, wanted))
 
 
-def entries(workspace: Workspace, progress: Progress | None = None) -> list[Entry]:
-    config, settings = workspace.config, Settings()
-    report = RuleReport(config, finish(take_census(workspace))) if config.fpf.rules else None
-    found = []
-    for done, (_, file) in enumerate(sorted(workspace.files.items())):
-        problems = open_diagnostics(workspace, file, settings, report)
-        found += [Entry(file, problem) for problem in sorted(problems, key=lambda it: it.span.start)]
-        if progress:
-            progress(done, len(workspace.files))
-    return found
+async def _fix_and_lint(writer: Writer, wanted: LintParameters) -> LintResult:
+    baseline, selection = _scope(writer.project, wanted)  # refuses bad arguments before anything is written
+    fixed, refusals = await _fix(writer, selection.covers)
+    result = finish(_result(writer.project, wanted, baseline, selection))
+    return replace(result, fixed=fixed, not_fixed=refusals)
 
 
-async def fix(writer: Writer, covers: Callable[[str], bool]) -> tuple[list[str], list[Refusal]]:
+def _scope(project: Project, wanted: LintParameters) -> tuple[Baseline | None, Selection]:
+    baseline = None if wanted.since is None else read_baseline(project, find_fork(project, wanted.since))
+    base = baseline.base if baseline else None
+    return baseline, Selection(project, base, wanted.paths, wanted.select, wanted.ignore)
+
+
+def _result(
+    project: Project, wanted: LintParameters, baseline: Baseline | None, selection: Selection
+) -> Job[LintResult]:
+    options = GateOptions(enforce=wanted.gate, fail_on=wanted.fail_on, selects=selection.selects)
+    result = yield from run_gate(baseline, project.workspace, options)
+    lowest, output = gravity(_lowest_severity(wanted)), wanted.output_format
+    shown = [entry for entry in result.entries if gravity(entry.problem.severity) >= lowest]
+    return LintResult(
+        workspace=project.workspace,
+        folder=_shown_folder(project.root, output),
+        format=output,
+        statistics=wanted.statistics,
+        since=wanted.since,
+        passes=result.passes,
+        entries=shown,
+        hidden=len(result.entries) - len(shown),
+        touched=touched_decisions(project, baseline.fork.base) if baseline and output == "markdown" else {},
+    )
+
+
+def _lowest_severity(wanted: LintParameters) -> Severity:
+    shows_hints = wanted.output_format in ("json", "sarif") or wanted.statistics or any(wanted.select)
+    return wanted.min_severity or ("hint" if shows_hints else "information")
+
+
+def _shown_folder(root: Path, output: Format) -> Path:
+    """A code host needs paths from the top of the repository."""
+    if output in ("github", "sarif", "markdown"):
+        place = root.parent.resolve() / root.name
+        with suppress(Refusal, ValueError), repository_around(root) as repository:
+            return place.relative_to(repository.top)
+    return root.relative_to(Path.cwd() if root.is_relative_to(Path.cwd()) else root.parent)
+
+
+async def _fix(writer: Writer, covers: Callable[[str], bool]) -> tuple[list[str], list[Refusal]]:
     """The paths that were rewritten, and why others could not be."""
     workspace = writer.project.workspace
     fixed: dict[str, None] = {}
@@ -87,42 +163,25 @@ async def fix(writer: Writer, covers: Callable[[str], bool]) -> tuple[list[str],
     return list(fixed), refusals
 
 
-def _summary(project: Project, wanted: LintParameters) -> LintSummary:
-    workspace = project.workspace
-    least = SEVERITIES.index(one_of("severity", wanted.min_severity, SEVERITIES))
-    if wanted.id is None:
-        found = entries(workspace)
-    else:
-        artifact = find(workspace, wanted.id)
-        found = [Entry(artifact, problem) for problem in open_diagnostics(workspace, artifact, Settings())]
-    found = [entry for entry in found if entry.problem.severity in SEVERITIES[: least + 1]]
-    found.sort(key=lambda entry: SEVERITIES.index(entry.problem.severity))
-    return {
-        "count": len(found),
-        "by_code": dict(Counter(entry.problem.code for entry in found).most_common()),
-        "problems": [_described(entry) for entry in found[: wanted.limit]],
-    }
-
-
-def _described(entry: Entry) -> LintProblem:
-    file, problem, _ = entry
-    return {
-        "file": f".forgeplan/{file.path}",
-        "line": file.text.line_of(problem.span.start) + 1,
-        "code": problem.code,
-        "severity": str(problem.severity),
-        "message": problem.message,
-    }
-
-
 OPERATIONS: tuple[Operation, ...] = (
     Read(
-        name="lint",
-        summary="report the diagnostics that the editor would show",
-        guidance="List the faults in the workspace or in one artifact. Call it after you edit files by hand.",
+        name="lint_report",
+        words="lint",
+        summary="report every diagnostic that the editor would show",
         parameters=LintParameters,
-        result=LintSummary,
-        run=_summary,
-        offered_by=("mcp",),  # the command line has its own, with formats and an exit status
+        result=LintResult,
+        run=_lint,
+        guidance="",
+        offered_by=("cli",),
+    ),
+    Write(
+        name="lint_fix",
+        words="lint --fix",
+        summary="first apply the fixes that need no choice",
+        parameters=LintParameters,
+        result=LintResult,
+        run=_fix_and_lint,
+        guidance="",
+        offered_by=("cli",),
     ),
 )

@@ -3,36 +3,48 @@
 from forgeplan_lsp.operations import (
     add_evidence,
     authoring,
-    branch_changes,
+    check,
+    check_all,
     decisions,
     drift,
+    forecast,
+    gate,
+    history,
     lifecycle,
     lint,
+    lint_summary,
     listing,
     next_steps,
-    over_time,
     phases,
-    verdicts,
+    rules,
 )
 from forgeplan_lsp.operations.operation import FrontEnd, Operation
 from forgeplan_lsp.operations.unreadable import noting_unreadable
 
 _DECLARED: tuple[Operation, ...] = (
-    *verdicts.OPERATIONS,
+    *check.OPERATIONS,
+    *check_all.OPERATIONS,
+    *rules.OPERATIONS,
     *phases.OPERATIONS,
     *next_steps.OPERATIONS,
     *listing.OPERATIONS,
-    *over_time.OPERATIONS,
-    *branch_changes.OPERATIONS,
+    *history.OPERATIONS,
+    *forecast.OPERATIONS,
+    *gate.OPERATIONS,
     *decisions.OPERATIONS,
     *drift.OPERATIONS,
     *authoring.OPERATIONS,
     *lifecycle.OPERATIONS,
     *add_evidence.OPERATIONS,
     *lint.OPERATIONS,
+    *lint_summary.OPERATIONS,
 )
 # These show no score, or report each unreadable file themselves.
-_UNSCORED = {"fpf_rules"} | {it.name for it in phases.OPERATIONS + add_evidence.OPERATIONS + lint.OPERATIONS}
+_UNSCORED = {
+    it.name
+    for module in (add_evidence, check_all, lint, lint_summary, phases, rules)
+    for it in module.OPERATIONS
+}
 OPERATIONS = tuple(it if it.name in _UNSCORED else noting_unreadable(it) for it in _DECLARED)
 
 

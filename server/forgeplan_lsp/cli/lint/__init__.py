@@ -1,1 +1,1 @@
-"""The command lint: what it selects, and its formats."""
+"""The output formats of lint."""

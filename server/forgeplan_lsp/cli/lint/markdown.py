@@ -7,13 +7,12 @@ from forgeplan_lsp.advice.moves import standing
 from forgeplan_lsp.cli.lint.report import CauseGroup, Report
 from forgeplan_lsp.cli.lint.text import totals
 from forgeplan_lsp.cli.output import without_commands
-from forgeplan_lsp.diagnostics.changes import MOVED
-from forgeplan_lsp.editor.markup import as_markdown
-from forgeplan_lsp.engine.formatting import clip, exact, listing, printable
+from forgeplan_lsp.diagnostics.gate_codes import MOVED
+from forgeplan_lsp.engine.formatting import as_markdown, clip, exact, listing, printable
 from forgeplan_lsp.engine.severities import gravity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.findings import headline, member_words
-from forgeplan_lsp.operations.lint import Entry
 
 _GROUPS_SHOWN = 20
 _MEMBERS_SHOWN = 10
@@ -27,18 +26,18 @@ def write(report: Report) -> None:
     moves = [group for group in groups if group.findings[0].code == MOVED]
     objections = [group for group in groups if group.findings[0].code != MOVED]
     problems = sorted(report.problems(), key=lambda it: -gravity(it.problem.severity))
-    subject = f"Changes since {report.since}" if report.since else "The workspace"
-    lines = [f"## Forgeplan: {'fails' if report.fails else 'passes'}", ""]
+    subject = f"Changes since {report.result.since}" if report.result.since else "The workspace"
+    lines = [f"## Forgeplan: {'passes' if report.result.passes else 'fails'}", ""]
     lines.append(_text(f"{subject}: {totals(report)}"))
-    if report.since and not groups:
+    if report.result.since and not groups:
         lines[-1] += " No score moved."
     if report.caveat:
         lines += ["", f"**warning** {_text(report.caveat)}"]
     lines += _section("To look at", [_group(report, it) for it in objections], _GROUPS_SHOWN)
     lines += _section("Moves", [_group(report, it) for it in moves], _GROUPS_SHOWN)
-    title = "New problems" if report.since else "Problems"
+    title = "New problems" if report.result.since else "Problems"
     lines += _section(title, [_problem(report, entry) for entry in problems], _PROBLEMS_SHOWN)
-    decisions = [_decision(report, artifact, files) for artifact, files in report.touched.items()]
+    decisions = [_decision(report, artifact, files) for artifact, files in report.result.touched.items()]
     lines += _section("Decisions whose code this touches", decisions, _GROUPS_SHOWN)
     for line in "\n".join(lines).split("\n"):
         print(without_commands(line))

@@ -1,19 +1,16 @@
 """What every format of lint is given, and the plainest of them."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from forgeplan_lsp.cli.output import print_json
 from forgeplan_lsp.diagnostics.capping import capped
 from forgeplan_lsp.engine.severities import gravity
-from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.findings import Finding, by_cause
-from forgeplan_lsp.operations.branch_changes import cause_json, standings_json
-from forgeplan_lsp.operations.lint import Entry
+from forgeplan_lsp.operations.gate import cause_json, standings_json
+from forgeplan_lsp.operations.lint import LintResult
 from forgeplan_lsp.operations.parameters import Json
 
 
@@ -33,15 +30,11 @@ class CauseGroup(NamedTuple):
     findings: list[Finding]
 
 
-@dataclass
 class Report:
-    workspace: Workspace
-    folder: Path
-    entries: list[Entry]
-    hidden: int  # by their severity
-    since: str | None
-    fails: bool
-    touched: dict[Artifact, list[str]] = field(default_factory=dict)  # decisions, with their changed code
+    """A result of lint, with the groupings and locations that its formats share."""
+
+    def __init__(self, result: LintResult) -> None:
+        self.result, self.workspace, self.entries = result, result.workspace, result.entries
 
     @property
     def caveat(self) -> str | None:
@@ -73,11 +66,11 @@ class Report:
         line = file.text.line_span(span.start)
         columns = (offset - line.start + 1 for offset in (span.start, min(span.end, line.end)))
         return SourceLocation(
-            (self.folder / file.path).as_posix(), file.text.line_of(span.start) + 1, *columns
+            (self.result.folder / file.path).as_posix(), file.text.line_of(span.start) + 1, *columns
         )
 
     def place_of_cause(self, finding: Finding) -> SourceLocation:
-        """Where the reviewer should look: at an edit, if its file is still there."""
+        """The first cause whose file still exists, or else the finding's own place."""
         edits = ((edit.file, edit.span) for edit in finding.causes if edit.after)
         return self.place(*next(edits, (finding.file, finding.span)))
 

@@ -17,8 +17,8 @@ from forgeplan_lsp.engine.rules.conditions import as_json, as_words
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.old_problems import identity
-from forgeplan_lsp.operations.lint import Entry
 from forgeplan_lsp.operations.parameters import Json
 
 MOST_RESULTS = 25_000  # GitHub rejects a run with more

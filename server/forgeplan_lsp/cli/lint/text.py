@@ -7,10 +7,10 @@ from rich.cells import cell_len
 from forgeplan_lsp.cli.lint.report import CauseGroup, Report, SourceLocation
 from forgeplan_lsp.cli.output import print_json, without_commands
 from forgeplan_lsp.cli.terminal import STYLES, Part, Styled, Terminal, tagged
-from forgeplan_lsp.diagnostics.changes import MOVED
+from forgeplan_lsp.diagnostics.gate_codes import MOVED
 from forgeplan_lsp.engine.formatting import plural, printable
+from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.findings import headline, member_words
-from forgeplan_lsp.operations.lint import Entry
 
 _SOURCE_WIDTH = 160
 
@@ -42,9 +42,9 @@ def totals(report: Report) -> str:
     counts = Counter(problem.severity for problem in problems)
     parts = [plural(counts["error"], "error"), plural(counts["warning"], "warning")]
     parts += [f"{counts['information']} information", plural(counts["hint"], "hint")]
-    if report.hidden:
+    if report.result.hidden:
         parts = [part for part in parts if part != "0 hints"]
-        parts.append(f"{report.hidden} more with --min-severity hint")
+        parts.append(f"{report.result.hidden} more with --min-severity hint")
     fixable = sum(any(fix.safe for fix in problem.fixes) for problem in problems)
     return ", ".join(parts) + (f". `lint --fix` mends {fixable}." if fixable else ".")
 

@@ -1,38 +1,31 @@
-"""Which diagnostics were asked for: by path, by code and by severity."""
+"""Which diagnostics `lint` was asked for, by path and by code."""
 
 import os
-from argparse import Namespace
 from fnmatch import filter as matching
 from pathlib import Path
 
-from forgeplan_lsp.cli.arguments import UsageError
 from forgeplan_lsp.diagnostics.registry import CODES
 from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, known_codes
 from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.severities import Severity, gravity
+from forgeplan_lsp.engine.refusal import Refusal, UsageError
 from forgeplan_lsp.engine.vocabulary import unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations.lint import Entry
+from forgeplan_lsp.gate.entries import Entry
 
 
 class Selection:
-    def __init__(self, project: Project, arguments: Namespace, base: Workspace | None) -> None:
+    def __init__(
+        self, project: Project, base: Workspace | None, paths: list[str], select: list[str], ignore: list[str]
+    ) -> None:
         self._workspaces = [project.workspace, *filter(None, [base])]
-        self._prefixes = tuple(self._prefix(project.root, path) for path in arguments.paths) or ("",)
-        self._selected, self._ignored = self._codes(arguments.select), self._codes(arguments.ignore)
-        self._least: Severity | None = arguments.min_severity
+        self._prefixes = tuple(self._prefix(project.root, Path(path)) for path in paths) or ("",)
+        self._selected, self._ignored = self._codes(select), self._codes(ignore)
+
+    def selects(self, entry: Entry) -> bool:
+        return self._has_code(entry) and self._has_path(entry)
 
     def covers(self, path: str) -> bool:
         return f"{path}/".startswith(self._prefixes)
-
-    def chosen(self, entries: list[Entry]) -> list[Entry]:
-        """Those that count for the exit status."""
-        return [entry for entry in entries if self._has_code(entry) and self._has_path(entry)]
-
-    def shown(self, entries: list[Entry], *, with_hints: bool) -> list[Entry]:
-        least: Severity = self._least or ("hint" if with_hints or self._selected else "information")
-        return [entry for entry in entries if gravity(entry.problem.severity) >= gravity(least)]
 
     def _has_code(self, entry: Entry) -> bool:
         code = entry.problem.code.lower()

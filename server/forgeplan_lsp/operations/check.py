@@ -1,54 +1,29 @@
-"""The operations check and rules."""
+"""The command `fpf check ID`: which rule wins for an artifact, and why."""
 
-from typing import Annotated, NotRequired
+from typing import NotRequired
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.explanations import lead, limit_sentence, limiting_path
+from forgeplan_lsp.advice.lead import Lead, foremost
 from forgeplan_lsp.diagnostics.registry import file_faults
-from forgeplan_lsp.editor.overview import Lead, foremost
 from forgeplan_lsp.engine.checks.findings import CheckFailure, findings
 from forgeplan_lsp.engine.formatting import exact
-from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, ConditionJson, as_json
-from forgeplan_lsp.engine.rules.config import Rule, Source
 from forgeplan_lsp.engine.rules.verdict import Verdict, judge
 from forgeplan_lsp.engine.score.quality import quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Problem
-from forgeplan_lsp.engine.vocabulary import BUCKETS, CONFIG_PATH, Bucket, unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import (
-    Argument,
     ArtifactParameters,
-    Parameters,
     find,
-    one_of,
     require_rules,
 )
+from forgeplan_lsp.operations.rules import RuleSummary, rule_summary
 from forgeplan_lsp.operations.unreadable import unreadable_files
 
-_SOURCES = ("config", "default")
 _FALSE_ALARM = " It is only quoted or spoken of, so it gets no diagnostic."
-
-
-class RulesParameters(Parameters):
-    action: Annotated[str | None, Argument(choices=BUCKETS)] = Field(
-        None, description=f"Only rules that give this bucket: {', '.join(BUCKETS)}."
-    )
-    name: str | None = Field(None, description="Only the rule with this name.")
-    summary: bool = Field(False, description="Give only each rule's name, priority and action.")
-    source: Annotated[str | None, Argument(choices=_SOURCES)] = Field(
-        None, description="Only rules from this source: config or default."
-    )
-
-
-class RuleSummary(TypedDict):
-    name: str
-    priority: int
-    action: Bucket
 
 
 class WinningRule(RuleSummary):
@@ -57,31 +32,6 @@ class WinningRule(RuleSummary):
 
 class UnmatchedRule(RuleSummary):
     reason: str
-
-
-class FullRule(RuleSummary):
-    condition: ConditionJson
-    message: str
-    source: Source
-
-
-class FullPolicy(TypedDict):
-    name: str
-    severity: str
-    condition: ConditionJson
-    message: str
-
-
-class Rules(TypedDict):
-    """With `summary`, the rules are in brief and the optional keys are left out."""
-
-    source_in_use: Source
-    count: int
-    rules: list[FullRule | RuleSummary]
-    thresholds: NotRequired[dict[str, float]]
-    depth_adjustments: NotRequired[dict[str, float]]
-    has_config: NotRequired[bool]
-    policies: NotRequired[list[FullPolicy]]
 
 
 class CheckedArtifact(TypedDict):
@@ -156,9 +106,9 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
             "depth": artifact.depth,
             "r_eff": verdict.trust.r_eff,
         },
-        "winning_rule": {**_summary(verdict.winner), "message": message} if verdict.winner else None,
-        "matched": [_summary(outcome.rule) for outcome in verdict.matched],
-        "unmatched": [{**_summary(it.rule), "reason": verdict.reason(it)} for it in verdict.unmatched],
+        "winning_rule": {**rule_summary(verdict.winner), "message": message} if verdict.winner else None,
+        "matched": [rule_summary(outcome.rule) for outcome in verdict.matched],
+        "unmatched": [{**rule_summary(it.rule), "reason": verdict.reason(it)} for it in verdict.unmatched],
         "thresholds": _thresholds(verdict),
         "score": _score(workspace, verdict, longest_chain),
         "findings": [_finding(artifact, finding) for finding in findings(workspace, artifact)],
@@ -172,41 +122,6 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         ],
         "unreadable_files": unreadable_files(workspace),
     }
-
-
-def rules(workspace: Workspace, wanted: RulesParameters) -> Rules:
-    require_rules(workspace)
-    chosen, fpf = _chosen_rules(workspace, wanted), workspace.config.fpf
-    result: Rules = {
-        "source_in_use": workspace.config.source,
-        "count": len(chosen),
-        "rules": [_summary(rule) if wanted.summary else _in_full(rule) for rule in chosen],
-    }
-    if not wanted.summary:
-        result["thresholds"] = {name: getattr(fpf.thresholds, name) for name in THRESHOLDS}
-        result["depth_adjustments"] = fpf.depth_adjustments.model_dump()
-        result["has_config"] = CONFIG_PATH in workspace.files
-        result["policies"] = [
-            {"name": name, "severity": severity, "condition": as_json(condition), "message": message}
-            for name, severity, condition, message, _ in workspace.config.policies
-        ]
-    return result
-
-
-def _chosen_rules(workspace: Workspace, wanted: RulesParameters) -> list[Rule]:
-    chosen = list(workspace.config.rules)
-    if wanted.name is not None:
-        names = [rule.name for rule in chosen]
-        chosen = [rule for rule in chosen if rule.name.casefold() == wanted.name.strip().casefold()]
-        if not chosen:
-            raise Refusal(unknown_name("rule", wanted.name, names), "List the rules without a name.")
-    if wanted.action is not None:
-        action = one_of("action", wanted.action, BUCKETS)
-        chosen = [rule for rule in chosen if rule.action == action]
-    if wanted.source is not None:
-        source = one_of("source", wanted.source, _SOURCES)
-        chosen = [rule for rule in chosen if rule.source == source]
-    return chosen
 
 
 def _thresholds(verdict: Verdict) -> CheckThresholds:
@@ -251,19 +166,6 @@ def _fault(artifact: Artifact, problem: Problem) -> FileFault:
     return {"code": problem.code, "severity": str(problem.severity), "line": line, "message": problem.message}
 
 
-def _summary(rule: Rule) -> RuleSummary:
-    return {"name": rule.name, "priority": rule.priority, "action": rule.action}
-
-
-def _in_full(rule: Rule) -> FullRule:
-    return {
-        **_summary(rule),
-        "condition": as_json(rule.condition),
-        "message": rule.message,
-        "source": rule.source,
-    }
-
-
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="fpf_check",
@@ -275,17 +177,6 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ArtifactParameters,
         result=Check,
         run=lambda project, wanted: check(project.workspace, find(project.workspace, wanted.id)),
-        is_local=True,
-    ),
-    Read(
-        name="fpf_rules",
-        words="fpf rules",
-        summary="list the rules in force",
-        guidance="List the rules in force, in priority order, with their conditions. "
-        "Call it to understand a verdict, or before you edit the rules in .forgeplan/config.yaml.",
-        parameters=RulesParameters,
-        result=Rules,
-        run=lambda project, wanted: rules(project.workspace, wanted),
         is_local=True,
     ),
 )

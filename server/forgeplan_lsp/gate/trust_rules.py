@@ -1,87 +1,27 @@
-"""The moves of a change, and those among them that a merge should wait for."""
+"""The gate rules about scores: verdict-moved, unearned-lift, trust-lost and new policy violations."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from forgeplan_lsp.advice.explanations import limit_sentence
 from forgeplan_lsp.advice.moves import standing
 from forgeplan_lsp.advice.plans import RANKS
-from forgeplan_lsp.diagnostics.changes import ID_COLLISION, MOVED, TRUST_LOST, UNEARNED_LIFT
-from forgeplan_lsp.diagnostics.registry import file_faults
+from forgeplan_lsp.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.policies import breaches
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.comparison import Comparison, Shift
 from forgeplan_lsp.gate.differences import Difference
 from forgeplan_lsp.gate.findings import Finding, cause_words, shift_words
 from forgeplan_lsp.gate.lift_rules import LiftRules
-from forgeplan_lsp.gate.old_problems import OldProblems
 from forgeplan_lsp.gate.waivers import Waiver
 
 _NO_RESULT = "Bring the evidence that is now missing, or undo the edit."
 _NEW_BREACH = "The violation is new."
-_NEW_ERROR = "The error is new."
 
 
-def under_base_rules(comparison: Comparison) -> Workspace:
-    """Today's files with the base's policies and silencing, so that a change cannot excuse itself."""
-    base, gated = comparison.before.config, comparison.after.fork()
-    config = gated.config
-    policies = () if gated.config_error else base.policies
-    fpf = config.fpf.model_copy(update={"diagnostics": base.fpf.diagnostics})
-    if gated.config_error and gated.files[CONFIG_PATH] is not config:
-        gated.config = replace(config, fpf=fpf)  # the file cannot be read at all
-    else:
-        gated.put(CONFIG_PATH, replace(config, fpf=fpf, policies=policies))
-    earlier: dict[str, File] = {it.path: old for it, old in comparison.sides.earlier_of.items()}
-    earlier[CONFIG_PATH], uncommented = base, File("", b"", ())
-    gated.comments_from = {path: earlier.get(path, uncommented) for path in gated.files}
-    return gated
-
-
-def id_collisions(comparison: Comparison, ref: str, tip: Workspace) -> Iterator[Finding]:
-    """`tip` is the workspace at `ref`, which the change is to be merged into."""
-    for artifact in comparison.after.artifacts():
-        earlier = comparison.sides.earlier_of.get(artifact)
-        if artifact.key or (earlier and earlier.names[0] == artifact.names[0]):
-            continue
-        for rival in tip.graph.resolve(artifact.id):
-            old = comparison.before.graph.artifacts.get(rival.path)
-            later = comparison.sides.later_of.get(old) if old else rival
-            keeps_the_id = later is not None and later.names[0] == artifact.names[0]
-            if keeps_the_id and rival.text.value != artifact.text.value:
-                message = f"This branch and {ref} each add {artifact.id}: there it is {rival.path}."
-                if old:
-                    message = f"This branch adds {artifact.id}, and {ref} has added another: {rival.path}."
-                cure = "Give this one a free number with `rename`."
-                yield Finding(ID_COLLISION, artifact, artifact.id_span, message, objection=cure)
-
-
-def new_errors(comparison: Comparison) -> Job[list[Finding]]:
-    """In the files that changed. `lint --since` finds these among all new diagnostics."""
-    before, after = comparison.before, comparison.after
-    old, found = OldProblems(comparison, before.config), []
-    for file in _files_not_shared(before, after):
-        yield
-        for problem in file_faults(before, file):
-            old.add(file, problem)
-    for file in _files_not_shared(after, before):
-        yield
-        for problem in file_faults(after, file):
-            if not old.excuse(file, problem) and problem.severity == "error":
-                found.append(Finding(problem.code, file, problem.span, problem.message, objection=_NEW_ERROR))
-    return found
-
-
-def _files_not_shared(workspace: Workspace, other: Workspace) -> list[File]:
-    return [file for path, file in workspace.files.items() if other.files.get(path) is not file]
-
-
-class Gate:
+class TrustRules:
     def __init__(self, comparison: Comparison, waivers: Sequence[Waiver]) -> None:
         self._comparison = comparison
         self._waivers = [it for it in waivers if it.reason]

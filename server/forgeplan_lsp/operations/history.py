@@ -1,13 +1,9 @@
-"""The operations history and forecast."""
+"""The command history: an artifact's score, commit by commit."""
 
-from datetime import date, timedelta
 from functools import partial
-from typing import Annotated
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.forecast import events
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -18,18 +14,10 @@ from forgeplan_lsp.git.checkout import require_one_repository
 from forgeplan_lsp.git.commit_log import commits_back
 from forgeplan_lsp.git.committed_workspace import workspace_at
 from forgeplan_lsp.git.repository import Repository, repository_around
-from forgeplan_lsp.operations.editing import Moved, StandingJson, moved_json, standing_json
+from forgeplan_lsp.operations.editing import StandingJson, standing_json
 from forgeplan_lsp.operations.last_result import LastResult
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, Parameters, find, require_rules
-
-_MOST_DAYS = 36_500
-
-
-class ForecastParameters(Parameters):
-    days: Annotated[int, Argument("N", read=int)] = Field(
-        90, ge=0, le=_MOST_DAYS, description="How far to look ahead. Default: 90."
-    )
+from forgeplan_lsp.operations.parameters import ArtifactParameters, find, require_rules
 
 
 class HistoryPoint(StandingJson):
@@ -42,16 +30,6 @@ class HistoryPoint(StandingJson):
 class History(TypedDict):
     id: str
     points: list[HistoryPoint]
-
-
-class ExpiryEvent(TypedDict):
-    date: str
-    expires: list[str]
-    moved: list[Moved]
-
-
-class Expiries(TypedDict):
-    events: list[ExpiryEvent]
 
 
 _last_points = LastResult[list[HistoryPoint]]()
@@ -90,23 +68,6 @@ def _point(point: Point) -> HistoryPoint:
     }
 
 
-def _forecast(project: Project, wanted: ForecastParameters) -> Job[Expiries]:
-    workspace = project.workspace
-    require_rules(workspace)
-    last_day = workspace.now.date() + timedelta(days=min(wanted.days, (date.max - workspace.now.date()).days))
-    found = yield from events(workspace, last_day)
-    return {
-        "events": [
-            {
-                "date": day.isoformat(),
-                "expires": [it.id for it in expiring],
-                "moved": list(map(moved_json, moves)),
-            }
-            for day, expiring, moves in found
-        ]
-    }
-
-
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="history",
@@ -115,13 +76,5 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ArtifactParameters,
         result=History,
         run=_history,
-    ),
-    Read(
-        name="forecast",
-        summary="show what expires soon, and what falls with it",
-        guidance="Find what expires in the coming days, and whose scores will move.",
-        parameters=ForecastParameters,
-        result=Expiries,
-        run=_forecast,
     ),
 )

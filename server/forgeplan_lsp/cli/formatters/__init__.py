@@ -1,0 +1,1 @@
+"""One formatter for each type of result. `table.py` lists them."""

@@ -1,0 +1,14 @@
+"""The output of `forecast`."""
+
+from forgeplan_lsp.cli.formatters.parts import moves
+from forgeplan_lsp.cli.terminal import Styled, Terminal
+from forgeplan_lsp.engine.formatting import listing
+from forgeplan_lsp.operations.forecast import Expiries
+
+
+def forecast(out: Terminal, result: Expiries) -> None:
+    if not result["events"]:
+        out.line("Nothing expires in that time.")
+    for event in result["events"]:
+        out.line(Styled(event["date"], "bold"), f"  last day of {listing(event['expires'], 10)}")
+        moves(out, event["moved"])

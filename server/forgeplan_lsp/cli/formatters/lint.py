@@ -1,0 +1,38 @@
+"""The output and the exit status of `lint`. Each format has a file in cli/lint/."""
+
+from forgeplan_lsp.cli.lint import annotations, markdown, sarif, text
+from forgeplan_lsp.cli.lint.report import Report, as_json
+from forgeplan_lsp.cli.output import note
+from forgeplan_lsp.cli.terminal import Terminal
+from forgeplan_lsp.engine.formatting import plural
+from forgeplan_lsp.operations.lint import LintResult
+
+_FORMATS = {
+    "text": text.write,
+    "json": as_json,
+    "github": annotations.write,
+    "sarif": sarif.write,
+    "markdown": markdown.write,
+}
+
+
+def lint(out: Terminal, result: LintResult) -> None:
+    write(result)
+    if result.fixed is not None and result.format == "text":
+        out.line(f"Fixed {plural(len(result.fixed), 'file')}.")
+
+
+def write(result: LintResult) -> None:
+    for refusal in result.not_fixed:
+        note(f"Not fixed: {refusal}")
+    report = Report(result)
+    if result.statistics:
+        text.statistics(report, as_json=result.format == "json")
+    else:
+        _FORMATS[result.format](report)
+    if report.caveat and result.format not in ("text", "markdown"):  # those two include it
+        note(f"warning: {report.caveat}")
+
+
+def exit_status(result: LintResult) -> int:
+    return 0 if result.passes else 1

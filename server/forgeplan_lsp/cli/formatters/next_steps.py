@@ -1,0 +1,47 @@
+"""The output of `next`."""
+
+from typing import Any
+
+from forgeplan_lsp.cli.terminal import Styled, Terminal, tagged
+from forgeplan_lsp.engine.formatting import exact, listing
+from forgeplan_lsp.operations.next_steps import ArtifactPlan, NextStep, WorkspacePlan
+
+
+def plan(out: Terminal, result: Any) -> None:
+    if "steps" in result:
+        _artifact_plan(out, result)
+    else:
+        _workspace_plan(out, result)
+
+
+def _artifact_plan(out: Terminal, result: ArtifactPlan) -> None:
+    standing = f"  R_eff {exact(result['r_eff'])}"
+    out.line(Styled(result["artifact_id"], "bold"), "  ", tagged(result["bucket"] or "no verdict"), standing)
+    if result["summary"] and result["steps"]:
+        out.line(result["summary"])
+    for number, step in enumerate(result["steps"], 1):
+        out.heading(f"{number}. {step['title']}")
+        _detail(out, step)
+        out.line(f"   Then: R_eff {exact(step['r_eff'])}, ", tagged(step["bucket"] or "no verdict"))
+    if result["obstacle"] or not result["steps"]:
+        out.line()
+        out.line(result["obstacle"] or result["_next_action"])
+
+
+def _workspace_plan(out: Terminal, result: WorkspacePlan) -> None:
+    out.line(
+        "The changes that would lift the most artifacts:" if result["changes"] else result["_next_action"]
+    )
+    for number, change in enumerate(result["changes"], 1):
+        out.heading(f"{number}. {change['title']}")
+        _detail(out, change)
+        out.line(
+            f"   Lifts {change['lifts']}: ", listing(f"{it['id']} to {it['to']}" for it in change["lifted"])
+        )
+
+
+def _detail(out: Terminal, step: NextStep) -> None:
+    out.line("   ", step["detail"])
+    if candidates := step.get("candidates"):
+        command = f"forgeplan-lsp supersede {step['target']} --by {candidates[0]} --dry-run"
+        out.line(f"   Later packs that cite it: {listing(candidates)}. If one answers it: `{command}`")

@@ -1,0 +1,24 @@
+"""Pieces of output that several commands share."""
+
+from forgeplan_lsp.cli.terminal import Part, Terminal, tagged
+from forgeplan_lsp.engine.formatting import exact
+from forgeplan_lsp.operations.editing import Moved, StandingJson
+
+_MOVES_SHOWN = 30
+
+
+def moves(out: Terminal, moved: list[Moved]) -> None:
+    out.table(
+        [[it["id"], *standing(it["before"]), ">", *standing(it["after"])] for it in moved[:_MOVES_SHOWN]]
+    )
+    if moved[_MOVES_SHOWN:]:
+        out.line(f"  and {len(moved) - _MOVES_SHOWN} more; --json lists them all")
+
+
+def standing(score: StandingJson) -> list[Part]:
+    return [tagged(score["bucket"] or "-"), exact(score["r_eff"])]
+
+
+def warnings(out: Terminal, texts: list[str]) -> None:
+    for warning in texts:
+        out.line(tagged("warning"), ": ", warning)

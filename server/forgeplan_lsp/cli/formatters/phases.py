@@ -1,0 +1,25 @@
+"""The output of `phase show` and `phase advance`."""
+
+from forgeplan_lsp.cli.formatters import parts
+from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
+from forgeplan_lsp.operations.phases import PhaseAdvance, PhaseStanding, PhaseState
+
+
+def phase(out: Terminal, result: PhaseState) -> None:
+    out.line(*_at_phase(result))
+    history: list[list[Part]] = []
+    for entry in result["history"]:
+        move = f"{entry['from']} > {entry['to']}" if "from" in entry else entry["to"]
+        history.append([Styled(str(entry.get("at", "")), "dim"), move, str(entry.get("reason", ""))])
+    out.table(history)
+    out.line(result["_next_action"])
+
+
+def advance(out: Terminal, result: PhaseAdvance) -> None:
+    out.line(*_at_phase(result), f" (it was at {result['previous_phase']})" if result["changed"] else "")
+    parts.warnings(out, result["warnings"])
+    out.line(result["_next_action"])
+
+
+def _at_phase(result: PhaseStanding) -> list[Part]:
+    return [Styled(result["artifact_id"], "bold"), " is at phase ", Styled(result["current_phase"], "bold")]

@@ -1,0 +1,33 @@
+"""The output of `fpf rules`."""
+
+from typing import cast
+
+from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
+from forgeplan_lsp.engine.formatting import exact, plural
+from forgeplan_lsp.engine.rules.conditions import as_words
+from forgeplan_lsp.operations.rules import FullPolicy, FullRule, Rules, RuleSummary
+
+
+def rules(out: Terminal, result: Rules) -> None:
+    out.line(f"{plural(result['count'], 'rule')}; source in use: {result['source_in_use']}")
+    if "thresholds" not in result or not result["rules"]:
+        out.table([rule_cells(rule) for rule in result["rules"]])
+        return
+    thresholds = (f"{name} {exact(value)}" for name, value in result["thresholds"].items())
+    out.line(Styled(", ".join(thresholds), "dim"))
+    for rule in cast(list[FullRule], result["rules"]):
+        _conditional(out, rule, rule["action"], f"priority {rule['priority']}, {rule['source']}")
+    for policy in result["policies"]:
+        _conditional(out, policy, policy["severity"], "a policy")
+
+
+def _conditional(out: Terminal, rule: FullRule | FullPolicy, outcome: str, origin: str) -> None:
+    out.line()
+    out.line(Styled(rule["name"], "bold"), "  ", tagged(outcome), Styled(f"  {origin}", "dim"))
+    out.table(
+        [[Styled("when", "dim"), as_words(rule["condition"])], [Styled("says", "dim"), rule["message"]]]
+    )
+
+
+def rule_cells(rule: RuleSummary) -> list[Part]:
+    return [Styled(str(rule["priority"]), "dim"), rule["name"], tagged(rule["action"])]

@@ -1,0 +1,24 @@
+"""The rules that a branch is judged by: those of its base, so that it cannot excuse itself."""
+
+from dataclasses import replace
+
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.comparison import Comparison
+
+
+def under_base_rules(comparison: Comparison) -> Workspace:
+    """Today's files with the base's policies and silencing."""
+    base, gated = comparison.before.config, comparison.after.fork()
+    config = gated.config
+    policies = () if gated.config_error else base.policies
+    fpf = config.fpf.model_copy(update={"diagnostics": base.fpf.diagnostics})
+    if gated.config_error and gated.files[CONFIG_PATH] is not config:
+        gated.config = replace(config, fpf=fpf)  # the file cannot be read at all
+    else:
+        gated.put(CONFIG_PATH, replace(config, fpf=fpf, policies=policies))
+    earlier: dict[str, File] = {it.path: old for it, old in comparison.sides.earlier_of.items()}
+    earlier[CONFIG_PATH], uncommented = base, File("", b"", ())
+    gated.comments_from = {path: earlier.get(path, uncommented) for path in gated.files}
+    return gated

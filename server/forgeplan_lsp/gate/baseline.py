@@ -1,0 +1,18 @@
+"""What a branch is compared with. `git/baseline.py` reads it from the repository."""
+
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.workspace import Workspace
+
+
+class Fork(NamedTuple):
+    ref: str
+    tip: str | None  # None: there is no commit yet
+    base: str | None
+    messages: tuple[str, ...]  # of the commits since the base
+
+
+class Baseline(NamedTuple):
+    fork: Fork
+    base: Workspace
+    tip: Workspace | None  # where the ref has moved on

@@ -1,0 +1,34 @@
+"""The diagnostics of a whole workspace, each with its file."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from forgeplan_lsp.diagnostics.family import RuleReport
+from forgeplan_lsp.diagnostics.registry import errors_in, open_diagnostics
+from forgeplan_lsp.diagnostics.verdicts import VerdictSettings
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.rule_counts import take_census
+from forgeplan_lsp.engine.syntax.records import File, Problem
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.findings import Finding
+
+
+class Entry(NamedTuple):
+    file: File
+    problem: Problem
+    finding: Finding | None = None  # set if a gate rule reported it
+
+
+def diagnose(workspace: Workspace, files: Iterable[File], *, errors_only: bool = False) -> Job[list[Entry]]:
+    """What an editor with the default settings would show for these files, ordered by path and position."""
+    config, settings = workspace.config, VerdictSettings()
+    report = RuleReport(config, (yield from take_census(workspace))) if config.fpf.rules else None
+    entries = []
+    for file in sorted(files, key=lambda it: it.path):
+        yield
+        if errors_only:
+            problems = errors_in(workspace, file, report)
+        else:
+            problems = open_diagnostics(workspace, file, settings, report)
+        entries += [Entry(file, problem) for problem in sorted(problems, key=lambda it: it.span.start)]
+    return entries

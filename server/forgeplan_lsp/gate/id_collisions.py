@@ -1,0 +1,26 @@
+"""The gate rule id-collision: two branches each add an artifact with the same id."""
+
+from collections.abc import Iterator
+
+from forgeplan_lsp.diagnostics.gate_codes import ID_COLLISION
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.comparison import Comparison
+from forgeplan_lsp.gate.findings import Finding
+
+
+def id_collisions(comparison: Comparison, ref: str, tip: Workspace) -> Iterator[Finding]:
+    """`tip` is the workspace at `ref`, which the branch will be merged into."""
+    for artifact in comparison.after.artifacts():
+        earlier = comparison.sides.earlier_of.get(artifact)
+        if artifact.key or (earlier and earlier.names[0] == artifact.names[0]):
+            continue
+        for rival in tip.graph.resolve(artifact.id):
+            old = comparison.before.graph.artifacts.get(rival.path)
+            later = comparison.sides.later_of.get(old) if old else rival
+            keeps_the_id = later is not None and later.names[0] == artifact.names[0]
+            if keeps_the_id and rival.text.value != artifact.text.value:
+                message = f"This branch and {ref} each add {artifact.id}: there it is {rival.path}."
+                if old:
+                    message = f"This branch adds {artifact.id}, and {ref} has added another: {rival.path}."
+                cure = "Give this one a free number with `rename`."
+                yield Finding(ID_COLLISION, artifact, artifact.id_span, message, objection=cure)

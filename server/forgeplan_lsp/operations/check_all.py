@@ -1,0 +1,98 @@
+"""The command `fpf check --all`: the verdict of every artifact."""
+
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from forgeplan_lsp.advice.lead import Lead, foremost
+from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.engine.pausable import Job, each
+from forgeplan_lsp.engine.rules.verdict import judge
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.check import Check, check
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import Argument, Parameters, require_rules
+
+# Listed in full, the chains of the artifacts along one long path would grow with the square of its length.
+_LONGEST_CHAIN = 32
+
+
+class CheckAllParameters(Parameters):
+    status: Annotated[str | None, Argument(choices=tuple(STATUSES))] = Field(
+        None, description="With --all: only this status."
+    )
+    kind: Annotated[str | None, Argument("KIND", choices=KINDS)] = Field(
+        None, description="With --all: only this kind."
+    )
+    action: Annotated[str | None, Argument(choices=BUCKETS)] = Field(
+        None, description="With --all: only this bucket."
+    )
+    as_json: bool = False
+
+
+class VerdictRow(NamedTuple):
+    artifact: Artifact
+    bucket: Bucket | None
+    rule: str | None
+    r_eff: float
+    phase: str
+    lead: Lead
+
+
+@dataclass(frozen=True)
+class VerdictTable:
+    rows: list[VerdictRow]
+    retired: int  # the number of retired artifacts that are left out
+    unreadable: list[str]
+
+
+def _check_all(project: Project, wanted: CheckAllParameters) -> Job[list[Check] | VerdictTable]:
+    """JSON gets each check in full. The table needs less, and is much faster to compute."""
+    workspace = project.workspace
+    require_rules(workspace)
+    chosen = []
+    for artifact in workspace.artifacts():
+        yield
+        if _is_wanted(workspace, artifact, wanted):
+            chosen.append(artifact)
+    if wanted.as_json:
+        return (yield from each(lambda it: check(workspace, it, _LONGEST_CHAIN), chosen))
+    shown = [it for it in chosen if wanted.status or not it.retired]
+    rows = yield from each(lambda it: _row(workspace, it), shown)
+    return VerdictTable(rows, len(chosen) - len(shown), sorted(workspace.unreadable))
+
+
+def _is_wanted(workspace: Workspace, artifact: Artifact, wanted: CheckAllParameters) -> bool:
+    if wanted.status not in (None, artifact.status) or wanted.kind not in (None, artifact.kind):
+        return False
+    return wanted.action is None or wanted.action == judge(workspace, artifact).bucket
+
+
+def _row(workspace: Workspace, artifact: Artifact) -> VerdictRow:
+    verdict = judge(workspace, artifact)
+    winner = None if artifact.retired else verdict.winner
+    return VerdictRow(
+        artifact=artifact,
+        bucket=winner.action if winner else None,
+        rule=winner.name if winner else None,
+        r_eff=verdict.trust.r_eff,
+        phase=workspace.state(artifact).phase,
+        lead=foremost(workspace, artifact),
+    )
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="fpf_check_all",
+        words="fpf check --all",
+        summary="show a table of every artifact",
+        parameters=CheckAllParameters,
+        result=list[Check] | VerdictTable,
+        run=_check_all,
+        guidance="",
+        offered_by=("cli",),
+    ),
+)

@@ -1,0 +1,61 @@
+"""The command forecast: what expires soon, and which scores will change."""
+
+from datetime import date, timedelta
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.advice.forecast import events
+from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.operations.editing import Moved, moved_json
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import Argument, Parameters, require_rules
+
+_MOST_DAYS = 36_500
+
+
+class ForecastParameters(Parameters):
+    days: Annotated[int, Argument("N", read=int)] = Field(
+        90, ge=0, le=_MOST_DAYS, description="How far to look ahead. Default: 90."
+    )
+
+
+class ExpiryEvent(TypedDict):
+    date: str
+    expires: list[str]
+    moved: list[Moved]
+
+
+class Expiries(TypedDict):
+    events: list[ExpiryEvent]
+
+
+def _forecast(project: Project, wanted: ForecastParameters) -> Job[Expiries]:
+    workspace = project.workspace
+    require_rules(workspace)
+    last_day = workspace.now.date() + timedelta(days=min(wanted.days, (date.max - workspace.now.date()).days))
+    found = yield from events(workspace, last_day)
+    return {
+        "events": [
+            {
+                "date": day.isoformat(),
+                "expires": [it.id for it in expiring],
+                "moved": list(map(moved_json, moves)),
+            }
+            for day, expiring, moves in found
+        ]
+    }
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="forecast",
+        summary="show what expires soon, and what falls with it",
+        guidance="Find what expires in the coming days, and whose scores will move.",
+        parameters=ForecastParameters,
+        result=Expiries,
+        run=_forecast,
+    ),
+)

@@ -1,0 +1,131 @@
+"""The merge gate's result for MCP and the editor, grouped by cause. Its public name is `changes`."""
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.gate.differences import Difference
+from forgeplan_lsp.gate.findings import Finding, by_cause
+from forgeplan_lsp.gate.run import GateOptions, GateResult, run_gate
+from forgeplan_lsp.git.baseline import find_fork, read_baseline
+from forgeplan_lsp.operations.editing import StandingJson, standing_json
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import Parameters
+
+_ABRIDGED_ITEMS = 8
+_NEW_ERROR = "Fix this error before you merge."
+
+
+class GateParameters(Parameters):
+    since: str | None = Field(None, description="The branch to merge into. Default: origin's, or main.")
+
+
+class Cause(TypedDict):
+    text: str
+    path: str
+    line: int | None  # None: the file is gone
+
+
+class Affected(TypedDict):
+    id: str
+    path: str
+    line: int
+    message: str
+    before: StandingJson | None
+    after: StandingJson | None
+
+
+class FindingGroup(TypedDict):
+    code: str
+    blocks: bool
+    advice: str
+    causes: list[Cause]
+    count: int
+    affected: list[Affected]
+
+
+class GateReport(TypedDict):
+    since: str
+    base: str | None
+    passes: bool
+    groups: list[FindingGroup]
+
+
+def cause_json(edit: Difference) -> Cause:
+    return {"text": str(edit), "path": edit.file.path, "line": edit.line if edit.after else None}
+
+
+def standings_json(finding: Finding) -> tuple[StandingJson | None, StandingJson | None]:
+    """Before and after. None where it is retired, or the finding is no move."""
+    shift = finding.shift
+    if shift is None:
+        return None, None
+    before = None if shift.earlier.retired else standing_json(shift.before)
+    return before, None if shift.artifact.retired else standing_json(shift.after)
+
+
+def _report(project: Project, wanted: GateParameters) -> Job[GateReport]:
+    baseline = read_baseline(project, find_fork(project, wanted.since))
+    result = yield from run_gate(baseline, project.workspace.fork(), GateOptions(errors_only=True))
+    return {
+        "since": baseline.fork.ref,
+        "base": baseline.fork.base,
+        "passes": result.passes,
+        "groups": [_group(group) for group in by_cause(_findings(result))],
+    }
+
+
+def _findings(result: GateResult) -> list[Finding]:
+    """What the gate's rules found, and each blocking diagnostic in the same form."""
+    errors = [
+        Finding(problem.code, file, problem.span, problem.message, objection=_NEW_ERROR)
+        for file, problem, finding in result.blocking
+        if finding is None
+    ]
+    return [entry.finding for entry in result.entries if entry.finding] + errors
+
+
+def _group(findings: list[Finding]) -> FindingGroup:
+    first = findings[0]
+    return {
+        "code": first.code,
+        "blocks": first.blocks,
+        "advice": first.advice,
+        "causes": [cause_json(edit) for edit in first.causes],
+        "count": len(findings),
+        "affected": [_affected(finding) for finding in findings],
+    }
+
+
+def _affected(finding: Finding) -> Affected:
+    file, (before, after) = finding.file, standings_json(finding)
+    return {
+        "id": file.id if isinstance(file, Artifact) else file.path,
+        "path": file.path,
+        "line": file.text.line_of(finding.span.start) + 1,
+        "message": finding.message,
+        "before": before,
+        "after": after,
+    }
+
+
+def _abridged(result: GateReport) -> GateReport:
+    groups: list[FindingGroup] = [{**it, "affected": it["affected"][:2]} for it in result["groups"]]
+    return {**result, "groups": groups[:_ABRIDGED_ITEMS]}
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="changes",
+        summary="show what this branch does to trust",
+        guidance="Find what this branch and its uncommitted edits do to the scores, by cause, and whether "
+        "the merge gate would object. Call it before you push.",
+        parameters=GateParameters,
+        result=GateReport,
+        run=_report,
+        abridged=_abridged,
+        offered_by=("editor", "mcp"),  # the command line has `lint --since REF --gate`
+    ),
+)

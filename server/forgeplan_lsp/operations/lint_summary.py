@@ -1,0 +1,71 @@
+"""The MCP tool lint: the most severe diagnostics, and a count for each code."""
+
+from collections import Counter
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.severities import SEVERITIES
+from forgeplan_lsp.gate.entries import Entry, diagnose
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import ID, Parameters, find, one_of
+
+
+class LintSummaryParameters(Parameters):
+    id: str | None = Field(None, description=f"Only this one. {ID}")
+    min_severity: str = Field("warning", description="error, warning, information or hint. Default: warning.")
+    limit: int = Field(15, ge=0, description="The most to list, the gravest first. Default: 15.")
+
+
+class LintProblem(TypedDict):
+    file: str
+    line: int
+    code: str
+    severity: str
+    message: str
+
+
+class LintSummary(TypedDict):
+    count: int
+    by_code: dict[str, int]
+    problems: list[LintProblem]
+
+
+def _summary(project: Project, wanted: LintSummaryParameters) -> Job[LintSummary]:
+    workspace = project.workspace
+    least = SEVERITIES.index(one_of("severity", wanted.min_severity, SEVERITIES))
+    files = workspace.files.values() if wanted.id is None else [find(workspace, wanted.id)]
+    found = yield from diagnose(workspace, files)
+    found = [entry for entry in found if entry.problem.severity in SEVERITIES[: least + 1]]
+    found.sort(key=lambda entry: SEVERITIES.index(entry.problem.severity))
+    return {
+        "count": len(found),
+        "by_code": dict(Counter(entry.problem.code for entry in found).most_common()),
+        "problems": [_described(entry) for entry in found[: wanted.limit]],
+    }
+
+
+def _described(entry: Entry) -> LintProblem:
+    file, problem, _ = entry
+    return {
+        "file": f".forgeplan/{file.path}",
+        "line": file.text.line_of(problem.span.start) + 1,
+        "code": problem.code,
+        "severity": str(problem.severity),
+        "message": problem.message,
+    }
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="lint",
+        summary="report the diagnostics that the editor would show",
+        guidance="List the faults in the workspace or in one artifact. Call it after you edit files by hand.",
+        parameters=LintSummaryParameters,
+        result=LintSummary,
+        run=_summary,
+        offered_by=("mcp",),  # lint.py has the command, with its formats and exit status
+    ),
+)
