@@ -45,6 +45,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
         projects[root] = project  # last, as the most recently used
         if len(projects) > _WORKSPACES_KEPT:
             del projects[next(iter(projects))]
+        project.boundary.recheck_links()
         finish(project.sync())
         project.set_time(now)
         return project
@@ -60,7 +61,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
             project = current(operation, given.pop("workspace", None))
             wanted = operation.parameters.read(given)
             if isinstance(operation, Read):
-                result = finish(operation.answer(project, wanted))
+                result = finish(operation.answer(project.snapshot(), wanted))
             else:
                 result = await operation.run(Writer(project), wanted)
             return _answer(operation.abridged(result) if operation.abridged else result)

@@ -4,16 +4,10 @@ import sys
 
 import pytest
 
-from forgeplan_lsp.editor.completion import completions
-from forgeplan_lsp.editor.hover import hover
-from forgeplan_lsp.editor.markup import Markup
-from forgeplan_lsp.editor.settings import Settings
-from forgeplan_lsp.editor.trust_map import trust_map
-from forgeplan_lsp.engine.pausable import finish
-from forgeplan_lsp.operations.next_steps import for_artifact
 from tests.editor_client import Editor, ErrorReply
-from tests.workspaces import artifact, in_memory, pack, write
+from tests.workspaces import artifact, pack, write
 
+LAST = "prds/PRD-100.md"
 # However quick the machine, its answers take many slices.
 PAUSING_AT_ONCE = [
     sys.executable,
@@ -49,18 +43,26 @@ def test_a_hover_yields_to_a_cancellation(tmp_path):
 @pytest.mark.parametrize(
     "ask",
     [
-        lambda workspace, it: hover(workspace, it, 5, Markup(True, lambda *_: "file:///"), Settings()),
-        lambda workspace, it: trust_map(workspace, it, str),
-        for_artifact,
-        lambda workspace, it: completions(workspace, it, it.links[0].span.start + len("PRD-")),
+        lambda editor: editor.send(
+            "textDocument/hover", textDocument={"uri": editor.uri(LAST)}, position={"line": 1, "character": 5}
+        ),
+        lambda editor: editor.send("forgeplan/trustMap", uri=editor.uri(LAST)),
+        lambda editor: editor.send(
+            "workspace/executeCommand", command="forgeplan.next", arguments=[{"id": "PRD-100"}]
+        ),
     ],
-    ids=["hover", "trust map", "next", "completion of a link"],
+    ids=["hover", "trust map", "next"],
 )
-def test_an_answer_is_about_the_moment_of_the_question(ask):
-    workspace = in_memory(chain(5))
-    subject = workspace.graph["prds/PRD-5.md"]
-    undisturbed, job = finish(ask(workspace, subject)), ask(workspace, subject)
-    next(job)
-    for path in list(workspace.files):
-        workspace.put(path, None)
-    assert finish(job) == undisturbed
+def test_an_edit_during_a_request_does_not_mix_two_answers(tmp_path, ask):
+    files, root_pack = chain(100), "evidence/EVID-1.md"
+    with Editor(write(tmp_path, files), PAUSING_AT_ONCE) as editor:
+        editor.open(LAST)
+        editor.open(root_pack)
+        editor.request("forgeplan/ready")
+        before = editor.reply(ask(editor))
+        request = ask(editor)
+        editor.change(root_pack, files[root_pack].replace("refutes", "supports"))
+        during = editor.reply(request)
+        after = editor.reply(ask(editor))
+        assert before != after
+        assert during in (before, after)

@@ -6,7 +6,7 @@ import { errorText } from "../plainText";
 import { createTree, note, perWorkspace, type TreeNode } from "./treeItems";
 
 export interface AnswerView extends vscode.Disposable {
-  /** For what the server cannot announce, such as a commit. */
+  /** For what the server cannot announce, such as a changed setting. */
   askAgain(): void;
 }
 

@@ -29,7 +29,7 @@ class Event(NamedTuple):
 
 
 def forecast(workspace: Workspace, verdict: Verdict) -> Job[Forecast | None]:
-    """The first coming expiry that changes the bucket. The workspace must hold still."""
+    """The first coming expiry that changes the bucket."""
     artifact = verdict.artifact
     if verdict.trust.r_eff == 0 or _is_past_harm(workspace, verdict):
         near = (artifact.path, verdict.trust.limit.evidence, *workspace.scorer.own(artifact.path).evidence)
@@ -49,8 +49,8 @@ def forecast(workspace: Workspace, verdict: Verdict) -> Job[Forecast | None]:
     return None
 
 
-def events(live: Workspace, last_day: date) -> Job[list[Event]]:
-    workspace, found = live.fork(), []
+def events(today: Workspace, last_day: date) -> Job[list[Event]]:
+    workspace, found = today.fork(), []  # its clock is moved forward
     by_day: defaultdict[date, list[tuple[datetime, Artifact]]] = defaultdict(list)
     for moment, artifacts in _by_moment(it for it in workspace.expiring() if not it.retired).items():
         if workspace.now <= moment and moment.date() <= last_day:

@@ -59,7 +59,6 @@ class _Hopeful:
 
 
 def plan(workspace: Workspace, start: Verdict) -> Job[Plan]:
-    """The workspace must hold still."""
     if start.bucket == "EXPLOIT":
         return Plan([], None)
     beyond_mending: set[str] = set()
@@ -83,9 +82,8 @@ def first_step(workspace: Workspace, start: Verdict) -> Step | None:
     return None if start.bucket == "EXPLOIT" else next(_steps_by_merit(workspace, start), None)
 
 
-def survey(live: Workspace) -> Job[list[Leverage]]:
+def survey(workspace: Workspace) -> Job[list[Leverage]]:
     """The few single steps that lift the most artifacts into a higher bucket."""
-    workspace = live.fork()  # the live one may change during a pause
     hopefuls = yield from _hopefuls(workspace)
     # A step lifts at most those that it is a cure for, so the largest groups are tried first.
     hopefuls.sort(key=lambda it: (-len(it.cures), it.step.target.status == "draft"))

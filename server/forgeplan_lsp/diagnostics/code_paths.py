@@ -13,11 +13,11 @@ _LIMIT = Code("affected-files-limit", "error", "Part of Affected Files is past a
 
 
 def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
-    checkout = context.workspace.checkout
-    if checkout is None or artifact.status != "active":
+    unmatched = context.workspace.unmatched_paths
+    if not unmatched or artifact.status != "active":
         return
     for span, readings in affected(artifact):
-        if not (readings[0].is_past_limits or any(map(checkout.has_match, readings))):
+        if not readings[0].is_past_limits and unmatched.issuperset(readings):
             message = f"Nothing matches {quote(artifact.text[span])}. Paths start at the repository's root."
             yield Problem(_CODE.name, message, span)
 

@@ -3,19 +3,15 @@
 import errno
 import os
 from pathlib import Path
-from time import monotonic
 
 from forgeplan_lsp.disk.files import read_bytes
 from forgeplan_lsp.disk.sources import Sources
+from forgeplan_lsp.engine.file_roles import LEADS_OUTSIDE, OTHER_TYPE, SUFFIXES
 from forgeplan_lsp.git.repository import GitError, repository_of
 from forgeplan_lsp.programs import is_trusted
 
-LEADS_OUTSIDE = "It is a symbolic link that leads outside the repository"
-OTHER_TYPE = "It is a symbolic link to another type of file"
 _COMMITTED = "is a committed symbolic link that leads outside the repository"
 _UNTRACK = "If it is your own, untrack it with `git rm --cached`"
-SUFFIXES = {".md": (".md", ".markdown"), ".yaml": (".yaml", ".yml")}
-_ANSWER_KEPT_SECONDS = 10
 
 
 class Boundary:
@@ -23,7 +19,17 @@ class Boundary:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._committed: dict[str, tuple[bool, float]] = {}  # by link, with the time when git was asked
+        # Whether each link that leads outside is committed, by the link and its target.
+        self._committed: dict[tuple[Path, str], bool] = {}
+
+    @property
+    def has_outside_links(self) -> bool:
+        return bool(self._committed)
+
+    def recheck_links(self) -> None:
+        """Asks git again, since a link may have been committed or untracked."""
+        for link, target in list(self._committed):
+            self._committed[link, target] = self._came_with_repository(link)
 
     def read(self, path: str) -> bytes:
         self.require_inside(path)
@@ -59,10 +65,10 @@ class Boundary:
     def _require_users_own(self, link: Path) -> None:
         if not is_trusted():
             raise OSError(errno.EACCES, f"{LEADS_OUTSIDE}, and the workspace is not trusted", str(link))
-        known = self._committed.get(link.name)
-        if known is None or monotonic() - known[1] > _ANSWER_KEPT_SECONDS:
-            known = self._committed[link.name] = self._came_with_repository(link), monotonic()
-        if known[0]:
+        key = link, os.readlink(link)
+        if key not in self._committed:
+            self._committed[key] = self._came_with_repository(link)
+        if self._committed[key]:
             raise OSError(errno.EACCES, f"{link.name} {_COMMITTED}. {_UNTRACK}", str(link))
 
     def _came_with_repository(self, link: Path) -> bool:

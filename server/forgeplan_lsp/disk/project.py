@@ -13,6 +13,7 @@ from forgeplan_lsp.disk.boundary import Boundary
 from forgeplan_lsp.disk.folder_contents import read_folder_contents
 from forgeplan_lsp.disk.forgeplan_index import has_index
 from forgeplan_lsp.disk.own_edits import OwnEdits
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.disk.sources import Sources
 from forgeplan_lsp.disk.spelling import as_listed, folded
 from forgeplan_lsp.edits.index_update import IndexUpdate, Revision, index_update
@@ -44,7 +45,7 @@ class Project:
     def __init__(self, root: Path, now: datetime, preset: str | None = None) -> None:
         self.root = root
         self.workspace = Workspace(now, preset)
-        self.workspace.checkout = self.sources = Sources(root)
+        self.sources = Sources(root)
         self.boundary, self.own_edits = Boundary(root), OwnEdits()
         self.saves_memory = False  # by keeping the text of each artifact compressed
         self.saved: dict[str, File] = {}
@@ -53,6 +54,9 @@ class Project:
         # The last path stored, by what all its spellings share. A hash of that takes less memory.
         self._spellings: dict[int, str] = {}
         self._touched: set[str] = set()
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.root, self.workspace.fork(), self.sources)
 
     @property
     def has_news(self) -> bool:

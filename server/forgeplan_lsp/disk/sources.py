@@ -2,14 +2,16 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from forgeplan_lsp.disk.files import read_bytes
 from forgeplan_lsp.disk.locate import is_searched
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.code.affected import affected
 from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.git.repository import GitError, Repository, repository_of
 
@@ -17,7 +19,10 @@ _LISTING_KEPT_SECONDS = 30
 
 
 class Sources:
-    """Paths are from the repository's root or, where there is none, from the project's."""
+    """Paths are from the repository's root or, where there is none, from the project's.
+
+    All but `top`, `path_of` and `text` may start git, so the server calls them in a worker thread.
+    """
 
     def __init__(self, root: Path) -> None:
         self._project = root.parent
@@ -45,6 +50,15 @@ class Sources:
             return Text("")
         return Text("" if b"\0" in raw or len(raw) > limits.FILE_BYTES else raw.decode(errors="replace"))
 
+    def unmatched(self, artifacts: Iterable[Artifact]) -> frozenset[Pattern]:
+        """The paths under Affected Files of the active artifacts that match no file."""
+        entries = (entry for it in artifacts if it.status == "active" for entry in affected(it))
+        missing: set[Pattern] = set()
+        for _, readings in entries:
+            if not (readings[0].is_past_limits or any(map(self.has_match, readings))):
+                missing.update(readings)
+        return frozenset(missing)
+
     def has_match(self, pattern: Pattern) -> bool:
         if pattern.path and (pattern.is_literal or pattern.path == f"{pattern.base}/**"):
             return self._is_inside(pattern.base)
@@ -58,11 +72,12 @@ class Sources:
             self._kept_until = time.monotonic() + _LISTING_KEPT_SECONDS
         if os.path.isfile(self.top / pattern.base):
             return list(filter(pattern.matches, [pattern.base]))
-        if pattern.base not in self._listings:
-            self._listings[pattern.base] = self._files_under(pattern.base)
-        if pattern not in self._matches:
-            self._matches[pattern] = list(filter(pattern.matches, self._listings[pattern.base]))
-        return self._matches[pattern]
+        listings, matches = self._listings, self._matches  # another thread may replace them
+        if pattern.base not in listings:
+            listings[pattern.base] = self._files_under(pattern.base)
+        if pattern not in matches:
+            matches[pattern] = list(filter(pattern.matches, listings[pattern.base]))
+        return matches[pattern]
 
     def entries(self, folder: str) -> list[str]:
         if not self._is_inside(folder):

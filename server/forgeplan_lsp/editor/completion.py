@@ -1,7 +1,7 @@
 """Completion in frontmatter, evidence fields, prose and config.yaml, even in text that does not parse."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -72,7 +72,15 @@ class Completions(NamedTuple):
     partial: bool = False  # ask again as the word grows
 
 
-def completions(workspace: Workspace, file: File, offset: int) -> Job[Completions]:
+class TypedPath(NamedTuple):
+    folder: str  # from the repository's root
+    name: str  # as far as it has been typed
+
+
+def completions(
+    workspace: Workspace, file: File, offset: int, entries: Sequence[str] = ()
+) -> Job[Completions]:
+    """`entries` are the names in the folder of `typed_path`. A folder's name ends in a slash."""
     text = file.text
     span = word_at(text, offset)
     typed = text.value[span.start : offset]
@@ -95,7 +103,7 @@ def completions(workspace: Workspace, file: File, offset: int) -> Job[Completion
         if key:
             return _choices(text, span, _FRONTMATTER_VALUES.get(key, {}), "value")
         return _choices(text, span, _keys(text, frontmatter, span.start, before), "key")
-    if isinstance(file, Artifact) and (paths := _paths(workspace, file, offset)):
+    if paths := _paths(file, offset, entries):
         return paths
     is_pack = file.is_evidence if isinstance(file, Artifact) else file.path.startswith("evidence/")
     if is_pack:
@@ -111,26 +119,32 @@ def completions(workspace: Workspace, file: File, offset: int) -> Job[Completion
     return Completions(span, [], partial=True)
 
 
-def _paths(workspace: Workspace, artifact: Artifact, offset: int) -> Completions | None:
-    """Under Affected Files, where a path may start."""
-    if workspace.checkout is None or not any(it.holds(offset) for it in affected_sections(artifact)):
+def typed_path(file: File, offset: int) -> TypedPath | None:
+    """The path before the cursor, under Affected Files."""
+    if not (isinstance(file, Artifact) and any(it.holds(offset) for it in affected_sections(file))):
         return None
-    text = artifact.text
+    text = file.text
     typed = _PATH_SO_FAR.search(text.value[max(text.line_span(offset).start, offset - 300) : offset])
     folder = Pattern(typed["folder"] or ".").path if typed else None
     if typed is None or folder is None:
         return None
-    names = workspace.checkout.entries("" if folder == "." else folder)
-    matching = [name for name in names if name.lower().startswith(typed["name"].lower())][:_PATHS_SHOWN]
+    return TypedPath("" if folder == "." else folder, typed["name"])
+
+
+def _paths(file: File, offset: int, entries: Sequence[str]) -> Completions | None:
+    typed = typed_path(file, offset)
+    if typed is None:
+        return None
+    matching = [name for name in entries if name.lower().startswith(typed.name.lower())][:_PATHS_SHOWN]
     items = [Item(name, "", "folder" if name.endswith("/") else "file", name) for name in matching]
-    return Completions(Span(offset - len(typed["name"]), offset), items, partial=True) if items else None
+    return Completions(Span(offset - len(typed.name), offset), items, partial=True) if items else None
 
 
 def _with_effects(workspace: Workspace, file: File, found: Completions, key: str) -> Job[Completions]:
     """Each item says first what the link would do to the scores."""
     if not isinstance(file, Artifact):
         return found
-    preview = Preview(workspace.fork(), _JUDGED_PER_ITEM)  # the live one may change during a pause
+    preview = Preview(workspace, _JUDGED_PER_ITEM)
     # The relation is mostly typed after the target.
     probe = parse_file(file.path, editing(file, Edit(found.span, " x")).files[0].after)
     has_relation = isinstance(probe, Artifact) and any(link.target == "x" for link in probe.links)

@@ -80,13 +80,12 @@ def _brief(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
     )
 
 
-def _full(live: Workspace, artifact: Artifact, markup: Markup, said_above: str) -> Job[str]:
+def _full(workspace: Workspace, artifact: Artifact, markup: Markup, said_above: str) -> Job[str]:
     """The first paragraph is all that VS Code has room for under a diagnostic, so it sums up the rest."""
-    verdict = shown_verdict(live, artifact)
-    headline = _headline(live, artifact, verdict, markup)
+    verdict = shown_verdict(workspace, artifact)
+    headline = _headline(workspace, artifact, verdict, markup)
     if verdict is None:
         return headline
-    workspace = live.fork()  # the live one may change during a pause
     next_step, step_detail = yield from _next_step(workspace, verdict, markup)
     coming = yield from forecast(workspace, verdict)
 

@@ -69,9 +69,8 @@ class TrustMap(TypedDict):
     coming: ComingExpiry | None
 
 
-def trust_map(live: Workspace, subject: Artifact, uri_of: Callable[[str], str]) -> Job[TrustMap]:
-    verdict = judge(live, subject)
-    workspace = live.fork()  # the live one may change during a pause
+def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], str]) -> Job[TrustMap]:
+    verdict = judge(workspace, subject)
     coming = None if subject.retired else (yield from forecast(workspace, verdict))
     drawing = _Drawing(workspace, subject, uri_of)
     drawing.add_limiting_path(verdict.trust)  # first, so that its marks are the ones kept

@@ -12,6 +12,10 @@ from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOL
 
 CODES = (Code("unreadable-file", "error", "The file is not UTF-8, is too large, or cannot be opened"),)
 Role = Literal["artifact", "config", "state"]
+# The types of file that a symbolic link may lead to, and why a link is not followed.
+SUFFIXES = {".md": (".md", ".markdown"), ".yaml": (".yaml", ".yml")}
+LEADS_OUTSIDE = "It is a symbolic link that leads outside the repository"
+OTHER_TYPE = "It is a symbolic link to another type of file"
 
 
 def role_of(path: str) -> Role | None:

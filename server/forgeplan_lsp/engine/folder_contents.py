@@ -2,21 +2,10 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
 
-from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.syntax.records import File
 
 TEMPLATE_FOLDER = "templates"
-
-
-class Checkout(Protocol):
-    """The repository around it. Paths are from its root."""
-
-    def has_match(self, pattern: Pattern) -> bool: ...
-
-    def entries(self, folder: str) -> list[str]:
-        """Less those that git ignores. A folder's name ends in a slash."""
 
 
 @dataclass(frozen=True)

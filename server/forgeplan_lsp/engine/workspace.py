@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from copy import copy
 from datetime import datetime, timedelta
 
+from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.file_roles import parse_file, role_of
-from forgeplan_lsp.engine.folder_contents import Checkout, FolderContents
+from forgeplan_lsp.engine.folder_contents import FolderContents
 from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.rules.config import Config, default_config
 from forgeplan_lsp.engine.score.graph import Graph
@@ -29,7 +30,8 @@ class Workspace:
         self.files: dict[str, File] = {}
         self.unreadable: set[str] = set()  # Markdown files that are no artifact
         self.folder_contents = FolderContents()
-        self.checkout: Checkout | None = None
+        # Paths under Affected Files that are known to match no file. Whoever can read the disk sets this.
+        self.unmatched_paths: frozenset[Pattern] = frozenset()
         # By path: a file whose silencing comments count in place of that one's own, as under the gate.
         self.comments_from: Mapping[str, File] = {}
         self.graph = Graph()

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.git.committed_workspace import prefix_at
+from forgeplan_lsp.git.committed_workspace import WorkingCopy, prefix_at
 from forgeplan_lsp.git.log import (
     FileChange,
     Logged,
@@ -24,10 +23,10 @@ class Addition(NamedTuple):
     moment: datetime
 
 
-def additions(project: Project, repository: Repository) -> dict[str, Addition]:
+def additions(copy: WorkingCopy, repository: Repository) -> dict[str, Addition]:
     """By its path from the .forgeplan folder today: the commit that brought each file, through renames."""
     head = repository.commit("HEAD")
-    if head is None or (prefix := prefix_at(project, repository, head)) is None:
+    if head is None or (prefix := prefix_at(copy, repository, head)) is None:
         return {}
     prefixes = list(
         dict.fromkeys([prefix, *(it.prefix for it in workspace_commits(repository, prefix, head))])

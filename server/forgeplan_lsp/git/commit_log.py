@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.gate.timeline import Commit
-from forgeplan_lsp.git.committed_workspace import prefix_at
+from forgeplan_lsp.git.committed_workspace import WorkingCopy, prefix_at
 from forgeplan_lsp.git.log import workspace_commits
 from forgeplan_lsp.git.repository import Repository
 
 _BATCH = 200
 
 
-def commits_back(project: Project, repository: Repository, head: str) -> Iterator[Commit]:
+def commits_back(copy: WorkingCopy, repository: Repository, head: str) -> Iterator[Commit]:
     """The newest first."""
-    prefix, preset = prefix_at(project, repository, head), project.workspace.preset
+    prefix, preset = prefix_at(copy, repository, head), copy.workspace.preset
     if prefix is None:
         return
     log = workspace_commits(repository, prefix, head)

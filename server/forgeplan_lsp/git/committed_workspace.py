@@ -4,10 +4,16 @@ import os
 from collections.abc import Callable, Iterator
 from hashlib import sha1, sha256
 from pathlib import Path
+from typing import Protocol
 
-from forgeplan_lsp.disk.boundary import LEADS_OUTSIDE, OTHER_TYPE, SUFFIXES
-from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.engine.file_roles import parse_file, role_of, unreadable
+from forgeplan_lsp.engine.file_roles import (
+    LEADS_OUTSIDE,
+    OTHER_TYPE,
+    SUFFIXES,
+    parse_file,
+    role_of,
+    unreadable,
+)
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
@@ -15,10 +21,20 @@ from forgeplan_lsp.git.commit_tree import CommitTree
 from forgeplan_lsp.git.repository import Repository
 
 
-def workspace_at(project: Project, repository: Repository, commit: str | None) -> Workspace:
+class WorkingCopy(Protocol):
+    """Today's workspace, and the .forgeplan folder that it was read from."""
+
+    @property
+    def root(self) -> Path: ...
+
+    @property
+    def workspace(self) -> Workspace: ...
+
+
+def workspace_at(copy: WorkingCopy, repository: Repository, commit: str | None) -> Workspace:
     """It shares with today's every file that has not changed, and the scores that rest on those alone."""
-    then = project.workspace.fork()
-    committed = _committed_files(project, repository, commit) if commit else []
+    then = copy.workspace.fork()
+    committed = _committed_files(copy, repository, commit) if commit else []
     # State is seldom committed, and then seldom current.
     files = {file.path: file for file in (*committed, *_files_at(then, STATE_FOLDER))}
     for path in [*then.files, *files]:
@@ -26,10 +42,10 @@ def workspace_at(project: Project, repository: Repository, commit: str | None) -
     return then
 
 
-def prefix_at(project: Project, repository: Repository, commit: str) -> str | None:
+def prefix_at(copy: WorkingCopy, repository: Repository, commit: str) -> str | None:
     """What the workspace's paths start with in the commit. None if it is outside the repository."""
     tree = CommitTree(repository, commit)
-    place = tree.resolve(_root_in(tree, project))
+    place = tree.resolve(_root_in(tree, copy))
     if place is None or not tree.covers(place):
         return None
     return "".join(f"{name}/" for name in place.relative_to(repository.top).parts)
@@ -63,9 +79,9 @@ def _as_blob(file: File) -> bytes:
     return b"blob %d\0%b" % (len(file.raw), file.raw)
 
 
-def _committed_files(project: Project, repository: Repository, commit: str) -> list[File]:
-    tree, today, object_id = CommitTree(repository, commit), project.workspace, _hash_of(commit)
-    root = tree.resolve(_root_in(tree, project))
+def _committed_files(copy: WorkingCopy, repository: Repository, commit: str) -> list[File]:
+    tree, today, object_id = CommitTree(repository, commit), copy.workspace, _hash_of(commit)
+    root = tree.resolve(_root_in(tree, copy))
     if root is None:
         return []
     files: list[File] = []
@@ -74,7 +90,7 @@ def _committed_files(project: Project, repository: Repository, commit: str) -> l
         known = today.files.get(path)
         if not tree.covers(place):
             # Whether a link is the user's own has been decided for today's.
-            is_todays = place.is_relative_to(root) or place == Path(os.path.realpath(project.root / path))
+            is_todays = place.is_relative_to(root) or place == Path(os.path.realpath(copy.root / path))
             files += _files_at(today, path) if is_todays else [_refused(path, LEADS_OUTSIDE)]
         elif place.suffix.lower() not in SUFFIXES[Path(path).suffix]:
             files.append(_refused(path, OTHER_TYPE))
@@ -93,9 +109,9 @@ def _refused(path: str, why: str) -> File:
     return unreadable(path, f"This cannot be read: {why}.")
 
 
-def _root_in(tree: CommitTree, project: Project) -> Path:
+def _root_in(tree: CommitTree, copy: WorkingCopy) -> Path:
     """Where the commit has no such folder: the one, gone since, that held most of today's files."""
-    root, today = project.root.parent.resolve() / project.root.name, project.workspace
+    root, today = copy.root.parent.resolve() / copy.root.name, copy.workspace
     place = tree.resolve(root)
     if place is None or not tree.covers(place) or tree.entry(place):
         return root

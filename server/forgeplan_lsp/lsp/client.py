@@ -28,7 +28,6 @@ class Client:
         self.positions = Positions("utf-16")
         self.has_commands = False
         self.has_picker = False
-        self.is_watching = False
 
     def introduce(self, options: Any) -> None:
         encoding = self.server.workspace.position_encoding
@@ -64,7 +63,7 @@ class Client:
             # Not **/*.md: a moved folder gives no event for the files in it.
             options = {"watchers": [{"globPattern": "**/.forgeplan/**"}]}
             params = types.RegistrationParams([types.Registration(SECTION, method, options)])
-            self.is_watching = await self.agrees(types.CLIENT_REGISTER_CAPABILITY, params)
+            await self.agrees(types.CLIENT_REGISTER_CAPABILITY, params)
 
     async def pull_settings(self) -> Any:
         if not self.can("workspace", "configuration"):

@@ -1,4 +1,4 @@
-"""Hears from the system of changes in a large workspace, where looking at every file takes too long."""
+"""Reports the changes that the operating system sees in a workspace's folder."""
 
 import asyncio
 import logging
@@ -56,7 +56,7 @@ class DiskWatch:
                 if paths:
                     loop.call_soon_threadsafe(self._on_change, sorted(paths))
         except (OSError, RuntimeError) as error:
-            log.info("Polling %s, which cannot be watched: %s", self._root, error)
+            log.info("Cannot watch %s, so changes show after the next sweep: %s", self._root, error)
         finally:
             self._listening.clear()
 

@@ -1,7 +1,6 @@
 """The requests about a document. Each handler translates; `editor` decides."""
 
 import asyncio
-from contextlib import suppress
 from typing import Any
 
 from lsprotocol import types
@@ -19,28 +18,12 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.lsp.snapshot_view import SnapshotView
+from forgeplan_lsp.lsp.snapshot_view import view_of as view_of
 from forgeplan_lsp.lsp.source_files import cited_at, path_links, references_in_code
 from forgeplan_lsp.operations.parameters import require_rules
 
-# How long a request that the editor will repeat anyway waits for the first scan.
-_PATIENCE_SECONDS = 0.1
 _ACTION_KINDS: list[types.CodeActionKind | str] = [types.CodeActionKind.QuickFix, actions.FIX_ALL]
-
-
-async def view_of(session: Session, uri: str, patience: float | None = _PATIENCE_SECONDS) -> View | None:
-    """None for a file that is not ours, whose workspace is still being read, or whose tab is outdated."""
-    place = session.place_of(uri)
-    if place is None:
-        return None
-    opened, path = place
-    if not opened.ready.is_set():
-        with suppress(TimeoutError):
-            await asyncio.wait_for(opened.ready.wait(), patience)
-    file = opened.project.shown(path) if opened.ready.is_set() else None
-    # An edit that is worked out for the text on disk would damage the older text in the tab.
-    if file is None or path.startswith("state/") or opened.project.is_outdated(path):
-        return None
-    return View(session.client, opened, file)
 
 
 def register_editing(server: LanguageServer, session: Session) -> None:
@@ -64,7 +47,7 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             view.opened.url,
             view.command_url if client.has_picker else None,
         )
-        workspace, offset = view.opened.project.workspace, view.offset(params.position)
+        workspace, offset = view.workspace, view.offset(params.position)
         found = await session.scheduler.answer(
             hover.hover(workspace, view.file, offset, markup, client.settings)
         )
@@ -77,7 +60,7 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         if view is None:
             return []
         problems = session.publisher.problems(view.opened, view.file)
-        bulb = actions.LightBulb(view.opened.project.workspace, view.file, view.span(params.range), problems)
+        bulb = actions.LightBulb(view.workspace, view.file, view.span(params.range), problems)
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
         if only and not "quickfix.".startswith(only):
             found = bulb.fix_all()
@@ -96,10 +79,12 @@ def register_editing(server: LanguageServer, session: Session) -> None:
     async def on_completion(params: types.CompletionParams) -> types.CompletionList:
         view = await view_of(session, params.text_document.uri)
         if view is None:
-            is_ours = session.place_of(params.text_document.uri) is not None
+            is_ours = session.documents.place_of(params.text_document.uri) is not None
             return types.CompletionList(is_incomplete=is_ours, items=[])
-        workspace = view.opened.project.workspace
-        job = completion.completions(workspace, view.file, view.offset(params.position))
+        offset, entries = view.offset(params.position), list[str]()
+        if typed := completion.typed_path(view.file, offset):
+            entries = await asyncio.to_thread(view.opened.project.sources.entries, typed.folder)
+        job = completion.completions(view.workspace, view.file, offset, entries)
         return view.completions(await session.scheduler.answer(job))
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
@@ -107,7 +92,7 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         view = await view_of(session, params.text_document.uri)
         if view is None or not client.settings.code_lenses:
             return []
-        opened, workspace = view.opened, view.opened.project.workspace
+        opened, workspace = view.opened, view.workspace
         if isinstance(view.file, Artifact):
             return [view.lens(lens) for lens in lenses.artifact_lenses(workspace, view.file)]
         if opened.reporting:
@@ -121,7 +106,7 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         view = await view_of(session, params.text_document.uri)
         if view is None or not isinstance(view.file, Artifact) or not client.settings.inlay_hints:
             return []
-        hints = lenses.link_hints(view.opened.project.workspace, view.file, view.span(params.range))
+        hints = lenses.link_hints(view.workspace, view.file, view.span(params.range))
         place = client.positions.position
         return [
             types.InlayHint(place(view.file.text, offset), label, padding_left=True)
@@ -130,12 +115,12 @@ def register_editing(server: LanguageServer, session: Session) -> None:
 
 
 async def _references(
-    session: Session, view: View, targets: list[Artifact], with_declaration: bool
+    session: Session, view: SnapshotView, targets: list[Artifact], with_declaration: bool
 ) -> list[types.Location]:
     run = session.scheduler.run
-    places = await run(navigation.references(view.opened.project.workspace, targets, with_declaration))
+    places = await run(navigation.references(view.workspace, targets, with_declaration))
     in_workspace = await run(each(lambda place: view.location(*place), places))
-    return in_workspace + await references_in_code(session, view.opened, targets)
+    return in_workspace + await references_in_code(session, view, targets)
 
 
 def register_navigation(server: LanguageServer, session: Session) -> None:
@@ -146,19 +131,19 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
         view = await view_of(session, params.text_document.uri, None)
         if view is None:
             return []
-        places = navigation.definition(view.opened.project.workspace, view.file, view.offset(params.position))
+        places = navigation.definition(view.workspace, view.file, view.offset(params.position))
         return [view.location(*place) for place in places]
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
     async def on_references(params: types.ReferenceParams) -> list[types.Location]:
         with_declaration = params.context.include_declaration
         if cited := cited_at(session, params.text_document.uri, params.position):
-            first = View(session.client, cited.opened, cited.targets[0])
+            first = SnapshotView(session.client, cited.opened, cited.targets[0], cited.workspace)
             return await _references(session, first, cited.targets, with_declaration)
         view = await view_of(session, params.text_document.uri, None)
         if view is None:
             return []
-        workspace, offset = view.opened.project.workspace, view.offset(params.position)
+        workspace, offset = view.workspace, view.offset(params.position)
         if isinstance(view.file, Config) and (rule := navigation.rule_at(view.file, offset)):
             census = await session.scheduler.run(take_census(workspace))
             matching = filter(None, map(workspace.graph.artifacts.get, census.matching(rule)))
@@ -169,14 +154,14 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_DOCUMENT_LINK)
     async def on_links(params: types.DocumentLinkParams) -> list[types.DocumentLink]:
         view = await view_of(session, params.text_document.uri, None)
-        return list(path_links(view)) if view else []
+        return await asyncio.to_thread(list, path_links(view)) if view else []
 
     @server.feature(types.WORKSPACE_SYMBOL)
     async def on_symbols(params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
         found = []
-        for opened in list(session.workspaces.values()):
+        for opened in session.discovery.workspaces:
             await opened.ready.wait()
-            for artifact in navigation.symbols(opened.project.workspace, params.query):
+            for artifact in navigation.symbols(opened.project.snapshot().workspace, params.query):
                 location = View(session.client, opened, artifact).location(artifact, artifact.id_span)
                 # Editors filter the answer again, by its names alone.
                 slug = f"({artifact.slug})" if artifact.slug else ""
@@ -197,12 +182,12 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
 
     @server.feature("forgeplan/trustMap")
     async def on_trust_map(params: Any) -> TrustMap | Failure | None:
-        place = session.place_of(str(getattr(params, "uri", "")))
+        place = session.documents.place_of(str(getattr(params, "uri", "")))
         if place is None:
             return None
         opened, path = place
         await opened.ready.wait()
-        workspace = opened.project.workspace
+        workspace = opened.project.snapshot().workspace
         if path not in workspace.graph.artifacts:
             return None
         try:

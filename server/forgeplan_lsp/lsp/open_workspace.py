@@ -10,7 +10,6 @@ from pygls.uris import to_fs_path
 
 from forgeplan_lsp import engine
 from forgeplan_lsp.diagnostics.family import RuleReport
-from forgeplan_lsp.disk.head_start import HeadStart
 from forgeplan_lsp.disk.locate import FOLDER
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.file_roles import role_of
@@ -33,9 +32,11 @@ class OpenWorkspace:
     project: Project  # its root is spelt as the client first spelt it
     ready: asyncio.Event = field(default_factory=asyncio.Event)
     open: dict[str, Document] = field(default_factory=dict)  # by path
-    head_start: HeadStart | None = None  # while a large workspace is being read
-    watch: DiskWatch | None = None  # once one has been
-    sync_due: float = 0.0  # when to look at every file even so, by perf_counter
+    # During the first scan of a large workspace: whether a computation already gives its final result.
+    can_answer_early: Callable[[Callable[[], object]], bool] | None = None
+    watch: DiskWatch | None = None
+    sweep_due: float = 0.0  # by perf_counter
+    refs: int = 0  # the last `refs_stamp`
     report: RuleReport | None = None
     reporting: asyncio.Task[None] | None = None
 
@@ -43,9 +44,13 @@ class OpenWorkspace:
     def is_watched(self) -> bool:
         return self.watch is not None and self.watch.is_listening
 
-    def can_answer(self, work_out: Callable[[], object]) -> bool:
-        """Whether this would give now what it will give once every file has been read."""
-        return self.ready.is_set() or (self.head_start is not None and self.head_start.covers(work_out))
+    def follow_case_renames(self) -> None:
+        """Where case is ignored, a tab keeps its URI through a rename that changes only case."""
+        for old, document in list(self.open.items()):
+            if (new := self.project.spelt(old)) != old:
+                document.place = self, new
+                self.open[new] = self.open.pop(old)
+                self.project.move_buffer(old, new)
 
     def uri(self, path: str) -> str:
         if path in self.open:

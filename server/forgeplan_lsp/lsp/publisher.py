@@ -13,11 +13,13 @@ from forgeplan_lsp.diagnostics.capping import capped
 from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.diagnostics.registry import closed_diagnostics, graded, open_diagnostics
 from forgeplan_lsp.editor.overview import OverviewHeading, OverviewUpdate, Row, row
+from forgeplan_lsp.engine.code.affected import affected
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.rule_counts import moves, take_census
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import FILE_START, File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
+from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
@@ -47,6 +49,7 @@ class _Outbox:
     heading: OverviewHeading | None = None
     scheduled: bool = False
     draining: asyncio.Task[None] | None = None
+    checking_paths: asyncio.Task[None] | None = None
     announcing: asyncio.TimerHandle | None = None
 
 
@@ -62,7 +65,7 @@ class Publisher:
         outbox = self._outboxes.setdefault(opened, _Outbox())
         if edited:
             outbox.edited[edited] = None
-        if (opened.ready.is_set() or opened.head_start) and not outbox.scheduled:
+        if (opened.ready.is_set() or opened.can_answer_early) and not outbox.scheduled:
             outbox.scheduled = True
             asyncio.get_running_loop().call_soon(self._flush, opened, outbox)
 
@@ -83,6 +86,23 @@ class Publisher:
         outbox = self._outboxes.get(opened)
         if outbox and outbox.draining:
             await asyncio.wait([outbox.draining])
+
+    def announce(self, opened: OpenWorkspace) -> None:
+        """Tells the client to ask again: advice and reports can change while every row stays the same."""
+        outbox = self._outboxes.get(opened)
+
+        def send(outbox: _Outbox) -> None:
+            outbox.announcing = None
+            self._client.server.protocol.notify(CHANGED, {"workspace": opened.project.root.as_uri()})
+
+        if self._subscribed and outbox and outbox.announcing is None:
+            outbox.announcing = asyncio.get_running_loop().call_later(_SETTLE_SECONDS, send, outbox)
+
+    def check_paths(self, opened: OpenWorkspace) -> None:
+        """Finds, in the background, the paths under Affected Files of the open files that match nothing."""
+        outbox = self._outboxes.get(opened)
+        if outbox and (outbox.checking_paths is None or outbox.checking_paths.done()):
+            outbox.checking_paths = self._scheduler.spawn(self._check_paths(opened))
 
     def withdraw(self, opened: OpenWorkspace) -> None:
         outbox = self._outboxes.pop(opened, _Outbox())
@@ -124,16 +144,18 @@ class Publisher:
         if touched:
             self._refresh_soon()
             self._report_soon(opened)
-            self._announce_soon(opened, outbox)
+            self.announce(opened)
+            self.check_paths(opened)
         if outbox.draining is None or outbox.draining.done():
             job = self._drain(opened, outbox)
             if len(list(islice(job, _AT_ONCE))) == _AT_ONCE:
                 outbox.draining = self._scheduler.spawn(self._scheduler.run(job))
 
     def _publish_early(self, opened: OpenWorkspace, outbox: _Outbox) -> None:
+        is_final = opened.can_answer_early
         for path in opened.open:
             file = opened.project.shown(path)
-            if isinstance(file, Artifact) and opened.can_answer(partial(self.problems, opened, file)):
+            if is_final and isinstance(file, Artifact) and is_final(partial(self.problems, opened, file)):
                 self._publish(opened, outbox, path, always=path in outbox.edited)
                 outbox.edited.pop(path, None)
 
@@ -203,15 +225,14 @@ class Publisher:
             _SETTLE_SECONDS, self._client.refresh_decorations
         )
 
-    def _announce_soon(self, opened: OpenWorkspace, outbox: _Outbox) -> None:
-        """Advice and reports can change while every row stays the same."""
-
-        def announce() -> None:
-            outbox.announcing = None
-            self._client.server.protocol.notify(CHANGED, {"workspace": opened.project.root.as_uri()})
-
-        if self._subscribed and outbox.announcing is None:
-            outbox.announcing = asyncio.get_running_loop().call_later(_SETTLE_SECONDS, announce)
+    async def _check_paths(self, opened: OpenWorkspace) -> None:
+        workspace, checked = opened.project.workspace, list[Artifact]()
+        while (artifacts := _open_with_paths(opened)) != checked:  # they may be edited during a check
+            unmatched = await asyncio.to_thread(opened.project.sources.unmatched, artifacts)
+            checked = artifacts
+            if unmatched != workspace.unmatched_paths and opened in self._outboxes:
+                workspace.unmatched_paths = unmatched
+                self.schedule(opened)
 
     def _report_soon(self, opened: OpenWorkspace) -> None:
         if opened.reporting:
@@ -223,9 +244,15 @@ class Publisher:
 
     async def _report(self, opened: OpenWorkspace) -> None:
         await asyncio.sleep(_SETTLE_SECONDS)
-        opened.report = await self._scheduler.run(_rule_report(opened))
+        workspace, saved = opened.project.snapshot().workspace, opened.project.saved.get(CONFIG_PATH)
+        opened.report = await self._scheduler.run(_rule_report(workspace, saved))
         self.schedule(opened)
         self._refresh_soon()
+
+
+def _open_with_paths(opened: OpenWorkspace) -> list[Artifact]:
+    files = map(opened.project.shown, opened.open)
+    return [it for it in files if isinstance(it, Artifact) and it.status == "active" and affected(it)]
 
 
 def _heading(opened: OpenWorkspace) -> OverviewHeading:
@@ -239,8 +266,7 @@ def _heading(opened: OpenWorkspace) -> OverviewHeading:
     }
 
 
-def _rule_report(opened: OpenWorkspace) -> Job[RuleReport]:
-    workspace, saved = opened.project.workspace, opened.project.saved.get(CONFIG_PATH)
+def _rule_report(workspace: Workspace, saved: File | None) -> Job[RuleReport]:
     config = workspace.config
     census = yield from take_census(workspace)
     if saved and (saved.problems or saved.text.value == config.text.value):

@@ -1,6 +1,5 @@
 """A command's argument: which workspace and which file it is about."""
 
-import asyncio
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -51,12 +50,12 @@ def sole_argument(arguments: tuple[Any, ...]) -> Json:
 
 async def missing_root(session: Session, given: Json) -> Path | None:
     """Where a workspace would start, if the argument is about a folder that has none."""
-    if "uri" not in given and session.search:
-        await asyncio.wait([session.search])
+    if "uri" not in given:
+        await session.discovery.until_searched()
     if "uri" in given:
         folder = path_of(str(given["uri"]))
     else:
-        folder = None if session.workspaces else next(iter(session.folders), None)
+        folder = None if session.discovery.workspaces else next(iter(session.discovery.folders), None)
     if folder is None or not folder.is_dir():
         return None
     return None if find_root(folder) else root_or_new(folder)
@@ -66,27 +65,27 @@ async def read_request(session: Session, given: Json) -> Request:
     uri, path = given.pop("uri", None), ""
     if uri is None:
         opened = await _only_workspace(session, given.get("id"))
-    elif place := session.place_of(str(uri)):
+    elif place := session.documents.place_of(str(uri)):
         opened, path = place
-    elif governing := session.workspace_for_source(str(uri)):
+    elif governing := session.documents.workspace_for_source(str(uri)):
         opened = governing
     else:
         raise Refusal(f"{quote(str(uri))} is in no Forgeplan workspace.", "Open a file under .forgeplan.")
-    await session.catch_up(opened, every_file=False)  # a write looks at every file, under the lock
+    await session.disk.before_command(opened)  # a write looks at every file, under the lock
     return Request(session, opened, path, given)
 
 
 async def _only_workspace(session: Session, name: Any) -> OpenWorkspace:
-    if session.search and not session.workspaces:
-        await asyncio.wait([session.search])
-    candidates = list(session.workspaces.values()) or [
-        session.serve(require_root((*session.folders, Path())[0]))
+    if not session.discovery.workspaces:
+        await session.discovery.until_searched()
+    candidates = session.discovery.workspaces or [
+        session.discovery.open(require_root((*session.discovery.folders, Path())[0]))
     ]
     if candidates[1:] and isinstance(name, str):
         for opened in candidates:
             await opened.ready.wait()
         candidates = [it for it in candidates if it.project.workspace.graph.resolve(name)] or candidates[:1]
-    near = {identity(root) for folder in session.folders for root in roots_near(folder)}
+    near = {identity(root) for folder in session.discovery.folders for root in roots_near(folder)}
     candidates = [it for it in candidates if it.open or identity(it.project.root) in near] or candidates
     if candidates[1:]:
         raise Refusal("Several Forgeplan workspaces are open.", "Add a `uri` inside the one that you mean.")

@@ -1,12 +1,13 @@
-"""Runs long jobs on the event loop in slices, giving way to the client. Nothing else needs a lock."""
+"""Runs long jobs without delaying the client: in slices on the event loop or, if they wait, in a thread."""
 
 import asyncio
 import logging
+import threading
 from collections.abc import Coroutine
 from time import perf_counter
 from typing import Any
 
-from forgeplan_lsp.engine.pausable import Job, Result
+from forgeplan_lsp.engine.pausable import Job, Result, finish
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +49,14 @@ class Scheduler:
         finally:
             job.close()
 
+    async def run_in_thread(self, job: Job[Result]) -> Result:
+        """For a job that may wait for git. It must read a snapshot, never the live workspace."""
+        cancelled = threading.Event()
+        try:
+            return await asyncio.to_thread(finish, _until(cancelled, job))
+        finally:
+            cancelled.set()
+
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.get_running_loop().create_task(work)
         self._tasks.add(task)
@@ -62,3 +71,14 @@ class Scheduler:
         self._tasks.discard(task)
         if not task.cancelled() and task.exception():
             log.error("Background work failed", exc_info=task.exception())
+
+
+def _until(cancelled: threading.Event, job: Job[Result]) -> Job[Result]:
+    try:
+        while not cancelled.is_set():
+            yield next(job)
+    except StopIteration as done:
+        result: Result = done.value
+        return result
+    job.close()
+    raise asyncio.CancelledError

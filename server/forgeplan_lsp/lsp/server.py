@@ -56,7 +56,7 @@ def _register_lifecycle(server: LanguageServer, session: Session) -> None:
 
     def find_workspaces() -> None:
         folders = [folder.uri for folder in server.workspace.folders.values()]
-        session.set_folders([path for uri in folders if (path := path_of(uri))])
+        session.discovery.set_folders([path for uri in folders if (path := path_of(uri))])
 
     @server.feature(types.INITIALIZE)
     def on_initialize(params: types.InitializeParams) -> None:
@@ -67,7 +67,7 @@ def _register_lifecycle(server: LanguageServer, session: Session) -> None:
     @server.feature(types.INITIALIZED)
     def on_initialized(_params: types.InitializedParams) -> None:
         find_workspaces()
-        for work in (client.watch_files(), take_settings(None), session.poll()):
+        for work in (client.watch_files(), take_settings(None), session.disk.run()):
             spawn(work)
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
@@ -82,24 +82,24 @@ def _register_lifecycle(server: LanguageServer, session: Session) -> None:
 def _register_sync(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def on_open(params: types.DidOpenTextDocumentParams) -> None:
-        session.opened(params.text_document)
+        session.documents.open(params.text_document)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def on_change(params: types.DidChangeTextDocumentParams) -> None:
-        session.changed(params)
+        session.documents.change(params)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def on_save(params: types.DidSaveTextDocumentParams) -> None:
-        session.disk_changed([params.text_document.uri])
+        session.disk.changed([params.text_document.uri])
 
     @server.feature("forgeplan/unedited")
     def on_unedited(params: Any) -> None:
-        session.unedited(params.uri, params.version)
+        session.documents.mark_unedited(params.uri, params.version)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def on_close(params: types.DidCloseTextDocumentParams) -> None:
-        session.closed(params.text_document.uri)
+        session.documents.close(params.text_document.uri)
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def on_disk(params: types.DidChangeWatchedFilesParams) -> None:
-        session.disk_changed([change.uri for change in params.changes])
+        session.disk.changed([change.uri for change in params.changes])

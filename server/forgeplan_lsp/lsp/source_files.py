@@ -16,22 +16,25 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID
+from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.lsp.snapshot_view import SnapshotView
 
 _REACH = 300  # of the longest name, on a line that may be a whole minified file
 
 
 class Cited(NamedTuple):
     opened: OpenWorkspace
+    workspace: Workspace  # a snapshot
     targets: list[Artifact]
     range: types.Range
 
     def hover(self, client: Client) -> types.Hover:
         markup = Markup(client.hover_format == types.MarkupKind.Markdown, self.opened.url)
-        text = in_brief(self.opened.project.workspace, self.targets, markup)
+        text = in_brief(self.workspace, self.targets, markup)
         return types.Hover(types.MarkupContent(client.hover_format, text), self.range)
 
     def definitions(self, client: Client) -> list[types.Location]:
@@ -40,32 +43,30 @@ class Cited(NamedTuple):
 
 def cited_at(session: Session, uri: str, position: types.Position, text: Text | None = None) -> Cited | None:
     """It never waits for a scan: another server's answer would wait with it."""
-    opened = session.workspace_for_source(uri) if session.client.settings.in_code else None
+    opened = session.documents.workspace_for_source(uri) if session.client.settings.in_code else None
     if opened is None or not opened.ready.is_set():
         return None
-    text, positions = text or session.source_text(uri), session.client.positions
+    text, positions = text or session.documents.source_text(uri), session.client.positions
     offset = positions.offset(text, position)
-    start = max(0, offset - _REACH)
-    for span, targets in citations(
-        opened.project.workspace.graph, text.value[start : offset + _REACH], start
-    ):
+    start, workspace = max(0, offset - _REACH), opened.project.snapshot().workspace
+    for span, targets in citations(workspace.graph, text.value[start : offset + _REACH], start):
         if span.holds(offset):
-            return Cited(opened, targets, positions.range(text, span))
+            return Cited(opened, workspace, targets, positions.range(text, span))
     return None
 
 
 async def references_in_code(
-    session: Session, opened: OpenWorkspace, targets: list[Artifact]
+    session: Session, view: SnapshotView, targets: list[Artifact]
 ) -> list[types.Location]:
     if not session.client.settings.in_code:
         return []
     texts = [text for target in targets for text in _spellings(target)]
-    paths = await asyncio.to_thread(opened.project.sources.naming, texts)
-    return await session.scheduler.run(_citations_in(session, opened, paths, {it.path for it in targets}))
+    paths = await asyncio.to_thread(view.opened.project.sources.naming, texts)
+    return await session.scheduler.run(_citations_in(session, view, paths, {it.path for it in targets}))
 
 
 def path_links(view: View) -> Iterator[types.DocumentLink]:
-    """A pattern leads to the folder that holds its matches."""
+    """A pattern leads to the folder that holds its matches. This may start git."""
     sources = view.opened.project.sources
     for span, readings in affected(view.file) if isinstance(view.file, Artifact) else ():
         if base := next((it.base for it in readings if sources.has_match(it)), None):
@@ -88,15 +89,15 @@ def _spellings(artifact: Artifact) -> set[str]:
 
 
 def _citations_in(
-    session: Session, opened: OpenWorkspace, paths: list[str], wanted: set[str]
+    session: Session, view: SnapshotView, paths: list[str], wanted: set[str]
 ) -> Job[list[types.Location]]:
-    found = []
+    opened, found = view.opened, []
     for path in paths:
         yield
         uri = (opened.project.sources.top / path).as_uri()
-        if FOLDER not in path.split("/") and session.workspace_for_source(uri) is opened:
-            text = session.source_text(uri)
-            for span, targets in citations(opened.project.workspace.graph, text.value):
+        if FOLDER not in path.split("/") and session.documents.workspace_for_source(uri) is opened:
+            text = session.documents.source_text(uri)
+            for span, targets in citations(view.workspace.graph, text.value):
                 if any(target.path in wanted for target in targets):
                     found.append(types.Location(uri, session.client.positions.range(text, span)))
     return found

@@ -7,6 +7,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.code.affected import past_limits
 from forgeplan_lsp.engine.code.decisions import Decision, Decisions, Via
 from forgeplan_lsp.engine.formatting import listing, quote
@@ -61,8 +62,8 @@ def touched_decisions(project: Project, base: str | None) -> dict[Artifact, list
     return touched
 
 
-def _decisions(project: Project, wanted: DecisionsParameters) -> DecisionsByFile:
-    workspace, sources = project.workspace, project.sources
+def _decisions(snapshot: Snapshot, wanted: DecisionsParameters) -> DecisionsByFile:
+    workspace, sources = snapshot.workspace, snapshot.sources
     require_rules(workspace)
     decisions = Decisions(workspace)
     files: list[FileDecisions] = []
@@ -72,7 +73,7 @@ def _decisions(project: Project, wanted: DecisionsParameters) -> DecisionsByFile
             raise Refusal(f"{quote(written)} is outside the repository.", f"Name a path under {sources.top}.")
         rows = [_row(workspace, decision) for decision in decisions.of(path, sources.text(path))]
         files.append({"path": path, "count": len(rows), "decisions": rows})
-    result: DecisionsByFile = {"workspace": project.root.as_uri(), "files": files}
+    result: DecisionsByFile = {"workspace": snapshot.root.as_uri(), "files": files}
     if cut_short := [it.id for it in workspace.artifacts() if past_limits(it) and not it.retired]:
         result["warnings"] = [
             f"Decisions may be missing: Affected Files is past a limit in {listing(cut_short)}. Run `lint`."

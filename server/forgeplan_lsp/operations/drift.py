@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.code.affected import affected
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
@@ -47,20 +47,20 @@ class Governed(TypedDict):
     drift: Drifted | None
 
 
-def _drift(project: Project, _wanted: Parameters) -> Job[Drift]:
-    workspace = project.workspace.fork()  # the live one may change during a pause
+def _drift(snapshot: Snapshot, _wanted: Parameters) -> Job[Drift]:
+    workspace = snapshot.workspace
     require_rules(workspace)
-    found = yield from _drifted(project, workspace, workspace.artifacts())
+    found = yield from _drifted(snapshot, workspace.artifacts())
     return {"count": len(found), "artifacts": sorted(found, key=lambda it: -it["commits"])}
 
 
-def _governed(project: Project, wanted: ArtifactParameters) -> Job[Governed]:
-    workspace = project.workspace.fork()
+def _governed(snapshot: Snapshot, wanted: ArtifactParameters) -> Job[Governed]:
+    workspace = snapshot.workspace
     artifact = find(workspace, wanted.id)
     patterns: list[GovernedPath] = []
     for span, readings in affected(artifact):
         yield
-        files = [file for pattern in readings for file in project.sources.matches(pattern)]
+        files = [file for pattern in readings for file in snapshot.sources.matches(pattern)]
         line = artifact.text.line_of(span.start) + 1
         patterns.append(
             {"pattern": artifact.text[span], "line": line, "count": len(files), "files": files[:_FILES_NAMED]}
@@ -68,16 +68,17 @@ def _governed(project: Project, wanted: ArtifactParameters) -> Job[Governed]:
     drifted: list[Drifted] = []
     if patterns:
         with suppress(Refusal):  # without a history, the files are still worth showing
-            drifted = yield from _drifted(project, workspace, [artifact])
-    return {"root": project.sources.top.as_uri(), "patterns": patterns, "drift": next(iter(drifted), None)}
+            drifted = yield from _drifted(snapshot, [artifact])
+    return {"root": snapshot.sources.top.as_uri(), "patterns": patterns, "drift": next(iter(drifted), None)}
 
 
-def _drifted(project: Project, workspace: Workspace, artifacts: Iterable[Artifact]) -> Job[list[Drifted]]:
-    with repository_around(project.root) as repository:
+def _drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list[Drifted]]:
+    workspace = snapshot.workspace
+    with repository_around(snapshot.root) as repository:
         require_whole_history(repository)
-        require_one_repository(repository, project.root)
-        require_whole_checkout(repository, project.root)
-        added = additions(project, repository)
+        require_one_repository(repository, snapshot.root)
+        require_whole_checkout(repository, snapshot.root)
+        added = additions(snapshot, repository)
         newest = {it: pack for it in artifacts if (pack := _newest_pack(workspace, it, added))}
         later = {}
         for commit in {added[pack].commit for pack in newest.values()}:
@@ -113,6 +114,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=Parameters,
         result=Drift,
         run=_drift,
+        uses_git=True,
         abridged=lambda result: result | {"artifacts": result["artifacts"][:_ABRIDGED_ITEMS]},
     ),
     Read(
@@ -122,6 +124,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ArtifactParameters,
         result=Governed,
         run=_governed,
+        uses_git=True,
         offered_by=("editor",),
     ),
 )

@@ -1,19 +1,19 @@
-"""An answer from git that a view asks for again and again, since nothing tells it of a commit."""
+"""Remembers an answer from git, which a view asks for again after every edit."""
 
 from collections.abc import Callable
 from typing import Generic
-from weakref import WeakKeyDictionary
 
-from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import Job, Result
+from forgeplan_lsp.git.committed_workspace import WorkingCopy
 
 
 class LastResult(Generic[Result]):
     def __init__(self) -> None:
-        self._last: WeakKeyDictionary[Project, tuple[object, Result]] = WeakKeyDictionary()
+        self._last: tuple[object, Result] | None = None
 
-    def answer(self, project: Project, inputs: object, work: Callable[[], Job[Result]]) -> Job[Result]:
-        """The last answer, if all that it hangs on is the same."""
-        if project not in self._last or self._last[project][0] != inputs:
-            self._last[project] = inputs, (yield from work())
-        return self._last[project][1]
+    def answer(self, copy: WorkingCopy, inputs: object, work: Callable[[], Job[Result]]) -> Job[Result]:
+        """The last answer, if it had the same inputs."""
+        key, last = (copy.root, inputs), self._last  # another thread may replace it
+        if last is None or last[0] != key:
+            last = self._last = key, (yield from work())
+        return last[1]

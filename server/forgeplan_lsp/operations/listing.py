@@ -6,7 +6,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.moves import standing
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -66,8 +66,8 @@ def listed(workspace: Workspace, artifact: Artifact) -> Listed:
     }
 
 
-def _list(project: Project, wanted: ListParameters) -> Job[Listing]:
-    workspace = project.workspace.fork()  # the live one may change during a pause
+def _list(snapshot: Snapshot, wanted: ListParameters) -> Job[Listing]:
+    workspace = snapshot.workspace
     require_rules(workspace)
     status = wanted.status and one_of("status", wanted.status, STATUSES)
     kind = wanted.kind and one_of("kind", wanted.kind, KINDS)

@@ -10,7 +10,7 @@ from forgeplan_lsp.advice.explanations import lead, pack_standing
 from forgeplan_lsp.advice.plans import Leverage, Plan, plan, survey
 from forgeplan_lsp.advice.readiness import blockers
 from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.verdict import judge
@@ -64,9 +64,8 @@ class WorkspacePlan(TypedDict):
     _next_action: str
 
 
-def for_artifact(live: Workspace, artifact: Artifact) -> Job[ArtifactPlan]:
-    require_rules(live)
-    workspace = live.fork()  # the live one may change during a pause
+def for_artifact(workspace: Workspace, artifact: Artifact) -> Job[ArtifactPlan]:
+    require_rules(workspace)
     verdict = judge(workspace, artifact)
     if artifact.retired:
         stages, obstacle = Plan([], f"{lead(workspace, artifact)} It has no verdict to lift.")
@@ -98,10 +97,10 @@ def for_workspace(workspace: Workspace) -> Job[WorkspacePlan]:
     return {"changes": [_ranked(workspace, leverage) for leverage in best], "_next_action": advice}
 
 
-def _next(project: Project, wanted: NextParameters) -> Job[ArtifactPlan | WorkspacePlan]:
+def _next(snapshot: Snapshot, wanted: NextParameters) -> Job[ArtifactPlan | WorkspacePlan]:
     if wanted.id is None:
-        return (yield from for_workspace(project.workspace))
-    return (yield from for_artifact(project.workspace, find(project.workspace, wanted.id)))
+        return (yield from for_workspace(snapshot.workspace))
+    return (yield from for_artifact(snapshot.workspace, find(snapshot.workspace, wanted.id)))
 
 
 def _arrival(workspace: Workspace, artifact: Artifact) -> str:

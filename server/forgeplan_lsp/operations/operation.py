@@ -119,11 +119,12 @@ class _Declared(Generic[Wanted]):
 
 @dataclass(frozen=True, kw_only=True)
 class Read(_Declared[Wanted], Generic[Wanted, Result]):
-    run: Callable[[Project, Wanted], Result | Job[Result]]
+    run: Callable[[Any, Wanted], Result | Job[Result]]
+    uses_git: bool = False  # it may wait for git, so a server runs it in a worker thread
     is_local: bool = False  # it reaches artifacts by their names alone, so the others need not be read
 
-    def answer(self, project: Project, wanted: Wanted) -> Job[Result]:
-        outcome = self.run(project, wanted)
+    def answer(self, snapshot: Any, wanted: Wanted) -> Job[Result]:
+        outcome = self.run(snapshot, wanted)
         if isinstance(outcome, Generator):
             result: Result = yield from outcome
             return result

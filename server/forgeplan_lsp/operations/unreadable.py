@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
@@ -21,9 +21,9 @@ def noting_unreadable(operation: Operation) -> Operation:
 
 
 def _noting_read(operation: Read[Any, Any]) -> Operation:
-    def run(project: Project, wanted: Any) -> Job[Any]:
-        result = yield from operation.answer(project, wanted)
-        return _noted(result, project.workspace)
+    def run(snapshot: Snapshot, wanted: Any) -> Job[Any]:
+        result = yield from operation.answer(snapshot, wanted)
+        return _noted(result, snapshot.workspace)
 
     return replace(operation, run=run)
 

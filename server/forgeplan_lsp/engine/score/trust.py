@@ -140,7 +140,7 @@ class Scorer:
         """For a copy of its graph. The sets of dependents stay shared: a spare member does no harm."""
         twin = Scorer(graph, pack_score)
         twin._own, twin._trust, twin._groups = self._own.copy(), self._trust.copy(), self._groups.copy()
-        twin._dependents, twin._positions = self._dependents.copy(), self._positions
+        twin._dependents, twin._positions = self._dependents.copy(), self._positions.copy()
         return twin
 
     def forget(self, paths: Iterable[str]) -> set[str]:

@@ -1,0 +1,35 @@
+"""Takes the snapshot that a request about a document reads."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.lsp.convert import View
+from forgeplan_lsp.lsp.session import Session
+
+# How long a request that the editor will repeat anyway waits for the first scan.
+_PATIENCE_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class SnapshotView(View):
+    workspace: Workspace  # later edits do not change it
+
+
+async def view_of(
+    session: Session, uri: str, patience: float | None = _PATIENCE_SECONDS
+) -> SnapshotView | None:
+    """None for a file that is not ours, whose workspace is still being read, or whose tab is outdated."""
+    place = session.documents.place_of(uri)
+    if place is None:
+        return None
+    opened, path = place
+    if not opened.ready.is_set():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(opened.ready.wait(), patience)
+    file = opened.project.shown(path) if opened.ready.is_set() else None
+    # An edit that is worked out for the text on disk would damage the older text in the tab.
+    if file is None or path.startswith("state/") or opened.project.is_outdated(path):
+        return None
+    return SnapshotView(session.client, opened, file, opened.project.snapshot().workspace)
