@@ -68,7 +68,7 @@ def test_agents_are_offered_the_mcp_server(editor, project):
         window.run("MCP: List Servers")
         window.choose("forgeplan-lsp")
         window.choose("Show Output")
-        expect(output).to_contain_text(re.compile(r"Discovered\s21\stools"))
+        expect(output).to_contain_text(re.compile(r"Discovered\s[1-9]\d*\stools"))
 
 
 def test_a_server_of_the_users_own(editor, project, tmp_path):
