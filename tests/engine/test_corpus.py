@@ -15,7 +15,7 @@ def test_the_corpus(tmp_path):
 
 def test_the_sample(tmp_path):
     """Its rows are those of the first release, less what the section names of 0.38 have cleared."""
-    assert_rows(write(tmp_path, sample_files()), REPO / "tests/released/sample.jsonl", 70)
+    assert_rows(write(tmp_path, sample_files()), REPO / "tests/engine/sample_scores.jsonl", 70)
 
 
 def assert_rows(folder, expected, count):

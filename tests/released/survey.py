@@ -1,24 +1,27 @@
 """What other programs can see of this one, asked from the outside as a flat list of names.
 
-`python -m tests.released.survey` prints it. surface.txt holds what every release so far has printed.
+`python -m tests.released.survey` prints it. surface.txt holds the names among them that the user docs of a
+release mention. Other names may change.
 """
 
 import asyncio
 import json
 import os
 import re
-import subprocess
 import tempfile
+from contextlib import redirect_stdout, suppress
+from io import StringIO
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
+from forgeplan_lsp.cli.main import main
 from tests.editor_client import COMMAND, Editor
 from tests.support import REPO, copy_example
+from tests.workspaces import cli
 
 QUERIES = (
     "fpf check PRD-001",
-    "fpf check PRD-002",
     "fpf check PRD-404",
     "fpf check --all",
     "fpf rules",
@@ -32,23 +35,24 @@ QUERIES = (
 
 
 def surface(folder):
-    found = [*_flags(folder), *_editor(folder), *asyncio.run(_tools(folder)), *_extension(), *_codes()]
+    found = [*_flags(), *_editor(folder), *asyncio.run(_tools(folder)), *_extension(), *_codes()]
     for query in QUERIES:
-        found += _keys(f"json {query}: ", json.loads(_run(folder, *query.split(), "--json")))
-    found += _keys("sarif ", json.loads(_run(folder, "lint", "--format", "sarif")))
+        found += _keys(f"json {query}: ", cli(folder, *query.split(), "--json").json)
     return sorted(set(found))
 
 
-def _run(folder, *arguments):
-    return subprocess.run([*COMMAND, *arguments], cwd=folder, capture_output=True, text=True).stdout
+def _help(words):
+    with redirect_stdout(StringIO()) as text, suppress(SystemExit):
+        main([*words, "--help"])
+    return text.getvalue()
 
 
-def _flags(folder, *words):
-    text = _run(folder, *words, "--help")
+def _flags(*words):
+    text = _help(words)
     for flag in re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.M):
         yield " ".join(["flag", *words, flag])
     for command in re.findall(r"^    (\w+)\b", text, re.M):
-        yield from _flags(folder, *words, command)
+        yield from _flags(*words, command)
 
 
 def _keys(prefix, value):

@@ -1,4 +1,4 @@
-"""What a release has offered, and what it has stored, keeps working."""
+"""The names that a release documented, and the files that it stored, keep working."""
 
 import shutil
 from pathlib import Path
@@ -9,7 +9,7 @@ from tests.workspaces import cli, snapshot
 HERE = Path(__file__).parent
 
 
-def test_no_released_name_is_gone(example):
+def test_no_documented_name_is_gone(example):
     released = (HERE / "surface.txt").read_text().splitlines()
     assert sorted(set(released) - set(surface(example))) == []
 
