@@ -4,16 +4,18 @@ import asyncio
 import json
 import os
 from datetime import UTC, datetime
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
+import anyio
 import mcp.types as types
 from mcp import MCPError
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from pydantic import TypeAdapter
 
-from forgeplan_lsp import __version__
+from forgeplan_lsp import __version__, standard_output
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
@@ -72,7 +74,8 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
         server: Server[Any] = Server(
             "forgeplan-lsp", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool
         )
-        async with stdio_server() as (incoming, outgoing):
+        stdout = TextIOWrapper(standard_output.claim(), encoding="utf-8", newline="\n")
+        async with stdio_server(stdout=anyio.wrap_file(stdout)) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     asyncio.run(converse())

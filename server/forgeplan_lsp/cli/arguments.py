@@ -39,6 +39,9 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(**options)
         self.register("action", None, _StoreOnce)
 
+    def _print_message(self, message: str, file: Any = None) -> None:
+        file.write(message)  # argparse would ignore a failed write, and --help would exit with status 0
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message[:1].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
 

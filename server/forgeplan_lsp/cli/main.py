@@ -1,6 +1,7 @@
 """The entry point and the exit status. A front end is imported only to be run: start-up is mostly imports."""
 
 import argparse
+import errno
 import gc
 import sys
 from importlib.util import find_spec
@@ -11,16 +12,36 @@ from forgeplan_lsp.cli.arguments import parse
 from forgeplan_lsp.cli.output import note, print_json
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
 
+# How a write to stdout fails. A failed write to the workspace becomes a Refusal before it gets here.
+_OUTPUT_ERRORS = {errno.EPIPE, errno.ECONNRESET, errno.EINVAL, errno.EBADF, errno.EIO}
+_OUTPUT_ERRORS |= {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EAGAIN}
+
 
 def main(argv: list[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    if sys.stdout is None:
+        standard_output.exit_unwritable(OSError(errno.EBADF, "It is closed"))
+    _allow_any_character()
+    try:
+        try:
+            return _exit_status(sys.argv[1:] if argv is None else argv)
+        finally:
+            sys.stdout.flush()  # also after --help, which exits
+    except OSError as error:
+        if error.filename is not None or error.errno not in _OUTPUT_ERRORS:
+            raise
+        standard_output.exit_unwritable(error)
+
+
+def _allow_any_character() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             # Windows would write to a pipe in its legacy code page, where a path matches no file.
             stream.reconfigure(
                 encoding="utf-8" if sys.platform == "win32" else None, errors="backslashreplace"
             )
-    standard_output.guard()
+
+
+def _exit_status(argv: list[str]) -> int:
     wants_json = "--json" in argv
     try:
         arguments = parse(argv)
@@ -50,7 +71,6 @@ def _run(arguments: argparse.Namespace) -> int:
             raise Refusal("The MCP server needs the `mcp` package, which is not installed.", advice)
         from forgeplan_lsp import mcp
 
-        standard_output.claim()
         return mcp.serve(arguments.workspace, arguments.preset, arguments.as_of)
     from forgeplan_lsp.cli.commands import run
 
