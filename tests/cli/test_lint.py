@@ -23,19 +23,21 @@ AWKWARD_FILES = {
 def test_it_shows_what_the_editor_shows(tmp_path, copy_large):
     folder = copy_large(tmp_path)
     paths = list(from_disk(folder).files)
+    linted = [
+        (it["file"], it["line"], it["code"], it["severity"]) for it in cli(folder, "lint", "--json").json
+    ]
+    assert len(linted) > 200
     with Editor(folder) as editor:
         for path in paths:
             editor.open(path)
         editor.settle()
+        # The editor checks the paths under Affected Files in the background.
+        editor.wait(lambda: sum(len(editor.shown(path)) for path in paths) >= len(linted))
         shown = [
             (f".forgeplan/{path}", it["range"]["start"]["line"] + 1, it["code"], SEVERITIES[it["severity"]])
             for path in paths
             for it in editor.shown(path)
         ]
-    linted = [
-        (it["file"], it["line"], it["code"], it["severity"]) for it in cli(folder, "lint", "--json").json
-    ]
-    assert len(linted) > 200
     assert sorted(linted) == sorted(shown)
 
 

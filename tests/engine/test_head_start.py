@@ -128,16 +128,3 @@ def test_the_first_verdict_of_a_large_workspace_has_its_distant_cause(tmp_path, 
         published = editor.sent("textDocument/publishDiagnostics")
     assert all(it == published[0] for it in published)
     assert "Limited by EVID-000" in published[0]["diagnostics"][0]["message"]
-
-
-def test_a_large_workspace_follows_the_disk_with_no_watcher_in_the_client(tmp_path):
-    folder, subject = large(tmp_path, artifact("PRD-001") | pack("EVID-001", "PRD-001")), "prds/PRD-001.md"
-    with Editor(folder) as editor:
-        editor.open(subject)
-        for turn in range(2):
-            editor.wait_for(subject, "high_trust_exploit")
-            editor.idle(3)  # by now it relies on its own watch
-            write(folder, pack("EVID-001", "PRD-001", verdict="refutes"))
-            editor.wait_for(subject, "unproven_explore")
-            (folder / ".forgeplan").rename(folder / f"aside{turn}")
-            large(folder, artifact("PRD-001") | pack("EVID-001", "PRD-001"))

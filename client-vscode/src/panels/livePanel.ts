@@ -11,13 +11,14 @@ export interface PageSource {
   kind: PageAddress["kind"];
   /** The artifact or the .forgeplan folder that the page is about. */
   subject?: vscode.Uri;
-  /** `reload` is for a part of the page that arrives later. */
-  load(reload: () => void): Promise<{ title: string; page: Page }>;
+  /** `reload` is for a part of the page that arrives later. It does not set `hasChanged`. */
+  load(reload: () => void, hasChanged: boolean): Promise<{ title: string; page: Page }>;
 }
 
 export class LivePanel implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
   private source?: PageSource;
+  private hasChanged = false;
 
   constructor(
     private readonly viewType: string,
@@ -61,10 +62,16 @@ export class LivePanel implements vscode.Disposable {
     });
   }
 
-  readonly refresh: () => void = coalesce(100, async () => {
-    const { panel, source } = this;
+  readonly refresh = (): void => {
+    this.hasChanged = true;
+    this.reload();
+  };
+
+  private readonly reload: () => void = coalesce(100, async () => {
+    const { panel, source, hasChanged } = this;
     if (!panel?.visible || !source) return;
-    const { title, page } = await source.load(this.refresh).catch((error) => ({
+    this.hasChanged = false;
+    const { title, page } = await source.load(this.reload, hasChanged).catch((error) => ({
       title: this.name,
       page: { kind: "notice", heading: "Nothing to show", text: errorText(error) } satisfies Page,
     }));

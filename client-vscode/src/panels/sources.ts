@@ -1,7 +1,9 @@
 // What each page asks of the server.
 import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { leadsWithBucket } from "../buckets";
+import { coalesce } from "../coalesce";
 import type { ArtifactPlan, TrustMap } from "../protocol";
 import type { Server } from "../server/server";
 import type { Step } from "../steps";
@@ -14,36 +16,28 @@ const REST_PER_WORK = 10;
 
 export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource {
   let past: Past | undefined;
-  let isResting = false;
+  let askPast: (() => void) | undefined;
 
-  // Nothing announces a commit, so this asks again after a rest, for as long as the page is loaded.
-  async function askPast(uri: string, reload: () => void) {
-    if (isResting) return;
-    isResting = true;
+  async function loadPast(uri: string, reload: () => void) {
     const started = Date.now();
-    try {
-      const history = await server.execute("history", { uri });
-      past = { history, governed: await server.execute("governed", { uri }) };
-      reload();
-    } finally {
-      const wake = () => {
-        isResting = false;
-        reload();
-      };
-      setTimeout(wake, Math.max(LEAST_REST_MS, REST_PER_WORK * (Date.now() - started)));
-    }
+    const history = await server.execute("history", { uri });
+    past = { history, governed: await server.execute("governed", { uri }) };
+    reload();
+    // Keeps git from running all the time while someone types.
+    await sleep(Math.max(LEAST_REST_MS, REST_PER_WORK * (Date.now() - started)));
   }
 
   return {
     kind: "trustMap",
     subject,
-    async load(reload) {
+    async load(reload, hasChanged) {
       const map = subject && (await server.trustMap(subject));
       if (map) {
         tickWalkthrough("trust");
         const step = await firstStep(server, map);
         // A server that has gone is reported elsewhere.
-        askPast(map.subject, reload).catch(() => {});
+        askPast ??= coalesce(0, () => loadPast(map.subject, reload).catch(() => {}));
+        if (hasChanged) askPast();
         return { title: "Trust Map", page: { kind: "trustMap", map, step, past } };
       }
       const text = whyNoMap(subject);

@@ -3,12 +3,11 @@ import * as vscode from "vscode";
 import { bucketIcon } from "../buckets";
 import { shiftText } from "../effect";
 import type { Overview } from "../overview";
-import type { Affected, GateReport, Cause, FindingGroup } from "../protocol";
+import type { Affected, Cause, FindingGroup, GateReport } from "../protocol";
 import type { Server } from "../server/server";
 import { createAnswerView } from "./answerView";
 import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";
 
-const COMMIT_POLL_MS = 4000;
 const AFFECTED_SHOWN = 200;
 const OUTCOMES = new Map([
   ["verdict-moved", "Moves"],
@@ -23,8 +22,11 @@ export function registerBranchView(server: Server, overview: Overview): vscode.D
     const changes = await server.call("changes", { uri, since: since || undefined });
     return [summaryNode(changes), ...changes.groups.map((group) => groupNode(group, folder))];
   });
-  const poll = setInterval(() => vscode.window.state.focused && view.askAgain(), COMMIT_POLL_MS);
-  return vscode.Disposable.from(view, { dispose: () => clearInterval(poll) });
+  // The server announces edits, commits and fetches, but does not know this setting.
+  const onSetting = vscode.workspace.onDidChangeConfiguration((event) => {
+    if (event.affectsConfiguration("forgeplan.review.base")) view.askAgain();
+  });
+  return vscode.Disposable.from(view, onSetting);
 }
 
 function summaryNode({ since, passes, groups }: GateReport): TreeNode {

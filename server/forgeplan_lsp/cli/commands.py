@@ -64,14 +64,14 @@ def _has_read_enough(operation: Operation, project: Project, wanted: Parameters)
     name = getattr(wanted, "id", "")
     head_start.covers(lambda: project.workspace.graph.resolve(name))
     try:
-        return head_start.covers(lambda: finish(operation.answer(project, wanted)))
+        return head_start.covers(lambda: finish(operation.answer(project.snapshot(), wanted)))
     except Refusal:
         return False  # its advice may name any artifact
 
 
 def _perform(operation: Operation, project: Project, wanted: Parameters) -> Any:
     if isinstance(operation, Read):
-        return _finish_with_progress(operation.answer(project, wanted))
+        return _finish_with_progress(operation.answer(project.snapshot(), wanted))
     return _awaited(operation.run(_TerminalWriter(project), wanted))
 
 

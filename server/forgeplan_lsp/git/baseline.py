@@ -1,11 +1,10 @@
 """What a branch is compared with: the commit where it left a ref, and what has been said since."""
 
-from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.gate.baseline import Baseline, Fork
 from forgeplan_lsp.git.checkout import require_whole_checkout
-from forgeplan_lsp.git.committed_workspace import drop_own_files, workspace_at
+from forgeplan_lsp.git.committed_workspace import WorkingCopy, drop_own_files, workspace_at
 from forgeplan_lsp.git.repository import GitError, Repository, repository_around
 
 _USUAL_TARGETS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
@@ -14,9 +13,9 @@ _UNSHALLOW = (
 )
 
 
-def find_fork(project: Project, ref: str | None) -> Fork:
+def find_fork(copy: WorkingCopy, ref: str | None) -> Fork:
     """With no ref, from the branch that work is usually merged into."""
-    with repository_around(project.root) as repository:
+    with repository_around(copy.root) as repository:
         ref = _usual_target(repository) if ref is None else ref
         tip = _commit(repository, ref)
         if tip is None:
@@ -29,13 +28,13 @@ def find_fork(project: Project, ref: str | None) -> Fork:
         return Fork(ref, tip, base, tuple(said.decode(errors="replace").split("\0")))
 
 
-def read_baseline(project: Project, fork: Fork) -> Baseline:
-    with repository_around(project.root) as repository:
-        require_whole_checkout(repository, project.root)
-        tip = None if fork.tip == fork.base else workspace_at(project, repository, fork.tip)
+def read_baseline(copy: WorkingCopy, fork: Fork) -> Baseline:
+    with repository_around(copy.root) as repository:
+        require_whole_checkout(repository, copy.root)
+        tip = None if fork.tip == fork.base else workspace_at(copy, repository, fork.tip)
         if tip is not None and fork.base:
             drop_own_files(tip, repository, fork.base)
-        return Baseline(fork, workspace_at(project, repository, fork.base), tip)
+        return Baseline(fork, workspace_at(copy, repository, fork.base), tip)
 
 
 def require_whole_history(repository: Repository) -> None:

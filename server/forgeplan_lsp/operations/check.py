@@ -176,7 +176,7 @@ OPERATIONS: tuple[Operation, ...] = (
         "Call it before you build on an artifact, and after you edit one or its evidence.",
         parameters=ArtifactParameters,
         result=Check,
-        run=lambda project, wanted: check(project.workspace, find(project.workspace, wanted.id)),
+        run=lambda snapshot, wanted: check(snapshot.workspace, find(snapshot.workspace, wanted.id)),
         is_local=True,
     ),
 )

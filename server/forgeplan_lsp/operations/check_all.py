@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from forgeplan_lsp.advice.lead import Lead, foremost
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job, each
 from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -49,9 +49,9 @@ class VerdictTable:
     unreadable: list[str]
 
 
-def _check_all(project: Project, wanted: CheckAllParameters) -> Job[list[Check] | VerdictTable]:
+def _check_all(snapshot: Snapshot, wanted: CheckAllParameters) -> Job[list[Check] | VerdictTable]:
     """JSON gets each check in full. The table needs less, and is much faster to compute."""
-    workspace = project.workspace
+    workspace = snapshot.workspace
     require_rules(workspace)
     chosen = []
     for artifact in workspace.artifacts():

@@ -6,7 +6,6 @@ from typing import Annotated, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.code.affected import past_limits
 from forgeplan_lsp.engine.code.decisions import Decision, Decisions, Via
@@ -48,13 +47,15 @@ class DecisionsByFile(TypedDict):
     warnings: NotRequired[list[str]]
 
 
-def touched_decisions(project: Project, base: str | None) -> dict[Artifact, list[str]]:
+def touched_decisions(snapshot: Snapshot, base: str | None) -> dict[Artifact, list[str]]:
     """The live decisions whose code differs from `base`, with those files. Any that list it come first."""
-    with repository_around(project.root) as repository:
+    with repository_around(snapshot.root) as repository:
         changed = changed_since(repository, base)
-    decisions, own = Decisions(project.workspace), f"{project.sources.path_of(project.root)}/"
+    decisions, own = Decisions(snapshot.workspace), f"{snapshot.sources.path_of(snapshot.root)}/"
     code = (path for path in changed if not path.startswith(own))
-    found = [(decision, path) for path in code for decision in decisions.of(path, project.sources.text(path))]
+    found = [
+        (decision, path) for path in code for decision in decisions.of(path, snapshot.sources.text(path))
+    ]
     touched: dict[Artifact, list[str]] = {}
     for decision, path in sorted(found, key=lambda it: it[0].pattern is None):
         if not decision.artifact.retired:

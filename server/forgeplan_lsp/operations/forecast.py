@@ -7,7 +7,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.forecast import events
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.operations.editing import Moved, moved_json
 from forgeplan_lsp.operations.operation import Operation, Read
@@ -32,8 +32,8 @@ class Expiries(TypedDict):
     events: list[ExpiryEvent]
 
 
-def _forecast(project: Project, wanted: ForecastParameters) -> Job[Expiries]:
-    workspace = project.workspace
+def _forecast(snapshot: Snapshot, wanted: ForecastParameters) -> Job[Expiries]:
+    workspace = snapshot.workspace
     require_rules(workspace)
     last_day = workspace.now.date() + timedelta(days=min(wanted.days, (date.max - workspace.now.date()).days))
     found = yield from events(workspace, last_day)

@@ -4,7 +4,7 @@ from functools import partial
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.gate.counterparts import counterparts
@@ -35,26 +35,26 @@ class History(TypedDict):
 _last_points = LastResult[list[HistoryPoint]]()
 
 
-def _history(project: Project, wanted: ArtifactParameters) -> Job[History]:
-    require_rules(project.workspace)
-    artifact = find(project.workspace, wanted.id)
-    with repository_around(project.root, own_history=True) as repository:
+def _history(snapshot: Snapshot, wanted: ArtifactParameters) -> Job[History]:
+    require_rules(snapshot.workspace)
+    artifact = find(snapshot.workspace, wanted.id)
+    with repository_around(snapshot.root, own_history=True) as repository:
         require_whole_history(repository)
         head = repository.commit("HEAD")
-        work = partial(_points, project, repository, head, artifact)
-        inputs = head, artifact.path, project.workspace.now.date()
-        return {"id": artifact.id, "points": (yield from _last_points.answer(project, inputs, work))}
+        work = partial(_points, snapshot, repository, head, artifact)
+        inputs = head, artifact.path, snapshot.workspace.now.date()
+        return {"id": artifact.id, "points": (yield from _last_points.answer(snapshot, inputs, work))}
 
 
 def _points(
-    project: Project, repository: Repository, head: str | None, artifact: Artifact
+    snapshot: Snapshot, repository: Repository, head: str | None, artifact: Artifact
 ) -> Job[list[HistoryPoint]]:
-    require_one_repository(repository, project.root)
-    committed = workspace_at(project, repository, head)
-    known = counterparts(committed.artifacts(), project.workspace.artifacts()).get(artifact)
+    require_one_repository(repository, snapshot.root)
+    committed = workspace_at(snapshot, repository, head)
+    known = counterparts(committed.artifacts(), snapshot.workspace.artifacts()).get(artifact)
     if head is None or known is None:
         return []
-    points = yield from timeline(committed, known, commits_back(project, repository, head))
+    points = yield from timeline(committed, known, commits_back(snapshot, repository, head))
     return [_point(point) for point in points]
 
 
@@ -76,5 +76,6 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ArtifactParameters,
         result=History,
         run=_history,
+        uses_git=True,
     ),
 )

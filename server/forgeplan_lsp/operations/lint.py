@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from forgeplan_lsp.diagnostics.registry import safe_change
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.pausable import Job, finish
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
@@ -89,40 +89,42 @@ class LintResult:
     not_fixed: list[Refusal] = field(default_factory=list)
 
 
-def _lint(project: Project, wanted: LintParameters) -> Job[LintResult]:
-    return _result(project, wanted, *_scope(project, wanted))
+def _lint(snapshot: Snapshot, wanted: LintParameters) -> Job[LintResult]:
+    snapshot = snapshot.with_unmatched_paths()
+    return _result(snapshot, wanted, *_scope(snapshot, wanted))
 
 
 async def _fix_and_lint(writer: Writer, wanted: LintParameters) -> LintResult:
-    baseline, selection = _scope(writer.project, wanted)  # refuses bad arguments before anything is written
+    # This refuses bad arguments before anything is written.
+    baseline, selection = _scope(writer.project.snapshot().with_unmatched_paths(), wanted)
     fixed, refusals = await _fix(writer, selection.covers)
-    result = finish(_result(writer.project, wanted, baseline, selection))
+    result = finish(_result(writer.project.snapshot().with_unmatched_paths(), wanted, baseline, selection))
     return replace(result, fixed=fixed, not_fixed=refusals)
 
 
-def _scope(project: Project, wanted: LintParameters) -> tuple[Baseline | None, Selection]:
-    baseline = None if wanted.since is None else read_baseline(project, find_fork(project, wanted.since))
+def _scope(snapshot: Snapshot, wanted: LintParameters) -> tuple[Baseline | None, Selection]:
+    baseline = None if wanted.since is None else read_baseline(snapshot, find_fork(snapshot, wanted.since))
     base = baseline.base if baseline else None
-    return baseline, Selection(project, base, wanted.paths, wanted.select, wanted.ignore)
+    return baseline, Selection(snapshot, base, wanted.paths, wanted.select, wanted.ignore)
 
 
 def _result(
-    project: Project, wanted: LintParameters, baseline: Baseline | None, selection: Selection
+    snapshot: Snapshot, wanted: LintParameters, baseline: Baseline | None, selection: Selection
 ) -> Job[LintResult]:
     options = GateOptions(enforce=wanted.gate, fail_on=wanted.fail_on, selects=selection.selects)
-    result = yield from run_gate(baseline, project.workspace, options)
+    result = yield from run_gate(baseline, snapshot.workspace, options)
     lowest, output = gravity(_lowest_severity(wanted)), wanted.output_format
     shown = [entry for entry in result.entries if gravity(entry.problem.severity) >= lowest]
     return LintResult(
-        workspace=project.workspace,
-        folder=_shown_folder(project.root, output),
+        workspace=snapshot.workspace,
+        folder=_shown_folder(snapshot.root, output),
         format=output,
         statistics=wanted.statistics,
         since=wanted.since,
         passes=result.passes,
         entries=shown,
         hidden=len(result.entries) - len(shown),
-        touched=touched_decisions(project, baseline.fork.base) if baseline and output == "markdown" else {},
+        touched=touched_decisions(snapshot, baseline.fork.base) if baseline and output == "markdown" else {},
     )
 
 
@@ -171,6 +173,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=LintParameters,
         result=LintResult,
         run=_lint,
+        uses_git=True,
         guidance="",
         offered_by=("cli",),
     ),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from forgeplan_lsp.diagnostics.registry import CODES
 from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, known_codes
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
 from forgeplan_lsp.engine.vocabulary import unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
@@ -15,10 +15,15 @@ from forgeplan_lsp.gate.entries import Entry
 
 class Selection:
     def __init__(
-        self, project: Project, base: Workspace | None, paths: list[str], select: list[str], ignore: list[str]
+        self,
+        snapshot: Snapshot,
+        base: Workspace | None,
+        paths: list[str],
+        select: list[str],
+        ignore: list[str],
     ) -> None:
-        self._workspaces = [project.workspace, *filter(None, [base])]
-        self._prefixes = tuple(self._prefix(project.root, Path(path)) for path in paths) or ("",)
+        self._workspaces = [snapshot.workspace, *filter(None, [base])]
+        self._prefixes = tuple(self._prefix(snapshot.root, Path(path)) for path in paths) or ("",)
         self._selected, self._ignored = self._codes(select), self._codes(ignore)
 
     def selects(self, entry: Entry) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.severities import SEVERITIES
 from forgeplan_lsp.gate.entries import Entry, diagnose
@@ -33,8 +33,8 @@ class LintSummary(TypedDict):
     problems: list[LintProblem]
 
 
-def _summary(project: Project, wanted: LintSummaryParameters) -> Job[LintSummary]:
-    workspace = project.workspace
+def _summary(snapshot: Snapshot, wanted: LintSummaryParameters) -> Job[LintSummary]:
+    workspace = snapshot.with_unmatched_paths().workspace
     least = SEVERITIES.index(one_of("severity", wanted.min_severity, SEVERITIES))
     files = workspace.files.values() if wanted.id is None else [find(workspace, wanted.id)]
     found = yield from diagnose(workspace, files)
@@ -66,6 +66,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=LintSummaryParameters,
         result=LintSummary,
         run=_summary,
+        uses_git=True,
         offered_by=("mcp",),  # lint.py has the command, with its formats and exit status
     ),
 )

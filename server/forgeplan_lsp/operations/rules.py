@@ -120,7 +120,7 @@ OPERATIONS: tuple[Operation, ...] = (
         "Call it to understand a verdict, or before you edit the rules in .forgeplan/config.yaml.",
         parameters=RulesParameters,
         result=Rules,
-        run=lambda project, wanted: rules(project.workspace, wanted),
+        run=lambda snapshot, wanted: rules(snapshot.workspace, wanted),
         is_local=True,
     ),
 )
