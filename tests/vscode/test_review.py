@@ -28,6 +28,14 @@ def test_the_branch_view_follows_unsaved_edits_and_commits(editor, tmp_path):
         expect(rows.first).to_contain_text("No objection")
 
 
+def test_the_branch_view_blocks_on_an_invalid_config(editor, tmp_path):
+    commit(branched(tmp_path, artifact("PROB-001")), {"config.yaml": "fpf: [\n"})
+    with editor.window(tmp_path) as window:
+        window.show_side_bar()
+        expect(window.rows("This Branch").first).to_contain_text("would block")
+        expect(window.rows("Next Steps").first).to_contain_text("config.yaml")
+
+
 def test_the_past_and_the_coming_expiry_are_shown(editor, tmp_path):
     soon = date.today() + timedelta(days=10)
     branched(tmp_path, artifact("PROB-001"), date="2026-01-01")

@@ -23,8 +23,7 @@ export function createAnswerView(
     ),
   );
 
-  async function nodesFor(workspace: Workspace): Promise<TreeNode[]> {
-    if (workspace.error) return [note("None until config.yaml is valid", "circle-slash")];
+  function nodesFor(workspace: Workspace): Promise<TreeNode[]> {
     return ask(workspace).catch((error) => [note(errorText(error), "info")]);
   }
 

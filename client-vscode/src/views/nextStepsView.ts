@@ -15,6 +15,7 @@ const EXPIRIES_SHOWN = 3;
 
 export function registerNextStepsView(server: Server, overview: Overview): vscode.Disposable {
   return createAnswerView("forgeplan.nextSteps", overview, async (workspace) => {
+    if (workspace.error) return [note("None until config.yaml is valid", "circle-slash")];
     const { uri } = workspace;
     const plan = (await server.call("next", { uri })) as WorkspacePlan;
     const { events } = await server.call("forecast", { uri, days: SOON_DAYS });
