@@ -15,6 +15,7 @@ export function createAnswerView(
   overview: Overview,
   ask: (workspace: Workspace) => Promise<TreeNode[]>,
 ): AnswerView {
+  let timesAsked = 0;
   const answers = new Map<string, { revision: number; nodes: TreeNode[] }>();
   const { view, refresh } = createTree(id, () =>
     perWorkspace(
@@ -30,7 +31,8 @@ export function createAnswerView(
   // The answer can take seconds on a huge workspace: ask one at a time, and only while someone is looking.
   const update = coalesce(500, async () => {
     for (const workspace of overview.workspaces) {
-      const { uri, revision } = workspace;
+      const { uri } = workspace;
+      const revision = workspace.revision + timesAsked;
       const earlier = answers.get(uri);
       if (!view.visible || earlier?.revision === revision) continue;
       const nodes = await nodesFor(workspace);
@@ -50,7 +52,7 @@ export function createAnswerView(
   return {
     dispose: () => listeners.dispose(),
     askAgain() {
-      for (const answer of answers.values()) answer.revision = -1;
+      timesAsked++;
       update();
     },
   };

@@ -3,7 +3,7 @@
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.gate.differences import Difference
@@ -66,9 +66,10 @@ def standings_json(finding: Finding) -> tuple[StandingJson | None, StandingJson 
     return before, None if shift.artifact.retired else standing_json(shift.after)
 
 
-def _report(project: Project, wanted: GateParameters) -> Job[GateReport]:
-    baseline = read_baseline(project, find_fork(project, wanted.since))
-    result = yield from run_gate(baseline, project.workspace.fork(), GateOptions(errors_only=True))
+def _report(snapshot: Snapshot, wanted: GateParameters) -> Job[GateReport]:
+    snapshot = snapshot.with_unmatched_paths()
+    baseline = read_baseline(snapshot, find_fork(snapshot, wanted.since))
+    result = yield from run_gate(baseline, snapshot.workspace, GateOptions(errors_only=True))
     return {
         "since": baseline.fork.ref,
         "base": baseline.fork.base,
@@ -125,6 +126,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=GateParameters,
         result=GateReport,
         run=_report,
+        uses_git=True,
         abridged=_abridged,
         offered_by=("editor", "mcp"),  # the command line has `lint --since REF --gate`
     ),
