@@ -18,8 +18,9 @@ COMMAND = [sys.executable, "-m", "forgeplan_lsp"]
 NEVER_POLLING = [
     sys.executable,
     "-c",
-    "from forgeplan_lsp.lsp import server, session; session.Session.poll = "
-    "lambda self: session.asyncio.sleep(0); server.serve()",
+    "import asyncio; from forgeplan_lsp.lsp import server; from forgeplan_lsp.lsp.disk_sync import DiskSync; "
+    "DiskSync.run = lambda self: asyncio.sleep(0); DiskSync.watch = lambda self, opened: None; "
+    "server.serve()",
 ]
 WATCHING = {"didChangeWatchedFiles": {"dynamicRegistration": True}}
 EDITING = {
@@ -76,6 +77,7 @@ class Editor:
         self.settings = None
         self.on_edit = lambda edit: True
         self.on_question = lambda titles: None
+        self.on_confirmation = lambda question: True
         self._replies, self._versions, self._ids, self._unread = {}, count(1), count(1), bytearray()
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         self.process = subprocess.Popen(command, **pipes, cwd=folder, env=env)
@@ -239,6 +241,9 @@ class Editor:
             self.write({"id": message["id"], "result": {"applied": self.on_edit(params["edit"])}})
         elif method == "window/showMessageRequest" and self.on_question is None:
             self.write({"id": message["id"], "error": {"code": -32601, "message": "Method not found"}})
+        elif method == "window/showMessageRequest" and params["actions"][-1]["title"] == "Cancel":
+            answer = params["actions"][0 if self.on_confirmation(params["message"]) else -1]
+            self.write({"id": message["id"], "result": answer})
         elif method == "window/showMessageRequest":
             title = self.on_question([action["title"] for action in params["actions"]])
             self.write({"id": message["id"], "result": title and {"title": title}})

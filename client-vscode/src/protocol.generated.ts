@@ -207,6 +207,8 @@ export interface PhaseAdvance {
   history_entries: number;
   reason: string | null;
   changed: boolean;
+  written: boolean;
+  diff: string;
   warnings: string[];
 }
 export interface ArtifactPlan {
@@ -406,6 +408,7 @@ export interface Edited {
   moved: Moved[];
   effect: string;
   warnings: string[];
+  unsaved?: string[];
   left?: LeftLine[];
   omitted?: Omitted;
   _next_action: string;

@@ -69,7 +69,7 @@ def test_the_three_front_ends_agree(example, tmp_path):
     on_line = cli(
         for_cli, "phase", "advance", "PRD-001", "--to", "adi", "--reason", move["reason"], "--json"
     ).json
-    timeless = {"advanced_at": None}
+    timeless = {"advanced_at": None, "diff": None}
     assert advanced | timeless == in_editor | timeless == on_line | timeless
     assert cli(example, "phase", "show", "PRD-001", "--json").json["history"][-1]["reason"] == move["reason"]
 

@@ -196,3 +196,14 @@ def test_an_advance_says_what_the_phase_was(tmp_path):
     write(tmp_path, artifact("PRD-001") | {STATE: VERSION_1})
     assert advance(tmp_path).json["previous_phase"] == "test"
     assert "(it was at done)" in cli(tmp_path, "phase", "advance", "PRD-001", "--to", "code").out
+
+
+@pytest.mark.parametrize("files", [{}, {STATE: VERSION_1}])
+def test_a_dry_run_shows_the_advance_and_writes_nothing(tmp_path, files):
+    before = snapshot(write(tmp_path, artifact("PRD-001") | files))
+    result = advance(tmp_path, "done", "--dry-run").json
+    assert (result["current_phase"], result["changed"], result["written"]) == ("done", True, False)
+    assert "+current_phase: done\n" in result["diff"]
+    assert "is at phase" not in cli(tmp_path, "phase", "advance", "PRD-001", "--to", "done", "--dry-run").out
+    assert snapshot(tmp_path) == before
+    assert not (tmp_path / ".forgeplan/.lock").exists()

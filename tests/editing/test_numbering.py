@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from forgeplan_lsp.edits.drafts import filling
+from forgeplan_lsp.git.used_names import used_names
 from tests.histories import branched, commit, git
 from tests.workspaces import artifact, cli, from_disk, write
 
@@ -67,7 +68,10 @@ def test_an_empty_file_gets_an_unused_number(project, name, expected):
     commit(project, artifact("ADR-003"))
     git(project, "switch", "main")
     workspace = from_disk(write(project, {f"adrs/{name}.md": ""}))
-    assert filling(workspace, workspace.files[f"adrs/{name}.md"]).id == expected
+    assert (
+        filling(workspace, workspace.files[f"adrs/{name}.md"], used_names(project / ".forgeplan")).id
+        == expected
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from forgeplan_lsp import programs
-from tests.editor_client import Editor
-from tests.support import posix_only
+from tests.editing.applying import apply_on_disk
+from tests.editor_client import EDITING, Editor
+from tests.support import posix_only, wait_for
 from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
 
 pytestmark = posix_only
@@ -93,6 +94,30 @@ def test_the_editor_imports_what_it_saves_and_not_what_others_write(project, ins
         editor.process.stdin.close()  # an update that has begun outlives the editor
         editor.process.wait()
     assert [[row["id"] for row in payload["artifacts"]] for _, payload in imports()] == [["ADR-001"]]
+
+
+def test_an_edit_that_the_editor_applies_is_imported(project, install):
+    imports = install()
+    with Editor(project, capabilities=EDITING) as editor:
+        editor.on_edit = apply_on_disk
+        editor.command("activate", id="ADR-001", force=True)
+        assert editor.sent("workspace/applyEdit")
+        [(_, payload)] = wait_for(imports)
+    assert [(row["id"], row["status"]) for row in payload["artifacts"]] == [("ADR-001", "active")]
+
+
+def test_a_rename_with_f2_is_imported_once_it_is_on_disk(project, install):
+    imports = install()
+    with Editor(project, capabilities=EDITING) as editor:
+        edit = editor.ask(
+            "rename", "adrs/ADR-001.md", position={"line": 1, "character": 6}, newName="ADR-009"
+        )
+        assert imports() == []
+        apply_on_disk(edit)
+        link = {"source": "EVID-001", "target": "ADR-009", "relation": "informs"}
+        wait_for(lambda: any(link in payload["relations"] for _, payload in imports()))
+    ids = {row["id"] for _, payload in imports() for row in payload["artifacts"]}
+    assert "ADR-009" in ids and "ADR-001" not in ids
 
 
 @pytest.fixture

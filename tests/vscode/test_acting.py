@@ -83,28 +83,6 @@ def supersede_by_the_renamed_prd(window, project):
     wait_until_saved(project, "PRD-001", "status: superseded")
 
 
-def test_a_rename_saves_all_but_unsaved_text(window, project):
-    window.open("EVID-002")
-    window.replace_line("verdict: refutes", "verdict: weakens")
-    window.open("RFC-001-tile")
-    expect(window.status).to_contain_text("INVESTIGATE")
-
-    window.rename_at("id: RFC-001", "RFC-007")
-    wait_until_saved(project, "RFC-007", "id: RFC-007")
-    wait_until_saved(project, "PRD-001", "target: RFC-007")
-    wait_for(lambda: "RFC-007" in (project / ".forgeplan/state/RFC-007.yaml").read_text())
-    expect(window.unsaved_tabs).to_contain_text(["EVID-002"])
-    expect(window.unsaved_tabs).to_have_count(1)
-    expect(window.notifications.filter(has_text="only half on disk")).to_be_visible()
-    expect(window.status).to_contain_text("INVESTIGATE · R_eff 0.50 · test")
-
-    window.click_line("id: RFC-007")
-    window.page.keyboard.press("ControlOrMeta+z")
-    expect(window.line("id: RFC-001")).to_be_visible()
-    expect(window.active_tab).to_contain_text("RFC-001")
-    assert "verdict: refutes" in artifact_file(project, "EVID-002").read_text()
-
-
 def test_a_rename_in_other_markdown_is_left_to_vs_code(editor, project):
     (project / "guide.md").write_text("# Start\n\nSee [the top](#start).\n")
     with editor.window(project) as window:
@@ -138,8 +116,7 @@ def test_the_palette_says_what_an_edit_does_before_it_is_made(window, project):
     wait_for(lambda: "target: RFC-001" not in artifact_file(project, "ADR-001").read_text())
 
     window.run("Forgeplan: Add Evidence")
-    expect(window.choices).to_contain_text(["while blank"])
-    window.page.keyboard.press("Escape")
+    window.confirm("Add blank evidence for ADR-001?", "Cancel")
     window.run("Forgeplan: Renew")
     window.answer("YYYY-MM-DD", "2099-01-01")
     window.answer("Why it still holds", "Measured again")
@@ -154,7 +131,7 @@ def test_the_palette_says_what_an_edit_does_before_it_is_made(window, project):
     window.run("Forgeplan: Review")
     window.confirm("Blockers:", "OK")
     window.run("Forgeplan: Activate")
-    window.confirm("does not pass review", "Force Activation")
+    window.confirm("does not pass review", "Activate")
     wait_until_saved(project, "PRD-003", "active")
     window.run("Forgeplan: Rename")
     window.answer("New id", "PRD-030")
@@ -181,6 +158,7 @@ def test_a_step_is_taken_from_next_steps_and_from_the_map(window, project):
     step.get_by_role("button", name="Take This Step").click()
     with FileLock(project / ".forgeplan" / ".lock"):
         window.choose("Supersede EVID-002 by EVID-005")
+        window.confirm("This is final", "Supersede")
         expect(window.page.locator(".statusbar")).to_contain_text("Waiting for another Forgeplan command")
     wait_until_saved(project, "EVID-002", "status: superseded")
     wait_until_saved(project, "EVID-005", "RFC-001")

@@ -1,11 +1,9 @@
 // The commands that review an artifact, or change its status or expiry.
 import * as vscode from "vscode";
 import { plainText } from "../plainText";
-import { previewThenEdit } from "./previewedEdit";
 import { askText } from "./questions";
 import { askRow, liveOthers, pathOf, type Subject } from "./subject";
 
-const FINAL = "This is final: a retired artifact cannot be activated again.";
 const SUGGESTED_RENEWAL_MONTHS = 6;
 
 export async function review(subject: Subject): Promise<void> {
@@ -20,16 +18,9 @@ export async function review(subject: Subject): Promise<void> {
   }
 }
 
+/** With `force`, the server shows any blockers and asks whether to activate it anyway. */
 export async function activate({ server, row }: Subject): Promise<void> {
-  const { can_activate, blockers } = await server.call("review", { uri: row.uri });
-  const confirmation = can_activate
-    ? { question: `Activate ${row.id}?`, button: "Activate" }
-    : {
-        question: `${row.id} does not pass review. Activate it anyway?`,
-        button: "Force Activation",
-        caution: listed("Blockers", blockers),
-      };
-  await previewThenEdit(server, "activate", { uri: row.uri, force: !can_activate }, confirmation);
+  await server.execute("activate", { uri: row.uri, force: true });
 }
 
 export async function supersede(subject: Subject): Promise<void> {
@@ -42,15 +33,13 @@ export async function supersede(subject: Subject): Promise<void> {
   const successor = await askRow(`Supersede ${row.id}`, "Pick its successor", successors);
   if (!successor) return;
   const argument = { uri: row.uri, by: pathOf(workspace, successor) };
-  const question = `Supersede ${row.id} by ${successor.id}?`;
-  await previewThenEdit(server, "supersede", argument, { question, button: "Supersede", caution: FINAL });
+  await server.execute("supersede", argument);
 }
 
 export async function deprecate({ server, row }: Subject): Promise<void> {
   const reason = await askText(`Deprecate ${row.id}`, "Reason");
   if (!reason) return;
-  const confirmation = { question: `Deprecate ${row.id}?`, button: "Deprecate", caution: FINAL };
-  await previewThenEdit(server, "deprecate", { uri: row.uri, reason }, confirmation);
+  await server.execute("deprecate", { uri: row.uri, reason });
 }
 
 export async function renew({ server, row }: Subject): Promise<void> {
@@ -58,8 +47,7 @@ export async function renew({ server, row }: Subject): Promise<void> {
   if (!until) return;
   const reason = await askText(`Renew ${row.id} until ${until}`, "Why it still holds");
   if (!reason) return;
-  const confirmation = { question: `Renew ${row.id} until ${until}?`, button: "Renew" };
-  await previewThenEdit(server, "renew", { uri: row.uri, until, reason }, confirmation);
+  await server.execute("renew", { uri: row.uri, until, reason });
 }
 
 function suggestedExpiry(): string {

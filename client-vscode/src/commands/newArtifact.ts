@@ -4,7 +4,6 @@ import { forgeplanFolder } from "../documents";
 import type { Overview, Workspace } from "../overview";
 import { plainText } from "../plainText";
 import type { Server } from "../server/server";
-import { previewThenEdit } from "./previewedEdit";
 import { askName, askText } from "./questions";
 import { askRow, liveRows, pathOf } from "./subject";
 import { DEPTHS, KINDS, KINDS_WITH_DEPTH } from "./vocabulary";
@@ -29,8 +28,7 @@ export async function newArtifact(server: Server, overview: Overview, current: C
   const workspace = overview.workspaces.find(({ uri }) => vscode.Uri.parse(uri).path === home.path);
   const details = await askDetails(kind, workspace);
   if (!details) return;
-  const confirmation = { question: `Create "${title}"?`, button: "Create" };
-  await previewThenEdit(server, "new", { uri: home.toString(), kind, title, ...details }, confirmation);
+  await server.execute("new", { uri: home.toString(), kind, title, ...details });
 }
 
 /** Among the workspaces, and the window's folders that hold none. */

@@ -9,7 +9,7 @@ import { errorText, plainText } from "../plainText";
 import type { Server } from "../server/server";
 import type { TreeNode } from "../views/treeItems";
 import { advancePhase } from "./advancePhase";
-import { addEvidence, link, rename, unlink } from "./authoring";
+import { link, rename, unlink } from "./authoring";
 import { activate, deprecate, renew, review, supersede } from "./lifecycle";
 import { newArtifact } from "./newArtifact";
 import { openExample } from "./openExample";
@@ -37,7 +37,7 @@ export function registerCommands(
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     advancePhase: onArtifact((uri) => advancePhase(server, uri)),
-    addEvidence: onArtifact((uri) => addEvidence(server, overview, uri)),
+    addEvidence: onArtifact((uri) => server.execute("addEvidence", { uri: uri.toString() })),
     newArtifact: () => newArtifact(server, overview, current),
     link: onSubject(link),
     unlink: onSubject(unlink),

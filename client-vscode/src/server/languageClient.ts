@@ -12,11 +12,13 @@ import {
 import { isServed, mayBeArtifact, SYNCED_DOCUMENTS } from "../documents";
 import { plainText } from "../plainText";
 import { tickWalkthrough } from "../walkthrough";
+import { CONFIRM, confirm, SAVE, save } from "./editRequests";
 import type { LastingCommands } from "./lastingCommands";
 import type { PendingRequests } from "./pendingRequests";
 import { PICK, pick } from "./pickRequest";
-import { applyAndSave, editedFiles, sparingUnsavedText } from "./savedEdits";
 import { shortenVerdicts } from "./shortVerdicts";
+
+const CLIENT_FEATURES = { clientCommands: true, picker: true, confirmDialog: true, saveFiles: true };
 
 /** Logs its errors without a notification for each: `Server` reports a failure once. */
 class QuietClient extends LanguageClient {
@@ -38,7 +40,7 @@ export function createClient(
     initializationOptions: () => {
       const { verdicts, codeLens, inlayHints, code } = vscode.workspace.getConfiguration("forgeplan");
       const trusted = vscode.workspace.isTrusted;
-      return { verdicts, codeLens, inlayHints, code, clientCommands: true, picker: true, trusted };
+      return { verdicts, codeLens, inlayHints, code, trusted, ...CLIENT_FEATURES };
     },
     synchronize: { configurationSection: "forgeplan" },
     markdown: { isTrusted: { enabledCommands: ["forgeplan.takeStep"] }, supportHtml: false },
@@ -64,19 +66,6 @@ export function createClient(
       // The library would turn "no answer" into a refusal, shown beside the built-in Markdown rename's own.
       prepareRename: (document, position, token, next) =>
         isServed(document.uri) ? next(document, position, token) : undefined,
-      async provideRenameEdits(document, position, newName, token, next) {
-        const rename = await next(document, position, newName, token);
-        return rename && sparingUnsavedText(rename);
-      },
-      workspace: {
-        async handleApplyEdit(params, next) {
-          const apply = async () => {
-            const result = await next(params, new vscode.CancellationTokenSource().token);
-            return "applied" in result && result.applied;
-          };
-          return { applied: await applyAndSave(editedFiles(params.edit), apply) };
-        },
-      },
     },
     initializationFailedHandler: () => false,
     errorHandler: {
@@ -86,6 +75,8 @@ export function createClient(
   });
 
   client.onRequest(PICK, pick);
+  client.onRequest(CONFIRM, confirm);
+  client.onRequest(SAVE, save);
   // Replaces the library's handler, which would let a title or a reason become a command link.
   client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
     const text = plainText(message);

@@ -42,6 +42,7 @@ FAMILIES: tuple[Family[Any], ...] = (
     policies.FAMILY,
     links.FAMILY,
     state.FAMILY,
+    state.ORPHANS,
     evidence.FAMILY,
     identity.HINTS,
     content.FAMILY,

@@ -1,7 +1,6 @@
 """Reads what a .forgeplan folder holds besides the files that are scored."""
 
 import os
-from functools import partial
 from pathlib import Path
 
 from forgeplan_lsp.disk.boundary import Boundary
@@ -9,7 +8,6 @@ from forgeplan_lsp.engine.file_roles import parse_file, unreadable
 from forgeplan_lsp.engine.folder_contents import TEMPLATE_FOLDER, FolderContents
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import kind_of
-from forgeplan_lsp.git.used_names import used_names
 
 
 def read_folder_contents(root: Path, boundary: Boundary) -> FolderContents:
@@ -23,7 +21,6 @@ def read_folder_contents(root: Path, boundary: Boundary) -> FolderContents:
         tuple(_listing(root / "trash")),
         templates,
         str(root),
-        partial(used_names, root),
     )
 
 

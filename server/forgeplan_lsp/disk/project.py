@@ -20,6 +20,7 @@ from forgeplan_lsp.edits.index_update import IndexUpdate, Revision, index_update
 from forgeplan_lsp.engine.file_roles import parse_file, role_of, unreadable
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.phase_state import state_paths
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
@@ -48,6 +49,7 @@ class Project:
         self.sources = Sources(root)
         self.boundary, self.own_edits = Boundary(root), OwnEdits()
         self.saves_memory = False  # by keeping the text of each artifact compressed
+        self.on_change: Callable[[], None] | None = None  # of any file, on disk or in the editor
         self.saved: dict[str, File] = {}
         self.buffers: dict[str, Buffer] = {}
         self._stamps: dict[str, int] = {}
@@ -230,7 +232,12 @@ class Project:
         if file and not file.readable and path != CONFIG_PATH:
             # Other files keep seeing what was saved while frontmatter is half typed.
             file = self.saved.get(path)
+        for version in (self.workspace.files.get(path), file):
+            if isinstance(version, Artifact):  # its state file may gain or lose its owner
+                self._touched.update(it for it in state_paths(version) if it in self.saved)
         self._touched.update(self.workspace.put(path, file), [path])
+        if self.on_change:
+            self.on_change()
 
 
 def _same_text(file: File, other: File | None) -> bool:

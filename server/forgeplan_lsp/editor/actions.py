@@ -1,6 +1,6 @@
 """The light bulb: a few entries that can be read, with the rest in menus behind it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,6 +39,7 @@ class LightBulb:
     file: File
     span: Span
     problems: list[Problem]  # of the whole file
+    used_names: Collection[str] = ()  # file names that git knows, so that a new id avoids their numbers
 
     def actions(self) -> Iterator[Action]:
         cures, phases, silencing = self._cures, self._likely_phases(), self._silence()
@@ -136,7 +137,7 @@ class LightBulb:
         if self.file.text.value.strip():
             return
         with suppress(Refusal):
-            if proposal := filling(self.workspace, self.file):
+            if proposal := filling(self.workspace, self.file, self.used_names):
                 problem = next(iter(self._here), None)
                 yield Action(
                     f"Start {proposal.id} from its template", proposal.change, problem=problem, preferred=True
@@ -147,7 +148,7 @@ class LightBulb:
         file = self.file
         problem = next((problem for problem in self._here if problem.code == "duplicate-id"), None)
         if problem and isinstance(file, Artifact) and file.kind in ID_PREFIXES and not file.key:
-            name = next_id(self.workspace, file.kind)
+            name = next_id(self.workspace, file.kind, self.used_names)
             call = Call(RENUMBER, {"id": file.path, "new_id": name})
             yield Action(f"Renumber this file to {name}…", call=call, problem=problem)
 

@@ -47,7 +47,7 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact) -> Iterator[Lens]:
             f"{plural(len(workspace.unreadable), 'unreadable file')} not counted", span, _saying(warning)
         )
     if not workspace.why_no_advance(artifact) and (following := suggested_phase(phase)):
-        yield Lens(f"Advance to {following}", span, advance_to(artifact, following))
+        yield Lens(f"Advance to {following}", span, advance_to(artifact, phase, following))
 
 
 def rule_lenses(workspace: Workspace, report: RuleReport) -> Iterator[Lens]:

@@ -46,7 +46,6 @@ class Action(NamedTuple):
     problem: Problem | None = None
     preferred: bool = False
     kind: str = "quickfix"
-    is_harmless: bool = False  # it only opens or starts a pack, and drops nothing: no need to ask first
 
 
 def taking(step: Step) -> Call:
@@ -55,8 +54,9 @@ def taking(step: Step) -> Call:
     return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
 
 
-def advance_to(artifact: Artifact, phase: str) -> Call:
-    return Call(ADVANCE, {"id": artifact.handle, "to": phase})
+def advance_to(artifact: Artifact, current: str, phase: str) -> Call:
+    """The call is refused if someone else has moved the artifact from `current` by then."""
+    return Call(ADVANCE, {"id": artifact.handle, "to": phase, "expected_phase": current})
 
 
 @dataclass
@@ -82,7 +82,6 @@ class Offers:
             yield Action(
                 f"Fill in the result of {target.id}",
                 call=Call(OPEN_RESULT, {"id": target.path}),
-                is_harmless=True,
             )
         elif kind == "refresh":
             yield from self._renewing(target, renewal_date(self.workspace))
@@ -101,14 +100,13 @@ class Offers:
             else f"Add evidence for {artifact.id}"
         )
         if waiting := waiting_pack(self.workspace, artifact):
-            yield Action(f"{title}: fill in {waiting.id}, which is blank", call=call, is_harmless=True)
+            yield Action(f"{title}: fill in {waiting.id}, which is blank", call=call)
             return
         with suppress(Refusal):
             effect = self.preview.effect(drafting_evidence(self.workspace, artifact).change)
             if words := effect.in_brief():
                 title += f" (while blank: {words})"
-            lowers = any(move.rise < 0 or move.after.r_eff < move.before.r_eff for move in effect.moves)
-            yield Action(title, call=call, is_harmless=not lowers)
+            yield Action(title, call=call)
 
     def activation(self, artifact: Artifact) -> Iterator[Action]:
         call = Call("forgeplan.activate", {"id": artifact.path})
@@ -125,15 +123,15 @@ class Offers:
             yield from self._superseding(old, new, f"{new.id} {clip(new.title, 40)}".strip())
 
     def phase(self, artifact: Artifact, to: str) -> Iterator[Action]:
-        title = f"Move phase to {to}"
+        title, current = f"Move phase to {to}", self.workspace.state(artifact).phase
         if to == PHASES[-1]:
             title = "Mark phase done"
-        elif to == suggested_phase(self.workspace.state(artifact).phase):
+        elif to == suggested_phase(current):
             title = f"Advance phase to {to}"
         with suppress(Refusal):
             if "phase" in self.workspace.config.fields_in_use:
                 title = self.preview.labelled(title, advancing(self.workspace, artifact, to))
-            yield Action(title, call=advance_to(artifact, to))
+            yield Action(title, call=advance_to(artifact, current, to))
 
     def _superseding(self, old: Artifact, new: Artifact, title: str) -> Iterator[Action]:
         call = Call("forgeplan.supersede", {"id": old.path, "by": new.path})

@@ -1,12 +1,12 @@
 """A new artifact and, where there is none, the workspace around it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from secrets import token_hex
 
 from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.links import target_name
-from forgeplan_lsp.edits.numbering import id_after, next_id, numbers_of
+from forgeplan_lsp.edits.numbering import next_id, numbers_of
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.edits.templates import Draft, draft_text
 from forgeplan_lsp.edits.user_text import checked_title
@@ -71,7 +71,7 @@ def drafting_evidence(workspace: Workspace, artifact: Artifact, used_names: Iter
     names = dict.fromkeys(target_name(workspace, subject, must_be_alone=False) for subject in subjects)
     return drafting(
         workspace,
-        id_after(workspace, "evidence", used_names),
+        next_id(workspace, "evidence", used_names),
         "evidence",
         _as_title(title),
         links=[NewLink(name, "informs") for name in names],
@@ -84,15 +84,15 @@ def subjects_of(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     return [artifact for artifact in linked if not artifact.is_evidence]
 
 
-def filling(workspace: Workspace, empty: File) -> Proposal | None:
+def filling(workspace: Workspace, empty: File, used_names: Collection[str]) -> Proposal | None:
     """The template, for a file that its author has made and named."""
     folder, _, stem = empty.path.removesuffix(".md").partition("/")
     kind = FOLDER_KINDS.get(folder, "")
     if kind not in ID_PREFIXES:
         return None
     numbered = re.match(rf"{ID_PREFIXES[kind]}-[0-9]{{1,9}}(?![0-9])", stem, re.IGNORECASE)
-    is_free = numbered and _is_free(workspace, kind, numbered[0], empty)
-    name = tidy_id(numbered[0]) if numbered and is_free else next_id(workspace, kind)
+    is_free = numbered and _is_free(workspace, kind, numbered[0], set(used_names) - {empty.path})
+    name = tidy_id(numbered[0]) if numbered and is_free else next_id(workspace, kind, used_names)
     words = _as_title(re.sub(r"[-_]", " ", stem[numbered.end() if numbered else 0 :])) or "Untitled"
     title = words[0].upper() + words[1:]
     draft = Draft(name, _key(workspace, kind, title), kind, title)
@@ -100,8 +100,7 @@ def filling(workspace: Workspace, empty: File) -> Proposal | None:
     return Proposal(name, change, "Write its sections.")
 
 
-def _is_free(workspace: Workspace, kind: str, name: str, claimant: File) -> bool:
-    others = (path for path in workspace.folder_contents.used_names() if path != claimant.path)
+def _is_free(workspace: Workspace, kind: str, name: str, others: Iterable[str]) -> bool:
     return not workspace.graph.holders(name) and numbers_of(kind, [name]).isdisjoint(numbers_of(kind, others))
 
 

@@ -1,19 +1,27 @@
-"""A phase advance as a Change, for a trial. The real one reads the state file again under the lock."""
+"""Plans a phase advance: one more entry in the artifact's state file."""
+
+from datetime import datetime
 
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, creating, editing
-from forgeplan_lsp.engine.syntax.phase_state import StateError, advanced, opening_state
-from forgeplan_lsp.engine.syntax.text import Edit, Span
+from forgeplan_lsp.engine.syntax.phase_state import StateError, advance_edits, advanced, opening_state
+from forgeplan_lsp.engine.vocabulary import PHASES
 from forgeplan_lsp.engine.workspace import Workspace
 
 
-def advancing(workspace: Workspace, artifact: Artifact, to: str) -> Change:
-    stored = workspace.state_file(artifact)
-    try:
-        updated = advanced(stored or opening_state(artifact, workspace.now, None), to, workspace.now, None)
-    except StateError as error:
-        raise Refusal(f"The state file of {artifact.id} {error}", "Repair it or move it aside.") from None
+def advancing(
+    workspace: Workspace, artifact: Artifact, to: str, reason: str | None = None, at: datetime | None = None
+) -> Change:
+    """Empty if the artifact is already in that phase."""
+    stored, now = workspace.state_file(artifact), at or workspace.now
     if stored is None:
-        return creating(updated.path, updated.text.value)
-    return editing(stored, Edit(Span(0, len(stored.text.value)), updated.text.value))
+        opened = opening_state(artifact, now, reason if to == PHASES[0] else None)
+        return creating(opened.path, advanced(opened, to, now, reason).text.value)
+    advice = f"Repair {stored.path} or move it aside; it was not changed."
+    if error := workspace.state(artifact).error:
+        raise Refusal(error, advice)
+    try:
+        return editing(stored, *advance_edits(stored, to, now, reason))
+    except StateError as fault:
+        raise Refusal(f"The state file {stored.path} {fault}", advice) from None

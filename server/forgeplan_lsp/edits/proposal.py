@@ -19,3 +19,6 @@ class Proposal(NamedTuple):
     next_action: str
     warnings: tuple[str, ...] = ()
     left: tuple[Left, ...] = ()
+    title: str = ""  # such as "Activate PRD-001". The first word labels the button that confirms it
+    caution: str = ""  # with one, the editor always asks first
+    renamed_from: str = ""  # the old id, after a rename

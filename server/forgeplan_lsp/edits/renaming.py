@@ -14,7 +14,8 @@ from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, Overlap, editing, joined, moving
-from forgeplan_lsp.engine.syntax.phase_state import state_path
+from forgeplan_lsp.engine.syntax.phase_state import read_state, state_path
+from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Edit
 from forgeplan_lsp.engine.syntax.yaml_tree import parse_yaml
 from forgeplan_lsp.engine.vocabulary import (
@@ -41,7 +42,37 @@ def renaming(workspace: Workspace, artifact: Artifact, written: str, came_with: 
             f"{artifact.id} cannot be renamed. {overlap}", "Rename that file, or choose another id."
         ) from None
     advice = f"Call it {rename.new} from now on."
-    return Proposal(rename.new, change, advice, tuple(rename.warnings()), tuple(dict.fromkeys(rename.left())))
+    return Proposal(
+        rename.new,
+        change,
+        advice,
+        tuple(rename.warnings()),
+        tuple(dict.fromkeys(rename.left())),
+        title=f"Rename {artifact.id} to {rename.new}",
+        renamed_from=artifact.id,
+    )
+
+
+def reuniting_state(workspace: Workspace, first_id: str, second_id: str) -> Change:
+    """For an artifact that has had both ids: gives it the state file that still has its other id."""
+    holders = [*workspace.graph.resolve(first_id), *workspace.graph.resolve(second_id)]
+    if len(holders) != 1:
+        return Change()
+    [artifact] = holders
+    other_id = second_id if name_key(artifact.id) == name_key(first_id) else first_id
+    own = workspace.state_file(artifact)
+    file = own or workspace.files.get(state_path(other_id))
+    if file is None or read_state(file).error:
+        return Change()
+    change = _setting_owner(file, other_id, artifact.id)
+    return change if own else change | moving(file, state_path(artifact.id))
+
+
+def _setting_owner(state_file: File, old_id: str, new_id: str) -> Change:
+    if name_key(read_state(state_file).owner) != name_key(old_id):
+        return Change()
+    owner = parse_yaml(state_file.text.value).get("artifact_id")
+    return editing(state_file, respelling(state_file.text, owner.span, new_id))
 
 
 def _checked_id(workspace: Workspace, artifact: Artifact, written: str) -> str:
@@ -162,7 +193,4 @@ class _Rename:
         if state.error:
             raise Refusal(state.error, "Repair that file or move it aside, so that its history can follow.")
         change = Change() if is_by_slug else moving(file, state_path(self.new))
-        owner = parse_yaml(file.text.value).get("artifact_id")
-        if name_key(owner.scalar) == name_key(self.artifact.id):
-            change |= editing(file, respelling(file.text, owner.span, self.new))
-        return change
+        return change | _setting_owner(file, self.artifact.id, self.new)

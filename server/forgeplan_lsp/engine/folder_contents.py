@@ -1,6 +1,6 @@
 """What a .forgeplan folder holds besides the files that are scored."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from forgeplan_lsp.engine.syntax.records import File
@@ -15,5 +15,3 @@ class FolderContents:
     trash: tuple[str, ...] = ()
     templates: Mapping[str, File] = field(default_factory=dict)  # by kind; with problems if unreadable
     location: str = ""  # of the folder itself
-    # The paths of its files, also archived, deleted and on other branches. Each call runs git.
-    used_names: Callable[[], Collection[str]] = field(default=tuple, compare=False)

@@ -1,6 +1,7 @@
 """Commands that ask the user which command to run, and what replaces them where we cannot ask."""
 
-from collections.abc import Callable, Iterator
+import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, cast
@@ -9,17 +10,20 @@ from pydantic import ConfigDict, Field
 from pygls.exceptions import JsonRpcException
 
 from forgeplan_lsp.advice.steps import StepFacts, StepKind
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.editor.actions import MENUS, LightBulb
 from forgeplan_lsp.editor.offers import RENUMBER, Action, Call, Offers
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.lsp.client import Client
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.git.used_names import used_names
 from forgeplan_lsp.lsp.convert import call_of
+from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.requests import Request
 from forgeplan_lsp.operations.authoring import RenameParameters, plan_rename
-from forgeplan_lsp.operations.editing import described
-from forgeplan_lsp.operations.parameters import Json, Parameters, find, one_of, require_rules
+from forgeplan_lsp.operations.parameters import Parameters, find, one_of, require_rules
+from forgeplan_lsp.operations.plan import make_plan
 
 
 class _Question(NamedTuple):
@@ -41,69 +45,64 @@ class _Step(Parameters):
     to: str = ""
 
 
-def can_ask(client: Client) -> bool:
-    return client.has_picker or client.can("window", "show_message") is not None
+async def light_bulb(
+    opened: OpenWorkspace, workspace: Workspace, file: File, span: Span, problems: list[Problem]
+) -> LightBulb:
+    """Asks git for the numbers in use only if an action needs a new id."""
+    needs_id = not file.text.value.strip() or any(problem.code == "duplicate-id" for problem in problems)
+    names = await asyncio.to_thread(used_names, opened.project.root) if needs_id else set()
+    return LightBulb(workspace, file, span, problems, names)
 
 
-def without_questions(project: Project, bulb: LightBulb) -> Iterator[Action]:
+async def without_questions(snapshot: Snapshot, bulb: LightBulb) -> list[Action]:
     """Every choice as an action of its own, with what a confirmation would say in its title."""
+    actions = []
     for action in bulb.flattened():
         if action.call is None or action.call.command != RENUMBER:
-            yield action
+            actions.append(action)
             continue
         with suppress(Refusal):
-            effect, [rename] = _rename_question(project, action.call.argument)
-            title = action.title.removesuffix("…")
-            yield action._replace(title=f"{title}. {effect}" if effect else title, call=rename.call)
+            wanted = RenameParameters.read(action.call.argument)
+            plan = await make_plan(partial(plan_rename, wanted=wanted), snapshot)
+            effect = f". {plan.effect_sentence}" if plan.effect.moves else ""
+            actions.append(action._replace(title=action.title.removesuffix("…") + effect))
+    return actions
 
 
 async def from_menu(request: Request) -> Call | None:
     wanted, opened = _Menu.read(request.given), request.opened
     name = one_of("menu", wanted.menu, MENUS)
 
-    def question() -> _Question:
+    async def question() -> _Question:
         file = opened.project.shown(request.path)
         if file is None:
             raise Refusal("That file is gone.", "Open the light bulb again.")
         problems = request.session.publisher.problems(opened, file)
         span = Span(*(min(max(offset, 0), len(file.text.value)) for offset in wanted.span))
-        return _Question(f"{MENUS[name]}…", LightBulb(request.workspace, file, span, problems).menu(name))
+        bulb = await light_bulb(opened, opened.project.snapshot().workspace, file, span, problems)
+        return _Question(f"{MENUS[name]}…", bulb.menu(name))
 
-    return await _picked(request, question(), question)
+    return await _picked(request, await question(), question)
 
 
 async def for_step(request: Request) -> Call | None:
     step = _Step.read(request.given)
 
-    def question() -> _Question:
+    async def question() -> _Question:
         require_rules(request.workspace)
         target, facts = find(request.workspace, step.path), cast(StepFacts, step.model_dump())
         ways = list(Offers(request.workspace).for_step(step.kind, target, facts))
         return _Question(f"The next step for {target.id}", ways)
 
-    first = question()
-    if len(first.actions) == 1 and first.actions[0].is_harmless:
+    first = await question()
+    if len(first.actions) == 1:
         return first.actions[0].call
     return await _picked(request, first, question)
 
 
-async def confirm_rename(request: Request) -> Call | None:
-    """Its effect takes git to find, which is too slow for a light bulb that has a way to ask."""
-    question = partial(_rename_question, request.opened.project, request.given)
-    first = question()
-    return await _picked(request, first, question) if first.text else first.actions[0].call
-
-
-def _rename_question(project: Project, given: Json) -> _Question:
-    """It has no text if no score would move."""
-    preview = described(project.workspace, plan_rename(project, RenameParameters.read(given)), written=False)
-    effect = preview["effect"] if preview["moved"] else ""
-    return _Question(
-        effect, [Action(f"Renumber it to {preview['id']}", call=Call("forgeplan.rename", given))]
-    )
-
-
-async def _picked(request: Request, asked: _Question, ask_again: Callable[[], _Question]) -> Call | None:
+async def _picked(
+    request: Request, asked: _Question, ask_again: Callable[[], Awaitable[_Question]]
+) -> Call | None:
     """A branch may be switched while the question is open, so the choice counts only if it still stands."""
     preface = ""
     while asked.actions:
@@ -115,10 +114,10 @@ async def _picked(request: Request, asked: _Question, ask_again: Callable[[], _Q
             raise Refusal("This editor cannot show a list of choices.", advice) from None
         if index is None:
             return None
-        await request.session.catch_up(request.opened)
-        current = ask_again()
+        await request.session.disk.sweep(request.opened)
+        current = await ask_again()
         for action in current.actions:
-            if (current.text, action.title) == (asked.text, titles[index]):
+            if (action.title, action.call) == (titles[index], asked.actions[index].call):
                 return call_of(action)
         asked, preface = current, "The workspace has changed. "
     raise Refusal(f"{asked.text} There is nothing to choose from.", "The workspace may have changed.")

@@ -28,6 +28,8 @@ class Client:
         self.positions = Positions("utf-16")
         self.has_commands = False
         self.has_picker = False
+        self.has_confirm_dialog = False
+        self.can_save = False
 
     def introduce(self, options: Any) -> None:
         encoding = self.server.workspace.position_encoding
@@ -36,6 +38,8 @@ class Client:
             self.settings = read_settings(options)
             self.has_commands = options.get("clientCommands") is True
             self.has_picker = options.get("picker") is True
+            self.has_confirm_dialog = options.get("confirmDialog") is True
+            self.can_save = options.get("saveFiles") is True
             set_trusted(options.get("trusted") is not False)
 
     def can(self, *capability: str) -> Any:
@@ -43,6 +47,10 @@ class Client:
         for name in capability:
             found = getattr(found, name, None)
         return found
+
+    @property
+    def can_ask(self) -> bool:
+        return self.has_picker or self.can("window", "show_message") is not None
 
     @property
     def hover_format(self) -> types.MarkupKind:

@@ -12,13 +12,16 @@ from pygls.lsp.server import LanguageServer
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.editor.lenses import SHOW_MESSAGE
 from forgeplan_lsp.editor.offers import CHOOSE, OPEN_RESULT, RENUMBER, TAKE_STEP, Call
+from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.lsp import choices
+from forgeplan_lsp.lsp.confirmation import Cancelled
 from forgeplan_lsp.lsp.convert import APPLY_EDIT
 from forgeplan_lsp.lsp.requests import Request, missing_root, read_request, sole_argument
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.lsp.workspace_edits import can_express, unpacked
+from forgeplan_lsp.lsp.workspace_edits import is_inline, unpacked
 from forgeplan_lsp.lsp.writer import EditorWriter
+from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Json, find
 from forgeplan_lsp.operations.table import offered_by
@@ -30,7 +33,7 @@ async def _perform(operation: Operation, request: Request) -> Any:
     takes_id = "id" in operation.parameters.model_fields
     wanted = operation.parameters.read(request.with_id() if takes_id else request.given)
     if isinstance(operation, Read):
-        return await request.session.scheduler.run(operation.answer(request.opened.project, wanted))
+        return await request.session.answer(operation, request.opened, wanted)
     writer = EditorWriter(request.session, request.opened)
     result = await operation.run(writer, wanted)
     writer.show_outcome(operation, result)
@@ -44,8 +47,8 @@ async def _start_workspace(operation: Write[Any, Any], session: Session, root: P
     await writer.catch_up()
     result = await operation.run(writer, wanted)
     if result["written"]:
-        opened = session.serve(root)
-        await session.catch_up(opened)
+        opened = session.discovery.open(root)
+        await session.disk.sweep(opened)
         EditorWriter(session, opened).show_outcome(operation, result)
     return result
 
@@ -53,10 +56,11 @@ async def _start_workspace(operation: Write[Any, Any], session: Session, root: P
 async def _apply_edit(request: Request) -> Json:
     writer = EditorWriter(request.session, request.opened)
     change = unpacked(request.opened.project, request.given.get("files", []))
-    if can_express(request.session.client, change):
+    if is_inline(change, request.path):
         return {"applied": await writer.offer(change)}
-    async with writer.locked():
-        await writer.apply(change)
+    title = str(request.given.get("title", "Apply the fix"))
+    await run_edit(writer, lambda _: Proposal("", change, "", title=title))
+    request.session.publisher.schedule(request.opened)
     return {"applied": True}
 
 
@@ -80,7 +84,7 @@ _HANDLERS: dict[str, Callable[[Request], Awaitable[Any]]] = {
     OPEN_RESULT: _open_result,
     CHOOSE: partial(_ask_then_run, choices.from_menu),
     TAKE_STEP: partial(_ask_then_run, choices.for_step),
-    RENUMBER: partial(_ask_then_run, choices.confirm_rename),
+    RENUMBER: partial(_perform, _OPERATIONS["forgeplan.rename"]),
 }
 
 
@@ -95,6 +99,8 @@ async def _execute(session: Session, command: str, *arguments: Any) -> Any:
         ):
             return await _start_workspace(operation, session, root, given)
         return await _HANDLERS[command](await read_request(session, given))
+    except Cancelled:
+        return None
     except Refusal as refusal:
         if not isinstance(operation, Read):
             session.client.show(f"{refusal} {refusal.next_action}", types.MessageType.Error)

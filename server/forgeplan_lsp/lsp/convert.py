@@ -15,7 +15,7 @@ from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
-from forgeplan_lsp.lsp.workspace_edits import can_express, packed, workspace_edit
+from forgeplan_lsp.lsp.workspace_edits import is_inline, packed, workspace_edit
 
 APPLY_EDIT = "forgeplan.applyEdit"
 _ITEM_KINDS = {
@@ -28,7 +28,9 @@ _ITEM_KINDS = {
 
 
 def call_of(action: Action) -> Call:
-    return action.call or Call(APPLY_EDIT, {"files": packed(action.change or Change())})
+    return action.call or Call(
+        APPLY_EDIT, {"title": action.title, "files": packed(action.change or Change())}
+    )
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class View:
 
     def action(self, action: Action) -> types.CodeAction:
         title = printable(action.title)
-        if action.change and not can_express(self.client, action.change):
+        if action.change and not is_inline(action.change, self.file.path):
             action = action._replace(change=None, call=call_of(action))
         return types.CodeAction(
             title=title,

@@ -60,14 +60,16 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         if view is None:
             return []
         problems = session.publisher.problems(view.opened, view.file)
-        bulb = actions.LightBulb(view.workspace, view.file, view.span(params.range), problems)
+        bulb = await choices.light_bulb(
+            view.opened, view.workspace, view.file, view.span(params.range), problems
+        )
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
         if only and not "quickfix.".startswith(only):
             found = bulb.fix_all()
-        elif choices.can_ask(client):
+        elif client.can_ask:
             found = bulb.actions()
         else:
-            found = choices.without_questions(view.opened.project, bulb)
+            found = iter(await choices.without_questions(view.opened.project.snapshot(), bulb))
         wanted = [it for it in found if not only or f"{it.kind}.".startswith(only)]
         if client.can("text_document", "code_action", "code_action_literal_support"):
             return [view.action(action) for action in wanted]

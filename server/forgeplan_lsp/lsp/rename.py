@@ -1,19 +1,24 @@
 """Rename, on an id."""
 
+from functools import partial
+
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from forgeplan_lsp.editor.navigation import renamed_at
-from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.lsp.confirmation import Cancelled
 from forgeplan_lsp.lsp.convert import View
-from forgeplan_lsp.lsp.features import view_of
 from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.lsp.snapshot_view import view_of
+from forgeplan_lsp.lsp.undo_watch import UndoWatch, WatchedEdit
 from forgeplan_lsp.lsp.workspace_edits import can_express, workspace_edit
 from forgeplan_lsp.lsp.writer import EditorWriter
 from forgeplan_lsp.operations.authoring import RenameParameters, plan_rename
-from forgeplan_lsp.operations.editing import described
+from forgeplan_lsp.operations.edit_flow import run_edit
+from forgeplan_lsp.operations.plan import Plan
 
 
 def register_rename(server: LanguageServer, session: Session) -> None:
@@ -30,30 +35,41 @@ def register_rename(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_RENAME, types.RenameOptions(prepare_provider=True))
     async def on_rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
-        if place := session.place_of(params.text_document.uri):
-            await session.catch_up(place[0])
         view = await view_of(session, params.text_document.uri, None)
         try:
-            return _edit(session, view, params) if view else None
+            return await _edit(session, view, params) if view else None
+        except Cancelled:
+            return types.WorkspaceEdit({})  # for None, editors report that the rename failed
         except Refusal as refusal:
             raise _failure(refusal) from None
 
 
-def _edit(session: Session, view: View, params: types.RenameParams) -> types.WorkspaceEdit | None:
-    project, writer = view.opened.project, EditorWriter(session, view.opened)
-    found = renamed_at(project.workspace, view.file, view.offset(params.position))
+class _RenameWriter(EditorWriter):
+    """Returns the edit as the request's result. The editor may preview it first, or discard it."""
+
+    edit: types.WorkspaceEdit | None = None
+
+    async def _hand_over(self, plan: Plan, text_change: Change) -> None:
+        if not can_express(self._client, text_change):
+            raise Refusal("This editor cannot rename files.", "Run `forgeplan-lsp rename` instead.")
+        outcome = f"{plan.effect_sentence} {plan.proposal.next_action}"
+        UndoWatch.of(self._session, self._opened).add(
+            WatchedEdit(plan.proposal, text_change, outcome=outcome)
+        )
+        self.show_warnings(plan.warnings)
+        self.project.own_edits.expect(text_change)
+        self.edit = workspace_edit(self._client, self._opened, text_change)
+
+
+async def _edit(session: Session, view: View, params: types.RenameParams) -> types.WorkspaceEdit | None:
+    writer = _RenameWriter(session, view.opened)
+    await writer.catch_up()
+    found = renamed_at(writer.project.workspace, view.file, view.offset(params.position))
     if found is None:
         return None
-    proposal = plan_rename(project, RenameParameters(id=found[0].path, new_id=params.new_name))
-    writer.require_possible(proposal.change)
-    if not can_express(session.client, proposal.change):
-        raise Refusal("This editor cannot rename files.", "Run `forgeplan-lsp rename` instead.")
-    preview = described(project.workspace, proposal, written=False)
-    if preview["moved"] or preview["warnings"]:
-        news = f"Renamed in {plural(len(preview['files']), 'file')}."
-        writer.show_warnings([news, preview["effect"], *preview["warnings"]])
-    project.own_edits.expect(proposal.change)
-    return workspace_edit(session.client, view.opened, proposal.change)
+    wanted = RenameParameters(id=found[0].path, new_id=params.new_name)
+    await run_edit(writer, partial(plan_rename, wanted=wanted))
+    return writer.edit
 
 
 def _failure(refusal: Refusal) -> JsonRpcException:

@@ -44,6 +44,11 @@ def can_express(client: Client, change: Change) -> bool:
     return all((creates or file.before is not None) and (renames or not file.to) for file in change.files)
 
 
+def is_inline(change: Change, path: str) -> bool:
+    """Whether a quick fix only edits the text of the current file, as typing would."""
+    return all(file.path == path and not file.to for file in change.files)
+
+
 def packed(change: Change) -> list[dict[str, Any]]:
     """A quick fix as a command's argument."""
     return [

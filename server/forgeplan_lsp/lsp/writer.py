@@ -6,22 +6,27 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from forgeplan_lsp.disk.lock import WAITING
 from forgeplan_lsp.editor.navigation import result_place
-from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.lsp.confirmation import Cancelled, Question, is_confirmed, question_for
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
+from forgeplan_lsp.lsp.saving import save, save_reminder
 from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.lsp.undo_watch import UndoWatch, WatchedEdit
 from forgeplan_lsp.lsp.workspace_edits import can_express, workspace_edit
 from forgeplan_lsp.operations.add_evidence import NewPack
 from forgeplan_lsp.operations.editing import Edited
 from forgeplan_lsp.operations.operation import Operation, Writer
 from forgeplan_lsp.operations.phases import PhaseAdvance
+from forgeplan_lsp.operations.plan import Plan
 
 LABEL = "Forgeplan"
 
@@ -29,9 +34,10 @@ LABEL = "Forgeplan"
 class EditorWriter(Writer):
     def __init__(self, session: Session, opened: OpenWorkspace) -> None:
         super().__init__(opened.project)
-        self._session, self._served, self._client = session, opened, session.client
+        self._session, self._opened, self._client = session, opened, session.client
         self._wait_is_over = asyncio.Event()
-        self._created: dict[str, bytes] = {}
+        self._confirmed: Question | None = None
+        self.unsaved: list[str] = []  # the files that the editor has changed but not saved
 
     @asynccontextmanager
     async def locked(self) -> AsyncIterator[None]:
@@ -49,7 +55,7 @@ class EditorWriter(Writer):
             self._client.show(f"{WAITING}.")
 
     async def catch_up(self) -> None:
-        await self._session.catch_up(self._served)
+        await self._session.disk.sweep(self._opened)
 
     def update_index(self) -> None:
         """The session does that in the background, once the editor has saved."""
@@ -67,27 +73,57 @@ class EditorWriter(Writer):
                     f"{file.path} has unsaved text that cannot be read.", "Mend that, then try again."
                 )
 
-    async def apply(self, change: Change) -> None:
-        """As one edit that the editor can undo. Where it could not make that edit, on disk."""
-        self.require_possible(change)
-        self._created = {file.path: file.after for file in change.files if file.before is None}
-        if not (self._client.can("workspace", "apply_edit") and can_express(self._client, change)):
-            self._write_unless_edited(change)
-        elif not await self.offer(change):
+    async def confirm(self, plan: Plan) -> None:
+        self._confirmed = self._question(plan)
+        try:
+            if self._confirmed and not await is_confirmed(self._client, self._confirmed):
+                raise Cancelled
+        except JsonRpcException:
+            raise Refusal("This editor could not ask for confirmation.", "Use the command line.") from None
+
+    async def apply(self, plan: Plan) -> None:
+        if self._question(plan) not in (None, self._confirmed):
+            error = "The workspace has changed, so this edit would have a different effect."
+            raise Refusal(error, "Nothing was changed. Run the command again.")
+        change = plan.proposal.change
+        text_change = Change(tuple(file for file in change.files if role_of(file.path) != "state"))
+        if text_change.only_creates:  # there is no open text to keep in step
+            self.write(change)
+        else:
+            await self._hand_over(plan, text_change)
+
+    async def _hand_over(self, plan: Plan, text_change: Change) -> None:
+        """The editor changes the text in one step of Undo. State files go to disk, so they get no tab."""
+        client, proposal = self._client, plan.proposal
+        if not (client.can("workspace", "apply_edit") and can_express(client, text_change)):
+            self._write_unless_edited(proposal.change)
+            return
+        watched = WatchedEdit(proposal, text_change)
+        UndoWatch.of(self._session, self._opened).add(watched)
+        if not await self.offer(text_change):
             raise Refusal(
                 "The editor did not make the change.", "A file may have been edited meanwhile. Try again."
             )
+        self.write(Change(tuple(file for file in proposal.change.files if role_of(file.path) == "state")))
+        self.unsaved = await save(client, self._opened, text_change)
+        if self.unsaved:
+            client.show(f"{proposal.title}: {save_reminder(self.unsaved)}", types.MessageType.Warning)
+        else:
+            watched.is_applied, watched.outcome = True, f"Redone: {proposal.title}."
 
     async def offer(self, change: Change) -> bool:
         self.project.own_edits.expect(change)
-        params = types.ApplyWorkspaceEditParams(workspace_edit(self._client, self._served, change), LABEL)
+        params = types.ApplyWorkspaceEditParams(workspace_edit(self._client, self._opened, change), LABEL)
         applied = (await self._client.server.workspace_apply_edit_async(params)).applied
         self.project.refresh(*(path for file in change.files for path in (file.path, file.destination)))
         return applied
 
     def show_outcome(self, operation: Operation, result: Any) -> None:
-        self._session.publisher.schedule(self._served)
-        if operation.result is PhaseAdvance:
+        self._session.publisher.schedule(self._opened)
+        if self.unsaved:
+            result.update(unsaved=self.unsaved, _next_action=save_reminder(self.unsaved))
+            self.show_warnings(result.get("warnings", []))
+        elif operation.result is PhaseAdvance:
             self._show_advance(result)
         elif operation.result is NewPack:
             news = "Created" if result["created"] else "A blank pack is waiting:"
@@ -96,22 +132,30 @@ class EditorWriter(Writer):
             )
         elif operation.result is Edited and result["written"]:
             self._show_edit(result)
+        elif operation.result is Edited and not result["files"]:
+            self._client.show(result["_next_action"])
 
     def show_result(self, path: str, otherwise: str) -> None:
         """Opens it where its author has to write next."""
         client, file = self._client, self.project.shown(path)
-        if path in self._created:  # the editor may not have told us of its text yet
-            file = parse_file(path, self._created[path])
         if not (isinstance(file, Artifact) and client.can("window", "show_document", "support")):
             client.show(otherwise)
             return
-        view, place = View(client, self._served, file), result_place(file)
+        view, place = View(client, self._opened, file), result_place(file)
         params = types.ShowDocumentParams(view.uri, take_focus=True, selection=view.range(Span(place, place)))
         client.server.window_show_document(params)
 
     def show_warnings(self, warnings: list[str]) -> None:
-        if warnings:
-            self._client.show(" ".join(warnings), types.MessageType.Warning)
+        """Leaves out those that the user has just confirmed."""
+        seen = self._confirmed.details if self._confirmed else ()
+        if unseen := [warning for warning in warnings if warning not in seen]:
+            self._client.show(" ".join(unseen), types.MessageType.Warning)
+
+    def _question(self, plan: Plan) -> Question | None:
+        if not (self._client.can_ask or self._client.has_confirm_dialog):
+            return None
+        unsaved = {file.path for _, file in self.project.unsaved()} if self._client.can_save else set()
+        return question_for(plan, [file.path for file in plan.proposal.change.files if file.path in unsaved])
 
     def _write_unless_edited(self, change: Change) -> None:
         unsaved = {edited.path for _, edited in self.project.unsaved()}
@@ -124,7 +168,7 @@ class EditorWriter(Writer):
 
     def _show_advance(self, result: PhaseAdvance) -> None:
         news = ""
-        if result["changed"]:
+        if result["written"]:
             name, phase, previous = result["artifact_id"], result["current_phase"], result["previous_phase"]
             news = f"{name} is now at phase {phase}; it was at {previous}. "
         self._client.show(news + result["_next_action"])

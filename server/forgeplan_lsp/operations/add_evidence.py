@@ -1,9 +1,16 @@
 """The operation behind Add Evidence."""
 
+from functools import partial
+
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.answers import waiting_pack
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.drafts import drafting_evidence
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.git.used_names import used_names
+from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find
 from forgeplan_lsp.operations.today import as_of_today
@@ -16,16 +23,22 @@ class NewPack(TypedDict):
 
 
 async def _add_evidence(writer: Writer, wanted: ArtifactParameters) -> NewPack:
-    workspace = writer.project.workspace
-    find(workspace, wanted.id)  # an unknown id is refused before any wait for the lock
-    async with writer.locked():
-        await writer.catch_up()
-        target = find(workspace, wanted.id)
-        if waiting := waiting_pack(workspace, target):
-            return {"id": waiting.id, "path": waiting.path, "created": False}
-        proposal = drafting_evidence(as_of_today(workspace), target, workspace.folder_contents.used_names())
-        writer.write(proposal.change)
-    return {"id": proposal.id, "path": proposal.change.files[0].path, "created": True}
+    plan = await run_edit(writer, partial(_plan, wanted))
+    name, change = plan.proposal.id, plan.proposal.change
+    if change:
+        return {"id": name, "path": change.files[0].path, "created": True}
+    waiting = waiting_pack(plan.workspace, find(plan.workspace, wanted.id))
+    assert waiting
+    return {"id": name, "path": waiting.path, "created": False}
+
+
+def _plan(wanted: ArtifactParameters, snapshot: Snapshot) -> Proposal:
+    workspace = as_of_today(snapshot.workspace)
+    target = find(workspace, wanted.id)
+    if waiting := waiting_pack(workspace, target):
+        return Proposal(waiting.id, Change(), f"Fill in {waiting.path}.")
+    proposal = drafting_evidence(workspace, target, used_names(snapshot.root))
+    return proposal._replace(title=f"Add blank evidence for {target.id}")
 
 
 OPERATIONS: tuple[Operation, ...] = (

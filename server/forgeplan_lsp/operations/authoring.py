@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.drafts import drafting
 from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.links import link_warnings, linking, target_name, unlinking
@@ -21,6 +21,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.provenance import Provenance
+from forgeplan_lsp.git.used_names import used_names
 from forgeplan_lsp.operations.editing import EditParameters, editing_operation
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find, one_of
@@ -58,18 +59,19 @@ class RenameParameters(EditParameters, ArtifactParameters):
     new_id: Annotated[str, Argument("NEW_ID", positional=True)] = Field(description="An id that nothing has.")
 
 
-def _new(project: Project, wanted: NewParameters) -> Proposal:
-    workspace = project.workspace
+def _new(snapshot: Snapshot, wanted: NewParameters) -> Proposal:
+    workspace = snapshot.workspace
     kind = one_of("kind", wanted.kind, ID_PREFIXES)
     depth = None if wanted.depth is None else one_of("depth", wanted.depth, DEPTHS)
     targets = dict.fromkeys(_link_target(workspace, written) for written in wanted.link)
     links = [NewLink(target_name(workspace, target), relation) for target, relation in targets]
-    proposal = drafting(as_of_today(workspace), next_id(workspace, kind), kind, wanted.title, depth, links)
+    name = next_id(workspace, kind, used_names(snapshot.root))
+    proposal = drafting(as_of_today(workspace), name, kind, wanted.title, depth, links)
     file = proposal.change.files[0]
     made = parse_file(file.path, file.after)
     assert isinstance(made, Artifact)
     warnings = (warning for target, relation in targets for warning in link_warnings(made, target, relation))
-    return proposal._replace(warnings=tuple(warnings))
+    return proposal._replace(warnings=tuple(warnings), title=f"Create {quote(made.title)}")
 
 
 def _link_target(workspace: Workspace, written: str) -> tuple[Artifact, str]:
@@ -79,32 +81,35 @@ def _link_target(workspace: Workspace, written: str) -> tuple[Artifact, str]:
     return find(workspace, name), one_of("relation", relation, RELATIONS)
 
 
-def _link(project: Project, wanted: LinkParameters) -> Proposal:
-    workspace, relation = project.workspace, one_of("relation", wanted.relation, RELATIONS)
-    return linking(workspace, find(workspace, wanted.id), find(workspace, wanted.target), relation)
+def _link(snapshot: Snapshot, wanted: LinkParameters) -> Proposal:
+    workspace, relation = snapshot.workspace, one_of("relation", wanted.relation, RELATIONS)
+    source, target = find(workspace, wanted.id), find(workspace, wanted.target)
+    title = f"Link {source.id} to {target.id} ({relation})"
+    return linking(workspace, source, target, relation)._replace(title=title)
 
 
-def _unlink(project: Project, wanted: UnlinkParameters) -> Proposal:
-    workspace = project.workspace
+def _unlink(snapshot: Snapshot, wanted: UnlinkParameters) -> Proposal:
+    workspace = snapshot.workspace
     relation = None if wanted.relation is None else one_of("relation", wanted.relation, RELATIONS)
     target = find(workspace, wanted.target).handle if wanted.target.endswith(".md") else wanted.target
-    return unlinking(workspace, find(workspace, wanted.id), target, relation)
+    proposal = unlinking(workspace, find(workspace, wanted.id), target, relation)
+    return proposal._replace(title=f"Unlink {proposal.id} from {target}")
 
 
-def plan_rename(project: Project, wanted: RenameParameters) -> Proposal:
-    workspace, git = project.workspace, Provenance(project.root)
+def plan_rename(snapshot: Snapshot, wanted: RenameParameters) -> Proposal:
+    workspace, git = snapshot.workspace, Provenance(snapshot.root)
     artifact = find(workspace, wanted.id)
     twins = [other for other in workspace.graph.resolve(artifact.id) if other is not artifact]
     proposal = renaming(workspace, artifact, wanted.new_id, partial(git.came_with, artifact, twins))
-    left = _left_in_repository(project, proposal, IdSearch(artifact.id))
+    left = _left_in_repository(snapshot, proposal, IdSearch(artifact.id))
     return proposal._replace(warnings=(*proposal.warnings, *_left_warnings(artifact.id, left)), left=left)
 
 
-def _left_in_repository(project: Project, proposal: Proposal, search: IdSearch) -> tuple[Left, ...]:
+def _left_in_repository(snapshot: Snapshot, proposal: Proposal, search: IdSearch) -> tuple[Left, ...]:
     """With paths from the repository's root."""
-    sources = project.sources
-    root = f"{sources.path_of(project.root) or project.root.name}/".removeprefix("./")
-    own = {root + path for path in project.workspace.files}
+    sources = snapshot.sources
+    root = f"{sources.path_of(snapshot.root) or snapshot.root.name}/".removeprefix("./")
+    own = {root + path for path in snapshot.workspace.files}
     left = [it._replace(path=root + it.path) for it in proposal.left]
     for path in sorted(set(sources.naming([search.prefix])) - own):
         text = sources.text(path)

@@ -1,4 +1,4 @@
-"""What all operations that edit artifacts share: the preview, the dry run and the write."""
+"""What all operations that edit artifacts share: their parameters and their result."""
 
 from collections.abc import Callable
 from typing import Literal, NotRequired, TypeVar
@@ -6,19 +6,19 @@ from typing import Literal, NotRequired, TypeVar
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.moves import Move, Preview, Standing
-from forgeplan_lsp.disk.changes import changed_meanwhile
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.advice.moves import Move, Standing
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import clip
 from forgeplan_lsp.engine.syntax.change import FileChange
 from forgeplan_lsp.engine.syntax.diff import unified_diff
 from forgeplan_lsp.engine.vocabulary import Bucket
-from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.operation import Write, Writer
 from forgeplan_lsp.operations.parameters import Parameters
+from forgeplan_lsp.operations.plan import Plan
 
-_DRY_RUN_ADVICE = "Nothing was written. To make this change, run it again without the dry run."
+DRY_RUN_ADVICE = "Nothing was written. To make this change, run it again without the dry run."
 _ABRIDGED_DIFF = 2000
 _ABRIDGED_ITEMS = 10
 _ABRIDGED_WARNING = 600
@@ -69,6 +69,7 @@ class Edited(TypedDict):
     moved: list[Moved]
     effect: str
     warnings: list[str]
+    unsaved: NotRequired[list[str]]  # in an editor: the files to save before the edit is on disk
     left: NotRequired[list[LeftLine]]  # mentions to edit by hand
     omitted: NotRequired[Omitted]
     _next_action: str
@@ -80,26 +81,16 @@ def editing_operation(
     summary: str,
     guidance: str,
     parameters: type[Wanted],
-    plan: Callable[[Project, Wanted], Proposal],
+    plan: Callable[[Snapshot, Wanted], Proposal],
     creates: bool = False,
 ) -> Write[Wanted, Edited]:
     async def run(writer: Writer, wanted: Wanted) -> Edited:
-        project = writer.project
-        if not wanted.dry_run:
-            await writer.finish_interrupted_edit()
-        proposal = plan(project, wanted)
-        if wanted.dry_run or not creates:  # a new file's name is settled only under the lock
-            writer.require_possible(proposal.change)
-        if wanted.dry_run or not proposal.change:
-            return described(project.workspace, proposal, written=False)
-        await writer.require_working_index(proposal.change)
-        async with writer.locked():
-            await writer.catch_up()
-            _require_unchanged(project.workspace, proposal)
-            proposal = plan(project, wanted)  # a number may have been taken, or another link written
-            writer.require_possible(proposal.change)
-            result = described(project.workspace, proposal, written=True)
-            await writer.apply(proposal.change)
+        def planner(snapshot: Snapshot) -> Proposal:
+            proposal = plan(snapshot, wanted)
+            return proposal._replace(title=proposal.title or f"{name.capitalize()} {proposal.id}")
+
+        planned = await run_edit(writer, planner, dry_run=wanted.dry_run)
+        result = _described(planned, written=bool(planned.proposal.change) and not wanted.dry_run)
         return {**result, "warnings": [*result["warnings"], *writer.warnings]}
 
     return Write(
@@ -116,29 +107,21 @@ def editing_operation(
     )
 
 
-def described(workspace: Workspace, proposal: Proposal, *, written: bool) -> Edited:
-    effect = Preview(workspace).effect(proposal.change)
-    unknown = workspace.config_error and f"Its effect on the scores is not known: {workspace.config_error}"
+def _described(plan: Plan, *, written: bool) -> Edited:
+    proposal = plan.proposal
     result: Edited = {
         "id": proposal.id,
         "written": written,
         "files": [_file(file) for file in proposal.change.files],
         "diff": unified_diff(proposal.change),
-        "moved": [moved_json(move) for move in effect.moves],
-        "effect": unknown or effect.sentence(),
-        "warnings": [*proposal.warnings, *effect.policy_warnings()],
-        "_next_action": _DRY_RUN_ADVICE if proposal.change and not written else proposal.next_action,
+        "moved": [moved_json(move) for move in plan.effect.moves],
+        "effect": plan.effect_sentence,
+        "warnings": plan.warnings,
+        "_next_action": DRY_RUN_ADVICE if proposal.change and not written else proposal.next_action,
     }
     if proposal.left:
         result["left"] = [{"path": it.path, "line": it.line, "why": it.why} for it in proposal.left]
     return result
-
-
-def _require_unchanged(workspace: Workspace, proposal: Proposal) -> None:
-    for file in proposal.change.files:
-        current = workspace.files.get(file.path)
-        if file.before is not None and (current is None or current.raw != file.before):
-            raise changed_meanwhile(file.path)
 
 
 def _file(file: FileChange) -> EditedFile:

@@ -7,7 +7,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.readiness import blockers, doubts
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import listing, quote
@@ -16,6 +16,8 @@ from forgeplan_lsp.operations.editing import EditParameters, editing_operation
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find
 from forgeplan_lsp.operations.today import as_of_today
+
+_FINAL = "This is final: a retired artifact cannot be activated again."
 
 
 class ActivateParameters(EditParameters, ArtifactParameters):
@@ -44,8 +46,8 @@ class Review(TypedDict):
     _next_action: str
 
 
-def _review(project: Project, wanted: ArtifactParameters) -> Review:
-    workspace = project.workspace
+def _review(snapshot: Snapshot, wanted: ArtifactParameters) -> Review:
+    workspace = snapshot.workspace
     artifact = find(workspace, wanted.id)
     found = [blocker.message for blocker in blockers(workspace, artifact)]
     advice = "Deal with the blockers, then review it again." if found else f"Activate {artifact.id}."
@@ -63,35 +65,44 @@ def _review(project: Project, wanted: ArtifactParameters) -> Review:
     }
 
 
-def _activate(project: Project, wanted: ActivateParameters) -> Proposal:
-    workspace = project.workspace
+def _activate(snapshot: Snapshot, wanted: ActivateParameters) -> Proposal:
+    workspace = snapshot.workspace
     artifact = find(workspace, wanted.id)
     proposal, found = lifecycle.activating(artifact), blockers(workspace, artifact)
     if found and not wanted.force:
         error = f"{artifact.id} is not ready. {' '.join(blocker.message for blocker in found)}"
         raise Refusal(error, "Deal with that or, if you are sure, force it.")
     forced = [f"Forced past: {listing((blocker.name for blocker in found), 20)}."] if found else []
-    return proposal._replace(warnings=(*forced, *doubts(workspace, artifact)))
+    proposal = proposal._replace(warnings=(*forced, *doubts(workspace, artifact)))
+    if not found:
+        return proposal
+    caution = f"{artifact.id} does not pass review. {' '.join(blocker.message for blocker in found)}"
+    return proposal._replace(title=f"Activate {artifact.id} anyway", caution=caution)
 
 
-def _supersede(project: Project, wanted: SupersedeParameters) -> Proposal:
-    workspace = as_of_today(project.workspace)
+def _supersede(snapshot: Snapshot, wanted: SupersedeParameters) -> Proposal:
+    workspace = as_of_today(snapshot.workspace)
     old, names = find(workspace, wanted.id), [wanted.by] if isinstance(wanted.by, str) else wanted.by
-    return lifecycle.superseding(workspace, old, *dict.fromkeys(find(workspace, name) for name in names))
+    successors = dict.fromkeys(find(workspace, name) for name in names)
+    title = f"Supersede {old.id} by {listing(new.id for new in successors)}"
+    return lifecycle.superseding(workspace, old, *successors)._replace(title=title, caution=_FINAL)
 
 
-def _deprecate(project: Project, wanted: DeprecateParameters) -> Proposal:
-    workspace = as_of_today(project.workspace)
-    return lifecycle.deprecating(workspace, find(workspace, wanted.id), wanted.reason)
+def _deprecate(snapshot: Snapshot, wanted: DeprecateParameters) -> Proposal:
+    workspace = as_of_today(snapshot.workspace)
+    return lifecycle.deprecating(workspace, find(workspace, wanted.id), wanted.reason)._replace(
+        caution=_FINAL
+    )
 
 
-def _renew(project: Project, wanted: RenewParameters) -> Proposal:
+def _renew(snapshot: Snapshot, wanted: RenewParameters) -> Proposal:
     try:
         until = date.fromisoformat(wanted.until.strip())
     except ValueError:
         raise Refusal(f"{quote(wanted.until)} is not a date.", "Write it as YYYY-MM-DD.") from None
-    workspace = as_of_today(project.workspace)
-    return lifecycle.renewing(workspace, find(workspace, wanted.id), until, wanted.reason)
+    workspace = as_of_today(snapshot.workspace)
+    proposal = lifecycle.renewing(workspace, find(workspace, wanted.id), until, wanted.reason)
+    return proposal._replace(title=f"Renew {proposal.id} until {until}")
 
 
 OPERATIONS: tuple[Operation, ...] = (

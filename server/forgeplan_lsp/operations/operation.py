@@ -15,6 +15,7 @@ from forgeplan_lsp.edits.index_update import needs_index_update, revisions
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.operations.parameters import Parameters
+from forgeplan_lsp.operations.plan import Plan
 
 Wanted = TypeVar("Wanted", bound=Parameters)
 FrontEnd = Literal["cli", "editor", "mcp"]
@@ -81,8 +82,11 @@ class Writer:
         if self._changes_index(change):
             forgeplan_index.require_updatable(self.project.root)
 
-    async def apply(self, change: Change) -> None:
-        self.write(change)
+    async def confirm(self, plan: Plan) -> None:
+        """Called before the lock is taken. A front end that can ask the user does so here."""
+
+    async def apply(self, plan: Plan) -> None:
+        self.write(plan.proposal.change)
 
     def write(self, change: Change) -> None:
         write_change(self.project.root, change)

@@ -1,28 +1,35 @@
 """The operations phase and phase advance."""
 
+from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.moves import Preview
-from forgeplan_lsp.disk.phase_writes import PhaseMove, advance_phase, require_safe_name
 from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.disk.state_files import require_writable_state
 from forgeplan_lsp.edits.phases import advancing
+from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.edits.user_text import require_storable
+from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.phase_state import PhaseEntry, State, state_path
+from forgeplan_lsp.engine.syntax.diff import unified_diff
+from forgeplan_lsp.engine.syntax.phase_state import PhaseEntry, State, read_state, state_path
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, NO_PHASE, PHASES, suggested_phase
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.edit_flow import run_edit
+from forgeplan_lsp.operations.editing import DRY_RUN_ADVICE, EditParameters
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find, one_of, require_rules
 
 
-class AdvanceParameters(ArtifactParameters):
+class AdvanceParameters(EditParameters, ArtifactParameters):
     to: Annotated[str, Argument("PHASE")] = Field(
         description=f"The new phase: {', '.join(PHASES)}. Any jump is allowed.",
         json_schema_extra={"enum": list(PHASES)},
@@ -55,11 +62,13 @@ class PhaseAdvance(PhaseStanding):
     history_entries: int
     reason: str | None
     changed: bool
+    written: bool  # false for a dry run, whose other keys say what would happen
+    diff: str
     warnings: list[str]
 
 
-def _phase(project: Project, wanted: ArtifactParameters) -> PhaseState:
-    workspace = project.workspace
+def _phase(snapshot: Snapshot, wanted: ArtifactParameters) -> PhaseState:
+    workspace = snapshot.workspace
     artifact = find(workspace, wanted.id)
     state = workspace.state(artifact)
     if state.error:
@@ -73,44 +82,45 @@ def _phase(project: Project, wanted: ArtifactParameters) -> PhaseState:
 
 
 async def _advance(writer: Writer, wanted: AdvanceParameters) -> PhaseAdvance:
-    project, workspace = writer.project, writer.project.workspace
-    move, artifact = _move(wanted), find(workspace, wanted.id)
+    project = writer.project
+    to, artifact = one_of("phase", wanted.to, PHASES), find(project.workspace, wanted.id)
     _require_saved(project, artifact)
-    _require_enabled(workspace)
-    _require_own_state(workspace, artifact)
-    require_storable(wanted.reason or "")
-    require_safe_name(artifact)
-    paths, warnings = workspace.state_paths(artifact), _policy_warnings(workspace, artifact, move.to)
-    async with writer.locked():
-        previous, state, changed = advance_phase(project.root, artifact, paths, move)
-    project.refresh(*paths)
+    project.refresh(*project.workspace.state_paths(artifact))
+    plan = await run_edit(writer, partial(_plan, wanted, to), dry_run=wanted.dry_run, appends=True)
+    change, before = plan.proposal.change, plan.workspace.state(artifact)
+    state = read_state(parse_file(change.files[0].path, change.files[0].after)) if change else before
     standing = _standing(artifact, state)
-    if not changed:
-        standing["_next_action"] = (
-            f"{artifact.id} is already at {move.to}, so nothing was added. {_advice(state)}"
-        )
+    if not change:
+        standing["_next_action"] = f"{artifact.id} is already at {to}, so nothing was added. {_advice(state)}"
+    elif wanted.dry_run:
+        standing["_next_action"] = DRY_RUN_ADVICE
     return {
         **standing,
-        "previous_phase": previous,
+        "previous_phase": before.phase,
         "advanced_at": state.advanced_at,
         "history_entries": len(state.history),
         "reason": wanted.reason,
-        "changed": changed,
-        "warnings": warnings,
+        "changed": bool(change),
+        "written": bool(change) and not wanted.dry_run,
+        "diff": unified_diff(change),
+        "warnings": [*plan.warnings, *writer.warnings],
     }
 
 
-def _policy_warnings(workspace: Workspace, artifact: Artifact, to: str) -> list[str]:
-    if "phase" not in workspace.config.policy_fields or workspace.state(artifact).error:
-        return []
-    return list(Preview(workspace).effect(advancing(workspace, artifact, to)).policy_warnings())
-
-
-def _move(wanted: AdvanceParameters) -> PhaseMove:
-    to = one_of("phase", wanted.to, PHASES)
-    if not wanted.expected_phase:
-        return PhaseMove(to, wanted.reason)
-    return PhaseMove(to, wanted.reason, one_of("phase", wanted.expected_phase, (NO_PHASE, *PHASES)))
+def _plan(wanted: AdvanceParameters, to: str, snapshot: Snapshot) -> Proposal:
+    workspace = snapshot.workspace
+    artifact = find(workspace, wanted.id)
+    _require_enabled(workspace)
+    _require_own_state(workspace, artifact)
+    require_storable(wanted.reason or "")
+    require_writable_state(snapshot.root, artifact, workspace.state_paths(artifact))
+    change = advancing(workspace, artifact, to, wanted.reason, datetime.now(UTC))
+    current = workspace.state(artifact).phase
+    expected = one_of("phase", wanted.expected_phase or current, (NO_PHASE, *PHASES))
+    if current not in (expected, to):
+        error = f"{artifact.id} was moved from {expected} to {current} in the meantime."
+        raise Refusal(error, f"Nothing was changed. Advance it again if it should still go to {to}.")
+    return Proposal(artifact.id, change, "", title=f"Move {artifact.id} from phase {current} to {to}")
 
 
 def _standing(artifact: Artifact, state: State) -> PhaseStanding:

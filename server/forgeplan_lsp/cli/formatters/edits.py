@@ -8,14 +8,18 @@ from forgeplan_lsp.operations.editing import Edited
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", " ": "", "\\": "dim"}
 
 
-def edited(out: Terminal, result: Edited) -> None:
-    for line in result["diff"].split("\n")[:-1]:
+def diff(out: Terminal, patch: str) -> None:
+    for line in patch.split("\n")[:-1]:
         style = (
             "bold"
             if line.startswith(("--- a/", "--- /dev/null", "+++ b/"))
             else _DIFF_STYLES.get(line[0], "bold")
         )
         out.line(Styled(line.removesuffix("\r"), style))
+
+
+def edited(out: Terminal, result: Edited) -> None:
+    diff(out, result["diff"])
     if result["files"]:
         out.heading(result["effect"])
     moves(out, result["moved"])

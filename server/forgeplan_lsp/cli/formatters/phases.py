@@ -1,6 +1,6 @@
 """The output of `phase show` and `phase advance`."""
 
-from forgeplan_lsp.cli.formatters import parts
+from forgeplan_lsp.cli.formatters import edits, parts
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
 from forgeplan_lsp.operations.phases import PhaseAdvance, PhaseStanding, PhaseState
 
@@ -16,7 +16,12 @@ def phase(out: Terminal, result: PhaseState) -> None:
 
 
 def advance(out: Terminal, result: PhaseAdvance) -> None:
-    out.line(*_at_phase(result), f" (it was at {result['previous_phase']})" if result["changed"] else "")
+    if result["written"]:
+        out.line(*_at_phase(result), f" (it was at {result['previous_phase']})")
+    elif result["changed"]:
+        edits.diff(out, result["diff"])
+    else:
+        out.line(*_at_phase(result))
     parts.warnings(out, result["warnings"])
     out.line(result["_next_action"])
 

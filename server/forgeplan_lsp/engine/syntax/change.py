@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
-from forgeplan_lsp.engine.syntax.text import Edit, Text, apply_edits, insertion
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, apply_edits, insertion
 
 
 class Overlap(ValueError):
@@ -47,6 +47,10 @@ class Change:
     def __bool__(self) -> bool:
         return bool(self.files)
 
+    @property
+    def only_creates(self) -> bool:
+        return all(file.before is None for file in self.files)
+
     def __or__(self, other: "Change") -> "Change":
         return joined([self, other])
 
@@ -61,6 +65,17 @@ def creating(path: str, text: str) -> Change:
 
 def moving(file: Stored, to: str) -> Change:
     return Change() if to == file.path else Change((FileChange(file.path, file.raw, (), to),))
+
+
+def reversing(change: Change) -> Change:
+    """Restores the text and the path of each file. A file that was created becomes empty."""
+    return Change(tuple(map(_reversed, change.files)))
+
+
+def _reversed(file: FileChange) -> FileChange:
+    whole = Span(0, len(Text(file.after.decode()).value))
+    edits = (Edit(whole, file.text_before.value),) if file.edits else ()
+    return FileChange(file.destination, file.after, edits, file.path if file.to else None)
 
 
 def joined(changes: Iterable[Change]) -> Change:

@@ -98,10 +98,15 @@ def opening_state(artifact: Artifact, now: datetime, reason: str | None) -> Stat
 
 
 def advanced(file: File, to: str, now: datetime, reason: str | None) -> File:
-    """The file with one more entry, or the same file if it is at that phase. Raises StateError."""
+    """The file with one more entry, unless it is at that phase. Raises StateError."""
+    return _edited(file, advance_edits(file, to, now, reason))
+
+
+def advance_edits(file: File, to: str, now: datetime, reason: str | None) -> list[Edit]:
+    """The edits that add one entry, or none if the file is at that phase. Raises StateError."""
     root, before = _parse(file)
     if before.phase == to:
-        return file
+        return []
     at = _timestamp(now)
     entry = _entry(before.phase, to, at, reason)
     edits = [
@@ -109,11 +114,15 @@ def advanced(file: File, to: str, now: datetime, reason: str | None) -> File:
         _setting(root, "advanced_at", at),
         *_appending(root, entry, file.text),
     ]
-    changed = StateFile(file.path, apply_edits(file.raw.decode(), edits).encode(), ())
+    changed = _edited(file, edits)
     if len(changed.raw) > limits.FILE_BYTES:
         raise StateError("would pass 1 MiB, which is Forgeplan's limit.")
     _verify(changed, root, {"current_phase": to, "advanced_at": at, "history": [*before.history, entry]})
-    return changed
+    return edits
+
+
+def _edited(file: File, edits: list[Edit]) -> StateFile:
+    return StateFile(file.path, apply_edits(file.raw.decode(), edits).encode(), ())
 
 
 def _verify(changed: File, original: Node, expected: dict[str, Any]) -> None:

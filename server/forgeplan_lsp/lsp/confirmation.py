@@ -1,0 +1,70 @@
+"""The question that the editor asks before an edit: when it is asked, and what it says."""
+
+from typing import NamedTuple
+
+from forgeplan_lsp.advice.moves import Move, Standing
+from forgeplan_lsp.engine.formatting import exact, listing, printable
+from forgeplan_lsp.lsp.client import Client
+from forgeplan_lsp.operations.plan import Plan
+
+CONFIRM = "forgeplan/confirm"
+_MOVES_SHOWN = 5
+
+
+class Cancelled(Exception):
+    """The user answered no."""
+
+
+class Question(NamedTuple):
+    message: str
+    details: tuple[str, ...]  # lines
+    button: str
+
+
+def question_for(plan: Plan, unsaved: list[str]) -> Question | None:
+    """None if the edit needs no confirmation. `unsaved` has the files whose unsaved text it would save."""
+    proposal = plan.proposal
+    if not (proposal.caution or plan.warnings or unsaved or _changes_scores(plan)):
+        return None
+    paragraphs = [[proposal.caution], [plan.effect_sentence], _move_lines(plan.effect.moves)]
+    paragraphs += ([warning] for warning in plan.warnings)
+    button = proposal.title.partition(" ")[0]
+    if unsaved:
+        paragraphs.append([f"This also saves your unsaved changes in {listing(unsaved)}."])
+        button = f"Save and {button}"
+    lines = [line for paragraph in paragraphs if any(paragraph) for line in (*paragraph, "")]
+    return Question(f"{proposal.title}?", tuple(lines[:-1]), button)
+
+
+async def is_confirmed(client: Client, question: Question) -> bool:
+    if client.has_confirm_dialog:
+        params = {
+            "message": printable(question.message),
+            "detail": "\n".join(map(printable, question.details)),
+            "button": printable(question.button),
+        }
+        return await client.server.protocol.send_request_async(CONFIRM, params) is True
+    text = " ".join(filter(None, (question.message, *question.details)))
+    return await client.pick(text, [question.button, "Cancel"]) == 0
+
+
+def _changes_scores(plan: Plan) -> bool:
+    """A new file is expected to raise a score a little, so only a drop is worth a question."""
+    moves = plan.effect.moves
+    if plan.proposal.change.only_creates:
+        return any(move.rise < 0 or move.after.r_eff < move.before.r_eff for move in moves)
+    return bool(moves)
+
+
+def _move_lines(moves: list[Move]) -> list[str]:
+    lines = [
+        f"{move.artifact.id}: {_standing(move.before)} → {_standing(move.after)}"
+        for move in moves[:_MOVES_SHOWN]
+    ]
+    if hidden := len(moves[_MOVES_SHOWN:]):
+        lines.append(f"and {hidden} more")
+    return lines
+
+
+def _standing(standing: Standing) -> str:
+    return f"{standing.bucket} {exact(standing.r_eff)}" if standing.bucket else "no verdict"

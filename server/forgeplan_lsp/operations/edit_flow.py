@@ -1,0 +1,43 @@
+"""The steps that every edit takes in every front end: plan, confirm, check under the lock, apply."""
+
+from forgeplan_lsp.disk.changes import changed_meanwhile
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.operation import Writer
+from forgeplan_lsp.operations.plan import Plan, Planner, make_plan
+
+
+async def run_edit(writer: Writer, planner: Planner, *, dry_run: bool = False, appends: bool = False) -> Plan:
+    """Returns the plan that was applied or, for a dry run, that would be.
+
+    The edit is refused if one of its files changes after it was planned, unless it only `appends` to a log.
+    It is planned again only if the workspace has changed in some other way.
+    """
+    project = writer.project
+    if not dry_run:
+        await writer.finish_interrupted_edit()
+    plan = await make_plan(planner, project.snapshot())
+    change = plan.proposal.change
+    if dry_run or not change.only_creates:  # a new file's name is settled only under the lock
+        writer.require_possible(change)
+    if dry_run or not change:
+        return plan
+    await writer.require_working_index(change)
+    await writer.confirm(plan)
+    async with writer.locked():
+        await writer.catch_up()
+        if project.workspace.files != plan.workspace.files:
+            if not appends:
+                _require_unchanged(project.workspace, change)
+            plan = await make_plan(planner, project.snapshot())
+        if plan.proposal.change:
+            writer.require_possible(plan.proposal.change)
+            await writer.apply(plan)
+    return plan
+
+
+def _require_unchanged(workspace: Workspace, change: Change) -> None:
+    for file in change.files:
+        current = workspace.files.get(file.path)
+        if file.before is not None and (current is None or current.raw != file.before):
+            raise changed_meanwhile(file.path)
