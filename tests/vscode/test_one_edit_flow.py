@@ -12,7 +12,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import wait_for
-from tests.workspaces import artifact, cli, pack, path_of, snapshot, write
+from tests.vscode.workspaces import run_cli
+from tests.workspaces import artifact, pack, path_of, snapshot, write
 
 BODY = "# Title\n\nPlain text.\n"
 FILES = (
@@ -268,7 +269,7 @@ def test_every_place_gives_the_same_question_bytes_and_saved_state(editor, tmp_p
                 assert details in " ".join(window.dialog.inner_text().split())
                 assert contents(project) == before
                 window.confirm(message, button)
-            assert cli(reference, *shlex.split(edit.command_line)).status == 0
+            assert run_cli(reference, *shlex.split(edit.command_line)).status == 0
             with suppress(TimeoutError):  # the assertion shows the difference
                 wait_for(lambda: contents(project) == contents(reference), seconds=20)
             assert contents(project) == contents(reference), (place, edit.command_line)

@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 from tests.support import wait_for
-from tests.vscode.workspaces import artifact_file, phase_state
-from tests.workspaces import cli, snapshot
+from tests.vscode.workspaces import artifact_file, phase_state, run_cli
+from tests.workspaces import snapshot
 
 
 def rename_and_wait(window, project):
@@ -27,14 +27,14 @@ def test_undo_after_a_rename_and_a_phase_move_restores_every_file_and_keeps_the_
 
     before = artifacts()
     rename_and_wait(window, project)
-    assert cli(project, "phase", "advance", "RFC-007", "--to", "done").status == 0
+    assert run_cli(project, "phase", "advance", "RFC-007", "--to", "done").status == 0
     expect(window.status).to_contain_text("done")
 
     undo(window)
     window.confirm("across all files", "Undo in")
     expect(window.notifications.filter(has_text="Undone: Rename RFC-001 to RFC-007")).to_be_visible()
     assert artifacts() == before
-    assert cli(project, "phase", "show", "RFC-001", "--json").json["current_phase"] == "done"
+    assert run_cli(project, "phase", "show", "RFC-001", "--json").json["current_phase"] == "done"
     expect(window.unsaved_tabs).to_have_count(0)
     expect(window.page.locator(".tab", has_text=".yaml")).to_have_count(0)
 

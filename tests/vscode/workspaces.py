@@ -1,7 +1,10 @@
 """Small changes to a workspace on disk."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from tests.workspaces import cli
 
 
 def write_artifact(project: Path, folder: str, artifact_id: str, body: str = "", **fields: object) -> Path:
@@ -28,3 +31,9 @@ def artifact_file(project: Path, artifact_id: str) -> Path:
 def phase_state(project: Path, artifact_id: str) -> str:
     file = project / ".forgeplan" / "state" / f"{artifact_id}.yaml"
     return file.read_text(encoding="utf-8") if file.exists() else ""
+
+
+def run_cli(project, *arguments):
+    """In a thread, because Playwright already runs an event loop in this one."""
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(cli, project, *arguments).result()
