@@ -7,7 +7,7 @@ from tests.sample_workspace import sample_files
 from tests.support import copy_corpus, copy_example
 from tests.workspaces import write
 
-# Seeded, so that a failure in CI repeats. `--hypothesis-profile explore` looks further, at random.
+# Seeded, so that a CI failure can be reproduced. `--hypothesis-profile explore` runs more random examples.
 _UNTIMED = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("seeded", derandomize=True, max_examples=300, **_UNTIMED)
 settings.register_profile("explore", max_examples=5000, **_UNTIMED)
@@ -25,5 +25,5 @@ def example(tmp_path):
 
 @pytest.fixture(params=["corpus", "sample"])
 def copy_large(request):
-    """Writes many artifacts into a folder: the reference corpus, or a sample that every clone has."""
+    """A function that fills a folder with the reference corpus, or with a generated sample workspace."""
     return copy_corpus if request.param == "corpus" else lambda folder: write(folder, sample_files())

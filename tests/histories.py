@@ -1,4 +1,4 @@
-"""Real git histories, written in a few lines."""
+"""Helpers that build real git histories."""
 
 import os
 import subprocess
@@ -17,7 +17,7 @@ def git(folder, *arguments, date=None):
 
 
 def commit(folder, files=None, message="More", date=None):
-    """A file whose text is None is deleted. Returns the commit's id."""
+    """Write the files and commit them. A text of None deletes the file. Return the commit id."""
     for path, text in (files or {}).items():
         if text is None:
             (folder / ".forgeplan" / path).unlink()
@@ -29,7 +29,7 @@ def commit(folder, files=None, message="More", date=None):
 
 
 def branched(folder, files, date=None):
-    """These files on main, and a branch `work` that starts there."""
+    """Commit the files on `main`, then create and switch to the branch `work`."""
     git(write(folder, files), "init", "-b", "main")
     commit(folder, date=date)
     git(folder, "switch", "-c", "work")

@@ -1,4 +1,4 @@
-"""A workspace with the variety of a real one, which every clone has. Nothing in it is random."""
+"""A generated, deterministic workspace with the variety of a real one."""
 
 from itertools import cycle
 

@@ -12,9 +12,9 @@ REPO = Path(__file__).resolve().parent.parent
 CORPUS = REPO.parent / "shared" / "corpus"
 
 WINDOWS = sys.platform == "win32"
-posix_only = pytest.mark.skipif(WINDOWS, reason="it needs something that Windows lacks")
+posix_only = pytest.mark.skipif(WINDOWS, reason="requires POSIX")
 needs_symlinks = pytest.mark.skipif(
-    WINDOWS, reason="Wine makes no symlinks, and Windows only with a privilege"
+    WINDOWS, reason="symlinks need a privilege on Windows, and do not work in Wine"
 )
 
 

@@ -1,4 +1,4 @@
-"""The docs, held to the code."""
+"""Checks that the docs match the code."""
 
 import re
 
@@ -47,6 +47,6 @@ def test_the_example_rule_works():
 
 
 @pytest.mark.parametrize("source", PAGES, ids=lambda it: it.name)
-def test_links_lead_somewhere(source):
+def test_link_targets_exist(source):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", source.read_text(encoding="utf-8"))
     assert [target for target in targets if not (source.parent / target).exists()] == []

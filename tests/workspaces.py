@@ -1,4 +1,4 @@
-"""Small workspaces, written in a few lines, and ways to ask about them."""
+"""Helpers that build and query small workspaces."""
 
 import contextlib
 import io
@@ -62,7 +62,7 @@ def write(folder, files):
 
 
 def snapshot(folder):
-    """Every file's bytes, less the lock."""
+    """The bytes of every file except the lock file."""
     files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != ".lock")
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 

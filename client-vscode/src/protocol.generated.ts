@@ -167,9 +167,9 @@ export interface GroupJson {
   all?: (ComparisonJson | GroupJson)[];
   any?: (ComparisonJson | GroupJson)[];
   not?: ComparisonJson | GroupJson;
-  has_evidence?: WantedJson;
+  has_evidence?: EvidenceFilterJson;
 }
-export interface WantedJson {
+export interface EvidenceFilterJson {
   verdict?: string[];
   evidence_type?: string[];
   min_level?: number;

@@ -67,8 +67,8 @@ def test_failures(example, arguments, status, cause):
 
 def test_as_of(tmp_path):
     write(tmp_path, artifact("PROB-001", valid_until="2026-03-01"))
-    assert "stale or rests" not in cli(tmp_path, "fpf", "check", "PROB-1", "--as-of", "2026-03-01").out
-    assert "stale or rests" in cli(tmp_path, "fpf", "check", "PROB-1", "--as-of", "2026-03-02").out
+    assert "stale or has expired" not in cli(tmp_path, "fpf", "check", "PROB-1", "--as-of", "2026-03-01").out
+    assert "stale or has expired" in cli(tmp_path, "fpf", "check", "PROB-1", "--as-of", "2026-03-02").out
 
 
 def test_version():

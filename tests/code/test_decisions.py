@@ -30,7 +30,7 @@ def project(tmp_path):
     return branched(tmp_path, files | artifact("NOTE-001") | pack("EVID-001", "ADR-001"), date="2026-01-01")
 
 
-def test_live_and_specific_decisions_come_first(project):
+def test_specific_decisions_come_first_and_retired_ones_last(project):
     there, new = cli(project / "src", "decisions", "db/a.py", "new.py", "--json").json["files"]
     assert [(it["id"], it["via"], it["line"], it["successor"]) for it in there["decisions"]] == [
         ("ADR-002", "affected-files", 7, None),
@@ -61,7 +61,7 @@ def test_drift_counts_commits_since_the_newest_evidence(project):
     assert drift() == []
 
 
-def test_the_report_names_the_decisions_whose_code_is_touched(project):
+def test_the_report_lists_the_decisions_whose_code_changed(project):
     put(project, "src/b.py", "x")
     commit(project)
     put(project, "other.py", "# ADR-004")
@@ -98,7 +98,7 @@ def test_an_id_in_a_source_file_has_a_hover_and_a_definition(project):
         assert editor.ask("hover", source, **at(2, 10)) is None
 
 
-def test_from_the_artifact_paths_are_links_with_completion_and_references_reach_the_code(project):
+def test_affected_paths_have_links_and_completion_and_references_include_code(project):
     with Editor(project) as editor:
         editor.open(ADR)
         editor.wait_for(ADR, "affected-path-missing")

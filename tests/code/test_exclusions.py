@@ -1,4 +1,4 @@
-"""Paths that Affected Files names only to say that they are not affected, and those past a limit."""
+"""Paths that Affected Files lists as not affected, and paths that exceed a limit."""
 
 import pytest
 
@@ -43,7 +43,7 @@ def governed(section):
         f"**New files, not included in the wheel**\n- {A}\n- {C}",
     ],
 )
-def test_only_what_is_affected_is_governed(section):
+def test_excluded_paths_do_not_match(section):
     assert governed(section) == "ac"
 
 
@@ -62,7 +62,7 @@ def many(count):
         pytest.param(f"- `src/{'{a,b}' * 8}.py`", True, id="choices"),
     ],
 )
-def test_what_is_past_a_limit_is_reported(tmp_path, section, is_reported):
+def test_an_exceeded_limit_is_reported(tmp_path, section, is_reported):
     files = listing(section)
     errors = [it.code for it in problems(files, path_of("ADR-001")) if it.severity == "error"]
     assert errors == ["affected-files-limit"] * is_reported

@@ -44,17 +44,17 @@ def read(section, heading="## Affected Files"):
         ("<!-- - src/a.py -->\n> Next: `a/b`\n- https://example.org/a.py", []),
     ],
 )
-def test_the_forms_that_people_write(section, expected):
+def test_supported_path_notations(section, expected):
     assert read(section) == expected
 
 
 @pytest.mark.parametrize("heading", ["## 7. Affected files (planned)", "### Affected Scope"])
-def test_its_headings(heading):
+def test_supported_section_headings(heading):
     assert read("- a/b.py", heading) == ["a/b.py"]
 
 
 @pytest.mark.parametrize(
-    ("written", "matched", "passed_over"),
+    ("written", "matched", "not_matched"),
     [
         ("src/a", "src/a/b/c.py", "src/ab.py"),
         ("./src/a/", "src/a/b.py", "lib/src/a/b.py"),
@@ -66,10 +66,10 @@ def test_its_headings(heading):
         ("r/[id]/*.ts", "r/[id]/a.ts", "r/i/a.ts"),
     ],
 )
-def test_what_a_pattern_matches(written, matched, passed_over):
-    assert (Pattern(written).matches(matched), Pattern(written).matches(passed_over)) == (True, False)
+def test_what_a_pattern_matches(written, matched, not_matched):
+    assert (Pattern(written).matches(matched), Pattern(written).matches(not_matched)) == (True, False)
 
 
 @pytest.mark.parametrize("written", ["../**", "src/../../**", "~/**", "C:/**", "{1..99999999}", "*a" * 40])
-def test_one_that_leaves_the_repository_or_its_limits_matches_nothing(written):
+def test_a_pattern_outside_the_repository_or_over_a_limit_matches_nothing(written):
     assert not any(map(Pattern(written).matches, ["1", "../a", "~/a", "C:/a", "a" * 60]))

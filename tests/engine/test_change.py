@@ -1,4 +1,4 @@
-"""The Change value, and trying one out."""
+"""Combining changes, and applying a change to a copy of a workspace."""
 
 import pytest
 
@@ -11,7 +11,7 @@ from tests.workspaces import artifact, in_memory, pack
 A, B = File("a", "\ufeffone\r\ntwo".encode(), ()), File("b", b"other", ())
 
 
-def test_parts_for_one_file_become_one_in_its_own_line_ends():
+def test_changes_to_one_file_are_merged_and_keep_its_line_ends():
     parts = [
         editing(A, Edit(Span(4, 7), "2\n")),
         moving(A, "c"),
@@ -39,7 +39,7 @@ def test_overlaps_are_refused(parts):
         joined(parts)
 
 
-def test_a_trial_and_its_source_do_not_see_each_other():
+def test_a_fork_and_its_source_are_independent():
     def r_eff(workspace):
         return workspace.scorer.trust("prds/PRD-001.md").r_eff
 

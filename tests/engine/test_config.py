@@ -52,7 +52,7 @@ def test_conditions(condition, reason):
     [
         (with_rule("condition: {field: r_ef, op: lt, value: 1}"), 5, "Did you mean 'r_eff'"),
         (with_rule("condition:", "  field: r_eff", "  op: les", "  value: 1"), 7, "Did you mean 'le'"),
-        (with_rule("condition:", "  field: r_eff", "  op: lt", "  value: low"), 8, "takes a number"),
+        (with_rule("condition:", "  field: r_eff", "  op: lt", "  value: low"), 8, "must be a number"),
         (with_rule("condition: {field: kind, op: lt, value: prd}"), 5, "does not apply"),
         (with_rule("condition: {all: []}"), 5, "empty"),
         (with_rule("when: {}"), 5, "empty"),
@@ -75,7 +75,7 @@ def test_conditions(condition, reason):
         ("fpf: {}\n# é".encode("latin-1"), 2, "not UTF-8"),
     ],
 )
-def test_an_invalid_config_withholds_verdicts(config, line, message):
+def test_an_invalid_config_gives_no_verdicts(config, line, message):
     with pytest.raises(Refusal, match=f"line {line}\\. .*{message}"):
         check(FILES | {"config.yaml": config}, "PRD-001")
 

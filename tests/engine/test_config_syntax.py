@@ -1,4 +1,4 @@
-"""Broken YAML, in config.yaml and in frontmatter. `»` stands on the line that must be marked."""
+"""Invalid YAML in config.yaml and in frontmatter. `»` marks the line where the error is expected."""
 
 import pytest
 from hypothesis import given
@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted, parse_yaml
 from tests.workspaces import problems
 
 QUOTE, COLON, UNCLOSED, UNOPENED = "quote is never closed", "colon", "is never closed", "never opened"
-FAULTS = [
+SYNTAX_ERRORS = [
     ('a: 1\n»b: "x\nc: 2', QUOTE),
     ('»a: "x\nb: 1\nc: "y"\nd: 2', QUOTE),
     ("»a: 'x\nb: 1\nc: 'y'", QUOTE),
@@ -53,7 +53,7 @@ FAULTS = [
     ("a:\n»  b\n    - x\n    - y\n  c: 1", COLON),
     ("a: 1\n»b {c: 1, d: 2}", COLON),
     ('a: {\n  b: 1,\n»  "c" 2\n}', "expected"),
-    # What is sound above a fault takes no blame.
+    # Valid lines above an error are not reported.
     ('a: "one\n  two: three"\n»b: c: d', "quotes"),
     ("a: [x,\n  y]\n»b: c: d", "quotes"),
     ("a: it's [odd\n»b: c: d", "quotes"),
@@ -70,8 +70,8 @@ def assert_marked(path, marked, cause):
     assert cause in problem.message
 
 
-@pytest.mark.parametrize(("marked", "cause"), FAULTS)
-def test_a_fault_is_marked_where_it_starts(marked, cause):
+@pytest.mark.parametrize(("marked", "cause"), SYNTAX_ERRORS)
+def test_an_error_is_marked_where_it_starts(marked, cause):
     assert_marked("config.yaml", f"# é🙂\n{marked}\n", cause)
     assert_marked("prds/PRD-001.md", f"---\n{marked}\n---\n", cause)
 

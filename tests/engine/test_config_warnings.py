@@ -1,4 +1,4 @@
-"""Notes on a valid config. «» stands around each place that must be marked."""
+"""Warnings about a valid config. «» surrounds each span where a diagnostic is expected."""
 
 import re
 
@@ -45,7 +45,7 @@ def assert_marks(code, marked, words=""):
         rule("condition: {field: kind, op: contains, value: pr}", "when: {kind: EvidencePack}"),
     ],
 )
-def test_an_unknown_value_is_marked_itself(marked):
+def test_an_unknown_value_is_reported_at_the_value(marked):
     assert_marks("unknown-rule-value", marked)
 
 
@@ -56,7 +56,7 @@ def test_an_unknown_value_is_marked_itself(marked):
         rule("when:", "  kind:", "  - prd", "  - «''»"),
     ],
 )
-def test_a_wrong_item_of_a_list_is_marked_itself(marked):
+def test_an_invalid_list_item_is_reported_at_the_item(marked):
     assert_marks("invalid-config", marked)
 
 

@@ -1,4 +1,4 @@
-"""The scorer remembers and takes short cuts. These tests hold it to the plain definition."""
+"""Checks the optimized, caching scorer against a direct implementation of the definition."""
 
 from itertools import pairwise
 
@@ -26,7 +26,7 @@ models = st.fixed_dictionaries(dict.fromkeys(NAMES, entries))
 
 
 def with_own_packs(model):
-    """Without evidence nearly every score would be 0, which hides mistakes."""
+    """Add a pack for each PRD. Without evidence, nearly every score would be 0, which hides errors."""
     packs = {
         f"EVID-1{name[-2:]}": {"status": "active", "level": entry["level"], "links": [("informs", name)]}
         for name, entry in model.items()

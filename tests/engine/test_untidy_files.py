@@ -1,4 +1,4 @@
-"""Files as people write and save them give the tidy file's result, or a message that names the cause."""
+"""Formatting differences in a file give the same result, or a message that explains the cause."""
 
 import pytest
 
@@ -17,7 +17,7 @@ TIDY = {
 }
 
 
-def gist(files):
+def summary(files):
     result = check(files, "PRD-001")
     return result | {"findings": [finding["rule"] for finding in result["findings"]]}
 
@@ -35,9 +35,9 @@ def gist(files):
         str.rstrip,
     ],
 )
-def test_ways_of_saving(path, saved):
-    assert gist(TIDY)["winning_rule"]["message"] == "Фаза code, 0.30"
-    assert gist(TIDY | {path: saved(TIDY[path])}) == gist(TIDY)
+def test_line_ends_bom_and_whitespace_do_not_matter(path, saved):
+    assert summary(TIDY)["winning_rule"]["message"] == "Фаза code, 0.30"
+    assert summary(TIDY | {path: saved(TIDY[path])}) == summary(TIDY)
 
 
 @pytest.mark.parametrize(
@@ -57,8 +57,8 @@ def test_ways_of_saving(path, saved):
         ),
     ],
 )
-def test_ways_of_typing(tidy, typed):
-    assert gist(TIDY | {PRD: TIDY[PRD].replace(tidy, typed)}) == gist(TIDY)
+def test_equivalent_spellings_give_the_same_result(tidy, typed):
+    assert summary(TIDY | {PRD: TIDY[PRD].replace(tidy, typed)}) == summary(TIDY)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_ways_of_typing(tidy, typed):
     [
         ("---\nid", "# Title\n---\nid", "invalid-frontmatter", "Text above"),
         ("---\n#", "#", "invalid-frontmatter", "never closed"),
-        ("depth: deep", "title: Pay: now", "title-needs-quotes", "holds ': '"),
+        ("depth: deep", "title: Pay: now", "title-needs-quotes", "contains ': '"),
         ("depth: deep", "title: fix #12", "title-needs-quotes", "reads this title as 'fix'"),
         ("depth: deep", "title: `code` first", "title-needs-quotes", "syntax"),
         ("depth: deep", "valid_until: 03/04/2026", "invalid-date", "YYYY-MM-DD"),
@@ -81,18 +81,18 @@ def test_ways_of_typing(tidy, typed):
         ("  relation", "\trelation", "invalid-frontmatter", "tabs"),
         ("active", "“active”", "unknown-status", "'active'"),
         ("based_on", "uses", "unknown-relation", "'uses'"),
-        ("target: RFC-001\n  relation: based_on", "RFC-001", "invalid-link", "bare id"),
+        ("target: RFC-001\n  relation: based_on", "RFC-001", "invalid-link", "only an id"),
         ("\n- target: RFC-001\n  relation: based_on", " RFC-001", "invalid-link", "must be a list"),
         ("id: PRD-001", "id:", "meta-id", "no id"),
     ],
 )
-def test_faults_name_their_cause(tidy, typed, code, cause):
+def test_errors_explain_their_cause(tidy, typed, code, cause):
     found = {it.code: it.message for it in problems(TIDY | {PRD: TIDY[PRD].replace(tidy, typed)}, PRD)}
     assert cause in found[code]
 
 
 @pytest.mark.parametrize("encoding", ["cp1251", "utf-16"])
-def test_another_encoding_stops_only_that_file(encoding):
+def test_another_encoding_affects_only_that_file(encoding):
     files = TIDY | {PRD: TIDY[PRD].encode(encoding)}
     assert "not UTF-8" in problems(files, PRD)[0].message
     result = check(files, "RFC-001")
@@ -150,7 +150,7 @@ def test_evidence_fields(body, score):
         "secrets.env",
     ],
 )
-def test_files_that_are_not_ours(path):
+def test_other_files_are_ignored(path):
     assert role_of(path) is None
 
 

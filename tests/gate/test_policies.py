@@ -53,7 +53,7 @@ def test_a_rule_may_ask_for_evidence_too():
     ("old", "new", "error"),
     [
         ("supports,", "suports,", "line 8. Unknown verdict 'suports'. Did you mean 'supports'?"),
-        ("min_level: 3", "min_level: 4", "line 8. min_level takes a number of at most 3."),
+        ("min_level: 3", "min_level: 4", "line 8. min_level must be a number of at most 3."),
         (
             "done_too_soon",
             "security_needs_a_test",

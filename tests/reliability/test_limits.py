@@ -47,8 +47,8 @@ def assert_refused_alone(folder, cause):
         pytest.param("a: " + "[" * 100_000, "limit of 64", id="flow depth"),
         pytest.param("a:\n" + "- " * 100_000, "limit of 64", id="block depth"),
         pytest.param(TOWER, "limit of 64", id="depth through aliases"),
-        pytest.param(LAUGHS, "Aliases expand", id="aliases"),
-        pytest.param("a: &a [*a]", "anchor", id="cyclic alias"),
+        pytest.param(LAUGHS, "Aliases exceed", id="aliases"),
+        pytest.param("a: &a [*a]", "undefined or recursive", id="cyclic alias"),
     ],
 )
 def test_frontmatter_limits(tmp_path, frontmatter, cause):

@@ -1,1 +1,1 @@
-"""Artifacts, trust, rules and phases. Nothing here touches the disk, the clock or a protocol."""
+"""Artifacts, scores, rules and phases. This package does not use the disk, the clock or a protocol."""

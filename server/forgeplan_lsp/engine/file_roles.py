@@ -1,4 +1,4 @@
-"""Which files of a .forgeplan folder are ours, and how each is parsed."""
+"""Decides which files in a .forgeplan folder are read, and which parser reads each one."""
 
 from typing import Literal
 
@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOL
 
 CODES = (Code("unreadable-file", "error", "The file is not UTF-8, is too large, or cannot be opened"),)
 Role = Literal["artifact", "config", "state"]
-# The types of file that a symbolic link may lead to, and why a link is not followed.
+# The file types that a symbolic link may point to, and the reasons for not following a link.
 SUFFIXES = {".md": (".md", ".markdown"), ".yaml": (".yaml", ".yml")}
 LEADS_OUTSIDE = "It is a symbolic link that leads outside the repository"
 OTHER_TYPE = "It is a symbolic link to another type of file"
@@ -38,7 +38,7 @@ def parse_file(path: str, raw: bytes, preset: str | None = None) -> File:
         text = Text(raw.decode())
     except UnicodeDecodeError as error:
         offset = len(Text(raw[: error.start].decode()).value)
-        message = f"The file is not UTF-8 (byte 0x{raw[error.start]:02X}). Save it again with that encoding."
+        message = f"The file is not UTF-8 (byte 0x{raw[error.start]:02X}). Save it as UTF-8."
         return File(path, raw, (Problem("unreadable-file", message, Span(offset, offset + 1)),))
     role = role_of(path)
     if role is None:

@@ -1,11 +1,11 @@
-"""Text, lists and numbers as they appear in messages."""
+"""Formats text, lists and numbers for messages."""
 
 import re
 from collections.abc import Iterable
 
 # Controls, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-# Only what could start markup, so that editors which show the source stay readable.
+# Escape only what could start markup, so that the text stays readable in editors that show raw Markdown.
 _MARKUP = re.compile(
     r"[\\`*\[\]~|$@]|<(?![ =])|&(?=[#\w])|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#>+=-]|(?<=^\d)[.)]",
     re.IGNORECASE,
@@ -17,7 +17,7 @@ def as_markdown(line: str) -> str:
 
 
 def printable(text: str) -> str:
-    """One line that can neither move a terminal's cursor nor reorder what is around it."""
+    """Return the text on one line, with control and text-direction characters escaped."""
     return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text)
 
 
@@ -40,7 +40,7 @@ def listing(names: Iterable[str], most: int = 5, separator: str = ", ") -> str:
 
 
 def decimal(value: float, beside: float | None = None) -> str:
-    """Two decimals, or as many as it takes not to look equal to a number that it differs from."""
+    """Format with two decimals, or with more if the value would otherwise look equal to `beside`."""
     places = 2
     while places < 9 and beside not in (None, value) and f"{value:.{places}f}" == f"{beside:.{places}f}":
         places += 1
@@ -48,6 +48,6 @@ def decimal(value: float, beside: float | None = None) -> str:
 
 
 def exact(value: float) -> str:
-    """A score or a threshold in full, with at least two decimals."""
+    """Format a score or threshold with two to nine decimals, as many as it needs."""
     whole, _, fraction = f"{value:.9f}".partition(".")
     return f"{whole}.{fraction.rstrip('0'):0<2}"

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/limits.md states them for users."""
+"""Limits on the size of input. They are documented in docs/limits.md."""
 
 FILE_BYTES = 1024 * 1024  # also Forgeplan's limit for a state file
 FRONTMATTER_CHARS = 512 * 1024

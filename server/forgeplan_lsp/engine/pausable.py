@@ -1,4 +1,4 @@
-"""Long work is a generator that yields wherever it may be paused, so that a server can answer in between."""
+"""Pausable jobs. A job is a generator that yields wherever the server may stop to handle a request."""
 
 from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar

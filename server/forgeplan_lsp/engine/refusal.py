@@ -1,4 +1,4 @@
-"""The failure that every front end reports in the same shape."""
+"""The error that every front end reports in the same format."""
 
 from typing import Literal
 
@@ -21,4 +21,4 @@ class Refusal(Exception):
 
 
 class UsageError(Refusal):
-    """The arguments are wrong, whatever the workspace holds. The command line exits with status 2."""
+    """The arguments are invalid in any workspace. The command line exits with status 2."""

@@ -1,4 +1,4 @@
-"""How much a diagnostic matters, and the ways to write that."""
+"""Diagnostic severities and their accepted spellings."""
 
 from typing import Literal, get_args
 
@@ -10,5 +10,5 @@ SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
 def gravity(level: Level | None) -> int:
-    """From 0 for off, up to an error."""
+    """Rank a level, from 0 for `off` to 4 for `error`."""
     return LEVELS[::-1].index(level or "off")

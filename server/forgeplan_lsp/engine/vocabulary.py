@@ -1,4 +1,4 @@
-"""Forgeplan's names for things, and how loosely they may be spelt."""
+"""Forgeplan's kinds, statuses, relations and ids, and their accepted spellings."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -55,19 +55,19 @@ ID_PREFIXES = {
 }
 KINDS_OWING_NO_EVIDENCE = ("note", "memory")
 STATUSES = {
-    "draft": "Being written. Artifacts that depend on it do not count it yet.",
-    "active": "In force.",
-    "stale": "In force, but due for review.",
+    "draft": "Being written. It does not affect the scores of artifacts that depend on it.",
+    "active": "Accepted and in use.",
+    "stale": "In use, but needs to be checked again.",
     "superseded": "Retired: something newer replaces it.",
     "deprecated": "Retired with no replacement.",
 }
 RETIRED = ("superseded", "deprecated")
 DEPTHS = {
-    "note": "A remark; the fewest content checks.",
+    "note": "A short note. It has the fewest content checks.",
     "tactical": "Small and easy to undo.",
     "standard": "Ordinary work.",
-    "deep": "Hard to undo: more content checks and a higher exploit bar.",
-    "critical": "The content checks of deep, and the highest exploit bar.",
+    "deep": "Hard to undo: more content checks and a higher EXPLOIT threshold.",
+    "critical": "The same content checks as deep, and the highest EXPLOIT threshold.",
 }
 DEPENDENCY_COSTS = {"informs": 0.1, "based_on": 0.1, "refines": 0.0, "depends_on": 0.0}
 RELATIONS = (
@@ -88,7 +88,7 @@ NO_PHASE = "unknown"
 Bucket = Literal["EXPLORE", "INVESTIGATE", "EXPLOIT"]
 BUCKETS: tuple[Bucket, ...] = get_args(Bucket)
 PRESETS = {
-    "standard": "Seven rules that follow the thresholds and the depth. One always matches.",
+    "standard": "Seven rules that use the thresholds and the depth. At least one always matches.",
     "forgeplan-cli": "The five rules that the Forgeplan binary applies.",
 }
 
@@ -103,7 +103,7 @@ STANDARD_ID = re.compile(rf"({'|'.join(ID_PREFIXES.values())})-([0-9]+)", re.IGN
 _MINTED_KEY = re.compile(r"[a-z_]++-.+-k[0-9a-f]{32}")
 _LONGEST_KEY = 80
 _NUMBERED = re.compile(r"([a-z]+)-([0-9]+)")
-# Thai, Lao, Myanmar, Khmer, Japanese, Chinese and Korean, whose text touches an id with no space between.
+# Thai, Lao, Myanmar, Khmer, Japanese, Chinese and Korean: text can be next to an id without a space.
 UNSPACED_SCRIPTS = (
     r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u31ff\u3400-\u9fff\uac00-\ud7af"
     r"\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
@@ -114,7 +114,7 @@ _NUMBERED_PART = re.compile(r"(?<![^-])[A-Za-z]++-[0-9]++(?![^-])")
 
 
 def word(text: str) -> str:
-    """`Based-On` and `based on` are both `based_on`."""
+    """Normalize a keyword: `Based-On` and `based on` both become `based_on`."""
     return intern("_".join(text.lower().replace("-", " ").split()))
 
 
@@ -123,7 +123,7 @@ def kind_of(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """What all spellings of one id or slug share: `PRD-1` and `prd-001` are both `prd-001`."""
+    """Normalize an id or slug for lookup: `PRD-1` and `prd-001` both become `prd-001`."""
     key = name.strip().casefold()
     numbered = _NUMBERED.fullmatch(key)
     return intern(f"{numbered[1]}-{numbered[2].lstrip('0'):0>3}" if numbered else key)
@@ -140,7 +140,7 @@ def slug_of(title: str) -> str:
 
 
 def file_stem(name: str, title: str, key: str | None) -> str:
-    """The one name, less `.md`, under which Forgeplan's reindex keeps an artifact."""
+    """The file name, without `.md`, that Forgeplan's reindex expects for an artifact."""
     return key or f"{name}-{slug_of(title) or 'untitled'}"
 
 
@@ -149,7 +149,7 @@ def is_minted(slug: str) -> bool:
 
 
 def minted_key(kind: str, title: str, digits: str) -> str:
-    """A slug in the form that the newest Forgeplan builds mint. `digits` are 32 random hex digits."""
+    """Build a key in the format of the newest Forgeplan builds. `digits` is 32 random hex digits."""
     room = _LONGEST_KEY - len(f"{kind}--k{digits}")
     words = slug_of(title)
     if len(words) > room:
@@ -158,7 +158,7 @@ def minted_key(kind: str, title: str, digits: str) -> str:
 
 
 def possible_names(text: str, offset: int = 0) -> Iterator[tuple[str, Span]]:
-    """Whatever in prose may be an id or a slug: each hyphenated word, then the ids inside it."""
+    """Yield each possible id or slug in prose: every hyphenated word, then the ids inside it."""
     for found in _HYPHENATED.finditer(text):
         start = offset + found.start()
         yield found[0], Span(start, offset + found.end())
@@ -168,11 +168,10 @@ def possible_names(text: str, offset: int = 0) -> Iterator[tuple[str, Span]]:
 
 
 def telltale(key: str) -> bytes:
-    """A pattern that any lower-cased line naming this key has: far quicker than resolving every word."""
+    """A regex that matches any lowercased line that mentions this key. Use it as a fast first filter."""
     if numbered := re.fullmatch(r"([a-z]+)-0*([0-9]+)", key):
-        return (
-            rf"-(?<={numbered[1]}-)0*{numbered[2]}(?![0-9])".encode()
-        )  # a search is quickest from a plain sign
+        # The pattern starts with a literal character, which makes the search faster.
+        return rf"-(?<={numbered[1]}-)0*{numbered[2]}(?![0-9])".encode()
     ascii_runs: list[str] = re.findall(r"[ -~]*", key)
     return re.escape(max(ascii_runs, key=len)).encode()
 
@@ -186,13 +185,13 @@ def nearest(name: str, known: Collection[str], most: int = 1, cutoff: float = 0.
     spellings = {option.lower(): option for option in known}
     typed = name[:100].lower()
 
-    def likeness(option: str) -> tuple[float, float, int]:
-        # Ids differ in a few digits, so ties are the rule: prefer swapped digits, then a near number.
+    def similarity(option: str) -> tuple[float, float, int]:
+        # Ids differ in only a few digits, so ties are common. Prefer swapped digits, then a close number.
         matcher = SequenceMatcher(None, option, typed)
         differences = (place for place, letter in enumerate(option[: len(typed)]) if letter != typed[place])
         return matcher.ratio(), matcher.quick_ratio(), next(differences, 100)
 
-    close = sorted(get_close_matches(typed, spellings, 40, cutoff), key=likeness, reverse=True)
+    close = sorted(get_close_matches(typed, spellings, 40, cutoff), key=similarity, reverse=True)
     return [spellings[match] for match in close[:most]]
 
 

@@ -1,1 +1,1 @@
-"""How artifacts and source files name one another."""
+"""References between artifacts and source files."""

@@ -1,4 +1,4 @@
-"""The patterns under an artifact's Affected Files."""
+"""Reads the patterns in an artifact's Affected Files section."""
 
 import posixpath
 import re
@@ -14,7 +14,7 @@ from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID
 
-_SIGNS = (b"ffected", b"FFECTED")
+_HEADING_FRAGMENTS = (b"ffected", b"FFECTED")
 _TITLE = re.compile(r"#++[\W\d_]*+affected\s++(?:files|scope)\b", re.IGNORECASE)
 _LINE_CHARS = 2000
 _LINE = re.compile(rf"^(?=.*\S).{{1,{_LINE_CHARS}}}", re.MULTILINE)
@@ -45,7 +45,7 @@ _TOO_COMPLEX = (
 
 class AffectedEntry(NamedTuple):
     span: Span
-    # As it is written and, for `b.rs` after `src/a.rs`, also as that one's neighbour.
+    # The pattern as written. For `b.rs` after `src/a.rs`, also `src/b.rs`.
     readings: tuple[Pattern, ...]
 
     def matching(self, file: str) -> Pattern | None:
@@ -58,7 +58,7 @@ class PastLimit(NamedTuple):
 
 
 class _Listing(NamedTuple):
-    governed: list[AffectedEntry]
+    included: list[AffectedEntry]
     past_limits: list[PastLimit]
 
 
@@ -68,11 +68,11 @@ class _Path(NamedTuple):
 
 
 def affected(artifact: Artifact) -> list[AffectedEntry]:
-    return _listing(artifact).governed
+    return _listing(artifact).included
 
 
 def past_limits(artifact: Artifact) -> list[PastLimit]:
-    """What is listed but not read."""
+    """The entries that are ignored because they exceed a limit."""
     return _listing(artifact).past_limits
 
 
@@ -80,7 +80,7 @@ def past_limits(artifact: Artifact) -> list[PastLimit]:
 def _listing(artifact: Artifact) -> _Listing:
     paths: list[_Path] = []
     skipped: list[PastLimit] = []
-    for found in (it for section in affected_sections(artifact) for it in _in_section(artifact, section)):
+    for found in (path for section in affected_sections(artifact) for path in _in_section(artifact, section)):
         if isinstance(found, PastLimit):
             skipped.append(found)
         elif len(paths) == limits.PATTERNS:
@@ -91,17 +91,19 @@ def _listing(artifact: Artifact) -> _Listing:
             paths.append(found)
             if found.entry.readings[0].is_past_limits:
                 skipped.append(PastLimit(found.entry.span, _TOO_COMPLEX))
-    exceptions = tuple(pattern for it in paths if it.is_excluded for pattern in it.entry.readings)
-    governed = [
-        AffectedEntry(entry.span, tuple(replace(it, exceptions=exceptions) for it in entry.readings))
+    exceptions = tuple(pattern for path in paths if path.is_excluded for pattern in path.entry.readings)
+    included = [
+        AffectedEntry(
+            entry.span, tuple(replace(pattern, exceptions=exceptions) for pattern in entry.readings)
+        )
         for entry, is_excluded in paths
         if not is_excluded
     ]
-    return _Listing(governed, skipped)
+    return _Listing(included, skipped)
 
 
 def affected_sections(artifact: Artifact) -> Iterator[Span]:
-    if not any(sign in artifact.raw for sign in _SIGNS):
+    if not any(sign in artifact.raw for sign in _HEADING_FRAGMENTS):
         return
     start, depth = None, 0
     for span, level in artifact.markdown.headings():
@@ -152,19 +154,23 @@ def _paths(text: str, line: Span, spans: list[Span], is_excluded: bool) -> Itera
         previous_end = entry.span.end
         yield _Path(entry, is_excluded)
     if exception := _EXCEPT.match(text, last_end, line.end):
-        excepted = [Span(*it.span(1)) for it in _PATH_IN_PROSE.finditer(text, exception.end(), line.end)]
+        excepted = [
+            Span(*match.span(1)) for match in _PATH_IN_PROSE.finditer(text, exception.end(), line.end)
+        ]
         yield from (_Path(entry, True) for entry in _with_neighbours(text, excepted))
 
 
 def _on_line(text: str, start: int, end: int, is_item: bool) -> list[Span]:
     label = _LABEL.match(text, start, end)
     labelled = list(_leading(text, label.end(), end, is_item=False)) if label else []
-    in_prose = [Span(*it.span(1)) for it in _PATH_IN_PROSE.finditer(text, start, end) if _is_name(it[1])]
+    in_prose = [
+        Span(*match.span(1)) for match in _PATH_IN_PROSE.finditer(text, start, end) if _is_name(match[1])
+    ]
     return labelled or list(_leading(text, start, end, is_item)) or in_prose
 
 
 def _leading(text: str, position: int, end: int, is_item: bool) -> Iterator[Span]:
-    """The paths up to the first remark."""
+    """Yield the paths at the start of the text, up to the first text that is not a path."""
     while found := _PATH.match(text, position, end):
         form = str(found.lastgroup)
         written = found[form] if form == "code" else found[form].rstrip(".:")

@@ -1,4 +1,4 @@
-"""The artifacts that a source file names."""
+"""Finds the artifact ids that a source file mentions."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,8 +16,8 @@ class Citation(NamedTuple):
 
 def citations(graph: Graph, text: str, offset: int = 0) -> Iterator[Citation]:
     for name, span in possible_names(text, offset):
-        # In code, `note-1` and `ref-2` are names of other things. `ADR-3` and `adr-003` are ids.
-        is_meant = name.isupper() or name.lower() == name_key(name)
-        is_elsewhere = text.startswith("@", span.end - offset)
-        if is_meant and not is_elsewhere and (targets := graph.resolve(name)):
+        # In code, `note-1` and `ref-2` usually mean something else. `ADR-3` and `adr-003` are ids.
+        looks_like_id = name.isupper() or name.lower() == name_key(name)
+        is_external = text.startswith("@", span.end - offset)
+        if looks_like_id and not is_external and (targets := graph.resolve(name)):
             yield Citation(span, targets)

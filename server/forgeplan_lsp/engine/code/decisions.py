@@ -1,4 +1,4 @@
-"""The decisions that govern a source file."""
+"""Finds the decisions that apply to a source file."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -15,7 +15,7 @@ Via = Literal["affected-files", "cited"]
 
 class Decision(NamedTuple):
     artifact: Artifact
-    line: int  # from 1: of the pattern in the artifact, or of the citation in the source
+    line: int  # one-based line of the pattern in the artifact, or of the citation in the source file
     pattern: Pattern | None = None
 
     @property
@@ -24,7 +24,7 @@ class Decision(NamedTuple):
 
 
 class Decisions:
-    """For any number of files, while the workspace holds still."""
+    """An index from source files to decisions. It is valid until the workspace changes."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._graph = workspace.graph
@@ -35,12 +35,15 @@ class Decisions:
                     self._by_base.setdefault(base, []).append((artifact, entry))
 
     def of(self, path: str, text: Text) -> list[Decision]:
-        """The live ones first, and among them the most specific pattern. Each artifact comes once."""
+        """The decisions for one file, each once: most specific pattern first, retired artifacts last."""
         found = sorted(self._by_pattern(path), key=_specificity, reverse=True)
         for span, targets in citations(self._graph, text.value):
             found += [Decision(target, text.line_of(span.start) + 1) for target in targets]
         first = {decision.artifact: decision for decision in reversed(found)}
-        return sorted((it for it in found if first[it.artifact] is it), key=lambda it: it.artifact.retired)
+        return sorted(
+            (decision for decision in found if first[decision.artifact] is decision),
+            key=lambda decision: decision.artifact.retired,
+        )
 
     def _by_pattern(self, path: str) -> Iterator[Decision]:
         segments = path.split("/")

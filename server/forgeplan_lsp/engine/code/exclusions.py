@@ -1,10 +1,10 @@
-"""The words by which an Affected Files section says that some paths are not affected."""
+"""Recognizes wording in an Affected Files section that marks paths as not affected."""
 
 import re
 from dataclasses import dataclass
 from typing import Literal
 
-_DENIAL = r"""(?<![\w/.-])(?:
+_NEGATION = r"""(?<![\w/.-])(?:
       (?:not|never|\w+n['’]t) \s++ (?:(?:to|be|been|being|directly)\s++)*+
       (?:(?:touch|chang|modif|affect|edit|alter|includ|govern|impact|cover)\w*+ | in[\s-]scope | part\s+of)
     | (?:un|non-)(?:touched|changed|modified|affected|altered)
@@ -15,11 +15,11 @@ _DENIAL = r"""(?<![\w/.-])(?:
     | вне \s++ (?:scope|скоупа|рамок)
 )(?![\w/-]|\.\w)"""
 _FLAGS = re.IGNORECASE | re.VERBOSE
-_ANY_DENIAL = re.compile(_DENIAL, _FLAGS)
-_ONLY_DENIAL = re.compile(
+_ANY_NEGATION = re.compile(_NEGATION, _FLAGS)
+_ONLY_NEGATION = re.compile(
     rf"""\W*+ (?:(?:is|are|will|must|do|does|remains?|stays?|left
         |explicitly|deliberately|intentionally)\s++)*+
-    {_DENIAL} (?:\s++(?:needed|required|here|(?:by|in)\s+this\s+\w++))?
+    {_NEGATION} (?:\s++(?:needed|required|here|(?:by|in)\s+this\s+\w++))?
     \s*+ (?:$|[).,;:(|—–]|-\s) (?!\s*+(?:except|but|apart|other|кроме))""",
     _FLAGS,
 )
@@ -34,15 +34,15 @@ _LABEL = re.compile(r"\s*+(?:(?:\*\*|__)\w|<summary|[\w ]{1,40}+(?::|$))|.*:[\s*
 def excludes(lead_in: str) -> bool:
     """Whether a heading, a label or the start of a line says that the paths after it are not affected."""
     words = _words(lead_in)
-    words = _ASIDE.sub(lambda aside: aside[0] if _ONLY_DENIAL.match(aside[0]) else "", words)
+    words = _ASIDE.sub(lambda aside: aside[0] if _ONLY_NEGATION.match(aside[0]) else "", words)
     clause = _SENTENCE_END.split(words)[-1]
-    denial = _ANY_DENIAL.search(clause)
-    return denial is not None and not _CHANGE.search(clause, 0, denial.start())
+    negation = _ANY_NEGATION.search(clause)
+    return negation is not None and not _CHANGE.search(clause, 0, negation.start())
 
 
 def is_excluding_remark(remark: str) -> bool:
-    """As in `src/a.py (unchanged)`, but not in `src/a.py: the API is unchanged`."""
-    return _ONLY_DENIAL.match(_words(remark.lstrip("`"))) is not None
+    """Whether a remark excludes its path: `a.py (unchanged)` does, `a.py: the API is unchanged` does not."""
+    return _ONLY_NEGATION.match(_words(remark.lstrip("`"))) is not None
 
 
 def _words(markdown: str) -> str:
@@ -51,9 +51,9 @@ def _words(markdown: str) -> str:
 
 @dataclass
 class ExcludedBlocks:
-    """Follows a section line by line, to tell which lines stand under an excluding heading, label or item.
+    """Tracks, line by line, whether a line is under a heading, label or list item that excludes paths.
 
-    A `lead_in` is a line up to its first path, or all of a line that has none.
+    `lead_in` is the part of a line before its first path, or the whole line if it has no path.
     """
 
     _heading_level: int | None = None

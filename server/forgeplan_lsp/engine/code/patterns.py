@@ -1,4 +1,4 @@
-"""A path or pattern from the repository's root, as people write one."""
+"""A path or glob pattern under Affected Files, relative to the repository root."""
 
 import posixpath
 import re
@@ -22,7 +22,7 @@ class Pattern:
 
     @cached_property
     def path(self) -> str | None:
-        """Tidied. None if it leaves the repository, or is past a limit."""
+        """The normalized path. None if it is outside the repository or exceeds a limit."""
         text = _MARKDOWN_ESCAPE.sub("", _PLACE_IN_FILE.sub("", self.written)).replace("\\", "/")
         path = posixpath.normpath(_ONE_SEGMENT.sub("*", text).lstrip("/"))
         is_outside = _OUTSIDE.match(text) or _OUTSIDE.match(path)
@@ -43,24 +43,28 @@ class Pattern:
 
     @cached_property
     def base(self) -> str:
-        """The file or folder that holds all its matches. Empty for the root."""
+        """The file or folder that contains all matches. Empty for the repository root."""
         path = self.path or ""
         return path if self.is_literal else _WILD.split(path, maxsplit=1)[0].rpartition("/")[0]
 
     @property
     def specificity(self) -> tuple[int, bool, int]:
-        """The greater, the fewer files it is likely to match."""
+        """A sort key. A pattern with a greater value is likely to match fewer files."""
         path = (self.path or "").removesuffix("/**")
         plain_segments = sum(not _WILD.search(segment) for segment in path.split("/"))
         return plain_segments, "**" not in path, len(path.replace("*", ""))
 
     def matches(self, file: str) -> bool:
-        return self._covers(file) and not any(it._covers(file) for it in self._narrower_exceptions)
+        return self._covers(file) and not any(other._covers(file) for other in self._narrower_exceptions)
 
     @cached_property
     def _narrower_exceptions(self) -> list["Pattern"]:
-        """`src/a.py` stays affected when the rest of `src/` is not."""
-        return [it for it in self.exceptions if it.path != self.path and not it._covers(self.path or "")]
+        """The exceptions that apply. A listed `src/a.py` stays affected even if `src/` is excluded."""
+        return [
+            other
+            for other in self.exceptions
+            if other.path != self.path and not other._covers(self.path or "")
+        ]
 
     def _covers(self, file: str) -> bool:
         if self.path is None or (self.base and not f"{file}/".startswith(f"{self.base}/")):

@@ -5,19 +5,19 @@ fpf:
       priority: 1
       action: EXPLORE
       when: {status: draft, r_eff: "< 0.01"}
-      message: "R_eff {r_eff}: nothing backs this draft yet."
+      message: "R_eff {r_eff}: this draft is not proven yet."
 
     - name: weak-evidence
       priority: 2
       action: INVESTIGATE
       when: {status: [active, stale], r_eff: "< 0.5"}
-      message: "R_eff {r_eff} < 0.50: {status} on weak evidence."
+      message: "R_eff {r_eff} < 0.50: {status}, but the evidence is weak."
 
     - name: orphan-active
       priority: 3
       action: EXPLORE
       when: {status: active, link_count: 0}
-      message: "{id} is active but linked to nothing."
+      message: "{id} is active but has no links."
 
     - name: medium-quality
       priority: 4

@@ -17,7 +17,7 @@ fpf:
         any:
           - {field: is_stale, op: eq, value: true}
           - {field: expired_evidence_count, op: gt, value: 0}
-      message: "{id} is stale or rests on expired evidence: review it before relying on it."
+      message: "{id} is stale or has expired evidence: check it before you rely on it."
 
     - name: high_trust_exploit
       priority: 30
@@ -42,7 +42,7 @@ fpf:
           - {field: status, op: eq, value: draft}
           - {field: depth, op: in, value: [deep, critical]}
           - {field: phase, op: in, value: [unknown, shape, validate]}
-      message: "A {depth} draft calls for ADI: list hypotheses, derive predictions and test them."
+      message: "A {depth} draft needs ADI reasoning: list hypotheses, derive predictions and test them."
 
     - name: partial_trust_investigate
       priority: 60
@@ -60,4 +60,4 @@ fpf:
         all:
           - {field: r_eff, op: ge, value: investigate_reff}
           - {field: r_eff, op: lt, value: exploit_reff}
-      message: "R_eff {r_eff} < {exploit_reff}: close, but short of the bar for {depth} work."
+      message: "R_eff {r_eff} < {exploit_reff}: below the EXPLOIT threshold for depth {depth}."

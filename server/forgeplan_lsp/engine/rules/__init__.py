@@ -1,1 +1,1 @@
-"""config.yaml, conditions, and the verdicts that they give."""
+"""config.yaml, rule conditions and verdicts."""

@@ -1,4 +1,4 @@
-"""Condition trees, evaluated with a trace from which every reason is worded."""
+"""Evaluates condition trees. Each evaluation returns a trace, which is used to explain the outcome."""
 
 import operator
 import re
@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.formatting import decimal, exact, listing
-from forgeplan_lsp.engine.rules.evidence_wanted import HAS_EVIDENCE, WantedJson, pack_words
+from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, EvidenceFilterJson, pack_words
 from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, NO_PHASE, PHASES, STATUSES, kind_of, name_key
 
 FieldType = Literal["text", "number", "boolean", "list"]
@@ -24,14 +24,14 @@ FIELDS = {
     "kind": Field("text", "The artifact's kind, such as prd, rfc, adr or evidence."),
     "status": Field("text", "draft, active, stale, superseded or deprecated."),
     "depth": Field("text", "note, tactical, standard, deep or critical."),
-    "phase": Field("text", "The current phase; unknown where none is recorded."),
+    "phase": Field("text", "The current phase, or unknown if none is recorded."),
     "r_eff": Field("number", "Trust, from 0 to 1: the score of the weakest evidence or dependency."),
     "overall": Field("number", "Quality, from 0 to 1: formality, granularity and reliability combined."),
-    "link_count": Field("number", "Links that start or end at the artifact."),
-    "evidence_count": Field("number", "Linked evidence packs, less the retired ones."),
-    "expired_evidence_count": Field("number", "Counted evidence packs whose valid_until has passed."),
+    "link_count": Field("number", "The number of links to or from the artifact."),
+    "evidence_count": Field("number", "The number of linked evidence packs that are not retired."),
+    "expired_evidence_count": Field("number", "The number of counted evidence packs that have expired."),
     "is_stale": Field("boolean", "The status is stale, or the artifact's valid_until has passed."),
-    "days_until_expiry": Field("number", "Whole days until valid_until. With no date, no comparison holds."),
+    "days_until_expiry": Field("number", "Whole days until valid_until. If unset, comparisons are false."),
     "linked_kinds": Field("list", "The kinds of all artifacts linked in either direction."),
     "tags": Field("list", "The frontmatter's tags."),
 }
@@ -43,9 +43,9 @@ VALUES_BY_FIELD: dict[str, Mapping[str, str]] = {
     "phase": dict.fromkeys((NO_PHASE, *PHASES), ""),
 }
 THRESHOLDS = {
-    "explore_reff": "Below this R_eff an artifact is a hypothesis.",
-    "investigate_reff": "Below this R_eff an artifact is partly trusted.",
-    "exploit_reff": "The R_eff needed to build on an artifact. In a rule, its depth's adjustment is added.",
+    "explore_reff": "Below this R_eff an artifact is not proven.",
+    "investigate_reff": "Below this R_eff an artifact is only partly proven.",
+    "exploit_reff": "The R_eff needed to build on an artifact. Rules add the depth adjustment to it.",
 }
 OPS = {
     "eq": "Equals the value.",
@@ -56,7 +56,7 @@ OPS = {
     "ge": "Is at least the value.",
     "in": "Is one of a list of values. For a list field: has any of them.",
     "not_in": "Is none of a list of values. For a list field: has none of them.",
-    "contains": "A list field has the value, or a text field has it inside.",
+    "contains": "A list field contains the value, or a text field contains it as a substring.",
 }
 OP_SYNONYMS = {"lte": "le", "gte": "ge"}
 OPS_BY_TYPE: dict[FieldType, tuple[str, ...]] = {
@@ -68,15 +68,15 @@ OPS_BY_TYPE: dict[FieldType, tuple[str, ...]] = {
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     **{op: getattr(operator, op) for op in ("eq", "ne", "lt", "le", "gt", "ge", "contains")},
-    "in": lambda actual, wanted: any(item in wanted for item in _as_tuple(actual)),
-    "not_in": lambda actual, wanted: not any(item in wanted for item in _as_tuple(actual)),
+    "in": lambda actual, expected: any(item in expected for item in _as_tuple(actual)),
+    "not_in": lambda actual, expected: not any(item in expected for item in _as_tuple(actual)),
 }
 _COMBINATIONS: dict[str, Callable[[list[bool]], bool]] = {
     "all": all,
     "any": any,
     "not": lambda results: not any(results),
 }
-# What is true when the comparison holds, and when it does not.
+# The wording for a comparison that is true, and for one that is false.
 _WORDING = {
     "eq": ("is", "is not"),
     "ne": ("is not", "is"),
@@ -97,7 +97,7 @@ _SIGNS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", None: "eq"}
 class FieldTest(NamedTuple):
     field: str
     op: str
-    value: Any  # text, number, threshold name or boolean, or a tuple of them; for has_evidence, a Wanted
+    value: Any  # text, number, threshold name or boolean, or a tuple of them; or an EvidenceFilter
 
 
 class Group(NamedTuple):
@@ -121,7 +121,7 @@ GroupJson = TypedDict(
         "all": list["ConditionJson"],
         "any": list["ConditionJson"],
         "not": "ConditionJson",
-        "has_evidence": WantedJson,
+        "has_evidence": EvidenceFilterJson,
     },
     total=False,
 )
@@ -129,12 +129,12 @@ ConditionJson = ComparisonJson | GroupJson
 
 
 class Facts(Protocol):
-    """What a condition may ask about one artifact."""
+    """The values that a condition can read for one artifact."""
 
     def __getitem__(self, field: str) -> Any: ...
 
     def threshold(self, name: str) -> tuple[float, float]:
-        """A threshold, and what the artifact's depth adds to it."""
+        """Return a threshold and the adjustment for the artifact's depth."""
 
 
 class Trace(NamedTuple):
@@ -149,18 +149,18 @@ def evaluate(condition: Condition, facts: Facts) -> Trace:
         children = tuple([evaluate(child, facts) for child in condition.children])
         combine = _COMBINATIONS[condition.op]
         return Trace(condition, combine([child.holds for child in children]), children)
-    field, op, wanted = condition
+    field, op, expected = condition
     actual = facts[field]
     if actual is None:
         return Trace(condition, False)
     if field == HAS_EVIDENCE:
-        return Trace(condition, any(map(wanted.is_met_by, actual)), (), actual)
-    holds = _TESTS[op](_comparable(condition, actual, facts), _comparable(condition, wanted, facts))
+        return Trace(condition, any(map(expected.is_met_by, actual)), (), actual)
+    holds = _TESTS[op](_comparable(condition, actual, facts), _comparable(condition, expected, facts))
     return Trace(condition, holds, (), actual)
 
 
 def reason(trace: Trace, facts: Facts) -> str:
-    """What is true of the clauses that decided the outcome."""
+    """Describe the clauses that decided the outcome, with their actual values."""
     return "; ".join(dict.fromkeys(_statements(trace, facts)))
 
 
@@ -185,7 +185,7 @@ def as_json(condition: Condition) -> ConditionJson:
 
 
 def as_words(tree: Mapping[str, Any], nested: bool = False) -> str:
-    """A condition, in the shape of `as_json`, on one line."""
+    """Describe a condition on one line. `tree` has the format that `as_json` returns."""
     if "field" in tree:
         field, (wording, _) = tree["field"], _WORDING[tree["op"]]
         return f"{field} {wording} {shown(field, tree['value'], brackets=True)}"
@@ -200,7 +200,7 @@ def as_words(tree: Mapping[str, Any], nested: bool = False) -> str:
 
 
 def parse_expression(text: str) -> list[tuple[str, float]]:
-    """The comparisons that `>= 0.5`, `3` or `0.5..0.7` stand for. Raises ValueError."""
+    """Parse `>= 0.5`, `3` or `0.5..0.7` into comparisons. Raises ValueError."""
     if found := _COMPARISON.fullmatch(text):
         return [(_SIGNS[found[1]], float(found[2]))]
     if found := _RANGE.fullmatch(text):
@@ -248,23 +248,23 @@ def _statements(trace: Trace, facts: Facts) -> Iterator[str]:
 
 
 def _statement(comparison: FieldTest, trace: Trace, facts: Facts) -> str:
-    field, op, wanted = comparison
+    field, op, expected = comparison
     if trace.actual is None:
         return f"{field} has no value, as there is no valid_until"
     if field == HAS_EVIDENCE:
-        return f"it has {'an' if trace.holds else 'no'} {pack_words(wanted.as_json())}"
-    if_held, if_not = _WORDING[op]
-    wording = if_held if trace.holds else if_not
-    if wording == "is" or FIELDS[field].type == "boolean" or trace.actual == wanted == 0:
+        return f"it has {'an' if trace.holds else 'no'} {pack_words(expected.as_json())}"
+    if_true, if_false = _WORDING[op]
+    wording = if_true if trace.holds else if_false
+    if wording == "is" or FIELDS[field].type == "boolean" or trace.actual == expected == 0:
         return f"{field} is {shown(field, trace.actual)}"
     if FIELDS[field].type == "list" and op != "contains":
         wording = "has one of" if wording == "is in" else "has none of"
-    other, beside = shown(field, wanted, brackets=True), None
-    if FIELDS[field].type == "number" and not isinstance(wanted, tuple):
-        beside = _comparable(comparison, wanted, facts)
-        if isinstance(wanted, str):
-            base, added = facts.threshold(wanted)
-            other = f"{wanted} ({exact(base)})"
+    other, beside = shown(field, expected, brackets=True), None
+    if FIELDS[field].type == "number" and not isinstance(expected, tuple):
+        beside = _comparable(comparison, expected, facts)
+        if isinstance(expected, str):
+            base, added = facts.threshold(expected)
+            other = f"{expected} ({exact(base)})"
             if added and not (wording == "<" and trace.actual < base):
                 other += f" + {exact(added)} for {facts['depth']}"
     return f"{field} ({shown(field, trace.actual, beside=beside)}) {wording} {other}"

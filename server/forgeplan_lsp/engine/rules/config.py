@@ -1,4 +1,4 @@
-"""From config.yaml to the rules in force, or to errors on their own lines."""
+"""Parses config.yaml into rules and policies, or into errors with their locations."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,12 +24,12 @@ from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, Bucket, unknown_name, w
 CODES = (Code("invalid-config", "error", "config.yaml is invalid"),)
 Source = Literal["config", "default"]
 _EXPECTED = {
-    "model_type": "keys and values",
-    "dict_type": "keys and values",
-    "list_type": "a list, each item starting with `- `",
+    "model_type": "a mapping of keys and values",
+    "dict_type": "a mapping of keys and values",
+    "list_type": "a list in which each item starts with `- `",
     "string_type": "text (put it in quotes)",
-    "string_pattern_mismatch": "some text",
-    "too_short": "at least one condition: this one is empty",
+    "string_pattern_mismatch": "text that is not empty",
+    "too_short": "a list of at least one condition, but it is empty",
     "bool_parsing": "true or false",
     "bool_type": "true or false",
     "float_parsing": "a number such as 0.5",
@@ -55,21 +55,21 @@ class Rule(NamedTuple):
 class Policy(NamedTuple):
     name: str
     severity: Level
-    condition: Condition  # holds for an artifact that breaks it
+    condition: Condition  # true for an artifact that violates the policy
     message: str
     span: Span
 
 
 @dataclass(eq=False)
 class Config(File):
-    """Where it has problems, nothing but `phase_enabled` may be relied on."""
+    """The parsed config.yaml. If it has problems, only `phase_enabled` is reliable."""
 
     root: Node
     fpf: Fpf
     preset: str
-    rules: tuple[Rule, ...]  # in force, by priority
+    rules: tuple[Rule, ...]  # the rules in use, sorted by priority
     policies: tuple[Policy, ...]
-    phase_enabled: bool | None  # None: that section cannot be read
+    phase_enabled: bool | None  # None if the `phase` section cannot be read
 
     @property
     def source(self) -> Source:
@@ -108,16 +108,24 @@ def parse_config(raw: bytes, text: Text, preset: str | None = None) -> Config:
     if not rules or fpf.extend:
         own_names = {rule.name.casefold() for rule in rules}
         rules += [rule for rule in preset_rules(preset) if rule.name not in own_names]
-    in_force = () if problems else tuple(sorted(rules, key=lambda rule: rule.priority))
+    sorted_rules = () if problems else tuple(sorted(rules, key=lambda rule: rule.priority))
     problems.sort(key=lambda problem: problem.span)
     return Config(
-        CONFIG_PATH, raw, tuple(problems), root, fpf, preset, in_force, _policies(fpf, root), phase_enabled
+        CONFIG_PATH,
+        raw,
+        tuple(problems),
+        root,
+        fpf,
+        preset,
+        sorted_rules,
+        _policies(fpf, root),
+        phase_enabled,
     )
 
 
 @cache
 def preset_file(name: str) -> File:
-    """A preset as shipped. Its path starts at the engine's package, not at a workspace."""
+    """The file of a built-in preset. Its path is relative to the engine package."""
     path = f"presets/{name}.yaml"
     return File(path, get_data("forgeplan_lsp.engine", path) or b"", ())
 
@@ -149,7 +157,7 @@ def _policies(fpf: Fpf, root: Node) -> tuple[Policy, ...]:
             entry.name.strip(),
             entry.severity,
             entry.compiled(),
-            entry.message.strip() or f"{{id}} breaks the policy {entry.name.strip()}.",
+            entry.message.strip() or f"{{id}} violates the policy {entry.name.strip()}.",
             node.get("name").span,
         )
         for entry, node in zip(fpf.policies, root.get("fpf").get("policies").items, strict=False)
@@ -168,7 +176,7 @@ def _validated(root: Node, text: Text) -> tuple[ConfigRoot | None, list[Problem]
     for key in ("rules", "policies"):
         if len((entries := root.get("fpf").get(key)).items) > limits.RULES:
             return None, [_invalid(f"There are more {key} than the limit of {limits.RULES}.", entries.place)]
-    problems = [*_key_faults(root, [], text), *_repeated_names(_conditionals(root))]
+    problems = [*_key_errors(root, [], text), *_repeated_names(_conditionals(root))]
     try:
         return ConfigRoot.model_validate({} if root.value is None else root.plain()), problems
     except ValidationError as failure:
@@ -185,21 +193,21 @@ def _phase_enabled(root: Node) -> bool | None:
         return None
 
 
-def _key_faults(node: Node, parents: list[str], text: Text) -> Iterator[Problem]:
-    """What the models cannot see: a repeated key, and `{kind prd}`, which is a key with no value."""
-    ours = keys_under(parents)
+def _key_errors(node: Node, parents: list[str], text: Text) -> Iterator[Problem]:
+    """Find errors that pydantic cannot see: repeated keys, and a missing colon as in `{kind prd}`."""
+    known_keys = keys_under(parents)
     for key, span in node.repeats:
-        if key in ours or parents == ["fpf", "diagnostics"]:
+        if key in known_keys or parents == ["fpf", "diagnostics"]:
             yield _invalid(f"The key {quote(key)} is repeated.", span)
     for item in node.items:
         if isinstance(item.value, dict):
-            yield from _key_faults(item, parents, text)
+            yield from _key_errors(item, parents, text)
     for key, child in node.entries.items():
-        if key in ours and isinstance(child.value, dict | list):
-            yield from _key_faults(child, [*parents, key], text)
-        elif parents and key not in ours and child.value is None:
+        if key in known_keys and isinstance(child.value, dict | list):
+            yield from _key_errors(child, [*parents, key], text)
+        elif parents and key not in known_keys and child.value is None:
             first, *rest = re.split(r"[\s:]", text[child.place], maxsplit=1)
-            if rest and word(first) in ours:
+            if rest and word(first) in known_keys:
                 yield _invalid(NO_COLON, child.place)
 
 
@@ -233,7 +241,7 @@ def _located(error: ErrorDetails, root: Node, text: Text) -> Problem:
         if isinstance(cause, ItemError):
             span = node.items[cause.index].span
     elif error["type"] in _EXPECTED:
-        message = f"{key} takes {_EXPECTED[error['type']].format_map(error.get('ctx', {}))}."
+        message = f"{key} must be {_EXPECTED[error['type']].format_map(error.get('ctx', {}))}."
     else:
         message = f"{key}: {error['msg']}."
     return _invalid(message, Span(span.start, min(span.end, text.line_span(span.start).end)))

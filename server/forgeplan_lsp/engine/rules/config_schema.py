@@ -1,6 +1,6 @@
 """The `fpf` and `phase` sections of config.yaml, as pydantic models.
 
-They drive validation, completion, hover and the JSON Schema. Every scalar reaches them as text.
+The models are used for validation, completion, hover and the JSON Schema. They receive scalars as strings.
 """
 
 import math
@@ -32,7 +32,7 @@ from forgeplan_lsp.engine.rules.conditions import (
     Group,
     parse_expression,
 )
-from forgeplan_lsp.engine.rules.evidence_wanted import HAS_EVIDENCE, Wanted
+from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, EvidenceFilter
 from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, LEVELS, Level
 from forgeplan_lsp.engine.vocabulary import (
     BUCKETS,
@@ -46,7 +46,7 @@ from forgeplan_lsp.engine.vocabulary import (
 
 
 class ItemError(ValueError):
-    """A fault in one item of a list, so that the item is marked and not the list."""
+    """An error in one item of a list. The diagnostic marks that item instead of the whole list."""
 
     def __init__(self, message: str, index: int) -> None:
         super().__init__(message)
@@ -101,7 +101,7 @@ def _checked(field: str, number: float) -> float:
     if not math.isfinite(number):
         raise ValueError("Expected a finite number.")
     if number < 0 and field != "days_until_expiry":
-        raise ValueError(f"{field} is never negative.")
+        raise ValueError(f"{field} cannot be negative.")
     return int(number) if number.is_integer() and field not in ("r_eff", "overall") else number
 
 
@@ -118,7 +118,7 @@ def _operand(field: str, written: Any) -> Any:
         try:
             return TypeAdapter(bool).validate_python(written)
         except ValidationError:
-            raise ValueError(f"{field} is true or false, not {quote(written)}.") from None
+            raise ValueError(f"{field} must be true or false, not {quote(written)}.") from None
     if FIELDS[field].type != "number":
         return written.strip()
     if word(written) in THRESHOLDS:
@@ -127,7 +127,7 @@ def _operand(field: str, written: Any) -> Any:
         number = float(written)
     except ValueError:
         raise ValueError(
-            f"{field} takes a number. {unknown_name('threshold', written, THRESHOLDS)}"
+            f"{field} must be a number or a threshold. {unknown_name('threshold', written, THRESHOLDS)}"
         ) from None
     return _checked(field, number)
 
@@ -144,10 +144,10 @@ class _Section(BaseModel):
 
 
 class HasEvidence(_Section):
-    """One counted, unexpired pack must meet all of these keys."""
+    """True if at least one counted, unexpired evidence pack matches all of these keys."""
 
     verdict: Annotated[tuple[str, ...], _choices("verdict", VERDICT_SCORES)] = Field(
-        (), description="One verdict, or a list of them."
+        (), description="The pack's result, or a list of accepted results."
     )
     evidence_type: Annotated[tuple[str, ...], _choices("evidence_type", TYPE_COSTS)] = Field(
         (), description="One type, or a list of them."
@@ -156,16 +156,16 @@ class HasEvidence(_Section):
 
 
 class ConditionTree(_Section):
-    """A comparison of a field with a value, has_evidence, or all, any or not over further conditions."""
+    """A comparison (field, op and value), has_evidence, or a combination with all, any or not."""
 
-    all: list["ConditionTree"] | None = Field(None, min_length=1, description="Every condition must hold.")
-    any: list["ConditionTree"] | None = Field(None, min_length=1, description="At least one must hold.")
-    negated: "ConditionTree | None" = Field(None, alias="not", description="The condition must not hold.")
+    all: list["ConditionTree"] | None = Field(None, min_length=1, description="All must be true.")
+    any: list["ConditionTree"] | None = Field(None, min_length=1, description="At least one must be true.")
+    negated: "ConditionTree | None" = Field(None, alias="not", description="The condition must be false.")
     has_evidence: HasEvidence | None = Field(None, description=HasEvidence.__doc__)
     field: Annotated[str, _choice("field", FIELDS)] | None = Field(None, description="What to compare.")
     op: Annotated[str, _choice("op", OPS, OP_SYNONYMS)] | None = Field(None, description="How to compare.")
     value: Annotated[Any, WithJsonSchema({"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]})] = Field(
-        None, description="What to compare with. A number may be a threshold's name."
+        None, description="The value to compare with. For a number field, it can be a threshold's name."
     )
 
     @field_validator("op")
@@ -187,7 +187,7 @@ class ConditionTree(_Section):
         if op not in ("in", "not_in"):
             return _operand(field, value)
         if not isinstance(value, list) or not value:
-            raise ValueError(f"{op} takes a list of values, such as [a, b].")
+            raise ValueError(f"{op} needs a list of values, such as [a, b].")
         return _each(value, lambda item: _operand(field, item))
 
     @model_validator(mode="after")
@@ -197,11 +197,12 @@ class ConditionTree(_Section):
         shapes = sum(part is not None for part in parts) + (len(missing) < 3)
         if shapes == 0:
             raise ValueError(
-                "This condition is empty. Give it all, any, not, has_evidence, or field, op and value."
+                "This condition is empty. Add `all`, `any`, `not`, `has_evidence`, or a comparison."
             )
         if shapes > 1:
             raise ValueError(
-                "A condition is just one of all, any, not, has_evidence or a comparison. Nest them under all."
+                "A condition can have only one of `all`, `any`, `not`, `has_evidence` or a comparison. "
+                "To combine several, list them under `all`."
             )
         if 0 < len(missing) < 3:
             raise ValueError(f"This comparison has no {' and no '.join(missing)}.")
@@ -211,7 +212,7 @@ class ConditionTree(_Section):
         if self.field and self.op:
             return FieldTest(self.field, self.op, self.value)
         if self.has_evidence:
-            return FieldTest(HAS_EVIDENCE, "contains", Wanted(**dict(self.has_evidence)))
+            return FieldTest(HAS_EVIDENCE, "contains", EvidenceFilter(**dict(self.has_evidence)))
         if self.negated:
             return Group("not", (self.negated.compiled(),))
         return Group(
@@ -220,7 +221,7 @@ class ConditionTree(_Section):
 
 
 class When(_Section):
-    """The form that the Forgeplan binary reads. Every key must hold."""
+    """The condition format that the Forgeplan binary reads. Every key must match."""
 
     status: Names = Field((), description="One status, or a list of them.")
     kind: Names = Field((), description="One kind, or a list of them.")
@@ -235,7 +236,7 @@ class When(_Section):
     @model_validator(mode="after")
     def _is_not_empty(self) -> Self:
         if not self.model_fields_set:
-            raise ValueError("This condition is empty. Give it a key such as status or r_eff.")
+            raise ValueError("This condition is empty. Add a key such as status or r_eff.")
         return self
 
     def compiled(self) -> Condition:
@@ -253,17 +254,17 @@ class When(_Section):
 
 
 class Conditional(_Section):
-    name: str = Field(pattern=r"\S", description="Unique. It is also the code of its diagnostic.")
+    name: str = Field(pattern=r"\S", description="A unique name. It is also the diagnostic code.")
     condition: ConditionTree | None = Field(None, description=ConditionTree.__doc__)
     when: When | None = Field(None, description=When.__doc__)
     message: str = Field(
-        "", description="The advice. {name} is replaced where it names a field or threshold."
+        "", description="The text to show. {name} is replaced by the value of that field or threshold."
     )
 
     @model_validator(mode="after")
     def _has_condition(self) -> Self:
         if not self.condition and not self.when:
-            raise ValueError("Its condition is missing or empty. Give it `when` or `condition`.")
+            raise ValueError("The condition is missing or empty. Add `when` or `condition`.")
         return self
 
     def compiled(self) -> Condition:
@@ -272,11 +273,11 @@ class Conditional(_Section):
 
 
 class RuleEntry(Conditional):
-    """Advice to give when a condition holds."""
+    """A rule: the bucket and message for artifacts that match a condition."""
 
     priority: int = Field(3, ge=0, description="Of the rules that match, the lowest number wins.")
     action: Annotated[Bucket, _choice("action", BUCKETS)] = Field(
-        description="The bucket that the rule gives."
+        description="The artifact's bucket if this rule wins."
     )
 
 
@@ -284,12 +285,12 @@ class PolicyEntry(Conditional):
     """Something that the team forbids. The condition describes the violation."""
 
     severity: Annotated[Level, _choice("severity", LEVELS, LEVEL_SYNONYMS)] = Field(
-        "warning", description="Of its diagnostic. Under `lint --gate`, a new violation is an error."
+        "warning", description="The severity of a violation. `lint --gate` treats a new one as an error."
     )
 
 
 class Thresholds(_Section):
-    """Where the buckets meet."""
+    """The R_eff values that separate the buckets."""
 
     explore_reff: Amount = Field(0.33, description=THRESHOLDS["explore_reff"])
     investigate_reff: Amount = Field(0.66, description=THRESHOLDS["investigate_reff"])
@@ -299,7 +300,7 @@ class Thresholds(_Section):
 
 
 class DepthAdjustments(_Section):
-    """What each depth adds to exploit_reff."""
+    """The amount that each depth adds to exploit_reff."""
 
     note: Amount = Field(0.0, description="Added to exploit_reff at depth note.")
     tactical: Amount = Field(0.0, description="Added to exploit_reff at depth tactical.")
@@ -309,22 +310,22 @@ class DepthAdjustments(_Section):
 
 
 class LevelCosts(_Section):
-    """What each congruence level takes off an evidence pack's score."""
+    """The amount that each congruence level subtracts from an evidence pack's score."""
 
-    cl0: Amount = Field(0.9, description="The cost of evidence from an opposed context.")
-    cl1: Amount = Field(0.4, description="The cost of evidence from a different context.")
-    cl2: Amount = Field(0.1, description="The cost of evidence from a similar context.")
-    cl3: Amount = Field(0.0, description="The cost of evidence from the same context.")
+    cl0: Amount = Field(0.9, description="The penalty for evidence from an opposed context.")
+    cl1: Amount = Field(0.4, description="The penalty for evidence from a different context.")
+    cl2: Amount = Field(0.1, description="The penalty for evidence from a similar context.")
+    cl3: Amount = Field(0.0, description="The penalty for evidence from the same context.")
 
 
 class Decay(_Section):
-    """What expiry does to evidence."""
+    """How expired evidence is scored."""
 
     expired_score: Amount = Field(0.1, le=1, description="The score of any expired evidence pack.")
 
 
 class Weights(_Section):
-    """The parts of reliability."""
+    """The weights that make up the reliability score."""
 
     reff: Amount = Field(0.5, description="The weight of R_eff.")
     links: Amount = Field(0.3, description="The bonus for four or more links.")
@@ -336,10 +337,10 @@ class Fpf(_Section):
 
     preset: Annotated[str, _choice("preset", PRESETS)] = Field("standard", description="The built-in rules.")
     extend: bool = Field(
-        False, description="Merge the rules over the built-in ones by name, not replace them."
+        False, description="Keep the built-in rules too. Your rule replaces one with the same name."
     )
     rules: list[RuleEntry] = Field([], description="Your own rules.")
-    policies: list[PolicyEntry] = Field([], description="What the team forbids. None changes a bucket.")
+    policies: list[PolicyEntry] = Field([], description="What the team forbids. Buckets are not affected.")
     thresholds: Thresholds = Field(default_factory=Thresholds, description=Thresholds.__doc__)
     depth_adjustments: DepthAdjustments = Field(
         default_factory=DepthAdjustments, description=DepthAdjustments.__doc__
@@ -348,7 +349,7 @@ class Fpf(_Section):
     decay: Decay = Field(default_factory=Decay, description=Decay.__doc__)
     weights: Weights = Field(default_factory=Weights, description=Weights.__doc__)
     diagnostics: dict[str, Annotated[Level, _choice("severity", LEVELS, LEVEL_SYNONYMS)]] = Field(
-        {}, description="Another severity, or off, by diagnostic code."
+        {}, description="Sets the severity of a diagnostic code, or turns it off."
     )
     adi: Any = Field(None, description="Read by the Forgeplan binary only.")
 
@@ -385,7 +386,7 @@ _SECTIONS: dict[str, type[BaseModel]] = {
 
 
 def keys_under(parents: list[str]) -> dict[str, str]:
-    """The keys allowed below a path of keys, with their descriptions."""
+    """The keys that are allowed under a path of keys, with their descriptions."""
     model: type[BaseModel] | None = ConfigRoot
     keys: dict[str, str] = {}
     for parent in (None, *parents):

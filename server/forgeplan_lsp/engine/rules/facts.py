@@ -1,4 +1,4 @@
-"""What conditions and messages may ask about one artifact."""
+"""The values that conditions and messages can read for one artifact."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,7 +9,7 @@ from typing import Any
 from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS, shown
 from forgeplan_lsp.engine.rules.config_schema import Fpf
-from forgeplan_lsp.engine.rules.evidence_wanted import HAS_EVIDENCE, PackResult
+from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, PackResult
 from forgeplan_lsp.engine.score.quality import quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -17,24 +17,24 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _READERS: dict[str, Callable[[Workspace, Artifact], Any]] = {
-    "phase": lambda ws, it: ws.state(it).phase,
-    "r_eff": lambda ws, it: ws.scorer.trust(it.path).r_eff,
-    "overall": lambda ws, it: quality(ws, it).overall,
-    "link_count": lambda ws, it: ws.graph.link_count(it.path),
-    "evidence_count": lambda ws, it: len(ws.scorer.own(it.path).evidence),
-    "expired_evidence_count": lambda ws, it: len(expired_evidence(ws, it)),
-    HAS_EVIDENCE: lambda ws, it: _unexpired_results(ws, it),
-    "is_stale": lambda ws, it: it.stale(ws.now),
-    "days_until_expiry": lambda ws, it: it.days_until_expiry(ws.now),
-    "linked_kinds": lambda ws, it: tuple(
-        sorted({ws.graph[path].kind for path in ws.graph.neighbours(it.path)})
+    "phase": lambda workspace, artifact: workspace.state(artifact).phase,
+    "r_eff": lambda workspace, artifact: workspace.scorer.trust(artifact.path).r_eff,
+    "overall": lambda workspace, artifact: quality(workspace, artifact).overall,
+    "link_count": lambda workspace, artifact: workspace.graph.link_count(artifact.path),
+    "evidence_count": lambda workspace, artifact: len(workspace.scorer.own(artifact.path).evidence),
+    "expired_evidence_count": lambda workspace, artifact: len(expired_evidence(workspace, artifact)),
+    HAS_EVIDENCE: lambda workspace, artifact: _unexpired_results(workspace, artifact),
+    "is_stale": lambda workspace, artifact: artifact.stale(workspace.now),
+    "days_until_expiry": lambda workspace, artifact: artifact.days_until_expiry(workspace.now),
+    "linked_kinds": lambda workspace, artifact: tuple(
+        sorted({workspace.graph[path].kind for path in workspace.graph.neighbours(artifact.path)})
     ),
 }
 
 
 @dataclass(frozen=True)
 class ArtifactFacts:
-    """The fields that the rules ask for, and no others: `overall` alone means running every content check."""
+    """Field values, computed only on request because some are slow: `overall` runs every content check."""
 
     values: dict[str, Any]
     fpf: Fpf
@@ -53,7 +53,7 @@ class ArtifactFacts:
                 self.values[field] = reader(workspace, artifact) if reader else getattr(artifact, field)
 
     def filled(self, message: str) -> str:
-        """Its `fields_shown` must have been read."""
+        """Replace the placeholders in a message. Call `read` with its `fields_shown` first."""
         return _PLACEHOLDER.sub(self._value_shown, message)
 
     def _value_shown(self, placeholder: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""Which of the team's policies an artifact breaks."""
+"""Finds the policies that an artifact violates."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Breach(NamedTuple):
 
 
 def breaches(workspace: Workspace, artifact: Artifact) -> dict[str, Breach]:
-    """By the policy's name. A retired artifact breaks none."""
+    """The artifact's violations, by policy name. Policies do not apply to retired artifacts."""
     config = workspace.config
     if artifact.retired or not config.policies:
         return {}

@@ -1,4 +1,4 @@
-"""What the rules in force do across a whole workspace."""
+"""Counts how often each rule matches and wins in a workspace."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 @dataclass
 class Tally:
     wins: list[str] = field(default_factory=list)  # paths
-    losses: list[str] = field(default_factory=list)  # matched, but outranked
+    losses: list[str] = field(default_factory=list)  # paths where the rule matched, but another rule won
     outranked_by: Counter[str] = field(default_factory=Counter)
 
 
@@ -20,8 +20,8 @@ class Tally:
 class Census:
     tallies: dict[str, Tally] = field(default_factory=dict)  # by rule name
     violators: dict[str, list[str]] = field(default_factory=dict)  # paths, by policy name
-    buckets: dict[str, str | None] = field(default_factory=dict)  # by path; live artifacts only
-    unmatched: list[str] = field(default_factory=list)  # ids of the live artifacts with no verdict
+    buckets: dict[str, str | None] = field(default_factory=dict)  # by path; excludes retired artifacts
+    unmatched: list[str] = field(default_factory=list)  # ids of non-retired artifacts that match no rule
 
     def matching(self, name: str) -> list[str]:
         """The paths that the rule or policy of this name matches."""
@@ -33,7 +33,7 @@ def take_census(workspace: Workspace) -> Job[Census]:
     census = Census({rule.name: Tally() for rule in workspace.config.rules})
     for path in sorted(workspace.graph.artifacts):
         yield
-        artifact = workspace.graph.artifacts.get(path)  # it may have gone during the pause
+        artifact = workspace.graph.artifacts.get(path)  # it may have been removed during the pause
         verdict = shown_verdict(workspace, artifact) if artifact else None
         if verdict:
             census.buckets[path] = verdict.bucket

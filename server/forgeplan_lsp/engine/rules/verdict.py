@@ -1,4 +1,4 @@
-"""One artifact under the rules in force: the one value behind every front end's answer."""
+"""Applies the rules to one artifact. Every front end uses the same Verdict."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Verdict:
-    """Complete when it is made: no later change to the workspace shows in it."""
+    """The outcome of every rule for one artifact. Later changes to the workspace do not affect it."""
 
     artifact: Artifact
     trust: Trust
@@ -45,7 +45,7 @@ class Verdict:
 
 
 def judge(workspace: Workspace, artifact: Artifact, **assumed: float) -> Verdict:
-    """Meaningful only while the workspace has no `config_error`."""
+    """Apply the rules to an artifact. The result is valid only if there is no `config_error`."""
     facts = _facts(workspace, artifact, assumed)
     outcomes = [Outcome(rule, evaluate(rule.condition, facts)) for rule in workspace.config.rules]
     matched = [outcome for outcome in outcomes if outcome.trace.holds]
@@ -56,13 +56,13 @@ def judge(workspace: Workspace, artifact: Artifact, **assumed: float) -> Verdict
 
 
 def judging(workspace: Workspace, artifact: Artifact) -> Job[Verdict]:
-    """For a workspace that holds still, and in which much may have to be scored first."""
+    """Run `judge` as a pausable job. The workspace must not change during the pauses."""
     yield from workspace.scorer.scoring(artifact.path)
     return judge(workspace, artifact)
 
 
 def bucket_at(workspace: Workspace, artifact: Artifact, r_eff: float) -> Bucket | None:
-    """With that score, which spares working out the real one."""
+    """The bucket that the artifact would have with this R_eff. The real R_eff is not looked up."""
     facts = _facts(workspace, artifact, {"r_eff": r_eff})
     winning = (rule for rule in workspace.config.rules if evaluate(rule.condition, facts).holds)
     return next((rule.action for rule in winning), None)

@@ -1,4 +1,4 @@
-"""Who links to whom. A node is a file's path, since two files may hold one id."""
+"""The graph of links. Nodes are file paths, because two files can have the same id."""
 
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,7 +15,7 @@ _HUB_LINKS = 16
 
 
 class Edge(NamedTuple):
-    other: str  # the path at the far end
+    other: str  # the path at the other end of the link
     relation: str
 
 
@@ -26,33 +26,33 @@ class _Outgoing(NamedTuple):
 
 
 class _Incoming(NamedTuple):
-    """Kept for a hub, about which each of the artifacts around it asks."""
+    """The links around one artifact. Cached for artifacts with many links, which are queried often."""
 
     edges: list[Edge]
     bearing: dict[str, str]  # see Graph.bearing
     packs: list[str]  # linked in either direction
-    superseding: list[str]  # the same
+    superseding: list[str]  # linked by `supersedes`, in either direction
 
 
 class Graph:
     def __init__(self) -> None:
         self.artifacts: dict[str, Artifact] = {}
-        self._holders: _Index = {}  # id or slug -> who has it
-        self._linkers: _Index = {}  # id or slug -> who writes a link to it
+        self._holders: _Index = {}  # id or slug -> paths of the artifacts that have it
+        self._linkers: _Index = {}  # id or slug -> paths of the artifacts that link to it
         self._sorted_names: list[str] = []
         self._outgoing: dict[str, _Outgoing] = {}
         self._incoming: dict[str, _Incoming] = {}
-        self.asked: set[str] | None = None  # the keys that are looked up, while someone takes note
+        self.asked: set[str] | None = None  # if set, records every name that is looked up
 
     def __getitem__(self, path: str) -> Artifact:
         return self.artifacts[path]
 
     def copy(self) -> "Graph":
-        twin = Graph()
-        twin.artifacts, twin._outgoing = self.artifacts.copy(), self._outgoing.copy()
-        twin._holders, twin._linkers = self._holders.copy(), self._linkers.copy()
-        twin._sorted_names, twin.asked = self._sorted_names.copy(), self.asked
-        return twin
+        clone = Graph()
+        clone.artifacts, clone._outgoing = self.artifacts.copy(), self._outgoing.copy()
+        clone._holders, clone._linkers = self._holders.copy(), self._linkers.copy()
+        clone._sorted_names, clone.asked = self._sorted_names.copy(), self.asked
+        return clone
 
     def add(self, artifact: Artifact) -> None:
         self.artifacts[artifact.path] = artifact
@@ -74,7 +74,7 @@ class Graph:
             _discard(self._linkers, key, artifact.path)
 
     def resolve(self, name: str) -> list[Artifact]:
-        """Whatever has this id or, failing that, this slug."""
+        """The artifacts with this id or, if there are none, with this slug."""
         key = name_key(name)
         if self.asked is not None:
             self.asked.add(key)
@@ -86,7 +86,7 @@ class Graph:
         return [holder for holder in holders if name_key(holder.id) == key] or holders
 
     def twins(self, artifact: Artifact) -> list[Artifact]:
-        """The other files that hold its slug, or its id where neither has a key to tell them apart."""
+        """The other artifacts with the same slug, or with the same id if neither has a key."""
         twins = [] if artifact.key else [other for other in self.resolve(artifact.id) if not other.key]
         if artifact.slug:
             slug = name_key(artifact.slug)
@@ -94,17 +94,19 @@ class Graph:
         return [other for other in dict.fromkeys(twins) if other.path != artifact.path]
 
     def is_ambiguous(self, name: str) -> bool:
-        """An id that lawfully repeats, as it may among artifacts with keys. It stands for none of them."""
+        """Whether artifacts share this id and at least one has a key. Links to such an id are ignored."""
         holders = self.resolve(name)
-        return len(holders) > 1 and any(it.key and name_key(it.id) == name_key(name) for it in holders)
+        return len(holders) > 1 and any(
+            holder.key and name_key(holder.id) == name_key(name) for holder in holders
+        )
 
     def successor(self, artifact: Artifact) -> Artifact | None:
-        """The live artifact that replaces a retired one. `supersedes` is written in either direction."""
+        """The non-retired artifact that replaces a retired one. `supersedes` may point either way."""
         if not artifact.retired:
             return None
         reached, seen = [artifact], {artifact.path}
         for old in reached:
-            linked = [self[path] for path in self._surveyed(old.path).superseding]
+            linked = [self[path] for path in self._links_around(old.path).superseding]
             for other in linked + self.resolve(noted_successor(old)):
                 if not other.retired:
                     return other
@@ -119,11 +121,11 @@ class Graph:
         return self._holders.get(name_key(name), ())
 
     def linked_names(self) -> Iterable[str]:
-        """The key of every link's target, whether anything has it or not."""
+        """The normalized target of every link, including broken links."""
         return self._linkers.keys()
 
     def names_from(self, prefix: str) -> Iterator[str]:
-        """Keys of ids and slugs that start with `prefix`, in order."""
+        """The normalized ids and slugs that start with `prefix`, in order."""
         prefix = prefix.casefold()
         for index in range(bisect_left(self._sorted_names, prefix), len(self._sorted_names)):
             if not self._sorted_names[index].startswith(prefix):
@@ -134,7 +136,7 @@ class Graph:
         key = name_key(name)
         pool = self._sorted_names
         if len(pool) > 5 * _NEIGHBOURHOOD:
-            # Comparing with every name would make a typo cost more as the workspace grows.
+            # Compare only with nearby names, so that the time does not grow with the workspace.
             middle = bisect_left(pool, key)
             pool = pool[max(middle - _NEIGHBOURHOOD, 0) : middle + _NEIGHBOURHOOD]
             pool += islice(self.names_from(key[:1]), _NEIGHBOURHOOD)
@@ -160,35 +162,38 @@ class Graph:
             yield link, outcome, targets
 
     def outgoing(self, path: str) -> list[Edge]:
-        """Counted links, in written order."""
+        """The valid links from an artifact, in the order in which they are written."""
         return self._resolved(path).edges
 
     def incoming(self, path: str) -> list[Edge]:
-        return self._surveyed(path).edges
+        return self._links_around(path).edges
 
     def linked_packs(self, path: str) -> list[Artifact]:
-        return [self.artifacts[pack] for pack in self._surveyed(path).packs]
+        return [self.artifacts[pack] for pack in self._links_around(path).packs]
 
     def neighbours(self, path: str) -> dict[str, str]:
-        """Everything linked in either direction, with one of its relations."""
+        """Every artifact linked in either direction, with one of its relations."""
         return dict(self.incoming(path) + self.outgoing(path))
 
     def bearing(self, path: str) -> Mapping[str, str]:
-        """The neighbours by whose link a pack is evidence: any but `references`. `contradicts` prevails."""
-        return self._surveyed(path).bearing
+        """The linked paths and their relations, except `references`, which does not make a pack evidence.
+
+        If two artifacts have several links, `contradicts` takes precedence.
+        """
+        return self._links_around(path).bearing
 
     def link_count(self, path: str) -> int:
         return self._resolved(path).link_count + len(self.incoming(path))
 
     def around(self, artifact: Artifact) -> set[str]:
-        """Every path whose standing may change when this artifact comes or goes."""
+        """The paths whose score or verdict may change when this artifact is added or removed."""
         keys = (*artifact.names, *(link.key for link in artifact.links))
         return self._sources(artifact).union(*(self._holders.get(key, ()) for key in keys))
 
     def forget_edges(self) -> None:
         self._outgoing, self._incoming = {}, {}
 
-    def _surveyed(self, path: str) -> _Incoming:
+    def _links_around(self, path: str) -> _Incoming:
         if path in self._incoming:
             return self._incoming[path]
         outgoing = self.outgoing(path)
@@ -203,10 +208,10 @@ class Graph:
                 bearing[other] = relation
         packs = [other for other in bearing if self.artifacts[other].is_evidence]
         superseding = [other for other, relation in outgoing + edges if relation == "supersedes"]
-        surveyed = _Incoming(edges, bearing, packs, superseding)
+        links = _Incoming(edges, bearing, packs, superseding)
         if len(edges) + len(outgoing) >= _HUB_LINKS:
-            self._incoming[path] = surveyed
-        return surveyed
+            self._incoming[path] = links
+        return links
 
     def _sources(self, artifact: Artifact) -> set[str]:
         if self.asked is not None:
@@ -235,11 +240,11 @@ class Graph:
 
 
 def _enter(index: _Index, key: str, path: str) -> None:
-    index[key] = index.get(key, ()) + (path,)  # noqa: RUF005  (unpacking is slower, which a hub would show)
+    index[key] = index.get(key, ()) + (path,)  # noqa: RUF005  (unpacking is slower for long tuples)
 
 
 def _discard(index: _Index, key: str, path: str) -> bool:
-    """Returns whether that was the key's last path."""
+    """Remove a path from the index. Return whether it was the key's last path."""
     place = index[key].index(path)
     index[key] = index[key][:place] + index[key][place + 1 :]
     if index[key]:

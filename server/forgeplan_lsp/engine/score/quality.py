@@ -1,4 +1,4 @@
-"""F-G-R: formality, granularity and reliability."""
+"""The quality score, made of formality, granularity and reliability (F-G-R)."""
 
 import re
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.workspace import Workspace
 
-# The names that a part may have, and the words it needs.
+# For each section: its accepted headings, and its minimum number of words.
 _PARTS = (
     (("Problem", "Motivation", "Problem Statement", "Background"), 20),
     (("Goals", "Success Criteria", "Objectives", "Outcomes"), 10),

@@ -1,13 +1,13 @@
-"""R_eff: an artifact is as strong as its weakest evidence or dependency.
+"""Computes R_eff: the score of an artifact's weakest evidence or dependency.
 
-Forgeplan walks the dependencies depth first with one shared `seen` set, so a dependency's own R_eff is not
-always what it contributes, and a plain cache would give other numbers. Two facts still allow reuse when a
-walk leaves a cycle (a strongly connected group) for a dependency `d` that it has not seen:
+Forgeplan walks the dependencies depth first with one shared `seen` set. A dependency therefore does not
+always contribute its own R_eff, and a simple cache would give different numbers. Cached scores can still be
+used when the walk leaves a strongly connected group for a dependency `d` that it has not seen:
 
-- `d` contributes at least its own R_eff, since having seen things can only hide weaknesses;
-- it contributes exactly that, unless the artifact that limits `d` has been seen already.
+- `d` contributes at least its own R_eff, because skipping seen artifacts can only raise a score;
+- it contributes exactly its own R_eff, unless the artifact that limits `d` has already been seen.
 
-Only in that last case does the walk step into `d`. Sets of artifacts are bit masks.
+The walk enters `d` only in that last case. Sets of artifacts are stored as bit masks.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -27,10 +27,10 @@ class Dependency(NamedTuple):
 
 
 class Limit(NamedTuple):
-    """What stands at the far end of the weakest path."""
+    """The cause of a score, found at the end of the weakest path."""
 
-    cause: Literal["result", "evidence", "no-evidence", "revisit"]  # result: a pack standing alone
-    holder: str  # the artifact whose own score it is
+    cause: Literal["result", "evidence", "no-evidence", "revisit"]  # result: a pack's own score
+    holder: str  # the path of the artifact that has this score
     score: float
     evidence: str | None = None  # the pack that sets that score
 
@@ -46,7 +46,7 @@ class Trust:
     r_eff: float
     limit: Limit
     route: tuple[Dependency, ...] = ()
-    onward: "Trust | None" = None  # shared, so that a chain of n artifacts takes n steps of memory
+    onward: "Trust | None" = None  # the rest of the path; shared, so a chain of n artifacts uses O(n) memory
     length: int = 0
 
     def steps(self) -> Iterator[Dependency]:
@@ -58,11 +58,11 @@ class Trust:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Group:
-    """Artifacts that all reach one another; mostly a single one."""
+    """A strongly connected group of artifacts. Most groups have one member."""
 
     reach: int
     floor: float  # no member can score less
-    first: str  # by path
+    first: str  # the member whose path sorts first
 
 
 PackScore = Callable[[Artifact, str | None], float]  # a pack, and the relation that makes it evidence
@@ -70,24 +70,24 @@ _Trail = tuple[Dependency, "_Trail"] | None
 
 
 def rests_on(source: Artifact, relation: str, target: Artifact) -> bool:
-    """Whether the link is a dependency, given a target that is in force."""
-    is_what_it_informs = source.is_evidence and relation in ("informs", "based_on")
-    return relation in DEPENDENCY_COSTS and target.owes_evidence and not is_what_it_informs
+    """Whether the link is a dependency, assuming that the target is not a draft or retired."""
+    is_subject_of_pack = source.is_evidence and relation in ("informs", "based_on")
+    return relation in DEPENDENCY_COSTS and target.owes_evidence and not is_subject_of_pack
 
 
 def left_out(source: Artifact, edge: Edge, target: Artifact) -> str | None:
-    """Why a link with a dependency's relation is no dependency."""
+    """Why a link with a dependency relation is not counted as a dependency, or None if it is counted."""
     if target.status == "draft" or target.retired:
         return target.status
     if not target.owes_evidence:
         return f"a {target.kind}"
     if not rests_on(source, edge.relation, target):
-        return "evidence does not rest on what it informs"
+        return "evidence does not depend on what it informs"
     return None
 
 
 class Scorer:
-    """Scores on demand, and remembers until told what changed."""
+    """Computes scores on demand, and caches them until `forget` is called."""
 
     def __init__(self, graph: Graph, pack_score: PackScore) -> None:
         self._graph, self._pack_score = graph, pack_score
@@ -108,7 +108,7 @@ class Scorer:
         return self._trust[path]
 
     def scoring(self, path: str) -> Job[None]:
-        """The long part of `trust`, with pauses. The graph must hold still during them."""
+        """Do the slow part of `trust` as a pausable job. The graph must not change during the pauses."""
         if self.own(path).limit.score > 0:
             yield from self._find_groups(path)
 
@@ -118,7 +118,7 @@ class Scorer:
         return self._own[path]
 
     def cycle_led_by(self, path: str) -> list[Dependency]:
-        """The shortest way from an artifact back to itself. Only the first member of a cycle has one."""
+        """The shortest dependency cycle through an artifact. Empty unless it is the group's first member."""
         if not self.own(path).dependencies:
             return []
         finish(self._find_groups(path))
@@ -137,14 +137,17 @@ class Scorer:
         return steps[::-1]
 
     def copy(self, graph: Graph, pack_score: PackScore) -> "Scorer":
-        """For a copy of its graph. The sets of dependents stay shared: a spare member does no harm."""
-        twin = Scorer(graph, pack_score)
-        twin._own, twin._trust, twin._groups = self._own.copy(), self._trust.copy(), self._groups.copy()
-        twin._dependents, twin._positions = self._dependents.copy(), self._positions.copy()
-        return twin
+        """Copy the scorer for a copy of its graph.
+
+        The sets of dependents are shared: extra members are safe.
+        """
+        clone = Scorer(graph, pack_score)
+        clone._own, clone._trust, clone._groups = self._own.copy(), self._trust.copy(), self._groups.copy()
+        clone._dependents, clone._positions = self._dependents.copy(), self._positions.copy()
+        return clone
 
     def forget(self, paths: Iterable[str]) -> set[str]:
-        """Drop these artifacts' scores and all that rest on them. Returns every path dropped."""
+        """Discard the cached scores of these artifacts and their dependents. Return all their paths."""
         pending = list(paths)
         for path in pending:
             self._own.pop(path, None)
@@ -163,8 +166,8 @@ class Scorer:
         if artifact.is_evidence and not packs:
             return Own(Limit("result", path, self._pack_score(artifact, None), path), (), ())
         relations = graph.bearing(path) if packs else {}
-        live = (pack for pack in packs if not pack.retired)
-        scored = sorted((self._pack_score(pack, relations[pack.path]), pack.path) for pack in live)
+        counted = (pack for pack in packs if not pack.retired)
+        scored = sorted((self._pack_score(pack, relations[pack.path]), pack.path) for pack in counted)
         dependencies = tuple(
             Dependency(edge.other, edge.relation, DEPENDENCY_COSTS[edge.relation])
             for edge in graph.outgoing(path)
@@ -177,7 +180,7 @@ class Scorer:
         return 1 << self._positions.setdefault(path, len(self._positions))
 
     def _find_groups(self, root: str) -> Job[None]:
-        """Tarjan's algorithm, with its own stack. Groups close dependencies first."""
+        """Find strongly connected groups with an iterative Tarjan's algorithm, dependencies first."""
         if root in self._groups:
             return
         order, low, unplaced = {root: 0}, {root: 0}, [root]
@@ -228,17 +231,17 @@ class Scorer:
             (root, 0.0, None, iter(self.own(root).dependencies))
         ]
         while stack and lowest > floor:
-            path, spent, trail, pending = stack[-1]
+            path, penalty, trail, pending = stack[-1]
             step = next(pending, None)
             if step is None:
                 stack.pop()
                 continue
-            spent, trail, group = spent + step.cost, (step, trail), self._groups[step.path]
+            penalty, trail, group = penalty + step.cost, (step, trail), self._groups[step.path]
             known = None if group is self._groups[path] else self._trust[step.path]
             if seen & self._bit(step.path):
                 value, found, known = 1.0, Limit("revisit", path, 1.0), None
             elif known and (
-                round(known.r_eff - spent, 9) >= lowest or not seen & self._bit(known.limit.holder)
+                round(known.r_eff - penalty, 9) >= lowest or not seen & self._bit(known.limit.holder)
             ):
                 value, found = known.r_eff, known.limit
                 seen |= group.reach
@@ -246,9 +249,9 @@ class Scorer:
                 own = self.own(step.path)
                 value, found, known = own.limit.score, own.limit, None
                 seen |= self._bit(step.path)
-                stack.append((step.path, spent, trail, iter(own.dependencies)))
-            if round(value - spent, 9) < lowest:
-                lowest, limit, weakest = round(value - spent, 9), found, (trail, known)
+                stack.append((step.path, penalty, trail, iter(own.dependencies)))
+            if round(value - penalty, 9) < lowest:
+                lowest, limit, weakest = round(value - penalty, 9), found, (trail, known)
 
         trail, onward = weakest
         route = []

@@ -1,1 +1,1 @@
-"""Text into records. A parser returns what it understood, and problems with their places."""
+"""Parsers. Each returns what it could read, and a list of problems with their locations."""

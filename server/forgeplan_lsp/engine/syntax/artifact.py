@@ -1,4 +1,4 @@
-"""One artifact: what its frontmatter says."""
+"""An artifact and the values in its frontmatter."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
 from forgeplan_lsp.engine.vocabulary import KINDS_OWING_NO_EVIDENCE, RETIRED, is_minted, name_key
 
-# A link between two packs would zero the newer one, so a superseded pack names it in its body.
+# A link between two packs would lower the newer one's R_eff, so the successor is named in the body.
 SUCCESSOR_NOTE = "Superseded by"
 _SUCCESSOR = re.compile(rf"^{SUCCESSOR_NOTE} ([\w-]++)", re.MULTILINE)
 
@@ -35,23 +35,23 @@ class Artifact(File):
     tags: tuple[str, ...]
     valid_until: datetime | None
     links: tuple[Link, ...]
-    id_span: Span  # key and value: where the verdict goes
+    id_span: Span  # the key and its value; the verdict is shown here
     frontmatter_span: Span  # between the two `---` lines
     body_start: int
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The keys by which links reach it."""
+        """The normalized id and slug that links can use to refer to this artifact."""
         return tuple(dict.fromkeys(name_key(name) for name in (self.id, self.slug) if name))
 
     @property
     def key(self) -> str | None:
-        """A minted slug. It is then the artifact's identity, and the id may repeat."""
+        """The slug, if it is a generated key. The key then identifies the artifact, and ids may repeat."""
         return self.slug if is_minted(self.slug) else None
 
     @property
     def handle(self) -> str:
-        """The name to write in a link to it."""
+        """The name to use in a link to this artifact."""
         return self.key or self.id
 
     @property
@@ -75,7 +75,7 @@ class Artifact(File):
         return markdown(self.text.value, self.body_start)
 
     def frontmatter(self) -> Node:
-        """Parsed again on demand: keeping 10,000 trees costs more than it saves."""
+        """Parse the frontmatter again. Keeping the tree of every file would use too much memory."""
         return parse_yaml(self.text[self.frontmatter_span], self.frontmatter_span.start)
 
     def expired(self, now: datetime) -> bool:
@@ -90,12 +90,13 @@ class Artifact(File):
 
 @once_per_file
 def title_span(artifact: Artifact) -> Span:
-    """The body's first top-level heading, or else the id."""
+    """The span of the first top-level heading, or of the id if there is no such heading."""
     titles = (heading.span for heading in artifact.markdown.headings() if heading.level == 1)
     return next(titles, artifact.id_span)
 
 
 @once_per_file
 def noted_successor(pack: Artifact) -> str:
+    """The id after "Superseded by" in a pack's body, or an empty string."""
     found = _SUCCESSOR.search(pack.markdown.prose, pack.body_start) if pack.is_evidence else None
     return found[1] if found else ""

@@ -1,6 +1,6 @@
 """A body's code blocks and heading anchors, as GitHub renders them.
 
-This is exact but slow, so only edits that span files ask here. A scan asks markdown.py.
+This parser is exact but slow, so only multi-file edits use it. Workspace scans use markdown.py.
 """
 
 import re
@@ -21,17 +21,17 @@ _PREFORMATTED = re.compile(r"<pre\b.*?(?:</pre>|\Z)", re.IGNORECASE | re.DOTALL)
 
 
 class Document:
-    """The body that starts at `start` in a file's text. All offsets are the file's."""
+    """The Markdown body that begins at `start`. All offsets are relative to the whole file."""
 
     def __init__(self, text: Text, start: int) -> None:
         self._text, self._start = text, start
 
     def is_code(self, offset: int) -> bool:
-        """Whether it is in a fenced, indented or <pre> block."""
+        """Whether the offset is in a fenced, indented or <pre> block."""
         return self._text.line_of(offset) in self._code_lines
 
     def anchors(self) -> list[str]:
-        """One for each heading, in order."""
+        """The anchor of each heading, in order."""
         anchors, seen = [], Counter[str]()
         for opening, content in pairwise(self._blocks):
             if opening.type == "heading_open":

@@ -1,4 +1,4 @@
-"""A Change as a patch that `git apply` takes in the .forgeplan folder."""
+"""Formats a Change as a patch that `git apply` accepts in the .forgeplan folder."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def _of_file(file: FileChange) -> Iterator[str]:
 
 
 class _LineByLine(SequenceMatcher[str]):
-    """Pairs each line with the one of the same number. difflib's search is quadratic in the changed lines."""
+    """Compares lines by line number, because difflib's search is quadratic in the changed lines."""
 
     def __init__(self, before: list[str], after: list[str]) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What an evidence pack's fields add up to."""
+"""The values of an evidence pack's fields, and the score that follows from them."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.vocabulary import TYPE_COSTS, VERDICT_SCORES
 
 FIELD_VALUES = {
     "verdict": {
-        "supports": "The result backs the claim",
+        "supports": "The result supports the claim",
         "weakens": "The result casts doubt on the claim",
         "refutes": "The result contradicts the claim",
     },
@@ -20,18 +20,18 @@ FIELD_VALUES = {
         "1": "Obtained in a different context",
         "0": "Obtained in an opposed context",
     },
-    "evidence_type": {name: f"Costs {cost}" for name, cost in TYPE_COSTS.items()},
+    "evidence_type": {name: f"Score penalty: {cost}" for name, cost in TYPE_COSTS.items()},
     "source_tier": {"1": "Counts as level 3", "2": "Counts as level 2", "3": "Counts as level 1"},
 }
 
 
 class Fields(NamedTuple):
-    """Each by field."""
+    """The statements in a pack. Each dictionary is keyed by field name."""
 
     counted: dict[str, Statement]
-    attempts: dict[str, Statement]  # the first place that is meant for a value, and has no valid one
-    overruled: dict[str, list[Statement]]  # those with another valid value than the one that counts
-    seen_by_forgeplan: dict[str, Statement]  # the first plain line with anything at all after its key
+    attempts: dict[str, Statement]  # the first statement that has no valid value
+    overruled: dict[str, list[Statement]]  # statements whose valid value differs from the counted one
+    seen_by_forgeplan: dict[str, Statement]  # the first plain line with any text after its key
 
     def value(self, field: str) -> str | None:
         return self.counted[field].value if field in self.counted else None
@@ -65,7 +65,7 @@ class Fields(NamedTuple):
         return "verdict" not in self.counted
 
     def verdict_through(self, relation: str | None) -> str | None:
-        """What the pack says of an artifact to which it is linked by this relation."""
+        """The pack's result for an artifact that is linked to it by `relation`."""
         return "refutes" if relation == "contradicts" else self.verdict
 
     def score(self, level_costs: tuple[float, ...], relation: str | None = None) -> float:
@@ -88,22 +88,27 @@ def evidence_fields(artifact: Artifact) -> Fields:
         else:
             fields.attempts.setdefault(field, statement)
     for field, found in stated.items():
-        # Beside a statement outside a code fence, one inside is an example.
-        rivals = [it for it in found if it.form != "fenced"] or found
-        fields.counted[field] = counted = _prevailing(rivals)
-        fields.overruled[field] = [it for it in rivals if it.value and it.value != counted.value]
+        # A statement in a code fence is only an example if there is also one outside.
+        candidates = [candidate for candidate in found if candidate.form != "fenced"] or found
+        fields.counted[field] = counted = _counted_statement(candidates)
+        fields.overruled[field] = [
+            candidate for candidate in candidates if candidate.value and candidate.value != counted.value
+        ]
     if "evidence_type" in fields.counted and "type" in fields.counted:
         is_example = fields.counted["evidence_type"].form == "fenced" != fields.counted["type"].form
         del fields.counted["evidence_type" if is_example else "type"]
     return fields
 
 
-def _prevailing(rivals: list[Statement]) -> Statement:
-    """The first plain line, or else the first of all. Of verdicts that disagree, the weakest."""
-    in_order = sorted(rivals, key=lambda it: not it.is_plain)
+def _counted_statement(candidates: list[Statement]) -> Statement:
+    """Choose the statement that counts: the first plain line, or else the first statement.
+
+    If the `verdict` statements disagree, the weakest result counts.
+    """
+    in_order = sorted(candidates, key=lambda candidate: not candidate.is_plain)
     first = in_order[0]
     if first.field != "verdict":
         return first
-    weakest = min(in_order, key=lambda it: VERDICT_SCORES[it.value or "supports"])
-    # An invalid verdict puts the pack at level 0, so only a refutation is weaker.
+    weakest = min(in_order, key=lambda candidate: VERDICT_SCORES[candidate.value or "supports"])
+    # An invalid result puts the pack at level 0, so only `refutes` is weaker.
     return weakest if first.value or weakest.value == "refutes" else first

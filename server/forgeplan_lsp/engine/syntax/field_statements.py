@@ -1,4 +1,4 @@
-"""The places where an evidence pack's body states a field, however it is written."""
+"""Finds the fields in an evidence pack's body, in every supported notation."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _LEVEL = re.compile(r"(?:cl[ -]?)?([0-3])")
 _TIER = re.compile(r"(?:t|tier[ -]?)?([1-3])")
 _DIVIDER = re.compile(r"\n[ |:]*+-[-: ]*+\|(?P<third_column>[-: ]++\|[-: ]*-)?")
 
-# `fenced` is a plain line inside a code fence; `inline` follows something else on its line.
+# `fenced` is a plain line inside a code fence; `inline` follows other text on the same line.
 Form = Literal["plain", "fenced", "decorated", "heading", "table", "inline"]
 Remark = Literal["none", "set-off", "run-on"]
 
@@ -35,11 +35,11 @@ Remark = Literal["none", "set-off", "run-on"]
 class Statement(NamedTuple):
     field: str
     form: Form
-    value: str | None  # tidy, where it is valid
-    written: str  # the first word; empty for a blank or for a template's list of options
-    remark: Remark  # what follows that word
+    value: str | None  # normalized; None if invalid
+    written: str  # the first word; empty if blank or if it is a template's list of options
+    remark: Remark  # the text after that word: none, separated by punctuation, or continuing the sentence
     span: Span
-    rest: Span  # all that follows the key
+    rest: Span  # everything after the key
     value_span: Span  # of the word or the list of options
 
     @property
@@ -73,7 +73,7 @@ def _all_statements(pack: Artifact) -> Iterator[Statement]:
 
 
 def _form(pack: Artifact, label: re.Match[str], line: Span, previous: Statement | None) -> Form | None:
-    """None where the label only looks like a field's."""
+    """How the field is written, or None if the label is not really a field."""
     text, opens_line = label.string, label["opener"] == "\n"
     is_plain = (
         opens_line and not label["lead"] and label["separator"] == ":" and label["key"] == _field(label)
@@ -127,7 +127,7 @@ def _remark(text: str, span: Span) -> Remark:
 
 
 def _means_evidence_type(pack: Artifact, statement: Statement, nearby: list[Statement]) -> bool:
-    """`Type` is a common word: it labels sentences, and the rows and columns of any table."""
+    """Whether a `Type` label is the evidence type. The word is also common in ordinary text and tables."""
     text = pack.markdown.visible
     if statement.remark == "run-on":
         return False
@@ -152,7 +152,7 @@ def valid_value(field: str, written: str) -> str | None:
 
 
 def _end_of_options(field: str, first: re.Match[str], limit: int) -> int | None:
-    """Where a list such as `supports / weakens / refutes` ends, if one starts at this word."""
+    """The end offset of a list such as `supports / weakens / refutes`, if one starts at this word."""
     text, option, values, end = first.string, first, set(), 0
     while (value := valid_value(field, option["word"].strip("<>[]{}\\"))) and value not in values:
         if not _OPTION_END.match(text, option.end(), limit):

@@ -1,4 +1,4 @@
-"""From a Markdown file's text to an artifact, or to the reason why it is none."""
+"""Parses a Markdown file into an artifact, or reports why it is not one."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -32,14 +32,14 @@ from forgeplan_lsp.engine.vocabulary import (
 
 CODES = (
     Code("invalid-frontmatter", "error", "The frontmatter is missing, unclosed or not valid YAML"),
-    Code("title-needs-quotes", "error", "YAML takes part of the title for syntax", has_safe_fix=True),
+    Code("title-needs-quotes", "error", "YAML reads part of the title as syntax", has_safe_fix=True),
     Code("repeated-key", "error", "A key is repeated, and only the first is read"),
-    Code("unknown-kind", "error", "The kind is not a known one"),
-    Code("unknown-status", "error", "The status is not a known one"),
-    Code("unknown-depth", "error", "The depth is not a known one"),
-    Code("unknown-relation", "error", "The relation is not a known one"),
-    Code("invalid-date", "error", "valid_until is no ISO date, so nothing expires"),
-    Code("invalid-link", "error", "A link lacks its target or its relation, and does not count"),
+    Code("unknown-kind", "error", "The kind is not recognized"),
+    Code("unknown-status", "error", "The status is not recognized"),
+    Code("unknown-depth", "error", "The depth is not recognized"),
+    Code("unknown-relation", "error", "The relation is not recognized"),
+    Code("invalid-date", "error", "valid_until is not an ISO date, so the artifact never expires"),
+    Code("invalid-link", "error", "A link has no target or no relation, so it is ignored"),
 )
 _OPENING = re.compile(r"\s*+(?<![^\n])---[^\S\n]*+(?:\n|\Z)")
 _CLOSING = re.compile(r"\n(?:---|\.\.\.)[^\S\n]*+(?:\n|\Z)")
@@ -63,7 +63,7 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
         return File(path, raw, (Problem("invalid-frontmatter", message, text.line_span(root.span.start)),))
     identity = root.get("id")
     if not identity.scalar or identity.key is None:
-        message = "The frontmatter has no id, so this file is no artifact. Add a line such as `id: PRD-001`."
+        message = "The frontmatter has no id, so this is not an artifact. Add a line such as `id: PRD-001`."
         place = text.line_span(identity.key.start if identity.key else span.start - 1)
         return File(path, raw, (Problem("meta-id", message, place, severity="error"),))
 
@@ -91,13 +91,13 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
 
 
 def locate_frontmatter(text: Text) -> tuple[Span, int] | Problem:
-    """The YAML between the `---` lines, and where the body starts."""
+    """Return the span of the YAML between the `---` lines and the offset of the body, or a Problem."""
     opening = _OPENING.match(text.value)
     if opening is None:
         if text.value.startswith("<<<<<<<"):
-            message = "The file starts with a merge conflict. Keep the right side, and delete the markers."
+            message = "The file starts with a merge conflict. Resolve it and delete the markers."
         elif _LATE_OPENING.search(text.value):
-            message = "Text above the frontmatter keeps it from being read. The file must start with ---."
+            message = "Text above the frontmatter is not allowed. The file must start with ---."
         else:
             message = "The file has no frontmatter. Start it with ---, a line like `id: PRD-001`, and ---."
         first = len(text.value) - len(text.value.lstrip())
@@ -106,14 +106,14 @@ def locate_frontmatter(text: Text) -> tuple[Span, int] | Problem:
     if closing is None:
         message = "The frontmatter is never closed. End it with a line of ---."
     elif closing.start() - opening.end() > limits.FRONTMATTER_CHARS:
-        message = f"The frontmatter is past the limit of {limits.FRONTMATTER_CHARS:,} characters."
+        message = f"The frontmatter exceeds the limit of {limits.FRONTMATTER_CHARS:,} characters."
     else:
         return Span(opening.end(), closing.start() + 1), closing.end()
     return Problem("invalid-frontmatter", message, text.line_span(opening.end() - 1))
 
 
 def parse_expiry(text: str) -> datetime:
-    """A bare date is good through the end of that day, UTC. Raises ValueError."""
+    """Parse `valid_until`. A date without a time lasts to the end of that day in UTC. Raises ValueError."""
     if bare := _BARE_DATE.fullmatch(text):
         year, month, day = (int(part) for part in bare.groups() if part)
         return datetime(year, month, day, 23, 59, 59, 999_999, UTC)
@@ -122,7 +122,7 @@ def parse_expiry(text: str) -> datetime:
 
 
 def slug_in_second_block(text: Text, body_start: int) -> str:
-    # That line alone: the rest of such a block is often not valid YAML.
+    # Parse only the slug line, because the rest of such a block is often not valid YAML.
     block = Markdown(text.value, body_start).second_block
     line = _SLUG_LINE.search(text.value, *block.content) if block else None
     try:
@@ -137,8 +137,8 @@ def _syntax_problem(file: File, span: Span, error: YamlError) -> Problem:
     title = _TITLE_LINE.search(text.value, span.start, span.end)
     if title and title.start() == line.start and _needs_quotes(title[1]):
         written = title[1].partition(" # ")[0].rstrip()
-        cause = "holds ': '" if ": " in written else "has a character that YAML takes for syntax"
-        message = f"The title {cause}, so it needs quotes. Until then the file cannot be read."
+        cause = "contains ': '" if ": " in written else "contains a character that is YAML syntax"
+        message = f"The title {cause}, so the file cannot be read. Put the title in quotes."
         place = Span(title.start(1), title.start(1) + len(written))
         return Problem("title-needs-quotes", message, place, (_quoting(file, place, safe=True),))
     return Problem("invalid-frontmatter", f"The frontmatter is not valid YAML. {error}", line)
@@ -146,7 +146,7 @@ def _syntax_problem(file: File, span: Span, error: YamlError) -> Problem:
 
 def _needs_quotes(written: str) -> bool:
     if written[0] in "\"'" and written.count(written[0]) == 1:
-        return False  # a quote still being typed
+        return False  # the closing quote has not been typed yet
     try:
         parse_yaml(f"title: {written}")
     except YamlError:
@@ -164,7 +164,7 @@ def _replacements(file: File, node: Node, options: Collection[str]) -> tuple[Fix
 
 
 class _Fields:
-    """Reads the keys of one frontmatter, collecting what is wrong with them."""
+    """Reads the keys of one frontmatter and collects their problems."""
 
     def __init__(self, root: Node, file: File, text: Text) -> None:
         self.root, self.file, self.text = root, file, text
@@ -207,7 +207,7 @@ class _Fields:
         line = _TITLE_LINE.match(self.text.value, node.key.start) if node.key else None
         if line:
             written = line[1].partition(" # ")[0].rstrip()
-            # `fix #12`, `!urgent fix` and `[WIP]` are valid YAML, but not for the words that were meant.
+            # `fix #12`, `!urgent fix` and `[WIP]` are valid YAML, but YAML does not read them as that text.
             if written[0] not in "\"'|>*" and written not in (node.scalar, "~", "null", "Null", "NULL", "#"):
                 place = Span(line.start(1), line.start(1) + len(written))
                 message = f"Without quotes, YAML reads this title as {quote(node.scalar)}."
@@ -227,9 +227,7 @@ class _Fields:
         try:
             return parse_expiry(written) if written else None
         except ValueError:
-            message = (
-                f"valid_until {quote(written)} is not an ISO date, so nothing expires. Write YYYY-MM-DD."
-            )
+            message = f"valid_until {quote(written)} is not an ISO date, so it is ignored. Use YYYY-MM-DD."
             self.report("invalid-date", message, self.root.get("valid_until").span)
             return None
 
@@ -247,13 +245,13 @@ class _Fields:
         if misspelled := list(self.misspelled_link_keys(item)):
             self.problems += misspelled
         elif item.scalar:
-            message = f"The link {quote(item.scalar)} is a bare id and does not count. It needs a relation."
+            message = f"The link {quote(item.scalar)} is only an id, so it is ignored. Add a relation."
             self.report("invalid-link", message, item.span, self.relation_choices(item, item, in_flow))
         elif not target.scalar:
-            message = "This link has no `target:` and does not count."
+            message = "This link has no `target:` and is ignored."
             self.report("invalid-link", message, self.text.line_span(item.span.start))
         elif not relation.scalar:
-            message = f"The link to {quote(target.scalar)} has no `relation:` and does not count."
+            message = f"The link to {quote(target.scalar)} has no `relation:` and is ignored."
             fixes = () if relation.key else self.relation_choices(item, target, item.flow)
             self.report("invalid-link", message, target.span, fixes)
         else:
@@ -269,7 +267,7 @@ class _Fields:
         missing = tuple(name for name in ("target", "relation") if name not in item.entries)
         for key, node in item.entries.items():
             if missing and node.key and (name := intended(key, missing)):
-                message = f"This link does not count: the key {quote(key)} is unknown. Did you mean '{name}'?"
+                message = f"This link is ignored: the key {quote(key)} is unknown. Did you mean '{name}'?"
                 yield Problem("invalid-link", message, node.key, (respelling(self.file, node.key, name),))
 
     def relation_choices(self, item: Node, target: Node, in_flow: bool) -> tuple[Fix, ...]:

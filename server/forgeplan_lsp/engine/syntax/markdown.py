@@ -1,6 +1,6 @@
-"""What each part of a Markdown body is to its reader: prose, a comment, inline code or a fenced block.
+"""Splits a Markdown body into prose, comments, inline code and fenced blocks.
 
-Every reader and every fix asks here. Only the findings that must repeat Forgeplan's own reading do not.
+Parsers and fixes use this module. The content checks that imitate Forgeplan read the text as Forgeplan does.
 """
 
 import re
@@ -41,14 +41,14 @@ class SecondBlock(NamedTuple):
 
 
 class Markdown:
-    """The body that starts at `start` in a file's text. All offsets are the file's."""
+    """The Markdown body that begins at `start`. All offsets are relative to the whole file."""
 
     def __init__(self, text: str, start: int) -> None:
         self.text, self.start = text, start
 
     @cached_property
     def regions(self) -> list[Region]:
-        """All that is not prose, in order."""
+        """The regions that are not prose, in order."""
         return list(_regions(self.text, self.start))
 
     def kind_at(self, offset: int) -> Kind:
@@ -59,14 +59,14 @@ class Markdown:
 
     @cached_property
     def visible(self) -> str:
-        """The text with spaces in place of comments."""
+        """The text with comments replaced by spaces."""
         if "<!--" not in self.text:
             return self.text
         return _blanked(self.text, (region for region in self.regions if region.kind == "comment"))
 
     @cached_property
     def prose(self) -> str:
-        """The text with spaces in place of all that is not prose."""
+        """The text with everything except prose replaced by spaces."""
         return _blanked(self.text, self.regions)
 
     @cached_property
@@ -81,7 +81,7 @@ class Markdown:
 
     @property
     def content_end(self) -> int:
-        """Where text can be added: before any fence or comment that is never closed."""
+        """The offset at which to append text: before an unclosed fence or comment, or else at the end."""
         if self.regions and not self.regions[-1].closed:
             return self.text.rfind("\n", 0, self.regions[-1].start) + 1
         return len(self.text)
@@ -111,7 +111,7 @@ def _regions(text: str, position: int) -> Iterator[Region]:
 
 
 def _lead(text: str, offset: int) -> str | None:
-    """What stands before `offset` on its line, if that is only indentation, bullets and quote marks."""
+    """The text before `offset` on its line, if it is only indentation, bullets and quote marks."""
     lead = text[max(0, offset - _LONGEST_LEAD) : offset].rpartition("\n")[2]
     return lead if len(lead) < _LONGEST_LEAD and _FENCE_LEAD.fullmatch(lead) else None
 
@@ -120,7 +120,7 @@ def _comment(text: str, mark: re.Match[str], is_closed: bool) -> Region | None:
     if is_closed:
         return Region(mark.start(), text.index("-->", mark.start()) + 3, "comment")
     if _lead(text, mark.start()) is None:
-        return None  # inside a sentence, it is only text
+        return None  # an unclosed `<!--` inside a sentence is ordinary text
     return Region(mark.start(), len(text), "comment", closed=False)
 
 

@@ -1,4 +1,4 @@
-"""What every file of a workspace has in common, once read."""
+"""The records that all workspace files share: File, Problem and Fix."""
 
 import zlib
 from collections.abc import Callable
@@ -14,7 +14,7 @@ FILE_START = Span(0, 0)
 
 
 class Code(NamedTuple):
-    """One kind of problem. Its name is also its key in silencing, and its entry in docs/diagnostics.md."""
+    """A diagnostic code. `name` is also used to silence it, and in docs/diagnostics.md."""
 
     name: str
     severity: Severity
@@ -40,7 +40,7 @@ class Problem(NamedTuple):
     span: Span
     fixes: tuple[Fix, ...] = ()
     related: tuple[Related, ...] = ()
-    severity: Severity | None = None  # None: the code's own
+    severity: Severity | None = None  # None means the code's default severity
 
 
 class _Compressed(NamedTuple):
@@ -49,9 +49,9 @@ class _Compressed(NamedTuple):
 
 @dataclass(eq=False)
 class File:
-    """A plain `File`, of no subclass, is one that could not be read. Its problems say why."""
+    """A workspace file. An instance of `File` itself could not be read, and `problems` says why."""
 
-    path: str  # from the .forgeplan folder, with forward slashes
+    path: str  # relative to the .forgeplan folder, with forward slashes
     stored: bytes | _Compressed  # at 10,000 files, text is most of the memory in use
     problems: tuple[Problem, ...]
 
@@ -86,7 +86,7 @@ Value = TypeVar("Value")
 
 
 def once_per_file(compute: Callable[[AnyFile], Value]) -> Callable[[AnyFile], Value]:
-    """Keep a result on its file, so that it lives exactly as long as that version of the file."""
+    """Cache a function's result on the File object, so that it is discarded with that version of the file."""
     slot = f"{compute.__module__}.{compute.__name__}"
 
     @wraps(compute)

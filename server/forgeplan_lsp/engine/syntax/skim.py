@@ -1,6 +1,6 @@
-"""Which names a file's frontmatter holds or links to, found at a tenth of the cost of parsing it.
+"""Finds the ids, slugs and link targets in frontmatter, much faster than a full parse.
 
-This knows only the plainest YAML, such as Forgeplan writes. Whatever else there is must be parsed.
+Only simple YAML, such as Forgeplan writes, is supported. Any other file needs the full parser.
 """
 
 import re
@@ -26,7 +26,10 @@ _PLAIN_NAME = re.compile(r"""(['"]?)(?!null\b)([a-z0-9][a-z0-9@_.-]*+)\1""", re.
 
 
 def skim(raw: bytes) -> set[str] | None:
-    """The keys of its id, its slug and its links' targets. Unless this is None, the file is an artifact."""
+    """Return the normalized id, slug and link targets, or None if the file needs a full parse.
+
+    A file for which this returns a set is always an artifact.
+    """
     try:
         text = Text(raw.decode())
     except UnicodeDecodeError:

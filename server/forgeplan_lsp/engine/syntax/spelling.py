@@ -1,4 +1,4 @@
-"""Telling a misspelled name from a word of the author's own."""
+"""Detects misspelled names."""
 
 from functools import lru_cache
 
@@ -7,14 +7,14 @@ from forgeplan_lsp.engine.syntax.records import File, Fix
 from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.engine.vocabulary import nearest, word
 
-_LEAST_LIKENESS = 0.8
-_LONG_NAME = 9  # letters; from here on, two may be missing or extra
+_MIN_SIMILARITY = 0.8
+_LONG_NAME = 9  # in a name with at least this many letters, two may be missing or extra
 _OTHER_WORDS = ("audio",)
 
 
 @lru_cache(maxsize=1024)
 def intended(written: str, names: tuple[str, ...]) -> str | None:
-    """The name that `written` narrowly misses. None if it is one of the names, or is close to none."""
+    """The name that `written` is a misspelling of. None if it is correct, or not close to any name."""
     if word(written) in (*names, *_OTHER_WORDS):
         return None
     typed = word(written).replace("_", "")
@@ -23,7 +23,7 @@ def intended(written: str, names: tuple[str, ...]) -> str | None:
         if abs(len(typed) - len(letters)) > (2 if len(letters) >= _LONG_NAME else 1):
             continue
         is_shuffled = typed[:1] == letters[0] and sorted(typed) == sorted(letters)
-        if is_shuffled or nearest(typed, [letters], cutoff=_LEAST_LIKENESS):
+        if is_shuffled or nearest(typed, [letters], cutoff=_MIN_SIMILARITY):
             return name
     return None
 

@@ -1,6 +1,6 @@
-"""Places in a file, and edits to it.
+"""Spans in a file, and text edits.
 
-Offsets count code points in the tidy text: no byte order mark, and LF for every line end.
+Offsets count code points in the normalized text, which has no byte order mark and only LF line ends.
 """
 
 import re
@@ -34,7 +34,7 @@ def insertion(offset: int, text: str) -> Edit:
 
 
 def blank_line_before(text: str, offset: int) -> str:
-    """The line ends that it takes for an insertion at `offset` to follow a blank line."""
+    """The newlines to add so that text inserted at `offset` follows a blank line."""
     if text.endswith("\n\n", 0, offset):
         return ""
     return "\n" if text.endswith("\n", 0, offset) else "\n\n"
@@ -54,7 +54,7 @@ class Text:
         return [0, *(found.end() for found in re.finditer("\n", self.value))]
 
     def line_of(self, offset: int) -> int:
-        """The line that holds an offset, from 0."""
+        """The zero-based line number of an offset."""
         return bisect_right(self.line_starts, offset) - 1
 
     def line_span(self, offset: int) -> Span:
@@ -69,7 +69,7 @@ class Text:
 
 
 def apply_edits(source: str, edits: Iterable[Edit]) -> str:
-    """Edit a file's text as stored, keeping its byte order mark and every line end that is not replaced."""
+    """Apply edits to a file's original text, keeping its byte order mark and its line ends."""
     text = Text(source)
     stored_starts = [int(text.has_bom), *(found.end() for found in LINE_END.finditer(source))]
 

@@ -1,4 +1,4 @@
-"""Where a mistake in YAML starts, and what to do about it."""
+"""Finds where a YAML syntax error starts, and explains how to fix it."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ import yaml
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.syntax.text import Span, Text
 
-TOO_DEEP = f"Nesting is past the limit of {limits.YAML_DEPTH} levels."
+TOO_DEEP = f"Nesting exceeds the limit of {limits.YAML_DEPTH} levels."
 _OPEN_QUOTE = "This quote is never closed."
 NO_COLON = "Put a colon and a space after the key."
 _INDENT = re.compile(" *+")
@@ -19,7 +19,7 @@ _ITEM_INDENT = re.compile(r" *+(?:- ++)*+")
 _ENTRY = re.compile(r"[ -]*+[\w-]++:(?:\s|$)")
 _AFTER_VALUE = re.compile(r" *+(?:[],}\n]|\Z)| ++#")
 _OPENERS = {"]": "[", "}": "{"}
-_SPARE_CLOSER = re.compile(r"\s*+[],}]")
+_EXTRA_CLOSER = re.compile(r"\s*+[],}]")
 _FLOW_PART = re.compile(
     r"""
     (?<![^\s,:\[{]) (?: "(?:\\.|[^"\\\n])*+" | '[^'\n]*+' )  # quoted text and comments hide brackets
@@ -32,15 +32,15 @@ _FLOW_PART = re.compile(
 _CAUSES = (
     (re.compile(r"(<{7}|={7}|>{7})"), "This is a merge conflict marker: resolve the conflict."),
     (re.compile(r" *```"), "This is a Markdown code fence: delete the line."),
-    (re.compile(r" *\t"), "Indent with spaces: YAML allows no tabs there."),
-    (re.compile(r"[ -]*+[\w-]*+:?\xa0"), "This line has a no-break space: type a plain one."),
+    (re.compile(r" *\t"), "Indent with spaces: YAML does not allow tabs here."),
+    (re.compile(r"[ -]*+[\w-]*+:?\xa0"), "This line has a no-break space: replace it with a normal space."),
     (re.compile(r"[ -]*+[\w-]++:\S"), "Put a space after the colon."),
     (re.compile(r"[ -]*+[\w-]++ ++[\"'{\[]"), NO_COLON),
     (re.compile(r"[ -]*+[\w-]++:(?=.*: )(?=[^{]*+$).*\} *+$"), "The } here is never opened: add its {."),
-    (re.compile(r"[ -]*+[\w-]++: ++(?![\"'{\[]).*: "), "The value holds ': ', so it needs quotes."),
+    (re.compile(r"[ -]*+[\w-]++: ++(?![\"'{\[]).*: "), "The value contains ': ', so it needs quotes."),
     (
         re.compile(r"[ -]*+[\w-]++: ++([>@`%]|\{\w++\})"),
-        "The value starts with a YAML sign: it needs quotes.",
+        "The value starts with a special character, so it needs quotes.",
     ),
     (re.compile(r"[ -]*+[\w-]++ *+$"), "Add a colon and a value after the key."),
 )
@@ -53,20 +53,20 @@ class YamlError(Exception):
 
 
 def explained(error: yaml.MarkedYAMLError, source: str) -> YamlError:
-    """The parser stops where it can go no further, which may be many lines below the mistake."""
+    """Locate and explain a parser error. The parser may stop many lines below the actual mistake."""
     text = Text(source)
     stop = min(error.problem_mark.index if error.problem_mark else 0, len(text.value))
-    if "nesting depth" in str(error.problem):  # the parser looks ahead, and can meet its own limit first
+    if "nesting depth" in str(error.problem):  # the parser looks ahead, so it can reach its own limit first
         return YamlError(TOO_DEEP, stop)
     tokens = list(takewhile(lambda token: token.start_mark.index < stop, _tokens(source)))
-    fault = (
-        _runaway_quote(text, tokens)
+    located = (
+        _unclosed_quote(text, tokens)
         or _unfinished_token(error, text, stop)
         or _unpaired_bracket(text, tokens, stop)
         or _key_without_colon(text, tokens, stop)
     )
-    if fault:
-        return fault
+    if located:
+        return located
     detail = ", ".join(part for part in (error.context, error.problem) if part)
     return _on_line(text, stop, f"{detail[:1].upper()}{detail[1:]}.")
 
@@ -86,26 +86,26 @@ def _indent(text: Text, offset: int, pattern: re.Pattern[str] = _INDENT) -> int:
     return len(found[0]) if found else 0
 
 
-def _runaway_quote(text: Text, tokens: list[Any]) -> YamlError | None:
-    """A quote left open runs on to the next quote in the file."""
+def _unclosed_quote(text: Text, tokens: list[Any]) -> YamlError | None:
+    """Find an unclosed quote, which YAML reads as continuing to the next quote in the file."""
     for token in tokens:
         if isinstance(token, yaml.ScalarToken) and token.style in ("'", '"'):
             span = Span(token.start_mark.index, token.end_mark.index)
             if "\n" in text[span] and (
-                not _AFTER_VALUE.match(text.value, span.end) or _holds_keys(text, span)
+                not _AFTER_VALUE.match(text.value, span.end) or _contains_keys(text, span)
             ):
                 return YamlError(_OPEN_QUOTE, span.start)
     return None
 
 
-def _holds_keys(text: Text, scalar: Span) -> bool:
+def _contains_keys(text: Text, scalar: Span) -> bool:
     key_column = _indent(text, scalar.start, _ITEM_INDENT)
     later_lines = text[scalar].split("\n")[1:]
     return any(_ENTRY.match(line) and not line[: key_column + 1].isspace() for line in later_lines)
 
 
 def _unfinished_token(error: yaml.MarkedYAMLError, text: Text, stop: int) -> YamlError | None:
-    """A quoted scalar or a key that the scanner gave up on."""
+    """Find a quoted scalar or a key that the scanner could not finish."""
     if not error.context or not error.context_mark:
         return None
     start = min(error.context_mark.index, len(text.value))
@@ -133,10 +133,10 @@ def _unpaired_bracket(text: Text, tokens: list[Any], stop: int) -> YamlError | N
 
 
 def _pair_brackets(text: Text, start: int) -> YamlError | None:
-    """What keeps the bracket at `start` from closing, if anything does."""
+    """Find the unpaired bracket that prevents the bracket at `start` from closing, if there is one."""
     source = text.value
     opened: list[int] = []
-    # With one bracket missing the others pair up wrongly, so the indentation says which it is.
+    # When one bracket is missing, the others pair up wrongly. Indentation shows which one is missing.
     by_indent: YamlError | None = None
     for part in _FLOW_PART.finditer(source, start):
         if part["line"]:
@@ -149,14 +149,14 @@ def _pair_brackets(text: Text, start: int) -> YamlError | None:
                 break
             opened.pop()
             if not opened:
-                return by_indent if _SPARE_CLOSER.match(source, part.end()) else None
+                return by_indent if _EXTRA_CLOSER.match(source, part.end()) else None
         elif part["bracket"]:
             opened.append(part.start())
     return by_indent or _never_closed(text, opened[-1])
 
 
 def _misaligned(text: Text, line_start: int, bracket: int) -> YamlError | None:
-    """What a line's indentation suggests, given the innermost open bracket."""
+    """Infer a missing bracket by comparing a line's indentation with the innermost open bracket's."""
     indent, outer = _indent(text, line_start), _indent(text, bracket)
     first = line_start + indent
     if text.value[first] not in _OPENERS:
@@ -180,7 +180,7 @@ def _never_opened(text: Text, closer: int) -> YamlError:
 
 
 def _key_without_colon(text: Text, tokens: list[Any], stop: int) -> YamlError | None:
-    """The first key of a mapping, without its colon, reads as text that runs on to the next key."""
+    """Find a mapping's first key without a colon. YAML reads it as text that continues to the next key."""
     if not tokens or not isinstance(tokens[-1], yaml.ScalarToken) or not tokens[-1].plain:
         return None
     start, column = tokens[-1].start_mark.index, tokens[-1].start_mark.column

@@ -1,6 +1,6 @@
-"""YAML as a tree of raw scalars with their places.
+"""Parses YAML into a tree of untyped scalars with their locations.
 
-Loading would guess types (`no`, `010`, dates), hide repeated keys and expand aliases without bound.
+`yaml.load` would guess types (`no`, `010`, dates), hide repeated keys and expand aliases without a limit.
 """
 
 import json
@@ -18,7 +18,7 @@ from forgeplan_lsp.engine.vocabulary import word
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _KEYWORDS = frozenset({"null", "true", "false", "yes", "no", "on", "off", "y", "n"})
 _PLAIN = re.compile(r"[^\W\d_](?:[\w -]*\w)?")
-# What YAML forbids or takes for a line break, beyond the controls that JSON escapes.
+# Characters that YAML forbids or reads as a line break, and that JSON does not escape.
 _NEEDS_ESCAPE = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -26,11 +26,11 @@ _NEEDS_ESCAPE = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uff
 class Node:
     value: "str | list[Node] | dict[str, Node] | None"
     span: Span
-    key: Span | None = None  # where its key stands, inside a mapping
+    key: Span | None = None  # the span of its key, if it is a value in a mapping
     flow: bool = False
-    repeats: tuple[tuple[str, Span], ...] = ()  # keys written again; the first one counts
-    quoted: bool = False  # or a block scalar: text to any reader
-    merge: Span | None = None  # where its `<<` key stands
+    repeats: tuple[tuple[str, Span], ...] = ()  # repeated keys; the first occurrence is used
+    quoted: bool = False  # also true for a block scalar; every YAML parser reads these as strings
+    merge: Span | None = None  # the span of its `<<` key
 
     @property
     def scalar(self) -> str:
@@ -46,41 +46,41 @@ class Node:
 
     @property
     def place(self) -> Span:
-        """What to underline: a scalar itself, and otherwise its key."""
+        """The span to underline: the value if it is a scalar, or else its key."""
         return self.span if isinstance(self.value, str) or self.key is None else self.key
 
     def get(self, key: str) -> "Node":
-        """The entry for a key, or an empty stand-in at this node's place."""
+        """The entry for a key, or an empty node at this node's location."""
         return self.entries.get(key) or Node(None, self.place)
 
     def plain(self) -> Any:
-        """Built-in containers and strings. A key with a null value is left out."""
+        """Convert to built-in containers and strings. Keys with a null value are omitted."""
         if isinstance(self.value, dict):
             return {key: node.plain() for key, node in self.value.items() if node.value is not None}
         return [node.plain() for node in self.value] if isinstance(self.value, list) else self.value
 
 
 def parse_yaml(source: str, offset: int = 0, *, exact_keys_under: str | None = None) -> Node:
-    """Parse one document that starts at `offset` in its file. Keys are read as `word`s."""
+    """Parse one document that starts at `offset` in its file. Keys are normalized with `word`."""
     reader = _Reader(yaml.CBaseLoader(source), offset, exact_keys_under)
     try:
         return reader.document()
     except yaml.MarkedYAMLError as error:
-        fault = explained(error, source)
-        raise YamlError(str(fault), offset + fault.offset) from None
+        located = explained(error, source)
+        raise YamlError(str(located), offset + located.offset) from None
     except yaml.reader.ReaderError as error:
         index = len(source.encode()[: error.position].decode(errors="ignore"))
         raise YamlError("YAML does not allow the control character here.", offset + index) from None
 
 
 def double_quoted(text: str) -> str:
-    """A scalar on one line that reads back as exactly this text."""
+    """Quote text as a one-line YAML scalar that parses back to exactly the same text."""
     written = json.dumps(text, ensure_ascii=False)
     return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", written)
 
 
 def yaml_scalar(text: str) -> str:
-    """Bare where every YAML reader takes it for this text, in a block or between brackets."""
+    """Format text as a YAML scalar, with quotes only if a parser could misread it."""
     return text if _PLAIN.fullmatch(text) and text.lower() not in _KEYWORDS else double_quoted(text)
 
 
@@ -120,15 +120,13 @@ class _Reader:
 
     def alias(self, anchor: str, span: Span, depth: int) -> Node:
         if anchor not in self.anchors:
-            raise YamlError("No finished anchor has this name. If the * is text, use quotes.", span.start)
+            raise YamlError("This alias is undefined or recursive. If * is text, use quotes.", span.start)
         node, size, height = self.anchors[anchor]
         if depth + height > limits.YAML_DEPTH:
             raise YamlError(TOO_DEEP, span.start)
         self.expanded += size
         if self.expanded > limits.ALIAS_CHARS:
-            raise YamlError(
-                f"Aliases expand past the limit of {limits.ALIAS_CHARS:,} characters.", span.start
-            )
+            raise YamlError(f"Aliases exceed the limit of {limits.ALIAS_CHARS:,} characters.", span.start)
         return replace(node, span=span)
 
     def collection(self, event: Any, span: Span, depth: int, exact_keys: bool) -> Node:
@@ -151,7 +149,7 @@ class _Reader:
             key = self.node(event, depth, exact_keys)
             if isinstance(key.value, str) and key.value.startswith("\xa0"):
                 raise YamlError(
-                    "This line is indented with no-break spaces: type plain ones.", key.span.start
+                    "This line is indented with no-break spaces: use normal spaces.", key.span.start
                 )
             name = key.scalar if exact_keys else word(key.scalar)
             value = self.node(self.parser.get_event(), depth, name == self.exact_keys_under)

@@ -1,4 +1,4 @@
-"""What `has_evidence` asks of one pack."""
+"""The filter that a `has_evidence` condition applies to each evidence pack."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, NotRequired
@@ -14,15 +14,15 @@ class PackResult(NamedTuple):
     level: int
 
 
-class WantedJson(TypedDict):
+class EvidenceFilterJson(TypedDict):
     verdict: NotRequired[list[str]]
     evidence_type: NotRequired[list[str]]
     min_level: NotRequired[int]
 
 
 @dataclass(frozen=True)
-class Wanted:
-    verdict: tuple[str, ...] = ()  # any of them; if empty, anything
+class EvidenceFilter:
+    verdict: tuple[str, ...] = ()  # the accepted results; empty accepts all
     evidence_type: tuple[str, ...] = ()
     min_level: int = 0
 
@@ -31,8 +31,8 @@ class Wanted:
         has_type = not self.evidence_type or pack.evidence_type in self.evidence_type
         return has_verdict and has_type and pack.level >= self.min_level
 
-    def as_json(self) -> WantedJson:
-        keys: WantedJson = {}
+    def as_json(self) -> EvidenceFilterJson:
+        keys: EvidenceFilterJson = {}
         if self.verdict:
             keys["verdict"] = list(self.verdict)
         if self.evidence_type:
@@ -42,9 +42,9 @@ class Wanted:
         return keys
 
 
-def pack_words(wanted: WantedJson) -> str:
-    parts = [" or ".join(wanted.get("verdict", ())), " or ".join(wanted.get("evidence_type", ()))]
-    if "min_level" in wanted:
-        parts.append(f"CL{wanted['min_level']} or better")
+def pack_words(criteria: EvidenceFilterJson) -> str:
+    parts = [" or ".join(criteria.get("verdict", ())), " or ".join(criteria.get("evidence_type", ()))]
+    if "min_level" in criteria:
+        parts.append(f"CL{criteria['min_level']} or better")
     details = ", ".join(filter(None, parts))
     return f"unexpired pack ({details})" if details else "unexpired pack"
