@@ -1,4 +1,4 @@
-"""What a large repository around the workspace costs."""
+"""Measures the effect of a large repository around the workspace."""
 
 import shutil
 from collections import defaultdict

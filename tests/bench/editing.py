@@ -1,4 +1,4 @@
-"""What someone who is typing feels."""
+"""Measures response times while editing."""
 
 import shutil
 from collections import defaultdict
@@ -53,7 +53,7 @@ def latency(folders, _rounds):
     small, large = min(folders), max(folders)
     samples = defaultdict(list)
     with ready(folders[small], small) as one, ready(folders[large], large) as other:
-        # Long enough to span several of the server's own looks at the disk.
+        # Long enough to span several of the server's sweeps.
         for _ in range(400):
             for size, server in ((small, one), (large, other)):
                 for action in (server.edit, server.hover, server.complete):
@@ -67,7 +67,7 @@ def latency(folders, _rounds):
 
 
 def long_chain(folders, _rounds):
-    """The worst case: every PRD rests on the pack that is edited, and the open one is the last of them."""
+    """The worst case: every PRD depends on the pack that is edited, and the open one is the last of them."""
     rows = []
     for size, folder in folders.items():
         with ready(connected(folder.with_name(f"chain-{size}"), size), size) as server:
@@ -150,7 +150,7 @@ def endurance(folders, _rounds):
     with ready(folders[size], size) as server:
         for done in range(1, 50_001):
             server.edit()
-            # Text that was never seen before, as typing makes.
+            # New text each time, as in real typing.
             server.editor.change(server.evidence, f"{done:05}", {"start": _IN_PROSE, "end": _IN_PROSE})
             server.editor.received.clear()
             if done in (1000, 10_000, 50_000):

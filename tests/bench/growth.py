@@ -1,4 +1,4 @@
-"""How time grows with the size of a workspace, and of one awkward file."""
+"""Measures how time grows with the size of a workspace, and of one worst-case file."""
 
 import asyncio
 import subprocess

@@ -33,7 +33,7 @@ def evidence_text(flipped):
 
 
 def repeated(folder, size):
-    """The corpus, or a workspace of like shape, repeated with other ids; plus the two files to edit."""
+    """The corpus, or a similar workspace, repeated with other ids; plus the two files to edit."""
     unit = _corpus() if CORPUS.is_dir() else _generated()
     for copy in range(size // UNIT):
 
@@ -48,7 +48,7 @@ def repeated(folder, size):
 
 
 def connected(folder, size):
-    """One graph: a chain through every PRD, each of which also rests on one of five hubs."""
+    """One graph: a chain through every PRD, each of which also depends on one of five hubs."""
     chance, count, files = random.Random(3), size // 2, {}
     for number in range(count):
         links = [f"refines PRD-{number - 1:03}", f"based_on PRD-{number % 5:03}"] if number > 5 else []

@@ -1,4 +1,4 @@
-"""What the gate and history cost, against the plain commands that they build on."""
+"""Measures the gate and history, compared with the plain commands that they build on."""
 
 import os
 import shutil

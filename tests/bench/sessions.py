@@ -1,4 +1,4 @@
-"""A server with the benchmark's two files open, and stopwatches."""
+"""A server with the benchmark's two files open, and timers."""
 
 import os
 import shutil
@@ -85,7 +85,7 @@ class Marksman(Ours):
 
 @cache
 def plain_copy(folder):
-    """The set-up that is kindest to marksman: no hidden folder, and one short file to edit."""
+    """Marksman's fastest configuration: no hidden folder, and one short file to edit."""
     copy = shutil.copytree(folder / ".forgeplan", folder.with_name(f"{folder.name}-plain"))
     (copy / "note.md").write_text(Marksman.texts[False])
     return copy

@@ -1,4 +1,4 @@
-"""Every command and request over graphs of awkward shapes, at two sizes."""
+"""Every command and request over worst-case graphs, at two sizes."""
 
 from datetime import date, timedelta
 from statistics import median
@@ -72,7 +72,7 @@ SHAPES = {
 
 
 def shapes(folders, _rounds):
-    """On a branch that has changed EVID-001, on which all else rests."""
+    """On a branch that has changed EVID-001, which everything else depends on."""
     sizes = (max(folders) // 4, max(folders))
     for shape, make in SHAPES.items():
         times = []

@@ -1,4 +1,4 @@
-"""Fuzzes the readers with atheris, one after another. A find is saved under .run/fuzz."""
+"""Fuzzes the readers with atheris, one after another. A failing input is saved under .run/fuzz."""
 
 import argparse
 import subprocess

@@ -1,4 +1,4 @@
-"""What must hold for any bytes at all, reader by reader. Each raises where it does not."""
+"""Properties that each parser must have for any input. Each function raises if one is violated."""
 
 import json
 import math
@@ -73,7 +73,7 @@ def _scalars(raw):
 
 
 def _edit(path, raw):
-    """All that an editor would ask about the file."""
+    """Runs every editor feature on the file."""
     workspace = in_memory(_NEIGHBOURS | {path: raw})
     file = workspace.files[path]
     size = len(file.text.value)

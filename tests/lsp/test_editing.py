@@ -1,4 +1,4 @@
-"""The operations that edit, as an editor meets them."""
+"""The editing operations, called from an editor."""
 
 import pytest
 from filelock import FileLock
@@ -38,7 +38,7 @@ def take(editor, action):
     )
 
 
-def test_the_bulb_of_a_title_only_prd_can_be_read(tmp_path):
+def test_a_prd_with_only_a_title_gets_a_short_list_of_actions(tmp_path):
     with editor_on(tmp_path, artifact("PRD-001", status="draft", depth="deep", body="# Title\n")) as editor:
         actions = bulb(editor, PRD, "Title")
         assert list(actions) == [
@@ -57,7 +57,7 @@ def test_the_bulb_of_a_title_only_prd_can_be_read(tmp_path):
     assert "\n## Target Audience\n" in from_disk(tmp_path).graph[PRD].body
 
 
-def test_a_fix_and_a_completion_say_what_the_link_would_cost(tmp_path):
+def test_a_fix_and_a_completion_show_the_effect_of_the_link(tmp_path):
     files = artifact("PRD-001", body="## Related\n\n| RFC-001 |\n") | pack("EVID-001", "PRD-001", level=2)
     files |= artifact("RFC-001") | pack("EVID-002", "RFC-001", verdict="weakens", level=2)
     with editor_on(tmp_path, files | artifact("RFC-002", status="deprecated")) as editor:
@@ -74,7 +74,7 @@ def test_a_fix_and_a_completion_say_what_the_link_would_cost(tmp_path):
             assert item["detail"].startswith(effect)
 
 
-def test_a_link_to_a_pack_can_be_turned_round(tmp_path):
+def test_a_link_to_a_pack_can_be_reversed(tmp_path):
     with editor_on(tmp_path, artifact("PRD-001", "informs EVID-001") | pack("EVID-001", "PRD-002")) as editor:
         take(editor, bulb(editor, PRD, "EVID-001")["Link from EVID-001 instead: PRD-001 0.90 → 1.00"])
     assert cli(tmp_path, "fpf", "check", "PRD-001", "--json").json["artifact"]["r_eff"] == 1

@@ -1,4 +1,4 @@
-"""From before `initialize` to after `shutdown`."""
+"""The server's lifecycle, from before `initialize` to after `shutdown`."""
 
 import subprocess
 import sys
@@ -17,7 +17,7 @@ INVALID_REQUEST, NOT_INITIALIZED = -32600, -32002
 
 
 class SilentEditor(Editor):
-    """One that leaves the handshake to the test."""
+    """An editor that does not send `initialize` by itself."""
 
     def __init__(self, folder):
         self.request = self.notify = lambda *_, **__: None
@@ -46,7 +46,7 @@ def parent():
         process.kill()
 
 
-def test_nothing_is_served_before_initialize(editor):
+def test_requests_are_rejected_before_initialize(editor):
     editor.open("problems/PROB-001.md")
     for method in ("workspace/symbol", "textDocument/hover", "no/suchMethod", "shutdown"):
         assert editor.error_code(method, query="") == NOT_INITIALIZED
@@ -56,7 +56,7 @@ def test_nothing_is_served_before_initialize(editor):
     assert editor.error_code("initialize", processId=None, capabilities={}) == INVALID_REQUEST
 
 
-def test_nothing_is_served_after_shutdown(editor):
+def test_requests_are_rejected_after_shutdown(editor):
     editor.initialize()
     editor.request("shutdown")
     for method in ("workspace/symbol", "textDocument/hover", "no/suchMethod", "shutdown", "initialize"):

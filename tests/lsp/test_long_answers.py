@@ -1,4 +1,4 @@
-"""An answer that rescores a large graph gives way, to a cancellation and to edits."""
+"""A long request can be cancelled, and an edit during it does not affect its result."""
 
 import sys
 
@@ -8,7 +8,7 @@ from tests.editor_client import Editor, ErrorReply
 from tests.workspaces import artifact, pack, write
 
 LAST = "prds/PRD-100.md"
-# However quick the machine, its answers take many slices.
+# A server that splits every request into many slices, even on a fast machine.
 PAUSING_AT_ONCE = [
     sys.executable,
     "-c",
@@ -25,7 +25,7 @@ def chain(length):
     return files
 
 
-def test_a_hover_yields_to_a_cancellation(tmp_path):
+def test_a_hover_can_be_cancelled(tmp_path):
     with Editor(write(tmp_path, chain(100)), PAUSING_AT_ONCE) as editor:
         editor.open("prds/PRD-100.md")
         editor.request("forgeplan/ready")

@@ -39,7 +39,7 @@ def test_columns_and_edits_in_each_encoding(tmp_path, encoding, width):
         assert editor.wait_for(PROB, "no-placeholders")["range"] == span(5, width, width + 5)
 
 
-def test_closing_without_saving_brings_back_the_disk(editor):
+def test_closing_without_saving_restores_the_saved_text(editor):
     editor.open(EVID, REFUTING[EVID])
     editor.wait_for(PROB, UNPROVEN)
     editor.close(EVID)
@@ -47,7 +47,7 @@ def test_closing_without_saving_brings_back_the_disk(editor):
     editor.wait(lambda: editor.codes(EVID) == [])
 
 
-def test_the_clients_watcher(tmp_path):
+def test_changes_reported_by_the_client_are_read(tmp_path):
     with Editor(write(tmp_path, FILES), NEVER_POLLING, {"workspace": WATCHING}) as editor:
         editor.open(PROB)
         editor.wait_for(PROB, TRUSTED)
@@ -60,7 +60,7 @@ def test_the_clients_watcher(tmp_path):
     ]
 
 
-def test_changes_on_disk_arrive_without_a_watcher(tmp_path):
+def test_changes_on_disk_are_noticed_without_a_client_watcher(tmp_path):
     with Editor(write(tmp_path, FILES)) as editor:
         editor.open(PROB)
         editor.wait_for(PROB, TRUSTED)
@@ -71,7 +71,7 @@ def test_changes_on_disk_arrive_without_a_watcher(tmp_path):
         editor.wait(lambda: editor.codes("notes/broken.md") == [])
 
 
-def test_a_workspace_made_after_the_start(tmp_path):
+def test_a_workspace_created_after_the_start_is_found(tmp_path):
     with Editor(tmp_path) as editor:
         editor.notify("forgeplan/subscribe")
         editor.settle()
@@ -95,7 +95,7 @@ def test_two_spellings_of_one_folder_are_one_workspace(editor, tmp_path):
     editor.wait_for(PROB, UNPROVEN)
 
 
-def test_other_files_get_nothing(editor):
+def test_files_outside_a_workspace_are_ignored(editor):
     others = [editor.folder / "README.md", "prds/README.md", "trash/PRD-001.md", "specs/other.yaml"]
     for path in others:
         editor.open(path, "---\nid: [\n")
@@ -148,7 +148,7 @@ def test_the_trust_map_marks_the_limiting_path(example):
     assert path == [("PRD-001", "RFC-001"), ("RFC-001", "EVID-002")]
 
 
-def test_failures_name_their_cause_and_stop_nothing(editor):
+def test_a_failure_states_its_cause_and_the_server_continues(editor):
     write(editor.folder, {"state/PROB-001.yaml": "history: [oops"})
     before = snapshot(editor.folder)
     assert "nearest are PROB-001" in editor.command("fpfCheck", id="PROB-002")["error"]

@@ -1,4 +1,4 @@
-"""Where an open tab meets a change on disk, and where a request meets another writer."""
+"""Conflicts between an open tab and a change on disk, and between a request and another writer."""
 
 import shutil
 
@@ -28,7 +28,7 @@ def actions(editor, path, where=ID_LINE):
     return editor.ask("codeAction", path, range=where, context={"diagnostics": []})
 
 
-def test_an_unedited_tab_counts_for_nothing_once_its_file_is_gone(editor):
+def test_an_unedited_tab_is_ignored_after_its_file_is_deleted(editor):
     (editor.folder / ".forgeplan" / EVID).unlink()
     editor.report_on_disk(EVID)
     editor.wait_for(PROB, UNPROVEN)
@@ -38,7 +38,7 @@ def test_an_unedited_tab_counts_for_nothing_once_its_file_is_gone(editor):
     editor.wait_for(PROB, TRUSTED)
 
 
-def test_a_rename_under_a_tab_makes_no_twin(editor):
+def test_renaming_an_open_file_creates_no_duplicate(editor):
     (editor.folder / ".forgeplan" / PROB).rename(editor.folder / ".forgeplan/problems/new.md")
     assert editor.command("fpfCheck", id="PROB-001")["problems"] == []
 
@@ -60,7 +60,7 @@ def test_an_editor_can_say_that_a_tab_with_no_file_has_no_edits(editor):
     editor.wait_for(PROB, TRUSTED)
 
 
-def test_a_folder_that_comes_back_is_read_again(tmp_path):
+def test_a_restored_folder_is_read_again(tmp_path):
     # Without this, the server reads a recently changed file again whatever its metadata says.
     no_settling = "import unittest.mock as m; m.patch('forgeplan_lsp.disk.project._SETTLING_NS', 0).start()"
     *python, program = NEVER_POLLING
@@ -76,7 +76,7 @@ def test_a_folder_that_comes_back_is_read_again(tmp_path):
         assert editor.command("fpfCheck", id="PROB-001")["artifact"]["r_eff"] == 1
 
 
-def test_an_edit_that_moves_no_row_is_announced(editor):
+def test_an_edit_that_changes_no_row_is_announced(editor):
     editor.notify("forgeplan/subscribe")
     editor.wait(lambda: editor.sent("forgeplan/changed"))
     editor.received.clear()
@@ -119,7 +119,7 @@ def test_a_file_opened_by_its_real_path(tmp_path, linked):
         ("config.yaml", "phase: {enabled: false}", "PROB-001"),
     ],
 )
-def test_an_advance_does_not_go_by_unsaved_names_or_settings(editor, path, text, name):
+def test_an_advance_does_not_use_unsaved_names_or_settings(editor, path, text, name):
     before = snapshot(editor.folder)
     editor.open(path, text)
     assert "unsaved edit" in editor.command("phaseAdvance", id=name, to="code")["error"]
@@ -169,7 +169,7 @@ def test_no_advance_is_offered_that_would_be_refused(tmp_path, files):
         assert editor.rows[editor.uri(PROB)]["can_advance"] is False
 
 
-def test_a_symbol_holds_the_slug_that_found_it(editor):
+def test_a_symbol_found_by_slug_includes_the_slug(editor):
     editor.change(PROB, artifact("PROB-001", slug="problem-slow-tiles")[PROB])
     assert [it["name"] for it in editor.request("workspace/symbol", query="slow-tiles")] == [
         "PROB-001 (problem-slow-tiles)"

@@ -1,4 +1,4 @@
-"""An editor that, like Helix, cannot show a question; and the versions that go with edits."""
+"""Editors that cannot show a question, such as Helix, and document versions in edits."""
 
 from tests.editor_client import EDITING, Editor
 from tests.histories import branched, commit
@@ -44,7 +44,7 @@ def test_every_fix_is_in_the_list(tmp_path):
     assert [action["title"] for action in found[: len(fixes)]] == fixes != []
 
 
-def test_a_renumbering_states_its_effect_in_place_of_asking(tmp_path):
+def test_a_renumbering_states_its_effect_instead_of_asking(tmp_path):
     twin = "prds/PRD-001-b.md"
     branched(tmp_path, artifact("PRD-001") | pack("EVID-001", "PRD-001"))
     commit(tmp_path, {twin: "---\nid: PRD-001\nstatus: active\n---\n"})
@@ -64,7 +64,7 @@ def test_a_question_that_the_editor_rejects_is_explained(tmp_path):
     assert "code actions" in refusal["_next_action"]
 
 
-def test_edits_carry_the_version_that_they_were_made_for(tmp_path):
+def test_edits_include_the_document_version(tmp_path):
     files = artifact("PRD-001", status="actve") | artifact("PRD-002", status="draft")
     with Editor(write(tmp_path, files), capabilities=EDITING) as editor:
         editor.open(PRD)

@@ -1,4 +1,4 @@
-"""Legal files that would cost a careless parser quadratic time or worse. The benchmark times them."""
+"""Valid files that would take a naive parser quadratic time or worse. The benchmark times them."""
 
 _FRONT = "---\nid: {}\ndepth: deep\n"
 _REPEATED_IN_BODY = {
@@ -35,7 +35,7 @@ _REPEATED_IN_FRONTMATTER = {
 
 
 def awkward_inputs(size):
-    """Each name with a workspace whose files hold about `size` characters of that shape."""
+    """Yields each shape's name, and a workspace with about `size` characters of that shape."""
     for name, piece in _REPEATED_IN_BODY.items():
         filling = _filled(piece if "{}" in piece else piece.replace("{", "{{"), size // 3)
         body = "".join(f"\n## {title}\n{filling}" for title in ("Related", "Goals", "Requirements"))

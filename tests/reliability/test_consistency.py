@@ -1,4 +1,4 @@
-"""Whatever has happened, a running server shows what a new one would."""
+"""After any sequence of edits, a running server shows the same as a newly started one."""
 
 import json
 import shutil
@@ -64,14 +64,14 @@ def view(editor):
 
 
 class Author(RuleBasedStateMachine):
-    """`running` sees every step. After each, `witness` reads a new copy of the folder afresh."""
+    """`running` sees every step. After each, `witness` reads a new copy of the folder."""
 
     def __init__(self, base, running, witness):
         super().__init__()
         self.base, self.editor, self.witness, self.buffers = base, running, witness, {}
         self.folder = write(tempfile.mkdtemp(dir=base), {})
         self.root = self.folder / ".forgeplan"
-        self.origins = {}  # what each buffer held when it last matched the disk
+        self.origins = {}  # each buffer's text when it last matched the disk
 
     @initialize(files=st.lists(contents, min_size=5, max_size=8))
     def start(self, files):
@@ -190,7 +190,7 @@ class Author(RuleBasedStateMachine):
         show_folder(editor, editor.folder, "removed")
 
 
-def test_random_edits_equal_a_fresh_reading(tmp_path):
+def test_random_edits_give_the_same_result_as_a_new_server(tmp_path):
     (tmp_path / "empty").mkdir()
     options = {"command": NEVER_POLLING, "options": {"verdicts": {"scope": "workspace"}}}
     with Editor(tmp_path / "empty", **options) as running, Editor(tmp_path / "empty", **options) as witness:

@@ -1,4 +1,4 @@
-"""Forgeplan's index follows our edits. FORGEPLAN_BINARY names the real program; without it, some skip."""
+"""Forgeplan's index follows our edits. FORGEPLAN_BINARY is the real program; some tests need it."""
 
 import json
 import os
@@ -29,7 +29,7 @@ sys.exit({status})
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    """Puts a stand-in for `forgeplan` on an otherwise empty PATH, and returns what it has imported."""
+    """Puts a fake `forgeplan` on an otherwise empty PATH, and returns what it has imported."""
     folder, log = tmp_path / "bin", tmp_path / "imports"
     folder.mkdir()
     log.touch()

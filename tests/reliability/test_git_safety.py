@@ -1,4 +1,4 @@
-"""Nothing in a repository makes us run a program, and no git setting changes an answer."""
+"""A repository cannot make the tool run a program, and git settings do not change results."""
 
 import os
 import shutil
@@ -88,7 +88,7 @@ def pose_as_repository(folder, config):
 @posix_only
 @pytest.mark.parametrize("folder", ["app", "app/.forgeplan"])
 @pytest.mark.parametrize("worktree", ["", "  bare = false\n  worktree = .\n", "  worktree = ..\n"])
-def test_committed_files_do_not_pass_for_a_repository(tmp_path, folder, worktree):
+def test_committed_files_are_not_treated_as_a_repository(tmp_path, folder, worktree):
     project, trace = busy(tmp_path / "clone"), tmp_path / "trace"
     expected = answers(project)
     program = script(tmp_path / "program", f": > '{trace}'")
@@ -99,7 +99,7 @@ def test_committed_files_do_not_pass_for_a_repository(tmp_path, folder, worktree
 
 
 @pytest.mark.parametrize("git_folder", [None, ".git"])
-def test_such_files_alone_are_no_repository(tmp_path, git_folder):
+def test_such_files_alone_are_not_a_repository(tmp_path, git_folder):
     pose_as_repository(write(tmp_path, ADR), "  bare = false\n  worktree = .\n")
     if git_folder:
         (tmp_path / git_folder).mkdir()
@@ -127,7 +127,7 @@ def answered(tmp_path_factory):
     return project, answers(project)
 
 
-def test_the_answers_that_are_compared_say_something(answered):
+def test_the_compared_results_are_not_empty(answered):
     gate, report, history, drift, rename = answered[1]
     assert "unearned-lift" in gate.out
     assert "src/a.py" in report.out
@@ -163,7 +163,7 @@ def test_a_variable_changes_no_answer(answered, variable, monkeypatch):
 
 
 @posix_only
-def test_an_old_git_is_named(tmp_path, monkeypatch):
+def test_an_old_git_is_reported(tmp_path, monkeypatch):
     project = branched(tmp_path / "app", ADR)
     script(tmp_path / "git", "echo git version 2.25.1")
     monkeypatch.setenv("PATH", str(tmp_path))

@@ -1,4 +1,4 @@
-"""Phase history under other writers, sudden death and a disk that takes no more."""
+"""Phase history with concurrent writers, killed processes and a full disk."""
 
 import os
 import random
@@ -16,7 +16,7 @@ from tests.editor_client import COMMAND, Editor
 from tests.support import WINDOWS, posix_only
 from tests.workspaces import artifact, cli, snapshot, write
 
-# Advances again and again, and prints the reason of each entry once it is told that the entry was added.
+# Advances repeatedly, and prints the reason of each entry after the entry has been added.
 ADVANCER = """
 import asyncio, sys
 from datetime import UTC, datetime
@@ -55,7 +55,7 @@ def folder(tmp_path):
 
 
 def advancers(folder, names, times):
-    """Started together, once all are ready."""
+    """Starts the processes together, after all are ready."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     started = [
         subprocess.Popen([sys.executable, "-c", ADVANCER, it, str(times)], cwd=folder, **pipes)
@@ -100,7 +100,7 @@ def test_a_killed_writer_leaves_the_old_state_or_the_new(folder):
 
 
 @posix_only
-def test_a_write_that_runs_out_of_room(folder):
+def test_a_write_to_a_full_disk(folder):
     import resource
 
     before = snapshot(folder)
@@ -117,8 +117,8 @@ def test_a_write_that_runs_out_of_room(folder):
 
 
 @posix_only
-def test_a_held_lock_is_given_up_on(folder, monkeypatch):
-    import fcntl  # as Forgeplan locks
+def test_waiting_for_the_lock_times_out(folder, monkeypatch):
+    import fcntl  # the same kind of lock that Forgeplan uses
 
     monkeypatch.setattr(lock, "LOCK_SECONDS", 0.05)
     with (folder / ".forgeplan/.lock").open() as held:

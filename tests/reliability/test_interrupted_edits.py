@@ -17,7 +17,7 @@ from tests.workspaces import artifact, cli, pack, snapshot, write
 
 RENAME = ("rename", "ADR-001", "ADR-002")
 CALLS = 100 if WINDOWS else 160  # Windows does not sync folders
-# Dies at the given call of those by which a write becomes real.
+# Kills itself at the given one of the system calls that complete a write.
 DYING = """
 import os, sys
 from forgeplan_lsp.cli.main import main
@@ -71,13 +71,13 @@ def test_after_a_kill_the_next_write_finds_all_old_or_all_new(tmp_path, outcomes
     assert without_litter(folder) == outcomes[call > 4]
 
 
-def test_an_edit_finishes_it_first_and_says_so(tmp_path):
+def test_the_next_edit_finishes_an_interrupted_edit_and_reports_that(tmp_path):
     result = cli(killed_at(60, tmp_path), "deprecate", "ADR-002", "--reason", "x", "--json").json
     assert "interrupted" in result["warnings"][-1]
     assert cli(tmp_path, "fpf", "check", "ADR-002", "--json").json["score"]["link_count"] == 50
 
 
-def test_a_reader_reports_it_and_writes_nothing(tmp_path):
+def test_a_read_command_reports_an_interrupted_edit_and_writes_nothing(tmp_path):
     before = snapshot(killed_at(60, tmp_path))
     cli(tmp_path, "list")
     cli(tmp_path, "deprecate", "ADR-002", "--reason", "x", "--dry-run")
@@ -88,7 +88,7 @@ def test_a_reader_reports_it_and_writes_nothing(tmp_path):
     assert snapshot(tmp_path) == before
 
 
-def test_after_a_later_edit_nothing_is_changed_and_the_file_is_named(tmp_path):
+def test_after_a_later_edit_nothing_is_changed_and_the_file_is_reported(tmp_path):
     before = artifacts_in(write(killed_at(60, tmp_path), {"evidence/EVID-050.md": "mine"}))
     refused = cli(tmp_path, "new", "note", "Idea")
     assert refused.status == 1 and "Changed since: evidence/EVID-050.md" in refused.err
@@ -107,7 +107,7 @@ def test_after_a_reset_no_part_is_applied_again(tmp_path, cleaned):
     assert without_litter(tmp_path / ".forgeplan") == before
 
 
-def test_neither_a_clone_nor_a_copy_finishes_it(tmp_path):
+def test_neither_a_clone_nor_a_copy_finishes_an_interrupted_edit(tmp_path):
     original = killed_at(60, branched(cited_widely(tmp_path / "original"), {}))
     git(original, "add", "--all", "--force")
     git(original, "commit", "-m", "Half")
@@ -142,7 +142,7 @@ def test_a_committed_journal_is_an_ordinary_file(tmp_path, command):
     assert snapshot(tmp_path) == before
 
 
-def test_eight_at_once_get_eight_numbers(tmp_path):
+def test_eight_concurrent_commands_get_different_numbers(tmp_path):
     command = [*COMMAND, "new", "prd", "Same title", "--json"]
     runs = [subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) for _ in range(8)]
     assert sorted(json.loads(run.communicate()[0])["id"] for run in runs) == [

@@ -1,4 +1,4 @@
-"""Past a limit, one file is refused and nothing else. On Linux each run is under a cap on memory."""
+"""A file that exceeds a limit is refused, and other files are still read. On Linux, memory is limited."""
 
 import json
 import os
@@ -72,7 +72,7 @@ def huge(path):
         (lambda path: path.write_bytes("---\nid: я".encode()[:-1]), "not UTF-8"),
     ],
 )
-def test_things_that_are_no_artifact(tmp_path, make, cause):
+def test_files_that_are_not_artifacts(tmp_path, make, cause):
     bad = write(tmp_path, GOOD) / ".forgeplan" / BAD
     bad.parent.mkdir()
     make(bad)

@@ -42,13 +42,13 @@ def test_a_committed_link_out_of_the_repository_is_not_read(tmp_path, outside, p
 
 @needs_symlinks
 @pytest.mark.parametrize(("path", "target"), [("templates/prd.md", "secret.md"), ("templates", ".")])
-def test_nor_is_it_a_template(tmp_path, outside, path, target):
+def test_a_committed_link_out_of_the_repository_is_not_used_as_a_template(tmp_path, outside, path, target):
     refused = cli(clone_with_link(tmp_path, path, outside / target), "new", "prd", "Maps")
     assert refused.status == 1 and "outside the repository" in refused.err
 
 
 @needs_symlinks
-def test_nor_is_anything_written_through_it(tmp_path, outside):
+def test_nothing_is_written_through_a_committed_link_out_of_the_repository(tmp_path, outside):
     before = snapshot(outside)
     assert cli(clone_with_link(tmp_path, "notes", outside / "notes"), "new", "note", "Idea").status == 1
     assert snapshot(outside) == before

@@ -44,7 +44,7 @@ def rename_case(folder):
 
 @pytest.mark.parametrize("events", [(), (OLD, NEW), (NEW, OLD), (NEW,)])
 @pytest.mark.parametrize("typed", ["", "Unsaved."])
-def test_a_rename_of_case_alone_under_an_open_tab(caseless, events, typed):
+def test_renaming_only_the_case_of_an_open_file(caseless, events, typed):
     with Editor(caseless, NEVER_POLLING if events else COMMAND) as editor:
         editor.notify("forgeplan/subscribe")
         editor.open(OLD)
@@ -65,7 +65,7 @@ def test_a_file_that_is_opened_under_another_case(caseless, path):
         expect_one_artifact(editor, path)
 
 
-def test_where_case_counts_two_spellings_are_two_files(folder):
+def test_on_a_case_sensitive_disk_two_spellings_are_two_files(folder):
     if (folder / ".forgeplan" / NEW).exists():
         pytest.skip("this disk ignores case")
     with Editor(folder, NEVER_POLLING) as editor:
@@ -93,7 +93,7 @@ def test_a_write_waits_for_a_reader(folder, monkeypatch):
 
 
 @only_on_windows
-def test_a_file_that_stays_open_is_named(folder, monkeypatch):
+def test_a_file_that_stays_open_is_reported(folder, monkeypatch):
     monkeypatch.setattr(disk, "_PATIENCE_SECONDS", 0.05)
     before = snapshot(folder)
     with (folder / ".forgeplan" / OLD).open():

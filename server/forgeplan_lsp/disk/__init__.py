@@ -1,1 +1,1 @@
-"""Finding, reading, watching, locking and writing a workspace's files."""
+"""Finds, reads, locks and writes the files of a workspace."""

@@ -1,4 +1,4 @@
-"""Which symbolic links are followed. One that came with a clone must not expose the user's other files."""
+"""Decides which symbolic links to follow. A link in a clone must not expose the user's other files."""
 
 import errno
 import os
@@ -11,7 +11,7 @@ from forgeplan_lsp.git.repository import GitError, repository_of
 from forgeplan_lsp.programs import is_trusted
 
 _COMMITTED = "is a committed symbolic link that leads outside the repository"
-_UNTRACK = "If it is your own, untrack it with `git rm --cached`"
+_UNTRACK = "If you created it, untrack it with `git rm --cached`"
 
 
 class Boundary:
@@ -36,29 +36,29 @@ class Boundary:
         return read_bytes(f"{self._root}/{path}")
 
     def require_inside(self, path: str) -> None:
-        """For a file. Raises OSError."""
+        """Raises OSError if the file is behind a link that must not be followed."""
         self.require_folder_inside(path.rpartition("/")[0])
         location = f"{self._root}/{path}"
         if not os.path.islink(location):
             return
         target, suffix = Path(os.path.realpath(location)), Path(path).suffix
-        if not self._holds(target, self._root, Path(location).parent):
+        if not self._is_inside(target, self._root, Path(location).parent):
             raise OSError(errno.EACCES, LEADS_OUTSIDE, location)
-        # The repository also holds untracked secrets, such as `.env`.
+        # The repository also contains untracked secrets, such as `.env`.
         if os.path.isfile(target) and target.suffix.lower() not in SUFFIXES.get(suffix, ()):
             raise OSError(errno.EACCES, OTHER_TYPE, location)
 
     def require_folder_inside(self, folder: str = "") -> None:
-        """Users may link the workspace or one of its folders anywhere. Raises OSError."""
-        if os.path.islink(self._root) and not self._holds(self._root):
+        """Raises OSError for a committed link to a folder outside. Users' own links may lead anywhere."""
+        if os.path.islink(self._root) and not self._is_inside(self._root):
             self._require_users_own(self._root)
         link = f"{self._root}/{folder}"
-        if folder and os.path.islink(link) and not self._holds(Path(link), self._root):
+        if folder and os.path.islink(link) and not self._is_inside(Path(link), self._root):
             self._require_users_own(Path(link))
 
-    def _holds(self, place: Path, *also_allowed: Path) -> bool:
+    def _is_inside(self, place: Path, *also_allowed: Path) -> bool:
         real = Path(os.path.realpath(place))
-        folders = (Path(os.path.realpath(it)) for it in (*also_allowed, Sources(self._root).top))
+        folders = (Path(os.path.realpath(allowed)) for allowed in (*also_allowed, Sources(self._root).top))
         routes = (real.relative_to(folder).parts for folder in folders if real.is_relative_to(folder))
         return any(".git" not in map(str.lower, route) for route in routes)
 

@@ -1,4 +1,4 @@
-"""Writes a Change to disk, whole or not at all. The caller holds the workspace's lock."""
+"""Writes a Change to disk, completely or not at all. The caller must hold the workspace's lock."""
 
 import os
 from pathlib import Path
@@ -36,14 +36,13 @@ def require_possible(root: Path, file: FileChange) -> None:
         real = source.resolve()
         if not real.is_relative_to(source.parent.resolve()) or not is_writable(real):
             raise Refusal(
-                f"{file.path} is read-only, or a link to another folder.", "Make it a writable file."
+                f"{file.path} is read-only, or is a link into another folder.",
+                "Replace it with a writable file.",
             )
     if (file.before is None or file.to) and is_taken(destination, by_other_than=source if file.to else None):
-        raise Refusal(f"{file.destination} exists already.", "Move that file aside, then try again.")
-    folder = next(it for it in destination.parents if os.path.lexists(it))
+        raise Refusal(f"{file.destination} already exists.", "Move or rename that file, then try again.")
+    folder = next(parent for parent in destination.parents if os.path.lexists(parent))
     if not folder.is_dir() or not is_writable(folder):
-        raise Refusal(
-            f"{folder} is no folder that can be written in.", "Give yourself write permission on it."
-        )
+        raise Refusal(f"{folder} is not a writable folder.", "Give yourself write permission on it.")
     if len(file.after) > limits.FILE_BYTES:
-        raise Refusal(f"{file.path} would pass the limit of 1 MiB.", "Shorten it first.")
+        raise Refusal(f"{file.path} would exceed the size limit of 1 MiB.", "Shorten it first.")

@@ -1,4 +1,4 @@
-"""Reading and writing single files, safely."""
+"""Reads and writes single files safely."""
 
 import os
 import stat
@@ -12,11 +12,11 @@ from typing import TypeVar
 from forgeplan_lsp.disk.spelling import folded
 from forgeplan_lsp.engine import limits
 
-# Opening a FIFO would otherwise wait for a writer for ever.
+# Opening a FIFO would otherwise wait for a writer forever.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_PATIENCE_SECONDS = 3.0
-_READING_PATIENCE_SECONDS = 0.05  # a file that may really not be read is tried at every look at the disk
-_RETRY_SECONDS = 0.01
+_WRITE_RETRY_SECONDS = 3.0
+_READ_RETRY_SECONDS = 0.05  # short, because every sweep retries each unreadable file
+_PAUSE_SECONDS = 0.01
 
 Result = TypeVar("Result")
 
@@ -26,8 +26,8 @@ class InUseError(PermissionError):
 
 
 def read_bytes(path: str | Path) -> bytes:
-    """A regular file's content, up to one byte past the size limit. Raises OSError."""
-    descriptor = _patiently(lambda: os.open(path, _READ_FLAGS), _READING_PATIENCE_SECONDS)
+    """Returns a regular file's content, up to one byte more than the size limit. Raises OSError."""
+    descriptor = _with_retries(lambda: os.open(path, _READ_FLAGS), _READ_RETRY_SECONDS)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
@@ -39,8 +39,8 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Whatever happens, the file is left as it was or as given. The caller holds the workspace's lock."""
-    # One fixed name, so that what a killed process left behind is cleared by the next write.
+    """Leaves either the old or the new content, even after a crash. The caller must hold the lock."""
+    # The name is fixed, so that the next write removes a file left by a killed process.
     temporary = path.with_name(".forgeplan-lsp.tmp")
     try:
         remove(temporary)
@@ -56,7 +56,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         with suppress(OSError):
             temporary.unlink()
         raise
-    # The write has happened. Windows and some network disks cannot sync a folder.
+    # Ignore errors: the file is written, and Windows and some network disks cannot sync a folder.
     with suppress(OSError):
         folder = os.open(path.parent, os.O_RDONLY)
         try:
@@ -75,20 +75,20 @@ def remove(path: Path) -> None:
 
 def _while_in_use(path: Path, action: Callable[[], object]) -> None:
     try:
-        _patiently(action, _PATIENCE_SECONDS)
+        _with_retries(action, _WRITE_RETRY_SECONDS)
     except PermissionError as error:
         if sys.platform == "win32":
             raise InUseError(error.errno, "Another program has it open", str(path)) from None
         raise
 
 
-def _patiently(action: Callable[[], Result], seconds: float) -> Result:
-    """On Windows, access is denied for as long as a reader, an indexer or a virus scanner holds the file."""
+def _with_retries(action: Callable[[], Result], seconds: float) -> Result:
+    """Retries on Windows, which denies access while another program has the file open."""
     deadline = time.monotonic() + seconds
     while sys.platform == "win32" and time.monotonic() < deadline:
         with suppress(PermissionError):
             return action()
-        time.sleep(_RETRY_SECONDS)
+        time.sleep(_PAUSE_SECONDS)
     return action()
 
 
@@ -99,23 +99,23 @@ def make_folder(path: Path) -> None:
 
 
 def match_owner(path: Path, model: Path) -> None:
-    """What root writes, as it does in a container or a hook, must stay its user's."""
+    """Copies the owner of `model`, so that a file written by root still belongs to the user."""
     if sys.platform == "win32":
         return
     status = model.stat()
-    # Only root may give a file away, but anyone may keep its group.
+    # Only root can change the owner, but any user can set the group.
     with suppress(OSError):
         os.chown(path, status.st_uid if os.geteuid() == 0 else -1, status.st_gid, follow_symlinks=False)
 
 
 def is_taken(path: Path, by_other_than: Path | None) -> bool:
-    """Where case is ignored, a file's new name may lead to that file itself."""
+    """Whether another file has this path. If the disk ignores case, two names can be one file."""
     if not os.path.lexists(path):
         return False
-    is_respelling = by_other_than and folded(by_other_than.name) == folded(path.name)
-    return not is_respelling or path.name in os.listdir(path.parent)
+    differs_only_in_case = by_other_than and folded(by_other_than.name) == folded(path.name)
+    return not differs_only_in_case or path.name in os.listdir(path.parent)
 
 
 def is_writable(path: Path) -> bool:
-    # The mode is checked too, since root may write where the owner has said not to.
+    # Check the mode too, because root can write to a read-only file.
     return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)

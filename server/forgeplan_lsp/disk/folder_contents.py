@@ -1,4 +1,4 @@
-"""Reads what a .forgeplan folder holds besides the files that are scored."""
+"""Reads the templates, the trash and the other entries of a .forgeplan folder."""
 
 import os
 from pathlib import Path

@@ -17,7 +17,7 @@ from forgeplan_lsp.programs import find_program, is_trusted, run_program
 _INDEX = "lance"
 _PROGRAM = "forgeplan"
 _TIMEOUT_SECONDS = 120
-# Our own, so that the repository has no say in what the program does.
+# A fixed config, so that the repository cannot control the program.
 _CONFIG = "version: 1\nproject_name: index\ndefault_depth: standard\nid_digits: 3\ncreated_at: 2026-01-01\n"
 _WOULD_UNDO = f"Forgeplan would undo this edit, because its index ({FOLDER}/{_INDEX}) cannot be updated"
 _OR_DELETE = f"If you do not use Forgeplan here, delete {FOLDER}/{_INDEX}: it is only a cache of the files."
@@ -25,7 +25,7 @@ _REBUILD = f"Delete {FOLDER}/{_INDEX}, then run `forgeplan reindex` to rebuild i
 
 
 def has_index(root: Path) -> bool:
-    """The newer layout does not count: those builds read each file again before they change it."""
+    """Whether there is an index to update. Builds with the newer layout reread files and need none."""
     index = root / _INDEX
     if not os.path.isdir(index):
         return False
@@ -34,7 +34,7 @@ def has_index(root: Path) -> bool:
 
 
 def require_updatable(root: Path) -> None:
-    """Starts no program."""
+    """Raises a Refusal if the index cannot be updated. Does not start a program."""
     if not is_trusted():
         raise Refusal(f"{_WOULD_UNDO} in Restricted Mode.", "Trust the workspace, then try again.")
     if find_program(_PROGRAM) is None:
@@ -48,7 +48,7 @@ def require_updatable(root: Path) -> None:
 
 
 def require_working(root: Path) -> None:
-    """Tries an empty update, so that an edit is refused while nothing has been written."""
+    """Tries an empty update, so that an edit can be refused before anything is written."""
     try:
         _update(root, IndexUpdate([], [], []))
     except OSError as error:
@@ -56,7 +56,7 @@ def require_working(root: Path) -> None:
 
 
 def update_index(root: Path, update: IndexUpdate) -> str | None:
-    """Returns a warning if it fails: the files have been saved by now."""
+    """Returns a warning on failure instead of raising, because the files are already saved."""
     try:
         require_updatable(root)
         _update(root, update)
@@ -70,7 +70,7 @@ def update_index(root: Path, update: IndexUpdate) -> str | None:
 def _update(root: Path, update: IndexUpdate) -> None:
     with _scratch_workspace(root) as folder:
         for name in update.removed:
-            with suppress(ChildProcessError):  # the index may never have had it
+            with suppress(ChildProcessError):  # the index may not contain it
                 _run(folder, "delete", name, "--yes")
         payload = folder / "import.json"
         payload.write_text(json.dumps({"artifacts": update.rows, "relations": update.relations}))
@@ -82,14 +82,14 @@ def _update(root: Path, update: IndexUpdate) -> None:
 
 @contextmanager
 def _scratch_workspace(root: Path) -> Iterator[Path]:
-    """Shares the real index. The Markdown files that Forgeplan rewrites land here, and are thrown away."""
-    # Slow to import, and seldom needed.
+    """A temporary workspace that shares the real index. Files that Forgeplan rewrites are discarded."""
+    # Slow to import, and rarely needed.
     from tempfile import TemporaryDirectory
 
     from filelock import FileLock
 
     index = (root / _INDEX).resolve()
-    # Updates by several of our processes take turns, without holding up other edits.
+    # This lock orders the index updates of several processes without blocking other edits.
     with FileLock(index / ".lock"), TemporaryDirectory(prefix="forgeplan-lsp-") as folder:
         scratch = Path(folder, FOLDER)
         scratch.mkdir()

@@ -1,8 +1,8 @@
-"""Exact answers about a few files, before a large workspace has been read.
+"""Computes exact results for a few files before a large workspace has been read.
 
-An answer is worked out on what has been read, and the graph notes each name that it is asked for. Every file
-that holds or links to one of those is then read, and the answer worked out again. Once no such file is left,
-the unread ones cannot change it. This holds for any answer that reaches other artifacts by name alone.
+The result is computed from the files read so far, and the graph records each name that is looked up. Every
+unread file that has or links to such a name is then read, and the result is computed again. When no such file
+is left, the result is final. This works for any computation that finds other artifacts only by name.
 """
 
 from collections import defaultdict
@@ -15,19 +15,19 @@ from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.skim import skim
 
-LARGE = 500  # files; fewer are read whole in about the time that it takes to skim them and try
-# Past these, as along a chain or around a hub, reading everything is as quick.
+LARGE = 500  # files; a smaller workspace is read completely in about the same time
+# Beyond these limits, as in a long chain, reading everything is just as fast.
 _ROUNDS, _FILES = 40, 500
 
 
 class HeadStart:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._unread: defaultdict[str, list[str]] = defaultdict(list)  # paths, by the names in them
+        self._unread: defaultdict[str, list[str]] = defaultdict(list)  # paths, by the names that they contain
 
     @classmethod
     def prepare(cls, project: Project) -> Job[Self | None]:
-        """Reads all that cannot be skimmed. None for a small workspace."""
+        """Skims the files for names, and reads those that cannot be skimmed. None for a small workspace."""
         paths = yield from project.listed()
         if len(paths) < LARGE:
             return None
@@ -44,17 +44,17 @@ class HeadStart:
             yield
         return head_start
 
-    def covers(self, work_out: Callable[[], object]) -> bool:
-        """Reads all that an answer hangs on. False if that is too much, and the answer may be wrong."""
-        workspace, room = self._project.workspace, _FILES
+    def covers(self, compute: Callable[[], object]) -> bool:
+        """Reads the files that `compute` depends on. Returns False if there are too many."""
+        workspace, budget = self._project.workspace, _FILES
         for _ in range(_ROUNDS):
             with workspace.noting_names() as asked:
-                work_out()
-            wanted = asked & self._unread.keys()
-            if not wanted:
+                compute()
+            needed = asked & self._unread.keys()
+            if not needed:
                 return True
-            room -= sum(len(self._unread[key]) for key in wanted)
-            if room < 0:
+            budget -= sum(len(self._unread[key]) for key in needed)
+            if budget < 0:
                 return False
-            self._project.refresh(*(path for key in wanted for path in self._unread.pop(key)))
+            self._project.refresh(*(path for key in needed for path in self._unread.pop(key)))
         return False

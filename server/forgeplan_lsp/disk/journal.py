@@ -1,4 +1,4 @@
-"""An edit to several files is recorded first, so that the next write can finish it after a crash.
+"""Records an edit to several files before it is made, so that the next write can finish it after a crash.
 
 Functions that write expect the caller to hold the workspace's lock.
 """
@@ -19,9 +19,9 @@ from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.engine.vocabulary import IGNORE_PATH
 
 FOLDER = ".forgeplan-lsp.unfinished"
-# Git never commits or checks out a path that contains `.git`, so no clone can bring a journal.
+# Git never commits or checks out a path that contains `.git`, so a clone cannot contain a journal.
 _PATH = f"{FOLDER}/.git/journal.json"
-_FILES_NAMED = 20
+_FILES_LISTED = 20
 
 _State = Literal["old", "edited", "new", "other"]  # "edited": it has its new text, but has not moved yet
 
@@ -32,7 +32,7 @@ class Unfinished(NamedTuple):
 
     @property
     def can_finish(self) -> bool:
-        """Files are written in order. Any other mix comes from a later edit, reset or checkout."""
+        """Files are written in order. Any other combination comes from a later edit, reset or checkout."""
         rest = self.states[self.states.count("new") :]
         return rest[:1] in ([], ["old"], ["edited"]) and all(state == "old" for state in rest[1:])
 
@@ -42,14 +42,14 @@ class Unfinished(NamedTuple):
         for label, states in groups.items():
             pairs = zip(self.change.files, self.states, strict=True)
             if paths := [file.path for file, state in pairs if state in states]:
-                sentences.append(f"{label}: {listing(paths, _FILES_NAMED)}.")
+                sentences.append(f"{label}: {listing(paths, _FILES_LISTED)}.")
         return " ".join(sentences)
 
     @property
     def advice(self) -> str:
         if self.can_finish:
-            return "Run `forgeplan-lsp lint --fix` to finish it. Any command that edits does the same."
-        return "It cannot be finished. Check those files, then dismiss this with `forgeplan-lsp lint --fix`."
+            return "Run `forgeplan-lsp lint --fix` to finish it. Any other editing command also finishes it."
+        return "It cannot be finished. Check those files, then run `forgeplan-lsp lint --fix` to clear this."
 
 
 def exists(root: Path) -> bool:
@@ -57,14 +57,14 @@ def exists(root: Path) -> bool:
 
 
 def unfinished(root: Path) -> Unfinished | None:
-    """None if no edit was interrupted in this checkout, or if its files are all old or all new."""
+    """Returns the interrupted edit of this checkout. None if its files are all old or all new."""
     try:
         change = _recorded(root)
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return None
     states = [_state(root, file) for file in change.files]
-    is_whole = set(states) in (set(), {"old"}, {"new"})
-    return None if is_whole else Unfinished(change, states)
+    is_consistent = set(states) in (set(), {"old"}, {"new"})
+    return None if is_consistent else Unfinished(change, states)
 
 
 def carry_out(root: Path, change: Change) -> None:
@@ -113,12 +113,12 @@ def _recorded(root: Path) -> Change:
         for path, to, before, edits in record["files"]
     )
     paths = (path for file in files for path in (file.path, file.destination))
-    are_ours = all((role_of(path) or path == IGNORE_PATH) and "\\" not in path for path in paths)
-    return Change(files if are_ours and record["checkout"] == _checkout(root) else ())
+    are_workspace_files = all((role_of(path) or path == IGNORE_PATH) and "\\" not in path for path in paths)
+    return Change(files if are_workspace_files and record["checkout"] == _checkout(root) else ())
 
 
 def _checkout(root: Path) -> int:
-    """Stays the same when the checkout is moved, and differs in a copy of it."""
+    """Identifies the checkout. The number survives a move, but differs in a copy."""
     return (root / _PATH).parent.lstat().st_ino
 
 

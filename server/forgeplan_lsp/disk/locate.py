@@ -1,4 +1,4 @@
-"""Which workspace a path belongs to. Every front end asks here."""
+"""Finds the workspace that a path belongs to."""
 
 import os
 from itertools import islice
@@ -15,7 +15,7 @@ _FOLDERS_SEARCHED = 50_000
 
 
 def find_root(start: Path) -> Path | None:
-    """The nearest .forgeplan folder that holds `start`, or lies in it or in a folder above it."""
+    """Returns the nearest .forgeplan folder that contains `start`, or is in `start` or a parent."""
     start = Path(os.path.abspath(start))
     for folder in (start, *start.parents):
         if folder.name == FOLDER and os.path.isdir(folder):
@@ -27,37 +27,39 @@ def find_root(start: Path) -> Path | None:
 
 def require_root(start: Path) -> Path:
     if not os.path.exists(start):
-        raise Refusal(f"{start} does not exist.", "Name a folder that holds a .forgeplan folder.")
+        raise Refusal(f"{start} does not exist.", "Pass a folder that contains a .forgeplan folder.")
     root = find_root(start)
     if root is None:
         raise Refusal(
             f"There is no .forgeplan folder in {os.path.abspath(start)} or above it.",
-            "Run this inside a Forgeplan project, or name one as the workspace.",
+            "Run this inside a Forgeplan project, or pass the project's folder as the workspace.",
         )
     return root
 
 
 def root_or_new(start: Path) -> Path:
-    """Where the workspace is or, if there is none, would be."""
+    """Returns the existing workspace, or the path for a new one."""
     if os.path.isdir(start):
         return find_root(start) or Path(os.path.abspath(start), FOLDER)
     return require_root(start)
 
 
 def path_in_workspace(root: Path, written: str) -> str | None:
-    """The path from `root`, or None if it leads to a file elsewhere. Text that is no path is kept."""
+    """Returns the path relative to `root`, or None for a file elsewhere. An id is returned unchanged."""
     relative = written.replace("\\", "/")
     if not relative.endswith(".md") or "\0" in relative:
         return relative
     places = [base / relative for base in (root, *root.parents, Path())]
     for place in filter(os.path.lexists, places):
         folder = place.parent.resolve()
-        return next((f"{it}/{place.name}" for it in FOLDER_KINDS if (root / it).resolve() == folder), None)
+        return next(
+            (f"{name}/{place.name}" for name in FOLDER_KINDS if (root / name).resolve() == folder), None
+        )
     return relative
 
 
 def roots_near(folder: Path) -> list[Path]:
-    """The workspaces of an editor's folder: its own, and those of the folders directly in it."""
+    """Returns the workspace of an editor's folder, and those of its direct subfolders."""
     try:
         inner = [Path(entry.path, FOLDER) for entry in os.scandir(folder) if not entry.name.startswith(".")]
     except OSError:
@@ -66,7 +68,7 @@ def roots_near(folder: Path) -> list[Path]:
 
 
 def roots_below(folder: Path) -> Job[list[Path]]:
-    """The workspaces at any depth, less those in hidden, generated or test data folders."""
+    """Returns the workspaces at any depth, except in hidden, generated or test data folders."""
     roots = []
     for parent, folders, _ in islice(os.walk(folder), _FOLDERS_SEARCHED):
         if FOLDER in folders:

@@ -1,4 +1,4 @@
-"""The lock that Forgeplan also takes before it writes. The wait blocks nothing, and can be cancelled."""
+"""The write lock, shared with Forgeplan. Waiting for it is asynchronous and can be cancelled."""
 
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -11,13 +11,13 @@ from forgeplan_lsp.engine.refusal import Refusal
 
 LOCK_SECONDS = 30.0
 WAITING = "Waiting for another Forgeplan command to release the workspace's lock"
-_NOTICED_SECONDS = 0.5
+_REPORT_WAIT_SECONDS = 0.5
 _POLL_SECONDS = 0.01
 
 
 @asynccontextmanager
 async def locked(root: Path, on_wait: Callable[[], None] | None = None) -> AsyncIterator[None]:
-    """Hold the lock, and turn a failed write into a refusal."""
+    """Holds the lock, and turns a failed write into a Refusal."""
     # Slow to import, and only writers need them.
     import asyncio
 
@@ -25,7 +25,7 @@ async def locked(root: Path, on_wait: Callable[[], None] | None = None) -> Async
 
     path, started = root / ".lock", monotonic()
     if path.is_symlink():
-        raise Refusal(f"The lock {path} is a symlink.", "Remove the link; a plain file is made in its place.")
+        raise Refusal(f"The lock {path} is a symlink.", "Delete the link, then try again.")
     is_new = not path.exists()
     lock = FileLock(path, blocking=False, fallback_to_soft=False, preserve_lock_file=True)
     with _refusing_failures(root):
@@ -35,8 +35,8 @@ async def locked(root: Path, on_wait: Callable[[], None] | None = None) -> Async
             try:
                 lock.acquire()
             except Timeout:
-                _give_up_in_time(path, started)
-                if on_wait and monotonic() - started > _NOTICED_SECONDS:
+                _check_timeout(path, started)
+                if on_wait and monotonic() - started > _REPORT_WAIT_SECONDS:
                     on_wait()
                     on_wait = None
                 await asyncio.sleep(_POLL_SECONDS)
@@ -48,7 +48,7 @@ async def locked(root: Path, on_wait: Callable[[], None] | None = None) -> Async
             lock.release()
 
 
-def _give_up_in_time(path: Path, started: float) -> None:
+def _check_timeout(path: Path, started: float) -> None:
     if monotonic() - started > LOCK_SECONDS:
         raise Refusal(
             f"Another process has held the lock {path} for {LOCK_SECONDS:g} s.",
@@ -62,6 +62,8 @@ def _refusing_failures(root: Path) -> Iterator[None]:
         yield
     except OSError as error:
         is_in_use = isinstance(error, InUseError)
-        cure = "Close it there" if is_in_use else "Check the folder's permissions and the free space"
+        advice = (
+            "Close it in that program" if is_in_use else "Check the folder's permissions and the free space"
+        )
         place = error.filename or f"in {root}"
-        raise Refusal(f"Cannot write {place}: {error.strerror}.", f"{cure}, then try again.") from None
+        raise Refusal(f"Cannot write {place}: {error.strerror}.", f"{advice}, then try again.") from None

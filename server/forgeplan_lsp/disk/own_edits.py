@@ -1,4 +1,4 @@
-"""Tells which changes on disk are ours or the editor's. Forgeplan's own changes are in its index already."""
+"""Tracks changes made by this tool or the editor, which Forgeplan's index does not contain yet."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.syntax.records import File
 class OwnEdits:
     def __init__(self) -> None:
         self._expected: dict[str, Revision] = {}  # by the new path: planned, and not yet seen on disk
-        self._saved: list[Revision] = []  # those that the index lacks
+        self._saved: list[Revision] = []  # not in the index yet
         self.on_saved: Callable[[], None] | None = None
 
     def add_saved(self, change: Change) -> None:
@@ -18,7 +18,7 @@ class OwnEdits:
             self._add(revision)
 
     def expect(self, change: Change) -> None:
-        """An editor may save the change later, or never."""
+        """Records a change that the editor may save later, or never."""
         for file, revision in zip(change.files, revisions(change), strict=True):
             self._expected[file.destination] = revision
 

@@ -1,4 +1,4 @@
-"""One .forgeplan folder on disk, any unsaved text over it, and the workspace that they add up to."""
+"""A .forgeplan folder on disk, the editor's unsaved text, and the workspace built from both."""
 
 import os
 import sys
@@ -26,7 +26,7 @@ from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOL
 from forgeplan_lsp.engine.workspace import Workspace
 
 FOLDERS = (*FOLDER_KINDS, STATE_FOLDER)
-# A file written twice within the clock's resolution keeps its stamp, so a young stamp proves nothing.
+# Two quick writes can leave the same timestamp, so a recent timestamp is not trusted.
 _SETTLING_NS = 2_000_000_000
 
 Progress = Callable[[int, int], None]
@@ -35,7 +35,7 @@ Progress = Callable[[int, int], None]
 @dataclass
 class Buffer:
     file: File
-    origin: File | None  # what it held when it last matched the disk
+    origin: File | None  # its content when it last matched the disk
 
     @property
     def is_unedited(self) -> bool:
@@ -53,7 +53,7 @@ class Project:
         self.saved: dict[str, File] = {}
         self.buffers: dict[str, Buffer] = {}
         self._stamps: dict[str, int] = {}
-        # The last path stored, by what all its spellings share. A hash of that takes less memory.
+        # The last path stored for each case-folded path. The key is hashed to save memory.
         self._spellings: dict[int, str] = {}
         self._touched: set[str] = set()
 
@@ -65,12 +65,12 @@ class Project:
         return bool(self._touched)
 
     def take_touched(self) -> set[str]:
-        """The paths whose standing may have changed since the last call."""
+        """Returns the paths whose scores or diagnostics may have changed since the last call."""
         touched, self._touched = self._touched, set()
         return touched
 
     def take_index_update(self) -> IndexUpdate | None:
-        """What Forgeplan's index lacks of the edits that have been saved since the last call."""
+        """Returns the update for Forgeplan's index, from the edits saved since the last call."""
         revisions = self.own_edits.take_saved()
         if not (revisions and has_index(self.root)):
             return None
@@ -83,23 +83,23 @@ class Project:
         self._touched |= self.workspace.set_time(now)
 
     def shown(self, path: str) -> File | None:
-        """The text that counts: an editor's, unless that is outdated."""
+        """Returns the editor's version of the file or, if that is missing or outdated, the saved one."""
         buffer = self.buffers.get(path)
         return buffer.file if buffer and not self.is_outdated(path) else self.saved.get(path)
 
     def is_outdated(self, path: str) -> bool:
-        """Whether an editor holds the file with no edits, while on disk it has changed or gone."""
+        """Whether the file is open with no edits, and has been changed or deleted on disk."""
         buffer = self.buffers.get(path)
         return buffer is not None and buffer.is_unedited and not _same_text(buffer.file, self.saved.get(path))
 
     def unsaved(self) -> Iterator[tuple[File | None, File]]:
-        """Each file with edits: as it is saved, and as it is in the editor."""
+        """Yields the saved version and the editor's version of each file with unsaved edits."""
         for path, buffer in self.buffers.items():
             if not buffer.is_unedited:
                 yield self.saved.get(path), buffer.file
 
     def set_buffer(self, path: str, text: str | None) -> None:
-        self.refresh(path)  # the editor may have reloaded the file before we heard that it changed
+        self.refresh(path)  # the editor may have reloaded the file before the watcher reported it
         if text is None:
             self.buffers.pop(path, None)
         else:
@@ -114,17 +114,17 @@ class Project:
         self._settle(new)
 
     def spelt(self, path: str) -> str:
-        """As the disk spells it, which an editor need not."""
+        """Returns the path with the case and accents that it has on disk."""
         return path if path in self.saved else as_listed(self.root, path)
 
     def mark_unedited(self, path: str) -> None:
-        """On the editor's word. The text alone cannot tell a new file from one that has been deleted."""
+        """Trusts the editor, because the text alone cannot distinguish a new file from a deleted one."""
         self.refresh(path)
         self.buffers[path].origin = self.buffers[path].file
         self._settle(path)
 
     def listed(self) -> Job[dict[str, None]]:
-        """The paths of our files, and that of the config whether it is there or not."""
+        """Returns the paths of the workspace's files. The config's path is included even if it is missing."""
         self.workspace.folder_contents = read_folder_contents(self.root, self.boundary)
         self._note_unfinished_edit()
         paths = {CONFIG_PATH: None}
@@ -135,7 +135,7 @@ class Project:
         return paths
 
     def sync(self, progress: Progress | None = None) -> Job[None]:
-        """Catch up with the disk, reading only what has changed."""
+        """Compares every file with the disk, and reads those that have changed."""
         paths = yield from self.listed()
         for path in [path for path in self.saved if path not in paths and role_of(path)]:
             self._reread_if_listed(path)
@@ -148,11 +148,11 @@ class Project:
 
     def refresh(self, *paths: str) -> None:
         for path in filter(role_of, paths):
-            namesake = self._spellings.get(hash(folded(path)), path)
-            if namesake == path:
+            other_spelling = self._spellings.get(hash(folded(path)), path)
+            if other_spelling == path:
                 self._reread(path)
             else:
-                self._reread_if_listed(namesake)
+                self._reread_if_listed(other_spelling)
                 self._reread_if_listed(path)
 
     def _reread_if_listed(self, path: str) -> None:
@@ -172,7 +172,7 @@ class Project:
                 return
             self._stamps.pop(path, None)
             file = self._parsed(path, self.boundary.read(path), self.saved.get(path))
-            # On Windows, ctime is when the file was made.
+            # On Windows, ctime is when the file was created.
             changed = status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
             if abs(time.time_ns() - changed) > _SETTLING_NS:
                 self._stamps[path] = stamp
@@ -188,7 +188,7 @@ class Project:
             self.boundary.require_folder_inside(folder)
             names = os.listdir(self.root / folder)
         except OSError as error:
-            # A plain file is not ours, but in place of the state folder it keeps phases from being kept.
+            # Ignore a file that has a folder's name, unless it prevents saving phase state.
             is_absent = isinstance(error, NotADirectoryError) and folder != STATE_FOLDER
             if not (is_absent or isinstance(error, FileNotFoundError)):
                 failure = self._failure(folder, error)
@@ -196,7 +196,7 @@ class Project:
         return names
 
     def _note_unfinished_edit(self) -> None:
-        """As a file that cannot be read, so that it is reported wherever a score is shown."""
+        """Stores an interrupted edit as an unreadable file, so that it is reported with every score."""
         found = journal.unfinished(self.root)
         self._store(
             journal.FOLDER, found and unreadable(journal.FOLDER, f"{found.describe()} {found.advice}")
@@ -230,16 +230,16 @@ class Project:
             buffer.origin = buffer.file
         file = self.shown(path)
         if file and not file.readable and path != CONFIG_PATH:
-            # Other files keep seeing what was saved while frontmatter is half typed.
+            # While the frontmatter does not parse, other files use the saved version.
             file = self.saved.get(path)
         for version in (self.workspace.files.get(path), file):
             if isinstance(version, Artifact):  # its state file may gain or lose its owner
-                self._touched.update(it for it in state_paths(version) if it in self.saved)
+                self._touched.update(state for state in state_paths(version) if state in self.saved)
         self._touched.update(self.workspace.put(path, file), [path])
         if self.on_change:
             self.on_change()
 
 
 def _same_text(file: File, other: File | None) -> bool:
-    """Editors drop a byte order mark, and even out line ends."""
+    """Compares without the byte order mark and line endings, which editors may change."""
     return other is not None and (file.raw == other.raw or file.text.value == other.text.value)

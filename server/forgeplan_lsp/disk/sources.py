@@ -1,4 +1,4 @@
-"""The files of the repository around a workspace. Nothing is looked at until it is asked for."""
+"""Reads the source files of the repository around a workspace, on demand."""
 
 import os
 import time
@@ -19,9 +19,9 @@ _LISTING_KEPT_SECONDS = 30
 
 
 class Sources:
-    """Paths are from the repository's root or, where there is none, from the project's.
+    """Paths are relative to the repository's root, or to the project folder if there is no repository.
 
-    All but `top`, `path_of` and `text` may start git, so the server calls them in a worker thread.
+    All methods except `top`, `path_of` and `text` may start git, so the server calls them in a worker thread.
     """
 
     def __init__(self, root: Path) -> None:
@@ -36,14 +36,14 @@ class Sources:
         return next((folder for folder in folders if os.path.lexists(folder / ".git")), self._project)
 
     def path_of(self, file: Path) -> str | None:
-        """None if it is outside."""
+        """Returns the file's relative path, or None if it is outside the repository."""
         for place, top in ((Path(os.path.abspath(file)), self.top), (file.resolve(), self.top.resolve())):
             if place.is_relative_to(top):
                 return place.relative_to(top).as_posix()
         return None
 
     def text(self, path: str) -> Text:
-        """Empty if it is missing, binary, very large, or behind a link that leaves the repository."""
+        """Returns the text. It is empty for a missing, binary or very large file, or one outside."""
         try:
             raw = read_bytes(self.top / path) if self._is_inside(path) else b""
         except OSError:
@@ -52,7 +52,9 @@ class Sources:
 
     def unmatched(self, artifacts: Iterable[Artifact]) -> frozenset[Pattern]:
         """The paths under Affected Files of the active artifacts that match no file."""
-        entries = (entry for it in artifacts if it.status == "active" for entry in affected(it))
+        entries = (
+            entry for artifact in artifacts if artifact.status == "active" for entry in affected(artifact)
+        )
         missing: set[Pattern] = set()
         for _, readings in entries:
             if not (readings[0].is_past_limits or any(map(self.has_match, readings))):
@@ -83,7 +85,11 @@ class Sources:
         if not self._is_inside(folder):
             return []
         try:
-            found = [it.name + "/" * it.is_dir() for it in os.scandir(self.top / folder) if it.name != ".git"]
+            found = [
+                entry.name + "/" * entry.is_dir()
+                for entry in os.scandir(self.top / folder)
+                if entry.name != ".git"
+            ]
         except OSError:
             return []
         prefix = f"./{folder}/" if folder else "./"
@@ -92,13 +98,13 @@ class Sources:
         return sorted(name for name in found if prefix + name not in ignored)
 
     def naming(self, texts: Sequence[str]) -> list[str]:
-        """The files that may hold one of these, in any case."""
+        """Returns the files that may contain one of the texts, ignoring case."""
         searched = (part for text in texts for part in ("-e", text))
         found = self._git("grep", "-lIiFz", "--untracked", "--no-color", *searched)
         return self._files_under("") if self._repository is None else found or []
 
     def _is_inside(self, path: str) -> bool:
-        """It is there, and no link leads it out of the repository."""
+        """Whether the path exists and no link leads it out of the repository."""
         place = self.top / path
         if not os.path.exists(place):
             return False
@@ -122,7 +128,7 @@ class Sources:
             return None
 
     def _git(self, *arguments: str, feed: bytes = b"") -> list[str] | None:
-        """The paths that a command prints. None if it fails, as a search does that finds nothing."""
+        """Returns the paths that git prints. None if git fails, which includes a search with no match."""
         if self._repository is None:
             return None
         try:

@@ -1,4 +1,4 @@
-"""On Windows and macOS a file answers to its name in any case, and on macOS with decomposed accents too."""
+"""Compares file names as Windows and macOS do: ignoring case and, on macOS, how accents are encoded."""
 
 import os
 import unicodedata
@@ -12,7 +12,7 @@ def folded(name: str) -> str:
 
 
 def as_listed(root: Path, path: str) -> str:
-    """The path under which a reading of the whole workspace finds this file. Unchanged if it is not there."""
+    """Returns the path as its folder lists it. A missing file's path is returned unchanged."""
     folder, slash, name = path.rpartition("/")
     try:
         if folder.lower() in FOLDER_KINDS and os.path.samefile(root / folder, root / folder.lower()):

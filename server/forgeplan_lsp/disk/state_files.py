@@ -17,7 +17,7 @@ _SAFE_STATE_PATH = re.compile(
 
 
 def require_writable_state(root: Path, artifact: Artifact, paths: list[str]) -> None:
-    """`paths` are the places where its state file may be."""
+    """Raises a Refusal if the state file cannot be written. `paths` are its possible locations."""
     default = state_path(artifact.handle)
     if not _SAFE_STATE_PATH.fullmatch(default):
         error = f"The id {quote(artifact.handle)} is not safe as a file name."
@@ -30,9 +30,13 @@ def _require_writable(state_file: Path) -> None:
     folder = state_file.parent
     for path in (folder, state_file):
         if path.is_symlink():
-            raise Refusal(f"{path} is a symlink.", "Replace the link with what it points at.")
+            raise Refusal(
+                f"{path} is a symlink.", "Replace the link with the file or folder that it points to."
+            )
     if folder.exists() and not folder.is_dir():
-        raise Refusal(f"The state folder {folder} is not writable: it is a file.", "Move that file aside.")
+        raise Refusal(
+            f"The state folder {folder} is not writable: it is a file.", "Move or rename that file."
+        )
     nearest = folder if folder.exists() else folder.parent
     if not is_writable(nearest):
         raise Refusal(f"The folder {nearest} is not writable.", "Give yourself write permission on it.")

@@ -1,1 +1,1 @@
-"""Editor features: a workspace and a place in, plain records out."""
+"""Editor features. Each takes a workspace and a position, and returns plain data."""

@@ -27,28 +27,28 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 _IDS_SHOWN = 50
 _PATHS_SHOWN = 200
-_JUDGED_PER_ITEM = 12
+_VERDICTS_PER_ITEM = 12
 _PATH_SO_FAR = re.compile(r"(?:^\s*+(?:[-*+] |\|)\s*+`?|[\s,]`)(?P<folder>[^\s`|]*/)?(?P<name>[^\s`|/]*+)$")
 _FRONTMATTER_KEYS = {
     "id": "The artifact's id, such as PRD-001.",
-    "title": "Put it in quotes if it holds ': ' or ' #'.",
+    "title": "Quote it if it contains ': ' or ' #'.",
     "kind": "Defaults to the folder's kind.",
-    "status": "Where the artifact is in its life.",
-    "depth": "How much is at stake. It sets the exploit bar and the content checks.",
+    "status": "The lifecycle status, such as draft or active.",
+    "depth": "How much is at stake. It sets the EXPLOIT threshold and the content checks.",
     "links": "A list of target and relation pairs.",
     "valid_until": "YYYY-MM-DD. After that day the artifact is stale, and evidence expires.",
     "slug": "A second, permanent name that links may use.",
     "tags": "A list of labels that rules can test.",
-    "domain": "For a PRD: calls for the sections of that domain.",
-    "project_type": "For a PRD: calls for the sections of that type of project.",
+    "domain": "For a PRD: requires the sections for that domain.",
+    "project_type": "For a PRD: requires the sections for that type of project.",
 }
 _LINK_KEYS = {"target": "An id or slug.", "relation": "How this artifact relates to the target."}
 _FRONTMATTER_VALUES: dict[str, Mapping[str, str]] = {
     **{key: VALUES_BY_FIELD[key] for key in ("status", "depth", "kind")},
     "relation": {
-        name: f"A dependency that costs {DEPENDENCY_COSTS[name]}"
+        name: f"A dependency with a link penalty of {DEPENDENCY_COSTS[name]}"
         if name in DEPENDENCY_COSTS
-        else "No dependency"
+        else "Not a dependency"
         for name in RELATIONS
     },
     "domain": {values[0]: ", ".join(names) for values, names in DOMAIN_SECTIONS.items()},
@@ -86,7 +86,7 @@ def completions(
     typed = text.value[span.start : offset]
     before = text.value[max(text.line_span(offset).start, span.start - 300) : span.start]
     if typed.startswith("-"):
-        return Completions(span, [])  # a list's dash
+        return Completions(span, [])  # the dash of a list item
     if file.path == CONFIG_PATH:
         slot = slot_at(workspace.config, text, span.start)
         return _choices(text, span, slot.options, "key" if slot.is_key else "value")
@@ -113,7 +113,7 @@ def completions(
         unstated = {name: "" for name in FIELD_VALUES if name not in stated and name.startswith(typed)}
         if unstated and not before:
             return _choices(text, span, unstated, "key")
-    # Ordinary words get nothing; an id shows itself by capitals or a hyphen.
+    # Complete only words that look like an id: with a hyphen, or in capitals.
     if "-" in typed or (len(typed) > 1 and typed.isupper()):
         return _artifacts(workspace, file, span, typed, by_title=False)
     return Completions(span, [], partial=True)
@@ -121,7 +121,7 @@ def completions(
 
 def typed_path(file: File, offset: int) -> TypedPath | None:
     """The path before the cursor, under Affected Files."""
-    if not (isinstance(file, Artifact) and any(it.holds(offset) for it in affected_sections(file))):
+    if not (isinstance(file, Artifact) and any(section.holds(offset) for section in affected_sections(file))):
         return None
     text = file.text
     typed = _PATH_SO_FAR.search(text.value[max(text.line_span(offset).start, offset - 300) : offset])
@@ -141,15 +141,15 @@ def _paths(file: File, offset: int, entries: Sequence[str]) -> Completions | Non
 
 
 def _with_effects(workspace: Workspace, file: File, found: Completions, key: str) -> Job[Completions]:
-    """Each item says first what the link would do to the scores."""
+    """Starts each item's detail with the effect that the link would have on the scores."""
     if not isinstance(file, Artifact):
         return found
-    preview = Preview(workspace, _JUDGED_PER_ITEM)
-    # The relation is mostly typed after the target.
+    preview = Preview(workspace, _VERDICTS_PER_ITEM)
+    # The relation is usually typed after the target.
     probe = parse_file(file.path, editing(file, Edit(found.span, " x")).files[0].after)
     has_relation = isinstance(probe, Artifact) and any(link.target == "x" for link in probe.links)
-    usual = "informs" if file.is_evidence else "based_on"
-    assumed = None if has_relation or key == "relation" else usual
+    default_relation = "informs" if file.is_evidence else "based_on"
+    assumed = None if has_relation or key == "relation" else default_relation
     items = []
     for item in found.items:
         change = editing(file, Edit(found.span, item.insert))
@@ -203,8 +203,8 @@ def _artifacts(workspace: Workspace, file: File, span: Span, typed: str, *, by_t
         by_id = artifact.handle if by_title else artifact.id
         found[by_id if key == artifact.names[0] else artifact.slug] = artifact
     if by_title and not found:
-        live = (artifact for artifact in graph.artifacts.values() if not artifact.retired)
-        titled = (artifact for artifact in live if typed.casefold() in artifact.title.casefold())
+        current = (artifact for artifact in graph.artifacts.values() if not artifact.retired)
+        titled = (artifact for artifact in current if typed.casefold() in artifact.title.casefold())
         found = {artifact.handle: artifact for artifact in islice(titled, _IDS_SHOWN)}
     items = [
         Item(

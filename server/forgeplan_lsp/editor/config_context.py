@@ -1,6 +1,6 @@
-"""What the cursor is on in config.yaml, and what may stand there.
+"""Finds the key or value at the cursor in config.yaml, and the values that are allowed there.
 
-It goes by indentation and brackets, since a file that is being typed rarely parses.
+It uses indentation and brackets, since a file that is being typed rarely parses.
 """
 
 import re
@@ -74,7 +74,7 @@ def config_help(config: Config, text: Text, offset: int) -> Help | None:
     for policy in config.policies:
         if policy.span.holds(offset):
             about = (
-                f"A policy of severity {policy.severity}, broken when {as_words(as_json(policy.condition))}"
+                f"A policy of severity {policy.severity}, violated when {as_words(as_json(policy.condition))}"
             )
             return Help(policy.name, about, policy.span)
     options = {name.lower(): about for name, about in slot_at(config, text, span.start).options.items()}
@@ -83,7 +83,7 @@ def config_help(config: Config, text: Text, offset: int) -> Help | None:
 
 
 def slot_at(config: Config, text: Text, start: int) -> Slot:
-    """For a word that starts at `start`."""
+    """Returns the keys or values allowed for the word that starts at `start`."""
     line = text.line_span(start)
     before = text.value[line.start : start]
     parents, key = block_parents(text, start), None
@@ -111,7 +111,7 @@ def slot_at(config: Config, text: Text, start: int) -> Slot:
 
 
 def block_parents(text: Text, offset: int) -> list[str]:
-    """The keys, outermost first, under which the line at `offset` is indented."""
+    """Returns the parent keys of the line at `offset`, outermost first."""
     before = text.value[text.line_span(offset).start : offset]
     column = len(before) - len(before.lstrip(" -"))
     parents = []
@@ -126,7 +126,7 @@ def block_parents(text: Text, offset: int) -> list[str]:
 
 
 def _field_near(text: Text, offset: int) -> str | None:
-    """The field of the comparison being typed: earlier in its braces, or in its block."""
+    """Returns the `field` of the comparison that is being typed."""
     before = text.value[max(0, offset - _LONGEST_LINE) : offset]
     opening = max(before.rfind("{"), before.rfind("- "), before.rfind("condition:"), before.rfind("not:"), 0)
     found = _FIELD_ENTRY.search(before, opening)

@@ -1,4 +1,4 @@
-"""Hover text, as Markdown or plain. Whatever passes through `text` stays text."""
+"""Builds hover text as Markdown or plain text. `text` escapes anything that could be markup."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -38,9 +38,9 @@ class Markup:
         return "\n".join([self.bold(title) + ("\n" if self.markdown else ""), *lines]) if lines else ""
 
     def lines(self, *parts: str) -> str:
-        """One paragraph, which is less tall than a list or a paragraph for each."""
+        """Joins the lines into one paragraph, which takes less height than a list."""
         paragraph = ("  \n" if self.markdown else "\n").join(filter(None, parts))
-        # VS Code sees no emphasis between a < and a later >.
+        # VS Code ignores emphasis between a < and a later >.
         return _OPENS_FALSE_TAG.sub("&lt;", paragraph) if self.markdown else paragraph
 
     @staticmethod

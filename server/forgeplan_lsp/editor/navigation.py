@@ -31,13 +31,15 @@ class NameAtCursor(NamedTuple):
 
 
 def is_header(artifact: Artifact, offset: int) -> bool:
-    """On the frontmatter or the title."""
+    """Whether the offset is in the frontmatter or the title."""
     return offset < artifact.body_start or title_span(artifact).holds(offset)
 
 
 def mention_at(workspace: Workspace, file: File, offset: int) -> NameAtCursor | None:
     nearby = Span(max(0, offset - _LONGEST_NAME), offset + _LONGEST_NAME)
-    return next((it for it in _mentions(workspace, file, nearby) if it.span.holds(offset)), None)
+    return next(
+        (mention for mention in _mentions(workspace, file, nearby) if mention.span.holds(offset)), None
+    )
 
 
 def rule_place(workspace: Workspace, rule: Rule) -> Place:
@@ -46,9 +48,9 @@ def rule_place(workspace: Workspace, rule: Rule) -> Place:
 
 
 def rule_at(config: Config, offset: int) -> str | None:
-    """The name of the rule or policy whose name is on this line."""
+    """Returns the rule or policy whose name is on this line."""
     own: list[Rule | Policy] = [*(rule for rule in config.rules if rule.source == "config"), *config.policies]
-    return next((it.name for it in own if config.text.line_span(it.span.start).holds(offset)), None)
+    return next((rule.name for rule in own if config.text.line_span(rule.span.start).holds(offset)), None)
 
 
 def definition(workspace: Workspace, file: File, offset: int) -> list[Place]:
@@ -68,15 +70,17 @@ def referred_to(workspace: Workspace, file: File, offset: int) -> list[Artifact]
 
 def references(workspace: Workspace, targets: list[Artifact], with_declaration: bool) -> Job[list[Place]]:
     paths = {target.path for target in targets}
-    sign = re.compile(b"|".join(telltale(name) for target in targets for name in target.names))
+    candidate = re.compile(b"|".join(telltale(name) for target in targets for name in target.names))
     places = []
     for artifact in workspace.artifacts():
         yield
-        lines = artifact.raw.lower().splitlines() if sign.search(artifact.raw.lower()) else []
-        for number in (number for number, line in enumerate(lines) if sign.search(line)):
+        lines = artifact.raw.lower().splitlines() if candidate.search(artifact.raw.lower()) else []
+        for number in (number for number, line in enumerate(lines) if candidate.search(line)):
             line = artifact.text.line_span(artifact.text.line_starts[number])
             spans = {
-                it.span for it in _mentions(workspace, artifact, line) if paths & {t.path for t in it.targets}
+                mention.span
+                for mention in _mentions(workspace, artifact, line)
+                if paths & {t.path for t in mention.targets}
             }
             if not with_declaration and artifact.path in paths:
                 spans = {span for span in spans if not span.touches(artifact.id_span)}
@@ -86,7 +90,7 @@ def references(workspace: Workspace, targets: list[Artifact], with_declaration: 
 
 
 def result_place(artifact: Artifact) -> int:
-    """Where its author writes next: a pack's first blank field, a date to renew, or the first section."""
+    """Returns where to put the cursor: a pack's first blank field, a date to renew, or the first section."""
     fields = evidence_fields(artifact)
     missing = [name for name in ("verdict", "congruence_level") if not fields.value(name)]
     stated = fields.counted | fields.attempts
@@ -99,7 +103,7 @@ def result_place(artifact: Artifact) -> int:
 
 
 def renamed_at(workspace: Workspace, file: File, offset: int) -> tuple[Artifact, Span] | None:
-    """The artifact whose id stands here, and that id's place."""
+    """Returns the artifact whose id is at the offset, and the span of that id."""
     mention = mention_at(workspace, file, offset)
     if isinstance(file, Artifact) and file.id_span.holds(offset):
         written = file.text.value.find(file.written_id, *file.id_span)
@@ -107,24 +111,26 @@ def renamed_at(workspace: Workspace, file: File, offset: int) -> tuple[Artifact,
     if mention is None:
         return None
     name = file.text[mention.span]
-    targets = [it for it in mention.targets if it.path == file.path] or mention.targets
+    targets = [target for target in mention.targets if target.path == file.path] or mention.targets
     if targets[1:]:
-        raise Refusal(f"{name} is held by more than one file.", "Rename it in the file that should change.")
+        raise Refusal(
+            f"More than one file has the id {name}.", "Open the one to rename, and rename it there."
+        )
     if name_key(name) != name_key(targets[0].id):
-        raise Refusal("A slug never changes.", f"Rename {targets[0].id} where its id stands.")
+        raise Refusal("A slug cannot be renamed.", f"Rename the id {targets[0].id} instead.")
     return targets[0], mention.span
 
 
 def symbols(workspace: Workspace, query: str) -> list[Artifact]:
-    """Artifacts whose id, slug and title hold every word of the query."""
+    """Returns the artifacts whose id, slug and title contain every word of the query."""
     words = query.casefold().split()
-    holding = (
+    matching = (
         artifact
         for artifact in workspace.artifacts()
         if (label := f"{artifact.id} {artifact.slug} {artifact.title}".casefold())
         and all(w in label for w in words)
     )
-    return list(dict.fromkeys([*workspace.graph.resolve(query), *islice(holding, _SYMBOLS_SHOWN)]))
+    return list(dict.fromkeys([*workspace.graph.resolve(query), *islice(matching, _SYMBOLS_SHOWN)]))
 
 
 def _mentions(workspace: Workspace, file: File, within: Span) -> Iterator[NameAtCursor]:
@@ -135,7 +141,7 @@ def _mentions(workspace: Workspace, file: File, within: Span) -> Iterator[NameAt
         if not text.value.startswith("@", span.end)  # in another project
     ]
     if isinstance(file, Artifact) and within.start < file.body_start:
-        # A link's target need not have a hyphen; a word in prose must.
+        # A word in prose needs a hyphen to count as a name. A link's target does not.
         names += [
             (link.target, link.span)
             for link in file.links

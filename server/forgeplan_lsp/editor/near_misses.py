@@ -1,4 +1,4 @@
-"""Which of the rules that do not match come closest."""
+"""Finds the rules that almost match."""
 
 from forgeplan_lsp.engine.rules.conditions import Facts, FieldTest, Trace
 from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict
@@ -8,9 +8,9 @@ _SCORES = ("r_eff", "overall")
 
 
 def near_misses(verdict: Verdict) -> list[Outcome]:
-    """For each bucket but the verdict's own, the rule that misses by least. The nearest comes first."""
+    """Returns the closest unmatched rule of each other bucket, closest first."""
     nearest: dict[str, Outcome] = {}
-    for outcome in sorted(verdict.unmatched, key=lambda it: _distance(it.trace, verdict.facts)):
+    for outcome in sorted(verdict.unmatched, key=lambda outcome: _distance(outcome.trace, verdict.facts)):
         if outcome.rule.action != verdict.bucket:
             nearest.setdefault(outcome.rule.action, outcome)
     return list(nearest.values())
@@ -29,9 +29,9 @@ def _distance(trace: Trace, facts: Facts) -> float:
 
 
 def _gap(comparison: FieldTest, trace: Trace, facts: Facts) -> float:
-    """A score that is just short of its bar counts as part of a clause."""
-    field, _, wanted = comparison
-    if field not in _SCORES or isinstance(wanted, tuple):
+    """Counts a score that is just below its threshold as a fraction of a clause."""
+    field, _, expected = comparison
+    if field not in _SCORES or isinstance(expected, tuple):
         return _WHOLE_CLAUSE
-    bar: float = sum(facts.threshold(wanted)) if isinstance(wanted, str) else wanted
-    return abs(bar - float(trace.actual))
+    threshold: float = sum(facts.threshold(expected)) if isinstance(expected, str) else expected
+    return abs(threshold - float(trace.actual))

@@ -1,4 +1,4 @@
-"""The rows behind the side bar."""
+"""The rows shown in the side bar."""
 
 from typing_extensions import TypedDict
 

@@ -1,4 +1,4 @@
-"""One user's preferences, as their editor sends them."""
+"""The user's settings, as sent by the editor."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""What one artifact rests on, as nodes and edges."""
+"""The evidence and dependencies of one artifact, as nodes and edges."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -72,26 +72,26 @@ class TrustMap(TypedDict):
 def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], str]) -> Job[TrustMap]:
     verdict = judge(workspace, subject)
     coming = None if subject.retired else (yield from forecast(workspace, verdict))
-    drawing = _Drawing(workspace, subject, uri_of)
-    drawing.add_limiting_path(verdict.trust)  # first, so that its marks are the ones kept
-    drawing.add_neighbours()
+    builder = _MapBuilder(workspace, subject, uri_of)
+    builder.add_limiting_path(verdict.trust)  # first, because the first version of a node is kept
+    builder.add_neighbours()
     return {
         "subject": uri_of(subject.path),
         "message": verdict.message if verdict.winner and not subject.retired else None,
         "summary": lead(workspace, subject),
         "limit": limit_sentence(workspace, subject),
         "warning": workspace.unreadable_warning,
-        "nodes": list(drawing.nodes.values()),
-        "edges": list(drawing.edges.values()),
+        "nodes": list(builder.nodes.values()),
+        "edges": list(builder.edges.values()),
         "links": [{"target": link.target, "relation": link.relation} for link in subject.links],
         "broken_links": list(islice(_broken_links(workspace, subject), _NEIGHBOURS_SHOWN)),
         "phases": list(PHASES),
         "history": list(workspace.state(subject).history),
-        "coming": _described(coming) if coming else None,
+        "coming": _expiry_json(coming) if coming else None,
     }
 
 
-def _described(found: Forecast) -> ComingExpiry:
+def _expiry_json(found: Forecast) -> ComingExpiry:
     return {
         "date": f"{found.moment:%Y-%m-%d}",
         "expires": found.pack.id,
@@ -108,7 +108,7 @@ def _broken_links(workspace: Workspace, subject: Artifact) -> Iterator[BrokenLin
 
 
 @dataclass
-class _Drawing:
+class _MapBuilder:
     workspace: Workspace
     subject: Artifact
     uri_of: Callable[[str], str]
@@ -165,7 +165,7 @@ class _Drawing:
         workspace, artifact = self.workspace, self.workspace.graph[path]
         score, note = None, None
         if omitted:
-            note = f"left out: {omitted}"
+            note = f"not counted: {omitted}"
         elif artifact.is_evidence:
             score, note = (
                 workspace.pack_score(artifact, relation),

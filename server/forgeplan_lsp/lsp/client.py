@@ -1,4 +1,4 @@
-"""The editor at the other end: what it can do, what its user prefers, and what we ask of it."""
+"""The client: its capabilities and settings, and the requests that the server sends to it."""
 
 import asyncio
 from collections.abc import Callable
@@ -54,7 +54,7 @@ class Client:
 
     @property
     def hover_format(self) -> types.MarkupKind:
-        """The client lists its formats best first."""
+        """The client's preferred format, which it lists first."""
         formats = self.can("text_document", "hover", "content_format") or [types.MarkupKind.PlainText]
         return types.MarkupKind(formats[0])
 
@@ -68,7 +68,7 @@ class Client:
     async def watch_files(self) -> None:
         if self.can("workspace", "did_change_watched_files", "dynamic_registration"):
             method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
-            # Not **/*.md: a moved folder gives no event for the files in it.
+            # Not **/*.md: a moved folder produces no event for the files in it.
             options = {"watchers": [{"globPattern": "**/.forgeplan/**"}]}
             params = types.RegistrationParams([types.Registration(SECTION, method, options)])
             await self.agrees(types.CLIENT_REGISTER_CAPABILITY, params)
@@ -86,7 +86,7 @@ class Client:
         self.server.window_show_message(types.ShowMessageParams(kind, _as_text(message)))
 
     async def pick(self, question: str, titles: list[str]) -> int | None:
-        """None if the user declines."""
+        """Returns the index of the chosen title, or None if the user cancels."""
         labels = [printable(title) for title in titles]
         if self.has_picker:
             picked = await self.server.protocol.send_request_async(
@@ -123,5 +123,5 @@ class Client:
 
 
 def _as_text(message: str) -> str:
-    """VS Code would make a link of [text](command:...) in a notification."""
+    """Escapes [text](command:...), which VS Code would show as a link in a notification."""
     return printable(message).replace("](", "] (")

@@ -1,4 +1,4 @@
-"""The editor layer's records as LSP types."""
+"""Converts the results of the editor features to LSP types."""
 
 import json
 from dataclasses import dataclass
@@ -93,7 +93,7 @@ class View:
         )
 
     def as_command(self, action: Action) -> types.Command:
-        """For a client that takes no code action literals."""
+        """Converts an action for a client that does not support code action literals."""
         return self.command(printable(action.title), call_of(action))
 
     def lens(self, lens: Lens) -> types.CodeLens:

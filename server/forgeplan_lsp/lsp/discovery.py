@@ -41,7 +41,11 @@ class Discovery:
 
     def open_if_searched(self, root: Path) -> None:
         """Opens a new workspace, unless it is in a folder that the search skips, such as node_modules."""
-        routes = (root.parent.relative_to(it).parts for it in self.folders if root.parent.is_relative_to(it))
+        routes = (
+            root.parent.relative_to(folder).parts
+            for folder in self.folders
+            if root.parent.is_relative_to(folder)
+        )
         if os.path.isdir(root) and any(all(map(is_searched, route)) for route in routes):
             self.open(root)
 
@@ -81,7 +85,9 @@ class Discovery:
         """The nearest workspace above the file or, if there is none, one in its repository."""
         if root := find_root(source_file):
             return self.open(root)
-        return next((it for it in self.workspaces if it.project.sources.path_of(source_file)), None)
+        return next(
+            (opened for opened in self.workspaces if opened.project.sources.path_of(source_file)), None
+        )
 
     async def _search_folders(self) -> None:
         started = perf_counter()

@@ -39,7 +39,7 @@ class DiskSync:
         if opened.watch:
             opened.watch.stop()
         root = opened.project.root
-        opened.watch = DiskWatch(root, lambda paths: self.changed((root / it).as_uri() for it in paths))
+        opened.watch = DiskWatch(root, lambda paths: self.changed((root / path).as_uri() for path in paths))
 
     def changed(self, uris: Iterable[str]) -> None:
         """Reads these files again. Our watcher, the editor's watcher and a save all report here."""

@@ -28,7 +28,7 @@ class DiskWatch:
 
     @property
     def has_lost_its_folder(self) -> bool:
-        """The system watches a folder, and not whatever comes to have its name."""
+        """Whether the folder was replaced. A watch stays with the old folder."""
         return _inode(self._root) != self._folder
 
     def stop(self) -> None:
@@ -51,7 +51,7 @@ class DiskWatch:
             for changes in batches:
                 paths = {Path(os.path.relpath(file, real)).as_posix() for _, file in changes}
                 if not self._listening.is_set():
-                    paths.add(".")  # for whatever happened before the watch began
+                    paths.add(".")  # for changes made before the watch began
                     self._listening.set()
                 if paths:
                     loop.call_soon_threadsafe(self._on_change, sorted(paths))

@@ -1,4 +1,4 @@
-"""A client may know a newer protocol than lsprotocol does, which would refuse its whole message."""
+"""Accepts enum values from a newer protocol. lsprotocol would reject the whole message."""
 
 from collections.abc import Sequence
 from enum import Enum, EnumType
@@ -7,7 +7,7 @@ from typing import Any, get_args, get_origin
 
 
 def ignore_unknown_members(converter: Any) -> None:
-    """Drop them from a list, and take a single one as not given."""
+    """Drops unknown values from a list, and treats a single unknown value as missing."""
     converter.register_structure_hook_func(_is_enum_list, _known_members)
     converter.register_structure_hook_func(_is_optional_enum, _member)
 

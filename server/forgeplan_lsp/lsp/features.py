@@ -1,4 +1,4 @@
-"""The requests about a document. Each handler translates; `editor` decides."""
+"""Handlers of the requests about a document. They convert between LSP and the `editor` package."""
 
 import asyncio
 from typing import Any
@@ -18,8 +18,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.lsp.snapshot_view import SnapshotView
-from forgeplan_lsp.lsp.snapshot_view import view_of as view_of
+from forgeplan_lsp.lsp.snapshot_view import SnapshotView, view_of
 from forgeplan_lsp.lsp.source_files import cited_at, path_links, references_in_code
 from forgeplan_lsp.operations.parameters import require_rules
 
@@ -70,7 +69,7 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             found = bulb.actions()
         else:
             found = iter(await choices.without_questions(view.opened.project.snapshot(), bulb))
-        wanted = [it for it in found if not only or f"{it.kind}.".startswith(only)]
+        wanted = [action for action in found if not only or f"{action.kind}.".startswith(only)]
         if client.can("text_document", "code_action", "code_action_literal_support"):
             return [view.action(action) for action in wanted]
         return [view.as_command(action) for action in wanted]
@@ -149,7 +148,9 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
         if isinstance(view.file, Config) and (rule := navigation.rule_at(view.file, offset)):
             census = await session.scheduler.run(take_census(workspace))
             matching = filter(None, map(workspace.graph.artifacts.get, census.matching(rule)))
-            return await session.scheduler.run(each(lambda it: view.location(it, it.id_span), matching))
+            return await session.scheduler.run(
+                each(lambda artifact: view.location(artifact, artifact.id_span), matching)
+            )
         targets = navigation.referred_to(workspace, view.file, offset)
         return await _references(session, view, targets, with_declaration) if targets else []
 

@@ -1,4 +1,4 @@
-"""Notices that the editor's process has ended, where that does not close the server's input."""
+"""Detects that the editor's process has ended, even if the server's input stays open."""
 
 import asyncio
 import os
@@ -14,19 +14,19 @@ def watch_process(pid: int | None, on_end: Callable[[], None]) -> None:
     if pid is None or pid <= 0 or not _is_running(pid):
         return
 
-    def look() -> None:
+    def check() -> None:
         if _is_running(pid):
-            asyncio.get_running_loop().call_later(_POLL_SECONDS, look)
+            asyncio.get_running_loop().call_later(_POLL_SECONDS, check)
         else:
             on_end()
 
-    asyncio.get_running_loop().call_later(_POLL_SECONDS, look)
+    asyncio.get_running_loop().call_later(_POLL_SECONDS, check)
 
 
 def _is_running(pid: int) -> bool:
     try:
         return not _has_ended(pid)
-    except PermissionError:  # it is another user's
+    except PermissionError:  # it belongs to another user
         return True
     except OSError:
         return False
@@ -36,7 +36,7 @@ if sys.platform == "win32":
     import _winapi
 
     def _has_ended(pid: int) -> bool:
-        # Here, os.kill(pid, 0) is no mere question: it would end the editor.
+        # On Windows, os.kill(pid, 0) would terminate the editor.
         handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
         try:
             return _winapi.WaitForSingleObject(handle, 0) == _winapi.WAIT_OBJECT_0
@@ -50,7 +50,7 @@ else:
         return _is_zombie(pid)
 
     def _is_zombie(pid: int) -> bool:
-        """Dead, but still taking signals until its parent collects it. Only Linux tells."""
+        """Whether the process has ended but its parent has not collected it. Works only on Linux."""
         try:
             status = Path(f"/proc/{pid}/status").read_bytes()
         except OSError:

@@ -1,4 +1,4 @@
-"""One workspace as the server holds it, and the documents open in it."""
+"""A workspace that the server has open, and its open documents."""
 
 import asyncio
 import os
@@ -24,12 +24,12 @@ class Document:
     uri: str
     text: str
     version: int
-    place: "tuple[OpenWorkspace, str] | None" = None  # None until it is known to lie in a workspace
+    place: "tuple[OpenWorkspace, str] | None" = None  # None until it is known to be in a workspace
 
 
 @dataclass(eq=False)
 class OpenWorkspace:
-    project: Project  # its root is spelt as the client first spelt it
+    project: Project  # its root has the spelling that the client used first
     ready: asyncio.Event = field(default_factory=asyncio.Event)
     open: dict[str, Document] = field(default_factory=dict)  # by path
     # During the first scan of a large workspace: whether a computation already gives its final result.
@@ -59,7 +59,7 @@ class OpenWorkspace:
         return (base / path).as_uri()
 
     def url(self, file: File, span: Span) -> str:
-        """For a link in Markdown."""
+        """Returns a URL for a Markdown link to the span."""
         uri = self.uri(file.path).replace("(", "%28").replace(")", "%29").replace(" ", "%20")
         return f"{uri}#L{file.text.line_of(span.start) + 1}"
 
@@ -73,7 +73,7 @@ def path_of(uri: str) -> Path | None:
 
 
 def split_at_root(file: Path) -> tuple[Path, str] | None:
-    """The .forgeplan folder that a path is in, if any, and the path from there."""
+    """Returns the .forgeplan folder that contains the file, and the path relative to it."""
     if FOLDER not in file.parts:
         return None
     depth = file.parts[::-1].index(FOLDER)
@@ -81,14 +81,14 @@ def split_at_root(file: Path) -> tuple[Path, str] | None:
 
 
 def path_behind_link(root: Path, file: Path) -> str | None:
-    """For a file that is named by its real path, where the .forgeplan folder or one in it is a symlink."""
+    """Returns the workspace path of a file that was opened by its real path, behind a symlink."""
     real = identity(file)
-    for path in (file.name, *(f"{it}/{file.name}" for it in FOLDER_KINDS)):
+    for path in (file.name, *(f"{folder}/{file.name}" for folder in FOLDER_KINDS)):
         if role_of(path) and identity(root / path) == real:
             return path
     return None
 
 
 def identity(path: Path) -> str:
-    """The same for every spelling of one file or folder."""
+    """Returns a key that is equal for every path to the same file or folder."""
     return os.path.normcase(os.path.realpath(path))

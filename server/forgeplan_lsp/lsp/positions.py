@@ -1,4 +1,4 @@
-"""Between the engine's offsets and the client's lines and columns, in the encoding it chose."""
+"""Converts between the engine's offsets and the client's lines and columns, in the client's encoding."""
 
 from itertools import islice
 

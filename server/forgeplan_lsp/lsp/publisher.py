@@ -1,4 +1,4 @@
-"""What the server sends unasked. It compares with what it sent last, so clearing needs no special case."""
+"""Sends diagnostics and side bar rows to the client, if they differ from what was sent last."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -41,8 +41,8 @@ class _Sent(NamedTuple):
 
 @dataclass
 class _Outbox:
-    edited: dict[str, None] = field(default_factory=dict)  # these go first, and go even if nothing differs
-    outdated: set[str] = field(default_factory=set)  # by a change of settings, and not of the workspace
+    edited: dict[str, None] = field(default_factory=dict)  # sent first, even if nothing differs
+    outdated: set[str] = field(default_factory=set)  # because the settings changed
     backlog: set[str] = field(default_factory=set)
     sent: dict[str, _Sent] = field(default_factory=dict)
     rows: dict[str, Row] = field(default_factory=dict)
@@ -61,7 +61,7 @@ class Publisher:
         self._refresh: asyncio.TimerHandle | None = None
 
     def schedule(self, opened: OpenWorkspace, edited: str | None = None) -> None:
-        """No delay, but messages that have arrived are handled first, so a burst is published once."""
+        """Publishes after the messages that have already arrived, so a burst of edits is published once."""
         outbox = self._outboxes.setdefault(opened, _Outbox())
         if edited:
             outbox.edited[edited] = None
@@ -81,7 +81,7 @@ class Publisher:
         self.republish()
 
     async def drained(self, opened: OpenWorkspace) -> None:
-        """Until all that is due has been sent."""
+        """Waits until all pending diagnostics and rows have been sent."""
         await asyncio.sleep(0)  # a flush that is scheduled comes first
         outbox = self._outboxes.get(opened)
         if outbox and outbox.draining:
@@ -120,8 +120,12 @@ class Publisher:
         problems = open_diagnostics(workspace, file, settings, opened.report)
         saved = opened.project.saved.get(file.path)
         if saved and file.readable and not saved.readable:
-            # The editor has decoded the file for us, which hides that nothing else can read it.
-            on_disk = [it._replace(span=FILE_START) for it in saved.problems if it.code == "unreadable-file"]
+            # The editor decoded the file, but other programs cannot read the saved version.
+            on_disk = [
+                problem._replace(span=FILE_START)
+                for problem in saved.problems
+                if problem.code == "unreadable-file"
+            ]
             problems += graded(workspace, file, on_disk)
         return problems
 
@@ -136,8 +140,8 @@ class Publisher:
         touched, outbox.outdated = opened.project.take_touched() | outbox.outdated, set()
         edited, outbox.edited = outbox.edited, {}
         outbox.backlog |= touched
-        # First, since to the client a file that has gone may be the same as one that has come.
-        for path in [it for it in touched if it in outbox.sent and not opened.project.shown(it)]:
+        # Clear removed files first: a removed and an added file may have the same URI.
+        for path in [path for path in touched if path in outbox.sent and not opened.project.shown(path)]:
             self._publish(opened, outbox, path)
         for path in edited | opened.open:
             self._publish(opened, outbox, path, always=path in edited)
@@ -160,7 +164,7 @@ class Publisher:
                 outbox.edited.pop(path, None)
 
     def _drain(self, opened: OpenWorkspace, outbox: _Outbox) -> Job[None]:
-        """Closed files and side bar rows: there may be thousands."""
+        """Publishes closed files and side bar rows, of which there may be thousands."""
         workspace = opened.project.workspace
         changed: list[Row] = []
         removed: list[str] = []
@@ -177,10 +181,13 @@ class Publisher:
                         changed.append(new)
                 elif old:
                     removed.append(old["uri"])
-                # A removal goes at once, so that one message never both changes and removes a row.
+                # Send a removal at once, so that one message never both changes and removes a row.
                 if removed or len(changed) >= _ROWS_PER_MESSAGE:
                     self._send_rows(
-                        opened, outbox, [it for it in changed if it["uri"] not in removed], removed
+                        opened,
+                        outbox,
+                        [new_row for new_row in changed if new_row["uri"] not in removed],
+                        removed,
                     )
                     changed, removed = [], []
             yield
@@ -204,7 +211,9 @@ class Publisher:
         if sent and not always and (sent.file, sent.problems) == (file, problems) and path in opened.open:
             return
         uri = opened.uri(path)
-        diagnostics = [View(self._client, opened, file).diagnostic(it) for it in problems] if file else []
+        diagnostics = (
+            [View(self._client, opened, file).diagnostic(problem) for problem in problems] if file else []
+        )
         if sent and sent.uri != uri:
             self._send(sent.uri, [])
         if always or not sent or (sent.uri, sent.diagnostics) != (uri, diagnostics):
@@ -252,7 +261,9 @@ class Publisher:
 
 def _open_with_paths(opened: OpenWorkspace) -> list[Artifact]:
     files = map(opened.project.shown, opened.open)
-    return [it for it in files if isinstance(it, Artifact) and it.status == "active" and affected(it)]
+    return [
+        file for file in files if isinstance(file, Artifact) and file.status == "active" and affected(file)
+    ]
 
 
 def _heading(opened: OpenWorkspace) -> OverviewHeading:

@@ -28,7 +28,7 @@ def register_rename(server: LanguageServer, session: Session) -> None:
         if view is None:
             return None
         try:
-            found = renamed_at(view.opened.project.workspace, view.file, view.offset(params.position))
+            found = renamed_at(view.workspace, view.file, view.offset(params.position))
         except Refusal as refusal:
             raise _failure(refusal) from None
         return view.range(found[1]) if found else None

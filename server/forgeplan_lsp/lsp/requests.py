@@ -1,4 +1,4 @@
-"""A command's argument: which workspace and which file it is about."""
+"""Reads from a command's argument which workspace and file the command is about."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,16 +27,16 @@ class Request:
         return self.opened.project.workspace
 
     def with_id(self) -> Json:
-        """The parameters. The file stands in for a missing id, and settles who is meant by a shared one."""
+        """Returns the parameters. The file supplies a missing id, or selects among files that share one."""
         file, name = self.opened.project.shown(self.path), self.given.get("id")
         if name is not None:
             is_this_file = isinstance(name, str) and self.path in self.workspace.graph.holders(name)
             return self.given | {"id": self.path} if is_this_file else self.given
         if file is None and role_of(self.path) == "artifact":
-            raise Refusal(f"{self.path} is no longer on disk.", "Save it to bring it back, or close it.")
+            raise Refusal(f"{self.path} is no longer on disk.", "Save it to restore it, or close it.")
         if file and not file.readable:
             raise Refusal(
-                f"{file.path} cannot be read. {file.problems[0].message}", "Mend that, then try again."
+                f"{file.path} cannot be read. {file.problems[0].message}", "Fix the file, then try again."
             )
         return self.given | {"id": file.path} if isinstance(file, Artifact) else self.given
 
@@ -49,7 +49,7 @@ def sole_argument(arguments: tuple[Any, ...]) -> Json:
 
 
 async def missing_root(session: Session, given: Json) -> Path | None:
-    """Where a workspace would start, if the argument is about a folder that has none."""
+    """Returns the path for a new workspace, if the argument refers to a folder without one."""
     if "uri" not in given:
         await session.discovery.until_searched()
     if "uri" in given:
@@ -70,7 +70,7 @@ async def read_request(session: Session, given: Json) -> Request:
     elif governing := session.documents.workspace_for_source(str(uri)):
         opened = governing
     else:
-        raise Refusal(f"{quote(str(uri))} is in no Forgeplan workspace.", "Open a file under .forgeplan.")
+        raise Refusal(f"{quote(str(uri))} is not in a Forgeplan workspace.", "Open a file under .forgeplan.")
     await session.disk.before_command(opened)  # a write looks at every file, under the lock
     return Request(session, opened, path, given)
 
@@ -84,9 +84,15 @@ async def _only_workspace(session: Session, name: Any) -> OpenWorkspace:
     if candidates[1:] and isinstance(name, str):
         for opened in candidates:
             await opened.ready.wait()
-        candidates = [it for it in candidates if it.project.workspace.graph.resolve(name)] or candidates[:1]
+        candidates = [
+            opened for opened in candidates if opened.project.workspace.graph.resolve(name)
+        ] or candidates[:1]
     near = {identity(root) for folder in session.discovery.folders for root in roots_near(folder)}
-    candidates = [it for it in candidates if it.open or identity(it.project.root) in near] or candidates
+    candidates = [
+        opened for opened in candidates if opened.open or identity(opened.project.root) in near
+    ] or candidates
     if candidates[1:]:
-        raise Refusal("Several Forgeplan workspaces are open.", "Add a `uri` inside the one that you mean.")
+        raise Refusal(
+            "Several Forgeplan workspaces are open.", "Add a `uri` that is inside the workspace to use."
+        )
     return candidates[0]

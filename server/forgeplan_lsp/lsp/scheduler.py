@@ -26,7 +26,7 @@ class Scheduler:
         self._busy_until = perf_counter() + _BUSY_FOR
 
     async def answer(self, job: Job[Result]) -> Result:
-        """For a request that is mostly quick: it gives way only once it has proved not to be."""
+        """Runs a job that is usually quick. It pauses only if the job takes longer than expected."""
         deadline = perf_counter() + _BUSY_FOR
         try:
             while perf_counter() < deadline:
@@ -40,7 +40,7 @@ class Scheduler:
         try:
             while True:
                 started = perf_counter()
-                while not self._has_had_its_turn(started):
+                while not self._slice_is_over(started):
                     next(job)
                 await asyncio.sleep(_BUSY_PAUSE if perf_counter() < self._busy_until else 0)
         except StopIteration as done:
@@ -63,7 +63,7 @@ class Scheduler:
         task.add_done_callback(self._finished)
         return task
 
-    def _has_had_its_turn(self, started: float) -> bool:
+    def _slice_is_over(self, started: float) -> bool:
         now = perf_counter()
         return now - started >= (_BUSY_SLICE if now < self._busy_until else _IDLE_SLICE)
 

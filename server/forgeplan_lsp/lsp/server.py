@@ -25,7 +25,7 @@ from forgeplan_lsp.lsp.transport import Protocol, claim_stdout, converse
 def serve() -> int:
     writer = claim_stdout()
     logging.basicConfig(level=logging.ERROR, format="%(levelname)s %(name)s: %(message)s")
-    # The thread that reads stdin waits this long for its turn while a job runs. The default is 5 ms.
+    # The thread that reads stdin waits this long for the GIL while a job runs. The default is 5 ms.
     sys.setswitchinterval(0.0005)
     scheduler = Scheduler()
     server = LanguageServer("forgeplan-lsp", __version__, protocol_cls=Protocol)

@@ -1,6 +1,5 @@
 """The parts of the server that serve one client, connected to each other."""
 
-from pathlib import Path
 from typing import Any
 
 from forgeplan_lsp.engine.pausable import Result
@@ -35,15 +34,6 @@ class Session:
         for opened in self.discovery.workspaces:
             await opened.ready.wait()
             await self.publisher.drained(opened)
-
-    def serve(self, root: Path) -> OpenWorkspace:
-        return self.discovery.open(root)
-
-    def place_of(self, uri: str) -> tuple[OpenWorkspace, str] | None:
-        return self.documents.place_of(uri)
-
-    async def catch_up(self, opened: OpenWorkspace) -> None:
-        await self.disk.sweep(opened)
 
     def _on_open(self, opened: OpenWorkspace) -> None:
         opened.project.own_edits.on_saved = IndexUpdates(opened.project, self.client, self.scheduler).start

@@ -8,8 +8,8 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
 
-# How long a request that the editor will repeat anyway waits for the first scan.
-_PATIENCE_SECONDS = 0.1
+# How long a request waits for the first scan, if the editor will repeat the request anyway.
+_SCAN_WAIT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,9 @@ class SnapshotView(View):
 
 
 async def view_of(
-    session: Session, uri: str, patience: float | None = _PATIENCE_SECONDS
+    session: Session, uri: str, patience: float | None = _SCAN_WAIT_SECONDS
 ) -> SnapshotView | None:
-    """None for a file that is not ours, whose workspace is still being read, or whose tab is outdated."""
+    """Returns None for a file outside a workspace, during the first scan, or for an outdated tab."""
     place = session.documents.place_of(uri)
     if place is None:
         return None
@@ -29,7 +29,7 @@ async def view_of(
         with suppress(TimeoutError):
             await asyncio.wait_for(opened.ready.wait(), patience)
     file = opened.project.shown(path) if opened.ready.is_set() else None
-    # An edit that is worked out for the text on disk would damage the older text in the tab.
+    # An edit computed for the text on disk would damage the older text in the tab.
     if file is None or path.startswith("state/") or opened.project.is_outdated(path):
         return None
     return SnapshotView(session.client, opened, file, opened.project.snapshot().workspace)

@@ -1,4 +1,4 @@
-"""The text of open source files. A keystroke is only noted; the text is made when someone asks."""
+"""The text of an open source file. Edits are queued, and applied only when the text is needed."""
 
 from lsprotocol import types
 

@@ -1,4 +1,4 @@
-"""Files that are no part of a workspace: ids in them have a hover, a definition and references."""
+"""Hover, definition and references for artifact ids in source files."""
 
 import asyncio
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.snapshot_view import SnapshotView
 
-_REACH = 300  # of the longest name, on a line that may be a whole minified file
+_REACH = 300  # characters searched around the cursor, since a minified file is one long line
 
 
 class Cited(NamedTuple):
@@ -38,11 +38,11 @@ class Cited(NamedTuple):
         return types.Hover(types.MarkupContent(client.hover_format, text), self.range)
 
     def definitions(self, client: Client) -> list[types.Location]:
-        return [View(client, self.opened, it).location(it, it.id_span) for it in self.targets]
+        return [View(client, self.opened, target).location(target, target.id_span) for target in self.targets]
 
 
 def cited_at(session: Session, uri: str, position: types.Position, text: Text | None = None) -> Cited | None:
-    """It never waits for a scan: another server's answer would wait with it."""
+    """Finds the id at a position. Does not wait for a scan, which would delay other servers' hovers."""
     opened = session.documents.workspace_for_source(uri) if session.client.settings.in_code else None
     if opened is None or not opened.ready.is_set():
         return None
@@ -62,21 +62,23 @@ async def references_in_code(
         return []
     texts = [text for target in targets for text in _spellings(target)]
     paths = await asyncio.to_thread(view.opened.project.sources.naming, texts)
-    return await session.scheduler.run(_citations_in(session, view, paths, {it.path for it in targets}))
+    return await session.scheduler.run(
+        _citations_in(session, view, paths, {target.path for target in targets})
+    )
 
 
 def path_links(view: View) -> Iterator[types.DocumentLink]:
-    """A pattern leads to the folder that holds its matches. This may start git."""
+    """Links each pattern to the folder that contains its matches. This may start git."""
     sources = view.opened.project.sources
     for span, readings in affected(view.file) if isinstance(view.file, Artifact) else ():
-        if base := next((it.base for it in readings if sources.has_match(it)), None):
+        if base := next((pattern.base for pattern in readings if sources.has_match(pattern)), None):
             yield types.DocumentLink(view.range(span), (sources.top / base).as_uri())
 
 
 def register_source_files(server: LanguageServer, session: Session) -> None:
     @server.feature("forgeplan/cited")
     def on_cited(params: Any) -> dict[str, Any] | None:
-        """For a client that sends one word on demand, and so need not send its source files at all."""
+        """Looks up one word, so that the client does not have to send whole source files."""
         found = cited_at(session, params.uri, types.Position(0, params.character), Text(params.text))
         client = session.client
         return {"hover": found.hover(client), "definitions": found.definitions(client)} if found else None

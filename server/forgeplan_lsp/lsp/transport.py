@@ -1,4 +1,4 @@
-"""pygls over stdio, with the places mended where it would leak, stall or leave a request unanswered."""
+"""Runs pygls over stdio, with fixes where it would leak memory, stall or not answer a request."""
 
 import asyncio
 import logging
@@ -31,14 +31,14 @@ class Protocol(LanguageServerProtocol):
         ignore_unknown_members(converter)
         super().__init__(server, converter)
         self._initialized = False
-        logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_our_fault)
+        logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
-        # pygls calls this for every nested object, so an argument with a `jsonrpc` key would derail it.
+        # pygls calls this for every nested object, so an argument with a `jsonrpc` key would break it.
         return data
 
     def handle_message(self, message: Any) -> None:
-        if error := self._out_of_turn(message.get("method")):
+        if error := self._order_error(message.get("method")):
             self._refuse(message, error)
             return
         try:
@@ -49,23 +49,23 @@ class Protocol(LanguageServerProtocol):
         else:
             super().handle_message(structured)
 
-    def _out_of_turn(self, method: str | None) -> JsonRpcException | None:
+    def _order_error(self, method: str | None) -> JsonRpcException | None:
         if method in (None, types.EXIT):
             return None
         if self._shutdown:
             return JsonRpcInvalidRequest("The server has been shut down.")
         if method == types.INITIALIZE:
-            return JsonRpcInvalidRequest("The server is initialized already.") if self._initialized else None
+            return JsonRpcInvalidRequest("The server is already initialized.") if self._initialized else None
         return None if self._initialized else JsonRpcServerNotInitialized("Send initialize first.")
 
     def _refuse(self, message: dict[str, Any], error: JsonRpcException) -> None:
-        """Only a request can be answered. Anything else is dropped."""
+        """Answers a request with the error. Drops any other message."""
         if "id" in message and "method" in message:
             self._send_response(message["id"], error=error.to_response_error())
 
     def _execute_handler(self, msg_id: Any, *args: Any, **kwargs: Any) -> None:
         super()._execute_handler(msg_id, *args, **kwargs)
-        # pygls forgets the future of a request, but never that of a notification or of a nested handler.
+        # pygls removes the future of a request, but not that of a notification or a nested handler.
         if future := self._request_futures.get(msg_id):
             future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
 
@@ -88,12 +88,12 @@ class Protocol(LanguageServerProtocol):
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        # pygls takes a form feed or U+2028 for a line end, which corrupts its copy. The session keeps ours.
+        # pygls treats a form feed or U+2028 as a line end, which corrupts its copy. `Documents` has ours.
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
 
-def _is_our_fault(record: logging.LogRecord) -> bool:
-    """A refusal is an answer, for which pygls would log a traceback."""
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    """False for a refused request, for which pygls would log a traceback."""
     error = record.exc_info[1] if record.exc_info else None
     return not (isinstance(error, JsonRpcException) and error.code == types.LSPErrorCodes.RequestFailed)
 
@@ -103,7 +103,7 @@ def claim_stdout() -> StdoutWriter:
 
 
 async def converse(server: LanguageServer, writer: StdoutWriter, on_input: Callable[[], None]) -> None:
-    """Until the client closes stdin. pygls's own reader costs three thread hops a message."""
+    """Handles messages until stdin closes. pygls's own reader switches threads three times per message."""
     loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
 
     def pump() -> None:

@@ -11,6 +11,7 @@ from forgeplan_lsp.disk.changes import require_possible, write_change
 from forgeplan_lsp.disk.locate import require_root, root_or_new
 from forgeplan_lsp.disk.lock import locked
 from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.index_update import needs_index_update, revisions
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.syntax.change import Change
@@ -99,7 +100,7 @@ class Writer:
 class _Declared(Generic[Wanted]):
     name: str  # fpf_check is the tool forgeplan_fpf_check, and the editor command forgeplan.fpfCheck
     summary: str  # for a person: a line of help
-    guidance: str  # for an agent: what it gives, and when to call it
+    guidance: str = ""  # for an agent: what it gives, and when to call it
     parameters: type[Wanted]
     result: Any  # a TypedDict, or a union of them
     words: str = ""  # on the command line, where that is not `name`
@@ -123,11 +124,11 @@ class _Declared(Generic[Wanted]):
 
 @dataclass(frozen=True, kw_only=True)
 class Read(_Declared[Wanted], Generic[Wanted, Result]):
-    run: Callable[[Any, Wanted], Result | Job[Result]]
+    run: Callable[[Snapshot, Wanted], Result | Job[Result]]
     uses_git: bool = False  # it may wait for git, so a server runs it in a worker thread
     is_local: bool = False  # it reaches artifacts by their names alone, so the others need not be read
 
-    def answer(self, snapshot: Any, wanted: Wanted) -> Job[Result]:
+    def answer(self, snapshot: Snapshot, wanted: Wanted) -> Job[Result]:
         outcome = self.run(snapshot, wanted)
         if isinstance(outcome, Generator):
             result: Result = yield from outcome
