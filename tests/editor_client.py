@@ -1,4 +1,4 @@
-"""A minimal editor: drives a language server as a real process, one message at a time."""
+"""A minimal LSP client for tests. It runs the server as a real process."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 from urllib.request import url2pathname
 
 COMMAND = [sys.executable, "-m", "forgeplan_lsp"]
-# A server whose own looks at the disk cannot make up for a mishandled event.
+# A server that never polls the disk, so that polling cannot hide a mishandled file event.
 NEVER_POLLING = [
     sys.executable,
     "-c",
@@ -32,7 +32,7 @@ EDITING = {
 }
 
 
-BARE = object()  # capabilities: none at all
+BARE = object()  # a client with no capabilities
 
 
 def _with_defaults(capabilities):
@@ -45,7 +45,7 @@ def _with_defaults(capabilities):
 
 
 def uri_of(path):
-    """With a small drive letter, as VS Code has it."""
+    """The file URI of a path, with a lowercase drive letter as in VS Code."""
     return re.sub(r"^file:///[A-Z]:", lambda drive: drive[0].lower(), path.as_uri())
 
 
@@ -69,7 +69,7 @@ class ErrorReply(Exception):
 
 
 class Editor:
-    """Paths are from the folder's .forgeplan, unless they are absolute."""
+    """Relative paths are relative to the folder's .forgeplan directory."""
 
     def __init__(self, folder, command=COMMAND, capabilities=None, options=None, env=None):
         self.folder = Path(folder)
@@ -119,7 +119,7 @@ class Editor:
         return [params["message"] for params in self.sent("window/showMessage")]
 
     def sent(self, method):
-        """The parameters of each such message that the server has sent."""
+        """The parameters of every message with this method that the server has sent."""
         return [message.get("params") for message in self.received if message["method"] == method]
 
     def uri(self, path):
@@ -161,7 +161,7 @@ class Editor:
         return next(diagnostic for diagnostic in self.shown(path) if diagnostic["code"] == code)
 
     def settle(self):
-        """Until all that was sent has had its effect on open files. It causes no look at the disk."""
+        """Wait until the server has applied all messages to the open files. This does not scan the disk."""
         for _ in range(3):
             self.request("workspace/symbol", query="\0")
 

@@ -1,4 +1,4 @@
-"""What a .forgeplan folder holds besides the files that are scored."""
+"""The contents of a .forgeplan folder other than artifacts, state files and the config."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

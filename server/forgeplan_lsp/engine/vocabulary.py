@@ -53,7 +53,7 @@ ID_PREFIXES = {
     "hypothesis": "HYP",
     "domain_model": "DM",
 }
-KINDS_OWING_NO_EVIDENCE = ("note", "memory")
+KINDS_WITHOUT_EVIDENCE = ("note", "memory")
 STATUSES = {
     "draft": "Being written. It does not affect the scores of artifacts that depend on it.",
     "active": "Accepted and in use.",

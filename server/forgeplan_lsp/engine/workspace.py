@@ -1,4 +1,4 @@
-"""The files of one .forgeplan folder at one moment, with their links and scores kept current."""
+"""The files of one .forgeplan folder at one moment, with up-to-date links and scores."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -23,16 +23,16 @@ _DAY = timedelta(days=1)
 
 
 class Workspace:
-    """Each method that changes it returns the paths whose standing may have changed."""
+    """Each method that changes the workspace returns the paths whose score or verdict may have changed."""
 
     def __init__(self, now: datetime, preset: str | None = None) -> None:
         self.now, self.preset = now, preset
         self.files: dict[str, File] = {}
-        self.unreadable: set[str] = set()  # Markdown files that are no artifact
+        self.unreadable: set[str] = set()  # Markdown files that could not be parsed as artifacts
         self.folder_contents = FolderContents()
-        # Paths under Affected Files that are known to match no file. Whoever can read the disk sets this.
+        # Patterns under Affected Files that match no file. Set by the layer that reads the disk.
         self.unmatched_paths: frozenset[Pattern] = frozenset()
-        # By path: a file whose silencing comments count in place of that one's own, as under the gate.
+        # By path: the file whose silencing comments are used instead of that path's own. The gate sets this.
         self.comments_from: Mapping[str, File] = {}
         self.graph = Graph()
         self.config = default_config(preset)
@@ -42,7 +42,7 @@ class Workspace:
 
     @property
     def config_error(self) -> str | None:
-        """Why there are no verdicts."""
+        """The first error in config.yaml. While there is one, there are no verdicts."""
         file = self.files.get(CONFIG_PATH)
         if file is None or not file.problems:
             return None
@@ -51,7 +51,7 @@ class Workspace:
 
     @property
     def unreadable_warning(self) -> str | None:
-        """For everything that shows a score: a file that cannot be read may be a refuting pack."""
+        """A warning to show with every score, because an unreadable file may be a refuting pack."""
         return unreadable_sentence(sorted(self.unreadable)) if self.unreadable else None
 
     def artifacts(self) -> list[Artifact]:
@@ -62,7 +62,7 @@ class Workspace:
         return state_of(artifact, file) if file else State()
 
     def state_file(self, artifact: Artifact) -> File | None:
-        for path in (*self.state_paths(artifact), STATE_FOLDER):  # the folder is a file if it is unreadable
+        for path in (*self.state_paths(artifact), STATE_FOLDER):  # an unreadable folder is stored as a File
             if path in self.files:
                 return self.files[path]
         return None
@@ -78,7 +78,7 @@ class Workspace:
         return self.state(artifact).error
 
     def pack_score(self, pack: Artifact, relation: str | None = None) -> float:
-        """Its own result or, given a link's relation, what it counts for at the other end."""
+        """The pack's own score or, given a link's relation, its score for the linked artifact."""
         fpf = self.config.fpf
         if pack.expired(self.now):
             return fpf.decay.expired_score
@@ -87,31 +87,31 @@ class Workspace:
 
     @property
     def best_pack_score(self) -> float:
-        """What a supporting test in the same context scores."""
+        """The score of a supporting test at congruence level 3."""
         return max(0.0, round(1 - self.config.fpf.cl_penalties.cl3, 9))
 
     def fork(self) -> "Workspace":
-        """An independent workspace to try things in. It copies only indexes, and keeps every known score."""
-        twin = copy(self)
-        twin.files, twin.unreadable = self.files.copy(), self.unreadable.copy()
-        twin._expiring = self._expiring.copy()
-        twin.graph = self.graph.copy()
-        twin.scorer = self.scorer.copy(twin.graph, twin.pack_score)
-        return twin
+        """Return an independent copy. Only the indexes are copied, and cached scores are kept."""
+        clone = copy(self)
+        clone.files, clone.unreadable = self.files.copy(), self.unreadable.copy()
+        clone._expiring = self._expiring.copy()
+        clone.graph = self.graph.copy()
+        clone.scorer = self.scorer.copy(clone.graph, clone.pack_score)
+        return clone
 
     def after(self, change: Change) -> "Workspace":
-        twin = self.fork()
-        twin.make(change)
-        return twin
+        clone = self.fork()
+        clone.make(change)
+        return clone
 
     def at(self, moment: datetime) -> "Workspace":
-        twin = self.fork()
-        twin.set_time(moment)
-        return twin
+        clone = self.fork()
+        clone.set_time(moment)
+        return clone
 
     @contextmanager
     def noting_names(self) -> Iterator[set[str]]:
-        """Collects the key of each name that is looked up, here or in a fork. No known score is reused."""
+        """Collect every name that is looked up, here or in a fork. Cached scores are discarded first."""
         self.graph.forget_edges()
         self.scorer = Scorer(self.graph, self.pack_score)
         self.graph.asked = asked = set[str]()
@@ -121,7 +121,7 @@ class Workspace:
             self.graph.asked = None
 
     def expiring(self) -> list[Artifact]:
-        """All that have a valid_until."""
+        """The artifacts that have a valid_until."""
         return [self.graph[path] for path in sorted(self._expiring)]
 
     def make(self, change: Change) -> set[str]:
@@ -204,7 +204,7 @@ def unreadable_sentence(paths: list[str]) -> str:
 
 
 def seen_by_others(artifact: Artifact) -> object:
-    """While this stays the same, as it does for most keystrokes, no other artifact's standing changes."""
+    """The values that can affect other artifacts' scores and verdicts. Most keystrokes change none."""
     result = None
     if artifact.is_evidence:
         fields = evidence_fields(artifact)

@@ -17,7 +17,7 @@ from forgeplan_lsp.engine.rules.config_schema import ConfigRoot, Fpf, ItemError,
 from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.syntax.records import FILE_START, Code, File, Problem
 from forgeplan_lsp.engine.syntax.text import Span, Text
-from forgeplan_lsp.engine.syntax.yaml_faults import NO_COLON, YamlError
+from forgeplan_lsp.engine.syntax.yaml_errors import NO_COLON, YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, Bucket, unknown_name, word
 

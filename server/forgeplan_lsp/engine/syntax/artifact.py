@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.syntax.markdown import Markdown, markdown
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
-from forgeplan_lsp.engine.vocabulary import KINDS_OWING_NO_EVIDENCE, RETIRED, is_minted, name_key
+from forgeplan_lsp.engine.vocabulary import KINDS_WITHOUT_EVIDENCE, RETIRED, is_minted, name_key
 
 # A link between two packs would lower the newer one's R_eff, so the successor is named in the body.
 SUCCESSOR_NOTE = "Superseded by"
@@ -64,7 +64,7 @@ class Artifact(File):
 
     @property
     def owes_evidence(self) -> bool:
-        return self.kind not in KINDS_OWING_NO_EVIDENCE
+        return self.kind not in KINDS_WITHOUT_EVIDENCE
 
     @property
     def body(self) -> str:

@@ -1,4 +1,4 @@
-"""One value for whatever changes files. The editor's edit, the write to disk and the preview all take it."""
+"""A set of file edits. The preview, the editor's edit and the write to disk all use the same Change."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, apply_edits, inse
 
 
 class Overlap(ValueError):
-    """Two parts of a change claim the same text or the same path."""
+    """Two parts of a change affect the same text or the same path."""
 
 
 class Stored(Protocol):
@@ -20,10 +20,10 @@ class Stored(Protocol):
 
 
 class FileChange(NamedTuple):
-    path: str  # from the .forgeplan folder
-    before: bytes | None  # what the edits were planned for; None for a new file
+    path: str  # relative to the .forgeplan folder
+    before: bytes | None  # the content that the edits apply to; None for a new file
     edits: tuple[Edit, ...]
-    to: str | None = None  # where it moves
+    to: str | None = None  # the new path, if the file is moved
 
     @property
     def destination(self) -> str:
@@ -40,7 +40,7 @@ class FileChange(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """Make one with the functions below, which keep each file once and its edits in order."""
+    """Build a Change with the functions below. They list each file once and sort its edits."""
 
     files: tuple[FileChange, ...] = ()
 
@@ -79,7 +79,7 @@ def _reversed(file: FileChange) -> FileChange:
 
 
 def joined(changes: Iterable[Change]) -> Change:
-    """All of them at once. Insertions at one place keep their order. Raises Overlap."""
+    """Combine changes into one. Insertions at the same offset keep their order. Raises Overlap."""
     by_path: dict[str, list[FileChange]] = {}
     for change in changes:
         for file in change.files:

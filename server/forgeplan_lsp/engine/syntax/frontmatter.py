@@ -13,7 +13,7 @@ from forgeplan_lsp.engine.syntax.markdown import Markdown
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.spelling import intended, respelling
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
-from forgeplan_lsp.engine.syntax.yaml_faults import YamlError
+from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
 from forgeplan_lsp.engine.vocabulary import (
     DEPENDENCY_COSTS,

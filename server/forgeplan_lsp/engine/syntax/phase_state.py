@@ -1,4 +1,4 @@
-"""A phase state file: reading it, and adding to its text without rewriting what is there."""
+"""Reads a phase state file, and appends to it without rewriting the existing text."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, apply_edits, insertion
-from forgeplan_lsp.engine.syntax.yaml_faults import YamlError
+from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
 from forgeplan_lsp.engine.vocabulary import (
     NO_PHASE,
@@ -36,7 +36,7 @@ class StateError(Exception):
     """The state cannot be read, or cannot be changed safely. The message completes "The state file …"."""
 
 
-# Forgeplan writes text for each key. A hand may have written anything for the last three.
+# Forgeplan writes a string for each key. In a hand-edited file, the last three can have any type.
 PhaseEntry = TypedDict(
     "PhaseEntry", {"to": str, "from": NotRequired[Any], "at": NotRequired[Any], "reason": NotRequired[Any]}
 )
@@ -47,14 +47,14 @@ class State(NamedTuple):
     workflow_type: str = _WORKFLOW
     advanced_at: str | None = None
     history: tuple[PhaseEntry, ...] = ()
-    owner: str = ""  # the id and the key that the file says it is about
+    owner: str = ""  # the file's artifact_id; owner_key is its canonical_key
     owner_key: str = ""
     error: str | None = None
 
 
 @dataclass(eq=False)
 class StateFile(File):
-    """Parsed only when its artifact is looked at."""
+    """A state file. It is parsed only when its artifact's phase is needed."""
 
 
 def state_path(name: str) -> str:
@@ -62,7 +62,7 @@ def state_path(name: str) -> str:
 
 
 def state_paths(artifact: Artifact, *, owns_id: bool = True) -> list[str]:
-    """Where its state may be. The first that exists counts."""
+    """The possible paths of the artifact's state file. The first one that exists is used."""
     names = [artifact.slug, artifact.written_id, artifact.id] if owns_id else [artifact.slug]
     return [state_path(name) for name in dict.fromkeys(names) if name]
 
@@ -98,7 +98,7 @@ def opening_state(artifact: Artifact, now: datetime, reason: str | None) -> Stat
 
 
 def advanced(file: File, to: str, now: datetime, reason: str | None) -> File:
-    """The file with one more entry, unless it is at that phase. Raises StateError."""
+    """Return the file with a new history entry, or unchanged if it is at that phase. Raises StateError."""
     return _edited(file, advance_edits(file, to, now, reason))
 
 
@@ -131,7 +131,7 @@ def _verify(changed: File, original: Node, expected: dict[str, Any]) -> None:
     except StateError:
         intact = False
     if not intact:
-        raise StateError("is laid out in a way that cannot be added to without changing what it holds.")
+        raise StateError("has a layout that cannot be extended safely. Edit it by hand.")
 
 
 def _parse(file: File) -> tuple[Node, State]:
@@ -146,7 +146,7 @@ def _parse(file: File) -> tuple[Node, State]:
     version = root.get("schema_version").scalar.removesuffix(".0")
     if version not in ("", "0", str(SCHEMA_VERSION)):
         raise StateError(
-            f"has schema_version {quote(version)}; nothing newer than {SCHEMA_VERSION} is known."
+            f"has schema_version {quote(version)}, but the newest supported version is {SCHEMA_VERSION}."
         )
     if root.repeats:
         raise StateError(f"repeats the key {quote(root.repeats[0][0])}.")
@@ -154,7 +154,7 @@ def _parse(file: File) -> tuple[Node, State]:
     if not phase:
         raise StateError("is empty." if root.value is None else "has no current_phase.")
     if word(phase) not in (*PHASES, NO_PHASE):
-        raise StateError(f"is not understood. {unknown_name('phase', phase, PHASES)}")
+        raise StateError(f"is invalid. {unknown_name('phase', phase, PHASES)}")
     if history.entries or history.scalar or not all(entry.get("to").scalar for entry in history.items):
         raise StateError("has a history that is not a list of entries, each with a `to`.")
     _require_known_keys(root)
@@ -166,7 +166,7 @@ def _parse(file: File) -> tuple[Node, State]:
 
 
 def _require_known_keys(root: Node) -> None:
-    """Other keys are kept, but not one that stands in place of ours: its content would be passed over."""
+    """Reject a key that looks like a misspelled standard key, because its content would be ignored."""
     absent = [key for key in _KEYS if key not in root.entries]
     for key, node in root.entries.items():
         meant = nearest(key, absent, cutoff=0.8)
@@ -179,7 +179,7 @@ def _require_known_keys(root: Node) -> None:
 def _require_whole_history(root: Node, text: Text) -> None:
     entries = root.get("history").items
     if not entries or not root.get("advanced_at").scalar:
-        return  # nothing says that a program wrote it
+        return  # probably written by hand, so missing parts do not mean that it is truncated
     last, lacks_last_key = entries[-1], "schema_version" not in root.entries
     reason = last.entries.get("reason")
     if not _TIMESTAMP.fullmatch(last.get("at").scalar):
@@ -227,7 +227,7 @@ def _appending(root: Node, entry: dict[str, str], text: Text) -> list[Edit]:
         return [insertion(history.span.start + 1, flow)]  # there may be comments between the brackets
     if history.key is None or root.flow:
         return [_setting(root, "history", f"[{flow}]")]
-    # Only the `[]` or `null` goes. The entry follows that line, whatever comment it has.
+    # Remove only the `[]` or `null`. Insert the entry after that line, so that a comment on it is kept.
     line = text.line_span(history.span.end)
     block = _block_entry(entry, history.key.start - text.line_span(history.key.start).start)
     gap = len(text.value[line.start : history.span.start].rstrip(" "))

@@ -12,7 +12,7 @@ import yaml
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.syntax.yaml_faults import TOO_DEEP, YamlError, explained
+from forgeplan_lsp.engine.syntax.yaml_errors import TOO_DEEP, YamlError, explained
 from forgeplan_lsp.engine.vocabulary import word
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
