@@ -85,7 +85,7 @@ def test_an_id_in_a_source_file_has_a_hover_and_a_definition(project):
         start = {"line": 0, "character": 0}
         editor.change(source, "\n", {"start": start, "end": start})
         hover = editor.ask("hover", source, **at(2, 10))
-        assert "its successor is ADR-004" in hover["contents"]["value"]
+        assert "Its successor is ADR-004" in hover["contents"]["value"]
         assert hover["range"]["start"] == {"line": 2, "character": 9}
         assert [it["uri"] for it in editor.ask("definition", source, **at(2, 22))] == [
             editor.uri(path_of("ADR-004"))

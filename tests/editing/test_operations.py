@@ -131,9 +131,12 @@ def test_review_blocks_as_forgeplan_does_and_warns_of_the_rest(tmp_path):
     write(tmp_path, files | pack("EVID-001", "ADR-001", level=1) | pack("EVID-002", body="", status="draft"))
     passing = run(tmp_path, "review", "ADR-001")
     assert (passing["can_activate"], passing["blockers"]) == (True, [])
-    assert ["below EXPLOIT" in passing["warnings"][0], "draft" in passing["warnings"][1]] == [True, True]
+    assert ["not reached EXPLOIT" in passing["warnings"][0], "draft" in passing["warnings"][1]] == [
+        True,
+        True,
+    ]
     assert run(tmp_path, "review", "PRD-001")["blockers"][-2:] == [
-        "The body is 0 bytes long, and needs 100.",
+        "The body is too short: 0 of at least 100 bytes.",
         "It has no evidence.",
     ]
     assert len(run(tmp_path, "review", "EVID-002")["blockers"]) == 2
@@ -179,7 +182,7 @@ def test_a_later_pack_is_offered_and_takes_the_weak_ones_place(tmp_path):
     assert run(tmp_path, "next", "PRD-001")["steps"][0]["candidates"] == ["EVID-008", "EVID-007", "EVID-006"]
     assert (
         run(tmp_path, "supersede", "EVID-005", "--by", "EVID-008")["effect"]
-        == "This lifts 2 artifacts, and drops none."
+        == "This raises 2 artifacts to a higher bucket."
     )
     old, new = (from_disk(tmp_path).graph.resolve(name)[0] for name in ("EVID-005", "EVID-008"))
     assert ([it.target for it in new.links], len(old.links)) == (["PRD-001", "PRD-002"], 2)
@@ -231,5 +234,5 @@ def test_the_terminal_shows_the_diff_and_the_moves(tmp_path):
     lines = cli(
         tmp_path, "link", "EVID-001", "PRD-001", "--relation", "informs", "--dry-run"
     ).out.splitlines()
-    assert {"+- target: PRD-001", "This lifts 1 artifact, and drops none."} < set(lines)
+    assert {"+- target: PRD-001", "This raises 1 artifact to a higher bucket."} < set(lines)
     assert lines[-2].split() == ["PRD-001", "EXPLORE", "0.00", ">", "EXPLOIT", "1.00"]

@@ -1,4 +1,4 @@
-"""The reference cases: small workspaces that were once misread or damaged."""
+"""Regression tests on the reference cases, which are small workspaces."""
 
 import pytest
 
@@ -10,7 +10,7 @@ def results(folder):
     return {it["title"]: it for it in cli(folder, "fpf", "check", "--all", "--json").json}
 
 
-def test_fix_damage(tmp_path):
+def test_lint_fix_keeps_every_line_and_score(tmp_path):
     before = snapshot(copy_case("fix-damage", tmp_path))
     assert {it["artifact"]["r_eff"] for it in results(tmp_path).values()} == {1}
     assert "evidence-field" not in cli(tmp_path, "lint", "--fix").out
@@ -21,7 +21,7 @@ def test_fix_damage(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("case", "standings", "present", "absent"),
+    ("case", "expected", "present", "absent"),
     [
         ("nested-slug", {"Tile cache": (0, "test")}, (), ("broken-link",)),
         ("shared-number", {"Tile cache": (1, "code"), "Route export": (0, "unknown")}, (), ("duplicate-id",)),
@@ -34,11 +34,11 @@ def test_fix_damage(tmp_path):
         ("keyed-file-name", {"Tile cache": (1, "unknown")}, (), ("file-name",)),
     ],
 )
-def test_names(tmp_path, case, standings, present, absent):
+def test_keys_and_slugs_resolve(tmp_path, case, expected, present, absent):
     found = results(copy_case(case, tmp_path))
     assert {
-        title: (found[title]["artifact"]["r_eff"], found[title]["phase"]) for title in standings
-    } == standings
+        title: (found[title]["artifact"]["r_eff"], found[title]["phase"]) for title in expected
+    } == expected
     codes = {it["code"] for it in cli(tmp_path, "lint", "--json").json}
     assert codes.issuperset(present) and codes.isdisjoint(absent)
 

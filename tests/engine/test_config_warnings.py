@@ -113,7 +113,7 @@ def test_keys_at_the_top_level(marked, words):
     assert_marks("misplaced-key", marked, words)
 
 
-def test_forgeplans_own_keys_get_no_note():
+def test_forgeplans_own_keys_are_not_reported():
     keys = "version project_name default_depth id_digits created_at llm embedding storage memory estimate"
     for key in [*keys.split(), "integrity", "playbook"]:
         assert problems({"config.yaml": f"fpf:\n{key}: {{enabled: yes}}"}, "config.yaml") == []
@@ -136,19 +136,19 @@ def test_placeholders(message, words):
     ("marked", "words"),
     [
         (rule("when: {kind: prd}", "priority: «256»"), "0 to 255"),
-        *((rule("when: {kind: prd}", f"priority: «{it}»"), "refuses") for it in ("'5'", "05", "5.0", "1_0")),
-        (rule("when: {kind: prd}", "«priority»:"), "refuses"),
+        *((rule("when: {kind: prd}", f"priority: «{it}»"), "rejects") for it in ("'5'", "05", "5.0", "1_0")),
+        (rule("when: {kind: prd}", "«priority»:"), "rejects"),
         (rule("when: {links_missing: «rfc»}"), "a list"),
         *((rule(f"when: {{is_stale: «{it}»}}"), "true or false") for it in ("yes", "off", "1", "'true'")),
         ("phase: {enabled: «no»}", "true or false"),
         ("fpf: {weights: {reff: «'0.5'»}, thresholds: {exploit_fgr: «high», explore_fgr: «-1»}}", "a number"),
-        ("fpf: {adi: {auto_save: «on», max_hypotheses: «2.5», other: x}}", "refuses"),
-        ("fpf: {adi: {auto_save: true, «auto_save»: false}}", "repeated"),
-        ("fpf: {«rules»: null, adi: «none»}", "refuses"),
-        (rule("«When»: {kind: prd}"), "refuses"),
+        ("fpf: {adi: {auto_save: «on», max_hypotheses: «2.5», other: x}}", "rejects"),
+        ("fpf: {adi: {auto_save: true, «auto_save»: false}}", "repeats"),
+        ("fpf: {«rules»: null, adi: «none»}", "rejects"),
+        (rule("«When»: {kind: prd}"), "rejects"),
         (rule("when: {«r-eff»: 1, kind: prd}"), "ignores"),
         (rule("when: {«<<»: {kind: prd}}"), "merge"),
-        (rule("when: {kind: prd}").replace("EXPLORE", "«' explore'»"), "refuses"),
+        (rule("when: {kind: prd}").replace("EXPLORE", "«' explore'»"), "rejects"),
         ("fpf: {}\n«---»\n", "second"),
         (rule("when: {kind: prd}") + "  «extend»: yes", "ignores `extend`"),
         (rule("when: {kind: prd}", "«condition»: {field: is_stale, op: eq, value: yes}"), "ignores"),

@@ -1,4 +1,4 @@
-"""The edges of the content checks. The corpus covers their common cases."""
+"""Edge cases of the content checks. The corpus test covers the common cases."""
 
 import pytest
 
@@ -37,7 +37,7 @@ STUB = "What's in the MVP {product name}\n"
         ("prd-orphan-goals", "## Goals\n- Pay now\n" + FR + "pay now", "## Goals\n1. Да\n" + FR + "когда"),
     ],
 )
-def test_each_side_of_a_check(rule, fires, quiet):
+def test_each_check_fails_and_passes(rule, fires, quiet):
     def fired(body):
         files = artifact("PRD-001", body=body, depth="critical") | artifact("ADR-001")
         return [
@@ -48,7 +48,7 @@ def test_each_side_of_a_check(rule, fires, quiet):
     assert rule not in fired(quiet)
 
 
-def test_the_frontmatter_calls_for_sections():
+def test_frontmatter_values_require_sections():
     files = artifact("PRD-001", body="## Compliance\n## Audit", domain="FinTech", project_type="cli")
     found = {it["rule"]: it["message"] for it in check(files, "PRD-001")["findings"]}
     assert found["prd-domain-sections"].endswith(": Security.")
@@ -63,13 +63,13 @@ def test_the_frontmatter_calls_for_sections():
         ("ADR-001", "note", 13), ("NOTE-001", "deep", 5),
     ],
 )  # fmt: skip
-def test_how_many_apply(name, depth, count):
+def test_number_of_checks_by_kind_and_depth(name, depth, count):
     checks = checks_for(in_memory(artifact(name, depth=depth)).graph[path_of(name)])
     assert sum(check.lowers_formality for check in checks) == count
     assert len({it.name for it in ALL_CHECKS}) == 56
 
 
-def test_silencing_leaves_formality_alone():
+def test_silencing_does_not_change_formality():
     files = artifact("SPEC-001", body="## Summary")
     silenced = check(files | {"config.yaml": "fpf: {diagnostics: {spec-related: off}}"}, "SPEC-001")
     assert silenced["score"]["formality"] == 0.75
@@ -80,7 +80,7 @@ def codes(body, name="PRD-001", config=""):
     return [it.code for it in problems(files, path_of(name))]
 
 
-def test_the_rules_of_0_38_are_findings_that_leave_formality_alone():
+def test_checks_from_0_38_do_not_change_formality():
     met = "## Summary\n## Behavioural Contract\n### Requirement: a\n#### Scenario: b\n## Related\n"
     assert check(artifact("SPEC-001", body=met), "SPEC-001")["findings"] == []
     result = check(artifact("SPEC-001", body=met + "### Requirement: c\n```\n#### Scenario\n```"), "SPEC-001")
@@ -122,14 +122,14 @@ def test_the_stub_threshold_is_forgeplans_setting():
         ("body-links-drift", "## Related\n~~~\n| ADR-001 |\n~~~"),
     ],
 )
-def test_what_is_only_quoted_is_a_finding_and_no_diagnostic(rule, body):
+def test_a_false_alarm_is_a_finding_but_not_a_diagnostic(rule, body):
     found = check(artifact("PRD-001", body=body) | artifact("ADR-001"), "PRD-001")["findings"]
     assert [it["false_alarm"] for it in found if it["rule"] == rule] == [True]
     assert rule not in codes(body)
 
 
 @pytest.mark.parametrize(
-    "gap",
+    "placeholder",
     [
         "TODO",
         "- TODO write this",
@@ -140,8 +140,8 @@ def test_what_is_only_quoted_is_a_finding_and_no_diagnostic(rule, body):
         "{{name}}",
     ],
 )
-def test_a_real_gap_is_marked_behind_a_false_alarm(gap):
-    files = artifact("NOTE-001", body=f"See ADR-XXX and `TODO`.\n{gap}")
+def test_a_real_placeholder_after_a_false_alarm_is_reported(placeholder):
+    files = artifact("NOTE-001", body=f"See ADR-XXX and `TODO`.\n{placeholder}")
     [problem] = [it for it in problems(files, path_of("NOTE-001")) if it.code == "no-placeholders"]
     assert problem.span.start >= files[path_of("NOTE-001")].rindex("\n")
 

@@ -1,4 +1,4 @@
-"""The examples and tables of the contract."""
+"""The documented results of `fpf check` and of the two rule presets."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from tests.workspaces import artifact, check, pack
 
 
 def scoring(r_eff):
-    """A config under which one supporting CL1 test scores exactly this."""
+    """Return a config in which one supporting CL1 test scores exactly `r_eff`."""
     return {"config.yaml": f"fpf: {{cl_penalties: {{cl1: {1 - r_eff:.9f}}}}}"}
 
 
@@ -62,7 +62,7 @@ def test_the_standard_preset(r_eff, status, depth, winner):
     assert judged(r_eff, status=status, depth=depth)["winning_rule"]["name"] == winner
 
 
-def test_a_reason_shows_the_sum_where_only_depth_is_in_the_way():
+def test_a_reason_shows_the_depth_adjustment_when_it_decides():
     reason = reasons(judged(0.7, depth="deep"))["high_trust_exploit"]
     assert reason == "r_eff (0.70) < exploit_reff (0.66) + 0.10 for deep"
 
@@ -93,16 +93,16 @@ def test_the_forgeplan_cli_preset(r_eff, status, winner):
     ("valid_until", "stale"),
     [("2026-06-01", False), ("2026-05-31", True), ("2026-06-01T01:00:00+03:00", True), ("null", False)],
 )
-def test_a_date_is_good_through_its_day(valid_until, stale):
+def test_valid_until_includes_its_day(valid_until, stale):
     assert (judged(1, valid_until=valid_until)["winning_rule"]["name"] == "stale_investigate") == stale
 
 
-def test_an_unknown_id_names_the_nearest():
+def test_an_unknown_id_suggests_similar_ids():
     files = artifact("PRD-042") | artifact("PRD-024") | artifact("ADR-900")
     with pytest.raises(Refusal, match="nearest are PRD-042, PRD-024"):
         check(files, "PRD-043")
 
 
-def test_the_id_of_an_unreadable_file_says_why():
+def test_checking_an_unreadable_file_reports_the_cause():
     with pytest.raises(Refusal, match="never closed"):
         check({"prds/PRD-001-x.md": "---\nid: PRD-001\n"}, "PRD-1")

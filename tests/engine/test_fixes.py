@@ -1,4 +1,4 @@
-"""Properties of every quick fix, on files put together from untidy parts."""
+"""Properties of every quick fix, tested on generated files with irregular formatting."""
 
 import re
 from collections import Counter
@@ -19,12 +19,12 @@ pick = st.sampled_from
 BARE_FIELD = re.compile(r" *(verdict|congruence_level|evidence_type|type|source_tier): *[*\w-]*")
 
 
-def made(text, change):
+def applied(text, change):
     return change.files[0].after.decode() if change else text
 
 
 def fences(text):
-    """By another parser, which comments are kept from: it ends them otherwise."""
+    """Find code blocks with an independent parser. Skip bodies with comments, which it ends differently."""
     body = text.split("---", 2)[2]
     tokens = [] if "<!--" in body else MarkdownIt().parse(body)
     return [token.content for token in tokens if token.type == "fence"]
@@ -135,7 +135,7 @@ def test_a_fix_clears_its_own_diagnostic(parts, line_end, mark):
     for problem in before:
         for action in LightBulb(workspace, workspace.files[path], problem.span, [problem]).menu("fixes"):
             if action.problem:
-                fixed = made(text, action.change)
+                fixed = applied(text, action.change)
                 place = action.change.files[0].destination
                 after = problems({it: OTHERS[it] for it in OTHERS if it != path} | {place: fixed}, place)
                 assert Counter(map(key, after))[key(problem)] < Counter(map(key, before))[key(problem)], fixed
@@ -145,7 +145,7 @@ def test_a_fix_clears_its_own_diagnostic(parts, line_end, mark):
 
 @given(evidence_bodies, line_ends)
 @example("verdict: — заметка\nverdict: supports", "\n")
-def test_a_fix_that_needs_no_choice_keeps_the_score_and_every_line(body, line_end):
+def test_a_safe_fix_keeps_the_score_and_every_line(body, line_end):
     def score(text):
         workspace = in_memory({EVID: text})
         return workspace.pack_score(workspace.graph[EVID])
@@ -153,7 +153,7 @@ def test_a_fix_that_needs_no_choice_keeps_the_score_and_every_line(body, line_en
     text = f"---\nid: EVID-001\n---\n{body}".replace("\n", line_end)
     found = problems({EVID: text}, EVID)
     for change in [all_safe_fixes(found), *(all_safe_fixes([problem]) for problem in found)]:
-        fixed = made(text, change)
+        fixed = applied(text, change)
         assert score(fixed) == score(text), fixed
         assert fences(fixed) == fences(text), fixed
         remaining = iter(fixed.split(line_end))
@@ -161,14 +161,14 @@ def test_a_fix_that_needs_no_choice_keeps_the_score_and_every_line(body, line_en
             assert not line or BARE_FIELD.fullmatch(line) or line in remaining, fixed
         added = Counter(fixed.split(line_end)) - Counter(text.split(line_end))
         assert all(not line or BARE_FIELD.fullmatch(line) for line in added), fixed
-    assert not all_safe_fixes(problems({EVID: made(text, all_safe_fixes(found))}, EVID))
+    assert not all_safe_fixes(problems({EVID: applied(text, all_safe_fixes(found))}, EVID))
 
 
 @given(evidence_bodies)
 def test_a_chosen_value_keeps_every_remark_and_fence(body):
     text = f"---\nid: EVID-001\n---\n{body}"
     for fix in (fix for problem in problems({EVID: text}, EVID) for fix in problem.fixes):
-        fixed = made(text, fix.change)
+        fixed = applied(text, fix.change)
         assert fences(fixed) == fences(text), fixed
         assert all(fixed.count(remark.strip()) >= text.count(remark.strip()) for remark in REMARKS), fixed
 
@@ -182,20 +182,20 @@ def test_a_chosen_value_keeps_every_remark_and_fence(body):
         ("verdict: PASS with notes", "verdict: supports\nNote: PASS with notes"),
     ],
 )
-def test_a_word_that_is_no_verdict_is_named_and_its_fix_leaves_one_verdict(line, fixed):
+def test_an_invalid_verdict_is_quoted_and_its_fix_leaves_one_verdict(line, fixed):
     text = f"---\nid: EVID-001\n---\ncongruence_level: 3\n\n{line}\n"
     [problem] = [it for it in problems({EVID: text}, EVID) if it.code == "evidence-field-missing"]
     assert problem.message.startswith("'PASS' is not a valid verdict")
-    assert made(text, problem.fixes[0].change) == text.replace(line, fixed)
+    assert applied(text, problem.fixes[0].change) == text.replace(line, fixed)
 
 
-def test_an_edit_to_the_line_that_a_fix_left_behind_is_reported():
+def test_a_decorated_field_that_contradicts_the_plain_line_is_reported():
     text = "---\nid: EVID-001\n---\nverdict: supports\ncongruence_level: 3\n\n- **Verdict**: refutes\n"
     found = {it.code: it.message for it in problems({EVID: text}, EVID)}
-    assert "The weakest counts: `verdict: refutes` on line 7" in found["evidence-field-conflict"]
+    assert "The weakest is used: `verdict: refutes` on line 7" in found["evidence-field-conflict"]
 
 
-def test_a_heading_in_a_fence_is_never_mended():
+def test_a_fix_does_not_change_a_heading_in_a_code_block():
     text = "---\nid: RFC-001\n---\n```\n## 1. Summary\n"
     [problem] = [it for it in problems({"rfcs/a.md": text}, "rfcs/a.md") if it.code == "rfc-summary"]
-    assert fences(made(text, problem.fixes[0].change)) == ["## 1. Summary\n"]
+    assert fences(applied(text, problem.fixes[0].change)) == ["## 1. Summary\n"]

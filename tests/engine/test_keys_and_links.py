@@ -1,4 +1,4 @@
-"""Keys, repeated numbers, supersedes, cycles, and what is said of retired artifacts and of packs."""
+"""Keys, shared ids, supersedes links, cycles, and the summaries of retired artifacts and packs."""
 
 import pytest
 
@@ -23,7 +23,7 @@ def lint(folder):
     return [(it["code"], it["message"]) for it in cli(folder, "lint", "--json").json]
 
 
-def test_a_slug_in_a_second_block_is_a_name():
+def test_a_slug_in_a_second_block_identifies_the_artifact():
     files = artifact("ADR-001", body="\n---\ntitle: not: yaml\nslug: 'adr-cache'\n---\n# Cache")
     files |= pack("EVID-001", "adr-cache", level=2) | {"state/adr-cache.yaml": "current_phase: test"}
     result = check(files, "adr-cache")
@@ -45,7 +45,7 @@ def test_artifacts_with_keys_may_share_a_number(tmp_path):
     assert cli(tmp_path, "phase", "show", CACHE, "--json").json["current_phase"] == "unknown"
 
 
-def test_a_shared_number_stands_for_neither():
+def test_a_shared_id_resolves_to_neither_artifact():
     files = SHARING | pack("EVID-001", "ADR-001") | {"state/ADR-001.yaml": "current_phase: test"}
     result = check(files, CACHE)
     assert (result["artifact"]["r_eff"], result["phase"]) == (0, "unknown")
@@ -67,7 +67,7 @@ def test_two_files_with_one_slug():
     assert "adr-x is also the slug of adrs/ADR-002.md" in shown(files, "ADR-001")["duplicate-id"].message
 
 
-def test_a_path_tells_twins_apart(tmp_path):
+def test_a_path_selects_one_of_two_duplicates(tmp_path):
     write(tmp_path, artifact("ADR-001") | {"adrs/twin.md": "---\nid: ADR-001\ntitle: Twin\n---\n"})
     assert "adrs/ADR-001.md, adrs/twin.md" in cli(tmp_path, "fpf", "check", "ADR-001").err
     for path in ("adrs/twin.md", ".forgeplan/adrs/twin.md", tmp_path / ".forgeplan/adrs/twin.md"):
@@ -84,14 +84,14 @@ def test_a_path_tells_twins_apart(tmp_path):
         | artifact("PRD-003", "supersedes PRD-002"),
     ],
 )
-def test_a_retired_artifact_leads_with_its_successor(tmp_path, files):
+def test_the_summary_of_a_retired_artifact_shows_its_successor(tmp_path, files):
     files = files | pack("EVID-001", "PRD-001") | artifact("RFC-001", "refines PRD-001")
     result = check(files, "PRD-001")
     assert (result["retired"], result["successor"]) == (True, "PRD-003")
     assert (
         result["summary"]
         == result["winning_rule"]["message"]
-        == "PRD-001 is superseded: its successor is PRD-003."
+        == "PRD-001 is superseded. Its successor is PRD-003."
     )
     assert "build on" not in cli(write(tmp_path, files), "fpf", "check", "PRD-001").out
     problem = shown(files, "RFC-001")["rests-on-retired"]
@@ -127,19 +127,19 @@ def test_a_cycle_is_reported_once_with_its_path(tmp_path):
         (
             pack("EVID-001", verdict="weakens") | pack("EVID-002", "EVID-001"),
             1,
-            "weakens, CL3, which scores 0.50",
-            "EVID-002 links informs to EVID-001",
+            "weakens, CL3 (score 0.50)",
+            "EVID-002 links to EVID-001 with 'informs'",
         ),
         (
             artifact("EVID-001", "supersedes EVID-002", body="verdict: supports\ncongruence_level: 3")
             | pack("EVID-002", status="superseded"),
             0,
-            "supports, CL3, which scores 1.00",
-            "EVID-001 links supersedes to EVID-002",
+            "supports, CL3 (score 1.00)",
+            "EVID-001 links to EVID-002 with 'supersedes'",
         ),
     ],
 )
-def test_a_pack_leads_with_its_own_result(tmp_path, files, r_eff, result, link):
+def test_the_summary_of_a_pack_shows_its_result(tmp_path, files, r_eff, result, link):
     checked = check(files, "EVID-001")
     assert checked["artifact"]["r_eff"] == r_eff
     assert result in checked["summary"] and link in checked["limit"]

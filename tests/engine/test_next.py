@@ -1,4 +1,4 @@
-"""The promises of `next`, kept by making its changes to real files and reading them afresh."""
+"""Tests the predictions of `next` by applying its steps to real files and reloading them."""
 
 import re
 import shutil
@@ -15,8 +15,8 @@ from tests.workspaces import artifact, cli, from_disk, in_memory, pack, write
 _numbers = count(5000)
 
 
-def carry_out(folder, step):
-    """As an author would, from the step's JSON alone."""
+def perform(folder, step):
+    """Perform a step as an author would, using only its JSON."""
     target = folder / ".forgeplan" / step["path"]
     text = target.read_text()
 
@@ -41,12 +41,12 @@ def carry_out(folder, step):
             assert cli(folder, "phase", "advance", step["target"], "--to", step["to"]).status == 0
 
 
-def standing(workspace, path):
+def score_and_bucket(workspace, path):
     verdict = judge(workspace, workspace.graph[path])
     return verdict.trust.r_eff, verdict.bucket
 
 
-def test_every_live_artifact_of_a_large_workspace_gets_what_was_promised(tmp_path, copy_large):
+def test_predicted_scores_are_reached_in_a_large_workspace(tmp_path, copy_large):
     original, copy = copy_large(tmp_path / "original"), copy_large(tmp_path / "copy")
     workspace = from_disk(original)
     weak = [it for it in workspace.artifacts() if not it.retired and judge(workspace, it).bucket != "EXPLOIT"]
@@ -57,8 +57,8 @@ def test_every_live_artifact_of_a_large_workspace_gets_what_was_promised(tmp_pat
         if not result["steps"]:
             continue
         for step in result["steps"]:
-            carry_out(copy, step)
-        assert standing(from_disk(copy), subject.path) == (step["r_eff"], step["bucket"]), subject.id
+            perform(copy, step)
+        assert score_and_bucket(from_disk(copy), subject.path) == (step["r_eff"], step["bucket"]), subject.id
         assert result["reaches_exploit"] == (step["bucket"] == "EXPLOIT")
         reached += result["reaches_exploit"]
         for added in copy.glob(".forgeplan/evidence/EVID-5???.md"):
@@ -68,7 +68,7 @@ def test_every_live_artifact_of_a_large_workspace_gets_what_was_promised(tmp_pat
     assert reached > len(weak) / 2
 
 
-def test_the_counts_for_a_large_workspace_are_those_of_making_each_change(tmp_path, copy_large):
+def test_predicted_lifts_match_the_applied_changes(tmp_path, copy_large):
     workspace = from_disk(copy_large(tmp_path / "original"))
     changes = finish(next_steps.for_workspace(workspace))["changes"]
     ranks = ["EXPLORE", "INVESTIGATE", "EXPLOIT"]
@@ -76,14 +76,15 @@ def test_the_counts_for_a_large_workspace_are_those_of_making_each_change(tmp_pa
     assert [it["lifts"] for it in changes] == sorted((it["lifts"] for it in changes), reverse=True)
     for number, change in enumerate(changes):
         copy = copy_large(tmp_path / str(number))
-        carry_out(copy, change)
+        perform(copy, change)
         after = from_disk(copy)
         lifted = [
             it.id
             for it in workspace.artifacts()
             if it.owes_evidence
             and not after.graph[it.path].retired
-            and ranks.index(standing(after, it.path)[1]) > ranks.index(standing(workspace, it.path)[1])
+            and ranks.index(score_and_bucket(after, it.path)[1])
+            > ranks.index(score_and_bucket(workspace, it.path)[1])
         ]
         assert [it["id"] for it in change["lifted"]] == lifted
 
@@ -124,12 +125,12 @@ def test_each_kind_of_step(tmp_path, files, steps):
     result = cli(write(tmp_path, files), "next", "PRD-001", "--json", "--as-of", "2026-06-01").json
     assert [f"{step['kind']} {step['target']}" for step in result["steps"]] == steps
     for step in result["steps"]:
-        carry_out(tmp_path, step)
-        assert standing(from_disk(tmp_path), "prds/PRD-001.md") == (step["r_eff"], step["bucket"])
+        perform(tmp_path, step)
+        assert score_and_bucket(from_disk(tmp_path), "prds/PRD-001.md") == (step["r_eff"], step["bucket"])
     assert step["bucket"] == "EXPLOIT"
 
 
-def test_it_says_when_no_evidence_would_do():
+def test_reports_when_evidence_cannot_reach_exploit():
     files = artifact("PRD-001", "based_on RFC-001", depth="critical") | artifact(
         "RFC-001", "based_on ADR-001"
     )
@@ -140,7 +141,7 @@ def test_it_says_when_no_evidence_would_do():
 
 
 @pytest.mark.parametrize("length", [1, 40])
-def test_no_step_is_about_a_pack_that_does_not_exist(tmp_path, length):
+def test_no_step_targets_a_hypothetical_pack(tmp_path, length):
     files = {"config.yaml": "fpf: {cl_penalties: {cl3: 0.2}}"} | artifact(
         f"PRD-{length:03}", depth="critical"
     )

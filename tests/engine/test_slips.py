@@ -1,4 +1,4 @@
-"""Mistakes that used to raise a score in silence."""
+"""Typos and conflicts that could raise a score without a diagnostic."""
 
 import pytest
 
@@ -55,7 +55,7 @@ def test_a_second_level_that_disagrees_is_reported():
     assert "evidence-field-conflict" in [it.code for it in found]
 
 
-def test_no_automatic_fix_picks_a_side(tmp_path):
+def test_lint_fix_does_not_resolve_conflicting_results(tmp_path):
     files = with_pack(f"verdict: supports\nverdict: refutes\n{LEVEL}")
     cli(write(tmp_path, files), "lint", "--fix")
     assert (tmp_path / ".forgeplan" / path_of(EVID)).read_text() == files[path_of(EVID)]
@@ -100,7 +100,7 @@ def test_a_contradicting_pack_is_explained_and_still_supports_its_other_subject(
     files = artifact(ADR) | artifact("ADR-002")
     files |= artifact(EVID, f"contradicts {ADR}", "informs ADR-002", body=SUPPORTS)
     assert r_eff(files, "ADR-002") == 1
-    assert check(files, ADR)["limit"] == "Limited by EVID-001 (linked by contradicts, so it refutes)."
+    assert check(files, ADR)["limit"] == "Limited by EVID-001 (refutes, because of its 'contradicts' link)."
     assert "evidence-relation" in [it.code for it in problems(files, path_of(EVID))]
     step = cli(write(tmp_path, files), "next", ADR, "--json").json["steps"][0]
     assert ("contradicts ADR-001" in step["title"], step["r_eff"]) == (True, 1)
@@ -129,7 +129,7 @@ LINK = "\n- target: ADR-001\n  relation: informs"
         ("---\n{}: refutes", "verdcit", "verdict", "error"),
     ],
 )
-def test_a_near_miss_is_reported_and_its_fix_changes_only_that_word(template, wrong, right, severity):
+def test_a_typo_is_reported_and_its_fix_changes_only_that_word(template, wrong, right, severity):
     def text(word):
         return f"---\nid: {EVID}\n{template.format(word)}\n"
 
@@ -145,7 +145,7 @@ def test_a_misspelled_key_beside_the_right_one_has_no_fix_that_repeats_it():
     assert (problem.severity, problem.fixes) == ("error", ())
 
 
-def test_keys_and_types_of_the_authors_own_are_not_reported():
+def test_custom_keys_and_types_are_not_reported():
     own = {"link": "https://example.com/a", "lines": 12, "stats": "none", "dept": "sales", "subtitle": "A"}
     own |= {"valid_from": "2020-01-01", "validated": "2020-01-01", "state": "open", "tasks": "[a]"}
     for kind in ("audio", "test_result", "re-audit", "microbenchmark"):

@@ -43,7 +43,7 @@ def test_a_prd_with_only_a_title_gets_a_short_list_of_actions(tmp_path):
         actions = bulb(editor, PRD, "Title")
         assert list(actions) == [
             "Add all 14 missing sections",
-            "Add evidence for PRD-001 (while blank: PRD-001 0.00 → 0.10)",
+            "Add evidence for PRD-001 (while blank: changes 1 score (PRD-001: R_eff 0.00 → 0.10))",
             "Advance phase to shape",
             "Mark phase done",
             "Other phase…",
@@ -63,11 +63,11 @@ def test_a_fix_and_a_completion_show_the_effect_of_the_link(tmp_path):
     with editor_on(tmp_path, files | artifact("RFC-002", status="deprecated")) as editor:
         assert list(bulb(editor, PRD, "RFC-001"))[:2] == [
             "Link to RFC-001 as 'references'",
-            "Link to RFC-001 as 'based_on': drops 1, PRD-001 0.90 → 0.30 EXPLORE",
+            "Link to RFC-001 as 'based_on': lowers 1 artifact (PRD-001: R_eff 0.90 → 0.30, EXPLORE)",
         ]
         for rest, effect in (
-            ("", "as based_on: drops 1, PRD-001 0.90 → 0.30"),
-            ("\n  relation: refines", "drops 1, PRD-001 0.90 → 0.40"),
+            ("", "as based_on: lowers 1 artifact (PRD-001: R_eff 0.90 → 0.30"),
+            ("\n  relation: refines", "lowers 1 artifact (PRD-001: R_eff 0.90 → 0.40"),
         ):
             editor.change(PRD, f"---\nid: PRD-001\nstatus: active\nlinks:\n- target: RF{rest}\n---\n")
             [item] = editor.ask("completion", PRD, position={"line": 4, "character": 12})["items"]
@@ -76,7 +76,12 @@ def test_a_fix_and_a_completion_show_the_effect_of_the_link(tmp_path):
 
 def test_a_link_to_a_pack_can_be_reversed(tmp_path):
     with editor_on(tmp_path, artifact("PRD-001", "informs EVID-001") | pack("EVID-001", "PRD-002")) as editor:
-        take(editor, bulb(editor, PRD, "EVID-001")["Link from EVID-001 instead: PRD-001 0.90 → 1.00"])
+        take(
+            editor,
+            bulb(editor, PRD, "EVID-001")[
+                "Link from EVID-001 instead: changes 1 score (PRD-001: R_eff 0.90 → 1.00)"
+            ],
+        )
     assert cli(tmp_path, "fpf", "check", "PRD-001", "--json").json["artifact"]["r_eff"] == 1
 
 
@@ -114,7 +119,7 @@ def test_a_step_asks_before_it_supersedes(tmp_path):
         editor.on_question = lambda titles: asked.extend(titles) or titles[0]
         assert editor.command("takeStep", **editor.command("next")["changes"][0])["written"]
     assert asked == [
-        "Supersede EVID-001 by EVID-002, which cites it: lifts 1, PRD-001 0.00 → 1.00 EXPLOIT",
+        "Supersede EVID-001 by EVID-002, which cites it: raises 1 artifact (PRD-001: R_eff 0.00 → 1.00, EXPLOIT)",
         "Answer EVID-001 with a new pack",
     ]
 
@@ -131,7 +136,7 @@ def test_a_choice_is_asked_again_if_its_effect_has_changed_meanwhile(tmp_path):
     with editor_on(tmp_path, files | pack("EVID-002", title="On EVID-001")) as editor:
         editor.on_question = switch_branch_then_pick
         assert editor.command("takeStep", **editor.command("next")["changes"][0])["written"]
-    assert asked == ["1.00 EXPLOIT", "0.60 INVESTIGATE"]
+    assert asked == ["1.00, EXPLOIT)", "0.60, INVESTIGATE)"]
 
 
 def test_an_edit_is_planned_for_the_unsaved_text_and_leaves_the_disk_alone(tmp_path):

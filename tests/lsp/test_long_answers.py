@@ -37,7 +37,10 @@ def test_a_hover_can_be_cancelled(tmp_path):
         )
         with pytest.raises(ErrorReply, match="-32800"):
             editor.reply("first")
-        assert "Answer EVID-001" in editor.request("textDocument/hover", **place)["contents"]["value"]
+        assert (
+            "Add follow-up evidence for EVID-001"
+            in editor.request("textDocument/hover", **place)["contents"]["value"]
+        )
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_a_renumbering_states_its_effect_instead_of_asking(tmp_path):
     commit(tmp_path, {twin: "---\nid: PRD-001\nstatus: active\n---\n"})
     with editor_on(tmp_path, {}, NO_MENUS) as editor:
         [(title, action)] = [it for it in bulb(editor, twin, "id").items() if it[0].startswith("Renumber")]
-        assert title.startswith("Renumber this file to PRD-002. ") and "drops 1" in title
+        assert title.startswith("Renumber this file to PRD-002. ") and "1 artifact to a lower bucket" in title
         assert take(editor, action)["written"]
         assert editor.sent("window/showMessageRequest") == []
     assert from_disk(tmp_path).graph["prds/PRD-002-b.md"].id == "PRD-002"

@@ -47,7 +47,7 @@ def test_a_prd_lives_its_whole_life_from_an_empty_folder(editor, tmp_path):
         expect(window.status).to_contain_text("R_eff 1.00")
 
         window.run("Forgeplan: Activate")
-        window.confirm("Nothing is written under Problem", "Activate")
+        window.confirm("These sections are empty: Problem", "Activate")
         wait_until_saved(tmp_path, "PRD-001", "status: active")
         expect(window.status).to_contain_text("EXPLOIT")
 
@@ -152,7 +152,7 @@ def test_a_step_is_taken_from_next_steps_and_from_the_map(window, project):
     write_evidence(project, "EVID-005", informs="ADR-001", title="Answers EVID-002")
     write_artifact(project, "prds", "PRD-003")
     window.show_side_bar()
-    step = window.rows("Next Steps").filter(has_text="Answer EVID-002")
+    step = window.rows("Next Steps").filter(has_text="Add follow-up evidence for EVID-002")
     expect(step).to_contain_text("Supersede by EVID-005…")
     step.hover()
     step.get_by_role("button", name="Take This Step").click()

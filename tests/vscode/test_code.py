@@ -31,7 +31,7 @@ def test_a_source_file_leads_to_its_decisions(editor, tmp_path):
 
         window.open("cache.py")
         expect(item).to_have_text("2 decisions")
-        expect(window.hover("# See ADR-002")).to_contain_text("its successor is ADR-001")
+        expect(window.hover("# See ADR-002")).to_contain_text("Its successor is ADR-001")
         item.click()
         expect(window.choices).to_contain_text(["lists src/", "superseded · see ADR-001"])
         window.choose("ADR-001")

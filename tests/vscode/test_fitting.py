@@ -38,7 +38,7 @@ def expect_the_summary_in_view(hover, message):
     summary = hover.locator(".markdown-hover p").first
     expect(summary).to_contain_text(
         re.compile(
-            "EXPLORE · R_eff 0.00.*low_trust_explore wins.*Next.*Answer EVID-002"
+            "EXPLORE · R_eff 0.00.*low_trust_explore wins.*Next.*Add follow-up evidence for EVID-002"
             ".*Misses INVESTIGATE: partial_trust_investigate.*Misses EXPLOIT: high_trust_exploit",
             re.S,
         )

@@ -28,7 +28,7 @@ FILES = (
     | artifact("NOTE-002", body=BODY)
 )
 FINAL = "This is final: a retired artifact cannot be activated again."
-NO_EFFECT = "This moves no live artifact's score."
+NO_EFFECT = "No score changes."
 MENUS = {"palette", "side bar"}
 STEPS = {"hover", "next steps", "map"}
 
@@ -53,7 +53,7 @@ EDITS = [
         "supersede EVID-001 --by EVID-002",
         [
             "Supersede EVID-001 by EVID-002?",
-            f"{FINAL} This lifts 1 artifact, and drops none. EVID-001: ",
+            f"{FINAL} This raises 1 artifact to a higher bucket. EVID-001: ",
             "Supersede",
         ],
         {"light bulb", *STEPS},

@@ -14,7 +14,7 @@ def test_rows_are_grouped_live_and_act_on_their_artifact(window, project):
     expect(window.row("RFC-001")).to_contain_text("0.00 · test · Tile cache on the device")
 
     step = window.rows("Next Steps").filter(has_text="EVID-002")
-    expect(step).to_contain_text("Lifts 2: Answer EVID-002")
+    expect(step).to_contain_text("Lifts 2: Add follow-up evidence for EVID-002")
     step.click()
     expect(window.active_tab).to_contain_text("EVID-002")
     window.replace_line("verdict: refutes", "verdict: supports")

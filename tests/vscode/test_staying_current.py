@@ -17,7 +17,7 @@ from tests.vscode.workspaces import artifact_file, write_artifact
 def test_next_steps_follow_an_edit_that_changes_no_row(window, project):
     write_artifact(project, "prds", "PRD-003")
     window.show_side_bar()
-    step = window.rows("Next Steps").filter(has_text="Answer EVID-002")
+    step = window.rows("Next Steps").filter(has_text="Add follow-up evidence for EVID-002")
     step.click()
     expect(window.active_tab).to_contain_text("EVID-002")
 
@@ -117,7 +117,9 @@ def test_views_that_wait_for_a_hung_server_recover_with_the_next_one(editor, pro
                 hung.kill()
 
         expect(window.card("EVID-002")).to_contain_text("refutes")
-        expect(window.rows("Next Steps").filter(has_text="Answer EVID-002")).to_be_visible()
+        expect(
+            window.rows("Next Steps").filter(has_text="Add follow-up evidence for EVID-002")
+        ).to_be_visible()
 
 
 def test_a_command_waits_for_a_slow_server_and_says_when_it_is_down(editor, project, tmp_path):

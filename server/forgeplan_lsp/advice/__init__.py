@@ -1,1 +1,1 @@
-"""Why a score is what it is, and what would move it."""
+"""Explains scores, and suggests the steps that would raise them."""

@@ -1,4 +1,4 @@
-"""Why a score is what it is, in words."""
+"""Sentences that explain a score."""
 
 from itertools import islice
 from typing import NamedTuple
@@ -23,47 +23,50 @@ def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = N
         return f"expired {pack.valid_until:%Y-%m-%d}"
     fields = evidence_fields(pack)
     if fields.verdict_through(relation) != fields.verdict:
-        return f"linked by {relation}, so it refutes"
+        return f"refutes, because of its '{relation}' link"
     if fields.verdict is None:
-        return "no verdict"
+        return "no result"
     level = "no congruence level" if fields.stated_level is None else f"CL{fields.level}"
     return f"{fields.verdict}, {level}" + (f", {fields.type}" if TYPE_COSTS.get(fields.type or "") else "")
 
 
 def describe_limit(workspace: Workspace, limit: Limit) -> str:
-    """The result of the pack that sets a score, as it counts there."""
+    """Describe the result of the pack that limits a score, taking its link relation into account."""
     assert limit.evidence
     relation = workspace.graph.bearing(limit.holder).get(limit.evidence)
     return describe_pack(workspace, workspace.graph[limit.evidence], relation)
 
 
 def lead(workspace: Workspace, artifact: Artifact) -> str | None:
-    """What matters more than the rules' verdict: that it is retired, or what a pack itself found."""
+    """Return the sentence shown before the verdict: that the artifact is retired, or a pack's result."""
     if artifact.retired:
         successor = workspace.graph.successor(artifact)
         if successor:
-            return f"{artifact.id} is {artifact.status}: its successor is {successor.id}."
-        return f"{artifact.id} is {artifact.status}, with no successor: do not build on it."
+            return f"{artifact.id} is {artifact.status}. Its successor is {successor.id}."
+        return f"{artifact.id} is {artifact.status} and has no successor. Do not build on it."
     if artifact.is_evidence:
         score = exact(workspace.pack_score(artifact))
-        return f"Its own result: {describe_pack(workspace, artifact)}, which scores {score}."
+        return f"This pack: {describe_pack(workspace, artifact)} (score {score})."
     return None
 
 
 def pack_standing(workspace: Workspace, pack: Artifact) -> str:
-    """A live pack's own result and, where its R_eff is another number, why."""
+    """Describe a pack's result and, if its R_eff differs from the result's score, explain why."""
     if workspace.scorer.trust(pack.path).r_eff == workspace.pack_score(pack):
         return str(lead(workspace, pack))
     return f"{lead(workspace, pack)} {limit_sentence(workspace, pack)}"
 
 
 def own_result(workspace: Workspace, pack: Artifact) -> str:
-    """In brief, for a label."""
-    return f"{describe_pack(workspace, pack)}: {exact(workspace.pack_score(pack))}"
+    """Describe a pack's result briefly, for a label."""
+    return f"{describe_pack(workspace, pack)} ({exact(workspace.pack_score(pack))})"
 
 
 def linked_pack(workspace: Workspace, pack: Artifact, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:
-    """A link that joins it to another pack, and so displaces its result, with its source and target."""
+    """Return (source, link, target) for a link between this pack and another pack.
+
+    Such a link makes the pack's R_eff depend on the other pack instead of its own result.
+    """
     others = workspace.graph.linked_packs(pack.path)
     others.sort(key=lambda other: other.path != trust.limit.evidence)
     for other in others:
@@ -75,7 +78,10 @@ def linked_pack(workspace: Workspace, pack: Artifact, trust: Trust) -> tuple[Art
 
 
 def limiting_path(trust: Trust, most: int | None = None) -> list[str]:
-    """From the artifact, which is left out, to what sets its R_eff. With `most`, the middle is skipped."""
+    """Return the paths that lead from an artifact (not included) to whatever limits its R_eff.
+
+    With `most`, the middle of a longer chain is skipped.
+    """
     paths = [step.path for step in islice(trust.steps(), most)]
     if len(paths) < trust.length:
         paths[-1] = trust.limit.holder
@@ -92,14 +98,14 @@ def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
     if artifact.is_evidence:
         return _pack_sentence(workspace, artifact, trust)
     if limit.cause == "no-evidence" and (joined := displacing_link(workspace, trust)):
-        return f"Limited by {holder}{away}, which scores 0.00 because {_link_words(*joined)}."
+        return f"Limited by {holder}{away}, which scores 0.00 because {_describe_link(*joined)}."
     if limit.cause == "no-evidence":
         lack = "has only retired evidence" if graph.linked_packs(limit.holder) else "has no evidence"
         return f"Limited by {holder}{away}, which {lack}." if trust.length else f"It {lack}."
     if trust.r_eff == 1:
         return "Nothing lowers its score."
     if limit.evidence is None or limit.score == 1:
-        return f"Limited only by what its informs and based_on links cost: {exact(1 - trust.r_eff)}."
+        return f"Limited only by the penalties for informs and based_on links ({exact(1 - trust.r_eff)})."
     pack = graph[limit.evidence]
     result = describe_limit(workspace, limit)
     whose = f", the evidence of {holder}" if trust.length and limit.cause == "evidence" else ""
@@ -107,7 +113,7 @@ def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
 
 
 def displacing_link(workspace: Workspace, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:
-    """Where the limit is a pack that is scored by another pack, the link that joins them."""
+    """Return the link that makes the limiting pack take its score from another pack, if there is one."""
     holder = workspace.graph[trust.limit.holder]
     return linked_pack(workspace, holder, trust) if holder.is_evidence else None
 
@@ -115,22 +121,22 @@ def displacing_link(workspace: Workspace, trust: Trust) -> tuple[Artifact, Link,
 def _pack_sentence(workspace: Workspace, pack: Artifact, trust: Trust) -> str:
     joined = linked_pack(workspace, pack, trust)
     if joined is None or trust.r_eff == workspace.pack_score(pack):
-        return "Its R_eff is what its own result scores."
+        return "Its R_eff is the score of its own result."
     sentence = (
-        f"Its R_eff of {exact(trust.r_eff)} is not its own result, because {_link_words(*joined)}: "
-        "Forgeplan then scores a pack by the live packs linked to it."
+        f"Its R_eff ({exact(trust.r_eff)}) differs from its result because {_describe_link(*joined)}. "
+        "When packs are linked, Forgeplan scores each from the linked packs that are not retired."
     )
     if trust.length:
-        sentence += f" It also rests on {workspace.graph[trust.limit.holder].id}, which sets the number."
+        sentence += f" It also depends on {workspace.graph[trust.limit.holder].id}, which limits its R_eff."
     return sentence
 
 
-def _link_words(source: Artifact, link: Link, target: Artifact) -> str:
-    return f"{source.id} links {link.relation} to {target.id}"
+def _describe_link(source: Artifact, link: Link, target: Artifact) -> str:
+    return f"{source.id} links to {target.id} with '{link.relation}'"
 
 
 def omissions(workspace: Workspace, artifact: Artifact) -> list[Omission]:
-    """Linked evidence and would-be dependencies that play no part in its score."""
+    """Return the linked evidence and dependencies that do not affect the artifact's score."""
     graph = workspace.graph
     found, bearing = {}, graph.bearing(artifact.path)
     for path, relation in graph.neighbours(artifact.path).items():
@@ -139,7 +145,7 @@ def omissions(workspace: Workspace, artifact: Artifact) -> list[Omission]:
             found[path] = Omission(other, relation, other.status if other.retired else "only a reference")
     for edge in graph.outgoing(artifact.path):
         target = graph[edge.other]
-        # A draft pack is no dependency, but still counts as evidence.
+        # A draft pack is not a dependency, but it still counts as evidence.
         is_candidate = edge.relation in DEPENDENCY_COSTS and not (target.is_evidence or artifact.is_evidence)
         if is_candidate and (why := left_out(artifact, edge, target)):
             found[edge.other] = Omission(target, edge.relation, why)
@@ -147,7 +153,7 @@ def omissions(workspace: Workspace, artifact: Artifact) -> list[Omission]:
 
 
 def result_span(workspace: Workspace, pack: Artifact) -> Span:
-    """The line that decides a pack's score."""
+    """Return the span of the line that decides a pack's score."""
     if pack.expired(workspace.now):
         return pack.frontmatter().get("valid_until").span
     stated = evidence_fields(pack).counted.get("verdict")

@@ -1,4 +1,4 @@
-"""What coming expiries will do to the verdicts."""
+"""Predicts how future expiry dates will change the verdicts."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,36 +12,36 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 
 JUST_AFTER = timedelta(microseconds=1)
-_DATES_TRIED = 20
+_MAX_DATES_TRIED = 20
 
 
 class Forecast(NamedTuple):
-    pack: Artifact  # what expires
+    pack: Artifact  # the artifact that expires
     moment: datetime
     bucket: str | None
     r_eff: float
 
 
 class Event(NamedTuple):
-    day: date  # the last on which they count
+    day: date  # the last day on which the expiring artifacts are valid
     expiring: list[Artifact]
     moves: list[Move]
 
 
 def forecast(workspace: Workspace, verdict: Verdict) -> Job[Forecast | None]:
-    """The first coming expiry that changes the bucket."""
+    """Return the first future expiry that changes the artifact's bucket."""
     artifact = verdict.artifact
-    if verdict.trust.r_eff == 0 or _is_past_harm(workspace, verdict):
+    if verdict.trust.r_eff == 0 or _is_unaffected_by_expiry(workspace, verdict):
         near = (artifact.path, verdict.trust.limit.evidence, *workspace.scorer.own(artifact.path).evidence)
         expiries = _by_moment(workspace.graph[path] for path in dict.fromkeys(near) if path)
     else:
         expiries = expiries_bearing_on(workspace, artifact)
-    moments = sorted(moment for moment in expiries if moment >= workspace.now)[:_DATES_TRIED]
+    moments = sorted(moment for moment in expiries if moment >= workspace.now)[:_MAX_DATES_TRIED]
     trial = workspace.fork() if moments else workspace
     for moment in moments:
         trial.set_time(moment + JUST_AFTER)
         yield
-        if _is_past_harm(trial, verdict):
+        if _is_unaffected_by_expiry(trial, verdict):
             continue
         later = yield from judging(trial, artifact)
         if later.bucket != verdict.bucket:
@@ -50,9 +50,10 @@ def forecast(workspace: Workspace, verdict: Verdict) -> Job[Forecast | None]:
 
 
 def events(today: Workspace, last_day: date) -> Job[list[Event]]:
-    workspace, found = today.fork(), []  # its clock is moved forward
+    workspace, found = today.fork(), []  # a fork, because its clock is moved forward
     by_day: defaultdict[date, list[tuple[datetime, Artifact]]] = defaultdict(list)
-    for moment, artifacts in _by_moment(it for it in workspace.expiring() if not it.retired).items():
+    current = (artifact for artifact in workspace.expiring() if not artifact.retired)
+    for moment, artifacts in _by_moment(current).items():
         if workspace.now <= moment and moment.date() <= last_day:
             by_day[moment.date()] += [(moment, artifact) for artifact in artifacts]
     standings = {}
@@ -72,7 +73,7 @@ def events(today: Workspace, last_day: date) -> Job[list[Event]]:
 
 
 def expiries_bearing_on(workspace: Workspace, artifact: Artifact) -> dict[datetime, list[Artifact]]:
-    """Its own, and those of all the packs that it rests on."""
+    """Return the expiry dates of the artifact and of every pack that its score depends on."""
     reached, packs, pending = {artifact.path}, {artifact.path}, [artifact.path]
     while pending:
         own = workspace.scorer.own(pending.pop())
@@ -84,8 +85,11 @@ def expiries_bearing_on(workspace: Workspace, artifact: Artifact) -> dict[dateti
     return _by_moment(workspace.graph[path] for path in sorted(packs))
 
 
-def _is_past_harm(workspace: Workspace, verdict: Verdict) -> bool:
-    """Expiries keep a low R_eff between 0 and the score of expired evidence, where its bucket stays."""
+def _is_unaffected_by_expiry(workspace: Workspace, verdict: Verdict) -> bool:
+    """Whether no expiry can change the bucket.
+
+    A low R_eff stays between 0 and the score of expired evidence, so it is enough to test both ends.
+    """
     expired = workspace.config.fpf.decay.expired_score
     if verdict.trust.r_eff > expired:
         return False
@@ -95,7 +99,7 @@ def _is_past_harm(workspace: Workspace, verdict: Verdict) -> bool:
 def _by_moment(artifacts: Iterable[Artifact]) -> dict[datetime, list[Artifact]]:
     dated = defaultdict(list)
     for artifact in artifacts:
-        # The year 9999 is a way to write "never", and has no moment after it.
+        # The year 9999 means "never", and a later moment would overflow.
         if artifact.valid_until and artifact.valid_until.year < date.max.year:
             dated[artifact.valid_until].append(artifact)
     return dated

@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 
 class Lead(TypedDict):
-    """What matters more than the rules' verdict: retirement, or an evidence pack's own result."""
+    """Whether the artifact is retired and, for an evidence pack, its own result."""
 
     retired: bool
     successor: str | None

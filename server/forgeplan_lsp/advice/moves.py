@@ -1,4 +1,4 @@
-"""What a change would do to the verdicts, found by making it in a fork."""
+"""Computes how a change would affect the verdicts, by applying it to a fork of the workspace."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -16,70 +16,73 @@ from forgeplan_lsp.engine.workspace import Workspace, seen_by_others
 
 
 class Standing(NamedTuple):
-    bucket: Bucket | None  # None for a retired artifact too
+    bucket: Bucket | None  # None if no rule matches or the artifact is retired
     r_eff: float
 
 
 class Move(NamedTuple):
-    artifact: Artifact  # as it is afterwards
+    artifact: Artifact  # the version after the change
     before: Standing
     after: Standing
 
     @property
     def rise(self) -> int:
-        """In buckets."""
+        """The number of buckets that the artifact moved up. Negative if it moved down."""
         return RANKS[self.after.bucket] - RANKS[self.before.bucket]
 
 
 class Effect(NamedTuple):
-    moves: list[Move]  # the nearest to the change first
-    is_partial: bool = False  # more lay in its reach than were judged
-    breaches: tuple[Breach, ...] = ()  # the new ones
+    moves: list[Move]  # sorted by distance from the changed files
+    is_partial: bool = False  # the change may affect more artifacts than were evaluated
+    breaches: tuple[Breach, ...] = ()  # new policy violations
 
     @property
-    def _telling(self) -> list[Move]:
-        """To be retired is no fall, and a pack's own bucket is nothing that anyone builds on."""
-        live = [move for move in self.moves if not move.artifact.retired]
-        return [move for move in live if not move.artifact.is_evidence] or live
+    def _reported_moves(self) -> list[Move]:
+        """The moves to report. Skips retired artifacts, and skips packs unless only packs moved."""
+        current = [move for move in self.moves if not move.artifact.retired]
+        return [move for move in current if not move.artifact.is_evidence] or current
 
     @property
     def _counts(self) -> tuple[int, int, int]:
-        """Lifted, dropped, and moved within their bucket."""
-        rises = [move.rise for move in self._telling]
+        """The numbers of artifacts that moved up, moved down, and changed score within their bucket."""
+        rises = [move.rise for move in self._reported_moves]
         return sum(rise > 0 for rise in rises), sum(rise < 0 for rise in rises), rises.count(0)
 
     def in_brief(self) -> str:
-        """For a label. Empty if nothing moves."""
-        if not self._telling:
-            return "may move scores further away" if self.is_partial else ""
-        lifted, dropped, others = self._counts
-        nearest = next((move for move in self._telling if move.rise), self._telling[0])
+        """Describe the effect briefly, for a label. Return an empty string if no score changes."""
+        if not self._reported_moves:
+            return "may change the scores of distant artifacts" if self.is_partial else ""
+        raised, lowered, same_bucket = self._counts
         bound = "at least " if self.is_partial else ""
-        parts = [f"{verb} {bound}{count}" for verb, count in (("lifts", lifted), ("drops", dropped)) if count]
-        if not parts and others > 1:
-            parts.append(f"moves {bound}{others}")
-        shift = f"{nearest.artifact.id} {exact(nearest.before.r_eff)} → {exact(nearest.after.r_eff)}"
-        return ", ".join(
-            [*parts, shift + (f" {nearest.after.bucket or 'no bucket'}" if nearest.rise else "")]
-        )
+        counts = (("raises", raised), ("lowers", lowered))
+        parts = [f"{verb} {bound}{plural(count, 'artifact')}" for verb, count in counts if count]
+        summary = ", ".join(parts) or f"changes {bound}{plural(same_bucket, 'score')}"
+        nearest = next((move for move in self._reported_moves if move.rise), self._reported_moves[0])
+        scores = f"R_eff {exact(nearest.before.r_eff)} → {exact(nearest.after.r_eff)}"
+        bucket = f", {nearest.after.bucket or 'no bucket'}" if nearest.rise else ""
+        return f"{summary} ({nearest.artifact.id}: {scores}{bucket})"
 
     def policy_warnings(self) -> Iterator[str]:
-        for name in dict.fromkeys(it.policy.name for it in self.breaches):
-            of_it = [it for it in self.breaches if it.policy.name == name]
-            ids = listing(it.artifact.id for it in of_it)
-            yield f"This breaks the policy {name} in {ids}: {of_it[0].message}"
+        for name in dict.fromkeys(breach.policy.name for breach in self.breaches):
+            violations = [breach for breach in self.breaches if breach.policy.name == name]
+            ids = listing(breach.artifact.id for breach in violations)
+            yield f"This violates the policy {name} in {ids}: {violations[0].message}"
 
     def sentence(self) -> str:
-        lifted, dropped, others = self._counts
-        if not (lifted or dropped or others):
-            return "This moves no live artifact's score."
-        lifts = plural(lifted, "artifact") if lifted else "no artifact"
-        within = f" It moves {plural(others, 'score')} within a bucket." if others else ""
-        return f"This lifts {lifts}, and drops {dropped or 'none'}.{within}"
+        """Describe the effect in full. The text is shown both before and after the change is applied."""
+        raised, lowered, same_bucket = self._counts
+        parts = []
+        if raised:
+            parts.append(f"raises {plural(raised, 'artifact')} to a higher bucket")
+        if lowered:
+            parts.append(f"moves {plural(lowered, 'artifact')} to a lower bucket")
+        if same_bucket:
+            parts.append(f"changes {plural(same_bucket, 'score')} within the same bucket")
+        return f"This {' and '.join(parts)}." if parts else "No score changes."
 
 
 class Preview:
-    """Tries any number of changes, each by itself, on a workspace that holds still meanwhile."""
+    """Computes the effect of each change separately. The workspace must not change while it is in use."""
 
     def __init__(self, workspace: Workspace, most: int | None = None) -> None:
         self.workspace, self._most = workspace, most
@@ -107,12 +110,14 @@ class Preview:
     def _compared(self, change: Change, touched: set[str]) -> Effect:
         before, after = self.workspace.graph.artifacts, self._trial.graph.artifacts
         origins = {file.destination: file.path for file in change.files}
-        reach, moves = self._reach(change, touched), []
-        broken: list[Breach] = []
-        for path in islice(reach, self._most):
+        affected, moves = self._affected(change, touched), []
+        new_breaches: list[Breach] = []
+        for path in islice(affected, self._most):
             earlier = before.get(origins.get(path, path))
             known = breaches(self.workspace, earlier) if earlier else {}
-            broken += (it for name, it in breaches(self._trial, after[path]).items() if name not in known)
+            new_breaches += (
+                breach for name, breach in breaches(self._trial, after[path]).items() if name not in known
+            )
             if earlier is None or (earlier.retired and after[path].retired):
                 continue
             if earlier.path not in self._standings:
@@ -120,16 +125,20 @@ class Preview:
             move = Move(after[path], self._standings[earlier.path], standing(self._trial, after[path]))
             if move.before != move.after:
                 moves.append(move)
-        return Effect(moves, next(reach, None) is not None, tuple(broken))
+        return Effect(moves, next(affected, None) is not None, tuple(new_breaches))
 
-    def _reach(self, change: Change, touched: set[str]) -> Iterator[str]:
-        """Every artifact that may have moved. `touched` alone would hang on which scores were known."""
+    def _affected(self, change: Change, touched: set[str]) -> Iterator[str]:
+        """Yield every artifact whose score may have changed.
+
+        `touched` is not enough, because it depends on which scores were already cached.
+        """
         earlier, graph = self.workspace.graph, self._trial.graph
         before, after = earlier.artifacts, graph.artifacts
         edited = [file.destination for file in change.files if file.destination in after]
         old = [before[file.path] for file in change.files if file.path in before]
         new = [after[path] for path in edited]
-        if [(it.path, seen_by_others(it)) for it in old] == [(it.path, seen_by_others(it)) for it in new]:
+        old_views = [(artifact.path, seen_by_others(artifact)) for artifact in old]
+        if old_views == [(artifact.path, seen_by_others(artifact)) for artifact in new]:
             yield from dict.fromkeys([*edited, *sorted(touched & after.keys())])
             return
         near = set[str]().union(*map(earlier.around, old), *map(graph.around, new))
@@ -143,7 +152,7 @@ class Preview:
                     reached.append(source)
         has_new_names = any(path not in before or before[path].names != graph[path].names for path in edited)
         if has_new_names and "overall" in self.workspace.config.fields_in_use:
-            yield from sorted(after.keys() - seen)  # any table of related artifacts may hold the name
+            yield from sorted(after.keys() - seen)  # any Related table may mention the new name
 
 
 def standing(workspace: Workspace, artifact: Artifact) -> Standing:

@@ -1,4 +1,4 @@
-"""The way to EXPLOIT. Every figure comes from judging the workspace with the step taken."""
+"""Plans the steps that take an artifact to EXPLOIT. Each step is tried on a fork to compute its scores."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from forgeplan_lsp.advice.explanations import limit_sentence
 from forgeplan_lsp.advice.steps import (
     Step,
     adding_evidence,
-    cure_for_limit,
+    step_for_limit,
     phase_moves,
     renewals,
     superseding,
@@ -27,18 +27,18 @@ from forgeplan_lsp.engine.workspace import Workspace
 RANKS = {"EXPLORE": 0, None: 1, "INVESTIGATE": 1, "EXPLOIT": 2}
 _STEPS_RANKED = 5
 _STEPS_TRIED = 200
-_PACKS_WORTH_ADDING = 5
+_MAX_PACKS_TO_SUGGEST = 5
 
 
 class Stage(NamedTuple):
     step: Step
-    r_eff: float  # once it is taken
+    r_eff: float  # after the step
     bucket: Bucket | None
 
 
 class Plan(NamedTuple):
     stages: list[Stage]
-    obstacle: str | None  # None: they end at EXPLOIT
+    obstacle: str | None  # why the stages do not reach EXPLOIT, or None if they do
 
 
 class Lift(NamedTuple):
@@ -53,54 +53,57 @@ class Leverage(NamedTuple):
 
 
 @dataclass
-class _Hopeful:
+class _Candidate:
     step: Step
-    cures: list[tuple[Artifact, Bucket | None]] = field(default_factory=list)  # each with today's bucket
+    helps: list[tuple[Artifact, Bucket | None]] = field(default_factory=list)  # with their current buckets
 
 
 def plan(workspace: Workspace, start: Verdict) -> Job[Plan]:
     if start.bucket == "EXPLOIT":
         return Plan([], None)
-    beyond_mending: set[str] = set()
+    to_supersede: set[str] = set()
     while True:
         trial = workspace.fork()
-        stages, last = yield from _climb(trial, start.artifact.path, beyond_mending)
-        wasted = _mended_then_superseded(stages) - beyond_mending
+        stages, last = yield from _take_steps(trial, start.artifact.path, to_supersede)
+        wasted = _repaired_then_superseded(stages) - to_supersede
         if not wasted:
             break
-        beyond_mending |= wasted
+        to_supersede |= wasted
     if last.bucket != "EXPLOIT" and len(stages) == limits.PLAN_STEPS:
-        last = judge(trial, last.artifact, r_eff=trial.best_pack_score)  # what more steps could do, at most
+        last = judge(trial, last.artifact, r_eff=trial.best_pack_score)  # the best case with more steps
         if last.bucket == "EXPLOIT":
-            return Plan(stages, f"EXPLOIT is more than {limits.PLAN_STEPS} steps away; these are the first.")
+            return Plan(
+                stages,
+                f"More steps are needed. Only the first {limits.PLAN_STEPS} are shown.",
+            )
     obstacle = None if last.bucket == "EXPLOIT" else _obstacle(trial, last)
     return Plan(_up_to_last_gain(start, stages), obstacle)
 
 
 def first_step(workspace: Workspace, start: Verdict) -> Step | None:
-    """Far cheaper than the whole plan."""
-    return None if start.bucket == "EXPLOIT" else next(_steps_by_merit(workspace, start), None)
+    """Return only the first step, which is much faster than computing the whole plan."""
+    return None if start.bucket == "EXPLOIT" else next(_steps_best_first(workspace, start), None)
 
 
 def survey(workspace: Workspace) -> Job[list[Leverage]]:
-    """The few single steps that lift the most artifacts into a higher bucket."""
-    hopefuls = yield from _hopefuls(workspace)
-    # A step lifts at most those that it is a cure for, so the largest groups are tried first.
-    hopefuls.sort(key=lambda it: (-len(it.cures), it.step.target.status == "draft"))
+    """Return the single steps that raise the most artifacts to a higher bucket."""
+    candidates = yield from _candidates(workspace)
+    # A step can raise only the artifacts that it helps, so the steps that help the most are tried first.
+    candidates.sort(key=lambda candidate: (-len(candidate.helps), candidate.step.target.status == "draft"))
     best: list[Leverage] = []
-    for hopeful in hopefuls[:_STEPS_TRIED]:
-        if len(best) == _STEPS_RANKED and len(best[-1].lifted) >= len(hopeful.cures):
+    for candidate in candidates[:_STEPS_TRIED]:
+        if len(best) == _STEPS_RANKED and len(best[-1].lifted) >= len(candidate.helps):
             break
-        lifted = yield from _lifted(workspace, hopeful)
+        lifted = yield from _lifted(workspace, candidate)
         if any(not lift.artifact.is_evidence for lift in lifted):
-            best.append(Leverage(hopeful.step, lifted))
-            best = sorted(best, key=lambda it: -len(it.lifted))[:_STEPS_RANKED]
+            best.append(Leverage(candidate.step, lifted))
+            best = sorted(best, key=lambda leverage: -len(leverage.lifted))[:_STEPS_RANKED]
     return best
 
 
-def _hopefuls(workspace: Workspace) -> Job[list[_Hopeful]]:
-    by_step: dict[tuple[str, str], _Hopeful] = {}
-    supersede = cache(superseding)  # one pack may limit thousands, and its step names them all
+def _candidates(workspace: Workspace) -> Job[list[_Candidate]]:
+    by_step: dict[tuple[str, str], _Candidate] = {}
+    supersede = cache(superseding)  # cached: one pack may limit thousands of artifacts, and lists them all
     for artifact in workspace.artifacts():
         yield
         if artifact.retired or not artifact.owes_evidence:
@@ -108,17 +111,21 @@ def _hopefuls(workspace: Workspace) -> Job[list[_Hopeful]]:
         verdict = judge(workspace, artifact)
         if verdict.bucket == "EXPLOIT":
             continue
-        cures = [cure_for_limit(workspace, verdict, supersede), *renewals(workspace, verdict, supersede)]
-        distinct = {(cure.kind, cure.target.path): cure for cure in cures if cure}
+        steps = [step_for_limit(workspace, verdict, supersede), *renewals(workspace, verdict, supersede)]
+        distinct = {(step.kind, step.target.path): step for step in steps if step}
         for key, step in distinct.items():
-            by_step.setdefault(key, _Hopeful(step)).cures.append((artifact, verdict.bucket))
-    # A pack's own bucket is nothing that anyone builds on.
-    return [it for it in by_step.values() if any(not artifact.is_evidence for artifact, _ in it.cures)]
+            by_step.setdefault(key, _Candidate(step)).helps.append((artifact, verdict.bucket))
+    # Skip steps that help only packs: nobody acts on a pack's own bucket.
+    return [
+        candidate
+        for candidate in by_step.values()
+        if any(not artifact.is_evidence for artifact, _ in candidate.helps)
+    ]
 
 
-def _lifted(workspace: Workspace, hopeful: _Hopeful) -> Job[list[Lift]]:
-    trial, lifted = workspace.after(_change_of(hopeful.step)), []
-    for artifact, before in hopeful.cures:
+def _lifted(workspace: Workspace, candidate: _Candidate) -> Job[list[Lift]]:
+    trial, lifted = workspace.after(_change_of(candidate.step)), []
+    for artifact, before in candidate.helps:
         yield
         changed = trial.graph[artifact.path]
         after = None if changed.retired else judge(trial, changed).bucket
@@ -128,15 +135,15 @@ def _lifted(workspace: Workspace, hopeful: _Hopeful) -> Job[list[Lift]]:
 
 
 def _change_of(step: Step) -> Change:
-    """Empty where the file is laid out in a way that only its author can edit."""
+    """Return the step's change, or an empty change if the file's layout cannot be edited automatically."""
     try:
         return step.change()
     except Refusal:
         return Change()
 
 
-def _mended_then_superseded(stages: list[Stage]) -> set[str]:
-    """To mend a pack that is then superseded anyway is wasted work."""
+def _repaired_then_superseded(stages: list[Stage]) -> set[str]:
+    """Return the packs that the plan repairs and later supersedes, which makes the repair useless."""
 
     def targets(*kinds: str) -> set[str]:
         return {stage.step.target.path for stage in stages if stage.step.kind in kinds}
@@ -144,14 +151,14 @@ def _mended_then_superseded(stages: list[Stage]) -> set[str]:
     return targets("refresh", "complete-evidence") & targets("supersede-evidence")
 
 
-def _climb(trial: Workspace, path: str, beyond_mending: set[str]) -> Job[tuple[list[Stage], Verdict]]:
+def _take_steps(trial: Workspace, path: str, to_supersede: set[str]) -> Job[tuple[list[Stage], Verdict]]:
     stages: list[Stage] = []
     verdict = judge(trial, trial.graph[path])
     while verdict.bucket != "EXPLOIT" and len(stages) < limits.PLAN_STEPS:
-        step = next(_steps_by_merit(trial, verdict), None)
+        step = next(_steps_best_first(trial, verdict), None)
         if step is None:
             break
-        if step.target.path in beyond_mending:
+        if step.target.path in to_supersede:
             step = superseding(trial, step.target)
         if not trial.make(_change_of(step)):
             break
@@ -160,7 +167,7 @@ def _climb(trial: Workspace, path: str, beyond_mending: set[str]) -> Job[tuple[l
     return stages, verdict
 
 
-def _steps_by_merit(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
+def _steps_best_first(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
     artifact, used = verdict.artifact, workspace.config.fields_in_use
     renewing = renewals(workspace, verdict, superseding)
     moving = phase_moves(workspace, artifact) if "phase" in used else []
@@ -168,11 +175,11 @@ def _steps_by_merit(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
         trial = workspace.after(_change_of(step))
         if judge(trial, trial.graph[artifact.path]).bucket == "EXPLOIT":
             yield step
-    if cure := cure_for_limit(workspace, verdict, superseding):
-        yield cure
+    if raising := step_for_limit(workspace, verdict, superseding):
+        yield raising
     yield from renewing
     counts_packs = bool(used & {"evidence_count", "link_count", "has_evidence"}) and not artifact.is_evidence
-    if counts_packs and len(workspace.scorer.own(artifact.path).evidence) < _PACKS_WORTH_ADDING:
+    if counts_packs and len(workspace.scorer.own(artifact.path).evidence) < _MAX_PACKS_TO_SUGGEST:
         yield adding_evidence(workspace, artifact)
 
 
@@ -188,19 +195,22 @@ def _obstacle(workspace: Workspace, verdict: Verdict) -> str:
     limit, best = verdict.trust.limit, workspace.best_pack_score
     if limit.cause == "result" and limit.holder == verdict.artifact.path and limit.score < best:
         return (
-            "No evidence would take it to EXPLOIT: a pack scores what it found. "
-            "Answer it with new work in a new pack, then mark this one superseded."
+            "More evidence cannot raise it to EXPLOIT, because a pack is scored by its own result. "
+            "Record the follow-up work in a new pack, then mark this pack as superseded."
         )
-    wanted = [outcome for outcome in verdict.matched + verdict.unmatched if outcome.rule.action == "EXPLOIT"]
-    if not wanted:
-        why = "no rule in force gives that bucket."
-    elif wanted[0].trace.holds:
+    exploit_rules = [
+        outcome for outcome in verdict.matched + verdict.unmatched if outcome.rule.action == "EXPLOIT"
+    ]
+    if not exploit_rules:
+        why = "no enabled rule has the action EXPLOIT."
+    elif exploit_rules[0].trace.holds:
         winner = verdict.matched[0]
-        why = f"{winner.rule.name} outranks {wanted[0].rule.name} while {verdict.reason(winner)}."
+        why = f"{winner.rule.name} wins over {exploit_rules[0].rule.name} while {verdict.reason(winner)}."
     else:
-        why = f"at best, {wanted[0].rule.name} fails because {verdict.reason(wanted[0])}."
+        outcome = exploit_rules[0]
+        why = f"even in the best case, {outcome.rule.name} fails because {verdict.reason(outcome)}."
         if verdict.facts.values.get("r_eff", verdict.trust.r_eff) < best:
             why += f" {limit_sentence(workspace, verdict.artifact)}"
         elif best < 1:
-            why += f" Under fpf.cl_penalties, no evidence scores more than {exact(best)}."
-    return f"No evidence would take it to EXPLOIT: {why}"
+            why += f" With your fpf.cl_penalties, no evidence scores more than {exact(best)}."
+    return f"More evidence cannot raise it to EXPLOIT: {why}"

@@ -1,4 +1,4 @@
-"""What an author can do to lift an artifact, each as advice and as the Change that its figures assume."""
+"""Steps that can raise an artifact's score. Each has advice and the Change used to predict its effect."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,8 +21,8 @@ from forgeplan_lsp.engine.vocabulary import PHASES
 from forgeplan_lsp.engine.workspace import Workspace
 
 _BEST_RESULT = "verdict: supports\ncongruence_level: 3\nevidence_type: test\n"
-_ASSUMING = "The figures assume a supporting test in the same context (CL3)."
-_IMAGINED = "evidence/imagined\0"  # no file on disk can have such a name
+_ASSUMING = "The predicted scores assume a supporting test in the same context (CL3)."
+_HYPOTHETICAL_PATH = "evidence/imagined\0"  # no file on disk can have such a name
 _RENEWAL = timedelta(days=180)
 
 StepKind = Literal[
@@ -31,7 +31,7 @@ StepKind = Literal[
 
 
 class StepFacts(TypedDict, total=False):
-    """What a program needs in order to carry a step out."""
+    """The data that a program needs to perform a step."""
 
     informs: list[str]
     assumes: dict[str, str]
@@ -47,15 +47,15 @@ class Step:
     target: Artifact
     title: str
     detail: str
-    change: Callable[[], Change]  # planned on request, since most steps are never tried; may raise Refusal
+    change: Callable[[], Change]  # lazy, because most steps are never tried; may raise Refusal
     facts: StepFacts = field(default_factory=StepFacts)
 
 
 Supersede = Callable[[Workspace, Artifact], Step]
 
 
-def cure_for_limit(workspace: Workspace, verdict: Verdict, supersede: Supersede) -> Step | None:
-    """What would raise R_eff, if anything can."""
+def step_for_limit(workspace: Workspace, verdict: Verdict, supersede: Supersede) -> Step | None:
+    """Return the step that would raise R_eff, or None if there is none."""
     limit = verdict.trust.limit
     if limit.cause == "no-evidence":
         joined = displacing_link(workspace, verdict.trust)
@@ -63,25 +63,25 @@ def cure_for_limit(workspace: Workspace, verdict: Verdict, supersede: Supersede)
     if limit.evidence is None or limit.score >= workspace.best_pack_score:
         return None
     pack = workspace.graph[limit.evidence]
-    if not _objection(workspace, pack):
+    if not _negative_result(workspace, pack):
         if not evidence_fields(pack).complete:
             return _completing(pack)
         if pack.expired(workspace.now):
-            return _refreshing(workspace, pack)
+            return _renewing(workspace, pack)
     return None if pack.path == verdict.artifact.path else supersede(workspace, pack)
 
 
 def renewals(workspace: Workspace, verdict: Verdict, supersede: Supersede) -> list[Step]:
-    """Cures for staleness, which rules may hold against an artifact whatever its R_eff."""
+    """Return the steps that make an artifact no longer stale. Rules can test staleness as well as R_eff."""
     artifact, steps = verdict.artifact, []
     for pack in expired_evidence(workspace, artifact)[:1]:
         steps.append(
-            supersede(workspace, pack) if _objection(workspace, pack) else _refreshing(workspace, pack)
+            supersede(workspace, pack) if _negative_result(workspace, pack) else _renewing(workspace, pack)
         )
     if artifact.expired(workspace.now):
-        steps.append(_refreshing(workspace, artifact))
+        steps.append(_renewing(workspace, artifact))
     if artifact.status == "stale":
-        steps.append(_reviewing(artifact))
+        steps.append(_rechecking(artifact))
     return steps
 
 
@@ -95,25 +95,25 @@ def phase_moves(workspace: Workspace, artifact: Artifact) -> list[Step]:
 
 def adding_evidence(workspace: Workspace, artifact: Artifact) -> Step:
     title, informs = f"Add evidence for {artifact.id}", [artifact.handle]
-    detail = f"Test its main claim, and record the result in a pack that informs it. {_ASSUMING}"
+    detail = f"Test its main claim and record the result in an evidence pack linked to it. {_ASSUMING}"
     return Step(
         "add-evidence", artifact, title, detail, lambda: _best_pack(workspace, informs), {"informs": informs}
     )
 
 
 def superseding(workspace: Workspace, pack: Artifact) -> Step:
-    live = _live_subjects(workspace, pack)
-    names = list(dict.fromkeys(other.id for other in live))
-    informs = list(dict.fromkeys(other.handle for other in live))
-    if objection := _objection(workspace, pack):
-        title = f"Answer {pack.id}, which {objection}"
-        work = "Deal with what it found"
+    subjects = _current_subjects(workspace, pack)
+    names = list(dict.fromkeys(other.id for other in subjects))
+    informs = list(dict.fromkeys(other.handle for other in subjects))
+    if negative_result := _negative_result(workspace, pack):
+        title = f"Add follow-up evidence for {pack.id}, which {negative_result}"
+        work = "Fix the problem that it found, then test again"
     else:
         title = f"Replace {pack.id} ({describe_pack(workspace, pack)}) with stronger evidence"
         work = "Test the claim directly"
     detail = (
-        f"{work}. Once a newer pack that informs {listing(names)} holds the result, "
-        f"set the status of {pack.id} to superseded. Leave its verdict as it is. {_ASSUMING}"
+        f"{work}. Record the result in a new pack that informs {listing(names)}. "
+        f"Then set the status of {pack.id} to superseded, and do not edit its result. {_ASSUMING}"
     )
 
     def change() -> Change:
@@ -126,32 +126,36 @@ def renewal_date(workspace: Workspace) -> date:
     return (workspace.now + _RENEWAL).date()
 
 
-def _objection(workspace: Workspace, pack: Artifact) -> str | None:
-    """What it says against its subjects, if anything, such as `refutes PRD-001`."""
-    verb, subjects = evidence_fields(pack).verdict, _live_subjects(workspace, pack)
+def _negative_result(workspace: Workspace, pack: Artifact) -> str | None:
+    """Describe the pack's negative result, such as `refutes PRD-001`. Return None if it is not negative."""
+    verb, subjects = evidence_fields(pack).verdict, _current_subjects(workspace, pack)
     if verb not in ("weakens", "refutes"):
         relations = workspace.graph.bearing(pack.path)
-        verb, subjects = "contradicts", [it for it in subjects if relations[it.path] == "contradicts"]
+        verb, subjects = (
+            "contradicts",
+            [subject for subject in subjects if relations[subject.path] == "contradicts"],
+        )
         if not subjects:
             return None
-    return f"{verb} {listing(dict.fromkeys(it.id for it in subjects), 2)}"
+    return f"{verb} {listing(dict.fromkeys(subject.id for subject in subjects), 2)}"
 
 
-def _live_subjects(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+def _current_subjects(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     linked = (workspace.graph[path] for path in sorted(workspace.graph.bearing(pack.path)))
-    return [other for other in linked if not other.retired and not other.path.startswith(_IMAGINED)]
+    return [other for other in linked if not other.retired and not other.path.startswith(_HYPOTHETICAL_PATH)]
 
 
 def _best_pack(workspace: Workspace, informs: list[str]) -> Change:
     links = link_lines([NewLink(target, "informs") for target in informs])
     text = f"---\nid: the new pack\nstatus: draft\nlinks:\n{links}---\n{_BEST_RESULT}"
-    return creating(f"{_IMAGINED}{len(workspace.files)}.md", text)
+    return creating(f"{_HYPOTHETICAL_PATH}{len(workspace.files)}.md", text)
 
 
 def _unlinking(source: Artifact, link: Link, target: Artifact) -> Step:
     title = f"Remove the {link.relation} link from {source.id} to {target.id}"
     detail = (
-        "Forgeplan scores linked packs by one another, and not by their results. Name it in the body instead."
+        "When two packs are linked, Forgeplan scores each from the other instead of its own result. "
+        "Mention the other pack in the body instead."
     )
     links = [each for each in source.links if each.key in target.names]
     return Step(
@@ -165,10 +169,9 @@ def _completing(pack: Artifact) -> Step:
     if fields.stated_level is None:
         assumes["congruence_level"] = "3"
     lines = [f"{key}: {value}" for key, value in assumes.items()]
-    title = f"Fill in {pack.id}'s {' and '.join(assumes)}"
-    detail = (
-        f"State what the result really was. The figures assume {' and '.join(f'`{it}`' for it in lines)}."
-    )
+    title = f"Fill in {' and '.join(assumes)} in {pack.id}"
+    assumed = " and ".join(f"`{line}`" for line in lines)
+    detail = f"Record the actual result. The predicted scores assume {assumed}."
 
     def change() -> Change:
         return editing(pack, adding_fields(pack, lines))
@@ -176,11 +179,11 @@ def _completing(pack: Artifact) -> Step:
     return Step("complete-evidence", pack, title, detail, change, {"assumes": assumes})
 
 
-def _refreshing(workspace: Workspace, artifact: Artifact) -> Step:
+def _renewing(workspace: Workspace, artifact: Artifact) -> Step:
     until = renewal_date(workspace).isoformat()
-    work = "Repeat it" if artifact.is_evidence else "Review it"
-    title = f"Refresh {artifact.id}, which has expired"
-    detail = f"{work}, and if it still holds, move its valid_until on, say to {until}."
+    work = "Repeat the test" if artifact.is_evidence else "Read it again"
+    title = f"Renew {artifact.id}"
+    detail = f"It has expired. {work}. If it is still valid, set a later valid_until, such as {until}."
     return Step(
         "refresh",
         artifact,
@@ -191,10 +194,10 @@ def _refreshing(workspace: Workspace, artifact: Artifact) -> Step:
     )
 
 
-def _reviewing(artifact: Artifact) -> Step:
+def _rechecking(artifact: Artifact) -> Step:
     title, detail = (
-        f"Review {artifact.id}, which is stale",
-        "If it still holds, set its status back to active.",
+        f"Recheck {artifact.id}, which is stale",
+        "If it is still valid, set its status back to active.",
     )
     return Step("review", artifact, title, detail, lambda: setting(artifact, "status", "active"))
 
@@ -202,7 +205,7 @@ def _reviewing(artifact: Artifact) -> Step:
 def _advancing(workspace: Workspace, artifact: Artifact, to: str) -> Step:
     title, detail = (
         f"Advance {artifact.id} to {to}",
-        "Do so once the work is there: your rules look at the phase.",
+        "Your rules depend on the phase. Advance it when the work has reached this phase.",
     )
     return Step(
         "advance-phase", artifact, title, detail, lambda: advancing(workspace, artifact, to), {"to": to}

@@ -1,1 +1,1 @@
-"""Each file holds one family's codes, detection and fixes. registry.py lists the families."""
+"""Diagnostics. Each module has the codes, detection and fixes of one family. registry.py lists them."""

@@ -1,4 +1,4 @@
-"""A bound on one file's diagnostics: past a few hundred, they only hide each other and slow the editor."""
+"""Limits the number of diagnostics for one file. Too many are hard to read and slow down the editor."""
 
 from forgeplan_lsp.diagnostics.family import Family
 from forgeplan_lsp.engine import limits
@@ -9,14 +9,15 @@ _CODE = Code("too-many-problems", "information", "The file has more diagnostics 
 
 
 def capped(problems: list[Problem]) -> list[Problem]:
-    """The gravest, in their order, and a note of the rest."""
-    most = limits.PROBLEMS_PER_FILE
-    if len(problems) <= most:
+    """Return the most severe problems in their original order, plus a note that counts the rest."""
+    limit = limits.PROBLEMS_PER_FILE
+    if len(problems) <= limit:
         return problems
-    places = sorted(range(len(problems)), key=lambda place: -gravity(problems[place].severity))
-    message = f"Only this file's {most} gravest diagnostics are shown. Left out: {len(problems) - most}."
-    note = Problem(_CODE.name, message, problems[places[most]].span, severity=_CODE.severity)
-    return [*(problems[place] for place in sorted(places[:most])), note]
+    by_severity = sorted(range(len(problems)), key=lambda index: -gravity(problems[index].severity))
+    message = f"Only the {limit} most severe of this file's {len(problems)} diagnostics are shown."
+    message += f" Left out: {len(problems) - limit}."
+    note = Problem(_CODE.name, message, problems[by_severity[limit]].span, severity=_CODE.severity)
+    return [*(problems[index] for index in sorted(by_severity[:limit])), note]
 
 
-FAMILY = Family((_CODE,), File, lambda _context, _file: (), is_file_fault=False)
+FAMILY = Family((_CODE,), File, lambda _context, _file: (), is_file_problem=False)

@@ -1,4 +1,4 @@
-"""Paths under Affected Files that lead to nothing, or are not read."""
+"""Paths under Affected Files that match no file or exceed a limit."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,8 @@ from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Problem
 
-_CODE = Code("affected-path-missing", "hint", "A path under Affected Files matches nothing")
-_LIMIT = Code("affected-files-limit", "error", "Part of Affected Files is past a limit, and is not read")
+_CODE = Code("affected-path-missing", "hint", "A path under Affected Files does not match any file")
+_LIMIT = Code("affected-files-limit", "error", "Part of Affected Files exceeds a limit and is ignored")
 
 
 def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
@@ -18,7 +18,10 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
         return
     for span, readings in affected(artifact):
         if not readings[0].is_past_limits and unmatched.issuperset(readings):
-            message = f"Nothing matches {quote(artifact.text[span])}. Paths start at the repository's root."
+            message = (
+                f"No file or folder matches {quote(artifact.text[span])}. "
+                "Use a path relative to the repository root."
+            )
             yield Problem(_CODE.name, message, span)
 
 
@@ -28,4 +31,4 @@ def _past_limits(_context: Context, artifact: Artifact) -> Iterator[Problem]:
 
 
 LIMITS = Family((_LIMIT,), Artifact, _past_limits)
-FAMILY = Family((_CODE,), Artifact, _detect, is_file_fault=False)
+FAMILY = Family((_CODE,), Artifact, _detect, is_file_problem=False)

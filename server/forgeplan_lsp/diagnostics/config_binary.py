@@ -1,10 +1,10 @@
-"""Where the Forgeplan binary (0.31) refuses or ignores a part of config.yaml that works here."""
+"""Settings in config.yaml that forgeplan-lsp accepts but the Forgeplan binary (0.31) rejects or ignores."""
 
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.diagnostics.family import Family, config_notes
+from forgeplan_lsp.diagnostics.family import Family, config_problems
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_schema import keys_under
@@ -14,8 +14,8 @@ from forgeplan_lsp.engine.syntax.yaml_tree import Node
 from forgeplan_lsp.engine.vocabulary import BUCKETS
 
 _CODES = (
-    Code("rule-without-when", "information", "The Forgeplan binary refuses a rule with no `when`"),
-    Code("forgeplan-differs", "information", "The Forgeplan binary refuses or ignores this"),
+    Code("rule-without-when", "information", "The Forgeplan binary rejects a rule that has no `when`"),
+    Code("forgeplan-differs", "information", "The Forgeplan binary rejects or ignores this setting"),
 )
 _WHOLE = re.compile(r"\+?(?:0|[1-9][0-9]{0,19}|0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+)")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
@@ -24,45 +24,45 @@ _DOCUMENT_START = re.compile(r"^---(?!\S)", re.MULTILINE)
 
 
 class _Form(NamedTuple):
-    """What the binary takes as a key's value."""
+    """The values that the binary accepts for a key."""
 
     description: str
-    fits: Callable[[Node], bool]
+    accepts: Callable[[Node], bool]
 
 
-def _bare(node: Node) -> str:
+def _unquoted(node: Node) -> str:
     return "" if node.quoted else node.scalar
 
 
 def _is_blank(node: Node) -> bool:
-    """Nothing at all passes for an empty section or list, where `null` does not."""
+    """Whether the value is omitted. The binary accepts that as an empty section or list, but not `null`."""
     return node.span.start == node.span.end
 
 
-def _whole_number(most: int) -> _Form:
+def _whole_number(maximum: int) -> _Form:
     return _Form(
-        f"a whole number from 0 to {most}, with no quotes, decimal point or leading zero",
-        lambda node: bool(_WHOLE.fullmatch(_bare(node))) and int(node.scalar, 0) <= most,
+        f"a whole number from 0 to {maximum}, without quotes, a decimal point or a leading zero",
+        lambda node: bool(_WHOLE.fullmatch(_unquoted(node))) and int(node.scalar, 0) <= maximum,
     )
 
 
 def _optional(form: _Form) -> _Form:
-    return _Form(form.description, lambda node: node.value is None or form.fits(node))
+    return _Form(form.description, lambda node: node.value is None or form.accepts(node))
 
 
 _ANYTHING = _Form("anything", lambda node: True)
-_BOOLEAN = _Form("true or false, with no quotes", lambda node: _bare(node) in _BOOLEANS)
-_NUMBER = _Form("a number, with no quotes", lambda node: bool(_DECIMAL.fullmatch(_bare(node))))
+_BOOLEAN = _Form("true or false, without quotes", lambda node: _unquoted(node) in _BOOLEANS)
+_NUMBER = _Form("a number, without quotes", lambda node: bool(_DECIMAL.fullmatch(_unquoted(node))))
 _AMOUNT = _Form(
-    "a number of 0 or more, with no quotes", lambda node: _NUMBER.fits(node) and float(node.scalar) >= 0
+    "a number of 0 or more, without quotes", lambda node: _NUMBER.accepts(node) and float(node.scalar) >= 0
 )
 _LIST = _Form("a list, in [ ] or as `- ` lines", lambda node: isinstance(node.value, list) or _is_blank(node))
-_SECTION = _Form("keys and values", lambda node: isinstance(node.value, dict) or _is_blank(node))
-_ACTION = _Form(f"one of {', '.join(BUCKETS)} alone", lambda node: str(node.value).upper() in BUCKETS)
+_SECTION = _Form("a mapping of keys to values", lambda node: isinstance(node.value, dict) or _is_blank(node))
+_ACTION = _Form(f"exactly one of {', '.join(BUCKETS)}", lambda node: str(node.value).upper() in BUCKETS)
 
 _NUMBER_SECTIONS = ("thresholds", "weights", "cl_penalties", "decay")
 _REQUIRED = ("name", "action", "when")
-# The keys that the binary reads, by the key above them.
+# The keys that the binary reads, grouped by parent key.
 _FORMS: dict[str, dict[str, _Form]] = {
     "": {"fpf": _ANYTHING, "phase": _ANYTHING},
     "phase": {"enabled": _BOOLEAN},
@@ -88,45 +88,48 @@ _FORMS: dict[str, dict[str, _Form]] = {
 
 
 def _rules_without_when(config: Config) -> Iterator[Problem]:
-    lacking = [rule for rule in config.root.get("fpf").get("rules").items if not rule.get("when").entries]
-    if lacking:
+    without_when = [
+        rule for rule in config.root.get("fpf").get("rules").items if not rule.get("when").entries
+    ]
+    if without_when:
         message = (
-            "The Forgeplan binary refuses a config with a rule that has no `when`. Here, the rule works."
+            "This rule has no `when`, so the Forgeplan binary rejects the config. "
+            "The rule works in forgeplan-lsp. If you also use the binary, write the condition with `when`."
         )
-        yield Problem("rule-without-when", message, lacking[0].get("condition").place)
+        yield Problem("rule-without-when", message, without_when[0].get("condition").place)
 
 
 def _binary_differences(config: Config) -> Iterator[Problem]:
     fpf = config.root.get("fpf")
     if config.fpf.extend and config.fpf.rules:
-        message = "ignores `extend`: there, these rules replace the built-in ones."
+        message = "ignores `extend`, so it uses these rules instead of the built-in rules."
         yield _differs(message, _key_span(fpf.get("extend")))
     for rule in fpf.get("rules").items:
         if rule.get("when").entries and rule.get("condition").entries:
-            message = "ignores `condition`: there, `when` alone decides this rule."
+            message = "ignores `condition`, so it uses only `when` for this rule."
             yield _differs(message, rule.get("condition").place)
     yield from _section_differences(config.text, "", config.root)
     if config.root.entries and (second := _DOCUMENT_START.search(config.text.value, config.root.span.end)):
-        message = "refuses a config with a second YAML document, even an empty one. Delete this line."
+        message = "rejects a config with a second YAML document, even an empty one. Delete this line."
         yield _differs(message, Span(*second.span()))
 
 
 def _section_differences(text: Text, name: str, section: Node) -> Iterator[Problem]:
     forms = _FORMS[name]
     if name and section.merge:
-        yield _differs("does not merge keys with `<<`. Write them out.", section.merge)
+        yield _differs("does not support `<<` merge keys. Write each key explicitly.", section.merge)
     for key, span in section.repeats:
         if key in forms:
-            yield _differs(f"refuses a config in which {key} is repeated.", span)
+            yield _differs(f"rejects a config that repeats the key {key}. Keep only one.", span)
     for key, node in section.entries.items():
         if key not in forms:
             continue
         written = text[_key_span(node)].strip("\"'")
         if written != key:
-            outcome = "refuses a config that has" if key in _REQUIRED else "ignores"
+            outcome = "rejects a config with" if key in _REQUIRED else "ignores"
             yield _differs(f"{outcome} the spelling {quote(written)}. Write '{key}'.", _key_span(node))
-        elif not forms[key].fits(node):
-            yield _differs(f"refuses this config unless {key} is {forms[key].description}.", node.place)
+        elif not forms[key].accepts(node):
+            yield _differs(f"rejects this config unless {key} is {forms[key].description}.", node.place)
         elif key in _FORMS:
             for part in node.items or [node]:
                 yield from _section_differences(text, key, part)
@@ -141,8 +144,8 @@ def _differs(predicate: str, span: Span) -> Problem:
 
 
 @once_per_file
-def _notes(config: Config) -> list[Problem]:
-    return config_notes(config, _rules_without_when, _binary_differences)
+def _problems(config: Config) -> list[Problem]:
+    return config_problems(config, _rules_without_when, _binary_differences)
 
 
-FAMILY = Family(_CODES, Config, lambda _, config: _notes(config))
+FAMILY = Family(_CODES, Config, lambda _, config: _problems(config))

@@ -1,4 +1,4 @@
-"""Markers that a merge left in an artifact's body. In the frontmatter, they make the file unreadable."""
+"""Merge conflict markers in an artifact's body. Markers in the frontmatter make the file unreadable."""
 
 import re
 
@@ -8,17 +8,17 @@ from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 
 _CODE = Code("merge-conflict", "error", "The file has merge conflict markers")
-_SIGNS = (b"<" * 7, b"|" * 7, b">" * 7)
+_MARKER_BYTES = (b"<" * 7, b"|" * 7, b">" * 7)
 # Not `=======`, which also underlines a heading.
 _MARKER = re.compile(r"^(?:<{7,}+|\|{7}(?= \w)|>{7,}+)(?:[ \t].*)?$", re.MULTILINE)
-_MESSAGE = "This merge conflict is not resolved. Keep the right side, and delete the markers."
+_MESSAGE = "Unresolved merge conflict. Keep the correct version and delete the markers."
 
 
 @once_per_file
 def _conflicts(artifact: Artifact) -> list[Problem]:
-    """One for each conflict, or for what is left of one."""
+    """Return one problem for each conflict, including a partly resolved one."""
     raw = artifact.raw
-    if not any(sign in raw for sign in _SIGNS):
+    if not any(marker_bytes in raw for marker_bytes in _MARKER_BYTES):
         return []
     problems, is_inside = [], False
     for marker in _MARKER.finditer(artifact.text.value, artifact.body_start):

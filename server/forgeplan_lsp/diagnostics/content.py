@@ -1,4 +1,4 @@
-"""Forgeplan's content checks. They feed the quality score, so engine/checks/table.py holds them."""
+"""Diagnostics for Forgeplan's content checks. The checks are in engine/checks/ because scores use them."""
 
 from collections.abc import Iterator
 
@@ -19,9 +19,9 @@ _SEVERITIES: dict[str, Severity] = {
     SHOULD: "information",
     COULD: "hint",
 }
-_LINK_FIXES = 5
+_MAX_LINK_FIXES = 5
 _CODES = tuple(
-    Code(check.name, _SEVERITIES[check.severity], f"A {check.severity} check of Forgeplan's validator")
+    Code(check.name, _SEVERITIES[check.severity], f"A Forgeplan content check ({check.severity})")
     for check in ALL_CHECKS
 )
 
@@ -37,22 +37,30 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
 def all_missing_sections(
     workspace: Workspace, artifact: Artifact, problems: list[Problem]
 ) -> dict[str, tuple[str, ...]]:
-    """By the code of each of these problems that a new section would cure."""
+    """Return the sections to add, by diagnostic code, for the problems that a new section would fix."""
     codes = {problem.code for problem in problems}
-    return {rule: hit.lacks for rule, _, hit in findings(workspace, artifact) if hit.lacks and rule in codes}
+    return {
+        rule: hit.missing_sections
+        for rule, _, hit in findings(workspace, artifact)
+        if hit.missing_sections and rule in codes
+    }
 
 
 def _linking_related(workspace: Workspace, artifact: Artifact, problem: Problem) -> Iterator[Fix]:
     if problem.code != "body-links-drift":
         return
     targets = list(dict.fromkeys(target for target, _ in related_but_unlinked(workspace, artifact)))
-    # Any link to a pack makes it evidence, so each of those is a choice of its own.
+    # A link to an evidence pack can affect the score, so each pack gets a separate fix.
     plain = [target for target in targets if not target.is_evidence]
     choices = [(plain, "references")] if plain else []
-    choices += [([it], "references" if it.is_evidence else "based_on") for it in targets if not it.retired]
-    for group, relation in choices[:_LINK_FIXES]:
+    choices += [
+        ([target], "references" if target.is_evidence else "based_on")
+        for target in targets
+        if not target.retired
+    ]
+    for group, relation in choices[:_MAX_LINK_FIXES]:
         change = adding_links(artifact, [NewLink(target.handle, relation) for target in group])
         yield Fix(f"Link to {listing((target.id for target in group), 3)} as '{relation}'", change)
 
 
-FAMILY = Family(_CODES, Artifact, _detect, costly_fixes=_linking_related, is_file_fault=False)
+FAMILY = Family(_CODES, Artifact, _detect, costly_fixes=_linking_related, is_file_problem=False)

@@ -1,4 +1,4 @@
-"""Where an evidence pack says less to Forgeplan than it does to its reader."""
+"""Problems in an evidence pack: fields that are missing, conflicting or unreadable, and expiry."""
 
 import re
 from collections.abc import Iterator
@@ -16,18 +16,21 @@ from forgeplan_lsp.engine.syntax.spelling import intended
 from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
 
 _CODES = (
-    Code("evidence-field-form", "warning", "Forgeplan does not read this form", has_safe_fix=True),
-    Code("evidence-field-missing", "warning", "The pack states no valid verdict or level"),
-    Code("evidence-field-conflict", "warning", "Two statements of a field disagree"),
+    Code("evidence-field-form", "warning", "Forgeplan cannot read a field in this format", has_safe_fix=True),
+    Code("evidence-field-missing", "warning", "The pack has no valid `verdict` or `congruence_level`"),
+    Code("evidence-field-conflict", "warning", "A field appears twice with different values"),
     Code("evidence-expired", "warning", "The evidence has expired"),
     Code("evidence-expiring", "information", "The evidence expires within 14 days"),
-    Code("valid-until-ignored", "hint", "A date in the body expires nothing"),
+    Code("valid-until-ignored", "hint", "An expiry date in the body is ignored"),
 )
 EXPIRY_NOTICE_DAYS = 14
 _EXPIRY_IN_BODY = re.compile(r"^[-*|`_ \t]*+valid[ _-]until[*`_ \t]*+[:|](.*)", re.IGNORECASE | re.MULTILINE)
 _PLAIN_TIER = re.compile(r"(?:t|tier-?)?([123])")
 _INDENTED = re.compile(r"\n++[ \t]++\S")
-_COST_OF_ABSENCE = {"verdict": "the pack counts as level 0", "congruence_level": "it counts as 0"}
+_EFFECT_IF_MISSING = {
+    "verdict": "the pack is scored at congruence level 0",
+    "congruence_level": "level 0 is used",
+}
 
 
 def _detect(context: Context, pack: Artifact) -> Iterator[Problem]:
@@ -41,7 +44,7 @@ def _expiry_problems(pack: Artifact, now: datetime) -> Iterator[Problem]:
     if days is None or days > EXPIRY_NOTICE_DAYS:
         return
     span, date = pack.frontmatter().get("valid_until").span, f"{pack.valid_until:%Y-%m-%d}"
-    advice = "Repeat it and move the date on, or supersede it."
+    advice = "Repeat the test and update valid_until, or supersede this pack."
     if pack.expired(now):
         yield Problem("evidence-expired", f"This evidence expired on {date}. {advice}", span)
     else:
@@ -66,18 +69,20 @@ def _field_problems(pack: Artifact) -> list[Problem]:
 
 
 def _form_problems(pack: Artifact, fields: Fields) -> Iterator[Problem]:
-    """Their fixes need no choice, so they only add: what the author wrote stays as it is."""
-    settled = (it for it in fields.counted.values() if it.value and not _is_disputed(fields, it))
-    misread = [it for it in settled if not _forgeplan_reads(pack, fields, it)]
-    respellings = {it.field: edit for it in misread if (edit := _respelling(pack, fields, it))}
-    added = [_plain_line(it) for it in misread if it.field not in respellings]
+    """Report fields that Forgeplan cannot read. The fixes are automatic, so they keep the author's text."""
+    undisputed = (
+        stated for stated in fields.counted.values() if stated.value and not _is_disputed(fields, stated)
+    )
+    misread = [stated for stated in undisputed if not _forgeplan_reads(pack, fields, stated)]
+    respellings = {stated.field: edit for stated in misread if (edit := _respelling(pack, fields, stated))}
+    added = [_plain_line(stated) for stated in misread if stated.field not in respellings]
     adding = Fix(f"Add {', '.join(map(quote, added))}", editing(pack, adding_fields(pack, added)), safe=True)
     for statement in misread:
         plain, seen = _plain_line(statement), fields.seen_by_forgeplan.get(statement.field, statement)
         if seen is statement:
-            cause = "does not read this form, so it may score the pack differently"
+            cause = "cannot read this format, so it may score the pack differently"
         else:
-            cause = "reads this line, not the value that is stated elsewhere"
+            cause = "reads this line and ignores the value elsewhere in the file"
         edit = respellings.get(statement.field)
         fix = Fix(f"Write '{plain}'", editing(pack, edit), safe=True) if edit else adding
         yield Problem("evidence-field-form", f"Forgeplan 0.31 {cause}. Write `{plain}`.", seen.span, (fix,))
@@ -100,7 +105,7 @@ def _forgeplan_reads(pack: Artifact, fields: Fields, statement: Statement) -> bo
 
 
 def _respelling(pack: Artifact, fields: Fields, statement: Statement) -> Edit | None:
-    """For a plain line that holds nothing but the value in another spelling, such as `CL3`, or nothing."""
+    """Return an edit that rewrites a plain line whose value is empty or spelled differently (`CL3`)."""
     line = fields.seen_by_forgeplan.get(statement.field) or fields.attempts.get(statement.field)
     if line is None or line.form != "plain":
         return None
@@ -113,22 +118,22 @@ def _respelling(pack: Artifact, fields: Fields, statement: Statement) -> Edit | 
 def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
     options, stated = FIELD_VALUES[field], fields.counted.get(field) or fields.attempts.get(field)
     regions = pack.markdown.regions
-    cause = f"No {field} is stated"
+    cause = f"The {field} field is missing"
     if stated and stated.written:
         cause = f"{quote(stated.written)} is not a valid {field}"
     elif (example := fields.seen_by_forgeplan.get(field)) and example.form == "fenced" and example.value:
         line = pack.text.line_of(example.span.start) + 1
-        cause = f"Line {line} is in a code block and has a remark, which makes it an example"
+        cause = f"Line {line} is read as an example (it is in a code block and has extra text)"
     elif field in pack.frontmatter().entries:
-        cause = f"{field} counts only in the body, not in the frontmatter"
+        cause = f"{field} is read only from the body, not from the frontmatter"
     elif regions and not regions[-1].closed:
-        cause += f" before a {regions[-1].kind} that is never closed"
-    meant = intended(stated.written, tuple(options)) if stated else None
-    advice = f"Did you mean '{meant}'?" if meant else f"Use one of: {', '.join(options)}."
-    message = f"{cause}, so {_COST_OF_ABSENCE.get(field, 'it is ignored')}. {advice}"
+        cause += f" (text after the unclosed {regions[-1].kind} may be ignored)"
+    suggestion = intended(stated.written, tuple(options)) if stated else None
+    advice = f"Did you mean '{suggestion}'?" if suggestion else f"Use one of: {', '.join(options)}."
+    message = f"{cause}, so {_EFFECT_IF_MISSING.get(field, 'it is ignored')}. {advice}"
 
     def stating(value: str) -> Edit:
-        edit = _restating(pack, stated, value) if stated else None
+        edit = _replacing_value(pack, stated, value) if stated else None
         return edit or adding_fields(pack, [f"{field}: {value}"])
 
     fixes = tuple(
@@ -138,8 +143,8 @@ def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
     return Problem("evidence-field-missing", message, stated.span if stated else title_span(pack), fixes)
 
 
-def _restating(pack: Artifact, stated: Statement, value: str) -> Edit | None:
-    """The author's choice, in place of what is no valid value. Any remark stays. None: add a line instead."""
+def _replacing_value(pack: Artifact, stated: Statement, value: str) -> Edit | None:
+    """Return an edit that replaces an invalid value and keeps any remark, or None if a line is needed."""
     text, line = pack.text, pack.text.line_span(stated.span.start)
     is_alone = stated.remark == "none" and stated.span.end == line.end and "<!--" not in text[line]
     if stated.form == "fenced":
@@ -163,13 +168,13 @@ def _conflicts(pack: Artifact, fields: Fields) -> Iterator[Problem]:
         if not counted.value:
             continue
         winner = f"`{_plain_line(counted)}` on line {pack.text.line_of(counted.span.start) + 1}"
-        related = (Related(pack, counted.span, "This one counts"),)
+        related = (Related(pack, counted.span, "This value is used"),)
         for other in fields.overruled[field]:
             if field == "verdict":
-                message = f"The pack states different verdicts. The weakest counts: {winner}. Keep only one."
+                message = f"This pack has conflicting results. The weakest is used: {winner}. Keep only one."
                 yield Problem("evidence-field-conflict", message, other.span, (), related, "error")
             elif other.is_plain or (other.remark != "run-on" and field != "type"):
-                message = f"This has no effect: {winner} counts. Make them agree."
+                message = f"This value is ignored because {winner} is used. Make the values match."
                 yield Problem("evidence-field-conflict", message, other.span, (), related)
 
 
@@ -178,7 +183,7 @@ def _ignored_expiry(pack: Artifact) -> Iterator[Problem]:
     for found in _EXPIRY_IN_BODY.finditer(body.visible, pack.body_start):
         agrees = pack.valid_until and f"{pack.valid_until:%Y-%m-%d}" in found[1]
         if re.search(r"\d", found[1]) and not agrees and body.kind_at(found.start()) != "fence":
-            message = "This date has no effect: only `valid_until` in the frontmatter expires evidence."
+            message = "This date is ignored. To set an expiry date, use `valid_until` in the frontmatter."
             yield Problem("valid-until-ignored", message, Span(*found.span()))
             return
 

@@ -1,4 +1,4 @@
-"""What a family of diagnostics declares, and what its detection is given."""
+"""The definition of a family of diagnostics, and the context that its detection receives."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
@@ -11,20 +11,21 @@ from forgeplan_lsp.engine.rules.rule_counts import Census
 from forgeplan_lsp.engine.syntax.records import AnyFile, Code, Fix, Problem
 from forgeplan_lsp.engine.workspace import Workspace
 
-_NOTES_PER_CHECK = 500  # each may search for a nearest name
+_MAX_PROBLEMS_PER_CHECK = 500  # each problem may need a slow search for a similar name
 
 
 class RuleReport(NamedTuple):
-    """What takes a pass over the whole workspace to know."""
+    """The effect of the rules on all artifacts. Computing it takes a pass over the whole workspace."""
 
     config: Config
     census: Census
-    moves: Counter[tuple[str | None, str | None]] | None = None  # against the saved config, where it differs
+    # Bucket changes (before, after) compared with the saved config. None if there are no unsaved edits.
+    moves: Counter[tuple[str | None, str | None]] | None = None
 
 
 class Context(NamedTuple):
     workspace: Workspace
-    codes: Collection[str]  # of every family
+    codes: Collection[str]  # the codes of all families
     report: RuleReport | None = None
 
 
@@ -33,14 +34,15 @@ class Family(Generic[AnyFile]):
     codes: tuple[Code, ...]
     applies_to: type[AnyFile]
     detect: Callable[[Context, AnyFile], Iterable[Problem]]
-    costly_fixes: Callable[[Workspace, AnyFile, Problem], Iterable[Fix]] | None = None  # made on request
-    while_closed: bool = False  # the fault spoils other files' answers
-    is_file_fault: bool = True  # and so is among the `problems` of a check
+    # Fixes that are slow to compute, and so are computed only on request.
+    costly_fixes: Callable[[Workspace, AnyFile, Problem], Iterable[Fix]] | None = None
+    while_closed: bool = False  # also reported for closed files, because it affects other files' results
+    is_file_problem: bool = True  # listed under `problems` in the result of `fpf check`
 
 
-def config_notes(config: Config, *checks: Callable[[Config], Iterable[Problem]]) -> list[Problem]:
-    """What these checks find in a valid config."""
+def config_problems(config: Config, *checks: Callable[[Config], Iterable[Problem]]) -> list[Problem]:
+    """Run the checks on a valid config. Return nothing for an invalid one."""
     if config.problems:
         return []
-    notes = (note for check in checks for note in islice(check(config), _NOTES_PER_CHECK))
-    return list(dict.fromkeys(notes))  # an alias leads to the same place again
+    problems = (problem for check in checks for problem in islice(check(config), _MAX_PROBLEMS_PER_CHECK))
+    return list(dict.fromkeys(problems))  # a YAML alias can report the same place twice

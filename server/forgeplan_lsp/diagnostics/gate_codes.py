@@ -1,4 +1,4 @@
-"""The codes that come from comparing two workspaces. `gate/` finds them."""
+"""The codes for differences between two versions of a workspace. `gate/` detects them."""
 
 from forgeplan_lsp.diagnostics.family import Family
 from forgeplan_lsp.engine.syntax.records import Code, File
@@ -9,11 +9,11 @@ TRUST_LOST = "trust-lost"
 SILENCING_ADDED = "silencing-added"
 ID_COLLISION = "id-collision"
 _CODES = (
-    Code(MOVED, "information", "A bucket or an R_eff has changed"),
-    Code(UNEARNED_LIFT, "information", "An artifact rose a bucket, and no new result earned it"),
-    Code(TRUST_LOST, "information", "An active artifact fell a bucket, and no new result explains it"),
-    Code(SILENCING_ADDED, "information", "A comment or the config now silences something"),
-    Code(ID_COLLISION, "information", "Two branches each add an artifact with one id"),
+    Code(MOVED, "information", "An artifact's bucket or R_eff changed"),
+    Code(UNEARNED_LIFT, "information", "An artifact moved to a higher bucket without a new result"),
+    Code(TRUST_LOST, "information", "An active artifact moved to a lower bucket without a new result"),
+    Code(SILENCING_ADDED, "information", "A new comment or config entry silences a diagnostic"),
+    Code(ID_COLLISION, "information", "Two branches add different artifacts with the same id"),
 )
 
-FAMILY = Family(_CODES, File, lambda _context, _file: (), is_file_fault=False)
+FAMILY = Family(_CODES, File, lambda _context, _file: (), is_file_problem=False)

@@ -1,4 +1,4 @@
-"""Where an artifact's id, its file's name and a second frontmatter block do not agree."""
+"""Duplicate ids, file names that do not match the id, and a conflicting second frontmatter block."""
 
 import re
 from collections.abc import Iterator
@@ -12,24 +12,30 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import file_stem, name_key, word
 from forgeplan_lsp.engine.workspace import Workspace
 
-_DUPLICATE_CODES = (Code("duplicate-id", "error", "Two files have one id or one slug"),)
+_DUPLICATE_CODES = (Code("duplicate-id", "error", "Two files have the same id or slug"),)
 _HINT_CODES = (
-    Code("second-frontmatter", "hint", "A second block, left by a template, contradicts the first"),
-    Code("file-name", "hint", "Forgeplan's reindex would drop a file of this name"),
+    Code("second-frontmatter", "hint", "A second frontmatter block contradicts the first"),
+    Code("file-name", "hint", "`forgeplan reindex` skips a file with this name"),
 )
 _RESTATED = re.compile(r"^(id|status|depth):[ \t]*+[\"']?([\w-]++)", re.IGNORECASE | re.MULTILINE)
 _PLAIN_FILE_NAME = re.compile(r"[A-Za-z0-9][\w-]{0,250}\.md", re.ASCII)
-_TWINS_SHOWN = 5
+_DUPLICATES_SHOWN = 5
 
 
 def _duplicate_id(context: Context, artifact: Artifact) -> list[Problem]:
-    twins = context.workspace.graph.twins(artifact)
-    if not twins:
+    duplicates = context.workspace.graph.twins(artifact)
+    if not duplicates:
         return []
-    shares_id = not artifact.key and any(twin.names[0] == artifact.names[0] for twin in twins)
+    shares_id = not artifact.key and any(duplicate.names[0] == artifact.names[0] for duplicate in duplicates)
     name, what = (artifact.id, "id") if shares_id else (artifact.slug, "slug")
-    message = f"{name} is also the {what} of {listing(twin.path for twin in twins)}. Give each file its own."
-    related = tuple(Related(twin, twin.id_span, f"Another {name}") for twin in twins[:_TWINS_SHOWN])
+    message = (
+        f"{name} is also the {what} of {listing(duplicate.path for duplicate in duplicates)}. "
+        f"Give each file a unique {what}."
+    )
+    related = tuple(
+        Related(duplicate, duplicate.id_span, f"Another {name}")
+        for duplicate in duplicates[:_DUPLICATES_SHOWN]
+    )
     return [Problem("duplicate-id", message, artifact.id_span, related=related)]
 
 
@@ -49,7 +55,10 @@ def _contradictions(artifact: Artifact) -> Iterator[Problem]:
     ]
     if differing:
         counted = listing(f"{found[1]}: {getattr(artifact, found[1].lower())}" for found in differing)
-        message = f"This second block is only body text. What counts is the first, which has {counted}."
+        message = (
+            f"This second frontmatter block is read as body text. The first block sets {counted}. "
+            "Delete this block or make the values match."
+        )
         yield Problem("second-frontmatter", message, Span(*differing[0].span()))
 
 
@@ -58,10 +67,10 @@ def _file_name(artifact: Artifact) -> Iterator[Problem]:
     if name == expected or (not artifact.title and not artifact.key and name.startswith(artifact.id)):
         return
     if artifact.key:
-        message = f"Forgeplan looks for an artifact that has a key in the file {expected}"
+        message = f"This artifact has a key, so Forgeplan expects its file to be named {expected}"
     else:
-        wanted = expected if artifact.title else f"{artifact.id}-<slug of title>.md"
-        message = f"`forgeplan reindex` drops this file unless it is named {wanted}"
+        required = expected if artifact.title else f"{artifact.id}-<slug of title>.md"
+        message = f"`forgeplan reindex` skips this file unless it is named {required}"
     yield Problem("file-name", message, artifact.id_span)
 
 

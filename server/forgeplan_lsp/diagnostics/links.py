@@ -1,4 +1,4 @@
-"""Links that do not count, or that count in a way that their author would not expect."""
+"""Links that are ignored, or that affect scores in an unexpected way."""
 
 from collections.abc import Iterator
 
@@ -17,15 +17,15 @@ from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS
 from forgeplan_lsp.engine.workspace import Workspace
 
 _CODES = (
-    Code("broken-link", "warning", "Nothing readable has the id or slug of a link"),
-    Code("ambiguous-link", "warning", "Several artifacts have the id that a link names"),
+    Code("broken-link", "warning", "The link's target does not exist or cannot be read"),
+    Code("ambiguous-link", "warning", "Several artifacts have the id of the link's target"),
     Code("self-link", "warning", "An artifact links to itself"),
-    Code("repeated-link", "warning", "A link repeats an earlier one"),
-    Code("supersedes-unretired", "warning", "Neither end of a supersedes link is retired"),
-    Code("rests-on-retired", "information", "A live artifact depends on a retired one"),
-    Code("reverse-evidence-link", "hint", "A link to a pack costs 0.1, where one from it costs nothing"),
-    Code("evidence-relation", "information", "A pack counts differently here than in Forgeplan"),
-    Code("dependency-cycle", "information", "Artifacts rest on one another"),
+    Code("repeated-link", "warning", "A link duplicates an earlier link"),
+    Code("supersedes-unretired", "warning", "Neither artifact of a `supersedes` link is retired"),
+    Code("rests-on-retired", "information", "An artifact depends on a retired artifact"),
+    Code("reverse-evidence-link", "hint", "A link from an artifact to its evidence lowers R_eff by 0.1"),
+    Code("evidence-relation", "information", "Forgeplan scores this evidence link differently"),
+    Code("dependency-cycle", "information", "Artifacts depend on each other in a cycle"),
 )
 _CHOICES_SHOWN = 8
 
@@ -35,14 +35,14 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
     for link, outcome, targets in workspace.graph.judged_links(artifact):
         name = quote(link.target)
         if outcome == "broken":
-            message = f"No readable artifact has the id or slug {name}, so this link does not count."
+            message = f"No readable artifact has the id or slug {name}, so this link is ignored."
             yield Problem("broken-link", message, link.span)
         elif outcome == "ambiguous":
             yield _ambiguous(artifact, link, targets)
         elif outcome == "self":
-            yield Problem("self-link", "A link from an artifact to itself does not count.", link.span)
+            yield Problem("self-link", "An artifact cannot link to itself. Remove this link.", link.span)
         elif outcome == "repeated":
-            message = f"This repeats an earlier {link.relation} link to {name}, and does not count."
+            message = f"This duplicates an earlier '{link.relation}' link to {name}. Remove it."
             yield Problem("repeated-link", message, link.span)
         elif outcome == "counts" and not artifact.retired:
             yield from _retirement(workspace, artifact, link, targets[0])
@@ -53,19 +53,19 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
 
 def _fixes(workspace: Workspace, artifact: Artifact, problem: Problem) -> list[Fix]:
     link = next((link for link in artifact.links if link.span == problem.span), None)
-    if link is None:  # a rule or a policy may have any name
+    if link is None:  # the problem comes from a rule or policy that has the name of a link code
         return []
     if problem.code == "reverse-evidence-link":
-        return [_turning_round(artifact, link, workspace.graph.resolve(link.key)[0])]
+        return [_reversing(artifact, link, workspace.graph.resolve(link.key)[0])]
     return _nearest_targets(workspace, artifact, link) if problem.code == "broken-link" else []
 
 
 def _direction(artifact: Artifact, link: Link, target: Artifact) -> Iterator[Problem]:
-    is_live_pack = target.is_evidence and not target.retired
-    if is_live_pack and not artifact.is_evidence and (cost := DEPENDENCY_COSTS.get(link.relation)):
+    is_current_pack = target.is_evidence and not target.retired
+    if is_current_pack and not artifact.is_evidence and (cost := DEPENDENCY_COSTS.get(link.relation)):
         message = (
-            f"Once {target.id} is active, this link costs {exact(cost)}. "
-            f"A link from {target.id} that informs {artifact.id} counts the same evidence at no cost."
+            f"Link from the evidence ({target.id}) to the artifact ({artifact.id}) instead. "
+            f"A link in this direction can lower R_eff by {exact(cost)} when {target.id} is active."
         )
         yield Problem("reverse-evidence-link", message, link.span)
 
@@ -75,20 +75,24 @@ def _relation(workspace: Workspace, artifact: Artifact, link: Link, target: Arti
     if not pack.is_evidence or subject.is_evidence or target.retired:
         return
     if link.relation == "contradicts" and evidence_fields(pack).verdict != "refutes":
-        message = f"This link makes {pack.id} refute {subject.id}. Forgeplan uses the pack's verdict instead."
+        message = (
+            f"This 'contradicts' link means that {pack.id} refutes {subject.id}. "
+            "The Forgeplan binary uses the pack's `verdict` field instead, so its score may differ."
+        )
         yield Problem("evidence-relation", message, link.span)
     elif link.relation == "references" and target.path not in workspace.graph.bearing(artifact.path):
         message = (
-            f"A references link does not make {pack.id} evidence for {subject.id}, although Forgeplan "
-            "counts it. If it is evidence, link it with informs."
+            f"A 'references' link does not make {pack.id} evidence for {subject.id}, although the "
+            "Forgeplan binary counts it. To use it as evidence, change the relation to 'informs'."
         )
         yield Problem("evidence-relation", message, link.span)
 
 
-def _turning_round(artifact: Artifact, link: Link, pack: Artifact) -> Fix:
-    is_linked = any(it.relation != "references" for it in links_to(pack, artifact))
-    wanted = [] if is_linked else [NewLink(artifact.handle, "informs")]
-    return Fix(f"Link from {pack.id} instead", removing_links(artifact, [link]) | adding_links(pack, wanted))
+def _reversing(artifact: Artifact, link: Link, pack: Artifact) -> Fix:
+    is_linked = any(existing.relation != "references" for existing in links_to(pack, artifact))
+    new_links = [] if is_linked else [NewLink(artifact.handle, "informs")]
+    change = removing_links(artifact, [link]) | adding_links(pack, new_links)
+    return Fix(f"Link from {pack.id} instead", change)
 
 
 def _nearest_targets(workspace: Workspace, artifact: Artifact, link: Link) -> list[Fix]:
@@ -109,29 +113,32 @@ def _ambiguous(artifact: Artifact, link: Link, targets: list[Artifact]) -> Probl
     others = (target for target in targets if target.path != artifact.path and not target.retired)
     choices = [target for target in others if target.slug][:_CHOICES_SHOWN]
     message = (
-        f"{len(targets)} artifacts have the id {quote(link.target)}, so this link counts for none of them. "
-        f"Link by key: {listing(target.slug or target.path for target in targets)}."
+        f"{len(targets)} artifacts have the id {quote(link.target)}, so this link is ignored. "
+        f"Use one of their keys instead: {listing(target.slug or target.path for target in targets)}."
     )
     fixes = tuple(
-        _retargeting(artifact, link, it.slug, f"Link to {quote(it.title)} by its key, {it.slug}")
-        for it in choices
+        _retargeting(artifact, link, target.slug, f"Link to {quote(target.title)} by its key, {target.slug}")
+        for target in choices
     )
-    related = tuple(Related(it, it.id_span, clip(it.title or it.path)) for it in targets[:_CHOICES_SHOWN])
+    related = tuple(
+        Related(target, target.id_span, clip(target.title or target.path))
+        for target in targets[:_CHOICES_SHOWN]
+    )
     return Problem("ambiguous-link", message, link.span, fixes, related)
 
 
 def _retirement(workspace: Workspace, artifact: Artifact, link: Link, target: Artifact) -> Iterator[Problem]:
     if link.relation == "supersedes" and not target.retired:
         message = (
-            f"Neither {artifact.id} nor {target.id} is retired, so both still count. "
-            "Set the status of the old one to superseded."
+            f"Neither {artifact.id} nor {target.id} is retired, so both still affect scores. "
+            "Set the status of the older artifact to superseded."
         )
         yield Problem("supersedes-unretired", message, link.span)
     elif target.retired and artifact.owes_evidence and rests_on(artifact, link.relation, target):
         successor = workspace.graph.successor(target)
         if successor and successor.path == artifact.path:
-            return  # to build on what one replaces is no oversight
-        message = f"{artifact.id} rests on {target.id}, which is {target.status} and no longer counts."
+            return  # it is normal to build on the artifact that this one replaces
+        message = f"{artifact.id} depends on {target.id}, which is {target.status}, so this link is ignored."
         if successor:
             message += f" Its successor is {successor.id}."
         fixes = (_retargeting(artifact, link, successor.handle),) if successor else ()
@@ -147,9 +154,13 @@ def _cycle(workspace: Workspace, artifact: Artifact) -> Iterator[Problem]:
     names = [artifact.id, *(member.id for member in members)]
     if len(names) > 2 * _CHOICES_SHOWN:
         names[_CHOICES_SHOWN:-2] = ["…"]
-    message = f"Dependency cycle: {' → '.join(names)}. The order of links can change its scores."
+    message = (
+        f"Dependency cycle: {' → '.join(names)}. "
+        "These scores can depend on the order of the links. Remove one of the links."
+    )
     related = tuple(
-        Related(it, it.id_span, f"{it.id} is on the cycle") for it in members[:-1][:_CHOICES_SHOWN]
+        Related(member, member.id_span, f"{member.id} is part of the cycle")
+        for member in members[:-1][:_CHOICES_SHOWN]
     )
     for link in artifact.links:
         if link.relation == steps[0].relation and link.key in members[0].names:

@@ -1,4 +1,4 @@
-"""What kept a file, or a part of it, from being read. The parsers hold these codes, and their fixes."""
+"""Problems that prevent reading all or part of a file. The parsers define these codes and their fixes."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.syntax.records import File, Problem
 
 
 def _of_other_file(_context: Context, file: File) -> Iterable[Problem]:
-    # A state file's fault is shown on its artifact.
+    # An error in a state file is shown on its artifact instead.
     return () if isinstance(file, Artifact) or file_roles.role_of(file.path) == "state" else file.problems
 
 

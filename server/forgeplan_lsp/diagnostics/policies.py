@@ -1,4 +1,4 @@
-"""The team's policies. Each one that is broken is a diagnostic, coded by its name."""
+"""Policy violations. The diagnostic code is the name of the policy."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
     config = context.workspace.config
     for _, policy, message, reason in breaches(context.workspace, artifact).values():
         if policy.severity != "off":
-            why = Related(config, policy.span, f"It applies because {reason}")
+            why = Related(config, policy.span, f"The policy applies because {reason}")
             yield Problem(policy.name, message, artifact.id_span, related=(why,), severity=policy.severity)
 
 

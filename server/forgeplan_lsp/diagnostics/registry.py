@@ -1,4 +1,4 @@
-"""Every family of diagnostics. The editor, `lint`, silencing, SARIF and the docs test all read this list."""
+"""All families of diagnostics. The editor, `lint`, silencing, SARIF and the docs test use this list."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -59,8 +59,8 @@ FAMILIES: tuple[Family[Any], ...] = (
 CODES = {code.name: code for family in FAMILIES for code in family.codes}
 _FAMILY_OF = {code.name: family for family in FAMILIES for code in family.codes}
 _WHILE_CLOSED = [family for family in FAMILIES if family.while_closed]
-_FILE_FAULTS = [family for family in FAMILIES if family.is_file_fault]
-# These are slow, and give no error unless a setting or a comment raises their severity.
+_FILE_PROBLEM_FAMILIES = [family for family in FAMILIES if family.is_file_problem]
+# These families are slow, and report errors only if a setting or a comment raises their severity.
 _SLOW_WARNINGS = (content.FAMILY, code_paths.FAMILY)
 _ERROR_SOURCES = [family for family in FAMILIES if family not in _SLOW_WARNINGS]
 _SAFELY_FIXED = [family for family in FAMILIES if any(code.has_safe_fix for code in family.codes)]
@@ -76,7 +76,7 @@ def open_diagnostics(
 
 
 def errors_in(workspace: Workspace, file: File, report: RuleReport | None) -> list[Problem]:
-    """The errors among `open_diagnostics` with the default settings, found faster."""
+    """Return the errors that `open_diagnostics` reports with the default settings, but faster."""
     if "error" in silencing.levels_for(workspace, file).values():
         problems = open_diagnostics(workspace, file, VerdictSettings(), report)
     else:
@@ -85,7 +85,7 @@ def errors_in(workspace: Workspace, file: File, report: RuleReport | None) -> li
 
 
 def closed_diagnostics(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:
-    """Only what spoils other files' answers, unless the user asked for every verdict."""
+    """Return the problems that affect other files, plus verdicts if they are enabled for all files."""
     problems = _detected(_WHILE_CLOSED, workspace, file)
     if isinstance(file, Artifact) and settings.whole_workspace:
         verdicts = verdict_problems(workspace, file, settings, with_related=False)
@@ -94,11 +94,11 @@ def closed_diagnostics(workspace: Workspace, file: File, settings: VerdictSettin
 
 
 def file_faults(workspace: Workspace, file: File) -> list[Problem]:
-    return _detected(_FILE_FAULTS, workspace, file)
+    return _detected(_FILE_PROBLEM_FAMILIES, workspace, file)
 
 
 def graded(workspace: Workspace, file: File, problems: list[Problem]) -> list[Problem]:
-    """Each with its final severity, less those that are silenced."""
+    """Give each problem its configured severity, and remove the silenced ones."""
     levels = silencing.levels_for(workspace, file) if problems else {}
     kept = []
     for problem in problems:
@@ -111,13 +111,13 @@ def graded(workspace: Workspace, file: File, problems: list[Problem]) -> list[Pr
 def fixes_for(workspace: Workspace, file: File, problem: Problem) -> list[Fix]:
     family = _FAMILY_OF.get(problem.code)
     if family and family.costly_fixes and isinstance(file, family.applies_to):
-        with suppress(Refusal):  # the file is laid out in a way that only its author can edit
+        with suppress(Refusal):  # the file's layout cannot be edited automatically
             return [*problem.fixes, *family.costly_fixes(workspace, file, problem)]
     return list(problem.fixes)
 
 
 def safe_fixes(problems: list[Problem]) -> list[Fix]:
-    """Each once: one fix may cure several problems."""
+    """Return the safe fixes without duplicates. One fix can resolve several problems."""
     return list(dict.fromkeys(fix for problem in problems for fix in problem.fixes if fix.safe))
 
 
@@ -126,7 +126,7 @@ def all_safe_fixes(problems: list[Problem]) -> Change:
 
 
 def safe_change(workspace: Workspace, file: File) -> Change:
-    """What `lint --fix` does to a file. The parser's own findings are there even where it is no artifact."""
+    """Return the change that `lint --fix` makes to a file, even one that cannot be read as an artifact."""
     return all_safe_fixes(_detected([*_WHILE_CLOSED, *_SAFELY_FIXED], workspace, file))
 
 

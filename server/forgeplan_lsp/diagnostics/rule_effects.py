@@ -1,4 +1,4 @@
-"""What the rules of a valid config.yaml do across the workspace."""
+"""The effect of the rules in a valid config.yaml on the whole workspace."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ from forgeplan_lsp.engine.syntax.records import Code, Problem
 
 _CODES = (
     Code("rules-leave-gaps", "warning", "Some artifacts match no rule"),
-    Code("rule-outranked", "information", "The rule matches, but another always wins"),
-    Code("rule-change-impact", "information", "An unsaved edit to the rules would move artifacts"),
+    Code("rule-outranked", "information", "The rule matches artifacts, but another rule always wins"),
+    Code("rule-change-impact", "information", "How an unsaved edit to the rules changes buckets"),
 )
 
 
@@ -28,19 +28,19 @@ def _detect(context: Context, config: Config) -> Iterator[Problem]:
 
 def impact(moves: Counter[tuple[str | None, str | None]]) -> str:
     if not moves:
-        return "This unsaved edit moves no artifact between buckets."
+        return "This unsaved edit does not change the bucket of any artifact."
     parts = (
         f"{count} from {before or 'no bucket'} to {after or 'no bucket'}"
         for (before, after), count in moves.most_common()
     )
-    return f"This unsaved edit moves {plural(moves.total(), 'artifact')}: {', '.join(parts)}."
+    return f"This unsaved edit changes the bucket of {plural(moves.total(), 'artifact')}: {', '.join(parts)}."
 
 
 def _gaps(config: Config, census: Census) -> Iterator[Problem]:
     if config.fpf.rules and not config.fpf.extend and census.unmatched:
         message = (
-            f"These rules replace the built-in ones, and leave {plural(len(census.unmatched), 'artifact')} "
-            f"with no verdict: {listing(map(quote, census.unmatched), 3)}. "
+            f"These rules replace the built-in rules and leave {plural(len(census.unmatched), 'artifact')} "
+            f"without a verdict: {listing(map(quote, census.unmatched), 3)}. "
             "To keep the built-in rules too, add `extend: true` under `fpf`."
         )
         yield Problem("rules-leave-gaps", message, config.root.get("fpf").get("rules").place)
@@ -50,10 +50,12 @@ def _outranked(config: Config, census: Census) -> Iterator[Problem]:
     for rule in config.rules:
         tally = census.tallies[rule.name]
         if rule.source == "config" and tally.losses and not tally.wins:
-            winners = listing(f"{name} ({count})" for name, count in tally.outranked_by.most_common())
+            winners = listing(
+                f"{name} ({plural(count, 'artifact')})" for name, count in tally.outranked_by.most_common()
+            )
             message = (
                 f"{rule.name} matches {plural(len(tally.losses), 'artifact')} but never wins. "
-                f"It is outranked by {winners}; a lower priority number would put it first."
+                f"Rules that win instead: {winners}. To make this rule win, lower its priority number."
             )
             yield Problem("rule-outranked", message, rule.span)
 

@@ -1,4 +1,4 @@
-"""Another severity, or none, for a code: in config.yaml for the workspace, and by a comment for one file."""
+"""Turning off a diagnostic or changing its severity, in config.yaml or with a comment in one file."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -15,12 +15,12 @@ from forgeplan_lsp.engine.syntax.text import Span, insertion
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, PRESETS, unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 
-_CODES = (Code("invalid-silencing", "warning", "A silencing names no known code or severity"),)
-EVERY_VERDICT = "verdict"  # stands for all rule names
+_CODES = (Code("invalid-silencing", "warning", "A silencing entry has an unknown code or severity"),)
+EVERY_VERDICT = "verdict"  # means all rule names
 _COMMENT = re.compile(
     r"^[ \t]*+(?P<sign><!--|#)[ \t]*+forgeplan-lsp:(?P<entries>(?:(?!-->).)*+)", re.MULTILINE
 )
-_SUGGESTIONS = 20  # each compares a name with every code
+_MAX_REPORTED = 20  # each report compares a name with every code to suggest one
 
 
 class Directive(NamedTuple):
@@ -30,10 +30,14 @@ class Directive(NamedTuple):
 
 
 def levels_for(workspace: Workspace, file: File) -> dict[str, Level]:
-    """By lower-case code. The file's own comments come before the config."""
+    """Return the configured severities by lowercase code. A comment in the file overrides the config."""
     levels = {code.lower(): level for code, level in workspace.config.fpf.diagnostics.items()}
     commented = workspace.comments_from.get(file.path, file)
-    own = {it.code.lower(): it.level for it in directives_in(commented) if it.level in LEVELS}
+    own = {
+        directive.code.lower(): directive.level
+        for directive in directives_in(commented)
+        if directive.level in LEVELS
+    }
     if EVERY_VERDICT in own:
         levels |= {rule.name.lower(): own[EVERY_VERDICT] for rule in workspace.config.rules}
     return levels | own
@@ -55,10 +59,12 @@ def _detect(context: Context, file: File) -> Iterator[Problem]:
         return
     codes = known_codes(workspace.config, context.codes)
     lowered = {code.lower() for code in codes}
-    faulty = [it for it in directives if it.level not in LEVELS or it.code.lower() not in lowered]
-    for code, level, span in faulty[:_SUGGESTIONS]:
+    invalid = [
+        entry for entry in directives if entry.level not in LEVELS or entry.code.lower() not in lowered
+    ]
+    for code, level, span in invalid[:_MAX_REPORTED]:
         if not level:
-            message = f"Give {quote(code)} a severity, as in `{code}=off`."
+            message = f"{quote(code)} has no severity. Add one, for example `{code}=off`."
         elif level not in LEVELS:
             message = unknown_name("severity", level, LEVELS)
         else:
@@ -74,7 +80,7 @@ def silencing_fix(file: File, code: str) -> Fix | None:
         return Fix(title, editing(file, insertion(0, f"# forgeplan-lsp: {code}=off\n")))
     if not isinstance(file, Artifact):
         return None
-    # Above the first heading, its words count towards no section's length.
+    # Insert the comment above the first heading, so that it does not add to any section's word count.
     offset, text = file.markdown.content_start, file.text
     opening = "" if text.value[offset - 1] == "\n" else "\n"
     return Fix(title, editing(file, insertion(offset, f"{opening}<!-- forgeplan-lsp: {code}=off -->\n")))
@@ -98,7 +104,7 @@ def directives_in(file: File) -> list[Directive]:
 
 
 def _is_only_text(artifact: Artifact, comment: re.Match[str]) -> bool:
-    """A directive that a fence quotes, or a heading about this program."""
+    """Whether the match is in a code block, or is a Markdown heading that starts with `forgeplan-lsp:`."""
     if comment.start() < artifact.body_start:
         return False
     if artifact.markdown.kind_at(comment.start("sign")) == "fence":
@@ -107,4 +113,4 @@ def _is_only_text(artifact: Artifact, comment: re.Match[str]) -> bool:
     return comment["sign"] == "#" and level not in (*LEVELS, *LEVEL_SYNONYMS)
 
 
-FAMILY = Family(_CODES, File, _detect, is_file_fault=False)
+FAMILY = Family(_CODES, File, _detect, is_file_problem=False)

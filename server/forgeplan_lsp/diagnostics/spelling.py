@@ -1,6 +1,6 @@
-"""Keys and values that narrowly miss a known name, and so are ignored.
+"""Keys and values that are ignored because they are misspelled.
 
-Files have many keys of their own, so a key is reported only if its value also suits the known one.
+Files can have custom keys, so a key is reported only if its value is also valid for the known key.
 """
 
 import re
@@ -27,9 +27,9 @@ from forgeplan_lsp.engine.vocabulary import (
     nearest,
 )
 
-_KEY = Code("misspelled-key", "error", "A key is close to a known one, and is ignored")
-_VALUE = Code("misspelled-value", "warning", "A verdict or evidence type is close to a known one")
-_COSTLY_TYPES = tuple(name for name, cost in TYPE_COSTS.items() if cost)
+_KEY = Code("misspelled-key", "error", "A key looks misspelled and is ignored")
+_VALUE = Code("misspelled-value", "warning", "A `verdict` or `evidence_type` value looks misspelled")
+_PENALIZED_TYPES = tuple(name for name, cost in TYPE_COSTS.items() if cost)
 _BODY_KEYS = (*FIELD_VALUES, "type")
 _LABELLED_WORD = re.compile(
     r"^[-+*>#|`_ \t]*+(?P<key>[^\W\d_][\w -]{1,20}[^\W_])[*`_ \t]*+[:|][*`_\"' \t]*+(?P<value>[\w-]++)",
@@ -37,13 +37,15 @@ _LABELLED_WORD = re.compile(
 )
 
 
-def _holds_links(node: Node) -> bool:
+def _contains_links(node: Node) -> bool:
     items = node.items or [node]
-    return any({"target", "relation"} & it.entries.keys() or STANDARD_ID.match(it.scalar) for it in items)
+    return any(
+        {"target", "relation"} & item.entries.keys() or STANDARD_ID.match(item.scalar) for item in items
+    )
 
 
-_SUITS: dict[str, Callable[[Node], object]] = {
-    "links": _holds_links,
+_VALUE_FITS: dict[str, Callable[[Node], object]] = {
+    "links": _contains_links,
     "valid_until": lambda node: re.search("[0-9]{2}", node.scalar),
     "status": lambda node: nearest(node.scalar, STATUSES, cutoff=0.8),
     "depth": lambda node: nearest(node.scalar, DEPTHS, cutoff=0.8),
@@ -52,7 +54,7 @@ _SUITS: dict[str, Callable[[Node], object]] = {
     "title": lambda node: node.scalar,
     "tags": lambda node: node.value,
 }
-_FREE_TEXT_KEYS = ("slug", "title", "tags")  # any value suits these, so the guess is less sure
+_FREE_TEXT_KEYS = ("slug", "title", "tags")  # these accept any value, so a typo is less certain
 
 
 @once_per_file
@@ -66,27 +68,27 @@ def _misspellings(artifact: Artifact) -> list[Problem]:
 def _frontmatter_keys(artifact: Artifact) -> Iterator[Problem]:
     entries = artifact.frontmatter().entries
     for key, node in entries.items():
-        name = intended(key, tuple(_SUITS))
-        if not (name and node.key and _SUITS[name](node)):
+        name = intended(key, tuple(_VALUE_FITS))
+        if not (name and node.key and _VALUE_FITS[name](node)):
             continue
         if name not in entries:
             yield _key_problem(artifact, node.key, name, "warning" if name in _FREE_TEXT_KEYS else None)
         elif name == "links" or (name == "valid_until" and not artifact.valid_until):
-            # No fix: it would repeat the key.
+            # No quick fix: correcting the spelling would duplicate the key.
             message = f"The key {quote(key)} is ignored. Move its value to '{name}'."
             yield Problem(_KEY.name, message, node.key)
 
 
 def _field_keys(pack: Artifact) -> Iterator[Problem]:
     body, fields = pack.markdown, evidence_fields(pack)
-    read = {pack.text.line_of(it.rest.start) for it in statements(pack)}
+    read = {pack.text.line_of(statement.rest.start) for statement in statements(pack)}
     for line in _LABELLED_WORD.finditer(body.visible, pack.body_start):
         field = intended(line["key"], _BODY_KEYS)
         value = field and valid_value(field, line["value"])
         if not (field and value) or pack.text.line_of(line.start()) in read:
             continue
         is_example = body.kind_at(line.start("key")) == "fence" and field in fields.counted
-        is_harmless = value == fields.value(field) or (field == "type" and value not in _COSTLY_TYPES)
+        is_harmless = value == fields.value(field) or (field == "type" and value not in _PENALIZED_TYPES)
         if not (is_example or is_harmless):
             yield _key_problem(pack, Span(*line.span("key")), field)
 
@@ -104,14 +106,16 @@ def _field_values(pack: Artifact) -> Iterator[Problem]:
             continue
         written, span = statement.written, statement.value_span
         if statement.field in ("evidence_type", "type"):
-            name = intended(written, _COSTLY_TYPES)
+            name = intended(written, _PENALIZED_TYPES)
             if name and name != fields.type:
-                message = f"The evidence type {quote(written)} has no cost. Did you mean '{name}'?"
+                message = (
+                    f"Unknown evidence type {quote(written)}, so no penalty applies. Did you mean '{name}'?"
+                )
                 yield Problem(_VALUE.name, message, span, (respelling(pack, span, name),))
-        elif statement.field == "verdict" and fields.verdict:  # with none, evidence-field-missing says it
+        elif statement.field == "verdict" and fields.verdict:  # otherwise evidence-field-missing reports it
             name = intended(written, tuple(VERDICT_SCORES))
             if name and name != fields.verdict and statement.remark != "run-on":
-                message = f"The verdict {quote(written)} is ignored. Did you mean '{name}'?"
+                message = f"{quote(written)} is not a valid verdict and is ignored. Did you mean '{name}'?"
                 yield Problem(_VALUE.name, message, span, (respelling(pack, span, name),), severity="error")
 
 

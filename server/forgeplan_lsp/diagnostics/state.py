@@ -9,22 +9,22 @@ from forgeplan_lsp.engine.syntax.records import FILE_START, Code, Problem
 from forgeplan_lsp.engine.vocabulary import STATE_FOLDER
 
 _CODES = (
-    Code("unreadable-state", "error", "The state file is damaged or too new"),
+    Code("unreadable-state", "error", "The state file is damaged or has a newer format"),
     Code("ambiguous-state", "warning", "A state file is named after an id that several artifacts have"),
 )
 # Not a warning: state files are usually git-ignored, so they outlast a switch to another branch.
-_ORPHAN_CODES = (Code("orphaned-state", "information", "A state file belongs to no artifact"),)
+_ORPHAN_CODES = (Code("orphaned-state", "information", "A state file does not belong to any artifact"),)
 
 
 def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
     workspace = context.workspace
     if error := workspace.state(artifact).error:
-        yield Problem("unreadable-state", f"{error} The phase counts as unknown.", artifact.id_span)
+        yield Problem("unreadable-state", f"{error} The phase is shown as unknown.", artifact.id_span)
     by_number = state_path(artifact.id)
     if by_number in workspace.files and workspace.graph.is_ambiguous(artifact.id):
         message = (
-            f"Several artifacts have the id {artifact.id}, so {by_number} belongs to none of them. "
-            "Name it after the key of the one whose history it holds."
+            f"Several artifacts have the id {artifact.id}, so {by_number} is ignored. "
+            "Rename the file after the key of the artifact that it belongs to."
         )
         yield Problem("ambiguous-state", message, artifact.id_span)
 

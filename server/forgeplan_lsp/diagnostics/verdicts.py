@@ -1,4 +1,4 @@
-"""The verdict, whose code is the winning rule's name, and what stands in its place."""
+"""The verdict diagnostic, whose code is the name of the winning rule, and the `no-verdict` warning."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -33,10 +33,10 @@ def verdict_problems(
     if verdict is None or verdict.winner is None:
         return []
     rule, levels = verdict.winner, levels_for(workspace, artifact)
-    usual: Level = settings.levels[rule.action]
-    if not artifact.owes_evidence and usual != "off":
-        usual = "hint"
-    level = levels.get(rule.name.lower()) or levels.get(EVERY_VERDICT) or usual
+    default_level: Level = settings.levels[rule.action]
+    if not artifact.owes_evidence and default_level != "off":
+        default_level = "hint"
+    level = levels.get(rule.name.lower()) or levels.get(EVERY_VERDICT) or default_level
     if level == "off":
         return []
     message = f"{rule.action}: {verdict.message}"
@@ -44,14 +44,15 @@ def verdict_problems(
         message = f"{pack_standing(workspace, artifact)} {message}"
     elif rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
         message += f" {limit_sentence(workspace, artifact)}"
-    if with_related and workspace.unreadable:  # a closed file's verdict is not sent again when this changes
-        message += f" This leaves out {plural(len(workspace.unreadable), 'unreadable file')}."
+    # Only for open files: a closed file's verdict is not published again when this count changes.
+    if with_related and workspace.unreadable:
+        message += f" The score does not include {plural(len(workspace.unreadable), 'unreadable file')}."
     related = tuple(_limits(workspace, verdict.trust)) if with_related else ()
     return [Problem(rule.name, message, artifact.id_span, related=related, severity=level)]
 
 
 def _limits(workspace: Workspace, trust: Trust) -> Iterator[Related]:
-    """The cause first, then the dependencies that lead to it."""
+    """Yield the cause of the score, then the dependencies that lead to it."""
     graph, limit = workspace.graph, trust.limit
     if limit.evidence and (trust.length or limit.cause == "evidence"):
         pack = graph[limit.evidence]
@@ -59,17 +60,17 @@ def _limits(workspace: Workspace, trust: Trust) -> Iterator[Related]:
         yield Related(pack, result_span(workspace, pack), message)
     elif limit.cause == "no-evidence" and trust.length:
         holder = graph[limit.holder]
-        yield Related(holder, holder.id_span, f"{holder.id} has no evidence that counts")
+        yield Related(holder, holder.id_span, f"{holder.id} has no usable evidence")
     for path, relation, cost in islice(trust.steps(), _STEPS_SHOWN):
         if path != limit.holder or limit.cause in ("evidence", "revisit"):
-            price = f", which costs {exact(cost)}" if cost else ""
-            yield Related(graph[path], graph[path].id_span, f"Through {graph[path].id} ({relation}{price})")
+            penalty = f", link penalty {exact(cost)}" if cost else ""
+            yield Related(graph[path], graph[path].id_span, f"Through {graph[path].id} ({relation}{penalty})")
 
 
 def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
     error = context.workspace.config_error
     if error and not artifact.retired:
-        yield Problem("no-verdict", f"There is no verdict: {error}", artifact.id_span)
+        yield Problem("no-verdict", f"Cannot compute a verdict: {error}", artifact.id_span)
 
 
-FAMILY = Family(_CODES, Artifact, _detect, is_file_fault=False)
+FAMILY = Family(_CODES, Artifact, _detect, is_file_problem=False)

@@ -1,1 +1,1 @@
-"""Forgeplan's content checks, under its names."""
+"""Forgeplan's content checks, with the names that Forgeplan uses."""

@@ -1,4 +1,7 @@
-"""Headings, sections and prose as Forgeplan's validator sees them, faults included: they feed formality."""
+"""Splits a body into headings, sections and prose exactly as Forgeplan's validator does.
+
+This includes the validator's parsing mistakes, because the results affect the formality score.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,7 +22,7 @@ class LooseHeading(NamedTuple):
 
 
 class Body:
-    """An artifact's body by lines. A section is a range of line numbers."""
+    """An artifact's body, split into lines. A section is a range of line numbers."""
 
     def __init__(self, text: str, offset: int) -> None:
         self.text, self.offset = text, offset
@@ -32,13 +35,13 @@ class Body:
         return list(accumulate((len(line) + 1 for line in self.lines), initial=self.offset))
 
     def span(self, line: int, columns: tuple[int, int] | None = None) -> Span:
-        """Part of a line, or all of it less its indentation."""
+        """Return the span of the given columns, or of the whole line without surrounding whitespace."""
         text = self.lines[line]
         start, end = columns or (len(text.rstrip()) - len(text.strip()), len(text.rstrip()))
         return Span(self._starts[line] + start, self._starts[line] + end)
 
     def heading(self, names: Iterable[str]) -> LooseHeading | None:
-        """The first heading for the first name that has one."""
+        """Return the first heading that starts with one of the names. The names are tried in order."""
         for name in map(str.lower, names):
             for heading in self.headings:
                 if heading.text.startswith(name):
@@ -65,7 +68,7 @@ def headings_in(trimmed: Iterable[str]) -> list[LooseHeading]:
 
 
 def without_fences(lines: Iterable[str]) -> Iterator[str]:
-    """To Forgeplan, every line that starts with three backticks opens or closes a fence."""
+    """Blank out code blocks. In Forgeplan, any line that starts with ``` opens or closes one."""
     fenced = False
     for line in lines:
         is_fence = line.lstrip().startswith("```")
@@ -74,7 +77,7 @@ def without_fences(lines: Iterable[str]) -> Iterator[str]:
 
 
 def prose_lines(text: str) -> list[str]:
-    """The same lines, less comments, fenced code and inline code."""
+    """Return the lines without comments, code blocks and inline code. Line numbers do not change."""
     uncommented = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     return [
         _INLINE_CODE.sub(lambda found: " " * len(found[0]), line) if "`" in line else line

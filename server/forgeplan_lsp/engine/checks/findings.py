@@ -1,4 +1,4 @@
-"""Runs the table over one artifact."""
+"""Runs the content checks on one artifact."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -26,9 +26,9 @@ def findings(workspace: Workspace, artifact: Artifact) -> list[CheckFailure]:
     found = []
     for check in checks_for(artifact):
         if check.test_in_workspace:
-            hit = _most_telling(artifact, check.test_in_workspace(workspace, artifact))
+            hit = _best_hit(artifact, check.test_in_workspace(workspace, artifact))
         else:
-            hit = _own_hits(artifact).get(check.name)
+            hit = _single_file_hits(artifact).get(check.name)
         if hit:
             severity = by_depth if check.severity == table.MUST_IF_DEEP else check.severity
             found.append(CheckFailure(check.name, severity, hit))
@@ -37,19 +37,21 @@ def findings(workspace: Workspace, artifact: Artifact) -> list[CheckFailure]:
 
 def formality(workspace: Workspace, artifact: Artifact) -> float:
     applied = {check.name for check in checks_for(artifact) if check.lowers_formality}
-    fired = sum(finding.rule in applied for finding in findings(workspace, artifact))
-    return 1 - fired / len(applied)
+    failed = sum(finding.rule in applied for finding in findings(workspace, artifact))
+    return 1 - failed / len(applied)
 
 
 @once_per_file
-def _own_hits(artifact: Artifact) -> dict[str, Hit]:
+def _single_file_hits(artifact: Artifact) -> dict[str, Hit]:
     subject = Subject(artifact)
-    hits = {it.name: _most_telling(artifact, it.test(subject)) for it in checks_for(artifact) if it.test}
+    hits = {
+        check.name: _best_hit(artifact, check.test(subject)) for check in checks_for(artifact) if check.test
+    }
     return {name: hit for name, hit in hits.items() if hit}
 
 
-def _most_telling(artifact: Artifact, hits: Iterable[Hit]) -> Hit | None:
-    """The first hit that a reader would agree with or, failing that, the first, as a false alarm."""
+def _best_hit(artifact: Artifact, hits: Iterable[Hit]) -> Hit | None:
+    """Return the first real hit in prose. If there is none, return the first hit as a false alarm."""
     first = None
     for hit in hits:
         if not hit.false_alarm and artifact.markdown.kind_at(hit.span.start) == "prose":

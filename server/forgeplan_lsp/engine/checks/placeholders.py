@@ -1,4 +1,4 @@
-"""Checks for what a template, or an author in a hurry, left to be filled in."""
+"""Checks for placeholders and leftover template text."""
 
 import re
 from collections.abc import Iterator
@@ -16,12 +16,12 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 _REMINDER = re.compile(r"(?<!\w)(?:TODO|FIXME|XXX)(?!\w)", re.IGNORECASE)
 _CONTEXT = 40
-# What stands before and after a reminder tells a note to oneself from a sentence about one.
+# The surrounding text distinguishes a real TODO from a sentence that only mentions one.
 _IN_A_NAME = re.compile(r"[\w>][-/.]\Z")
-_SPOKEN_OF = re.compile(
+_ONLY_MENTIONED = re.compile(
     r"(?:\b(?:an?|the|any|each|every|no|this|that|one|as|of|with|for|to|in|and|or)|[\"“«'+,/])\s*+\Z", re.I
 )
-_NAME_GOES_ON = re.compile(
+_NAME_CONTINUES = re.compile(
     r"[-/.]\w|(?:\([^)]*+\))?\s++(?:marker|comment|list|item|note|tag|file|app|and|or|is|was)s?\b", re.I
 )
 _OPENS_CLAUSE = re.compile(r"(?:\A|[^\w\s])[\s_]*+\Z")
@@ -48,9 +48,9 @@ def placeholders(subject: Subject) -> Iterator[Hit]:
         if commented or line.lstrip().startswith("<!--"):
             commented = "-->" not in line
             continue
-        for (start, end), is_meant in _candidates(line):
-            message = f"Forgeplan takes {quote(line[start:end])} for an unfilled placeholder."
-            yield Hit(message, subject.span(number, (start, end)), false_alarm=not is_meant)
+        for (start, end), is_real in _candidates(line):
+            message = f"{quote(line[start:end])} looks like an unfilled placeholder. Replace or remove it."
+            yield Hit(message, subject.span(number, (start, end)), false_alarm=not is_real)
 
 
 def stub_content(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
@@ -59,14 +59,15 @@ def stub_content(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
     for signs, is_in_prose in zip(_stub_signs(artifact), (False, True), strict=True):
         if not signs or sum(sign.points for sign in signs) < threshold:
             return
-        message = f"This still reads like the template: {', '.join(quote(it.text) for it in signs[:3])}."
+        examples = ", ".join(quote(sign.text) for sign in signs[:3])
+        message = f"The body still contains template text: {examples}. Replace it with your own text."
         place = Span(signs[0].offset, signs[0].offset + len(signs[0].text))
         yield Hit(message, place, false_alarm=not is_in_prose)
 
 
 def _candidates(line: str) -> Iterator[tuple[tuple[int, int], bool]]:
-    """The columns of all that Forgeplan objects to, each with whether the author meant it as a gap."""
-    # The plain pattern for {{name}} is quadratic on a line of opening braces.
+    """Yield the columns of each match that Forgeplan reports, and whether it is a real placeholder."""
+    # A simple regex for {{name}} takes quadratic time on a line of opening braces.
     for part in re.finditer(r"[^}]+", line) if "{{" in line else ():
         opening = line.find("{{", part.start(), part.end() - 1)
         if opening >= 0 and line.startswith("}}", part.end()):
@@ -79,11 +80,11 @@ def _candidates(line: str) -> Iterator[tuple[tuple[int, int], bool]]:
 
 
 def _is_reminder(before: str, written: str, after: str) -> bool:
-    if _IN_A_NAME.search(before) or _NAME_GOES_ON.match(after):
+    if _IN_A_NAME.search(before) or _NAME_CONTINUES.match(after):
         return False
     if _INTRODUCES.match(after):
         return written.isupper() or bool(_OPENS_CLAUSE.search(before))
-    if _SPOKEN_OF.search(before):
+    if _ONLY_MENTIONED.search(before):
         return False
     opens, ends = bool(_OPENS_CLAUSE.search(before)), bool(_ENDS_CLAUSE.match(after))
     return (opens or ends) if written.isupper() else (opens and ends)
@@ -91,7 +92,7 @@ def _is_reminder(before: str, written: str, after: str) -> bool:
 
 @once_per_file
 def _stub_signs(artifact: Artifact) -> tuple[list[_Sign], list[_Sign]]:
-    """In the whole body, and in its prose alone."""
+    """Return the signs of template text in the whole body, and those in its prose only."""
     anywhere = _signs(artifact.body, artifact.body_start)
     prose = artifact.markdown.prose[artifact.body_start :] if anywhere else ""
     return anywhere, _signs(prose, artifact.body_start)
@@ -108,7 +109,7 @@ def _signs(body: str, offset: int) -> list[_Sign]:
 
 
 def _run_of_ellipses(body: str) -> int | None:
-    """Where three parts in a row that hold only `...` start."""
+    """Return the offset of the first of three consecutive sections that contain only `...`."""
     if "..." not in body:
         return None
     run: list[int] = []

@@ -1,4 +1,4 @@
-"""Checks that a section exists, or says enough."""
+"""Checks that a section exists and has enough content."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,8 +11,8 @@ from forgeplan_lsp.engine.syntax.change import Change, editing
 from forgeplan_lsp.engine.syntax.records import Fix
 from forgeplan_lsp.engine.syntax.text import Edit, blank_line_before, insertion
 
-_NO_SCENARIO = "This requirement has no `#### Scenario` that shows it at work."
-# Forgeplan asks only how a heading starts. People write these.
+_NO_SCENARIO = "This requirement has no scenario. Add a `#### Scenario` section with an example."
+# Forgeplan checks only the start of a heading. Messages and fixes use these common full names.
 _USUAL_NAMES = {
     "API": "API Contracts",
     "Implementation": "Implementation Phases",
@@ -31,8 +31,8 @@ def heading(*names: str) -> Test:
         if not subject.heading(names):
             usual = _USUAL_NAMES.get(names[0], names[0])
             others = f" (or {', '.join(names[1:])})" if names[1:] else ""
-            yield _unseen(subject, names) or _lacking(
-                subject, f"There is no '{usual}' section{others}.", [usual]
+            yield _unrecognized(subject, names) or _missing_sections(
+                subject, f"Missing section '{usual}'{others}.", [usual]
             )
 
     return test
@@ -41,12 +41,10 @@ def heading(*names: str) -> Test:
 def headings_for(key: str, table: Mapping[tuple[str, ...], tuple[str, ...]]) -> Test:
     def test(subject: Subject) -> Iterator[Hit]:
         value = subject.frontmatter.get(key).scalar.lower()
-        wanted = next((names for values, names in table.items() if value in values), ())
-        if missing := [name for name in wanted if not subject.heading([name])]:
-            message = (
-                f"`{key}: {value}` calls for sections that Forgeplan does not find: {', '.join(missing)}."
-            )
-            yield _lacking(subject, message, missing)
+        required = next((names for values, names in table.items() if value in values), ())
+        if missing := [name for name in required if not subject.heading([name])]:
+            message = f"`{key}: {value}` requires sections that are missing: {', '.join(missing)}."
+            yield _missing_sections(subject, message, missing)
 
     return test
 
@@ -57,22 +55,26 @@ def problem_density(subject: Subject) -> Iterator[Hit]:
     for section in sections:
         if words := len(subject.joined(section).split()):
             if words < 50:
-                message = f"The problem is stated in {plural(words, 'word')}; it needs at least 50."
+                message = f"The problem statement has {plural(words, 'word')}. Write at least 50 words."
                 yield Hit(message, subject.heading_span(section))
             return
     place = subject.heading_span(sections[0]) if sections else subject.title
-    yield Hit("Forgeplan finds no problem statement. It needs 50 words under a 'Problem' heading.", place)
+    yield Hit("The problem statement is missing. Write at least 50 words under a 'Problem' heading.", place)
 
 
 def success_metrics(subject: Subject) -> Iterator[Hit]:
     names = ("Success Metrics", "Success Criteria")
     section = subject.section(*names)
     if section is None:
-        message = "There is no 'Success Metrics' section with a number to reach."
-        unseen = _unseen(subject, names)
-        yield unseen._replace(fixes=()) if unseen else _lacking(subject, message, names[:1])
+        message = "Missing section 'Success Metrics'. Add it, with a numeric target."
+        unrecognized = _unrecognized(subject, names)
+        yield (
+            unrecognized._replace(fixes=())
+            if unrecognized
+            else _missing_sections(subject, message, names[:1])
+        )
     elif not re.search(r"[0-9%]|[<>] ", subject.joined(section)):
-        yield Hit("Nothing here can be measured: give a number to reach.", subject.heading_span(section))
+        yield Hit("This section has no measurable target. Add a number.", subject.heading_span(section))
 
 
 def requirements_have_scenarios(subject: Subject) -> Iterator[Hit]:
@@ -97,16 +99,19 @@ def adding_sections(artifact: Artifact, names: Sequence[str]) -> Change:
     return appending(artifact, "\n".join(f"## {name}\n" for name in names))
 
 
-def _lacking(subject: Subject, message: str, names: Sequence[str]) -> Hit:
+def _missing_sections(subject: Subject, message: str, names: Sequence[str]) -> Hit:
     title = f"Add the section{'s' if names[1:] else ''} {', '.join(map(quote, names))}"
     return Hit(
-        message, subject.title, (Fix(title, adding_sections(subject.artifact, names)),), lacks=tuple(names)
+        message,
+        subject.title,
+        (Fix(title, adding_sections(subject.artifact, names)),),
+        missing_sections=tuple(names),
     )
 
 
-def _unseen(subject: Subject, names: Sequence[str]) -> Hit | None:
-    """A section that a reader sees and Forgeplan does not."""
-    # Whole words only: `## 2. Framework` is not a hidden `FR`.
+def _unrecognized(subject: Subject, names: Sequence[str]) -> Hit | None:
+    """Report a section that exists, but whose heading Forgeplan does not recognize."""
+    # Match whole words only, so that `## 2. Framework` is not taken for `FR`.
     patterns = {
         name: re.compile(re.sub("[ -]", "[ _-]?", name) + r"(?=s?\b)", re.IGNORECASE) for name in names
     }
@@ -116,10 +121,10 @@ def _unseen(subject: Subject, names: Sequence[str]) -> Hit | None:
                 written = subject.trimmed[line]
                 prefix = "" if written.startswith("#") else "## "
                 message = (
-                    f"Forgeplan does not see {quote(written)} as the '{name}' section: "
-                    "it needs a # heading that starts with that name."
+                    f"Forgeplan does not recognize {quote(written)} as the '{name}' section. "
+                    "Use a # heading that starts with that name."
                 )
-                mended = name + title[found.end() :]
-                change = editing(subject.artifact, Edit(span, prefix + mended))
-                return Hit(message, subject.span(line), (Fix(f"Change to {quote(mended)}", change),))
+                corrected = name + title[found.end() :]
+                change = editing(subject.artifact, Edit(span, prefix + corrected))
+                return Hit(message, subject.span(line), (Fix(f"Change to {quote(corrected)}", change),))
     return None

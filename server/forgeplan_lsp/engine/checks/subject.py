@@ -1,4 +1,4 @@
-"""What a content check is given, and what it gives back."""
+"""The input and output of a content check."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -24,8 +24,8 @@ class Hit(NamedTuple):
     message: str
     span: Span
     fixes: tuple[Fix, ...] = ()
-    false_alarm: bool = False  # Forgeplan counts it, but a reader would not: it gets no diagnostic
-    lacks: tuple[str, ...] = ()  # the sections that would cure it
+    false_alarm: bool = False  # affects formality as in Forgeplan, but is not shown as a diagnostic
+    missing_sections: tuple[str, ...] = ()  # adding these sections fixes the problem
 
 
 class Subject(Body):
@@ -51,7 +51,7 @@ class Subject(Body):
 
     @cached_property
     def apparent_headings(self) -> list[tuple[int, str, Span]]:
-        """What a reader takes for a heading: its line, its words, and what a plain one would replace."""
+        """Lines that look like headings, as (line number, title, span to replace with a plain heading)."""
         found: list[tuple[int, str, Span]] = []
         for line, _, _ in self.headings:
             if parts := _DECORATION.match(self.lines[line].rstrip()):
@@ -62,7 +62,11 @@ class Subject(Body):
                 found.append((line, bold[2].strip(": "), self.span(line)))
             elif text and ":" not in text and _UNDERLINE.fullmatch(following):
                 found.append((line, text, Span(self.span(line).start, self.span(line + 1).end)))
-        return [it for it in found if self.artifact.markdown.kind_at(it[2].start) == "prose"]
+        return [
+            (line, title, span)
+            for line, title, span in found
+            if self.artifact.markdown.kind_at(span.start) == "prose"
+        ]
 
     def heading_span(self, section: range) -> Span:
         return self.span(section.start - 1)

@@ -19,13 +19,14 @@ class ContentCheck(NamedTuple):
     name: str
     severity: str
     test: Test | None = None
-    depths: tuple[str, ...] | None = None  # None: all
-    test_in_workspace: Callable[[Workspace, Artifact], Iterable[Hit]] | None = None  # hangs on other files
-    lowers_formality: bool = True  # not the rules of 0.38, which are known from its documentation only
+    depths: tuple[str, ...] | None = None  # None means all depths
+    # Used instead of `test` when the result depends on other files.
+    test_in_workspace: Callable[[Workspace, Artifact], Iterable[Hit]] | None = None
+    lowers_formality: bool = True  # False for the checks of 0.38, which are known only from its documentation
 
 
-_UNMEASURABLE = wording.words_in_requirements(words.ADJECTIVES, "cannot be measured: give a number.")
-_VAGUE = wording.words_in_requirements(words.QUANTIFIERS, "is vague: say how many.")
+_UNMEASURABLE = wording.words_in_requirements(words.ADJECTIVES, "is not measurable. Use a number.")
+_VAGUE = wording.words_in_requirements(words.QUANTIFIERS, "is vague. Use a number.")
 _SUMMARY = heading("Summary", "Executive Summary", "Overview")
 _RELATED = heading("Related", "Dependencies")
 _CONTRACTS = heading(
@@ -34,7 +35,7 @@ _CONTRACTS = heading(
 _ROLLBACK = heading("Rollback", "Mitigation")
 
 FOR_EVERY_KIND = (
-    ContentCheck("meta-id", MUST),  # a file with no id never becomes an artifact
+    ContentCheck("meta-id", MUST),  # no test: a file without an id is never loaded as an artifact
     ContentCheck("meta-status", MUST, wording.status_stated),
     ContentCheck("no-placeholders", SHOULD, placeholders.placeholders),
     ContentCheck("no-stub-content", SHOULD, test_in_workspace=placeholders.stub_content),

@@ -1,4 +1,4 @@
-"""Checks that goals, requirements and links account for one another."""
+"""Checks that goals, requirements and links are consistent with each other."""
 
 import re
 from bisect import bisect_left
@@ -26,13 +26,11 @@ def requirement_format(subject: Subject) -> Iterator[Hit]:
     if section is None:
         return
     if not any(subject.trimmed[line].startswith(("- [", "* [", "- FR-")) for line in section):
-        yield Hit(f"Forgeplan expects requirements as a checklist: {_FORMAT}.", subject.heading_span(section))
+        yield Hit(f"Write the requirements as a checklist: {_FORMAT}.", subject.heading_span(section))
     for line in section:
         item = _CHECKLIST_ITEM.fullmatch(subject.trimmed[line])
         if item and not _CAPABILITY.search(item[1]):
-            yield Hit(
-                f"Forgeplan expects a requirement to say who can do what: {_FORMAT}.", subject.span(line)
-            )
+            yield Hit(f"Write the requirement as who can do what: {_FORMAT}.", subject.span(line))
 
 
 def orphan_requirements(subject: Subject) -> Iterator[Hit]:
@@ -43,12 +41,12 @@ def orphan_requirements(subject: Subject) -> Iterator[Hit]:
     orphans = []
     for line in section:
         for found in _REQUIREMENT_ID.finditer(subject.lines[line]):
-            # FR-1 counts as mentioned by FR-10, which sorts right after it.
+            # As in Forgeplan, FR-10 counts as a mention of FR-1. It sorts directly after FR-1.
             index = bisect_left(elsewhere, found[0])
             if index == len(elsewhere) or not elsewhere[index].startswith(found[0]):
                 orphans.append((clip(found[0]), subject.span(line, found.span())))
-    message = "Nothing outside the requirements, such as a criterion, refers to {}."
-    yield from _naming_all(subject.artifact, orphans, message)
+    message = "No other section mentions {}. Refer to each one, for example in the acceptance criteria."
+    yield from _hit_listing(subject.artifact, orphans, message)
 
 
 def orphan_goals(subject: Subject) -> Iterator[Hit]:
@@ -65,20 +63,23 @@ def orphan_goals(subject: Subject) -> Iterator[Hit]:
                 if len(word.encode()) > 3 and mentioned(word.lower()):
                     break
             else:
-                yield Hit("No requirement shares a word with this goal.", subject.span(line))
+                yield Hit(
+                    "No requirement mentions any word of this goal. Add a requirement or remove the goal.",
+                    subject.span(line),
+                )
 
 
 def links_drift(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
     unlinked = [(target.id, span) for target, span in related_but_unlinked(workspace, artifact)]
     message = (
-        "No link joins this artifact to {}. Add a link, or drop the row. "
-        "A link to evidence, or one that is a dependency, can lower this score."
+        "This table lists artifacts that are not linked: {}. Add a link or remove the row. "
+        "A link to evidence or to a dependency can lower this artifact's score."
     )
-    yield from _naming_all(artifact, unlinked, message)
+    yield from _hit_listing(artifact, unlinked, message)
 
 
 def related_but_unlinked(workspace: Workspace, artifact: Artifact) -> Iterator[tuple[Artifact, Span]]:
-    graph, named = workspace.graph, _named_as_related(artifact)
+    graph, named = workspace.graph, _listed_as_related(artifact)
     linked = {artifact.path, *graph.neighbours(artifact.path)} if named else set()
     for name, span in named:
         targets = graph.resolve(name)
@@ -86,15 +87,15 @@ def related_but_unlinked(workspace: Workspace, artifact: Artifact) -> Iterator[t
             yield targets[0], span
 
 
-def _naming_all(artifact: Artifact, named: list[tuple[str, Span]], message: str) -> Iterator[Hit]:
-    """One hit that lists the names, less those in code and comments where there are others."""
+def _hit_listing(artifact: Artifact, named: list[tuple[str, Span]], message: str) -> Iterator[Hit]:
+    """Yield one hit that lists the names. Names in code and comments are used only if there are no others."""
     in_prose = [(name, span) for name, span in named if artifact.markdown.kind_at(span.start) == "prose"]
     if listed := in_prose or named:
         yield Hit(message.format(listing(dict(listed))), listed[0][1])
 
 
 @once_per_file
-def _named_as_related(artifact: Artifact) -> list[tuple[str, Span]]:
+def _listed_as_related(artifact: Artifact) -> list[tuple[str, Span]]:
     body = artifact.body
     if "related" not in body.lower():
         return []

@@ -1,4 +1,4 @@
-"""Checks on how an artifact is worded: words that say too little or too much."""
+"""Checks for vague words, filler phrases, technology names and a missing status."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -38,13 +38,14 @@ def technology_names(subject: Subject) -> Iterator[Hit]:
     for section in (subject.requirements, subject.qualities):
         for name, span in _in_prose(subject, section, _TECHNOLOGY):
             yield Hit(
-                f"Forgeplan takes {quote(name)} for a technology. Requirements say what, not how.", span
+                f"{quote(name)} looks like a technology name. Say what is required, not how to build it.",
+                span,
             )
 
 
 def unmeasurable_qualities(subject: Subject) -> Iterator[Hit]:
     for adjective, span in _in_prose(subject, subject.qualities, _ADJECTIVE):
-        yield Hit(f"{quote(adjective)} cannot be measured: give a number.", span)
+        yield Hit(f"{quote(adjective)} is not measurable. Use a number.", span)
 
 
 def words_in_requirements(words: Iterable[str], advice: str) -> Test:
@@ -61,10 +62,12 @@ def words_in_requirements(words: Iterable[str], advice: str) -> Test:
 def filler_phrases(subject: Subject) -> Iterator[Hit]:
     for number, filler in _fillers(subject.text):
         places: list[tuple[int, int] | None] = [
-            it.span() for it in re.finditer(re.escape(filler), subject.lines[number], re.IGNORECASE)
+            match.span() for match in re.finditer(re.escape(filler), subject.lines[number], re.IGNORECASE)
         ]
         for columns in places or [None]:
-            yield Hit(f"{quote(filler)} is filler: say it more directly.", subject.span(number, columns))
+            yield Hit(
+                f"{quote(filler)} is a filler phrase. Shorten or remove it.", subject.span(number, columns)
+            )
 
 
 def filler_density(subject: Subject) -> Iterator[Hit]:
@@ -73,7 +76,7 @@ def filler_density(subject: Subject) -> Iterator[Hit]:
         return count > 0 and count / len(subject.text.split()) > 0.05
 
     if is_dense(subject.text):
-        message = "There is more than one filler phrase in every 20 words."
+        message = "The text has more than one filler phrase per 20 words. Remove some of them."
         prose = subject.artifact.markdown.prose[subject.offset :]
         yield Hit(message, subject.title, false_alarm=not is_dense(prose))
 
@@ -85,7 +88,7 @@ def _in_prose(
         return
     for number, prose in zip(section, prose_lines(subject.joined(section)), strict=True):
         if first := pattern.search(prose):
-            # A comment that was taken out has shifted the columns, so look in the line as it is written.
+            # Removing a comment shifts the columns, so search the original line.
             written = list(pattern.finditer(subject.lines[number]))
             yield from ((found[0], subject.span(number, found.span())) for found in written)
             if not written:

@@ -37,7 +37,7 @@ STUB_MARKERS = (
     "Что мы строим и почему это важно",
 )  # fmt: skip
 
-# The frontmatter values that call for further sections.
+# Frontmatter values that require extra sections.
 DOMAIN_SECTIONS: dict[tuple[str, ...], tuple[str, ...]] = {
     ("healthcare", "health"): ("Compliance", "Privacy", "Audit"),
     ("fintech", "finance"): ("Compliance", "Security", "Audit"),
