@@ -119,7 +119,8 @@ def test_a_step_asks_before_it_supersedes(tmp_path):
         editor.on_question = lambda titles: asked.extend(titles) or titles[0]
         assert editor.command("takeStep", **editor.command("next")["changes"][0])["written"]
     assert asked == [
-        "Supersede EVID-001 by EVID-002, which cites it: raises 1 artifact (PRD-001: R_eff 0.00 → 1.00, EXPLOIT)",
+        "Supersede EVID-001 by EVID-002, which cites it: "
+        "raises 1 artifact (PRD-001: R_eff 0.00 → 1.00, EXPLOIT)",
         "Answer EVID-001 with a new pack",
     ]
 

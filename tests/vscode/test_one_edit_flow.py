@@ -58,7 +58,7 @@ EDITS = [
         ],
         {"light bulb", *STEPS},
         offer=("Supersede EVID-001 by EVID-002",),
-        step=("Answer EVID-001", "Supersede EVID-001 by EVID-002"),
+        step=("Add follow-up evidence for EVID-001", "Supersede EVID-001 by EVID-002"),
     ),
     Edit(
         "PRD-002",

@@ -9,9 +9,9 @@ from forgeplan_lsp.advice.explanations import limit_sentence
 from forgeplan_lsp.advice.steps import (
     Step,
     adding_evidence,
-    step_for_limit,
     phase_moves,
     renewals,
+    step_for_limit,
     superseding,
 )
 from forgeplan_lsp.engine import limits
