@@ -157,4 +157,4 @@ def test_other_files_are_ignored(path):
 def test_a_fenced_field_with_a_remark_names_that_cause():
     files = pack("EVID-001", body="```\nverdict: weakens  # see below\n```\ncongruence_level: 3")
     [missing] = [it for it in problems(files, "evidence/EVID-001.md") if it.code == "evidence-field-missing"]
-    assert missing.message.startswith("Line 6 is in a code block and has a remark")
+    assert missing.message.startswith("Line 6 is read as an example")
