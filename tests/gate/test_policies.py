@@ -84,7 +84,7 @@ def test_the_editor_has_a_lens_a_hover_and_completion(tmp_path):
         editor.open("config.yaml")
         editor.settle()
         titles = [it["command"]["title"] for it in editor.ask("codeLens", "config.yaml")]
-        assert titles == ["broken by 1 artifact", "broken by 0 artifacts"]
+        assert titles == ["violated by 1 artifact", "violated by 0 artifacts"]
         assert "unexpired pack" in editor.ask("hover", "config.yaml", **at(2, 14))["contents"]["value"]
         items = editor.ask("completion", "config.yaml", **at(7, 42))["items"]
         assert [it["label"] for it in items] == ["supports", "weakens", "refutes"]

@@ -39,7 +39,7 @@ def expect_the_summary_in_view(hover, message):
     expect(summary).to_contain_text(
         re.compile(
             "EXPLORE · R_eff 0.00.*low_trust_explore wins.*Next.*Add follow-up evidence for EVID-002"
-            ".*Misses INVESTIGATE: partial_trust_investigate.*Misses EXPLOIT: high_trust_exploit",
+            ".*Not INVESTIGATE: partial_trust_investigate.*Not EXPLOIT: high_trust_exploit",
             re.S,
         )
     )

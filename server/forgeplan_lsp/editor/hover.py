@@ -1,4 +1,4 @@
-"""The hover of an artifact: its verdict in full, or in brief where another file names it."""
+"""The hover: an artifact's full verdict, or a summary where another file mentions it."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -31,7 +31,7 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
 
-_MOST = 8
+_MAX_ITEMS = 8
 
 
 def hover(
@@ -46,15 +46,15 @@ def hover(
     if isinstance(file, Artifact) and is_header(file, offset):
         on_link = mention and any(link.span.holds(offset) for link in file.links)
         if not on_link:
-            said_above = _verdict_diagnostic(workspace, file, offset, settings)
-            return (yield from _full(workspace, file, markup, said_above)), file.text.line_span(offset)
+            diagnostic_text = _verdict_diagnostic(workspace, file, offset, settings)
+            return (yield from _full(workspace, file, markup, diagnostic_text)), file.text.line_span(offset)
     if mention is None:
         return None
     return in_brief(workspace, mention.targets, markup), mention.span
 
 
 def in_brief(workspace: Workspace, artifacts: list[Artifact], markup: Markup) -> str:
-    briefs = (_brief(workspace, artifact, markup) for artifact in artifacts[:_MOST])
+    briefs = (_brief(workspace, artifact, markup) for artifact in artifacts[:_MAX_ITEMS])
     return markup.paragraphs(*briefs, markup.text(workspace.unreadable_warning or ""))
 
 
@@ -62,12 +62,10 @@ def _headline(workspace: Workspace, artifact: Artifact, verdict: Verdict | None,
     if verdict is None:
         why = lead(workspace, artifact) if artifact.retired else workspace.config_error
         return markup.text(f"No verdict: {why}")
-    standing = f"R_eff {exact(verdict.trust.r_eff)} · phase {workspace.state(artifact).phase}"
+    score = f"R_eff {exact(verdict.trust.r_eff)} · phase {workspace.state(artifact).phase}"
     if artifact.is_evidence:
-        return (
-            f"{markup.bold(own_result(workspace, artifact))} · {verdict.bucket or 'No bucket'} · {standing}"
-        )
-    return f"{markup.bold(verdict.bucket or 'No bucket')} · {standing}"
+        return f"{markup.bold(own_result(workspace, artifact))} · {verdict.bucket or 'No bucket'} · {score}"
+    return f"{markup.bold(verdict.bucket or 'No bucket')} · {score}"
 
 
 def _brief(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
@@ -80,8 +78,8 @@ def _brief(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
     )
 
 
-def _full(workspace: Workspace, artifact: Artifact, markup: Markup, said_above: str) -> Job[str]:
-    """The first paragraph is all that VS Code has room for under a diagnostic, so it sums up the rest."""
+def _full(workspace: Workspace, artifact: Artifact, markup: Markup, diagnostic_text: str) -> Job[str]:
+    """Starts with a summary, because VS Code shows only one paragraph below a diagnostic."""
     verdict = shown_verdict(workspace, artifact)
     headline = _headline(workspace, artifact, verdict, markup)
     if verdict is None:
@@ -105,24 +103,24 @@ def _full(workspace: Workspace, artifact: Artifact, markup: Markup, said_above: 
     message = _message(workspace, verdict)
     warning = markup.text(workspace.unreadable_warning or "")
     misses = (
-        f"{markup.bold(f'Misses {it.rule.action}:')} {rule_link(it.rule)}, as {reason(it)}"
-        for it in near_misses(verdict)
+        f"{markup.bold(f'Not {miss.rule.action}:')} {rule_link(miss.rule)} fails because {reason(miss)}"
+        for miss in near_misses(verdict)
     )
     return markup.paragraphs(
         markup.lines(
-            headline, warning, "" if message in said_above else markup.text(message), next_step, *misses
+            headline, warning, "" if message in diagnostic_text else markup.text(message), next_step, *misses
         ),
-        markup.section("Broken policies", _broken_policies(workspace, artifact, markup)),
+        markup.section("Violated policies", _violated_policies(workspace, artifact, markup)),
         markup.section("Matched rules", matched),
         markup.section(
-            "Unmatched rules", (f"{rule_line(it.rule)}: {reason(it)}" for it in verdict.unmatched)
+            "Unmatched rules", (f"{rule_line(miss.rule)}: {reason(miss)}" for miss in verdict.unmatched)
         ),
         markup.section("Why this score", _why(workspace, verdict, coming, markup)),
         step_detail,
     )
 
 
-def _broken_policies(workspace: Workspace, artifact: Artifact, markup: Markup) -> Iterator[str]:
+def _violated_policies(workspace: Workspace, artifact: Artifact, markup: Markup) -> Iterator[str]:
     for name, breach in breaches(workspace, artifact).items():
         yield f"{markup.link(name, workspace.config, breach.policy.span)}: {markup.text(breach.reason)}"
 
@@ -130,15 +128,15 @@ def _broken_policies(workspace: Workspace, artifact: Artifact, markup: Markup) -
 def _verdict_diagnostic(
     workspace: Workspace, artifact: Artifact, offset: int, settings: VerdictSettings
 ) -> str:
-    """Its text, if it is at this place: an editor shows that along with the hover."""
+    """Returns the verdict diagnostic's text if it is at this offset. The editor shows it above the hover."""
     problems = verdict_problems(workspace, artifact, settings, with_related=False)
     return next((problem.message for problem in problems if problem.span.holds(offset)), "")
 
 
 def _message(workspace: Workspace, verdict: Verdict) -> str:
     artifact = verdict.artifact
-    is_displaced = artifact.is_evidence and verdict.trust.r_eff != workspace.pack_score(artifact)
-    return limit_sentence(workspace, artifact) if is_displaced else verdict.message
+    is_limited_by_others = artifact.is_evidence and verdict.trust.r_eff != workspace.pack_score(artifact)
+    return limit_sentence(workspace, artifact) if is_limited_by_others else verdict.message
 
 
 def _named(artifact: Artifact, markup: Markup, width: int = 48, span: Span | None = None) -> str:
@@ -147,17 +145,17 @@ def _named(artifact: Artifact, markup: Markup, width: int = 48, span: Span | Non
 
 
 def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> Job[tuple[str, str]]:
-    """A line for the summary, and a paragraph of detail."""
+    """Returns a line for the summary, and a paragraph with details."""
     if not verdict.artifact.owes_evidence:
-        return markup.text(f"A {verdict.artifact.kind} owes no evidence."), ""
+        return markup.text(f"A {verdict.artifact.kind} does not need evidence."), ""
     stages, obstacle = yield from plan(workspace, verdict)
     if not stages:
         return markup.text(obstacle or ""), ""
     step, last = stages[0].step, stages[-1]
     if len(stages) == 1:
-        label, outcome = "Next:", "That gives"
+        label, outcome = "Next:", "Result:"
     else:
-        label, outcome = f"Next (1 of {len(stages)}):", "The steps give"
+        label, outcome = f"Next (1 of {len(stages)}):", "After all steps:"
     outcome += f" R_eff {exact(last.r_eff)}"
     outcome += f" and {last.bucket}." if last.bucket else "."
     title = markup.action(step.title, taking(step)) or markup.link(
@@ -173,33 +171,33 @@ def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> Job[tu
 def _why(workspace: Workspace, verdict: Verdict, coming: Forecast | None, markup: Markup) -> Iterator[str]:
     yield from _chain(workspace, verdict.trust, markup)
     omitted = omissions(workspace, verdict.artifact)
-    for other, _, why in omitted[:_MOST]:
-        yield f"Left out: {_named(other, markup)} ({why})"
-    if omitted[_MOST:]:
-        yield f"Left out: {len(omitted) - _MOST} more"
+    for other, _, why in omitted[:_MAX_ITEMS]:
+        yield f"Not counted: {_named(other, markup)} ({why})"
+    if omitted[_MAX_ITEMS:]:
+        yield f"Not counted: {len(omitted) - _MAX_ITEMS} more"
     if coming:
         name = markup.link(coming.pack.id, coming.pack, coming.pack.id_span)
         bucket = coming.bucket or "unmatched"
-        yield f"After {coming.moment:%Y-%m-%d}, when {name} expires, this becomes {bucket}"
+        yield f"After {coming.moment:%Y-%m-%d}, when {name} expires, the bucket becomes {bucket}"
 
 
 def _chain(workspace: Workspace, trust: Trust, markup: Markup) -> Iterator[str]:
     graph, limit = workspace.graph, trust.limit
-    for path, relation, cost in islice(trust.steps(), _MOST):
-        price = f"costs {exact(cost)}" if cost else "no cost"
-        yield f"{relation} {_named(graph[path], markup)}: {price}"
-    if trust.length > _MOST:
-        yield f"{plural(trust.length - _MOST, 'more link')}, to {_named(graph[limit.holder], markup)}"
+    for path, relation, cost in islice(trust.steps(), _MAX_ITEMS):
+        penalty = f"link penalty {exact(cost)}" if cost else "no link penalty"
+        yield f"{relation} {_named(graph[path], markup)}: {penalty}"
+    if trust.length > _MAX_ITEMS:
+        yield f"{plural(trust.length - _MAX_ITEMS, 'more link')}, to {_named(graph[limit.holder], markup)}"
     if limit.evidence:
         pack = graph[limit.evidence]
         result = f"scores {exact(limit.score)} ({describe_limit(workspace, limit)})"
         if limit.cause == "evidence":
             yield f"weakest evidence {_named(pack, markup, span=result_span(workspace, pack))}: {result}"
         else:
-            yield f"{markup.text(pack.id)} is evidence itself, and {result}"
+            yield f"{markup.text(pack.id)} is an evidence pack, and {result}"
     elif limit.cause == "no-evidence" and graph[limit.holder].is_evidence:
-        yield f"{markup.text(graph[limit.holder].id)} is linked to retired packs only: scores 0.00"
+        yield f"{markup.text(graph[limit.holder].id)} is linked only to retired packs, so it scores 0.00"
     elif limit.cause == "no-evidence":
-        yield f"{markup.text(graph[limit.holder].id)} has no evidence that counts: scores 0.00"
+        yield f"{markup.text(graph[limit.holder].id)} has no evidence that counts, so it scores 0.00"
     else:
         yield "that artifact was already counted on another path, so here it scores 1.00"

@@ -23,7 +23,7 @@ class Lens(NamedTuple):
     title: str
     span: Span
     call: Call
-    client_command: str | None = None  # better than `call`, in an editor that has it
+    client_command: str | None = None  # replaces `call` in an editor that has this command
 
 
 class Hint(NamedTuple):
@@ -36,15 +36,17 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact) -> Iterator[Lens]:
     if verdict is None:
         return
     span, phase = title_span(artifact), workspace.state(artifact).phase
-    summary = _saying(f"{verdict.message} {limit_sentence(workspace, artifact)}")
+    summary = _show_message(f"{verdict.message} {limit_sentence(workspace, artifact)}")
     title = f"{verdict.bucket or 'No bucket'} · R_eff {exact(verdict.trust.r_eff)} · phase {phase}"
     if artifact.is_evidence:
         title = f"{own_result(workspace, artifact)} · {title}"
-        summary = _saying(pack_standing(workspace, artifact))
+        summary = _show_message(pack_standing(workspace, artifact))
     yield Lens(title, span, summary, SHOW_TRUST_MAP)
     if warning := workspace.unreadable_warning:
         yield Lens(
-            f"{plural(len(workspace.unreadable), 'unreadable file')} not counted", span, _saying(warning)
+            f"{plural(len(workspace.unreadable), 'unreadable file')} not counted",
+            span,
+            _show_message(warning),
         )
     if not workspace.why_no_advance(artifact) and (following := suggested_phase(phase)):
         yield Lens(f"Advance to {following}", span, advance_to(artifact, phase, following))
@@ -56,30 +58,34 @@ def rule_lenses(workspace: Workspace, report: RuleReport) -> Iterator[Lens]:
         return listing((known[path].id for path in paths if path in known), 30) or "none"
 
     if report.moves is not None:
-        yield Lens(impact(report.moves), report.config.root.get("fpf").place, _saying(impact(report.moves)))
+        yield Lens(
+            impact(report.moves), report.config.root.get("fpf").place, _show_message(impact(report.moves))
+        )
     for rule in report.config.rules:
         if rule.source == "config":
             tally = report.census.tallies[rule.name]
             title = (
                 f"matches {plural(len(tally.wins) + len(tally.losses), 'artifact')} · wins {len(tally.wins)}"
             )
-            summary = _saying(f"{rule.name} wins: {ids(tally.wins)}. Outranked: {ids(tally.losses)}.")
+            summary = _show_message(
+                f"{rule.name} wins for: {ids(tally.wins)}. Another rule wins for: {ids(tally.losses)}."
+            )
             yield Lens(title, rule.span, summary, SHOW_REFERENCES)
     for policy in report.config.policies:
         violators = report.census.matching(policy.name)
-        summary = _saying(f"{policy.name} is broken by: {ids(violators)}.")
-        yield Lens(f"broken by {plural(len(violators), 'artifact')}", policy.span, summary, SHOW_REFERENCES)
+        summary = _show_message(f"{policy.name} is violated by: {ids(violators)}.")
+        yield Lens(f"violated by {plural(len(violators), 'artifact')}", policy.span, summary, SHOW_REFERENCES)
 
 
 def link_hints(workspace: Workspace, artifact: Artifact, visible: Span) -> Iterator[Hint]:
     for link in artifact.links:
         if link.span.touches(visible) and not workspace.config_error:
             targets = [] if workspace.graph.is_ambiguous(link.key) else workspace.graph.resolve(link.key)[:3]
-            if labels := [_standing(workspace, target) for target in targets]:
+            if labels := [_hint_label(workspace, target) for target in targets]:
                 yield Hint(link.span.end, " / ".join(labels))
 
 
-def _standing(workspace: Workspace, artifact: Artifact) -> str:
+def _hint_label(workspace: Workspace, artifact: Artifact) -> str:
     verdict = shown_verdict(workspace, artifact)
     if verdict is None:
         return artifact.status
@@ -89,5 +95,5 @@ def _standing(workspace: Workspace, artifact: Artifact) -> str:
     return f"{label} · draft" if artifact.status == "draft" else label
 
 
-def _saying(message: str) -> Call:
+def _show_message(message: str) -> Call:
     return Call(SHOW_MESSAGE, {"message": message})
