@@ -1,4 +1,4 @@
-"""A real workspace, against the results of Forgeplan's own scorer and validator."""
+"""Compares the results for real workspaces with those of Forgeplan's scorer and validator."""
 
 import json
 
@@ -6,7 +6,7 @@ from tests.sample_workspace import sample_files
 from tests.support import CORPUS, REPO, copy_corpus
 from tests.workspaces import cli, write
 
-NOT_IN_THE_ROWS = {"body-links-drift", "prd-nfr-exist", "prd-nfr-measurable", "spec-requirement-has-scenario"}
+NOT_COMPARED = {"body-links-drift", "prd-nfr-exist", "prd-nfr-measurable", "spec-requirement-has-scenario"}
 
 
 def test_the_corpus(tmp_path):
@@ -14,7 +14,7 @@ def test_the_corpus(tmp_path):
 
 
 def test_the_sample(tmp_path):
-    """Its rows are those of the first release, less what the section names of 0.38 have cleared."""
+    """The expected rows come from the first release, except findings that the 0.38 section names fix."""
     assert_rows(write(tmp_path, sample_files()), REPO / "tests/engine/sample_scores.jsonl", 70)
 
 
@@ -26,12 +26,12 @@ def assert_rows(folder, expected, count):
     assert len(rows) == count
     for row in rows:
         result = by_id[row["id"]]
-        ours = {
+        actual = {
             "id": row["id"],
             "r_eff": round(result["artifact"]["r_eff"], 6),
             "link_count": result["score"]["link_count"],
             "granularity": result["score"]["granularity"],
-            "findings": sorted({finding["rule"] for finding in result["findings"]} - NOT_IN_THE_ROWS),
+            "findings": sorted({finding["rule"] for finding in result["findings"]} - NOT_COMPARED),
             "winning": result["winning_rule"] and result["winning_rule"]["name"],
         }
-        assert {key: ours[key] for key in row} == row
+        assert {key: actual[key] for key in row} == row

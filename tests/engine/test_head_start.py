@@ -1,4 +1,4 @@
-"""An answer that is given before every file has been read is the one that would be given after."""
+"""A result that is given before all files are read equals the result after they are read."""
 
 import pytest
 from hypothesis import given
@@ -76,10 +76,10 @@ def test_a_skimmed_file_is_an_artifact_with_no_other_names(written, place, body)
         assert {*parsed.names, *(link.key for link in parsed.links)} <= skimmed
 
 
-@pytest.mark.parametrize("dress", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
-def test_ordinary_frontmatter_is_skimmed(dress):
+@pytest.mark.parametrize("transform", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_ordinary_frontmatter_is_skimmed(transform):
     [text] = artifact("PRD-001", "refines 'EPIC-1'", title="'Касса: fix #2'", tags="[a, b]").values()
-    assert skim(dress(text).encode()) == {"prd-001", "epic-001"}
+    assert skim(transform(text).encode()) == {"prd-001", "epic-001"}
 
 
 def test_every_early_answer_is_final(tmp_path, copy_large, monkeypatch):
