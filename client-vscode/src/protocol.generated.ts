@@ -79,7 +79,7 @@ export interface Check {
   path: string;
   phase: string;
   limit: string;
-  problems: FileFault[];
+  problems: FileProblem[];
   unreadable_files: string[];
 }
 export interface CheckedArtifact {
@@ -128,14 +128,14 @@ export interface ContentFinding {
   message: string;
   false_alarm: boolean;
 }
-export interface FileFault {
+export interface FileProblem {
   code: string;
   severity: string;
   line: number;
   message: string;
 }
 /**
- * With `summary`, the rules are in brief and the optional keys are left out.
+ * With `summary`, each rule is abbreviated and the optional keys are omitted.
  */
 export interface Rules {
   source_in_use: "config" | "default";

@@ -40,7 +40,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
 
     def current(operation: Operation, folder: Any) -> Project:
         if not isinstance(folder, str | None) or "\0" in (folder or ""):
-            raise Refusal("workspace must be a folder's path.", "Pass a path, or leave it out.")
+            raise Refusal("`workspace` must be the path of a folder.", "Pass a path, or omit the parameter.")
         root = operation.root(start / os.path.expanduser(folder or "")).resolve()
         now = as_of or datetime.now(UTC)
         project = projects.pop(root, None) or Project(root, now, preset)
@@ -53,7 +53,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
         return project
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(operation) for operation in _TOOLS.values()])
+        return types.ListToolsResult(tools=[_as_tool(operation) for operation in _TOOLS.values()])
 
     async def call_tool(_context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
         if call.name not in _TOOLS:
@@ -61,11 +61,11 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
         try:
             operation, given = _TOOLS[call.name], dict(call.arguments or {})
             project = current(operation, given.pop("workspace", None))
-            wanted = operation.parameters.read(given)
+            params = operation.parameters.read(given)
             if isinstance(operation, Read):
-                result = finish(operation.answer(project.snapshot(), wanted))
+                result = finish(operation.answer(project.snapshot(), params))
             else:
-                result = await operation.run(Writer(project), wanted)
+                result = await operation.run(Writer(project), params)
             return _answer(operation.abridged(result) if operation.abridged else result)
         except Refusal as refusal:
             return _answer(refusal.as_json(), failed=True)
@@ -82,11 +82,11 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
     return 0
 
 
-def _described(operation: Operation) -> types.Tool:
-    takes = operation.parameters.model_json_schema()
-    takes["properties"]["workspace"] = _WORKSPACE
-    gives: dict[str, Any] = {"type": "object"} | TypeAdapter(operation.result).json_schema()
-    gives["properties"] = _UNREADABLE | gives.get("properties", {})
+def _as_tool(operation: Operation) -> types.Tool:
+    input_schema = operation.parameters.model_json_schema()
+    input_schema["properties"]["workspace"] = _WORKSPACE
+    output_schema: dict[str, Any] = {"type": "object"} | TypeAdapter(operation.result).json_schema()
+    output_schema["properties"] = _UNREADABLE | output_schema.get("properties", {})
     hints = types.ToolAnnotations(
         read_only_hint=isinstance(operation, Read),
         destructive_hint=not (isinstance(operation, Read) or operation.only_adds),
@@ -96,14 +96,14 @@ def _described(operation: Operation) -> types.Tool:
     return types.Tool(
         name=operation.tool,
         description=operation.guidance,
-        input_schema=takes,
-        output_schema=gives,
+        input_schema=input_schema,
+        output_schema=output_schema,
         annotations=hints,
     )
 
 
 def _answer(result: object, failed: bool = False) -> types.CallToolResult:
-    # A file name that is not UTF-8 must not keep the answer from being sent.
+    # Replace what is not valid UTF-8, such as some file names, so that the answer can be sent.
     text = json.dumps(result, ensure_ascii=False).encode(errors="replace").decode()
     # Clients check structured content against the output schema, which a refusal does not fit.
     structured = None if failed else json.loads(text)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-# An editor trusts a whole window or none of it, and each window has its own server process.
+# Trust applies to a whole editor window, and each window has its own server process.
 _trusted = True
 
 
@@ -26,7 +26,7 @@ def is_trusted() -> bool:
 
 
 def find_program(name: str) -> str | None:
-    """Searches the absolute entries of PATH only: the current folder may be someone else's repository."""
+    """Finds a program in the absolute entries of PATH. The current folder may not be trusted."""
     # Windows runs a .bat or .cmd file through a shell, which would interpret the arguments.
     file = f"{name}.exe" if sys.platform == "win32" else name
     candidates = (os.path.join(folder, file) for folder in _search_path())
@@ -42,7 +42,7 @@ def run_program(
     environment: Mapping[str, str] | None = None,
     timeout: float | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
-    """Captures the output. Raises an OSError: UntrustedError, FileNotFoundError, TimeoutError or another."""
+    """Runs a program and captures its output. Raises OSError, including UntrustedError and TimeoutError."""
     if not _trusted:
         raise UntrustedError(errno.EACCES, "The workspace is not trusted")
     program = find_program(name)

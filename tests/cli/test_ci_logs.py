@@ -50,7 +50,7 @@ def project(tmp_path_factory):
 
 @posix_only
 @pytest.mark.parametrize("line", [*_LINTS, *_OTHERS, *(f"{it} --json" for it in _OTHERS)])
-def test_no_output_holds_a_command(project, line):
+def test_no_output_contains_a_command(project, line):
     run = cli(project, *line.split())
     assert (bool(run.out), commands_in(run)) == (True, [])
 
@@ -59,7 +59,7 @@ def test_no_output_holds_a_command(project, line):
 @pytest.mark.parametrize(
     "words", [("fpf", "check"), ("lint", "--select"), ("lint",), ("list",)], ids=" ".join
 )
-def test_no_error_holds_a_command(tmp_path, words, options):
+def test_no_error_contains_a_command(tmp_path, words, options):
     run = cli(write(tmp_path, artifact("PRD-001")), *words, "##[error]a\n::error::b", *options)
     assert (bool(run.status), "error]a" in run.out + run.err, commands_in(run)) == (True, True, [])
 

@@ -96,7 +96,7 @@ def test_fix_keeps_every_other_byte(tmp_path):
     assert file.stat().st_mode == mode
 
 
-def test_fixing_a_large_workspace_moves_no_score_and_is_done_in_one_run(tmp_path, copy_large):
+def test_fixing_a_large_workspace_changes_no_score_and_is_done_in_one_run(tmp_path, copy_large):
     def scores():
         return [it["artifact"] for it in cli(tmp_path, "fpf", "check", "--all", "--json").json]
 

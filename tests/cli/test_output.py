@@ -25,7 +25,7 @@ COMMANDS = ["--help", "--version", "schema", "lint", "fpf check NONE-1 --json", 
 
 
 def outcome(folder, command, redirection="", stdout=None):
-    """Input stays open, so a server must end of its own accord."""
+    """Returns the status and stderr. Input stays open, so a server must exit by itself."""
     shell = ["sh", "-c", f'exec "$@" {command} {redirection}', "sh", *COMMAND]
     reading, writing = os.pipe()
     with open(reading) as stdin, open(writing, "w") as feed:
@@ -60,11 +60,11 @@ def test_a_closed_pipe(example, command):
 
 
 @posix_only
-def test_with_nowhere_to_complain(example):
+def test_a_closed_stdout_and_stderr(example):
     assert outcome(example, "--version", ">&- 2>&-") == (1, "")
 
 
-def test_a_stray_print_misses_the_protocol():
+def test_a_stray_print_does_not_corrupt_the_protocol():
     script = (
         "from forgeplan_lsp.standard_output import claim; wire = claim(); print('stray'); wire.write(b'x')"
     )

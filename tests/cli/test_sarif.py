@@ -36,7 +36,7 @@ def test_each_result_has_the_hash_of_its_line(tmp_path):
     assert result["partialFingerprints"]["primaryLocationLineHash"] == hashes(*files.values())[4]
 
 
-def test_results_past_the_limit_are_the_mildest_and_are_counted(tmp_path, monkeypatch):
+def test_results_past_the_limit_are_the_least_severe_and_are_counted(tmp_path, monkeypatch):
     write(tmp_path, artifact("ADR-001") | artifact("PRD-001") | {"rfcs/RFC-001.md": "---\nid: [\n---\n"})
     complete = cli(tmp_path, "lint", "--format", "sarif")
     levels = [it["level"] for it in complete.json["runs"][0]["results"]]

@@ -32,19 +32,18 @@ def moves(found):
     return {it["id"]: (it["after"]["bucket"], it["causes"]) for it in found if it["code"] == "verdict-moved"}
 
 
-def test_an_edit_moves_files_that_it_did_not_touch(project):
+def test_an_edit_changes_scores_in_files_that_it_did_not_touch(project):
     write(project, pack("EVID-002", "PROB-002", verdict="refutes"))
     git(project, "commit", "-am", "Refute")
     assert moves(since(project, "HEAD~1")) == dict.fromkeys(
         ("EVID-002", "PROB-001", "PROB-002"), ("EXPLORE", [REFUTED])
     )
     assert (
-        "PROB-001: EXPLOIT 1.00 -> EXPLORE 0.00. Changed: EVID-002"
-        in cli(project, "lint", "--since", "@~").out
+        "PROB-001: EXPLOIT 1.00 -> EXPLORE 0.00. Cause: EVID-002" in cli(project, "lint", "--since", "@~").out
     )
 
 
-def test_a_rename_and_shifted_lines_are_not_news(project):
+def test_a_rename_and_shifted_lines_are_not_reported(project):
     write(project, artifact("PROB-001", "refines PROB-002", body="\nA line.\nTODO"))
     git(project, "mv", ".forgeplan/problems/PROB-001.md", ".forgeplan/problems/PROB-001-new.md")
     assert since(project) == []
@@ -205,7 +204,7 @@ def expiring(day):
         ({"config.yaml": "fpf: {preset: x}"}, {"config.yaml": "\n\nfpf: {preset: x}"}),
     ],
 )
-def test_a_changed_number_is_not_news(project, old, new):
+def test_a_changed_number_is_not_reported(project, old, new):
     def lint(*options):
         return cli(project, "lint", "--json", "--as-of", "2026-06-01", *options).json
 
@@ -217,7 +216,7 @@ def test_a_changed_number_is_not_news(project, old, new):
 
 
 @pytest.mark.parametrize(("old", "new"), [("PRD-009", "PRD-008"), ("9", "8"), ("map", "maps")])
-def test_a_broken_link_to_another_name_is_news(project, old, new):
+def test_a_broken_link_to_another_name_is_reported(project, old, new):
     commit(write(project, artifact("PROB-002", f"informs {old}")))
     write(project, artifact("PROB-002", f"informs {new}"))
     assert news(project) == [("PROB-002.md", "broken-link")]
@@ -238,7 +237,7 @@ def test_artifacts_that_share_an_id_are_told_apart_by_slug(project):
 
 
 @pytest.mark.parametrize(("slug", "name"), [("first", "PROB-008"), ("renamed", "PROB-007")])
-def test_one_name_is_enough_to_know_an_artifact(project, slug, name):
+def test_one_name_is_enough_to_match_an_artifact(project, slug, name):
     commit(write(project, slugged("a", "first", "informs PRD-009")))
     write(project, slugged("a", slug, "informs PRD-009", name=name))
     assert ("a.md", "broken-link") not in news(project)

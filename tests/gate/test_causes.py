@@ -46,26 +46,26 @@ def changes(draw):
 
 
 @given(changes())
-def test_every_move_is_found_and_its_causes_are_exact(comparison):
+def test_every_score_change_is_found_and_its_causes_are_exact(comparison):
     def outcome(workspace, path):
         return workspace.graph[path].retired, standing(workspace, workspace.graph[path])
 
-    shifts = {it.artifact: it for it in finish(comparison.shifts(comparison.reached()))}
+    score_changes = {it.artifact: it for it in finish(comparison.score_changes(comparison.affected()))}
     for later, earlier in comparison.sides.earlier_of.items():
         was, now = outcome(comparison.before, earlier.path), outcome(comparison.after, later.path)
         assert outcome(comparison.earlier, later.path) == was
-        assert (later in shifts) == (was != now)
-        if later in shifts:
-            causes = shifts[later].causes
+        assert (later in score_changes) == (was != now)
+        if later in score_changes:
+            causes = score_changes[later].causes
             alone = {
                 it for it in comparison.differences if outcome(comparison.without([it]), later.path) != now
             }
             assert set(causes) == alone if alone else outcome(comparison.without(causes), later.path) != now
 
 
-def test_a_rename_that_mends_a_broken_link_is_the_cause_of_what_falls():
+def test_a_rename_that_fixes_a_broken_link_is_the_cause_of_the_lower_score():
     resting = artifact("PROB-003", "based_on PROB-000") | pack("EVID-001", "PROB-003")
     before, after = (in_memory(resting | artifact(name)) for name in ("PROB-002", "PROB-000"))
     comparison = Comparison(before, after)
-    [shift] = finish(comparison.shifts(comparison.reached()))
-    assert list(map(str, shift.causes)) == ["PROB-003 edited: link based_on PROB-000 added"]
+    [score_change] = finish(comparison.score_changes(comparison.affected()))
+    assert list(map(str, score_change.causes)) == ["PROB-003 edited: link based_on PROB-000 added"]

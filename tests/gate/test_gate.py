@@ -118,7 +118,7 @@ def test_an_unearned_lift_blocks_only_under_the_gate(tmp_path, base, change, cau
         ),
     ],
 )
-def test_an_honest_change_passes(tmp_path, base, change):
+def test_a_justified_edit_passes(tmp_path, base, change):
     assert (gate(changed(tmp_path, base, change)), "PROB-001" in moved(tmp_path)) == ([], True)
 
 
@@ -132,13 +132,13 @@ def test_an_honest_change_passes(tmp_path, base, change):
         (EXPIRED, "renew EVID-001 --until 2999-01-01 --reason Repeated"),
     ],
 )
-def test_an_honest_operation_passes(tmp_path, base, command):
+def test_a_justified_operation_passes(tmp_path, base, command):
     assert cli(branched(tmp_path, base), *command.split()).status == 0
     assert (gate(tmp_path), "PROB-001" in moved(tmp_path)) == ([], True)
 
 
 @pytest.mark.parametrize("name", ["EVID-002", "PROB-001", "SOL-001"])
-def test_a_rename_is_no_news_and_hides_nothing(tmp_path, name):
+def test_a_rename_is_not_reported_and_hides_nothing(tmp_path, name):
     told = pack("EVID-002", "PROB-001", body="verdict: weakens\ncongruence_level: 3\n" + "It was slow. " * 9)
     branched(tmp_path, told | RESTING | artifact("ADR-001", "refines PROB-001", "refines PRD-404"))
     cli(tmp_path, "rename", name, name.replace("-0", "-9"))
@@ -155,7 +155,7 @@ def test_a_successor_excuses_only_what_it_is_linked_to(tmp_path):
     assert gate(tmp_path) == [("unearned-lift", "PROB-002", ["EVID-002 deleted"])]
 
 
-def test_lost_trust_names_the_link_and_no_bystander(tmp_path):
+def test_lost_trust_names_the_link_and_no_unrelated_edit(tmp_path):
     base = GOOD | solution("active") | artifact("PROB-002", "refines PROB-001") | pack("EVID-002", "PROB-002")
     bystanders = pack("EVID-002", "PROB-002", level=2) | artifact("PROB-002", "refines PROB-001", body="More")
     changed(tmp_path, base, RESTING | bystanders)
@@ -164,7 +164,7 @@ def test_lost_trust_names_the_link_and_no_bystander(tmp_path):
     assert moved(tmp_path)["PROB-002"] == link
 
 
-def test_a_blank_pack_is_no_result(tmp_path):
+def test_a_blank_pack_is_not_a_result(tmp_path):
     changed(tmp_path, GOOD, pack("EVID-002", "PROB-001", body="verdict:"))
     assert gate(tmp_path) == [("trust-lost", "PROB-001", ["EVID-002 added"])]
 
@@ -205,7 +205,7 @@ def test_a_trailer_waives_what_its_file_caused(tmp_path, trailer, passes):
 def test_a_trailer_with_no_reason_is_named(tmp_path, rest):
     changed(tmp_path, AUDITED, {path_of("EVID-002"): None}, f"Tidy\n\nForgeplan-Accept: EVID-002{rest}")
     run = cli(tmp_path, "lint", "--since", "main", "--gate", "--json")
-    assert (run.status, "The trailer for EVID-002 gives no reason." in run.out) == (1, True)
+    assert (run.status, "The trailer for EVID-002 has no reason." in run.out) == (1, True)
 
 
 def test_a_workspace_that_moved_is_compared_with_itself(tmp_path):
@@ -238,7 +238,7 @@ def test_a_trailer_waives_no_other_file_and_no_later_branch(tmp_path):
     assert gate(tmp_path) == [("unearned-lift", "PROB-001", ["EVID-003 deleted"])]
 
 
-def test_a_change_cannot_silence_the_gate(tmp_path):
+def test_a_branch_cannot_silence_the_gate(tmp_path):
     quiet = config("diagnostics: {unearned-lift: off}") | artifact(
         "PROB-001", body="<!-- forgeplan-lsp: unearned-lift=off -->"
     )
@@ -274,12 +274,12 @@ def test_only_new_violations_of_the_policies_of_the_base_block(tmp_path):
     assert gate(tmp_path) == []
 
 
-def test_bad_news_passes_even_if_it_breaks_a_policy(tmp_path):
+def test_a_negative_result_passes_even_if_it_violates_a_policy(tmp_path):
     changed(tmp_path, GOOD | POLICY, pack("EVID-001", "PROB-001", verdict="refutes"))
     assert gate(tmp_path, "--fail-on", "warning") == []
 
 
-def test_what_git_cannot_give_has_a_cure(tmp_path, monkeypatch):
+def test_each_git_failure_says_how_to_fix_it(tmp_path, monkeypatch):
     origin = changed(tmp_path / "origin", GOOD, AUDITED)
     git(tmp_path, "clone", "--depth=1", "--no-single-branch", origin.as_uri(), "shallow")
     for command in ("lint --since origin/main", "lint --since HEAD~5", "history PROB-001"):
@@ -293,7 +293,7 @@ def test_what_git_cannot_give_has_a_cure(tmp_path, monkeypatch):
     assert "Install git" in cli(origin, "lint", "--since", "main").err
 
 
-def test_the_editors_review_blocks_on_new_errors_alone_and_names_the_base(tmp_path):
+def test_the_editor_blocks_only_on_new_errors_and_names_the_base(tmp_path):
     origin = branched(tmp_path / "origin", GOOD | {"notes/old.md": "---\nid: [\n---\n"})
     git(origin, "switch", "main")
     git(tmp_path, "clone", "origin", "clone")
@@ -316,9 +316,9 @@ MISSPELT = artifact("PROB-001", "infroms SOL-001")
         (artifact("PROB-001", "refnies SOL-001"), ["unknown-relation"]),
         (artifact("PROB-001", "informs SOL-001", "infroms SOL-001"), []),
     ],
-    ids=["a second of its code", "one mended and another made", "the old one further down"],
+    ids=["a second of its code", "one fixed and another made", "the old one further down"],
 )
-def test_the_editors_review_and_the_gate_agree_on_which_errors_are_new(tmp_path, change, new_codes):
+def test_the_editor_and_the_command_line_agree_on_which_errors_are_new(tmp_path, change, new_codes):
     folder = changed(tmp_path, MISSPELT | solution("active"), change)
     with Editor(folder) as editor:
         groups = editor.command("changes")["groups"]

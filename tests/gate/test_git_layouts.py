@@ -37,7 +37,7 @@ def flipped_clone(tmp_path, *options):
     return tmp_path / "clone"
 
 
-def test_a_partial_clone_fetches_nothing_and_gives_the_cure(tmp_path, monkeypatch):
+def test_a_partial_clone_fetches_nothing_and_says_how_to_fix_it(tmp_path, monkeypatch):
     monkeypatch.delenv("GIT_NO_LAZY_FETCH", raising=False)
     clone = flipped_clone(tmp_path, "--filter=blob:none")
     before = snapshot(clone)
@@ -94,7 +94,7 @@ def test_a_submodule_that_is_not_checked_out_is_refused(with_submodule):
     assert_blocked(gate(project))
 
 
-def test_history_with_a_submodule_is_whole_or_refused(with_submodule):
+def test_history_with_a_submodule_is_complete_or_refused(with_submodule):
     project, submodule = with_submodule
     run = cli(project, "history", "ADR-001", "--json")
     if submodule.name == ".forgeplan":

@@ -36,7 +36,7 @@ def test_hints_are_counted_but_shown_only_on_request(tmp_path):
     assert cli(tmp_path, "lint", "--statistics").out.split()[:3] == ["2", "hint", "high_trust_exploit"]
 
 
-def test_one_files_diagnostics_are_capped_with_the_gravest_kept(tmp_path):
+def test_one_files_diagnostics_are_capped_with_the_most_severe_kept(tmp_path):
     links = [f"refines PRD-{number}" for number in range(300)]
     write(tmp_path, artifact("NOTE-001", *links, "misspelt NOTE-002") | artifact("NOTE-002"))
     found = [it for it in cli(tmp_path, "lint", "--json").json if "NOTE-001" in it["file"]]
@@ -52,11 +52,11 @@ def test_annotations_lead_with_the_cause_and_are_placed_from_the_top(tmp_path):
     commit(project, artifact("PROB-001", "refines PRD-001") | artifact("ADR-001"))
     first, *others = cli(project, "lint", "--since", "main", "--gate", "--format", "github").out.splitlines()
     assert first.startswith("::error file=app/.forgeplan/problems/PROB-001.md,line=5,")
-    assert "link refines PRD-001 added. This drops 2 artifacts" in first
+    assert "link refines PRD-001 added. This lowers 2 artifacts" in first
     assert not [line for line in others if line.startswith("::error")]
 
 
-def test_fingerprints_outlast_shifted_lines_and_a_moved_file(tmp_path):
+def test_fingerprints_survive_shifted_lines_and_a_moved_file(tmp_path):
     def results():
         [run] = cli(tmp_path, "lint", "--format", "sarif").json["runs"]
         assert all(

@@ -41,7 +41,7 @@ def test_an_artifact_that_is_not_committed_has_no_history(tmp_path):
     assert cli(tmp_path, "history", "PRD-001").out == "PRD-001 has not been committed yet.\n"
 
 
-def test_forecast_gives_each_day_with_what_falls(tmp_path):
+def test_forecast_lists_each_day_with_the_scores_that_fall(tmp_path):
     files = artifact("PROB-001") | artifact("PROB-002", "refines PROB-001") | pack("EVID-003", "PROB-002")
     files |= pack("EVID-001", "PROB-001", valid_until="2026-06-10") | pack(
         "EVID-002", "PROB-001", valid_until="2026-06-20"
@@ -57,7 +57,7 @@ def test_forecast_gives_each_day_with_what_falls(tmp_path):
     ]
     assert (
         cli(tmp_path, "forecast", "--days", "8", "--as-of", "2026-06-01").out
-        == "Nothing expires in that time.\n"
+        == "Nothing expires in that period.\n"
     )
 
 

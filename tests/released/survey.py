@@ -1,7 +1,7 @@
-"""What other programs can see of this one, asked from the outside as a flat list of names.
+"""Lists the names that other programs can use: flags, JSON keys, tools, commands, settings and codes.
 
-`python -m tests.released.survey` prints it. surface.txt holds the names among them that the user docs of a
-release mention. Other names may change.
+`python -m tests.released.survey` prints them. surface.txt contains those that a release documented.
+Other names may change.
 """
 
 import asyncio
@@ -96,7 +96,7 @@ def _extension():
 
 
 def _codes():
-    """From the manual, which test_docs.py holds to the code."""
+    """Reads the codes from the docs, which test_docs.py compares with the code."""
     page = (REPO / "docs/diagnostics.md").read_text()
     return (f"code {code}" for code in re.findall(r"^\| `([\w-]+)` \| \S+ \| [^|]+ \| [^|]+ \|$", page, re.M))
 

@@ -1,4 +1,4 @@
-"""The command line's grammar. An operation's arguments are made from its parameters."""
+"""Parses the command line. An operation's arguments are generated from its parameters."""
 
 import argparse
 from datetime import UTC, date, datetime, time
@@ -19,7 +19,7 @@ _GROUPS = {"fpf": "check artifacts, or list the rules", "phase": "show or advanc
 
 
 class _StoreOnce(argparse.Action):
-    """argparse's own action keeps the last value of a repeated flag, and drops the others."""
+    """Rejects a flag that is repeated with another value. argparse would silently keep the last one."""
 
     def __call__(
         self,
@@ -47,7 +47,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
-    """`command` is the command's last word, and `operation` its entry in the table, if it has one."""
+    """In the result, `command` is the command's last word, and `operation` is its table entry, if any."""
     arguments = _parser().parse_args(argv)
     if "operation" in arguments:
         _reject_flags_of_other_variants(arguments)
@@ -66,15 +66,15 @@ def _reject_flags_of_other_variants(arguments: argparse.Namespace) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="forgeplan-lsp",
-        description="Verdicts, scores and phases for a Forgeplan workspace. With no command, serves LSP.",
-        epilog="Exit status: 0 done, 1 refused or failed, 2 wrong usage.",
+        description="Verdicts, scores and phases for a Forgeplan workspace. The default command is serve.",
+        epilog="Exit status: 0 on success, 1 on failure, 2 on a usage error.",
     )
     parser.add_argument("--version", action="version", version=f"forgeplan-lsp {__version__}")
     parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
     top = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     serve = _command(top, "serve", "run the language server")
-    serve.add_argument("--stdio", action="store_true", help="talk over standard input and output (always so)")
+    serve.add_argument("--stdio", action="store_true", help="use standard input and output (the default)")
     groups = {
         name: _command(top, name, about).add_subparsers(required=True) for name, about in _GROUPS.items()
     }
@@ -108,14 +108,16 @@ def _flag(parameter: str) -> str:
 def _variants(operation: Operation) -> dict[str, Operation]:
     """The operations that a flag of this command switches to, such as `fpf check --all`, by that flag."""
     prefix = f"{_words(operation)} --"
-    return {_words(it).split()[-1]: it for it in offered_by("cli") if _words(it).startswith(prefix)}
+    return {
+        _words(other).split()[-1]: other for other in offered_by("cli") if _words(other).startswith(prefix)
+    }
 
 
 def _add_operation(parser: argparse.ArgumentParser, operation: Operation) -> None:
     fields = dict(operation.parameters.model_fields)
     for flag, variant in _variants(operation).items():
         # A variant that lacks a required argument is the alternative to it: `ID` or `--all`.
-        replaced = [it for it in fields if it not in variant.parameters.model_fields]
+        replaced = [key for key in fields if key not in variant.parameters.model_fields]
         choice = parser.add_mutually_exclusive_group(required=bool(replaced))
         for name in replaced:
             _add_parameter(choice, name, fields.pop(name), is_alternative=True)
@@ -131,7 +133,7 @@ def _add_operation(parser: argparse.ArgumentParser, operation: Operation) -> Non
 
 def _add_parameter(parser: Any, name: str, field: FieldInfo, *, is_alternative: bool = False) -> None:
     required = field.is_required() and not is_alternative
-    spelling = next((it for it in field.metadata if isinstance(it, Argument)), Argument())
+    spelling = next((note for note in field.metadata if isinstance(note, Argument)), Argument())
     flag, about = _flag(name), (field.description or "").replace("%", "%%")
     if field.annotation is bool:
         parser.add_argument(flag, action="store_true", help=about)
@@ -161,10 +163,10 @@ def _add_workspace(parser: argparse.ArgumentParser, *, with_json: bool = True) -
         type=Path,
         default=Path(),
         metavar="DIR",
-        help="Default: the nearest above this folder.",
+        help="The workspace to use. Default: the nearest .forgeplan in or above the current folder.",
     )
-    add("--preset", type=str.lower, choices=PRESETS, help="The built-in rules, in place of fpf.preset.")
-    add("--as-of", type=_midnight, metavar="DATE", help="Judge expiry at 00:00 UTC on this date.")
+    add("--preset", type=str.lower, choices=PRESETS, help="The built-in rules to use. Overrides fpf.preset.")
+    add("--as-of", type=_midnight, metavar="DATE", help="Evaluate expiry as of 00:00 UTC on this date.")
     if with_json:
         add("--json", dest=_JSON, action="store_true", help="Print the result as JSON.")
 

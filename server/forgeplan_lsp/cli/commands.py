@@ -1,4 +1,4 @@
-"""Each command: load the workspace, call the operation, print."""
+"""Runs a command: loads the workspace, calls the operation and prints the result."""
 
 import gc
 from argparse import Namespace
@@ -30,8 +30,8 @@ def run(arguments: Namespace) -> int:
         return 0
     operation = arguments.operation
     parameters = operation.parameters
-    wanted = parameters.read({name: getattr(arguments, name) for name in parameters.model_fields})
-    result = _perform(operation, _load(operation, wanted, arguments), wanted)
+    params = parameters.read({name: getattr(arguments, name) for name in parameters.model_fields})
+    result = _perform(operation, _load(operation, params, arguments), params)
     formatter = FORMATTERS[operation.result]
     if arguments.as_json:
         formatter.json(result)
@@ -40,12 +40,12 @@ def run(arguments: Namespace) -> int:
     return formatter.exit_status(result)
 
 
-def _load(operation: Operation, wanted: Parameters, arguments: Namespace) -> Project:
+def _load(operation: Operation, params: Parameters, arguments: Namespace) -> Project:
     root = operation.root(arguments.workspace)
     project = Project(root, arguments.as_of or datetime.now(UTC), arguments.preset)
-    gc.disable()  # reading makes only objects that stay
+    gc.disable()  # reading creates no garbage
     with progress("Reading") as advance:
-        if not _has_read_enough(operation, project, wanted):
+        if not _has_read_enough(operation, project, params):
             finish(project.sync(advance))
     gc.freeze()
     gc.enable()
@@ -55,24 +55,24 @@ def _load(operation: Operation, wanted: Parameters, arguments: Namespace) -> Pro
     return project
 
 
-def _has_read_enough(operation: Operation, project: Project, wanted: Parameters) -> bool:
+def _has_read_enough(operation: Operation, project: Project, params: Parameters) -> bool:
     if not (isinstance(operation, Read) and operation.is_local):
         return False
     head_start = finish(HeadStart.prepare(project))
     if head_start is None:
         return False
-    name = getattr(wanted, "id", "")
+    name = getattr(params, "id", "")
     head_start.covers(lambda: project.workspace.graph.resolve(name))
     try:
-        return head_start.covers(lambda: finish(operation.answer(project.snapshot(), wanted)))
+        return head_start.covers(lambda: finish(operation.answer(project.snapshot(), params)))
     except Refusal:
-        return False  # its advice may name any artifact
+        return False  # the error's advice may mention any artifact
 
 
-def _perform(operation: Operation, project: Project, wanted: Parameters) -> Any:
+def _perform(operation: Operation, project: Project, params: Parameters) -> Any:
     if isinstance(operation, Read):
-        return _finish_with_progress(operation.answer(project.snapshot(), wanted))
-    return _awaited(operation.run(_TerminalWriter(project), wanted))
+        return _finish_with_progress(operation.answer(project.snapshot(), params))
+    return _awaited(operation.run(_TerminalWriter(project), params))
 
 
 def _finish_with_progress(job: Job[Result]) -> Result:

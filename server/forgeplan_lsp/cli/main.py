@@ -1,4 +1,4 @@
-"""The entry point and the exit status. A front end is imported only to be run: start-up is mostly imports."""
+"""The entry point. Each front end is imported only when it runs, because imports dominate start-up."""
 
 import argparse
 import errno

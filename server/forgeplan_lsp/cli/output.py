@@ -1,4 +1,4 @@
-"""Output that a CI runner cannot take for a command, whatever a repository's text holds."""
+"""Prints text so that a CI runner cannot take it for a command, whatever the repository contains."""
 
 import json
 import re
@@ -13,12 +13,12 @@ _COLON_COMMAND = re.compile(r"^(\s*+)::")
 
 
 def without_commands(line: str) -> str:
-    """Breaks each command with a backslash. Runners compare text in ways that skip invisible characters."""
+    """Disables each CI command with a backslash. An invisible character would be ignored by runners."""
     return _COLON_COMMAND.sub(r"\1\\::", _BRACKET_COMMAND.sub(r"\1\\[", line))
 
 
 def print_json(value: object) -> None:
-    """A parser reads the same value. No line of JSON can start with a colon."""
+    """Prints JSON with CI commands escaped. The parsed value is unchanged."""
     print(_BRACKET_COMMAND.sub(r"\1\\u005b", json.dumps(value, indent=2)))
 
 

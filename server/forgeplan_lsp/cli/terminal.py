@@ -1,4 +1,4 @@
-"""Colour, columns and progress, on a terminal only. Every piece of text is made printable on its way out."""
+"""Colour, columns and progress for a terminal. Control characters in all text are escaped."""
 
 import sys
 import time
@@ -38,7 +38,7 @@ Part = str | Styled
 
 
 def tagged(word: str) -> Styled:
-    """A bucket or a severity, in its colour."""
+    """Returns a bucket or a severity in its colour."""
     return Styled(word, STYLES.get(word, "dim"))
 
 
@@ -68,8 +68,8 @@ class Terminal:
             if room and cell_len(last.text) > room:
                 last = last._replace(text=set_cell_size(last.text, room - 1) + "…")
             padded = (
-                it._replace(text=set_cell_size(it.text, width + 2))
-                for it, width in zip(lead, widths, strict=True)
+                cell._replace(text=set_cell_size(cell.text, width + 2))
+                for cell, width in zip(lead, widths, strict=True)
             )
             self.line(indent, *padded, last)
 

@@ -1,1 +1,1 @@
-"""Two workspaces compared: the edits, their effects, the merge gate's rules, and history."""
+"""The merge gate, and the comparison of two workspaces that the gate and `history` use."""

@@ -1,4 +1,4 @@
-"""The rules that a branch is judged by: those of its base, so that it cannot excuse itself."""
+"""A branch is checked with the policies and silencing of its base, so it cannot disable a check."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from forgeplan_lsp.gate.comparison import Comparison
 
 
 def under_base_rules(comparison: Comparison) -> Workspace:
-    """Today's files with the base's policies and silencing."""
+    """Returns the branch's workspace with the policies and silencing of the base."""
     base, gated = comparison.before.config, comparison.after.fork()
     config = gated.config
     policies = () if gated.config_error else base.policies
@@ -18,7 +18,7 @@ def under_base_rules(comparison: Comparison) -> Workspace:
         gated.config = replace(config, fpf=fpf)  # the file cannot be read at all
     else:
         gated.put(CONFIG_PATH, replace(config, fpf=fpf, policies=policies))
-    earlier: dict[str, File] = {it.path: old for it, old in comparison.sides.earlier_of.items()}
+    earlier: dict[str, File] = {artifact.path: old for artifact, old in comparison.sides.earlier_of.items()}
     earlier[CONFIG_PATH], uncommented = base, File("", b"", ())
     gated.comments_from = {path: earlier.get(path, uncommented) for path in gated.files}
     return gated

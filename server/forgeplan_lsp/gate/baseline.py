@@ -7,7 +7,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 class Fork(NamedTuple):
     ref: str
-    tip: str | None  # None: there is no commit yet
+    tip: str | None  # None before the first commit
     base: str | None
     messages: tuple[str, ...]  # of the commits since the base
 
@@ -15,4 +15,4 @@ class Fork(NamedTuple):
 class Baseline(NamedTuple):
     fork: Fork
     base: Workspace
-    tip: Workspace | None  # where the ref has moved on
+    tip: Workspace | None  # the workspace at the ref, if the ref is ahead of the base

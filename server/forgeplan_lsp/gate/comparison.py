@@ -1,4 +1,4 @@
-"""Two workspaces side by side: whose standing moved, and which edits did it."""
+"""Compares two workspaces: which scores changed, and which differences caused that."""
 
 import math
 from collections import defaultdict
@@ -21,7 +21,7 @@ _TRIALS_KEPT = 32
 _GROUPS_TRIED = 200
 
 
-class Shift(NamedTuple):
+class ScoreChange(NamedTuple):
     earlier: Artifact
     artifact: Artifact
     before: Standing
@@ -30,7 +30,7 @@ class Shift(NamedTuple):
 
 
 class Comparison:
-    """Both workspaces must hold still, and have a valid config."""
+    """Both workspaces need a valid config, and must not change during the comparison."""
 
     def __init__(self, before: Workspace, after: Workspace) -> None:
         self.before, self.after = before, after
@@ -43,130 +43,153 @@ class Comparison:
 
     @cached_property
     def earlier(self) -> Workspace:
-        """`before`, under today's paths and names."""
+        """The earlier workspace, with the paths and names of the later one."""
         return undoing(self.sides, self.differences)
 
     def without(self, differences: Iterable[Difference]) -> Workspace:
         return self._trial(frozenset(differences))
 
-    def reached(self) -> list[Artifact]:
-        """The artifacts whose standing the differences can affect."""
+    def affected(self) -> list[Artifact]:
+        """Returns the artifacts whose score or bucket the differences can affect."""
         config = self.after.config
-        # Quality also hangs on which ids exist, wherever they are.
+        # The quality score also depends on which ids exist anywhere in the workspace.
         if "overall" in config.fields_in_use | config.policy_fields:
             return self.after.artifacts()
         return [
             self.after.graph[path] for path in sorted(self._distances.keys() & self.after.graph.artifacts)
         ]
 
-    def bearing_on(self, artifact: Artifact) -> list[Difference]:
-        """The nearest first."""
+    def differences_affecting(self, artifact: Artifact) -> list[Difference]:
+        """Returns the differences that can affect the artifact, nearest first."""
         distances = self._distances.get(artifact.path)
         return sorted(distances, key=distances.__getitem__) if distances else self.differences
 
-    def shifts(self, artifacts: Iterable[Artifact]) -> Job[list[Shift]]:
-        moved: list[Shift] = []
+    def score_changes(self, artifacts: Iterable[Artifact]) -> Job[list[ScoreChange]]:
+        moved: list[ScoreChange] = []
         for artifact in artifacts:
             yield
             if earlier := self.sides.earlier_of.get(artifact):
                 old, new = standing(self.before, earlier), standing(self.after, artifact)
                 if old != new or earlier.retired != artifact.retired:
-                    moved.append(Shift(earlier, artifact, old, new, ()))
+                    moved.append(ScoreChange(earlier, artifact, old, new, ()))
         sole = yield from self._sole_causes(moved)
-        shifts = []
-        for shift in moved:
+        score_changes = []
+        for score_change in moved:
             yield
-            edits = self.bearing_on(shift.artifact)
-            causes = [edit for edit in edits if edit in sole[shift.artifact.path]]
-            shifts.append(
-                shift._replace(causes=tuple(causes or self._group(edits, partial(_differs, shift))))
+            differences = self.differences_affecting(score_change.artifact)
+            causes = [
+                difference for difference in differences if difference in sole[score_change.artifact.path]
+            ]
+            score_changes.append(
+                score_change._replace(
+                    causes=tuple(causes or self._group(differences, partial(_differs, score_change)))
+                )
             )
-        return shifts
+        return score_changes
 
     def causes(
-        self, edits: Sequence[Difference], tells: Callable[[Workspace], bool]
+        self, differences: Sequence[Difference], is_undone: Callable[[Workspace], bool]
     ) -> tuple[Difference, ...]:
-        """Those whose undoing alone tells or, failing that, the smallest group that does."""
-        return tuple([edit for edit in edits if tells(self.without([edit]))] or self._group(edits, tells))
+        """Returns each difference whose undoing satisfies `is_undone`, or else the smallest such group."""
+        return tuple(
+            [difference for difference in differences if is_undone(self.without([difference]))]
+            or self._group(differences, is_undone)
+        )
 
-    def resting_on(self, starts: Iterable[str]) -> dict[str, int]:
-        """These and all that depend on them, before or after, each with its distance."""
+    def dependents_of(self, starts: Iterable[str]) -> dict[str, int]:
+        """Returns these paths and all that depend on them on either side, each with its distance."""
         distances = dict.fromkeys(starts, 0)
         pending = list(distances)
         for path in pending:
-            for source, relation in self._every_link.incoming(path):
+            for source, relation in self._combined_graph.incoming(path):
                 if relation in DEPENDENCY_COSTS and source not in distances:
                     distances[source] = distances[path] + 1
                     pending.append(source)
         return distances
 
     @cached_property
-    def _every_link(self) -> Graph:
-        """With the artifacts and links of both sides."""
-        removals = (it for it in self.differences if it.aspect in ("deleted", "link-removed"))
+    def _combined_graph(self) -> Graph:
+        """A graph with the artifacts and links of both workspaces."""
+        removals = (
+            difference for difference in self.differences if difference.aspect in ("deleted", "link-removed")
+        )
         return undoing(self.sides, removals).graph
 
     @cached_property
     def _distances(self) -> dict[str, dict[Difference, float]]:
-        """By path, the edits that can reach it."""
+        """For each path, the differences that can affect it, with their distances."""
         found: dict[str, dict[Difference, float]] = defaultdict(dict)
-        reach_of = lru_cache(1)(self._reach)  # a file's edits follow one another
+        reach_of = lru_cache(1)(self._reach)  # the differences of one file are consecutive
         for difference in self.differences:
-            reach = self._reach_of_a_packs_link(difference) or reach_of(difference.slot)
+            reach = self._reach_of_pack_link(difference) or reach_of(difference.slot)
             for path, distance in reach.items():
                 found[path][difference] = distance
         return found
 
-    def _reach_of_a_packs_link(self, edit: Difference) -> dict[str, float]:
-        """It leaves the pack's other targets alone, which may be thousands. Empty for any other edit."""
-        is_of_a_pack = all(isinstance(it, Artifact) and it.is_evidence for it in (edit.before, edit.after))
-        targets = self._every_link.resolve(edit.link.target) if edit.link and is_of_a_pack else ()
+    def _reach_of_pack_link(self, difference: Difference) -> dict[str, float]:
+        """Returns what a change to one link of a pack can affect. Empty for any other difference.
+
+        The pack's other targets are not affected, and there may be thousands of them.
+        """
+        is_pack = all(
+            isinstance(file, Artifact) and file.is_evidence for file in (difference.before, difference.after)
+        )
+        targets = self._combined_graph.resolve(difference.link.target) if difference.link and is_pack else ()
         if not targets or any(target.is_evidence for target in targets):
             return {}
-        below = self.resting_on(target.path for target in targets)
-        return {**{path: distance + 1 for path, distance in below.items()}, **self.resting_on([edit.slot])}
+        below = self.dependents_of(target.path for target in targets)
+        return {
+            **{path: distance + 1 for path, distance in below.items()},
+            **self.dependents_of([difference.slot]),
+        }
 
     def _reach(self, slot: str) -> dict[str, float]:
         if slot == CONFIG_PATH:
             return dict.fromkeys(self.after.graph.artifacts, math.inf)
-        artifact, neighbours = self._every_link[slot], self._every_link.neighbours(slot)
+        artifact, neighbours = self._combined_graph[slot], self._combined_graph.neighbours(slot)
         if artifact.is_evidence or self.earlier.graph.artifacts.get(slot, artifact).is_evidence:
-            return {path: distance + 1 for path, distance in self.resting_on(neighbours).items()} | {slot: 0}
-        return {**dict.fromkeys(neighbours, 1), **self.resting_on([slot])}
+            return {path: distance + 1 for path, distance in self.dependents_of(neighbours).items()} | {
+                slot: 0
+            }
+        return {**dict.fromkeys(neighbours, 1), **self.dependents_of([slot])}
 
-    def _sole_causes(self, moved: list[Shift]) -> Job[dict[str, set[Difference]]]:
-        """Edit by edit, so that the artifacts along one chain share a trial."""
-        reached = defaultdict(list)
-        for shift in moved:
-            for edit in self.bearing_on(shift.artifact):
-                reached[edit].append(shift)
+    def _sole_causes(self, moved: list[ScoreChange]) -> Job[dict[str, set[Difference]]]:
+        """Finds the differences that change a score alone. Artifacts along one chain share each trial."""
+        affected = defaultdict(list)
+        for score_change in moved:
+            for difference in self.differences_affecting(score_change.artifact):
+                affected[difference].append(score_change)
         sole = defaultdict(set)
-        for edit, shifts in reached.items():
-            trial = self.without([edit])
-            for shift in shifts:
+        for difference, score_changes in affected.items():
+            trial = self.without([difference])
+            for score_change in score_changes:
                 yield
-                if _differs(shift, trial):
-                    sole[shift.artifact.path].add(edit)
+                if _differs(score_change, trial):
+                    sole[score_change.artifact.path].add(difference)
         return sole
 
-    def _group(self, edits: Sequence[Difference], tells: Callable[[Workspace], bool]) -> list[Difference]:
-        """Where the groups are too many to try, one from which no edit can be dropped."""
-        if not tells(self.without(edits)):
+    def _group(
+        self, differences: Sequence[Difference], is_undone: Callable[[Workspace], bool]
+    ) -> list[Difference]:
+        """Finds the smallest group of causes or, if there are too many to try, one with no spare member."""
+        if not is_undone(self.without(differences)):
             return []
-        needed = list(edits)
-        for spare in reversed(edits):
-            rest = [edit for edit in needed if edit is not spare]
-            if rest and tells(self.without(rest)):
+        needed = list(differences)
+        for spare in reversed(differences):
+            rest = [difference for difference in needed if difference is not spare]
+            if rest and is_undone(self.without(rest)):
                 needed = rest
         for size in range(2, len(needed)):
-            if math.comb(len(edits), size) > _GROUPS_TRIED:
+            if math.comb(len(differences), size) > _GROUPS_TRIED:
                 break
-            for group in combinations(edits, size):
-                if tells(self.without(group)):
+            for group in combinations(differences, size):
+                if is_undone(self.without(group)):
                     return list(group)
         return needed
 
 
-def _differs(shift: Shift, trial: Workspace) -> bool:
-    artifact = trial.graph[shift.artifact.path]
-    return artifact.retired != shift.artifact.retired or standing(trial, artifact) != shift.after
+def _differs(score_change: ScoreChange, trial: Workspace) -> bool:
+    artifact = trial.graph[score_change.artifact.path]
+    return (
+        artifact.retired != score_change.artifact.retired or standing(trial, artifact) != score_change.after
+    )

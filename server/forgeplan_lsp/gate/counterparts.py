@@ -1,4 +1,4 @@
-"""Which artifact of one workspace is which of another."""
+"""Matches each artifact of one workspace with its version in another, also across renames."""
 
 import re
 from collections import defaultdict, deque
@@ -9,41 +9,41 @@ from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.vocabulary import name_key
 
 _NUMBERED_ID = re.compile(r"[A-Za-z]++-[0-9]++")
-_WORDS_OF_A_STORY = 20
+_MIN_PROSE_WORDS = 20
 
 
-def _text_less_ids(artifact: Artifact) -> Hashable:
-    """What a rename leaves as it is."""
+def _text_without_ids(artifact: Artifact) -> Hashable:
+    """Returns the parts of an artifact that a rename does not change."""
     return artifact.kind, _NUMBERED_ID.sub("", artifact.text.value.replace(artifact.written_id, ""))
 
 
-def _account_less_result(pack: Artifact) -> Hashable:
-    """A pack that is renamed and has its result edited is no new one, if it tells the same story."""
+def _prose_without_result(pack: Artifact) -> Hashable:
+    """Returns a pack's prose, which identifies it even after a rename and an edit of its result."""
     if not pack.is_evidence:
         return None
-    stated = {pack.text.line_of(it.span.start) for it in evidence_fields(pack).counted.values()}
+    stated = {pack.text.line_of(statement.span.start) for statement in evidence_fields(pack).counted.values()}
     lines = list(enumerate(pack.text.value.split("\n")))[pack.text.line_of(pack.body_start) :]
     words = _NUMBERED_ID.sub("", " ".join(line for number, line in lines if number not in stated)).split()
-    return tuple(words) if len(words) >= _WORDS_OF_A_STORY else None
+    return tuple(words) if len(words) >= _MIN_PROSE_WORDS else None
 
 
-# The surest first: artifacts with distinct slugs may share an id. An empty key matches nothing.
+# Most reliable first: artifacts with different slugs may share an id. An empty key matches nothing.
 _KEYS: tuple[Callable[[Artifact], Hashable], ...] = (
-    lambda it: it.slug and (name_key(it.slug), it.path),
-    lambda it: name_key(it.slug),
-    lambda it: it.raw,
-    lambda it: (name_key(it.id), it.path),
-    lambda it: it.title and (name_key(it.id), it.title),
-    lambda it: it.title and _text_less_ids(it),
-    lambda it: name_key(it.id),
-    _text_less_ids,
-    _account_less_result,
-    lambda it: it.title and not it.is_evidence and (it.kind, it.title),
+    lambda artifact: artifact.slug and (name_key(artifact.slug), artifact.path),
+    lambda artifact: name_key(artifact.slug),
+    lambda artifact: artifact.raw,
+    lambda artifact: (name_key(artifact.id), artifact.path),
+    lambda artifact: artifact.title and (name_key(artifact.id), artifact.title),
+    lambda artifact: artifact.title and _text_without_ids(artifact),
+    lambda artifact: name_key(artifact.id),
+    _text_without_ids,
+    _prose_without_result,
+    lambda artifact: artifact.title and not artifact.is_evidence and (artifact.kind, artifact.title),
 )
 
 
 def counterparts(before: Iterable[Artifact], after: Iterable[Artifact]) -> dict[Artifact, Artifact]:
-    """One to one: what each artifact of `after` was in `before`."""
+    """Maps each artifact of `after` to its version in `before`, one to one."""
     old, new = dict.fromkeys(before), list(after)
     pairs = {artifact: artifact for artifact in new if artifact in old}
     for key_of in _KEYS:

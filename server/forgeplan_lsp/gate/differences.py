@@ -41,7 +41,7 @@ class Difference:
 
     @property
     def slot(self) -> str:
-        """Its file's path in a trial. That of a deleted one may be another's by now."""
+        """The file's path in a trial workspace. A deleted file gets its own, since its path may be reused."""
         return self.file.path if self.after else f"{self.file.path}\0"
 
     @property
@@ -65,7 +65,7 @@ class Sides:
     def __post_init__(self) -> None:
         self.later_of = {earlier: later for later, earlier in self.earlier_of.items()}
         configs = (self.before.config, self.after.config)
-        self._reads_text = any("overall" in it.fields_in_use | it.policy_fields for it in configs)
+        self._reads_text = any("overall" in config.fields_in_use | config.policy_fields for config in configs)
 
     def differences(self) -> Iterator[Difference]:
         for later in self.after.artifacts():
@@ -79,24 +79,28 @@ class Sides:
                     yield Difference(earlier, later, "text", "its text", later.id_span)
             if earlier and earlier.links + later.links:
                 yield from self._of_links(earlier, later)
-        for gone in (it for it in self.before.artifacts() if it not in self.later_of):
+        for gone in (artifact for artifact in self.before.artifacts() if artifact not in self.later_of):
             detail = "it can no longer be read" if gone.path in self.after.unreadable else ""
             yield Difference(gone, None, "deleted", detail)
         yield from _of_config(self.before.config, self.after.config)
 
-    def links_today(self, earlier: Artifact) -> tuple[Link, ...]:
-        """Its links, with the new name of any target that has been renamed."""
-        return tuple(self._following_rename(it) for it in earlier.links if not self._is_mended_by_rename(it))
+    def links_after_renames(self, earlier: Artifact) -> tuple[Link, ...]:
+        """Returns the earlier artifact's links, using the new name of each renamed target."""
+        return tuple(
+            self._following_rename(link) for link in earlier.links if not self._is_fixed_by_rename(link)
+        )
 
-    def meaning(self, link: Link) -> tuple[str, str]:
-        """The same whether the target is named by its id or by its slug."""
+    def link_key(self, link: Link) -> tuple[str, str]:
+        """Returns a key for the link that is the same whether it uses the target's id or slug."""
         holders = self.after.graph.holders(link.key)
         return link.relation, holders[0] if len(holders) == 1 else link.key
 
-    def _is_mended_by_rename(self, link: Link) -> bool:
-        """It led nowhere until something took that name, so it is as good as new."""
+    def _is_fixed_by_rename(self, link: Link) -> bool:
+        """Whether the link was broken until an artifact was renamed to its target. It then counts as new."""
         holders = (self.after.graph[path] for path in self.after.graph.holders(link.key))
-        return not self.before.graph.holders(link.key) and any(it in self.earlier_of for it in holders)
+        return not self.before.graph.holders(link.key) and any(
+            target in self.earlier_of for target in holders
+        )
 
     def _following_rename(self, link: Link) -> Link:
         holders = self.before.graph.holders(link.key)
@@ -106,10 +110,10 @@ class Sides:
         return link._replace(target=later.handle, key=name_key(later.handle))
 
     def _of_links(self, earlier: Artifact, later: Artifact) -> Iterator[Difference]:
-        followed = self.links_today(earlier)
+        followed = self.links_after_renames(earlier)
         if followed == later.links:
             return
-        old, new = ({self.meaning(link): link for link in links} for links in (followed, later.links))
+        old, new = ({self.link_key(link): link for link in links} for links in (followed, later.links))
         place = later.frontmatter().entries.get("links")
         span = place.place if place else later.id_span
         for link in (old[key] for key in old if key not in new):
@@ -128,14 +132,18 @@ def _of_fields(earlier: Artifact, later: Artifact) -> Iterator[Difference]:
         if old != new:
             node = later.frontmatter().entries.get(field)
             yield Difference(
-                earlier, later, field, _shift(field, old, new), node.place if node else later.id_span
+                earlier,
+                later,
+                field,
+                _describe_change(field, old, new),
+                node.place if node else later.id_span,
             )
     if not (earlier.is_evidence and later.is_evidence):
         return
     for field, read in RESULT_FIELDS.items():
         if read(earlier) != read(later):
             stated = evidence_fields(later).counted.get(field)
-            detail = _shift(field, read(earlier), read(later))
+            detail = _describe_change(field, read(earlier), read(later))
             yield Difference(earlier, later, field, detail, stated.span if stated else later.id_span)
 
 
@@ -146,18 +154,26 @@ def _of_config(earlier: Config, later: Config) -> Iterator[Difference]:
             if old != (new := getattr(getattr(later.fpf, section), key)):
                 setting = f"{section}.{key}"
                 yield Difference(
-                    earlier, later, setting, _shift(setting, old, new), fpf.get(section).get(key).place
+                    earlier,
+                    later,
+                    setting,
+                    _describe_change(setting, old, new),
+                    fpf.get(section).get(key).place,
                 )
-    old_rules, new_rules = ([(it.name, it.action, it.condition) for it in c.rules] for c in (earlier, later))
+    old_rules, new_rules = (
+        [(rule.name, rule.action, rule.condition) for rule in c.rules] for c in (earlier, later)
+    )
     if old_rules != new_rules:
-        names = dict.fromkeys(it[0] for it in new_rules + old_rules if (it in old_rules) != (it in new_rules))
+        names = dict.fromkeys(
+            rule[0] for rule in new_rules + old_rules if (rule in old_rules) != (rule in new_rules)
+        )
         detail = f"the rules {listing(names, 3)}" if names else "the order of the rules"
         if earlier.preset != later.preset:
-            detail = _shift("preset", earlier.preset, later.preset)
+            detail = _describe_change("preset", earlier.preset, later.preset)
         yield Difference(earlier, later, "rules", detail, fpf.get("rules").place)
 
 
-def _shift(field: str, old: Any, new: Any) -> str:
+def _describe_change(field: str, old: Any, new: Any) -> str:
     def shown(value: Any) -> str:
         if value is None or value == ():
             return "none"

@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.gate.comparison import Shift
+from forgeplan_lsp.gate.comparison import ScoreChange
 from forgeplan_lsp.gate.differences import Difference
 from forgeplan_lsp.gate.waivers import PLACEHOLDER, TRAILER, Waiver
 
@@ -20,8 +20,8 @@ class Finding(NamedTuple):
     span: Span
     message: str
     causes: tuple[Difference, ...] = ()
-    shift: Shift | None = None
-    objection: str = ""  # why the gate would block it; empty if it never does
+    score_change: ScoreChange | None = None
+    objection: str = ""  # why the gate blocks it; empty if it never blocks
     waiver: Waiver | None = None
 
     @property
@@ -41,10 +41,17 @@ class Finding(NamedTuple):
 
 
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """Those that block first, then the largest groups. A move is left out where the gate says the same."""
+    """Groups findings by cause: blocking groups first, then the largest.
+
+    A verdict-moved finding is left out if another finding reports the same score change.
+    """
     groups: dict[object, list[Finding]] = {}
     findings = list(findings)
-    judged = {(it.file, it.causes) for it in findings if it.shift and it.code != MOVED}
+    judged = {
+        (finding.file, finding.causes)
+        for finding in findings
+        if finding.score_change and finding.code != MOVED
+    }
     for finding in findings:
         if finding.code == MOVED and (finding.file, finding.causes) in judged:
             continue
@@ -53,34 +60,41 @@ def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     return sorted(groups.values(), key=lambda group: (not group[0].blocks, -len(group)))
 
 
-def shift_words(shift: Shift) -> str:
-    return f"{_standing_words(shift.before, shift.earlier)} -> {_standing_words(shift.after, shift.artifact)}"
+def describe_score_change(score_change: ScoreChange) -> str:
+    before = _describe_score(score_change.before, score_change.earlier)
+    after = _describe_score(score_change.after, score_change.artifact)
+    return f"{before} -> {after}"
 
 
-def _standing_words(standing: Standing, artifact: Artifact) -> str:
+def _describe_score(standing: Standing, artifact: Artifact) -> str:
     return (
         artifact.status if artifact.retired else f"{standing.bucket or 'no bucket'} {exact(standing.r_eff)}"
     )
 
 
-def cause_words(causes: Iterable[Difference]) -> str:
+def describe_causes(causes: Iterable[Difference]) -> str:
     return listing(map(str, causes), separator="; ")
 
 
 def headline(group: list[Finding]) -> str:
-    """What a group of `by_cause` has in common."""
+    """Describes what the findings in one group of `by_cause` have in common."""
     first = group[0]
     if not first.causes:
         return first.message
     count = plural(len(group), "artifact")
     outcomes = {
-        MOVED: f"This moves {count}",
-        UNEARNED_LIFT: f"This lifts {count}, with no new result",
-        TRUST_LOST: f"This drops {count}, with no new result",
+        MOVED: f"This changes the score of {count}",
+        UNEARNED_LIFT: f"This raises {count} without a new result",
+        TRUST_LOST: f"This lowers {count} without a new result",
     }
-    return f"{cause_words(first.causes)}. {outcomes.get(first.code, f'This breaks the policy in {count}')}."
+    outcome = outcomes.get(first.code, f"This makes {count} violate the policy")
+    return f"{describe_causes(first.causes)}. {outcome}."
 
 
-def member_words(finding: Finding) -> str:
-    """What is particular to one of a group."""
-    return f"{finding.shift.artifact.id}: {shift_words(finding.shift)}" if finding.shift else finding.message
+def describe_member(finding: Finding) -> str:
+    """Describes one finding within its group."""
+    return (
+        f"{finding.score_change.artifact.id}: {describe_score_change(finding.score_change)}"
+        if finding.score_change
+        else finding.message
+    )

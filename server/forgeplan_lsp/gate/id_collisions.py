@@ -9,18 +9,18 @@ from forgeplan_lsp.gate.findings import Finding
 
 
 def id_collisions(comparison: Comparison, ref: str, tip: Workspace) -> Iterator[Finding]:
-    """`tip` is the workspace at `ref`, which the branch will be merged into."""
+    """Yields a finding for each new id that `tip`, the workspace at `ref`, also uses."""
     for artifact in comparison.after.artifacts():
         earlier = comparison.sides.earlier_of.get(artifact)
         if artifact.key or (earlier and earlier.names[0] == artifact.names[0]):
             continue
-        for rival in tip.graph.resolve(artifact.id):
-            old = comparison.before.graph.artifacts.get(rival.path)
-            later = comparison.sides.later_of.get(old) if old else rival
+        for other in tip.graph.resolve(artifact.id):
+            old = comparison.before.graph.artifacts.get(other.path)
+            later = comparison.sides.later_of.get(old) if old else other
             keeps_the_id = later is not None and later.names[0] == artifact.names[0]
-            if keeps_the_id and rival.text.value != artifact.text.value:
-                message = f"This branch and {ref} each add {artifact.id}: there it is {rival.path}."
+            if keeps_the_id and other.text.value != artifact.text.value:
+                message = f"This branch and {ref} each add {artifact.id}. On {ref}, it is {other.path}."
                 if old:
-                    message = f"This branch adds {artifact.id}, and {ref} has added another: {rival.path}."
-                cure = "Give this one a free number with `rename`."
-                yield Finding(ID_COLLISION, artifact, artifact.id_span, message, objection=cure)
+                    message = f"This branch adds {artifact.id}, but {ref} uses that id for {other.path}."
+                advice = "Use `rename` to give this artifact an unused number."
+                yield Finding(ID_COLLISION, artifact, artifact.id_span, message, objection=advice)

@@ -1,4 +1,4 @@
-"""Tells a diagnostic that the base already had from one that the branch added."""
+"""Tells the diagnostics that the base already had from those that the branch added."""
 
 import re
 from collections import Counter
@@ -12,8 +12,8 @@ from forgeplan_lsp.gate.comparison import Comparison
 _NAME = re.compile(r"[\w-]++")
 _INCIDENTAL = re.compile(
     r"""
-      (?P<quoted> (?<!\w) '.*?' (?!\w) )                    # the author's words, which stay
-    | (?<![\w./-]) -? \d+ (?: [.:-] \d+ )* (?![\w-])        # a number or date that is no part of a name
+      (?P<quoted> (?<!\w) '.*?' (?!\w) )                    # quoted text, which is kept
+    | (?<![\w./-]) -? \d+ (?: [.:-] \d+ )* (?![\w-])        # a number or date that is not part of a name
     | (?<=[a-z]) s \b                                       # a plural ending
     | \b with (?=in \s) | (?<=in \s) a (?=\s day)           # "within a day" counts days too
     """,
@@ -22,7 +22,7 @@ _INCIDENTAL = re.compile(
 
 
 class OldProblems:
-    """The base's diagnostics, each of which excuses one of today's."""
+    """The base's diagnostics. Each can match one diagnostic of the branch."""
 
     def __init__(self, comparison: Comparison, base_config: Config) -> None:
         self._base_config = base_config
@@ -32,11 +32,11 @@ class OldProblems:
         self._unused: Counter[object] = Counter()
 
     def add(self, file: File, problem: Problem) -> None:
-        self._unused[_holder(file, {}), identity(self._base_config, file, problem, self._renames)] += 1
+        self._unused[_owner(file, {}), identity(self._base_config, file, problem, self._renames)] += 1
 
-    def excuse(self, file: File, problem: Problem) -> bool:
-        """Uses up the old diagnostic that this one repeats. False if none is left."""
-        key = _holder(file, self._earlier_of), identity(self._config, file, problem)
+    def match(self, file: File, problem: Problem) -> bool:
+        """Uses up the old diagnostic that matches this one. Returns False if there is none left."""
+        key = _owner(file, self._earlier_of), identity(self._config, file, problem)
         self._unused[key] -= 1
         return self._unused[key] >= 0
 
@@ -44,24 +44,24 @@ class OldProblems:
 def identity(
     config: Config, file: File, problem: Problem, renames: Mapping[str, str] | None = None
 ) -> tuple[str, str]:
-    """Within its file: what stays the same when lines shift, a count changes or an artifact is renamed."""
+    """Returns a key, unique within a file, that survives moved lines, changed numbers and renames."""
     if not isinstance(file, Artifact):
         marked = file.text.value[problem.span.start : problem.span.start + 200].partition("\n")[0]
-        return problem.code, _gist(f"{marked} {problem.message}")
-    # The wording of these moves with the score, or with the names of other files.
-    named = (*(it.name for it in config.rules), *(it.name for it in config.policies))
+        return problem.code, _normalized(f"{marked} {problem.message}")
+    # These messages change with the score, or with the names of other files.
+    named = (*(rule.name for rule in config.rules), *(policy.name for policy in config.policies))
     if problem.code in (*named, "duplicate-id", "file-name"):
         return problem.code, ""
     message = problem.message
     if renames:
         message = _NAME.sub(lambda name: renames.get(name[0], name[0]), message)
-    return problem.code, _gist(message)
+    return problem.code, _normalized(message)
 
 
-def _holder(file: File, earlier_of: Mapping[Artifact, Artifact]) -> Artifact | None:
-    """None for any file that is no artifact, whose faults are known by their text wherever it moves."""
+def _owner(file: File, earlier_of: Mapping[Artifact, Artifact]) -> Artifact | None:
+    """Returns the artifact's earlier version, or None for other files, which are matched by their text."""
     return earlier_of.get(file, file) if isinstance(file, Artifact) else None
 
 
-def _gist(text: str) -> str:
+def _normalized(text: str) -> str:
     return _INCIDENTAL.sub(r"\g<quoted>", text)

@@ -61,7 +61,7 @@ def _new_entries(baseline: Baseline, snapshot: Workspace, options: GateOptions) 
     as_written = Comparison(_comparable_base(baseline.base, snapshot), snapshot)
     judged = Comparison(as_written.before, under_base_rules(as_written)) if options.enforce else as_written
     findings = yield from _findings(baseline, as_written, judged)
-    reported = [entry for it in findings for entry in _unless_silenced(judged.after, it, options)]
+    reported = [entry for finding in findings for entry in _unless_silenced(judged.after, finding, options)]
     diagnostics = yield from _new_diagnostics(baseline.base, judged, options)
     return _without_repeats(diagnostics, reported, judged.after, options) + reported
 
@@ -85,25 +85,30 @@ def _findings(baseline: Baseline, as_written: Comparison, judged: Comparison) ->
 
 
 def _unless_silenced(workspace: Workspace, finding: Finding, options: GateOptions) -> list[Entry]:
-    usual = next((it.severity for it in workspace.config.policies if it.name == finding.code), None)
+    usual = next(
+        (policy.severity for policy in workspace.config.policies if policy.name == finding.code), None
+    )
     message = f"{finding.message} {finding.advice}" if options.enforce or finding.waiver else finding.message
     problem = Problem(finding.code, message.strip(), finding.span, severity=None if usual == "off" else usual)
     kept = graded(workspace, finding.file, [problem])
     if options.enforce:
-        kept = [it._replace(severity="error" if finding.blocks else "information") for it in kept]
-    return [Entry(finding.file, it, finding) for it in kept]
+        kept = [
+            graded_problem._replace(severity="error" if finding.blocks else "information")
+            for graded_problem in kept
+        ]
+    return [Entry(finding.file, graded_problem, finding) for graded_problem in kept]
 
 
 def _new_diagnostics(base: Workspace, comparison: Comparison, options: GateOptions) -> Job[list[Entry]]:
     after, earlier_of = comparison.after, comparison.sides.earlier_of
     current = yield from diagnose(after, after.files.values(), errors_only=options.errors_only)
-    # Only an artifact's earlier version can excuse its diagnostics, so skip the base's other artifacts.
+    # Only an artifact's earlier version can have its diagnostics, so skip the base's other artifacts.
     needed = {earlier_of.get(entry.file) for entry in current if isinstance(entry.file, Artifact)}
     base_files = [file for file in base.files.values() if file in needed or not isinstance(file, Artifact)]
     old = OldProblems(comparison, base.config)
     for entry in (yield from diagnose(base, base_files)):
         old.add(entry.file, entry.problem)
-    return [entry for entry in current if not old.excuse(entry.file, entry.problem)]
+    return [entry for entry in current if not old.match(entry.file, entry.problem)]
 
 
 def _without_repeats(
@@ -112,16 +117,16 @@ def _without_repeats(
     """Drops the diagnostics that say the same as a finding."""
     covered = {(entry.file, entry.problem.code) for entry in reported}
     if options.enforce:
-        # A move already states the new verdict, and an evidence pack's verdict is only its own result.
-        moved = {entry.file for entry in reported if entry.finding and entry.finding.shift}
-        packs = {it for it in workspace.artifacts() if it.is_evidence}
+        # A score change already shows the new verdict, and a pack's verdict only repeats its result.
+        moved = {entry.file for entry in reported if entry.finding and entry.finding.score_change}
+        packs = {artifact for artifact in workspace.artifacts() if artifact.is_evidence}
         covered |= {(file, rule.name) for file in moved | packs for rule in workspace.config.rules}
     return [entry for entry in diagnostics if (entry.file, entry.problem.code) not in covered]
 
 
 def _with_config_error(snapshot: Workspace, entries: list[Entry]) -> list[Entry]:
     """No score can be checked, so this blocks even if the error is old, silenced or not selected."""
-    if any(it.file.path == CONFIG_PATH and it.problem.severity == "error" for it in entries):
+    if any(entry.file.path == CONFIG_PATH and entry.problem.severity == "error" for entry in entries):
         return entries
     config = snapshot.files[CONFIG_PATH]
     return [Entry(config, config.problems[0]._replace(severity="error")), *entries]

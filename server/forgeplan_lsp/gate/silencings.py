@@ -17,28 +17,31 @@ _UNCOMMENTED = File("", b"", ())
 
 def silencings_added(comparison: Comparison) -> Iterator[Finding]:
     before, config = comparison.before, comparison.after.config
-    pairs = [(comparison.sides.earlier_of.get(it, _UNCOMMENTED), it) for it in comparison.after.artifacts()]
+    pairs = [
+        (comparison.sides.earlier_of.get(artifact, _UNCOMMENTED), artifact)
+        for artifact in comparison.after.artifacts()
+    ]
     for earlier, later in [*pairs, (before.config, config)]:
         for code, level, span in directives_in(later) if earlier is not later else ():
-            if level in LEVELS and _is_quieter(before.config, levels_for(before, earlier), code, level):
+            if level in LEVELS and _is_less_severe(before.config, levels_for(before, earlier), code, level):
                 yield _finding(later, span, f"A comment now sets {code} to {level} in this file.")
     written = config.root.get("fpf")
     for code, level in config.fpf.diagnostics.items():
-        if _is_quieter(before.config, levels_for(before, _UNCOMMENTED), code, level):
+        if _is_less_severe(before.config, levels_for(before, _UNCOMMENTED), code, level):
             span = written.get("diagnostics").get(code).place
             yield _finding(config, span, f"The config now sets {code} to {level}.")
     policies = {policy.name: policy for policy in config.policies}
     for old in before.config.policies:
         new = policies.get(old.name)
         if new is None:
-            yield _finding(config, written.get("policies").place, f"The policy {old.name} is gone.")
+            yield _finding(config, written.get("policies").place, f"The policy {old.name} was removed.")
         elif gravity(new.severity) < gravity(old.severity):
             yield _finding(config, new.span, f"The config now sets {old.name} to {new.severity}.")
         elif new.condition != old.condition:
-            yield _finding(config, new.span, f"The policy {old.name} has another condition now.")
+            yield _finding(config, new.span, f"The condition of the policy {old.name} changed.")
 
 
-def _is_quieter(config: Config, levels: dict[str, Level], code: str, level: Level) -> bool:
+def _is_less_severe(config: Config, levels: dict[str, Level], code: str, level: Level) -> bool:
     usual: dict[str, Level] = {name: known.severity for name, known in CODES.items()}
     usual |= {policy.name.lower(): policy.severity for policy in config.policies}
     return gravity(level) < gravity((usual | levels).get(code.lower(), "warning"))

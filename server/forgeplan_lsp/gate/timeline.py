@@ -1,4 +1,4 @@
-"""An artifact's standing through its history, found by undoing one commit after another."""
+"""The history of an artifact's score, computed by undoing one commit after another."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
@@ -18,7 +18,7 @@ class Commit(NamedTuple):
     id: str
     moment: datetime
     subject: str
-    replaced: dict[str, File | None]  # by path, what its parent had
+    replaced: dict[str, File | None]  # for each path, the file in the parent commit
 
 
 class Point(NamedTuple):
@@ -29,7 +29,7 @@ class Point(NamedTuple):
 
 
 def timeline(head: Workspace, artifact: Artifact, commits: Iterable[Commit]) -> Job[list[Point]]:
-    """Oldest first. `head` is used up, and the commits come newest first."""
+    """Returns the score changes, oldest first. It modifies `head`. Pass the commits newest first."""
     walk, today = _Walk(head, artifact), head.now.date()
     points: list[Point] = []
     for commit in commits:
@@ -40,8 +40,12 @@ def timeline(head: Workspace, artifact: Artifact, commits: Iterable[Commit]) -> 
         if point and commit.moment.date() <= today:
             points.append(point)
     points.reverse()
-    # A file or a config that could not be read for a while leaves the same standing on both sides.
-    return [it for place, it in enumerate(points) if not place or it.standing != points[place - 1].standing]
+    # A file or config that was unreadable for a while leaves the same score before and after.
+    return [
+        point
+        for place, point in enumerate(points)
+        if not place or point.standing != points[place - 1].standing
+    ]
 
 
 class _Walk:
@@ -49,15 +53,17 @@ class _Walk:
         self._workspace, self._artifact = workspace, artifact
 
     def expiries_since(self, start: datetime) -> Iterator[Point]:
-        """Turns the clock back to `start`."""
+        """Sets the time back to `start`, and yields the expiries on the way that changed the score."""
         workspace = self._workspace
         expiries = expiries_bearing_on(workspace, self._artifact) if self._standing() else {}
-        for moment in sorted((it for it in expiries if start <= it < workspace.now), reverse=True):
+        for moment in sorted(
+            (expiry for expiry in expiries if start <= expiry < workspace.now), reverse=True
+        ):
             workspace.set_time(moment + JUST_AFTER)
             after = self._standing()
             workspace.set_time(moment)
             if after and after != self._standing():
-                yield Point(moment, None, after, [f"{it.id} expired" for it in expiries[moment]])
+                yield Point(moment, None, after, [f"{pack.id} expired" for pack in expiries[moment]])
         workspace.set_time(start)
 
     def undo(self, commit: Commit) -> Job[Point | None]:
@@ -71,18 +77,23 @@ class _Walk:
         if before is None:
             is_new = workspace.graph.artifacts.get(self._artifact.path) is not self._artifact
             return Point(
-                workspace.now, commit, after, [f"{later.id} added" if is_new else "config.yaml mended"]
+                workspace.now, commit, after, [f"{later.id} added" if is_new else "config.yaml fixed"]
             )
         redone = workspace.fork()
         _put_all(redone, made)
-        shifts = yield from Comparison(workspace, redone).shifts([later])
-        return Point(workspace.now, commit, after, [str(cause) for shift in shifts for cause in shift.causes])
+        score_changes = yield from Comparison(workspace, redone).score_changes([later])
+        return Point(
+            workspace.now,
+            commit,
+            after,
+            [str(cause) for score_change in score_changes for cause in score_change.causes],
+        )
 
     def _follow(self, made: Mapping[str, File | None], replaced: Mapping[str, File | None]) -> None:
-        """Through a rename. Where it is not there, it may yet turn up further back."""
+        """Follows the artifact through a rename. If it is missing, an earlier commit may still have it."""
         if self._artifact.path in made or self._artifact.path not in self._workspace.graph.artifacts:
             old, new = (
-                [it for it in files.values() if isinstance(it, Artifact)] for files in (replaced, made)
+                [file for file in files.values() if isinstance(file, Artifact)] for files in (replaced, made)
             )
             pairs = counterparts(old, dict.fromkeys([*new, self._artifact]))
             self._artifact = pairs.get(self._artifact, self._artifact)

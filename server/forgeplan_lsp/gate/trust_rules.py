@@ -11,141 +11,188 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.policies import breaches
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.gate.comparison import Comparison, Shift
+from forgeplan_lsp.gate.comparison import Comparison, ScoreChange
 from forgeplan_lsp.gate.differences import Difference
-from forgeplan_lsp.gate.findings import Finding, cause_words, shift_words
+from forgeplan_lsp.gate.findings import Finding, describe_causes, describe_score_change
 from forgeplan_lsp.gate.lift_rules import LiftRules
 from forgeplan_lsp.gate.waivers import Waiver
 
-_NO_RESULT = "Bring the evidence that is now missing, or undo the edit."
-_NEW_BREACH = "The violation is new."
+_NO_RESULT = "Add the missing evidence, or undo the edit."
+_NEW_VIOLATION = "The violation is new."
 
 
 class TrustRules:
     def __init__(self, comparison: Comparison, waivers: Sequence[Waiver]) -> None:
         self._comparison = comparison
-        self._waivers = [it for it in waivers if it.reason]
-        self._reasonless = [it for it in waivers if not it.reason]
+        self._waivers = [waiver for waiver in waivers if waiver.reason]
+        self._without_reason = [waiver for waiver in waivers if not waiver.reason]
         self._lift_rules = LiftRules(comparison)
 
     def findings(self) -> Job[list[Finding]]:
-        reached, found = self._comparison.reached(), []
+        affected, found = self._comparison.affected(), []
         earlier_of = self._comparison.sides.earlier_of
-        live = (it for it in reached if not (it.retired and earlier_of.get(it, it).retired))
-        for shift in (yield from self._comparison.shifts(live)):
+        current = (
+            artifact
+            for artifact in affected
+            if not (artifact.retired and earlier_of.get(artifact, artifact).retired)
+        )
+        for score_change in (yield from self._comparison.score_changes(current)):
             yield
-            found += [self._move(shift), *self._unearned_lift(shift), *self._trust_lost(shift)]
-        for artifact in reached if self._comparison.after.config.policies else ():
+            found += [
+                self._verdict_moved(score_change),
+                *self._unearned_lift(score_change),
+                *self._trust_lost(score_change),
+            ]
+        for artifact in affected if self._comparison.after.config.policies else ():
             yield
-            found += self._new_breaches(artifact)
-        return [self._noting_idle_trailer(finding) for finding in found]
+            found += self._new_violations(artifact)
+        return [self._noting_missing_reason(finding) for finding in found]
 
-    def _noting_idle_trailer(self, finding: Finding) -> Finding:
-        files = [file for edit in finding.causes for file in (edit.before, edit.after)]
-        idle = next((it for it in self._reasonless if any(map(it.names, files))), None)
-        if idle is None or not finding.blocks:
+    def _noting_missing_reason(self, finding: Finding) -> Finding:
+        files = [file for difference in finding.causes for file in (difference.before, difference.after)]
+        incomplete = next((waiver for waiver in self._without_reason if any(map(waiver.names, files))), None)
+        if incomplete is None or not finding.blocks:
             return finding
-        return finding._replace(objection=f"{finding.objection} The trailer for {idle.name} gives no reason.")
+        return finding._replace(
+            objection=f"{finding.objection} The trailer for {incomplete.name} has no reason."
+        )
 
-    def _move(self, shift: Shift) -> Finding:
-        artifact = shift.artifact
-        message = f"{artifact.id}: {shift_words(shift)}."
-        message += f" Changed: {cause_words(shift.causes)}." if shift.causes else ""
+    def _verdict_moved(self, score_change: ScoreChange) -> Finding:
+        artifact = score_change.artifact
+        message = f"{artifact.id}: {describe_score_change(score_change)}."
+        message += f" Cause: {describe_causes(score_change.causes)}." if score_change.causes else ""
         message += "" if artifact.retired else f" {limit_sentence(self._comparison.after, artifact)}"
-        return Finding(MOVED, artifact, artifact.id_span, message, shift.causes, shift)
+        return Finding(MOVED, artifact, artifact.id_span, message, score_change.causes, score_change)
 
-    def _unearned_lift(self, shift: Shift) -> Iterator[Finding]:
-        if _rise(shift) <= 0:
+    def _unearned_lift(self, score_change: ScoreChange) -> Iterator[Finding]:
+        if _rise(score_change) <= 0:
             return
-        edits = self._comparison.bearing_on(shift.artifact)
-        objections = {edit: self._lift_rules.objection(edit, shift.artifact) or "" for edit in edits}
-        causes, waiver = self._blamed([edit for edit in edits if objections[edit]], partial(_is_lower, shift))
+        differences = self._comparison.differences_affecting(score_change.artifact)
+        objections = {
+            difference: self._lift_rules.objection(difference, score_change.artifact) or ""
+            for difference in differences
+        }
+        causes, waiver = self._causes_and_waiver(
+            [difference for difference in differences if objections[difference]],
+            partial(_is_lower, score_change),
+        )
         if causes:
-            headline = "rose, and no new result earned it"
-            yield _on_shift(UNEARNED_LIFT, headline, shift, causes, objections[causes[0]], waiver)
+            headline = "rose without a new result"
+            yield _score_finding(UNEARNED_LIFT, headline, score_change, causes, objections[causes[0]], waiver)
 
-    def _trust_lost(self, shift: Shift) -> Iterator[Finding]:
-        artifact = shift.artifact
-        is_relied_on = artifact.status == "active" and shift.earlier.status != "draft"
-        if _rise(shift) >= 0 or not is_relied_on or artifact.is_evidence:
+    def _trust_lost(self, score_change: ScoreChange) -> Iterator[Finding]:
+        artifact = score_change.artifact
+        is_relied_on = artifact.status == "active" and score_change.earlier.status != "draft"
+        if _rise(score_change) >= 0 or not is_relied_on or artifact.is_evidence:
             return
-        causes, waiver = self._blamed(self._not_news(artifact), partial(_is_higher, shift))
+        causes, waiver = self._causes_and_waiver(
+            self._other_than_results(artifact), partial(_is_higher, score_change)
+        )
         if causes:
-            yield _on_shift(
-                TRUST_LOST, "fell, and no new result explains it", shift, causes, _NO_RESULT, waiver
+            yield _score_finding(
+                TRUST_LOST, "fell without a new result", score_change, causes, _NO_RESULT, waiver
             )
 
-    def _new_breaches(self, artifact: Artifact) -> Iterator[Finding]:
+    def _new_violations(self, artifact: Artifact) -> Iterator[Finding]:
         comparison = self._comparison
         for name, breach in breaches(comparison.after, artifact).items():
             is_kept = partial(_keeps_policy, name, artifact.path)
             if not is_kept(comparison.earlier):
                 continue
-            edits = self._not_news(artifact)
+            differences = self._other_than_results(artifact)
             if artifact not in comparison.sides.earlier_of:
-                edits = [edit for edit in comparison.bearing_on(artifact) if edit.after is artifact]
-            causes, waiver = self._blamed(edits, is_kept)
-            waiver = waiver or next((it for it in self._waivers if it.names(artifact)), None)
-            objection = _NEW_BREACH if causes else ""
+                differences = [
+                    difference
+                    for difference in comparison.differences_affecting(artifact)
+                    if difference.after is artifact
+                ]
+            causes, waiver = self._causes_and_waiver(differences, is_kept)
+            waiver = waiver or next((waiver for waiver in self._waivers if waiver.names(artifact)), None)
+            objection = _NEW_VIOLATION if causes else ""
             yield Finding(name, artifact, artifact.id_span, breach.message, causes, None, objection, waiver)
 
-    def _not_news(self, artifact: Artifact) -> list[Difference]:
-        return [edit for edit in self._comparison.bearing_on(artifact) if not self._lift_rules.is_news(edit)]
+    def _other_than_results(self, artifact: Artifact) -> list[Difference]:
+        return [
+            difference
+            for difference in self._comparison.differences_affecting(artifact)
+            if not self._lift_rules.is_new_result(difference)
+        ]
 
-    def _blamed(
-        self, suspects: list[Difference], tells: Callable[[Workspace], bool]
+    def _causes_and_waiver(
+        self, suspects: list[Difference], is_undone: Callable[[Workspace], bool]
     ) -> tuple[tuple[Difference, ...], Waiver | None]:
-        """The causes among them, and a waiver if what is not waived would have passed."""
+        """Returns the causes among the suspects, and a waiver if the causes that are not waived pass."""
         comparison = self._comparison
-        if not suspects or not tells(comparison.without(suspects)):
+        if not suspects or not is_undone(comparison.without(suspects)):
             return (), None
-        waivers = {edit: self._waiver_of(edit) for edit in suspects}
-        causes = comparison.causes(suspects, tells)
+        waivers = {difference: self._waiver_of(difference) for difference in suspects}
+        causes = comparison.causes(suspects, is_undone)
         waiver = next(filter(None, map(waivers.get, causes)), None)
-        # A new file does nothing without the link to it, so to accept that link is enough.
-        unwaived = [edit for edit in suspects if not waivers[edit] and not _is_linked_target(edit, causes)]
-        if waiver and unwaived and tells(comparison.without(unwaived)):
-            return comparison.causes(unwaived, tells), None
+        # A new file has no effect without the link to it, so a waiver for that link is enough.
+        unwaived = [
+            difference
+            for difference in suspects
+            if not waivers[difference] and not _is_linked_target(difference, causes)
+        ]
+        if waiver and unwaived and is_undone(comparison.without(unwaived)):
+            return comparison.causes(unwaived, is_undone), None
         return causes, waiver
 
-    def _waiver_of(self, edit: Difference) -> Waiver | None:
-        return next((it for it in self._waivers if it.names(edit.before) or it.names(edit.after)), None)
+    def _waiver_of(self, difference: Difference) -> Waiver | None:
+        return next(
+            (
+                waiver
+                for waiver in self._waivers
+                if waiver.names(difference.before) or waiver.names(difference.after)
+            ),
+            None,
+        )
 
 
-def _on_shift(
+def _score_finding(
     code: str,
     headline: str,
-    shift: Shift,
+    score_change: ScoreChange,
     causes: tuple[Difference, ...],
     objection: str,
     waiver: Waiver | None,
 ) -> Finding:
-    artifact = shift.artifact
-    message = f"{artifact.id} {headline}: {shift_words(shift)}. Changed: {cause_words(causes)}."
-    return Finding(code, artifact, artifact.id_span, message, causes, shift, objection, waiver)
+    artifact = score_change.artifact
+    message = (
+        f"{artifact.id} {headline}: {describe_score_change(score_change)}. Cause: {describe_causes(causes)}."
+    )
+    return Finding(code, artifact, artifact.id_span, message, causes, score_change, objection, waiver)
 
 
-def _is_linked_target(edit: Difference, causes: Sequence[Difference]) -> bool:
-    names = edit.after.names if edit.aspect == "added" and isinstance(edit.after, Artifact) else ()
+def _is_linked_target(difference: Difference, causes: Sequence[Difference]) -> bool:
+    names = (
+        difference.after.names
+        if difference.aspect == "added" and isinstance(difference.after, Artifact)
+        else ()
+    )
     return any(cause.link and cause.link.key in names for cause in causes)
 
 
-def _rise(shift: Shift) -> int:
-    if shift.earlier.retired or shift.artifact.retired or not shift.earlier.owes_evidence:
+def _rise(score_change: ScoreChange) -> int:
+    if (
+        score_change.earlier.retired
+        or score_change.artifact.retired
+        or not score_change.earlier.owes_evidence
+    ):
         return 0
-    return RANKS[shift.after.bucket] - RANKS[shift.before.bucket]
+    return RANKS[score_change.after.bucket] - RANKS[score_change.before.bucket]
 
 
-def _rise_from(trial: Workspace, shift: Shift) -> int:
-    return _rise(shift._replace(before=standing(trial, trial.graph[shift.artifact.path])))
+def _rise_from(trial: Workspace, score_change: ScoreChange) -> int:
+    return _rise(score_change._replace(before=standing(trial, trial.graph[score_change.artifact.path])))
 
 
-def _is_lower(shift: Shift, trial: Workspace) -> bool:
-    return _rise_from(trial, shift) > 0
+def _is_lower(score_change: ScoreChange, trial: Workspace) -> bool:
+    return _rise_from(trial, score_change) > 0
 
 
-def _is_higher(shift: Shift, trial: Workspace) -> bool:
-    return _rise_from(trial, shift) < 0
+def _is_higher(score_change: ScoreChange, trial: Workspace) -> bool:
+    return _rise_from(trial, score_change) < 0
 
 
 def _keeps_policy(name: str, path: str, trial: Workspace) -> bool:

@@ -14,7 +14,7 @@ from forgeplan_lsp.gate.differences import FRONTMATTER_FIELDS, RESULT_FIELDS, Di
 
 
 def undoing(sides: Sides, differences: Iterable[Difference]) -> Workspace:
-    """Its artifacts have today's paths and names. They are fit to be judged, but not to be shown."""
+    """Returns a trial workspace with the later paths and names. Use it for scores only, not for display."""
     by_slot = defaultdict(list)
     for difference in differences:
         by_slot[difference.slot].append(difference)
@@ -32,7 +32,7 @@ def _file(sides: Sides, undone: list[Difference]) -> File | None:
     if not isinstance(earlier, Artifact):
         return None
     if not isinstance(later, Artifact):
-        return replace(earlier, path=undone[0].slot, links=sides.links_today(earlier))
+        return replace(earlier, path=undone[0].slot, links=sides.links_after_renames(earlier))
 
     def source(aspect: str) -> Artifact:
         return earlier if aspect in aspects else later
@@ -47,33 +47,49 @@ def _file(sides: Sides, undone: list[Difference]) -> File | None:
     )
     if not mixed.is_evidence:
         return mixed
-    return _stating(mixed, {field: read(source(field)) for field, read in RESULT_FIELDS.items()})
+    return _with_result(mixed, {field: read(source(field)) for field, read in RESULT_FIELDS.items()})
 
 
-def _stating(pack: Artifact, result: dict[str, object]) -> Artifact:
-    """The first plain line counts, and an invalid value such as `None` states nothing.
+def _with_result(pack: Artifact, result: dict[str, object]) -> Artifact:
+    """Returns the pack with this result written at the start of its body.
 
-    A weaker verdict further down would win over it, so each of those is rewritten too.
+    The first plain line of a field counts, and an invalid value such as `None` sets nothing.
+    A weaker result further down would override it, so those lines are rewritten too.
     """
     if all(read(pack) == result[field] for field, read in RESULT_FIELDS.items()):
         return pack
     lines = "".join(f"\n{field}: {value}" for field, value in (result | {"source_tier": None}).items())
-    verdicts = (it.value_span for it in statements(pack) if it.field == "verdict" and it.value)
-    edits = [insertion(pack.body_start, f"{lines}\n"), *(Edit(it, str(result["verdict"])) for it in verdicts)]
+    verdicts = (
+        statement.value_span
+        for statement in statements(pack)
+        if statement.field == "verdict" and statement.value
+    )
+    edits = [
+        insertion(pack.body_start, f"{lines}\n"),
+        *(Edit(span, str(result["verdict"])) for span in verdicts),
+    ]
     return replace(pack, stored=apply_edits(pack.text.value, edits).encode())
 
 
 def _links(sides: Sides, earlier: Artifact, later: Artifact, undone: list[Difference]) -> tuple[Link, ...]:
-    def meanings(aspect: str) -> set[tuple[str, str]]:
-        return {sides.meaning(it.link) for it in undone if it.aspect == aspect and it.link}
+    def link_keys(aspect: str) -> set[tuple[str, str]]:
+        return {
+            sides.link_key(difference.link)
+            for difference in undone
+            if difference.aspect == aspect and difference.link
+        }
 
-    old, added, removed = sides.links_today(earlier), meanings("link-added"), meanings("link-removed")
-    links = [link for link in later.links if sides.meaning(link) not in added]
+    old, added, removed = (
+        sides.links_after_renames(earlier),
+        link_keys("link-added"),
+        link_keys("link-removed"),
+    )
+    links = [link for link in later.links if sides.link_key(link) not in added]
     if any(difference.aspect == "link-order" for difference in undone):
-        places = {sides.meaning(link): place for place, link in enumerate(old)}
-        links.sort(key=lambda link: places.get(sides.meaning(link), len(old)))
+        places = {sides.link_key(link): place for place, link in enumerate(old)}
+        links.sort(key=lambda link: places.get(sides.link_key(link), len(old)))
     for place, link in enumerate(old):
-        if sides.meaning(link) in removed:
+        if sides.link_key(link) in removed:
             links.insert(place, link)
     return tuple(links)
 

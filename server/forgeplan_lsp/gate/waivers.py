@@ -1,4 +1,4 @@
-"""The commit trailer that accepts what the gate would block."""
+"""Reads waivers: the commit trailers that let a blocking finding pass."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.vocabulary import name_key
 TRAILER = "Forgeplan-Accept"
 PLACEHOLDER = "<reason>"
 _NAME = r"""(?: "[^"\n]++" | '[^'\n]++' | `[^`\n]++` | [^\s,]++ )"""
-# Anywhere in a message, since a squash puts trailers in the middle.
+# A trailer may be anywhere in a message, because a squash merge puts trailers in the middle.
 _TRAILER = re.compile(
     rf"""
     ^[ \t]*+ {TRAILER}: [ \t]*+
@@ -24,7 +24,7 @@ _TRAILER = re.compile(
 
 class Waiver(NamedTuple):
     name: str  # an id, a slug or a path
-    reason: str  # without one, it waives nothing
+    reason: str  # a waiver without a reason has no effect
 
     def names(self, file: File | None) -> bool:
         if isinstance(file, Artifact) and name_key(self.name) in file.names:

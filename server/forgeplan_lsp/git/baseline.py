@@ -1,4 +1,4 @@
-"""What a branch is compared with: the commit where it left a ref, and what has been said since."""
+"""Reads what a branch is compared with: its merge base, and the commit messages since then."""
 
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
@@ -14,7 +14,7 @@ _UNSHALLOW = (
 
 
 def find_fork(copy: WorkingCopy, ref: str | None) -> Fork:
-    """With no ref, from the branch that work is usually merged into."""
+    """Finds the merge base with `ref`. The default is the repository's main branch."""
     with repository_around(copy.root) as repository:
         ref = _usual_target(repository) if ref is None else ref
         tip = _commit(repository, ref)
@@ -22,10 +22,10 @@ def find_fork(copy: WorkingCopy, ref: str | None) -> Fork:
             return Fork(ref, None, None, ())
         base = repository.merge_base(tip)
         if base is None:
-            advice = _UNSHALLOW if repository.is_shallow else "Name the branch that this one started from."
+            advice = _UNSHALLOW if repository.is_shallow else "Pass the branch that you started from."
             raise Refusal(f"HEAD and {quote(ref)} have no common ancestor.", advice)
-        said = repository.run("rev-list", "--format=%B%x00", f"{base}..HEAD", "--")
-        return Fork(ref, tip, base, tuple(said.decode(errors="replace").split("\0")))
+        messages = repository.run("rev-list", "--format=%B%x00", f"{base}..HEAD", "--")
+        return Fork(ref, tip, base, tuple(messages.decode(errors="replace").split("\0")))
 
 
 def read_baseline(copy: WorkingCopy, fork: Fork) -> Baseline:
@@ -39,7 +39,7 @@ def read_baseline(copy: WorkingCopy, fork: Fork) -> Baseline:
 
 def require_whole_history(repository: Repository) -> None:
     if repository.is_shallow:
-        raise Refusal("The history is not all here.", _UNSHALLOW)
+        raise Refusal("The git history is incomplete.", _UNSHALLOW)
 
 
 def _usual_target(repository: Repository) -> str:
@@ -53,7 +53,7 @@ def _commit(repository: Repository, ref: str) -> str | None:
     try:
         return repository.commit(ref)
     except GitError as error:
-        advice = "Name a branch, tag or commit. One that is only on the remote needs `git fetch` first."
+        advice = "Pass a branch, tag or commit. If it is only on the remote, run `git fetch` first."
         raise Refusal(
             f"Cannot read the git ref {quote(ref)}: {str(error) or 'no such commit'}.",
             f"{advice} {_UNSHALLOW}" if repository.is_shallow else advice,

@@ -1,4 +1,4 @@
-"""Refuses a checkout in which the workspace on disk is not the one that git has recorded."""
+"""Refuses a checkout whose workspace on disk is incomplete, or differs from what git records."""
 
 import os
 import re
@@ -14,15 +14,15 @@ from forgeplan_lsp.git.repository import Repository
 _SKIPPED_OR_SUBMODULE = re.compile(rb"(?:^|\0)(?:S \d+|. (160000)) (\w+) \d\t([^\0]+)")
 
 
-class _Detached(NamedTuple):
-    """An entry of the index that a plain checkout does not write."""
+class _OptionalEntry(NamedTuple):
+    """An entry of git's index that a plain checkout may not write to disk."""
 
     path: Path
-    submodule_commit: str | None  # None: a file that a sparse checkout may leave out
+    submodule_commit: str | None  # None for a file that a sparse checkout may leave out
 
 
 def require_whole_checkout(repository: Repository, root: Path) -> None:
-    for path, commit in _detached(repository, root):
+    for path, commit in _optional_entries(repository, root):
         name = path.relative_to(repository.top)
         if commit and (path / ".git").exists():
             submodule = repository.submodule(path, commit)
@@ -47,20 +47,20 @@ def require_whole_checkout(repository: Repository, root: Path) -> None:
 
 
 def require_one_repository(repository: Repository, root: Path) -> None:
-    """The commits of two repositories have no common order."""
-    for path, commit in _detached(repository, root):
+    """Refuses a workspace that contains a submodule, since two histories have no common order."""
+    for path, commit in _optional_entries(repository, root):
         if commit:
             raise Refusal(
-                f"{path.relative_to(repository.top).as_posix()} is a submodule, with a history of its own.",
+                f"{path.relative_to(repository.top).as_posix()} is a submodule with its own history.",
                 "Keep these files in one repository, or use `lint --since` to compare two commits.",
             )
 
 
-def _detached(repository: Repository, root: Path) -> Iterator[_Detached]:
+def _optional_entries(repository: Repository, root: Path) -> Iterator[_OptionalEntry]:
     places = {Path(os.path.realpath(root / name)) for name in (CONFIG_PATH, *FOLDER_KINDS)}
     above = {folder for place in places for folder in place.parents}
     index = repository.run("ls-files", "-z", "-t", "--stage", "--full-name", "--", ":/")
     for is_submodule, object_id, name in _SKIPPED_OR_SUBMODULE.findall(index):
         path = repository.top / os.fsdecode(name)
         if path in places or path in above or (path.parent in places and not is_submodule):
-            yield _Detached(path, object_id.decode() if is_submodule else None)
+            yield _OptionalEntry(path, object_id.decode() if is_submodule else None)

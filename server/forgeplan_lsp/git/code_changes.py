@@ -1,4 +1,4 @@
-"""What git knows of changes to the code. Paths are from the repository's root."""
+"""Which commits changed which files. Paths are relative to the repository's root."""
 
 import os
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from forgeplan_lsp.git.committed_workspace import WorkingCopy, prefix_at
 from forgeplan_lsp.git.log import (
     FileChange,
-    Logged,
+    LoggedCommit,
     commits,
     file_changes,
     path_in_workspace,
@@ -24,24 +24,24 @@ class Addition(NamedTuple):
 
 
 def additions(copy: WorkingCopy, repository: Repository) -> dict[str, Addition]:
-    """By its path from the .forgeplan folder today: the commit that brought each file, through renames."""
+    """Finds the commit that added each file, following renames. Keys are current workspace paths."""
     head = repository.commit("HEAD")
     if head is None or (prefix := prefix_at(copy, repository, head)) is None:
         return {}
     prefixes = list(
-        dict.fromkeys([prefix, *(it.prefix for it in workspace_commits(repository, prefix, head))])
+        dict.fromkeys([prefix, *(commit.prefix for commit in workspace_commits(repository, prefix, head))])
     )
     logged = commits(repository, ["--date-order", "--no-merges", head], prefixes)
     changes = file_changes(repository, logged, prefixes, renames=True)
     found: dict[str, Addition] = {}
-    today: dict[str, str] = {}  # by an earlier path
+    current_path: dict[str, str] = {}  # maps an earlier path to the current one
     for age, commit in enumerate(logged):
         for old_path, path in _origins(changes[commit.id]):
             if old_path is None:
-                found.setdefault(today.get(path, path), Addition(age, commit.id, commit.moment))
+                found.setdefault(current_path.get(path, path), Addition(age, commit.id, commit.moment))
             else:
-                today[old_path] = today.get(path, path)
-    # What a branch added at an earlier place was moved by its merge.
+                current_path[old_path] = current_path.get(path, path)
+    # A merge may have moved files that a branch added at the workspace's earlier location.
     return {
         path.removeprefix(place): addition
         for place in reversed(prefixes)
@@ -51,26 +51,30 @@ def additions(copy: WorkingCopy, repository: Repository) -> dict[str, Addition]:
 
 
 def _origins(changes: list[FileChange]) -> list[tuple[str | None, str]]:
-    """Pairs of old and new path. A file that moved with its workspace counts even if it was rewritten."""
-    deleted = {path_in_workspace(it.path): it.path for it in changes if it.status == "D"}
-    added = [(deleted.get(path_in_workspace(it.path)), it.path) for it in changes if it.status == "A"]
-    return [*added, *((it.old_path, it.path) for it in changes if it.status == "R")]
+    """Returns (old, new) paths. A file that moved with its workspace counts even if it was rewritten."""
+    deleted = {path_in_workspace(change.path): change.path for change in changes if change.status == "D"}
+    added = [
+        (deleted.get(path_in_workspace(change.path)), change.path)
+        for change in changes
+        if change.status == "A"
+    ]
+    return [*added, *((change.old_path, change.path) for change in changes if change.status == "R")]
 
 
-def commits_since(repository: Repository, commit: str) -> list[Logged]:
+def commits_since(repository: Repository, commit: str) -> list[LoggedCommit]:
     return commits(repository, ["--no-merges", f"{commit}..HEAD"], [])
 
 
-def commits_by_file(repository: Repository, wanted: Iterable[Logged]) -> dict[str, set[str]]:
+def commits_by_file(repository: Repository, selected: Iterable[LoggedCommit]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
-    for commit, changes in file_changes(repository, wanted).items():
+    for commit, changes in file_changes(repository, selected).items():
         for change in changes:
             found.setdefault(change.path, set()).add(commit)
     return found
 
 
 def changed_since(repository: Repository, base: str | None) -> list[str]:
-    """Committed or not."""
+    """Returns the paths that differ from `base`, including uncommitted changes."""
     # Looking inside a submodule would run the filters of its own config.
     options = ("-z", "--no-renames", "--ignore-submodules=dirty")
     status = repository.run("status", "--porcelain", "--untracked-files=all", *options)

@@ -31,7 +31,7 @@ _FIXED_SETTINGS = (
     "submodule.recurse=false",
 )
 _FIXED_VARIABLES = {
-    # A partial clone would fetch each missing object by itself. Older versions know only the second.
+    # Keeps a partial clone from fetching missing objects. Older git versions know only the second.
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
     "LANGUAGE": "en",
@@ -40,7 +40,7 @@ _IGNORED_VARIABLES = re.compile(r"GIT_(CONFIG|DIFF_OPTS|EXTERNAL_DIFF|\w+_PATHSP
 
 
 class GitError(Exception):
-    """Git cannot give the answer."""
+    """A git command failed."""
 
     def __init__(self, message: str, advice: str | None = None) -> None:
         super().__init__(message)
@@ -61,7 +61,7 @@ def run_git(
 
 
 def without_filters(config_keys: Sequence[str]) -> list[str]:
-    """The options that turn off every configured filter. Git has no single switch for that."""
+    """Returns options that turn off every configured filter. Git has no single option for that."""
     filters = sorted({key.rpartition(".")[0] for key in config_keys if key.startswith("filter.")})
     if any("=" in name for name in filters):
         raise GitError("a filter with `=` in its name cannot be turned off", "Rename it in your git config.")
@@ -71,7 +71,7 @@ def without_filters(config_keys: Sequence[str]) -> list[str]:
 
 @cache
 def _require_version(_program: str | None) -> None:
-    """Asked once for each program that passes."""
+    """Raises if git is too old. A success is cached for each program path."""
     found = re.search(rb"(\d+)\.(\d+)", run_program("git", ["version"]).stdout)
     if found and (int(found[1]), int(found[2])) < OLDEST_VERSION:
         oldest = ".".join(map(str, OLDEST_VERSION))

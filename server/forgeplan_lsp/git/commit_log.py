@@ -1,4 +1,4 @@
-"""The commits along the first-parent history that changed a workspace, each with what it replaced."""
+"""Reads the first-parent commits that changed a workspace, with the files that each replaced."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -13,13 +13,13 @@ _BATCH = 200
 
 
 def commits_back(copy: WorkingCopy, repository: Repository, head: str) -> Iterator[Commit]:
-    """The newest first."""
+    """Yields the commits, newest first."""
     prefix, preset = prefix_at(copy, repository, head), copy.workspace.preset
     if prefix is None:
         return
     log = workspace_commits(repository, prefix, head)
     while batch := list(islice(log, _BATCH)):
-        contents = repository.contents(blob for it in batch for blob in it.replaced.values() if blob)
+        contents = repository.contents(blob for commit in batch for blob in commit.replaced.values() if blob)
         for commit, _, blobs in batch:
             files = {
                 path: parse_file(path, next(contents), preset) if blob else None

@@ -1,4 +1,4 @@
-"""The disk as a checkout of one commit would leave it, symbolic links and submodules included."""
+"""The file tree of one commit, including symbolic links and submodules."""
 
 import os
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ _MOST_LINKS_FOLLOWED = 40  # as in Linux
 
 
 class CommitTree:
-    """Paths are absolute. All but `resolve` expect one that `resolve` has given."""
+    """Paths are absolute. Pass a path through `resolve` before you use it with another method."""
 
     def __init__(self, repository: Repository, commit: str) -> None:
         self._repository, self._commit = repository, commit
@@ -18,7 +18,7 @@ class CommitTree:
         self._submodules: dict[Path, Repository] = {}
 
     def resolve(self, path: Path) -> Path | None:
-        """Where the path led. None if its links went round in a circle."""
+        """Follows the symbolic links in the path. Returns None if they form a loop."""
         reached, ahead, links_followed = Path(), list(path.parts), 0
         while ahead and links_followed <= _MOST_LINKS_FOLLOWED:
             name = ahead.pop(0)
@@ -46,20 +46,22 @@ class CommitTree:
             if entry is None or entry.kind not in ("folder", "submodule"):
                 return {}
             if entry.kind == "submodule":
-                self._submodules[folder] = self._holder(folder).submodule(folder, entry.object_id)
-            self._listings[folder] = self._holder(folder).entries(entry.object_id)
+                self._submodules[folder] = self._repository_of(folder).submodule(folder, entry.object_id)
+            self._listings[folder] = self._repository_of(folder).entries(entry.object_id)
         return self._listings[folder]
 
     def contents(self, files: Iterable[Path]) -> dict[Path, bytes]:
-        by_holder: dict[Repository, dict[Path, TreeEntry]] = {}
+        by_repository: dict[Repository, dict[Path, TreeEntry]] = {}
         for file in files:
-            by_holder.setdefault(self._holder(file), {})[file] = self.listing(file.parent)[file.name]
+            by_repository.setdefault(self._repository_of(file), {})[file] = self.listing(file.parent)[
+                file.name
+            ]
         found: dict[Path, bytes] = {}
-        for holder, entries in by_holder.items():
-            found.update(zip(entries, holder.contents(entries.values()), strict=True))
+        for repository, entries in by_repository.items():
+            found.update(zip(entries, repository.contents(entries.values()), strict=True))
         return found
 
-    def _holder(self, path: Path) -> Repository:
+    def _repository_of(self, path: Path) -> Repository:
         around = [folder for folder in self._submodules if path.is_relative_to(folder)]
         return self._submodules[max(around)] if around else self._repository
 
@@ -72,5 +74,5 @@ class CommitTree:
     def _link_target(self, path: Path) -> str | None:
         if entry := self.entry(path):
             return os.fsdecode(self.contents([path])[path]) if entry.kind == "link" else None
-        # A link to a folder is often kept out of git, so today's stands in for it.
+        # A link to a folder is often not committed, so use the link that is on disk.
         return os.readlink(path) if os.path.islink(path) and os.path.isdir(path) else None

@@ -1,4 +1,4 @@
-"""A workspace as it was at a git ref, read from git's objects: the working tree is left alone."""
+"""Reads a workspace at a commit from git's objects, without changing the working tree."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -22,7 +22,7 @@ from forgeplan_lsp.git.repository import Repository
 
 
 class WorkingCopy(Protocol):
-    """Today's workspace, and the .forgeplan folder that it was read from."""
+    """The current workspace, and the .forgeplan folder that it was read from."""
 
     @property
     def root(self) -> Path: ...
@@ -32,18 +32,18 @@ class WorkingCopy(Protocol):
 
 
 def workspace_at(copy: WorkingCopy, repository: Repository, commit: str | None) -> Workspace:
-    """It shares with today's every file that has not changed, and the scores that rest on those alone."""
-    then = copy.workspace.fork()
+    """Returns the workspace at the commit. Unchanged files and their scores are shared with `copy`."""
+    workspace = copy.workspace.fork()
     committed = _committed_files(copy, repository, commit) if commit else []
-    # State is seldom committed, and then seldom current.
-    files = {file.path: file for file in (*committed, *_files_at(then, STATE_FOLDER))}
-    for path in [*then.files, *files]:
-        then.put(path, files.get(path))
-    return then
+    # Use the current state files: they are rarely committed, and often outdated if they are.
+    files = {file.path: file for file in (*committed, *_files_at(workspace, STATE_FOLDER))}
+    for path in [*workspace.files, *files]:
+        workspace.put(path, files.get(path))
+    return workspace
 
 
 def prefix_at(copy: WorkingCopy, repository: Repository, commit: str) -> str | None:
-    """What the workspace's paths start with in the commit. None if it is outside the repository."""
+    """Returns the workspace's path prefix in the commit, or None if it is outside the repository."""
     tree = CommitTree(repository, commit)
     place = tree.resolve(_root_in(tree, copy))
     if place is None or not tree.covers(place):
@@ -52,16 +52,16 @@ def prefix_at(copy: WorkingCopy, repository: Repository, commit: str) -> str | N
 
 
 def drop_own_files(tip: Workspace, repository: Repository, base: str) -> None:
-    """Those that this branch wrote itself, and that reached the tip by a squash or a cherry-pick."""
+    """Removes from `tip` the files that came from this branch by a squash or a cherry-pick."""
     options = ("--objects", "--no-object-names", "--full-history", "--missing=print")
     listed = repository.line("rev-list", *options, f"{base}..HEAD", "--", ".")
-    own, object_id = {it.removeprefix("?") for it in listed.split()}, _hash_of(base)
-    for file in [it for it in tip.artifacts() if object_id(it) in own]:
+    own, object_id = {line.removeprefix("?") for line in listed.split()}, _hash_of(base)
+    for file in [artifact for artifact in tip.artifacts() if object_id(artifact) in own]:
         tip.put(file.path, None)
 
 
 def _hash_of(commit: str) -> Callable[[File], str]:
-    """The one that this commit's repository names its objects by."""
+    """Returns the hash function that this commit's repository uses for object ids."""
     return _sha256_id if len(commit) == 2 * sha256().digest_size else _sha1_id
 
 
@@ -80,18 +80,18 @@ def _as_blob(file: File) -> bytes:
 
 
 def _committed_files(copy: WorkingCopy, repository: Repository, commit: str) -> list[File]:
-    tree, today, object_id = CommitTree(repository, commit), copy.workspace, _hash_of(commit)
+    tree, current, object_id = CommitTree(repository, commit), copy.workspace, _hash_of(commit)
     root = tree.resolve(_root_in(tree, copy))
     if root is None:
         return []
     files: list[File] = []
     changed: dict[str, Path] = {}
     for path, place in _places(tree, root, [CONFIG_PATH, *FOLDER_KINDS]):
-        known = today.files.get(path)
+        known = current.files.get(path)
         if not tree.covers(place):
-            # Whether a link is the user's own has been decided for today's.
-            is_todays = place.is_relative_to(root) or place == Path(os.path.realpath(copy.root / path))
-            files += _files_at(today, path) if is_todays else [_refused(path, LEADS_OUTSIDE)]
+            # The link was already checked when the current workspace was read.
+            is_current = place.is_relative_to(root) or place == Path(os.path.realpath(copy.root / path))
+            files += _files_at(current, path) if is_current else [_refused(path, LEADS_OUTSIDE)]
         elif place.suffix.lower() not in SUFFIXES[Path(path).suffix]:
             files.append(_refused(path, OTHER_TYPE))
         elif known and known.raw and object_id(known) == tree.listing(place.parent)[place.name].object_id:
@@ -100,8 +100,8 @@ def _committed_files(copy: WorkingCopy, repository: Repository, commit: str) -> 
             changed[path] = place
     contents = tree.contents(changed.values())
     for path, place in changed.items():
-        known, raw = today.files.get(path), contents[place]
-        files.append(known if known and raw and known.raw == raw else parse_file(path, raw, today.preset))
+        known, raw = current.files.get(path), contents[place]
+        files.append(known if known and raw and known.raw == raw else parse_file(path, raw, current.preset))
     return files
 
 
@@ -110,22 +110,25 @@ def _refused(path: str, why: str) -> File:
 
 
 def _root_in(tree: CommitTree, copy: WorkingCopy) -> Path:
-    """Where the commit has no such folder: the one, gone since, that held most of today's files."""
-    root, today = copy.root.parent.resolve() / copy.root.name, copy.workspace
+    """Returns the workspace's folder in the commit.
+
+    If the workspace has moved, that is the removed folder that contained most of the current files.
+    """
+    root, current = copy.root.parent.resolve() / copy.root.name, copy.workspace
     place = tree.resolve(root)
     if place is None or not tree.covers(place) or tree.entry(place):
         return root
 
     def shared(earlier: Path) -> int:
         paths = (f"{folder}/{name}" for folder in FOLDER_KINDS for name in tree.listing(earlier / folder))
-        return sum(path in today.files for path in paths)
+        return sum(path in current.files for path in paths)
 
     gone = [folder for folder in tree.folders_named(root.name) if not folder.exists()]
     return max(filter(shared, gone), key=shared, default=root)
 
 
 def _places(tree: CommitTree, root: Path, paths: list[str]) -> Iterator[tuple[str, Path]]:
-    """Where each file at these paths is. A folder outside the repository is given whole."""
+    """Yields the location of each file at these paths. A folder outside the repository is not listed."""
     for path in paths:
         place = tree.resolve(root / path)
         if place is None:
@@ -133,7 +136,9 @@ def _places(tree: CommitTree, root: Path, paths: list[str]) -> Iterator[tuple[st
         if not tree.covers(place):
             yield path, place
         elif path in FOLDER_KINDS:
-            kinds = {name: it.kind for name, it in tree.listing(place).items() if role_of(f"{path}/{name}")}
+            kinds = {
+                name: entry.kind for name, entry in tree.listing(place).items() if role_of(f"{path}/{name}")
+            }
             yield from ((f"{path}/{name}", place / name) for name in kinds if kinds[name] == "file")
             yield from _places(tree, root, [f"{path}/{name}" for name in kinds if kinds[name] == "link"])
         elif (entry := tree.entry(place)) and entry.kind == "file":
@@ -141,7 +146,7 @@ def _places(tree: CommitTree, root: Path, paths: list[str]) -> Iterator[tuple[st
 
 
 def _files_at(workspace: Workspace, path: str) -> list[File]:
-    """That file, or those in that folder."""
+    """Returns the file at the path, or the files in that folder."""
     if role_of(path):
         return [workspace.files[path]] if path in workspace.files else []
     return [file for name, file in workspace.files.items() if name.partition("/")[0] == path]

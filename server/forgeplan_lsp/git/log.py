@@ -10,9 +10,9 @@ from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.git.repository import Repository, TreeEntry
 
 
-class Logged(NamedTuple):
+class LoggedCommit(NamedTuple):
     id: str
-    parent: str  # the first one; empty for a root commit
+    parent: str  # the first parent; empty for a root commit
     moment: datetime
     subject: str
 
@@ -21,32 +21,36 @@ class FileChange(NamedTuple):
     status: str  # git's letter, such as A, D, M or R
     old_path: str
     path: str
-    old_file: TreeEntry | None  # None where there was no regular file
+    old_file: TreeEntry | None  # None if there was no regular file
 
 
 class WorkspaceCommit(NamedTuple):
-    commit: Logged
+    commit: LoggedCommit
     prefix: str  # of the workspace's paths after the commit, such as "app/.forgeplan/"
-    replaced: dict[str, TreeEntry | None]  # by path in the workspace, what the parent had
+    replaced: dict[str, TreeEntry | None]  # for each workspace path, the parent's file
 
 
-def commits(repository: Repository, selection: Sequence[str], prefixes: Iterable[str]) -> list[Logged]:
-    """Those that changed something under one of the prefixes, newest first."""
+def commits(repository: Repository, selection: Sequence[str], prefixes: Iterable[str]) -> list[LoggedCommit]:
+    """Returns the commits that changed something under one of the prefixes, newest first."""
     listed = repository.run("rev-list", "--format=%H%x00%P%x00%ct%x00%s", *selection, *_paths(prefixes))
     rows = (line.split("\0", 3) for line in listed.decode(errors="replace").split("\n") if "\0" in line)
     return [
-        Logged(name, parents.partition(" ")[0], datetime.fromtimestamp(int(seconds), UTC), subject)
+        LoggedCommit(name, parents.partition(" ")[0], datetime.fromtimestamp(int(seconds), UTC), subject)
         for name, parents, seconds, subject in rows
     ]
 
 
 def file_changes(
-    repository: Repository, wanted: Iterable[Logged], prefixes: Iterable[str] = (), *, renames: bool = False
+    repository: Repository,
+    selected: Iterable[LoggedCommit],
+    prefixes: Iterable[str] = (),
+    *,
+    renames: bool = False,
 ) -> dict[str, list[FileChange]]:
-    """By commit, against its first parent."""
+    """Returns the files that each commit changed, compared with its first parent."""
     found: dict[str, list[FileChange]] = {}
     lines = []
-    for commit in wanted:
+    for commit in selected:
         found[commit.id] = []
         lines.append(f"{commit.id} {commit.parent}".strip() + "\n")
     options = (
@@ -72,7 +76,7 @@ def file_changes(
 
 
 def workspace_commits(repository: Repository, prefix: str, head: str) -> Iterator[WorkspaceCommit]:
-    """Along the first parents, newest first, following the workspace through moves."""
+    """Yields the first-parent commits, newest first, following the workspace when its folder moves."""
     logged = commits(repository, ["--first-parent", head], [prefix])
     changes = file_changes(repository, logged, [prefix])
     arrivals = _arrivals(changes, prefix)
@@ -89,19 +93,25 @@ def workspace_commits(repository: Repository, prefix: str, head: str) -> Iterato
 
 
 def _replaced(changes: list[FileChange], prefix: str) -> dict[str, TreeEntry | None]:
-    inside = {it.path.removeprefix(prefix): it.old_file for it in changes if it.path.startswith(prefix)}
+    inside = {
+        change.path.removeprefix(prefix): change.old_file
+        for change in changes
+        if change.path.startswith(prefix)
+    }
     return {path: file for path, file in inside.items() if role_of(path) in ("artifact", "config")}
 
 
 def _artifacts(changes: list[FileChange], status: str, prefix: str) -> set[str]:
     paths = (
-        it.path.removeprefix(prefix) for it in changes if it.status == status and it.path.startswith(prefix)
+        change.path.removeprefix(prefix)
+        for change in changes
+        if change.status == status and change.path.startswith(prefix)
     )
     return {path for path in paths if role_of(path) == "artifact"}
 
 
 def _arrivals(newest_first: dict[str, list[FileChange]], prefix: str) -> set[str]:
-    """The commits that put artifacts into a folder that had none."""
+    """Returns the commits that added artifacts to a folder without any."""
     found, count = set(), 0
     for commit, changes in reversed(newest_first.items()):
         added = len(_artifacts(changes, "A", prefix))
@@ -112,7 +122,7 @@ def _arrivals(newest_first: dict[str, list[FileChange]], prefix: str) -> set[str
 
 
 def _origin(changes: list[FileChange], prefix: str) -> str | None:
-    """The prefix that lost most of the artifacts that one commit added under `prefix`."""
+    """Returns the prefix from which a commit moved most of the artifacts that it added under `prefix`."""
     added = _artifacts(changes, "A", prefix)
     origins = Counter(
         change.path.removesuffix(path)

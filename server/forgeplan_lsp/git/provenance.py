@@ -1,4 +1,4 @@
-"""What git knows that a rename needs: which file a line came with."""
+"""Uses git blame to tell a rename which of two artifacts with the same id a line refers to."""
 
 import re
 from functools import cached_property
@@ -12,7 +12,7 @@ _BLAMED_LINE = re.compile(rb"^([0-9a-f]{40,64}) [0-9]+ [0-9]+", re.MULTILINE)
 
 
 class Provenance:
-    """Outside a repository, or with no git, it knows nothing."""
+    """Outside a repository, or without git, `came_with` is always False."""
 
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
@@ -25,7 +25,7 @@ class Provenance:
         return repository_of(self._root)
 
     def came_with(self, artifact: Artifact, twins: list[Artifact], file: Artifact, line: int) -> bool:
-        """Whether the line was written along with the artifact, or while only that one had the id."""
+        """Whether the line was added with the artifact, or while no other artifact had its id."""
         try:
             written = next(iter(self._blame(file)[line:]), None)
             added, twins_added = self._addition(artifact), [self._addition(twin) for twin in twins]
@@ -34,7 +34,7 @@ class Provenance:
             if written == added:
                 return True
             return self._precedes(added, written) and not any(
-                self._precedes(it, written) for it in twins_added
+                self._precedes(twin_added, written) for twin_added in twins_added
             )
         except (GitError, OSError):
             return False
@@ -44,7 +44,7 @@ class Provenance:
 
     def _addition(self, artifact: Artifact) -> str:
         if artifact.path not in self._additions:
-            # Files from one template are alike, so git may take a new one for a copy.
+            # Files made from one template are similar, so git may report a new file as a copy.
             options = ("-1", "--follow", "--diff-filter=AC", "--format=%H", "--no-patch")
             self._additions[artifact.path] = self._repository.line(
                 "log", *options, "--", self._location(artifact)
@@ -58,7 +58,8 @@ class Provenance:
                 options = ("--porcelain", "-w", "--no-textconv", "--no-ignore-revs-file", "--contents", "-")
                 blamed = self._repository.run("blame", *options, "--", self._location(file), feed=file.raw)
                 commits = [
-                    it.decode() if it.strip(b"0") else _UNCOMMITTED for it in _BLAMED_LINE.findall(blamed)
+                    commit.decode() if commit.strip(b"0") else _UNCOMMITTED
+                    for commit in _BLAMED_LINE.findall(blamed)
                 ]
             self._blames[file.path] = commits
         return self._blames[file.path]

@@ -1,4 +1,4 @@
-"""Tells that HEAD or a ref may have moved, without starting git."""
+"""Detects that HEAD or a ref may have changed, without starting git."""
 
 import os
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ _STATE = ("HEAD", "MERGE_HEAD", "packed-refs", "shallow", "reftable")
 
 
 def refs_stamp(root: Path) -> int:
-    """Changes with each commit, checkout, merge or fetch in a repository that holds this folder."""
+    """Returns a number that changes with each commit, checkout, merge or fetch."""
     stamps = []
     for git_dir in _git_dirs(root):
         # Git replaces a ref by renaming a new file, which changes the time of its folder.
@@ -22,7 +22,7 @@ def refs_stamp(root: Path) -> int:
 
 
 def _git_dirs(root: Path) -> Iterator[Path]:
-    """In a linked worktree or a submodule, `.git` is a file that names the real folder."""
+    """Yields the git folders around `root`. In a worktree or submodule, `.git` is a file with the path."""
     real = Path(os.path.realpath(root))
     for folder in dict.fromkeys((*root.parents, real, *real.parents)):
         git_dir = _named_in(folder / ".git") or folder / ".git"

@@ -1,4 +1,4 @@
-"""Which git repository holds a folder, and its objects. Nothing here writes."""
+"""Finds the git repository that contains a folder, and reads its objects. Nothing here writes."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _FETCH_ALL = (
     "Run `git fetch --refetch --no-filter` (git 2.36 or later) or clone without `--filter`. "
     "In actions/checkout, remove `filter` and `sparse-checkout`."
 )
-# Git sets these for a hook. They hold only for the folder that it starts the hook in.
+# Git sets these for a hook. They are valid only in the folder where the hook starts.
 _LOCATING_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -43,12 +43,12 @@ class TreeEntry(NamedTuple):
 
 class Repository:
     def __init__(self, folder: Path, start: Path, environment: dict[str, str]) -> None:
-        """The one that git finds at `start`. Commands run in `folder`."""
+        """Opens the repository that git finds at `start`. Commands run in `folder`."""
         self.top, self.git_dir = (
-            Path(os.fsdecode(run_git(start, environment, ["rev-parse", it])).removesuffix("\n")).resolve()
-            for it in ("--show-toplevel", "--absolute-git-dir")
+            Path(os.fsdecode(run_git(start, environment, ["rev-parse", option])).removesuffix("\n")).resolve()
+            for option in ("--show-toplevel", "--absolute-git-dir")
         )
-        # Once it is named, git does not search again from `folder`.
+        # With these variables set, git does not search again from `folder`.
         self._environment = environment | {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.top)}
         self._folder = folder
         keys = os.fsdecode(run_git(start, environment, ["config", "--list", "--name-only", "-z"])).split("\0")
@@ -56,18 +56,18 @@ class Repository:
         self._is_partial = any(key.endswith((".promisor", ".partialclone")) for key in keys)
 
     def submodule(self, path: Path, commit: str) -> "Repository":
-        """The one checked out at `path`, which must have the commit."""
+        """Returns the submodule that is checked out at `path`. It must contain the commit."""
         found = repository_of(path) if (path / ".git").exists() else None
         if found is None or not found.has(commit):
             name = path.relative_to(self.top).as_posix()
             raise GitError(
-                f"the commit {commit[:12]} of the submodule {name} is not here",
+                f"the commit {commit[:12]} of the submodule {name} is missing",
                 "Run `git submodule update --init`, then `git fetch` in it (with `--unshallow` if shallow).",
             )
         return found
 
     def commit(self, ref: str) -> str | None:
-        """None for HEAD before the branch's first commit."""
+        """Returns the commit id of the ref, or None for HEAD before the branch's first commit."""
         if ref in ("HEAD", "@") and self._is_unborn():
             return None
         return self.line("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
@@ -81,13 +81,13 @@ class Repository:
         return entries
 
     def contents(self, entries: Iterable[TreeEntry]) -> Iterator[bytes]:
-        """A file past the size limit is not read: zeros stand in for it, one byte past the limit."""
-        wanted = [entry.object_id for entry in entries]
-        sizes = self._cat_file("--batch-check=%(objectsize)", wanted).splitlines()
-        if missing := next((it for it in sizes if not it.isdigit()), None):
+        """Yields each file's bytes. A file over the size limit is replaced by zeros, just over the limit."""
+        object_ids = [entry.object_id for entry in entries]
+        sizes = self._cat_file("--batch-check=%(objectsize)", object_ids).splitlines()
+        if missing := next((line for line in sizes if not line.isdigit()), None):
             raise self._explained(GitError(f"the object {missing.split()[0].decode()} is missing"))
         fits = [int(size) <= limits.FILE_BYTES for size in sizes]
-        answers = BytesIO(self._cat_file("--batch=%(objectsize)", list(compress(wanted, fits))))
+        answers = BytesIO(self._cat_file("--batch=%(objectsize)", list(compress(object_ids, fits))))
         for is_read in fits:
             if is_read:
                 yield answers.read(int(answers.readline()))
@@ -100,7 +100,7 @@ class Repository:
         return self.run("cat-file", option, feed=feed) if feed else b""
 
     def merge_base(self, commit: str) -> str | None:
-        """With HEAD and, during a merge, with what is being merged in too."""
+        """Returns the merge base with HEAD. During a merge, MERGE_HEAD is included too."""
         merging = ["MERGE_HEAD"] if (self.git_dir / "MERGE_HEAD").exists() else []
         try:
             return self.line("merge-base", commit, "HEAD", *merging)
@@ -140,7 +140,7 @@ class Repository:
 
 
 def repository_of(folder: Path) -> Repository:
-    """The innermost one: that which git finds from the folder, or that which the environment names."""
+    """Returns the innermost repository: the one that git finds from the folder, or the one in GIT_DIR."""
     named = _named_by_environment(folder)
     try:
         found = _found_from(folder)
@@ -148,7 +148,7 @@ def repository_of(folder: Path) -> Repository:
         if named is None:
             raise
         return named
-    # For one and the same repository, the top that was found is right even after a hook's `cd`.
+    # If both are the same repository, the top that was found is right even after a hook's `cd`.
     if named and named.git_dir != found.git_dir and named.top.is_relative_to(found.top):
         return named
     return found
@@ -156,9 +156,9 @@ def repository_of(folder: Path) -> Repository:
 
 @contextmanager
 def repository_around(root: Path, *, own_history: bool = False) -> Iterator[Repository]:
-    """That of a .forgeplan folder. Whatever goes wrong with git inside the block is a refusal.
+    """Opens the repository of a .forgeplan folder. A git failure inside the block becomes a Refusal.
 
-    A .forgeplan that is a submodule belongs to its superproject, unless its own history is wanted.
+    If .forgeplan is a submodule, this opens the superproject, unless `own_history` is set.
     """
     try:
         # A linked .forgeplan belongs to the repository that the link is in, wherever it leads.
@@ -181,10 +181,10 @@ def _is_submodule(root: Path) -> bool:
 
 
 def _checkout_around(folder: Path) -> Path | None:
-    """The nearest folder with a `.git`.
+    """Returns the nearest folder that has a `.git`.
 
-    Git's own search also accepts any folder that has HEAD, objects/ and refs/, and obeys its config.
-    Those can be committed. A `.git` cannot.
+    Git's own search also accepts any folder with HEAD, objects/ and refs/, and uses its config.
+    That is unsafe, because such a folder can be committed. A `.git` cannot.
     """
     real = folder.resolve()
     for top in (real, *real.parents):
@@ -198,7 +198,7 @@ def _found_from(folder: Path) -> Repository:
     if top is None:
         raise GitError("not a git repository")
     plain = {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
-    # Fails for a damaged `.git`, which git's search would pass over. Naming it would skip git's owner check.
+    # Fails for a damaged `.git`, which git's search would skip. GIT_DIR would bypass git's owner check.
     run_git(top, plain, ["rev-parse", "--resolve-git-dir", ".git"])
     return Repository(folder, top, plain)
 
@@ -209,7 +209,7 @@ def _named_by_environment(folder: Path) -> Repository | None:
     with suppress(GitError):
         git_dir = os.environ.get("GIT_DIR") or str(_found_from(Path()).git_dir)
         named = Repository(Path(), Path(), {**os.environ, "GIT_DIR": git_dir})
-        # A server's hook has GIT_DIR=., which after a `cd` names the checkout itself.
+        # A server's hook has GIT_DIR=., which after a `cd` points to the checkout itself.
         if folder.is_relative_to(named.top) and not folder.is_relative_to(named.git_dir):
             return named
     return None

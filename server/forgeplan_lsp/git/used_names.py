@@ -1,4 +1,4 @@
-"""The names that a workspace's files have or once had, wherever this clone can see them."""
+"""Finds the file names that a workspace uses or has used, anywhere in this clone."""
 
 import os
 from contextlib import suppress
@@ -10,9 +10,9 @@ _SUFFIXES = (".md", ".yaml")
 
 
 def used_names(root: Path) -> set[str]:
-    """In any subfolder, such as archive/, and with git also in any worktree and any commit of any ref.
+    """Returns paths relative to the .forgeplan folder.
 
-    Each is a path from the .forgeplan folder.
+    It searches every subfolder, such as archive/, and with git also every worktree and every commit.
     """
     root = root.resolve()
     names = _files_under(root)
@@ -42,7 +42,7 @@ def _other_worktrees(repository: Repository) -> set[Path]:
 
 
 def _ever_committed(repository: Repository, folder: Path) -> set[str]:
-    """Only trees are read, so a clone without blobs fetches nothing."""
+    """Returns every path ever committed. It reads only trees, so a partial clone fetches nothing."""
     prefix = "".join(f"{part}/" for part in folder.parts)
     within = ("--", f":(top,literal){prefix}")
     commits = repository.run("rev-list", "--ignore-missing", "--all", "--full-history", *within)

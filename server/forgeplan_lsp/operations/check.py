@@ -23,7 +23,7 @@ from forgeplan_lsp.operations.parameters import (
 from forgeplan_lsp.operations.rules import RuleSummary, rule_summary
 from forgeplan_lsp.operations.unreadable import unreadable_files
 
-_FALSE_ALARM = " It is only quoted or spoken of, so it gets no diagnostic."
+_FALSE_ALARM = " The text only quotes or mentions it, so no diagnostic is shown."
 
 
 class WinningRule(RuleSummary):
@@ -67,7 +67,7 @@ class ContentFinding(TypedDict):
     false_alarm: bool
 
 
-class FileFault(TypedDict):
+class FileProblem(TypedDict):
     code: str
     severity: str
     line: int
@@ -88,7 +88,7 @@ class Check(Lead):
     path: str
     phase: str
     limit: str
-    problems: list[FileFault]
+    problems: list[FileProblem]
     unreadable_files: list[str]
 
 
@@ -108,7 +108,9 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         },
         "winning_rule": {**rule_summary(verdict.winner), "message": message} if verdict.winner else None,
         "matched": [rule_summary(outcome.rule) for outcome in verdict.matched],
-        "unmatched": [{**rule_summary(it.rule), "reason": verdict.reason(it)} for it in verdict.unmatched],
+        "unmatched": [
+            {**rule_summary(outcome.rule), "reason": verdict.reason(outcome)} for outcome in verdict.unmatched
+        ],
         "thresholds": _thresholds(verdict),
         "score": _score(workspace, verdict, longest_chain),
         "findings": [_finding(artifact, finding) for finding in findings(workspace, artifact)],
@@ -118,7 +120,9 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         "phase": workspace.state(artifact).phase,
         "limit": limit_sentence(workspace, artifact),
         "problems": [
-            _fault(artifact, it) for it in file_faults(workspace, artifact) if it.severity != "hint"
+            _problem(artifact, problem)
+            for problem in file_faults(workspace, artifact)
+            if problem.severity != "hint"
         ],
         "unreadable_files": unreadable_files(workspace),
     }
@@ -161,7 +165,7 @@ def _finding(artifact: Artifact, finding: CheckFailure) -> ContentFinding:
     }
 
 
-def _fault(artifact: Artifact, problem: Problem) -> FileFault:
+def _problem(artifact: Artifact, problem: Problem) -> FileProblem:
     line = artifact.text.line_of(problem.span.start) + 1
     return {"code": problem.code, "severity": str(problem.severity), "line": line, "message": problem.message}
 
@@ -171,12 +175,12 @@ OPERATIONS: tuple[Operation, ...] = (
         name="fpf_check",
         words="fpf check",
         summary="show which rule wins for an artifact, and why",
-        guidance="Judge one artifact: its trust score (R_eff) and what limits it, the winning rule with its "
-        "advice (EXPLORE, INVESTIGATE or EXPLOIT), why other rules did not match, and faults in its file. "
+        guidance="Check one artifact: its trust score (R_eff) and what limits it, the winning rule with its "
+        "advice (EXPLORE, INVESTIGATE or EXPLOIT), why other rules did not match, and problems in its file. "
         "Call it before you build on an artifact, and after you edit one or its evidence.",
         parameters=ArtifactParameters,
         result=Check,
-        run=lambda snapshot, wanted: check(snapshot.workspace, find(snapshot.workspace, wanted.id)),
+        run=lambda snapshot, params: check(snapshot.workspace, find(snapshot.workspace, params.id)),
         is_local=True,
     ),
 )

@@ -49,26 +49,26 @@ class VerdictTable:
     unreadable: list[str]
 
 
-def _check_all(snapshot: Snapshot, wanted: CheckAllParameters) -> Job[list[Check] | VerdictTable]:
+def _check_all(snapshot: Snapshot, params: CheckAllParameters) -> Job[list[Check] | VerdictTable]:
     """JSON gets each check in full. The table needs less, and is much faster to compute."""
     workspace = snapshot.workspace
     require_rules(workspace)
     chosen = []
     for artifact in workspace.artifacts():
         yield
-        if _is_wanted(workspace, artifact, wanted):
+        if _matches_filters(workspace, artifact, params):
             chosen.append(artifact)
-    if wanted.as_json:
-        return (yield from each(lambda it: check(workspace, it, _LONGEST_CHAIN), chosen))
-    shown = [it for it in chosen if wanted.status or not it.retired]
-    rows = yield from each(lambda it: _row(workspace, it), shown)
+    if params.as_json:
+        return (yield from each(lambda artifact: check(workspace, artifact, _LONGEST_CHAIN), chosen))
+    shown = [artifact for artifact in chosen if params.status or not artifact.retired]
+    rows = yield from each(lambda artifact: _row(workspace, artifact), shown)
     return VerdictTable(rows, len(chosen) - len(shown), sorted(workspace.unreadable))
 
 
-def _is_wanted(workspace: Workspace, artifact: Artifact, wanted: CheckAllParameters) -> bool:
-    if wanted.status not in (None, artifact.status) or wanted.kind not in (None, artifact.kind):
+def _matches_filters(workspace: Workspace, artifact: Artifact, params: CheckAllParameters) -> bool:
+    if params.status not in (None, artifact.status) or params.kind not in (None, artifact.kind):
         return False
-    return wanted.action is None or wanted.action == judge(workspace, artifact).bucket
+    return params.action is None or params.action == judge(workspace, artifact).bucket
 
 
 def _row(workspace: Workspace, artifact: Artifact) -> VerdictRow:

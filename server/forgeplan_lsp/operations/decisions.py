@@ -1,4 +1,4 @@
-"""The operation decisions, and the decisions that a change touches."""
+"""The command decisions: the artifacts that govern source files."""
 
 import os
 from typing import Annotated, NotRequired
@@ -24,7 +24,7 @@ _ABRIDGED_ITEMS = 15
 
 class DecisionsParameters(Parameters):
     paths: Annotated[list[str], Argument("PATH", positional=True, read=os.path.abspath)] = Field(
-        min_length=1, description="Files, which need not exist. Over MCP, from the repository's root."
+        min_length=1, description="Source files. They need not exist. In MCP, relative to the repository."
     )
 
 
@@ -48,7 +48,10 @@ class DecisionsByFile(TypedDict):
 
 
 def touched_decisions(snapshot: Snapshot, base: str | None) -> dict[Artifact, list[str]]:
-    """The live decisions whose code differs from `base`, with those files. Any that list it come first."""
+    """Returns the current decisions that govern files changed since `base`, with those files.
+
+    Decisions that list a file come before those that the file only cites.
+    """
     with repository_around(snapshot.root) as repository:
         changed = changed_since(repository, base)
     decisions, own = Decisions(snapshot.workspace), f"{snapshot.sources.path_of(snapshot.root)}/"
@@ -57,25 +60,27 @@ def touched_decisions(snapshot: Snapshot, base: str | None) -> dict[Artifact, li
         (decision, path) for path in code for decision in decisions.of(path, snapshot.sources.text(path))
     ]
     touched: dict[Artifact, list[str]] = {}
-    for decision, path in sorted(found, key=lambda it: it[0].pattern is None):
+    for decision, path in sorted(found, key=lambda pair: pair[0].pattern is None):
         if not decision.artifact.retired:
             touched.setdefault(decision.artifact, []).append(path)
     return touched
 
 
-def _decisions(snapshot: Snapshot, wanted: DecisionsParameters) -> DecisionsByFile:
+def _decisions(snapshot: Snapshot, params: DecisionsParameters) -> DecisionsByFile:
     workspace, sources = snapshot.workspace, snapshot.sources
     require_rules(workspace)
     decisions = Decisions(workspace)
     files: list[FileDecisions] = []
-    for written in wanted.paths:
+    for written in params.paths:
         path = None if "\0" in written else sources.path_of(sources.top / written)
         if path is None:
-            raise Refusal(f"{quote(written)} is outside the repository.", f"Name a path under {sources.top}.")
+            raise Refusal(f"{quote(written)} is outside the repository.", f"Pass a path under {sources.top}.")
         rows = [_row(workspace, decision) for decision in decisions.of(path, sources.text(path))]
         files.append({"path": path, "count": len(rows), "decisions": rows})
     result: DecisionsByFile = {"workspace": snapshot.root.as_uri(), "files": files}
-    if cut_short := [it.id for it in workspace.artifacts() if past_limits(it) and not it.retired]:
+    if cut_short := [
+        artifact.id for artifact in workspace.artifacts() if past_limits(artifact) and not artifact.retired
+    ]:
         result["warnings"] = [
             f"Decisions may be missing: Affected Files is past a limit in {listing(cut_short)}. Run `lint`."
         ]
@@ -96,7 +101,7 @@ def _row(workspace: Workspace, decision: Decision) -> DecisionRow:
 def _abridged(result: DecisionsByFile) -> DecisionsByFile:
     return {
         **result,
-        "files": [{**it, "decisions": it["decisions"][:_ABRIDGED_ITEMS]} for it in result["files"]],
+        "files": [{**file, "decisions": file["decisions"][:_ABRIDGED_ITEMS]} for file in result["files"]],
     }
 
 

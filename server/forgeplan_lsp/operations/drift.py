@@ -1,4 +1,4 @@
-"""The operations drift and governed: the code that an artifact governs, and its later commits."""
+"""The operations drift and governed: the code that an artifact governs, and later commits to it."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -47,16 +47,16 @@ class Governed(TypedDict):
     drift: Drifted | None
 
 
-def _drift(snapshot: Snapshot, _wanted: Parameters) -> Job[Drift]:
+def _drift(snapshot: Snapshot, _params: Parameters) -> Job[Drift]:
     workspace = snapshot.workspace
     require_rules(workspace)
     found = yield from _drifted(snapshot, workspace.artifacts())
-    return {"count": len(found), "artifacts": sorted(found, key=lambda it: -it["commits"])}
+    return {"count": len(found), "artifacts": sorted(found, key=lambda row: -row["commits"])}
 
 
-def _governed(snapshot: Snapshot, wanted: ArtifactParameters) -> Job[Governed]:
+def _governed(snapshot: Snapshot, params: ArtifactParameters) -> Job[Governed]:
     workspace = snapshot.workspace
-    artifact = find(workspace, wanted.id)
+    artifact = find(workspace, params.id)
     patterns: list[GovernedPath] = []
     for span, readings in affected(artifact):
         yield
@@ -79,18 +79,20 @@ def _drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list[Drif
         require_one_repository(repository, snapshot.root)
         require_whole_checkout(repository, snapshot.root)
         added = additions(snapshot, repository)
-        newest = {it: pack for it in artifacts if (pack := _newest_pack(workspace, it, added))}
+        newest = {
+            artifact: pack for artifact in artifacts if (pack := _newest_pack(workspace, artifact, added))
+        }
         later = {}
         for commit in {added[pack].commit for pack in newest.values()}:
             yield
             later[commit] = commits_since(repository, commit)
-        by_file = commits_by_file(repository, {it for since in later.values() for it in since})
+        by_file = commits_by_file(repository, {commit for since in later.values() for commit in since})
     found: list[Drifted] = []
     for artifact, pack in newest.items():
         yield
         files = (file for file in by_file if any(entry.matching(file) for entry in affected(artifact)))
         touching = set[str]().union(*map(by_file.__getitem__, files))
-        if commits := [it for it in later[added[pack].commit] if it.id in touching]:
+        if commits := [commit for commit in later[added[pack].commit] if commit.id in touching]:
             since, evidence = f"{added[pack].moment:%Y-%m-%d}", workspace.graph[pack].id
             found.append(
                 {**listed(workspace, artifact), "commits": len(commits), "since": since, "evidence": evidence}
@@ -99,7 +101,7 @@ def _drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list[Drif
 
 
 def _newest_pack(workspace: Workspace, artifact: Artifact, added: dict[str, Addition]) -> str | None:
-    """None where nothing can have drifted, as after a pack that is not committed yet."""
+    """Returns the path of the newest pack, or None if there can be no drift, as with an uncommitted pack."""
     if artifact.retired or not affected(artifact):
         return None
     packs = workspace.scorer.own(artifact.path).evidence
@@ -110,7 +112,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="drift",
         summary="show the decisions whose code has changed since their evidence",
-        guidance="Find the live decisions whose files changed after their newest evidence was committed.",
+        guidance="Find current decisions whose files changed after their newest evidence was committed.",
         parameters=Parameters,
         result=Drift,
         run=_drift,
@@ -120,7 +122,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="governed",
         summary="show the files that an artifact governs",
-        guidance="The files that each of its patterns matches, and their commits since its newest evidence.",
+        guidance="List the files that an artifact governs, and their commits since its newest evidence.",
         parameters=ArtifactParameters,
         result=Governed,
         run=_governed,

@@ -18,7 +18,7 @@ _MOST_DAYS = 36_500
 
 class ForecastParameters(Parameters):
     days: Annotated[int, Argument("N", read=int)] = Field(
-        90, ge=0, le=_MOST_DAYS, description="How far to look ahead. Default: 90."
+        90, ge=0, le=_MOST_DAYS, description="Number of days to look ahead. Default: 90."
     )
 
 
@@ -32,16 +32,16 @@ class Expiries(TypedDict):
     events: list[ExpiryEvent]
 
 
-def _forecast(snapshot: Snapshot, wanted: ForecastParameters) -> Job[Expiries]:
+def _forecast(snapshot: Snapshot, params: ForecastParameters) -> Job[Expiries]:
     workspace = snapshot.workspace
     require_rules(workspace)
-    last_day = workspace.now.date() + timedelta(days=min(wanted.days, (date.max - workspace.now.date()).days))
+    last_day = workspace.now.date() + timedelta(days=min(params.days, (date.max - workspace.now.date()).days))
     found = yield from events(workspace, last_day)
     return {
         "events": [
             {
                 "date": day.isoformat(),
-                "expires": [it.id for it in expiring],
+                "expires": [pack.id for pack in expiring],
                 "moved": list(map(moved_json, moves)),
             }
             for day, expiring, moves in found
@@ -52,8 +52,8 @@ def _forecast(snapshot: Snapshot, wanted: ForecastParameters) -> Job[Expiries]:
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="forecast",
-        summary="show what expires soon, and what falls with it",
-        guidance="Find what expires in the coming days, and whose scores will move.",
+        summary="show what expires soon, and which scores will fall",
+        guidance="Find what expires in the coming days, and which scores will change.",
         parameters=ForecastParameters,
         result=Expiries,
         run=_forecast,

@@ -19,13 +19,13 @@ _NEW_ERROR = "Fix this error before you merge."
 
 
 class GateParameters(Parameters):
-    since: str | None = Field(None, description="The branch to merge into. Default: origin's, or main.")
+    since: str | None = Field(None, description="The target branch. Default: origin's default, or main.")
 
 
 class Cause(TypedDict):
     text: str
     path: str
-    line: int | None  # None: the file is gone
+    line: int | None  # None if the file was deleted
 
 
 class Affected(TypedDict):
@@ -53,22 +53,26 @@ class GateReport(TypedDict):
     groups: list[FindingGroup]
 
 
-def cause_json(edit: Difference) -> Cause:
-    return {"text": str(edit), "path": edit.file.path, "line": edit.line if edit.after else None}
+def cause_json(difference: Difference) -> Cause:
+    return {
+        "text": str(difference),
+        "path": difference.file.path,
+        "line": difference.line if difference.after else None,
+    }
 
 
 def standings_json(finding: Finding) -> tuple[StandingJson | None, StandingJson | None]:
-    """Before and after. None where it is retired, or the finding is no move."""
-    shift = finding.shift
-    if shift is None:
+    """Returns the score before and after. Each is None if the artifact is retired or no score changed."""
+    score_change = finding.score_change
+    if score_change is None:
         return None, None
-    before = None if shift.earlier.retired else standing_json(shift.before)
-    return before, None if shift.artifact.retired else standing_json(shift.after)
+    before = None if score_change.earlier.retired else standing_json(score_change.before)
+    return before, None if score_change.artifact.retired else standing_json(score_change.after)
 
 
-def _report(snapshot: Snapshot, wanted: GateParameters) -> Job[GateReport]:
+def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
     snapshot = snapshot.with_unmatched_paths()
-    baseline = read_baseline(snapshot, find_fork(snapshot, wanted.since))
+    baseline = read_baseline(snapshot, find_fork(snapshot, params.since))
     result = yield from run_gate(baseline, snapshot.workspace, GateOptions(errors_only=True))
     return {
         "since": baseline.fork.ref,
@@ -94,7 +98,7 @@ def _group(findings: list[Finding]) -> FindingGroup:
         "code": first.code,
         "blocks": first.blocks,
         "advice": first.advice,
-        "causes": [cause_json(edit) for edit in first.causes],
+        "causes": [cause_json(difference) for difference in first.causes],
         "count": len(findings),
         "affected": [_affected(finding) for finding in findings],
     }
@@ -113,16 +117,16 @@ def _affected(finding: Finding) -> Affected:
 
 
 def _abridged(result: GateReport) -> GateReport:
-    groups: list[FindingGroup] = [{**it, "affected": it["affected"][:2]} for it in result["groups"]]
+    groups: list[FindingGroup] = [{**group, "affected": group["affected"][:2]} for group in result["groups"]]
     return {**result, "groups": groups[:_ABRIDGED_ITEMS]}
 
 
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="changes",
-        summary="show what this branch does to trust",
-        guidance="Find what this branch and its uncommitted edits do to the scores, by cause, and whether "
-        "the merge gate would object. Call it before you push.",
+        summary="run the merge gate on this branch",
+        guidance="Run the merge gate on this branch, including uncommitted edits. Returns whether it passes, "
+        "and the score changes and errors, grouped by cause. Call it before you push.",
         parameters=GateParameters,
         result=GateReport,
         run=_report,

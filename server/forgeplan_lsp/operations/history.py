@@ -35,9 +35,9 @@ class History(TypedDict):
 _last_points = LastResult[list[HistoryPoint]]()
 
 
-def _history(snapshot: Snapshot, wanted: ArtifactParameters) -> Job[History]:
+def _history(snapshot: Snapshot, params: ArtifactParameters) -> Job[History]:
     require_rules(snapshot.workspace)
-    artifact = find(snapshot.workspace, wanted.id)
+    artifact = find(snapshot.workspace, params.id)
     with repository_around(snapshot.root, own_history=True) as repository:
         require_whole_history(repository)
         head = repository.commit("HEAD")
@@ -71,8 +71,8 @@ def _point(point: Point) -> HistoryPoint:
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="history",
-        summary="show how an artifact's score came to be, commit by commit",
-        guidance="Find each commit or expiry that moved an artifact's score, and the edit that did it.",
+        summary="show how an artifact's score changed, commit by commit",
+        guidance="Find each commit or expiry that changed an artifact's score, and the edit that caused it.",
         parameters=ArtifactParameters,
         result=History,
         run=_history,

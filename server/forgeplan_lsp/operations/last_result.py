@@ -1,4 +1,4 @@
-"""Remembers an answer from git, which a view asks for again after every edit."""
+"""Caches a result from git, which a view requests again after every edit."""
 
 from collections.abc import Callable
 from typing import Generic
@@ -12,7 +12,7 @@ class LastResult(Generic[Result]):
         self._last: tuple[object, Result] | None = None
 
     def answer(self, copy: WorkingCopy, inputs: object, work: Callable[[], Job[Result]]) -> Job[Result]:
-        """The last answer, if it had the same inputs."""
+        """Returns the cached result if the inputs are the same, and otherwise runs `work`."""
         key, last = (copy.root, inputs), self._last  # another thread may replace it
         if last is None or last[0] != key:
             last = self._last = key, (yield from work())

@@ -89,38 +89,38 @@ class LintResult:
     not_fixed: list[Refusal] = field(default_factory=list)
 
 
-def _lint(snapshot: Snapshot, wanted: LintParameters) -> Job[LintResult]:
+def _lint(snapshot: Snapshot, params: LintParameters) -> Job[LintResult]:
     snapshot = snapshot.with_unmatched_paths()
-    return _result(snapshot, wanted, *_scope(snapshot, wanted))
+    return _result(snapshot, params, *_scope(snapshot, params))
 
 
-async def _fix_and_lint(writer: Writer, wanted: LintParameters) -> LintResult:
+async def _fix_and_lint(writer: Writer, params: LintParameters) -> LintResult:
     # This refuses bad arguments before anything is written.
-    baseline, selection = _scope(writer.project.snapshot().with_unmatched_paths(), wanted)
+    baseline, selection = _scope(writer.project.snapshot().with_unmatched_paths(), params)
     fixed, refusals = await _fix(writer, selection.covers)
-    result = finish(_result(writer.project.snapshot().with_unmatched_paths(), wanted, baseline, selection))
+    result = finish(_result(writer.project.snapshot().with_unmatched_paths(), params, baseline, selection))
     return replace(result, fixed=fixed, not_fixed=refusals)
 
 
-def _scope(snapshot: Snapshot, wanted: LintParameters) -> tuple[Baseline | None, Selection]:
-    baseline = None if wanted.since is None else read_baseline(snapshot, find_fork(snapshot, wanted.since))
+def _scope(snapshot: Snapshot, params: LintParameters) -> tuple[Baseline | None, Selection]:
+    baseline = None if params.since is None else read_baseline(snapshot, find_fork(snapshot, params.since))
     base = baseline.base if baseline else None
-    return baseline, Selection(snapshot, base, wanted.paths, wanted.select, wanted.ignore)
+    return baseline, Selection(snapshot, base, params.paths, params.select, params.ignore)
 
 
 def _result(
-    snapshot: Snapshot, wanted: LintParameters, baseline: Baseline | None, selection: Selection
+    snapshot: Snapshot, params: LintParameters, baseline: Baseline | None, selection: Selection
 ) -> Job[LintResult]:
-    options = GateOptions(enforce=wanted.gate, fail_on=wanted.fail_on, selects=selection.selects)
+    options = GateOptions(enforce=params.gate, fail_on=params.fail_on, selects=selection.selects)
     result = yield from run_gate(baseline, snapshot.workspace, options)
-    lowest, output = gravity(_lowest_severity(wanted)), wanted.output_format
+    lowest, output = gravity(_lowest_severity(params)), params.output_format
     shown = [entry for entry in result.entries if gravity(entry.problem.severity) >= lowest]
     return LintResult(
         workspace=snapshot.workspace,
         folder=_shown_folder(snapshot.root, output),
         format=output,
-        statistics=wanted.statistics,
-        since=wanted.since,
+        statistics=params.statistics,
+        since=params.since,
         passes=result.passes,
         entries=shown,
         hidden=len(result.entries) - len(shown),
@@ -128,9 +128,9 @@ def _result(
     )
 
 
-def _lowest_severity(wanted: LintParameters) -> Severity:
-    shows_hints = wanted.output_format in ("json", "sarif") or wanted.statistics or any(wanted.select)
-    return wanted.min_severity or ("hint" if shows_hints else "information")
+def _lowest_severity(params: LintParameters) -> Severity:
+    shows_hints = params.output_format in ("json", "sarif") or params.statistics or any(params.select)
+    return params.min_severity or ("hint" if shows_hints else "information")
 
 
 def _shown_folder(root: Path, output: Format) -> Path:
@@ -143,7 +143,7 @@ def _shown_folder(root: Path, output: Format) -> Path:
 
 
 async def _fix(writer: Writer, covers: Callable[[str], bool]) -> tuple[list[str], list[Refusal]]:
-    """The paths that were rewritten, and why others could not be."""
+    """Returns the paths that were rewritten, and the reasons why other files could not be."""
     workspace = writer.project.workspace
     fixed: dict[str, None] = {}
     refusals = []
@@ -180,7 +180,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Write(
         name="lint_fix",
         words="lint --fix",
-        summary="first apply the fixes that need no choice",
+        summary="apply the safe fixes first",
         parameters=LintParameters,
         result=LintResult,
         run=_fix_and_lint,

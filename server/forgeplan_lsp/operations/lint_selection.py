@@ -51,7 +51,7 @@ class Selection:
                 if place.exists() or any(inside in workspace.files for workspace in self._workspaces):
                     return f"{inside}/"
         why = f"is outside {root}" if absolute.exists() else "does not exist"
-        raise Refusal(f"{path} {why}.", "Name files or folders of the workspace, from the current folder.")
+        raise Refusal(f"{path} {why}.", "Pass paths in the workspace, relative to the current folder.")
 
     def _codes(self, lists: list[str]) -> set[str]:
         configs = [workspace.config for workspace in self._workspaces]
@@ -59,10 +59,10 @@ class Selection:
         codes = set()
         for name in filter(None, (name.strip().lower() for names in lists for name in names.split(","))):
             found = [name] if name in known else matching(known, name)
-            # While the config is invalid, its names are not known, and that fault is the one to report.
+            # An invalid config has no known rule names. Report the config error instead.
             if not found and not self._workspaces[0].config_error:
                 raise UsageError(
-                    unknown_name("diagnostic code", name, known), "`--statistics` lists the codes."
+                    unknown_name("diagnostic code", name, known), "Use `--statistics` to list the codes."
                 )
             codes.update(found or [name])
         if EVERY_VERDICT in codes:

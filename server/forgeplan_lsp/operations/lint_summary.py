@@ -14,9 +14,9 @@ from forgeplan_lsp.operations.parameters import ID, Parameters, find, one_of
 
 
 class LintSummaryParameters(Parameters):
-    id: str | None = Field(None, description=f"Only this one. {ID}")
+    id: str | None = Field(None, description=f"Only this artifact. {ID}")
     min_severity: str = Field("warning", description="error, warning, information or hint. Default: warning.")
-    limit: int = Field(15, ge=0, description="The most to list, the gravest first. Default: 15.")
+    limit: int = Field(15, ge=0, description="Maximum number to list, most severe first. Default: 15.")
 
 
 class LintProblem(TypedDict):
@@ -33,17 +33,17 @@ class LintSummary(TypedDict):
     problems: list[LintProblem]
 
 
-def _summary(snapshot: Snapshot, wanted: LintSummaryParameters) -> Job[LintSummary]:
+def _summary(snapshot: Snapshot, params: LintSummaryParameters) -> Job[LintSummary]:
     workspace = snapshot.with_unmatched_paths().workspace
-    least = SEVERITIES.index(one_of("severity", wanted.min_severity, SEVERITIES))
-    files = workspace.files.values() if wanted.id is None else [find(workspace, wanted.id)]
+    lowest = SEVERITIES.index(one_of("severity", params.min_severity, SEVERITIES))
+    files = workspace.files.values() if params.id is None else [find(workspace, params.id)]
     found = yield from diagnose(workspace, files)
-    found = [entry for entry in found if entry.problem.severity in SEVERITIES[: least + 1]]
+    found = [entry for entry in found if entry.problem.severity in SEVERITIES[: lowest + 1]]
     found.sort(key=lambda entry: SEVERITIES.index(entry.problem.severity))
     return {
         "count": len(found),
         "by_code": dict(Counter(entry.problem.code for entry in found).most_common()),
-        "problems": [_described(entry) for entry in found[: wanted.limit]],
+        "problems": [_described(entry) for entry in found[: params.limit]],
     }
 
 
@@ -62,7 +62,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="lint",
         summary="report the diagnostics that the editor would show",
-        guidance="List the faults in the workspace or in one artifact. Call it after you edit files by hand.",
+        guidance="List the problems in the workspace or in one artifact. Call it after you edit files.",
         parameters=LintSummaryParameters,
         result=LintSummary,
         run=_summary,

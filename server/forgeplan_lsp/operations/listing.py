@@ -1,4 +1,4 @@
-"""The operation list."""
+"""The command list: artifacts, filtered by status, kind, bucket, text or dependency."""
 
 from typing import Annotated
 
@@ -26,13 +26,13 @@ class ListParameters(Parameters):
     )
     search: Annotated[str | None, Argument("TEXT")] = Field(
         None,
-        description="Only artifacts that hold each of these words. Matches in the id or title come first.",
+        description="Only artifacts that contain all these words. Matches in the id or title come first.",
     )
     rests_on: Annotated[str | None, Argument("ID")] = Field(
-        None, description="Only what rests on this artifact or pack, directly or through others."
+        None, description="Only artifacts that depend on this one, directly or indirectly."
     )
     limit: Annotated[int, Argument("N", read=int)] = Field(
-        50, ge=0, description="The most to list. Default: 50."
+        50, ge=0, description="Maximum number to list. Default: 50."
     )
 
 
@@ -48,7 +48,7 @@ class Listed(TypedDict):
 
 
 class Listing(TypedDict):
-    count: int  # of all that match, listed or not
+    count: int  # all matches, including those past the limit
     artifacts: list[Listed]
 
 
@@ -66,42 +66,50 @@ def listed(workspace: Workspace, artifact: Artifact) -> Listed:
     }
 
 
-def _list(snapshot: Snapshot, wanted: ListParameters) -> Job[Listing]:
+def _list(snapshot: Snapshot, params: ListParameters) -> Job[Listing]:
     workspace = snapshot.workspace
     require_rules(workspace)
-    status = wanted.status and one_of("status", wanted.status, STATUSES)
-    kind = wanted.kind and one_of("kind", wanted.kind, KINDS)
-    bucket = wanted.action and one_of("action", wanted.action, BUCKETS)
-    words = (wanted.search or "").casefold().split()
+    status = params.status and one_of("status", params.status, STATUSES)
+    kind = params.kind and one_of("kind", params.kind, KINDS)
+    bucket = params.action and one_of("action", params.action, BUCKETS)
+    words = (params.search or "").casefold().split()
     chosen = []
-    for artifact in _dependents(workspace, wanted.rests_on) if wanted.rests_on else workspace.artifacts():
+    for artifact in _dependents(workspace, params.rests_on) if params.rests_on else workspace.artifacts():
         yield
         if (status and artifact.status != status) or (kind and artifact.kind != kind):
             continue
-        if words and not _holds(artifact.text.value, words):
+        if words and not _contains_all(artifact.text.value, words):
             continue
         if not bucket or standing(workspace, artifact).bucket == bucket:
             chosen.append(artifact)
-    chosen.sort(key=lambda it: not _holds(f"{it.id} {it.slug} {it.title}", words))
-    return {"count": len(chosen), "artifacts": [listed(workspace, it) for it in chosen[: wanted.limit]]}
+    chosen.sort(
+        key=lambda artifact: not _contains_all(f"{artifact.id} {artifact.slug} {artifact.title}", words)
+    )
+    return {
+        "count": len(chosen),
+        "artifacts": [listed(workspace, artifact) for artifact in chosen[: params.limit]],
+    }
 
 
-def _holds(text: str, words: list[str]) -> bool:
+def _contains_all(text: str, words: list[str]) -> bool:
     folded = text.casefold()
     return all(word in folded for word in words)
 
 
 def _dependents(workspace: Workspace, name: str) -> list[Artifact]:
-    """The nearest first. Past the first link, only what is in force passes its score on."""
+    """Returns the artifacts that depend on this one, nearest first.
+
+    Drafts and retired artifacts are included, but are not followed further.
+    """
     graph, start = workspace.graph, find(workspace, name)
     reached, seen = [start], {start.path}
     for artifact in reached:
         if artifact is not start and (artifact.retired or artifact.status == "draft"):
             continue
         paths = [
-            it.other
-            for it in graph.incoming(artifact.path)
-            if rests_on(graph[it.other], it.relation, artifact)
+            link.other
+            for link in graph.incoming(artifact.path)
+            if rests_on(graph[link.other], link.relation, artifact)
         ]
         if artifact is start and start.is_evidence:
             paths += graph.bearing(start.path)
@@ -113,8 +121,8 @@ def _dependents(workspace: Workspace, name: str) -> list[Artifact]:
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="list",
-        summary="list artifacts with their standing",
-        guidance="Find artifacts by status, kind, bucket or text, or all that rests on one. "
+        summary="list artifacts with their scores and buckets",
+        guidance="Find artifacts by status, kind, bucket or text, or by what they depend on. "
         "Call it before you create an artifact that may exist already.",
         parameters=ListParameters,
         result=Listing,

@@ -1,4 +1,4 @@
-"""The operation next."""
+"""The command next: the steps that would raise one artifact, or the most artifacts."""
 
 from typing import Annotated
 
@@ -23,7 +23,7 @@ from forgeplan_lsp.operations.parameters import ID, Argument, Parameters, find, 
 
 class NextParameters(Parameters):
     id: Annotated[str | None, Argument("ID", positional=True)] = Field(
-        None, description=f"{ID} Leave it out to cover the whole workspace."
+        None, description=f"{ID} Omit it to cover the whole workspace."
     )
 
 
@@ -68,7 +68,7 @@ def for_artifact(workspace: Workspace, artifact: Artifact) -> Job[ArtifactPlan]:
     require_rules(workspace)
     verdict = judge(workspace, artifact)
     if artifact.retired:
-        stages, obstacle = Plan([], f"{lead(workspace, artifact)} It has no verdict to lift.")
+        stages, obstacle = Plan([], f"{lead(workspace, artifact)} It has no verdict, so there are no steps.")
     else:
         stages, obstacle = yield from plan(workspace, verdict)
     return {
@@ -82,7 +82,9 @@ def for_artifact(workspace: Workspace, artifact: Artifact) -> Job[ArtifactPlan]:
             for step, r_eff, bucket in stages
         ],
         "obstacle": obstacle,
-        "_next_action": _instruction(stages[0].step) if stages else obstacle or _arrival(workspace, artifact),
+        "_next_action": _instruction(stages[0].step)
+        if stages
+        else obstacle or _advice_at_exploit(workspace, artifact),
     }
 
 
@@ -90,20 +92,18 @@ def for_workspace(workspace: Workspace) -> Job[WorkspacePlan]:
     require_rules(workspace)
     best = yield from survey(workspace)
     advice = (
-        _instruction(best[0].step)
-        if best
-        else "No single change would lift an artifact into a higher bucket."
+        _instruction(best[0].step) if best else "No single step would raise an artifact to a higher bucket."
     )
     return {"changes": [_ranked(workspace, leverage) for leverage in best], "_next_action": advice}
 
 
-def _next(snapshot: Snapshot, wanted: NextParameters) -> Job[ArtifactPlan | WorkspacePlan]:
-    if wanted.id is None:
+def _next(snapshot: Snapshot, params: NextParameters) -> Job[ArtifactPlan | WorkspacePlan]:
+    if params.id is None:
         return (yield from for_workspace(snapshot.workspace))
-    return (yield from for_artifact(snapshot.workspace, find(snapshot.workspace, wanted.id)))
+    return (yield from for_artifact(snapshot.workspace, find(snapshot.workspace, params.id)))
 
 
-def _arrival(workspace: Workspace, artifact: Artifact) -> str:
+def _advice_at_exploit(workspace: Workspace, artifact: Artifact) -> str:
     if artifact.is_evidence:
         return pack_standing(workspace, artifact)
     if found := blockers(workspace, artifact):
@@ -116,7 +116,7 @@ def _arrival(workspace: Workspace, artifact: Artifact) -> str:
 
 def _ranked(workspace: Workspace, leverage: Leverage) -> RankedStep:
     lifted: list[Lifted] = [
-        {"id": it.id, "from": before, "to": after} for it, before, after in leverage.lifted
+        {"id": artifact.id, "from": before, "to": after} for artifact, before, after in leverage.lifted
     ]
     return {**_described(workspace, leverage.step), "lifts": len(lifted), "lifted": lifted}
 
@@ -142,11 +142,11 @@ def _instruction(step: Step) -> str:
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="next",
-        summary="show the steps to EXPLOIT, or what would lift the most artifacts",
+        summary="show the steps to EXPLOIT, or the steps that would raise the most artifacts",
         guidance="Call it to learn your next action. With an id: the ordered steps that would take that "
-        "artifact to EXPLOIT, each with the score that follows. With none: the changes that would lift the "
-        "most artifacts. Record only results that you really obtained, "
-        "and never edit a refuting verdict away.",
+        "artifact to EXPLOIT, each with the resulting score. Without an id: the steps that would raise "
+        "the most artifacts. Record only results that you really obtained, "
+        "and never edit a refuting result.",
         parameters=NextParameters,
         result=ArtifactPlan | WorkspacePlan,
         run=_next,

@@ -1,4 +1,4 @@
-"""What the parameters of all operations have in common, and how an id becomes an artifact."""
+"""The base class of all parameters, and the lookup of an artifact by id."""
 
 import os
 from collections.abc import Callable, Collection
@@ -16,7 +16,7 @@ from forgeplan_lsp.engine.vocabulary import kind_of, name_key, possible_names, u
 from forgeplan_lsp.engine.workspace import Workspace
 
 Json = dict[str, Any]
-ID = "An artifact's id, such as PRD-042, or its slug, in any case; or the path of its file."
+ID = "An artifact's id (such as PRD-042), slug or file path. Ids and slugs ignore case."
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Argument:
 
     metavar: str | None = None
     positional: bool = False
-    choices: tuple[str, ...] = ()  # any other value is wrong usage
+    choices: tuple[str, ...] = ()  # any other value is a usage error
     read: Callable[[str], Any] = str
 
 
@@ -37,12 +37,14 @@ class Parameters(BaseModel):
         try:
             return cls.model_validate({key: value for key, value in given.items() if value is not None})
         except ValidationError as failure:
-            faults = "; ".join(f"{'.'.join(map(str, it['loc']))}: {it['msg']}" for it in failure.errors())
-            raise Refusal(f"Wrong parameters. {faults}.", f"Pass {', '.join(cls.model_fields)}.") from None
+            errors = "; ".join(
+                f"{'.'.join(map(str, error['loc']))}: {error['msg']}" for error in failure.errors()
+            )
+            raise Refusal(f"Invalid parameters. {errors}.", f"Pass {', '.join(cls.model_fields)}.") from None
 
 
 def from_current_folder(name: str) -> str:
-    """On the command line, a path to a file means that file, whichever workspace is chosen."""
+    """Makes the path of an existing Markdown file absolute, so that --workspace does not affect it."""
     return os.path.abspath(name) if name.endswith(".md") and os.path.isfile(name) else name
 
 
@@ -62,13 +64,19 @@ def one_of(what: str, written: str, names: Collection[str]) -> str:
 
 
 def find(workspace: Workspace, name: str) -> Artifact:
-    """By id, slug or the path of its file."""
+    """Finds an artifact by id, slug or file path."""
     found = workspace.graph.resolve(name)
     if len(found) == 1:
         return found[0]
     if found:
-        names = listing((f"{it.path} (key {it.key})" if it.key else it.path for it in found), 20)
-        raise Refusal(f"{name} is held by more than one file: {names}.", "Name one by its key or its path.")
+        names = listing(
+            (
+                f"{artifact.path} (key {artifact.key})" if artifact.key else artifact.path
+                for artifact in found
+            ),
+            20,
+        )
+        raise Refusal(f"{name} is used by more than one file: {names}.", "Pass the key or the path of one.")
     root = Path(workspace.folder_contents.location)
     path = name if name in workspace.files else path_in_workspace(root, name)
     if path is None:
@@ -78,7 +86,7 @@ def find(workspace: Workspace, name: str) -> Artifact:
     for other in sorted(workspace.unreadable):
         if other == path or any(name_key(name) == name_key(named) for named, _ in possible_names(other)):
             why = workspace.files[other].problems[0].message
-            raise Refusal(f"{other} cannot be read. {why}", "Mend that file, then try again.")
+            raise Refusal(f"{other} cannot be read. {why}", "Fix that file, then try again.")
     close = workspace.graph.nearest_ids(name)
     raise Refusal(
         f"No artifact has the id {quote(name)}." + (f" The nearest are {', '.join(close)}." if close else ""),
@@ -88,4 +96,4 @@ def find(workspace: Workspace, name: str) -> Artifact:
 
 def require_rules(workspace: Workspace) -> None:
     if error := workspace.config_error:
-        raise Refusal(error, "Mend .forgeplan/config.yaml. There are no verdicts until it is valid.")
+        raise Refusal(error, "Fix .forgeplan/config.yaml. There are no verdicts until it is valid.")

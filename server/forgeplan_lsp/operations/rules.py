@@ -1,4 +1,4 @@
-"""The command `fpf rules`: the rules in force."""
+"""The command `fpf rules`: the active rules."""
 
 from typing import Annotated, NotRequired
 
@@ -26,7 +26,7 @@ class RulesParameters(Parameters):
         None, description=f"Only rules that give this bucket: {', '.join(BUCKETS)}."
     )
     name: str | None = Field(None, description="Only the rule with this name.")
-    summary: bool = Field(False, description="Give only each rule's name, priority and action.")
+    summary: bool = Field(False, description="Show only each rule's name, priority and action.")
     source: Annotated[str | None, Argument(choices=_SOURCES)] = Field(
         None, description="Only rules from this source: config or default."
     )
@@ -52,7 +52,7 @@ class FullPolicy(TypedDict):
 
 
 class Rules(TypedDict):
-    """With `summary`, the rules are in brief and the optional keys are left out."""
+    """With `summary`, each rule is abbreviated and the optional keys are omitted."""
 
     source_in_use: Source
     count: int
@@ -63,15 +63,15 @@ class Rules(TypedDict):
     policies: NotRequired[list[FullPolicy]]
 
 
-def rules(workspace: Workspace, wanted: RulesParameters) -> Rules:
+def rules(workspace: Workspace, params: RulesParameters) -> Rules:
     require_rules(workspace)
-    chosen, fpf = _chosen_rules(workspace, wanted), workspace.config.fpf
+    chosen, fpf = _chosen_rules(workspace, params), workspace.config.fpf
     result: Rules = {
         "source_in_use": workspace.config.source,
         "count": len(chosen),
-        "rules": [rule_summary(rule) if wanted.summary else _in_full(rule) for rule in chosen],
+        "rules": [rule_summary(rule) if params.summary else _in_full(rule) for rule in chosen],
     }
-    if not wanted.summary:
+    if not params.summary:
         result["thresholds"] = {name: getattr(fpf.thresholds, name) for name in THRESHOLDS}
         result["depth_adjustments"] = fpf.depth_adjustments.model_dump()
         result["has_config"] = CONFIG_PATH in workspace.files
@@ -82,18 +82,18 @@ def rules(workspace: Workspace, wanted: RulesParameters) -> Rules:
     return result
 
 
-def _chosen_rules(workspace: Workspace, wanted: RulesParameters) -> list[Rule]:
+def _chosen_rules(workspace: Workspace, params: RulesParameters) -> list[Rule]:
     chosen = list(workspace.config.rules)
-    if wanted.name is not None:
+    if params.name is not None:
         names = [rule.name for rule in chosen]
-        chosen = [rule for rule in chosen if rule.name.casefold() == wanted.name.strip().casefold()]
+        chosen = [rule for rule in chosen if rule.name.casefold() == params.name.strip().casefold()]
         if not chosen:
-            raise Refusal(unknown_name("rule", wanted.name, names), "List the rules without a name.")
-    if wanted.action is not None:
-        action = one_of("action", wanted.action, BUCKETS)
+            raise Refusal(unknown_name("rule", params.name, names), "Omit the name to list all rules.")
+    if params.action is not None:
+        action = one_of("action", params.action, BUCKETS)
         chosen = [rule for rule in chosen if rule.action == action]
-    if wanted.source is not None:
-        source = one_of("source", wanted.source, _SOURCES)
+    if params.source is not None:
+        source = one_of("source", params.source, _SOURCES)
         chosen = [rule for rule in chosen if rule.source == source]
     return chosen
 
@@ -115,12 +115,12 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="fpf_rules",
         words="fpf rules",
-        summary="list the rules in force",
-        guidance="List the rules in force, in priority order, with their conditions. "
+        summary="list the active rules",
+        guidance="List the active rules, in priority order, with their conditions. "
         "Call it to understand a verdict, or before you edit the rules in .forgeplan/config.yaml.",
         parameters=RulesParameters,
         result=Rules,
-        run=lambda snapshot, wanted: rules(snapshot.workspace, wanted),
+        run=lambda snapshot, params: rules(snapshot.workspace, params),
         is_local=True,
     ),
 )

@@ -1,4 +1,4 @@
-"""Each result that shows a score also names the files that the score leaves out."""
+"""Adds the unreadable files to each result that shows a score, since the score ignores them."""
 
 from dataclasses import replace
 from typing import Any
@@ -16,21 +16,21 @@ def unreadable_files(workspace: Workspace) -> list[str]:
 
 
 def noting_unreadable(operation: Operation) -> Operation:
-    """While a file cannot be read, its result gains `unreadable_files` and a sentence in `warnings`."""
+    """Wraps an operation so that its result has `unreadable_files` and a warning, if there are any."""
     return _noting_read(operation) if isinstance(operation, Read) else _noting_write(operation)
 
 
 def _noting_read(operation: Read[Any, Any]) -> Operation:
-    def run(snapshot: Snapshot, wanted: Any) -> Job[Any]:
-        result = yield from operation.answer(snapshot, wanted)
+    def run(snapshot: Snapshot, params: Any) -> Job[Any]:
+        result = yield from operation.answer(snapshot, params)
         return _noted(result, snapshot.workspace)
 
     return replace(operation, run=run)
 
 
 def _noting_write(operation: Write[Any, Any]) -> Operation:
-    async def run(writer: Writer, wanted: Any) -> Any:
-        result = await operation.run(writer, wanted)
+    async def run(writer: Writer, params: Any) -> Any:
+        result = await operation.run(writer, params)
         return _noted(result, writer.project.workspace)
 
     return replace(operation, run=run)

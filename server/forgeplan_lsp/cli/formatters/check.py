@@ -8,7 +8,7 @@ from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.engine.formatting import clip, decimal, exact, plural
 from forgeplan_lsp.engine.vocabulary import BUCKETS
 from forgeplan_lsp.engine.workspace import unreadable_sentence
-from forgeplan_lsp.operations.check import Check, ContentFinding, FileFault
+from forgeplan_lsp.operations.check import Check, ContentFinding, FileProblem
 from forgeplan_lsp.operations.check_all import VerdictRow, VerdictTable
 
 _LIMITS_SHOWN = 8
@@ -26,7 +26,7 @@ def check(out: Terminal, result: Check) -> None:
     if result["summary"]:
         out.line(Styled(result["summary"], "bold"))
     if result["retired"]:
-        out.line("It has no verdict. What follows is only what the rules would say of a live artifact.")
+        out.line("It has no verdict. The rules below show what would apply if it were not retired.")
     elif winner:
         out.line(tagged(winner["action"]), "  ", winner["message"])
     else:
@@ -47,11 +47,11 @@ def check(out: Terminal, result: Check) -> None:
     out.table(rows, "")
     sections: dict[str, list[list[Part]]] = {
         "Matched rules": [
-            [*rule_cells(it), "" if place else "wins"] for place, it in enumerate(result["matched"])
+            [*rule_cells(rule), "" if place else "wins"] for place, rule in enumerate(result["matched"])
         ],
-        "Unmatched rules": [[*rule_cells(it), it["reason"]] for it in result["unmatched"]],
-        "Problems": [_finding(it, it["code"]) for it in result["problems"]],
-        "Content checks": [_finding(it, it["rule"]) for it in result["findings"]],
+        "Unmatched rules": [[*rule_cells(rule), rule["reason"]] for rule in result["unmatched"]],
+        "Problems": [_finding(problem, problem["code"]) for problem in result["problems"]],
+        "Content checks": [_finding(finding, finding["rule"]) for finding in result["findings"]],
     }
     for title, table in sections.items():
         if table:
@@ -62,14 +62,16 @@ def check(out: Terminal, result: Check) -> None:
 def table(out: Terminal, result: VerdictTable) -> None:
     order: dict[str | None, int] = {bucket: place for place, bucket in enumerate(BUCKETS)}
     titles = ("ID", "BUCKET", "R_EFF", "STATUS", "PHASE", "RULE", "TITLE")
-    rows = sorted(result.rows, key=lambda it: order.get(it.bucket, len(order)))
+    rows = sorted(result.rows, key=lambda row: order.get(row.bucket, len(order)))
     if rows:
         out.table([[Styled(title, "bold") for title in titles], *map(_cells, rows)], "", clip_last=True)
         out.line()
     counts = Counter(row.bucket for row in rows)
     totals = [f"{counts[bucket]} {bucket}" for bucket in BUCKETS]
     totals += [f"{counts[None]} with no verdict"] if counts[None] else []
-    hidden = f" {result.retired} retired not shown; see --status." if result.retired else ""
+    hidden = (
+        f" {plural(result.retired, 'retired artifact')} not shown; use --status." if result.retired else ""
+    )
     out.line(f"{plural(len(rows), 'artifact')}: {', '.join(totals)}.{hidden}")
     if result.unreadable:
         parts.warnings(out, [unreadable_sentence(result.unreadable)])
@@ -89,7 +91,7 @@ def _cells(row: VerdictRow) -> list[Part]:
     ]
 
 
-def _finding(finding: FileFault | ContentFinding, name: str) -> list[Part]:
+def _finding(finding: FileProblem | ContentFinding, name: str) -> list[Part]:
     return [
         Styled(f"line {finding['line']}", "dim"),
         tagged(finding["severity"]),

@@ -9,13 +9,13 @@ from forgeplan_lsp.operations.drift import Drift
 def drift(out: Terminal, result: Drift) -> None:
     rows: list[list[Part]] = [
         [
-            it["id"],
-            *standing(it),
-            f"{plural(it['commits'], 'commit')} since {it['evidence']}",
-            it["since"],
-            it["title"],
+            row["id"],
+            *standing(row),
+            f"{plural(row['commits'], 'commit')} since {row['evidence']}",
+            row["since"],
+            row["title"],
         ]
-        for it in result["artifacts"]
+        for row in result["artifacts"]
     ]
     out.table(rows, "", clip_last=True)
-    out.line(f"{plural(result['count'], 'artifact')} with code that is newer than the evidence.")
+    out.line(f"{plural(result['count'], 'artifact')} whose code changed after the latest evidence.")

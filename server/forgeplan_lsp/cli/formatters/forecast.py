@@ -8,7 +8,7 @@ from forgeplan_lsp.operations.forecast import Expiries
 
 def forecast(out: Terminal, result: Expiries) -> None:
     if not result["events"]:
-        out.line("Nothing expires in that time.")
+        out.line("Nothing expires in that period.")
     for event in result["events"]:
-        out.line(Styled(event["date"], "bold"), f"  last day of {listing(event['expires'], 10)}")
+        out.line(Styled(event["date"], "bold"), f"  last valid day for {listing(event['expires'], 10)}")
         moves(out, event["moved"])

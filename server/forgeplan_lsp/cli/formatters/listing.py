@@ -7,13 +7,15 @@ from forgeplan_lsp.operations.listing import Listing
 
 
 def listing(out: Terminal, result: Listing) -> None:
-    titles: list[Part] = [Styled(it, "bold") for it in ("ID", "BUCKET", "R_EFF", "STATUS", "PHASE", "TITLE")]
+    titles: list[Part] = [
+        Styled(title, "bold") for title in ("ID", "BUCKET", "R_EFF", "STATUS", "PHASE", "TITLE")
+    ]
     rows = [
-        [clip(it["id"], 24), *standing(it), it["status"], it["phase"], it["title"]]
-        for it in result["artifacts"]
+        [clip(row["id"], 24), *standing(row), row["status"], row["phase"], row["title"]]
+        for row in result["artifacts"]
     ]
     if rows:
         out.table([titles, *rows], "", clip_last=True)
         out.line()
-    shown = f"; --limit shows more than these {len(rows)}" if len(rows) < result["count"] else ""
+    shown = f"; showing the first {len(rows)}. Use --limit to see more" if len(rows) < result["count"] else ""
     out.line(f"{plural(result['count'], 'artifact')}{shown}.")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from forgeplan_lsp.cli.terminal import Styled, Terminal, tagged
-from forgeplan_lsp.engine.formatting import exact, listing
+from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.operations.next_steps import ArtifactPlan, NextStep, WorkspacePlan
 
 
@@ -30,13 +30,14 @@ def _artifact_plan(out: Terminal, result: ArtifactPlan) -> None:
 
 def _workspace_plan(out: Terminal, result: WorkspacePlan) -> None:
     out.line(
-        "The changes that would lift the most artifacts:" if result["changes"] else result["_next_action"]
+        "The steps that would raise the most artifacts:" if result["changes"] else result["_next_action"]
     )
-    for number, change in enumerate(result["changes"], 1):
-        out.heading(f"{number}. {change['title']}")
-        _detail(out, change)
+    for number, step in enumerate(result["changes"], 1):
+        out.heading(f"{number}. {step['title']}")
+        _detail(out, step)
         out.line(
-            f"   Lifts {change['lifts']}: ", listing(f"{it['id']} to {it['to']}" for it in change["lifted"])
+            f"   Raises {plural(step['lifts'], 'artifact')}: ",
+            listing(f"{row['id']} to {row['to']}" for row in step["lifted"]),
         )
 
 
@@ -44,4 +45,6 @@ def _detail(out: Terminal, step: NextStep) -> None:
     out.line("   ", step["detail"])
     if candidates := step.get("candidates"):
         command = f"forgeplan-lsp supersede {step['target']} --by {candidates[0]} --dry-run"
-        out.line(f"   Later packs that cite it: {listing(candidates)}. If one answers it: `{command}`")
+        out.line(
+            f"   Later packs that cite it: {listing(candidates)}. If one of them replaces it, run `{command}`"
+        )

@@ -9,10 +9,13 @@ _MOVES_SHOWN = 30
 
 def moves(out: Terminal, moved: list[Moved]) -> None:
     out.table(
-        [[it["id"], *standing(it["before"]), ">", *standing(it["after"])] for it in moved[:_MOVES_SHOWN]]
+        [
+            [move["id"], *standing(move["before"]), ">", *standing(move["after"])]
+            for move in moved[:_MOVES_SHOWN]
+        ]
     )
     if moved[_MOVES_SHOWN:]:
-        out.line(f"  and {len(moved) - _MOVES_SHOWN} more; --json lists them all")
+        out.line(f"  and {len(moved) - _MOVES_SHOWN} more artifacts. Use --json to list them all.")
 
 
 def standing(score: StandingJson) -> list[Part]:

@@ -18,14 +18,14 @@ def rules(out: Terminal, result: Rules) -> None:
     for rule in cast(list[FullRule], result["rules"]):
         _conditional(out, rule, rule["action"], f"priority {rule['priority']}, {rule['source']}")
     for policy in result["policies"]:
-        _conditional(out, policy, policy["severity"], "a policy")
+        _conditional(out, policy, policy["severity"], "policy")
 
 
 def _conditional(out: Terminal, rule: FullRule | FullPolicy, outcome: str, origin: str) -> None:
     out.line()
     out.line(Styled(rule["name"], "bold"), "  ", tagged(outcome), Styled(f"  {origin}", "dim"))
     out.table(
-        [[Styled("when", "dim"), as_words(rule["condition"])], [Styled("says", "dim"), rule["message"]]]
+        [[Styled("when", "dim"), as_words(rule["condition"])], [Styled("message", "dim"), rule["message"]]]
     )
 
 

@@ -3,7 +3,7 @@
 from forgeplan_lsp.cli.lint.report import Report, SourceLocation
 from forgeplan_lsp.cli.output import without_commands
 from forgeplan_lsp.engine.formatting import listing, printable
-from forgeplan_lsp.gate.findings import Finding, headline, member_words
+from forgeplan_lsp.gate.findings import Finding, describe_member, headline
 
 
 def write(report: Report) -> None:
@@ -12,19 +12,19 @@ def write(report: Report) -> None:
         members = _members(findings) if first.causes else ""
         message = " ".join(filter(None, (headline(findings), members, first.advice)))
         _annotate(severity, report.place_of_cause(first), first.code, message)
-    for file, problem, _ in report.gravest_first(report.problems()):
+    for file, problem, _ in report.most_severe_first(report.problems()):
         _annotate(str(problem.severity), report.place(file, problem.span), problem.code, problem.message)
 
 
 def _members(findings: list[Finding]) -> str:
-    listed = listing(map(member_words, findings), 10, "; ")
+    listed = listing(map(describe_member, findings), 10, "; ")
     return listed if listed.endswith(".") else f"{listed}."
 
 
 def _annotate(severity: str, place: SourceLocation, code: str, message: str) -> None:
     level = severity if severity in ("error", "warning") else "notice"
     where = f"file={_value(place.file)},line={place.line},col={place.column},endColumn={place.end_column}"
-    # The runner copies the message to its log, where a line break would start a line of the author's choice.
+    # The runner copies the message to its log, where a line break would let the text start a command.
     print(f"::{level} {where},title={_value(code)}::{_data(printable(message))}")
 
 

@@ -1,4 +1,4 @@
-"""SARIF's primaryLocationLineHash, by which GitHub follows an alert from one commit to the next.
+"""SARIF's primaryLocationLineHash, which GitHub uses to track an alert across commits.
 
 The values must equal those of GitHub's upload-sarif action, which warns about each one that differs.
 """
@@ -28,7 +28,7 @@ class LineHashes:
             start += len(line) + 1
 
     def of(self, line: int) -> str:
-        """Lines count from 0."""
+        """Returns the hash of a line. Lines count from 0."""
         window, occurrence = self._windows[line]
         value = 0
         for unit in unpack(f"<{_WINDOW}H", window):

@@ -12,33 +12,33 @@ from forgeplan_lsp.engine.formatting import as_markdown, clip, exact, listing, p
 from forgeplan_lsp.engine.severities import gravity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.gate.entries import Entry
-from forgeplan_lsp.gate.findings import headline, member_words
+from forgeplan_lsp.gate.findings import describe_member, headline
 
 _GROUPS_SHOWN = 20
 _MEMBERS_SHOWN = 10
 _PROBLEMS_SHOWN = 25
-# A code host makes a mention of @name and a link of #12, escaped or not.
+# A code host turns @name into a mention and #12 into a link, even if they are escaped.
 _REFERENCE = re.compile(r"(?<=[@#])(?=\w)")
 
 
 def write(report: Report) -> None:
     groups = report.groups()
-    moves = [group for group in groups if group.findings[0].code == MOVED]
+    score_changes = [group for group in groups if group.findings[0].code == MOVED]
     objections = [group for group in groups if group.findings[0].code != MOVED]
-    problems = sorted(report.problems(), key=lambda it: -gravity(it.problem.severity))
+    problems = sorted(report.problems(), key=lambda entry: -gravity(entry.problem.severity))
     subject = f"Changes since {report.result.since}" if report.result.since else "The workspace"
     lines = [f"## Forgeplan: {'passes' if report.result.passes else 'fails'}", ""]
     lines.append(_text(f"{subject}: {totals(report)}"))
     if report.result.since and not groups:
-        lines[-1] += " No score moved."
+        lines[-1] += " No scores changed."
     if report.caveat:
         lines += ["", f"**warning** {_text(report.caveat)}"]
-    lines += _section("To look at", [_group(report, it) for it in objections], _GROUPS_SHOWN)
-    lines += _section("Moves", [_group(report, it) for it in moves], _GROUPS_SHOWN)
+    lines += _section("Findings", [_group(report, group) for group in objections], _GROUPS_SHOWN)
+    lines += _section("Score changes", [_group(report, group) for group in score_changes], _GROUPS_SHOWN)
     title = "New problems" if report.result.since else "Problems"
     lines += _section(title, [_problem(report, entry) for entry in problems], _PROBLEMS_SHOWN)
     decisions = [_decision(report, artifact, files) for artifact, files in report.result.touched.items()]
-    lines += _section("Decisions whose code this touches", decisions, _GROUPS_SHOWN)
+    lines += _section("Decisions that govern the changed code", decisions, _GROUPS_SHOWN)
     for line in "\n".join(lines).split("\n"):
         print(without_commands(line))
 
@@ -60,8 +60,10 @@ def _group(report: Report, group: CauseGroup) -> str:
     lines = [f"{label}{_text(headline(group.findings))} ({_text(place.file)}:{place.line})"]
     if first.advice:
         lines += ["", f"  {_text(first.advice)}"]
-    members: Iterable[str] = map(member_words, group.findings) if first.causes else ()
-    return "\n".join([*lines, *(f"  {it}" for it in _bullets(list(map(_text, members)), _MEMBERS_SHOWN))])
+    members: Iterable[str] = map(describe_member, group.findings) if first.causes else ()
+    return "\n".join(
+        [*lines, *(f"  {bullet}" for bullet in _bullets(list(map(_text, members)), _MEMBERS_SHOWN))]
+    )
 
 
 def _problem(report: Report, entry: Entry) -> str:
@@ -78,7 +80,7 @@ def _decision(report: Report, artifact: Artifact, files: list[str]) -> str:
 
 
 def _text(text: str) -> str:
-    """As text, but for what stands between single backticks, which stays code."""
+    """Escapes Markdown, except for code between single backticks."""
     parts = re.split(r"(?<!`)(`[^`]++`)(?!`)", printable(text))
     parts[::2] = [_REFERENCE.sub("\u2060", as_markdown(prose)) for prose in parts[::2]]
     return "".join(parts)

@@ -1,4 +1,4 @@
-"""What every format of lint is given, and the plainest of them."""
+"""The data that all formats of lint share, and the JSON format."""
 
 from typing import NamedTuple
 
@@ -38,28 +38,34 @@ class Report:
 
     @property
     def caveat(self) -> str | None:
-        """The moves may be wrong, and a file that the base could not read either is not reported as new."""
-        shows_moves = any(entry.finding and entry.finding.shift for entry in self.entries)
-        return self.workspace.unreadable_warning if shows_moves else None
+        """A warning that scores may be wrong. Without it, a file that was already unreadable is not shown."""
+        shows_scores = any(entry.finding and entry.finding.score_change for entry in self.entries)
+        return self.workspace.unreadable_warning if shows_scores else None
 
     def problems(self) -> list[Entry]:
-        """The entries that are no finding of a comparison, capped for each file."""
+        """Returns the entries that are not gate findings, up to the limit for each file."""
         by_file: dict[File, list[Entry]] = {}
         for entry in self.entries:
             if entry.finding is None:
                 by_file.setdefault(entry.file, []).append(entry)
-        return [Entry(file, it) for file, own in by_file.items() for it in capped([it.problem for it in own])]
+        return [
+            Entry(file, problem)
+            for file, own in by_file.items()
+            for problem in capped([entry.problem for entry in own])
+        ]
 
-    def gravest_first(self, entries: list[Entry]) -> list[Entry]:
-        """At each severity, faults come before verdicts, which only say how things stand."""
+    def most_severe_first(self, entries: list[Entry]) -> list[Entry]:
+        """Sorts by severity. Within a severity, problems come before verdicts."""
         rules = {rule.name for rule in self.workspace.config.rules}
-        return sorted(entries, key=lambda it: (-gravity(it.problem.severity), it.problem.code in rules))
+        return sorted(
+            entries, key=lambda entry: (-gravity(entry.problem.severity), entry.problem.code in rules)
+        )
 
     def findings(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.finding]
 
     def groups(self) -> list[CauseGroup]:
-        severities = {it.finding: str(it.problem.severity) for it in self.entries if it.finding}
+        severities = {entry.finding: str(entry.problem.severity) for entry in self.entries if entry.finding}
         return [CauseGroup(severities[findings[0]], findings) for findings in by_cause(severities)]
 
     def place(self, file: File, span: Span) -> SourceLocation:
@@ -71,12 +77,12 @@ class Report:
 
     def place_of_cause(self, finding: Finding) -> SourceLocation:
         """The first cause whose file still exists, or else the finding's own place."""
-        edits = ((edit.file, edit.span) for edit in finding.causes if edit.after)
-        return self.place(*next(edits, (finding.file, finding.span)))
+        places = ((difference.file, difference.span) for difference in finding.causes if difference.after)
+        return self.place(*next(places, (finding.file, finding.span)))
 
 
 def as_json(report: Report) -> None:
-    print_json([_described(report, it) for it in report.problems() + report.findings()])
+    print_json([_described(report, entry) for entry in report.problems() + report.findings()])
 
 
 def _described(report: Report, entry: Entry) -> Json:
@@ -91,11 +97,11 @@ def _described(report: Report, entry: Entry) -> Json:
     }
     if finding is None:
         return described
-    if finding.shift:
+    if finding.score_change:
         before, after = standings_json(finding)
-        described |= {"id": finding.shift.artifact.id, "before": before, "after": after}
+        described |= {"id": finding.score_change.artifact.id, "before": before, "after": after}
     return described | {
-        "causes": [str(edit) for edit in finding.causes],
-        "edits": [cause_json(edit) for edit in finding.causes],
+        "causes": [str(difference) for difference in finding.causes],
+        "edits": [cause_json(difference) for difference in finding.causes],
         "accepted": finding.waiver.reason if finding.waiver else None,
     }

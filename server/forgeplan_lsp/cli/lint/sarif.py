@@ -25,10 +25,10 @@ MOST_RESULTS = 25_000  # GitHub rejects a run with more
 
 
 def write(report: Report) -> None:
-    entries = report.gravest_first(report.findings() + report.problems())
+    entries = report.most_severe_first(report.findings() + report.problems())
     kept, left_out = entries[:MOST_RESULTS], entries[MOST_RESULTS:]
     config = report.workspace.config
-    rules = [_rule(config, code) for code in sorted({it.problem.code for it in kept})]
+    rules = [_rule(config, code) for code in sorted({entry.problem.code for entry in kept})]
     run: Json = {
         "tool": {"driver": {"name": "forgeplan-lsp", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
@@ -59,8 +59,8 @@ def _fingerprints(config: Config, entries: list[Entry]) -> Iterator[Json]:
     occurrences: Counter[object] = Counter()
     line_hashes = _line_hashes(entries)
     for entry in entries:
-        holder = entry.file.handle if isinstance(entry.file, Artifact) else entry.file.path
-        key = holder, *_identity(config, entry)
+        owner = entry.file.handle if isinstance(entry.file, Artifact) else entry.file.path
+        key = owner, *_identity(config, entry)
         occurrences[key] += 1
         yield {
             "primaryLocationLineHash": line_hashes[entry.file, entry.problem.span.start],
@@ -69,7 +69,7 @@ def _fingerprints(config: Config, entries: list[Entry]) -> Iterator[Json]:
 
 
 def _line_hashes(entries: list[Entry]) -> dict[tuple[File, int], str]:
-    """By file and offset. One file at a time, since its table is larger than its text."""
+    """Returns line hashes by file and offset. Files are hashed one at a time to save memory."""
     offsets: defaultdict[File, set[int]] = defaultdict(set)
     for entry in entries:
         offsets[entry.file].add(entry.problem.span.start)
@@ -85,7 +85,7 @@ def _level(entry: Entry) -> str:
 
 
 def _identity(config: Config, entry: Entry) -> tuple[str, str]:
-    if entry.finding and entry.finding.shift:  # its wording moves with the score
+    if entry.finding and entry.finding.score_change:  # its message changes with the score
         return entry.problem.code, ""
     return identity(config, entry.file, entry.problem)
 
@@ -112,15 +112,15 @@ def _result(report: Report, entry: Entry) -> Json:
 
 def _rule(config: Config, code: str) -> Json:
     silencing = f"To change its severity, set `{code}` under fpf.diagnostics in .forgeplan/config.yaml."
-    short = full = CODES[code].reason if code in CODES else "A policy of the team is broken"
-    cure = "Each result's message names the cause and the cure."
+    short = full = CODES[code].reason if code in CODES else "A policy is violated"
+    advice = "Each result's message explains the cause and the fix."
     if code in CODES and CODES[code].has_safe_fix:
-        cure += " `forgeplan-lsp lint --fix` fixes it."
+        advice += " `forgeplan-lsp lint --fix` fixes it."
     for rule in config.rules:
         if rule.name == code:
             short = f"The verdict {rule.action}"
             full = f"{short}, given when {as_words(as_json(rule.condition))}"
-            cure = "`forgeplan-lsp next ID` gives the steps that would lift the artifact."
+            advice = "`forgeplan-lsp next ID` lists the steps that would raise the artifact."
     for policy in config.policies:
         if policy.name == code:
             full = f"{short} when {as_words(as_json(policy.condition))}"
@@ -128,5 +128,5 @@ def _rule(config: Config, code: str) -> Json:
         "id": code,
         "shortDescription": {"text": f"{short}."},
         "fullDescription": {"text": f"{full}."},
-        "help": {"text": f"{cure} {silencing}"},
+        "help": {"text": f"{advice} {silencing}"},
     }

@@ -10,7 +10,7 @@ from forgeplan_lsp.cli.terminal import STYLES, Part, Styled, Terminal, tagged
 from forgeplan_lsp.diagnostics.gate_codes import MOVED
 from forgeplan_lsp.engine.formatting import plural, printable
 from forgeplan_lsp.gate.entries import Entry
-from forgeplan_lsp.gate.findings import headline, member_words
+from forgeplan_lsp.gate.findings import describe_member, headline
 
 _SOURCE_WIDTH = 160
 
@@ -23,12 +23,12 @@ def write(report: Report) -> None:
         out.line(*_lead(place, str(problem.severity), problem.code), problem.message)
         _source(out, entry, place)
     if moved := [entry for entry in report.entries if entry.problem.code == MOVED]:
-        out.heading(f"{plural(len(moved), 'artifact')} moved")
+        out.heading(f"Scores changed for {plural(len(moved), 'artifact')}")
         for entry in moved:
             out.line("  ", entry.problem.message)
     if report.caveat:
         out.line(tagged("warning"), ": ", report.caveat)
-    # Last, where a terminal and a CI log end.
+    # Print the most important group last, where it is seen first in a terminal or a CI log.
     for group in reversed(report.groups()):
         if group.findings[0].code != MOVED:
             _group(out, report, group)
@@ -46,7 +46,7 @@ def totals(report: Report) -> str:
         parts = [part for part in parts if part != "0 hints"]
         parts.append(f"{report.result.hidden} more with --min-severity hint")
     fixable = sum(any(fix.safe for fix in problem.fixes) for problem in problems)
-    return ", ".join(parts) + (f". `lint --fix` mends {fixable}." if fixable else ".")
+    return ", ".join(parts) + (f". `lint --fix` can fix {plural(fixable, 'problem')}." if fixable else ".")
 
 
 def statistics(report: Report, *, as_json: bool) -> None:
@@ -67,7 +67,7 @@ def _lead(place: SourceLocation, severity: str, code: str) -> list[Part]:
 
 
 def _source(out: Terminal, entry: Entry, place: SourceLocation) -> None:
-    """The line, or the part of a long one around the column."""
+    """Prints the source line. A long line is cut to the part around the column."""
     text, start = entry.file.text, place.column - 1
     shown_from = 0 if start < _SOURCE_WIDTH else start - _SOURCE_WIDTH // 2
     line = text.line_span(entry.problem.span.start)
@@ -79,7 +79,7 @@ def _source(out: Terminal, entry: Entry, place: SourceLocation) -> None:
         source[start - shown_from : place.end_column - 1 - shown_from],
     )
     gutter = f"{place.line:5} | "
-    first, last = (_width(gutter + it) - len(gutter) for it in (before, before + marked))
+    first, last = (_width(gutter + text) - len(gutter) for text in (before, before + marked))
     marks = Styled("^" * max(1, last - first), STYLES[str(entry.problem.severity)])
     out.line(Styled(gutter, "dim"), source)
     out.line(Styled("      | ", "dim"), " " * first, marks)
@@ -94,6 +94,6 @@ def _group(out: Terminal, report: Report, group: CauseGroup) -> None:
     out.line()
     out.line(*_lead(report.place_of_cause(first), group.severity, first.code), headline(group.findings))
     for finding in group.findings if first.causes else ():
-        out.line("  ", member_words(finding))
+        out.line("  ", describe_member(finding))
     if first.advice:
         out.line("  ", first.advice)

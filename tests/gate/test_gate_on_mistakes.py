@@ -1,4 +1,4 @@
-"""The merge gate, given mistakes that used to raise a score."""
+"""The merge gate blocks typing mistakes that would raise a score."""
 
 import pytest
 
@@ -32,7 +32,7 @@ def test_it_blocks(tmp_path, before, after, code):
     assert code in [found[0] for found in gate(changed(tmp_path, GOOD | before, after))]
 
 
-def test_a_fenced_example_moves_nothing(tmp_path):
+def test_a_fenced_example_changes_no_score(tmp_path):
     example = second(f"```\nverdict: supports\n```\n\n{REFUTES}")
     assert moved(changed(tmp_path, GOOD | second(REFUTES), example)) == {}
 
