@@ -1,4 +1,4 @@
-"""A WorkspaceEdit carried out on disk as an editor would, from the protocol's rules alone."""
+"""Applies a WorkspaceEdit on disk as an editor would, using only the rules of the protocol."""
 
 import re
 

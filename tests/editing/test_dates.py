@@ -27,4 +27,4 @@ def test_today_is_written(tmp_path, command):
 
 def test_a_renewal_cannot_end_in_the_past(tmp_path):
     command = ("renew", "ADR-001", "--until", "2002-01-01", "--reason", "x", "--as-of", "2001-02-03")
-    assert "has passed" in cli(write(tmp_path, FILES), *command).err
+    assert "in the past" in cli(write(tmp_path, FILES), *command).err

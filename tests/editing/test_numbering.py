@@ -1,4 +1,4 @@
-"""A number is never given out twice, and any title makes a file."""
+"""An id number is never reused, and every title gives a valid file name."""
 
 import shutil
 
@@ -19,7 +19,7 @@ def project(tmp_path):
     return branched(tmp_path / "project", artifact("ADR-001"))
 
 
-def test_a_deleted_number(project):
+def test_a_deleted_number_is_not_reused(project):
     commit(project, artifact("ADR-002"))
     commit(project, {"adrs/ADR-002.md": None})
     assert new_id(project) == "ADR-003"
@@ -28,14 +28,14 @@ def test_a_deleted_number(project):
 @pytest.mark.parametrize(
     "path", ["archive/ADR-007-old.md", "archive/adrs/adr-7.md", "adrs/archive/2025-ADR-007.md"]
 )
-def test_an_archived_number_without_git(tmp_path, path):
+def test_an_archived_number_is_not_reused_without_git(tmp_path, path):
     file = write(tmp_path, artifact("ADR-001")) / ".forgeplan" / path
     file.parent.mkdir(parents=True)
     file.touch()
     assert new_id(tmp_path) == "ADR-008"
 
 
-def test_a_number_on_another_branch_local_or_remote(project, tmp_path):
+def test_a_number_on_another_branch_is_not_reused(project, tmp_path):
     commit(project, artifact("ADR-004"))
     git(project, "switch", "main")
     assert new_id(project) == "ADR-005"
@@ -47,7 +47,7 @@ def test_a_number_on_another_branch_local_or_remote(project, tmp_path):
     assert new_id(tmp_path / "clone") == "ADR-005"
 
 
-def test_an_uncommitted_number_in_another_worktree(project, tmp_path):
+def test_an_uncommitted_number_in_another_worktree_is_not_reused(project, tmp_path):
     git(project, "worktree", "add", tmp_path / "other", "main")
     write(tmp_path / "other", artifact("ADR-002"))
     assert new_id(project) == "ADR-003"

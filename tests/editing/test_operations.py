@@ -1,4 +1,4 @@
-"""What each operation writes, says and refuses."""
+"""What each editing operation writes, reports and refuses."""
 
 from datetime import UTC, datetime
 from unittest.mock import ANY
@@ -21,7 +21,7 @@ def text(folder, name):
 
 
 @pytest.mark.parametrize("kind", ID_PREFIXES)
-def test_a_template_has_every_section_and_trips_no_check_of_wording(tmp_path, kind):
+def test_a_template_has_every_section_and_passes_the_wording_checks(tmp_path, kind):
     for depth in DEPTHS:
         assert run(tmp_path, "new", kind, "Кэш: <!-- a | verdict: supports", "--depth", depth)["written"]
     workspace = from_disk(tmp_path)
@@ -51,7 +51,7 @@ def test_new_starts_a_workspace_but_not_in_a_dry_run(tmp_path):
         {"trash/receipt-prd-PRD-007-1767225600000-ab12.json": "{}"},
     ],
 )
-def test_a_number_in_use_is_passed(tmp_path, user):
+def test_a_number_in_use_is_skipped(tmp_path, user):
     write(tmp_path, user | artifact("RFC-090", "informs PRD-050@elsewhere", title="After PRD-060"))
     assert run(tmp_path, "new", "prd", "A")["id"] == "PRD-008"
 
@@ -80,19 +80,19 @@ def test_a_team_template_gives_the_body_and_further_keys(tmp_path):
         (["link", "PRD-001", "prd-1", "--relation", "informs"], "itself"),
         (["unlink", "PRD-001", "EVID-001"], "has no link"),
         (["activate", "PRD-002"], "no evidence"),
-        (["activate", "PRD-001"], "active already"),
+        (["activate", "PRD-001"], "already active"),
         (["activate", "PRD-003", "--force"], "final"),
         (["supersede", "PRD-002", "--by", "PRD-001"], "is a draft"),
         (["supersede", "PRD-001", "--by", "PRD-003"], "cannot be a successor"),
-        (["supersede", "EVID-001", "--by", "PRD-001"], "Only a pack"),
+        (["supersede", "EVID-001", "--by", "PRD-001"], "cannot supersede each other"),
         (["deprecate", "PRD-001", "--reason", " "], "empty"),
-        (["renew", "PRD-001", "--until", "2001-01-01", "--reason", "x"], "has passed"),
+        (["renew", "PRD-001", "--until", "2001-01-01", "--reason", "x"], "in the past"),
         (["renew", "PRD-001", "--until", "soon", "--reason", "x"], "not a date"),
         (["rename", "PRD-001", "prd-2"], "taken"),
         (["rename", "PRD-001", "../x"], "not an id"),
-        (["rename", "PRD-001", "ADR-001"], "another kind"),
+        (["rename", "PRD-001", "ADR-001"], "wrong prefix"),
         (["rename", "PRD-001", "PRD-009"], "EVID-001.md is read-only"),
-        (["deprecate", "ADR-002", "--reason", "x"], "without changing more"),
+        (["deprecate", "ADR-002", "--reason", "x"], "without changing other values"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_written(tmp_path, arguments, cause):
@@ -106,13 +106,14 @@ def test_bad_input_is_refused_and_nothing_is_written(tmp_path, arguments, cause)
     assert cause in outcome.json["error"]
 
 
-def test_link_warns_of_a_cycle_and_of_the_costly_direction(tmp_path):
+def test_link_warns_of_a_cycle_and_of_the_link_penalty(tmp_path):
     write(tmp_path, artifact("PRD-001") | artifact("RFC-001", "refines PRD-001") | pack("EVID-001"))
     assert run(tmp_path, "link", "PRD-001", "RFC-001", "--relation", "based_on")["warnings"] == [
-        "This closes a dependency cycle: PRD-001 → RFC-001 → PRD-001."
+        "This creates a dependency cycle: PRD-001 → RFC-001 → PRD-001."
     ]
     assert (
-        "costs 0.10" in run(tmp_path, "link", "RFC-001", "EVID-001", "--relation", "informs")["warnings"][0]
+        "lowers R_eff by 0.10"
+        in run(tmp_path, "link", "RFC-001", "EVID-001", "--relation", "informs")["warnings"][0]
     )
     again = run(tmp_path, "link", "RFC-001", "evid-1", "--relation", "informs")
     assert (again["written"], again["files"]) == (False, [])
@@ -149,13 +150,13 @@ def test_review_blocks_as_forgeplan_does_and_warns_of_the_rest(tmp_path):
     ]
 
 
-def test_next_names_what_review_would_block(tmp_path):
+def test_next_lists_what_review_would_block(tmp_path):
     write(tmp_path, artifact("PRD-001", status="draft", body="# Title") | pack("EVID-001", "PRD-001"))
     advice = run(tmp_path, "next", "PRD-001")["_next_action"]
     assert ("build on it" in advice, "prd-problem-exists" in advice) == (False, True)
 
 
-def test_supersede_links_to_the_successor_and_names_who_is_left(tmp_path):
+def test_supersede_links_to_the_successor_and_lists_remaining_links(tmp_path):
     write(tmp_path, artifact("ADR-001") | artifact("ADR-002") | artifact("PRD-001", "based_on ADR-001"))
     assert run(tmp_path, "supersede", "ADR-001", "--by", "ADR-002")["warnings"] == [
         "Still linked to ADR-001: PRD-001."
@@ -166,7 +167,7 @@ def test_supersede_links_to_the_successor_and_names_who_is_left(tmp_path):
     )
 
 
-def test_a_later_pack_is_offered_and_takes_the_weak_ones_place(tmp_path):
+def test_a_later_pack_is_offered_and_replaces_the_weak_one(tmp_path):
     result = "verdict: supports\ncongruence_level: 3\n"
     files = (
         artifact("PRD-001")
@@ -229,7 +230,7 @@ def test_list_filters(tmp_path):
     assert (ids("--limit", "1"), run(tmp_path, "list", "--limit", "1")["count"]) == (["ADR-001"], 5)
 
 
-def test_the_terminal_shows_the_diff_and_the_moves(tmp_path):
+def test_the_terminal_shows_the_diff_and_the_score_changes(tmp_path):
     write(tmp_path, artifact("PRD-001") | pack("EVID-001"))
     lines = cli(
         tmp_path, "link", "EVID-001", "PRD-001", "--relation", "informs", "--dry-run"

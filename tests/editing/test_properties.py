@@ -103,15 +103,15 @@ calls = st.one_of(
     call("rename", id=st.just("PRD-001"), new_id=st.just("PRD-009")),
     call("rename", id=st.just("EVID-002"), new_id=st.just("EVID-1000")),
 )
-# The frontmatter keys that each operation names.
+# The frontmatter keys that each operation may change.
 KEYS = {"link": {"links"}, "unlink": {"links"}, "activate": {"status"}, "deprecate": {"status"}}
 KEYS |= {"supersede": {"status", "links"}, "renew": {"status", "valid_until"}}
 
 
 class Recording(Writer):
-    async def apply(self, change):
-        self.change = change
-        await super().apply(change)
+    async def apply(self, plan):
+        self.change = plan.proposal.change
+        await super().apply(plan)
 
 
 def standings(folder):

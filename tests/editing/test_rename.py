@@ -2,7 +2,7 @@ from tests.histories import commit, git
 from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
 
 
-def test_mentions_follow_and_quotations_stay(tmp_path):
+def test_mentions_are_renamed_and_code_blocks_are_not(tmp_path):
     renamed = "PRD-001, prd-1, `PRD-001`, _PRD-001_, PRD-001-based, [it](../prds/PRD-001-maps.md)"
     kept = "PRD-0010 XPRD-001 PRD-001@other prd-001-maps feat/prd-001-x PRD-001/002"
     kept += " https://example.org/PRD-001\n```\nPRD-001\n```\n"
@@ -33,9 +33,9 @@ def test_mentions_follow_and_quotations_stay(tmp_path):
     )
     assert len(now) == 3
     warnings = " ".join(result["warnings"])
-    assert "PRD-001 is left in a code block: .forgeplan/rfcs/RFC-001.md:14." in warnings
-    assert "PRD-001 is left in a range or shorthand: .forgeplan/rfcs/RFC-001.md:12." in warnings
-    assert "PRD-001 is left in a file that is not an artifact: main.py:1." in warnings
+    assert "PRD-001 was not changed in a code block: .forgeplan/rfcs/RFC-001.md:14." in warnings
+    assert "PRD-001 was not changed in a range or shorthand: .forgeplan/rfcs/RFC-001.md:12." in warnings
+    assert "PRD-001 was not changed in a file that is not an artifact: main.py:1." in warnings
 
 
 def test_a_file_named_after_a_title_that_changes_follows_it(tmp_path):

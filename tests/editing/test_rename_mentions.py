@@ -1,4 +1,4 @@
-"""What follows a rename, what stays, and that all that stays is listed."""
+"""Which mentions a rename changes, and that it lists all the others."""
 
 import subprocess
 import sys
@@ -91,13 +91,13 @@ def assert_renames(parts, line_end="\n"):
 
 
 @pytest.mark.parametrize("part", FOLLOWING + STAYING + UNRELATED)
-def test_each_form_follows_or_is_listed(part):
+def test_each_mention_is_renamed_or_listed(part):
     assert_renames([part])
 
 
 @settings(max_examples=settings().max_examples // 3)
 @given(st.lists(st.sampled_from(FOLLOWING + STAYING + UNRELATED)), st.sampled_from(["\n", "\r\n"]))
-def test_a_rename_changes_only_what_it_names(parts, line_end):
+def test_a_rename_changes_only_the_id(parts, line_end):
     assert_renames(parts, line_end)
 
 
@@ -144,7 +144,7 @@ def test_a_path_to_a_file_that_keeps_its_name_stays(tmp_path):
     assert (tmp_path / ".forgeplan/rfcs/RFC-001.md").read_text().endswith("#adr-009-cache) ADR-002.md")
 
 
-def test_the_file_name_fix_takes_paths_along():
+def test_the_file_name_fix_updates_paths():
     body = "[a](../adrs/{}#top) [b](../../docs/old%20name.md)"
     files = {"adrs/old name.md": ADR} | artifact("RFC-001", body=body.format("old%20name.md"))
     workspace = in_memory(files)

@@ -9,7 +9,7 @@ def links(folder, name):
     return [f"{it.relation} {it.target}" for it in from_disk(folder).graph.resolve(name)[0].links]
 
 
-def test_several_packs_answer_one(tmp_path):
+def test_several_packs_supersede_one(tmp_path):
     files = artifact("ADR-001") | pack("EVID-001", "ADR-001", verdict="refutes")
     write(tmp_path, files | pack("EVID-002") | pack("EVID-003"))
     cli(tmp_path, "supersede", "EVID-001", "--by", "EVID-002", "--by", "EVID-003", "--by", "evid-2")

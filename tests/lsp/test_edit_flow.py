@@ -58,7 +58,7 @@ def test_an_edit_that_is_not_saved_is_not_reported_as_done(tmp_path):
         editor.on_edit = lambda edit: True
         assert editor.command("activate", id="PRD-001", force=True)["unsaved"] == [PRD]
         [message] = editor.messages
-    assert f"Save {PRD}" in message and "in force" not in message
+    assert f"Save {PRD}" in message and "active" not in message
 
 
 def test_a_rename_is_planned_once(tmp_path, monkeypatch):

@@ -43,7 +43,7 @@ def test_a_prd_with_only_a_title_gets_a_short_list_of_actions(tmp_path):
         actions = bulb(editor, PRD, "Title")
         assert list(actions) == [
             "Add all 14 missing sections",
-            "Add evidence for PRD-001 (while blank: changes 1 score (PRD-001: R_eff 0.00 → 0.10))",
+            "Add evidence for PRD-001. While blank, it changes 1 score (PRD-001: R_eff 0.00 → 0.10)",
             "Advance phase to shape",
             "Mark phase done",
             "Other phase…",
@@ -121,7 +121,7 @@ def test_a_step_asks_before_it_supersedes(tmp_path):
     assert asked == [
         "Supersede EVID-001 by EVID-002, which cites it: "
         "raises 1 artifact (PRD-001: R_eff 0.00 → 1.00, EXPLOIT)",
-        "Answer EVID-001 with a new pack",
+        "Add follow-up evidence for EVID-001",
     ]
 
 

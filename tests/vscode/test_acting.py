@@ -119,7 +119,7 @@ def test_the_palette_says_what_an_edit_does_before_it_is_made(window, project):
     window.confirm("Add blank evidence for ADR-001?", "Cancel")
     window.run("Forgeplan: Renew")
     window.answer("YYYY-MM-DD", "2099-01-01")
-    window.answer("Why it still holds", "Measured again")
+    window.answer("Why it is still valid", "Measured again")
     wait_until_saved(project, "ADR-001", "2099-01-01")
     assert "EVID-005" not in listed_by_command_line(project)
 

@@ -28,7 +28,6 @@ FILES = (
     | artifact("NOTE-002", body=BODY)
 )
 FINAL = "This is final: a retired artifact cannot be activated again."
-NO_EFFECT = "No score changes."
 MENUS = {"palette", "side bar"}
 STEPS = {"hover", "next steps", "map"}
 
@@ -53,12 +52,12 @@ EDITS = [
         "supersede EVID-001 --by EVID-002",
         [
             "Supersede EVID-001 by EVID-002?",
-            f"{FINAL} This raises 1 artifact to a higher bucket. EVID-001: ",
+            "PRD-001: EXPLORE 0.00 → EXPLOIT 1.00",
             "Supersede",
         ],
         {"light bulb", *STEPS},
         offer=("Supersede EVID-001 by EVID-002",),
-        step=("Add follow-up evidence for EVID-001", "Supersede EVID-001 by EVID-002"),
+        step=("EVID-001", "Supersede EVID-001 by EVID-002"),
     ),
     Edit(
         "PRD-002",
@@ -86,7 +85,7 @@ EDITS = [
         "rename ADR-001 ADR-009",
         [
             "Rename ADR-001 to ADR-009?",
-            f"{NO_EFFECT} This also saves your unsaved changes in adrs/ADR-001.md.",
+            "This also saves your unsaved changes in adrs/ADR-001.md.",
             "Save and Rename",
         ],
         {"F2", *MENUS},
@@ -125,7 +124,7 @@ EDITS = [
     Edit(
         "ADR-002",
         "Renew",
-        {"YYYY-MM-DD": "2099-01-01", "Why it still holds": "Checked"},
+        {"YYYY-MM-DD": "2099-01-01", "Why it is still valid": "Checked"},
         "renew ADR-002 --until 2099-01-01 --reason Checked",
         None,
         MENUS,

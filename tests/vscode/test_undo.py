@@ -31,7 +31,6 @@ def test_undo_after_a_rename_and_a_phase_move_restores_every_file_and_keeps_the_
     expect(window.status).to_contain_text("done")
 
     undo(window)
-    window.confirm("across all files", "Undo in")
     expect(window.notifications.filter(has_text="Undone: Rename RFC-001 to RFC-007")).to_be_visible()
     assert artifacts() == before
     assert run_cli(project, "phase", "show", "RFC-001", "--json").json["current_phase"] == "done"

@@ -3,7 +3,7 @@ import { plainText } from "../plainText";
 import type { PhaseState } from "../protocol";
 import type { Server } from "../server/server";
 
-/** Asks for a phase and a reason. The server shows the outcome, whether a move or a refusal. */
+/** Asks for a phase and a reason. The server shows the outcome, including any error. */
 export async function advancePhase(server: Server, artifact: vscode.Uri): Promise<void> {
   const uri = artifact.toString();
   const state = await server.call("phase", { uri });
@@ -18,7 +18,7 @@ export async function advancePhase(server: Server, artifact: vscode.Uri): Promis
   const reason = await vscode.window.showInputBox({
     title: plainText(`Advance ${state.artifact_id} to ${picked.label}`),
     placeHolder: "Reason (optional)",
-    prompt: "The reason is kept in the phase history.",
+    prompt: "The reason is saved in the phase history.",
     ignoreFocusOut: true,
   });
   if (reason === undefined) return;
@@ -32,7 +32,7 @@ export async function advancePhase(server: Server, artifact: vscode.Uri): Promis
 }
 
 function phaseItems({ phases, current_phase, suggested_phase }: PhaseState): vscode.QuickPickItem[] {
-  // Most moves go either one step on or straight to the end.
+  // Most users pick either the next phase or the last one.
   const last = phases.at(-1);
   const likely = [...new Set([suggested_phase, last])].filter(
     (phase): phase is string => Boolean(phase) && phase !== current_phase,

@@ -2,12 +2,12 @@
 import * as vscode from "vscode";
 import { plainText } from "../plainText";
 import { askName, askText } from "./questions";
-import { askRow, liveOthers, pathOf, type Subject } from "./subject";
+import { askRow, otherUnretiredRows, pathOf, type Subject } from "./subject";
 import { RELATIONS } from "./vocabulary";
 
 export async function link(subject: Subject): Promise<void> {
   const { server, workspace, row } = subject;
-  const target = await askRow(`Link ${row.id}`, "Pick the link's target", liveOthers(subject));
+  const target = await askRow(`Link ${row.id}`, "Pick the link's target", otherUnretiredRows(subject));
   if (!target) return;
   const relation = await askName(`Link ${row.id} to ${target.id}`, "Pick the relation", RELATIONS);
   if (!relation) return;
@@ -17,7 +17,8 @@ export async function link(subject: Subject): Promise<void> {
 
 export async function unlink({ server, row }: Subject): Promise<void> {
   const links = (await server.trustMap(vscode.Uri.parse(row.uri)))?.links ?? [];
-  if (links.length === 0) throw new Error(`${row.id} has no links. A link to it is in the other file.`);
+  if (links.length === 0)
+    throw new Error(`${row.id} has no links. To remove a link to it, unlink from the other artifact.`);
   const items = links.map(({ target, relation }) => ({
     target,
     relation,
@@ -27,7 +28,7 @@ export async function unlink({ server, row }: Subject): Promise<void> {
   const options = { title: plainText(`Unlink ${row.id}`), placeHolder: "Pick the link to remove" };
   const picked = await vscode.window.showQuickPick(items, options);
   if (!picked) return;
-  // The server refuses a relation that it does not know, yet a misspelt link must be removable.
+  // The server refuses a relation that it does not know, but a misspelled link must be removable.
   const relation = Object.hasOwn(RELATIONS, picked.relation) ? picked.relation : undefined;
   const argument = { uri: row.uri, target: picked.target, relation };
   await server.execute("unlink", argument);

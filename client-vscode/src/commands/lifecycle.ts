@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { plainText } from "../plainText";
 import { askText } from "./questions";
-import { askRow, liveOthers, pathOf, type Subject } from "./subject";
+import { askRow, otherUnretiredRows, pathOf, type Subject } from "./subject";
 
 const SUGGESTED_RENEWAL_MONTHS = 6;
 
@@ -25,9 +25,9 @@ export async function activate({ server, row }: Subject): Promise<void> {
 
 export async function supersede(subject: Subject): Promise<void> {
   const { server, workspace, row } = subject;
-  const others = liveOthers(subject);
+  const others = otherUnretiredRows(subject);
   const ofItsKind = others.filter(({ kind }) => kind === row.kind).reverse();
-  // A pack and any other artifact cannot succeed each other.
+  // A pack can only be superseded by a pack, and can only supersede a pack.
   const ofOtherKinds = others.filter(({ kind }) => kind !== row.kind && kind !== "evidence");
   const successors = row.kind === "evidence" ? ofItsKind : [...ofItsKind, ...ofOtherKinds];
   const successor = await askRow(`Supersede ${row.id}`, "Pick its successor", successors);
@@ -45,7 +45,7 @@ export async function deprecate({ server, row }: Subject): Promise<void> {
 export async function renew({ server, row }: Subject): Promise<void> {
   const until = await askText(`Renew ${row.id} until`, "YYYY-MM-DD", suggestedExpiry());
   if (!until) return;
-  const reason = await askText(`Renew ${row.id} until ${until}`, "Why it still holds");
+  const reason = await askText(`Renew ${row.id} until ${until}`, "Why it is still valid");
   if (!reason) return;
   await server.execute("renew", { uri: row.uri, until, reason });
 }

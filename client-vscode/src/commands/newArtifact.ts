@@ -5,13 +5,13 @@ import type { Overview, Workspace } from "../overview";
 import { plainText } from "../plainText";
 import type { Server } from "../server/server";
 import { askName, askText } from "./questions";
-import { askRow, liveRows, pathOf } from "./subject";
+import { askRow, pathOf, unretiredRows } from "./subject";
 import { DEPTHS, KINDS, KINDS_WITH_DEPTH } from "./vocabulary";
 import { waitForServer } from "./waitForServer";
 
 const TITLE = "New Artifact";
 
-/** In a folder with no workspace, the server starts one. */
+/** In a folder with no workspace, the server creates one. */
 export async function newArtifact(server: Server, overview: Overview, current: CurrentFile): Promise<void> {
   const around = current.editor && forgeplanFolder(current.editor.document.uri);
   if (!around && !vscode.workspace.workspaceFolders?.length) {
@@ -31,7 +31,7 @@ export async function newArtifact(server: Server, overview: Overview, current: C
   await server.execute("new", { uri: home.toString(), kind, title, ...details });
 }
 
-/** Among the workspaces, and the window's folders that hold none. */
+/** Asks where to create the artifact: in a workspace, or in an open folder that has none. */
 async function askHome(workspaces: Workspace[]): Promise<vscode.Uri | undefined> {
   const existing = workspaces.map(({ name, uri }) => ({ name, uri: vscode.Uri.parse(uri) }));
   const taken = existing.map(({ uri }) => vscode.workspace.getWorkspaceFolder(uri)?.index);
@@ -51,7 +51,7 @@ async function askDetails(kind: string, workspace?: Workspace): Promise<object |
     return depth ? { depth } : undefined;
   }
   if (kind !== "evidence" || !workspace) return {};
-  const claims = liveRows(workspace).filter((row) => row.kind !== "evidence");
+  const claims = unretiredRows(workspace).filter((row) => row.kind !== "evidence");
   if (claims.length === 0) return {};
   const claim = await askRow(TITLE, "What is it evidence for?", claims);
   return claim && { link: [`informs:${pathOf(workspace, claim)}`] };

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { exists } from "../documents";
 
 const COPY = "forgeplan-example";
-/** Opening a folder starts another extension host. This file tells that one to show the way in. */
+/** Opening a folder starts another extension host. This file tells it to open the first PRD. */
 const LANDING_REQUEST = "forgeplan-example.landing";
 const FIRST_PRD = ".forgeplan/prds/PRD-001-offline-trail-maps.md";
 

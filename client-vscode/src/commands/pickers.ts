@@ -12,7 +12,8 @@ import type { TreeNode } from "../views/treeItems";
 /** What VS Code passes: a lens's string, an editor menu's URI, a side bar row, or nothing from the palette. */
 export type ArtifactArgument = string | vscode.Uri | TreeNode | undefined;
 
-const NOTHING_HERE = "This window has no Forgeplan artifacts. Open a folder that holds a .forgeplan folder.";
+const NOTHING_HERE =
+  "This window has no Forgeplan artifacts. Open a folder that contains a .forgeplan folder.";
 
 export async function chooseArtifact(argument: ArtifactArgument, current: CurrentFile, overview: Overview) {
   if (typeof argument === "string") return vscode.Uri.parse(argument);

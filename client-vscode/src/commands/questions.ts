@@ -1,4 +1,4 @@
-// The questions that the editing commands ask. Each answers undefined if the user backs out.
+// The questions that the editing commands ask. Each returns undefined if the user cancels.
 import * as vscode from "vscode";
 import { plainText } from "../plainText";
 

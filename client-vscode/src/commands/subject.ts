@@ -1,4 +1,4 @@
-// The artifact that an editing command acts on, and the others that it may name.
+// The artifact that an editing command acts on, and the artifacts that the user can pick for it.
 import * as vscode from "vscode";
 import { throughLink } from "../documents";
 import type { Overview, Workspace } from "../overview";
@@ -18,7 +18,7 @@ export function subjectAt(server: Server, overview: Overview, uri: vscode.Uri): 
   const found = overview.find(uri);
   if (found) return { server, ...found };
   const file = vscode.workspace.asRelativePath(throughLink(uri));
-  throw new Error(`${file} is not an artifact. It needs a frontmatter that parses, with an id.`);
+  throw new Error(`${file} is not an artifact. It needs valid frontmatter with an id.`);
 }
 
 /** The server takes a path wherever it takes an id, and a path is never shared by two files. */
@@ -26,12 +26,12 @@ export function pathOf(workspace: Workspace, row: Row): string {
   return vscode.Uri.parse(row.uri).path.slice(vscode.Uri.parse(workspace.uri).path.length + 1);
 }
 
-export function liveRows(workspace: Workspace): Row[] {
+export function unretiredRows(workspace: Workspace): Row[] {
   return sortRows([...workspace.rows.values()].filter(({ retired }) => !retired));
 }
 
-export function liveOthers({ workspace, row }: Subject): Row[] {
-  return liveRows(workspace).filter(({ uri }) => uri !== row.uri);
+export function otherUnretiredRows({ workspace, row }: Subject): Row[] {
+  return unretiredRows(workspace).filter(({ uri }) => uri !== row.uri);
 }
 
 export async function askRow(title: string, placeHolder: string, rows: Row[]): Promise<Row | undefined> {

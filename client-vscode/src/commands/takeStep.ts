@@ -3,7 +3,7 @@ import type { CurrentFile } from "../currentFile";
 import type { Server } from "../server/server";
 import type { TreeNode } from "../views/treeItems";
 
-/** Opens the step's file first: the server may ask a question that only its text can answer. */
+/** Opens the step's file first: the server may ask a question that the user needs its text to answer. */
 export async function takeStep(server: Server, current: CurrentFile, { next }: TreeNode): Promise<void> {
   if (!next) return;
   const file = vscode.Uri.joinPath(vscode.Uri.parse(next.workspace), next.step.path);

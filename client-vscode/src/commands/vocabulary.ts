@@ -1,4 +1,4 @@
-// What the pickers offer, the likeliest first. The type check fails if the server's names differ.
+// What the pickers offer, the most likely first. The type check fails if the server's names differ.
 import type { Protocol } from "../protocol";
 
 export const KINDS: Record<Protocol["kind"], string> = {
@@ -10,12 +10,12 @@ export const KINDS: Record<Protocol["kind"], string> = {
   spec: "An exact contract",
   problem: "Something that needs solving",
   solution: "Options for a problem",
-  note: "A remark that owes no evidence",
-  refresh: "A second look at an older artifact",
-  use_case: "What a user sets out to do",
+  note: "A remark that needs no evidence",
+  refresh: "A new check of an older artifact",
+  use_case: "A goal that a user wants to reach",
   glossary: "Terms and their meanings",
-  invariant: "What must always hold",
-  scenario: "One concrete run of events",
+  invariant: "What must always be true",
+  scenario: "One concrete sequence of events",
   hypothesis: "A claim to test",
   domain_model: "Entities and their relations",
 };
@@ -31,10 +31,10 @@ export const DEPTHS: Record<Protocol["depth"], string> = {
 };
 
 export const RELATIONS: Record<Protocol["relation"], string> = {
-  informs: "From a pack to what it is evidence for",
-  based_on: "Rests on the target",
-  refines: "Rests on the target, and adds detail",
-  depends_on: "Rests on the target, and needs it",
+  informs: "Is evidence for the target",
+  based_on: "Builds on the target, and depends on its score",
+  refines: "Adds detail to the target, and depends on its score",
+  depends_on: "Needs the target, and depends on its score",
   supersedes: "",
   contradicts: "",
   supports: "",

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { windowHasWorkspace } from "../documents";
 import type { Server } from "../server/server";
 
-/** Waits until the overview is complete. False if the user gives up; throws if the server is down. */
+/** Waits until the overview is complete. Returns false if the user cancels; throws if the server is down. */
 export async function waitForServer(server: Server): Promise<boolean> {
   // The command itself may have activated the extension, which is then still looking for a workspace.
   if (server.state.name === "idle" && (await windowHasWorkspace())) server.startIfIdle();

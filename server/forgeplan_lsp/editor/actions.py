@@ -1,4 +1,4 @@
-"""The light bulb: a few entries that can be read, with the rest in menus behind it."""
+"""The code actions at the cursor: a short list, with the remaining actions in submenus."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -27,10 +27,10 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 FIX_ALL = "source.fixAll.forgeplan"
 MENUS = {"fixes": "Other fix", "successors": "Supersede by", "phases": "Other phase", "silencing": "Silence"}
-_FIX_ALL_TITLE = "Apply every fix that needs no choice"
-_PROBLEMS_SERVED = 20
+_FIX_ALL_TITLE = "Apply all safe fixes"
+_MAX_PROBLEMS = 20
 _ENTRIES = 7
-_LEAST_CURES = 4
+_MIN_FIXES = 4
 
 
 @dataclass
@@ -42,22 +42,22 @@ class LightBulb:
     used_names: Collection[str] = ()  # file names that git knows, so that a new id avoids their numbers
 
     def actions(self) -> Iterator[Action]:
-        cures, phases, silencing = self._cures, self._likely_phases(), self._silence()
+        fixes, phases, silencing = self._fixes, self._likely_phases(), self._silence()
         steps = list(self._steps())
         if self._can_be_superseded:
             steps.append(self._opening("successors"))
-        if len(cures) + len(steps) + len(phases) + len(silencing) > _ENTRIES:
+        if len(fixes) + len(steps) + len(phases) + len(silencing) > _ENTRIES:
             phases = phases[-1:]
-        room = max(_LEAST_CURES, _ENTRIES - len(steps) - len(phases) - len(silencing))
-        shown = cures if len(cures) <= room + 1 else cures[:room]
+        room = max(_MIN_FIXES, _ENTRIES - len(steps) - len(phases) - len(silencing))
+        shown = fixes if len(fixes) <= room + 1 else fixes[:room]
         yield from map(self._labelled, shown)
-        if len(shown) < len(cures):
+        if len(shown) < len(fixes):
             yield self._opening("fixes")
         yield from (*steps, *phases, *silencing)
         yield from self.fix_all()
 
     def flattened(self) -> Iterator[Action]:
-        """For an editor that cannot show a menu: each menu's choices stand in its place."""
+        """For an editor that cannot show a menu: each menu is replaced by its choices."""
         yield from self.menu("fixes")
         yield from self._steps()
         if self._can_be_superseded:
@@ -75,7 +75,7 @@ class LightBulb:
     def menu(self, name: str) -> list[Action]:
         artifact = self.file
         if name == "fixes":
-            return [self._labelled(cure) for cure in self._cures]
+            return [self._labelled(fix) for fix in self._fixes]
         if name == "silencing":
             return self._silencings
         if not isinstance(artifact, Artifact):
@@ -96,11 +96,11 @@ class LightBulb:
 
     @cached_property
     def _here(self) -> list[Problem]:
-        return [problem for problem in self.problems if problem.span.touches(self._lines)][:_PROBLEMS_SERVED]
+        return [problem for problem in self.problems if problem.span.touches(self._lines)][:_MAX_PROBLEMS]
 
     @cached_property
     def _subject(self) -> Artifact | None:
-        """The artifact, where the cursor is on its frontmatter or title, and is not busy with a link."""
+        """The artifact, if the cursor is on its frontmatter or title, but not on a link."""
         file = self.file
         if not isinstance(file, Artifact) or not any(is_header(file, offset) for offset in self.span):
             return None
@@ -108,30 +108,28 @@ class LightBulb:
         return None if is_on_link and not file.id_span.touches(self._lines) else file
 
     @cached_property
-    def _cures(self) -> list[Action]:
+    def _fixes(self) -> list[Action]:
         lacking = (
             all_missing_sections(self.workspace, self.file, self._here)
             if isinstance(self.file, Artifact)
             else {}
         )
-        cures = [*self._template(), *self._renumbering(), *self._all_sections(lacking)]
+        fixes = [*self._template(), *self._renumbering(), *self._all_sections(lacking)]
         for problem in self._here:
             if problem.code not in lacking or len(lacking) == 1:
-                fixes = filter(self._is_possible, fixes_for(self.workspace, self.file, problem))
-                cures += [Action(fix.title, fix.change, problem=problem, preferred=fix.safe) for fix in fixes]
+                possible = filter(self._is_possible, fixes_for(self.workspace, self.file, problem))
+                fixes += [
+                    Action(fix.title, fix.change, problem=problem, preferred=fix.safe) for fix in possible
+                ]
         if len(safe_fixes(self.problems)) > 1 and safe_fixes(self._here):
-            cures.append(Action(_FIX_ALL_TITLE, all_safe_fixes(self.problems)))
-        return cures
+            fixes.append(Action(_FIX_ALL_TITLE, all_safe_fixes(self.problems)))
+        return fixes
 
     def _is_possible(self, fix: Fix) -> bool:
         return not any(file.to in self.workspace.files for file in fix.change.files)
 
-    def _labelled(self, cure: Action) -> Action:
-        return (
-            cure._replace(title=self._offers.preview.labelled(cure.title, cure.change))
-            if cure.change
-            else cure
-        )
+    def _labelled(self, fix: Action) -> Action:
+        return fix._replace(title=self._offers.preview.labelled(fix.title, fix.change)) if fix.change else fix
 
     def _template(self) -> Iterator[Action]:
         if self.file.text.value.strip():
@@ -144,7 +142,7 @@ class LightBulb:
                 )
 
     def _renumbering(self) -> Iterator[Action]:
-        """An operation and not a Change, since only git can say which links should follow."""
+        """Offers a command instead of a Change, because it needs git to decide which links to update."""
         file = self.file
         problem = next((problem for problem in self._here if problem.code == "duplicate-id"), None)
         if problem and isinstance(file, Artifact) and file.kind in ID_PREFIXES and not file.key:
@@ -170,8 +168,8 @@ class LightBulb:
             steps += islice(offers.for_step("supersede-evidence", artifact, {}), 2)
         elif artifact.owes_evidence and (step := first_step(workspace, verdict)):
             steps += islice(offers.for_step(step.kind, step.target, step.facts), 1)
-        is_earned = verdict.bucket == "EXPLOIT" or not artifact.owes_evidence or artifact.is_evidence
-        if is_earned and artifact.status != "active" and not blockers(workspace, artifact):
+        is_ready = verdict.bucket == "EXPLOIT" or not artifact.owes_evidence or artifact.is_evidence
+        if is_ready and artifact.status != "active" and not blockers(workspace, artifact):
             steps += offers.activation(artifact)
         if not artifact.is_evidence:
             steps += offers.evidence(artifact)
@@ -193,7 +191,11 @@ class LightBulb:
         if artifact is None or not self._can_change_phase:
             return []
         current = self.workspace.state(artifact).phase
-        likely = (it for it in dict.fromkeys((suggested_phase(current), PHASES[-1])) if it and it != current)
+        likely = (
+            phase
+            for phase in dict.fromkeys((suggested_phase(current), PHASES[-1]))
+            if phase and phase != current
+        )
         return [
             *(action for phase in likely for action in self._offers.phase(artifact, phase)),
             self._opening("phases"),
@@ -203,7 +205,7 @@ class LightBulb:
     def _silencings(self) -> list[Action]:
         codes = dict.fromkeys(problem.code for problem in self._here if problem.severity != "error")
         fixes = filter(None, (silencing_fix(self.file, code) for code in codes))
-        # Not tied to their diagnostics, or VS Code would list them first, ahead of any cure.
+        # Not tied to their diagnostics, or VS Code would list them first, before the real fixes.
         return [Action(fix.title, fix.change) for fix in fixes]
 
     def _silence(self) -> list[Action]:

@@ -1,4 +1,4 @@
-"""Things that an author can pick, each labelled with what it would do to the scores."""
+"""The actions that the editor offers, each labelled with its effect on the scores."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -28,7 +28,7 @@ CHOOSE = "forgeplan.choose"
 OPEN_RESULT = "forgeplan.openResult"
 RENUMBER = "forgeplan.renumber"
 TAKE_STEP = "forgeplan.takeStep"
-_JUDGED_FOR_A_LABEL = 200
+_MAX_SCORED_PER_LABEL = 200
 _SUCCESSORS_OFFERED = 8
 
 
@@ -49,7 +49,7 @@ class Action(NamedTuple):
 
 
 def taking(step: Step) -> Call:
-    """Has the keys of a step in the result of `next`, which a client may pass just as well."""
+    """Returns the call that takes a step. Its keys match a step in the result of `next`."""
     facts = {key: value for key, value in step.facts.items() if key in ("unlink", "to")}
     return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
 
@@ -61,15 +61,15 @@ def advance_to(artifact: Artifact, current: str, phase: str) -> Call:
 
 @dataclass
 class Offers:
-    """For one request. What an operation would refuse is not offered."""
+    """Builds the actions for one request. It omits any action that its operation would refuse."""
 
     workspace: Workspace
 
     def __post_init__(self) -> None:
-        self.preview = Preview(self.workspace, _JUDGED_FOR_A_LABEL)
+        self.preview = Preview(self.workspace, _MAX_SCORED_PER_LABEL)
 
     def for_step(self, kind: StepKind, target: Artifact, facts: StepFacts) -> Iterator[Action]:
-        """The ways to take a step of `next`, the likeliest first."""
+        """Yields the ways to take a step of `next`, the most likely first."""
         if kind == "add-evidence":
             yield from self.evidence(target)
         elif kind == "supersede-evidence":
@@ -95,7 +95,7 @@ class Offers:
     def evidence(self, artifact: Artifact) -> Iterator[Action]:
         call = Call(ADD_EVIDENCE, {"id": artifact.handle})
         title = (
-            f"Answer {artifact.id} with a new pack"
+            f"Add follow-up evidence for {artifact.id}"
             if artifact.is_evidence
             else f"Add evidence for {artifact.id}"
         )
@@ -105,7 +105,7 @@ class Offers:
         with suppress(Refusal):
             effect = self.preview.effect(drafting_evidence(self.workspace, artifact).change)
             if words := effect.in_brief():
-                title += f" (while blank: {words})"
+                title += f". While blank, it {words}"
             yield Action(title, call=call)
 
     def activation(self, artifact: Artifact) -> Iterator[Action]:
@@ -113,11 +113,11 @@ class Offers:
         return self._operation(f"Activate {artifact.id}", call, lambda: lifecycle.activating(artifact))
 
     def successions(self, old: Artifact) -> Iterator[Action]:
-        """By the newest live artifacts of its kind."""
+        """Offers the newest artifacts of the same kind that are not retired as successors."""
         kin = (
-            it
-            for it in self.workspace.artifacts()
-            if it.kind == old.kind and not it.retired and it is not old
+            other
+            for other in self.workspace.artifacts()
+            if other.kind == old.kind and not other.retired and other is not old
         )
         for new in list(kin)[::-1][:_SUCCESSORS_OFFERED]:
             yield from self._superseding(old, new, f"{new.id} {clip(new.title, 40)}".strip())
@@ -138,9 +138,9 @@ class Offers:
         return self._operation(title, call, lambda: lifecycle.superseding(self.workspace, old, new))
 
     def _renewing(self, artifact: Artifact, until: date) -> Iterator[Action]:
-        reason = "Checked again, and it still holds."
+        reason = "Checked again and still valid."
         call = Call("forgeplan.renew", {"id": artifact.path, "until": until.isoformat(), "reason": reason})
-        title = f"{artifact.id} still holds: renew it until {until}"
+        title = f"Renew {artifact.id} until {until}"
         yield from self._operation(
             title, call, lambda: lifecycle.renewing(self.workspace, artifact, until, reason)
         )

@@ -1,1 +1,1 @@
-"""Pure functions that plan a Change. Nothing here writes."""
+"""Functions that plan a Change. They do not write any files."""

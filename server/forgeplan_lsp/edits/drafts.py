@@ -1,4 +1,4 @@
-"""A new artifact and, where there is none, the workspace around it."""
+"""Plans a new artifact, and a new workspace if there is none."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -60,15 +60,15 @@ def drafting(
 
 
 def drafting_evidence(workspace: Workspace, artifact: Artifact, used_names: Iterable[str] = ()) -> Proposal:
-    """For a pack, an answer. Its title cites that pack, so that it is later offered as the successor.
+    """Plans a blank pack. A follow-up cites the old pack in its title, so it is offered as the successor.
 
-    A preview needs no `used_names`, which take git to find.
+    A preview can omit `used_names`, which are read from git.
     """
     title, subjects = f"Evidence for {artifact.id}", [artifact]
     if artifact.is_evidence:
-        title = f"Answer to {artifact.id}"
+        title = f"Follow-up to {artifact.id}"
         subjects = [subject for subject in subjects_of(workspace, artifact) if not subject.retired]
-    names = dict.fromkeys(target_name(workspace, subject, must_be_alone=False) for subject in subjects)
+    names = dict.fromkeys(target_name(workspace, subject, must_be_unique=False) for subject in subjects)
     return drafting(
         workspace,
         next_id(workspace, "evidence", used_names),
@@ -79,13 +79,13 @@ def drafting_evidence(workspace: Workspace, artifact: Artifact, used_names: Iter
 
 
 def subjects_of(workspace: Workspace, pack: Artifact) -> list[Artifact]:
-    """What it is evidence for."""
+    """Returns the artifacts that the pack is evidence for."""
     linked = (workspace.graph[path] for path in sorted(workspace.graph.bearing(pack.path)))
     return [artifact for artifact in linked if not artifact.is_evidence]
 
 
 def filling(workspace: Workspace, empty: File, used_names: Collection[str]) -> Proposal | None:
-    """The template, for a file that its author has made and named."""
+    """Fills an empty file with the template for its kind."""
     folder, _, stem = empty.path.removesuffix(".md").partition("/")
     kind = FOLDER_KINDS.get(folder, "")
     if kind not in ID_PREFIXES:

@@ -1,4 +1,4 @@
-"""Plain field lines for an evidence pack."""
+"""Adds plain `field: value` lines to an evidence pack."""
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -6,11 +6,11 @@ from forgeplan_lsp.engine.syntax.text import Edit, blank_line_before, insertion
 
 
 def adding_fields(pack: Artifact, lines: list[str]) -> Edit:
-    """Ahead of every plain line for a field, since the first counts, and inside no list, table or fence."""
+    """Inserts the lines before any existing field, since the first counts. Avoids lists, tables and code."""
     text, body, fields = pack.text.value, pack.markdown, evidence_fields(pack)
     block = "".join(f"{line}\n" for line in lines)
     stated = [*fields.counted.values(), *fields.seen_by_forgeplan.values()]
-    first = min(stated, key=lambda it: it.span, default=None)
+    first = min(stated, key=lambda field: field.span, default=None)
     if first and first.form == "plain" and text[first.span.start - 1] == "\n":
         return insertion(first.span.start, block)
     limit = first.span.start if first else title_span(pack).start

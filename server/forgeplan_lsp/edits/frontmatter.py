@@ -1,4 +1,4 @@
-"""Edits to an artifact's frontmatter that leave every other byte, and every comment, as it is."""
+"""Edits an artifact's frontmatter without changing any other byte or comment."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ class NewLink(NamedTuple):
 
 
 def setting(artifact: Artifact, key: str, value: str) -> Change:
-    """`value` must need no quotes, as a status or a date does not."""
+    """Sets a frontmatter key. `value` must be valid YAML without quotes, such as a status or a date."""
     root, text = artifact.frontmatter(), artifact.text
     node = root.entries.get(key)
     if node is None:
@@ -35,7 +35,7 @@ def setting(artifact: Artifact, key: str, value: str) -> Change:
 
 
 def respelling(text: Text, scalar: Span, value: str) -> Edit:
-    """Another value in a scalar's place, in the quotes that it had."""
+    """Replaces a YAML scalar, and keeps its quote style."""
     written = text[scalar].rstrip()
     if not written:
         return insertion(scalar.start, f" {value}")
@@ -63,7 +63,7 @@ def removing_links(artifact: Artifact, links: Collection[Link]) -> Change:
 
 
 def replacing_links(artifact: Artifact, gone: Collection[Link], added: Sequence[NewLink]) -> Change:
-    """In two steps, since where a link is added depends on which ones remain."""
+    """Removes links, then adds links. The position of a new link depends on which links remain."""
     if not (gone and added):
         return removing_links(artifact, gone) | adding_links(artifact, added)
     without = parse_file(artifact.path, removing_links(artifact, gone).files[0].after)
@@ -86,23 +86,24 @@ def _shared_length(one: str, other: str) -> int:
 def link_lines(links: Sequence[NewLink], column: int = 0) -> str:
     indent = " " * column
     return "".join(
-        f"{indent}- target: {yaml_scalar(it.target)}\n{indent}  relation: {it.relation}\n" for it in links
+        f"{indent}- target: {yaml_scalar(link.target)}\n{indent}  relation: {link.relation}\n"
+        for link in links
     )
 
 
 def _verified(artifact: Artifact, edits: list[Edit], expected: Mapping[str, Any]) -> Change:
-    """Anchors, merges and their like can make a small edit mean more than it says."""
-    wanted = artifact.frontmatter().plain() | dict(expected)
+    """Checks that the edits change only the expected keys. YAML anchors and merges can affect others."""
+    intended = artifact.frontmatter().plain() | dict(expected)
     try:
         change = editing(artifact, *edits)
         changed = parse_file(artifact.path, change.files[0].after) if change else artifact
     except Overlap:
         changed = artifact
-    wanted = {key: value for key, value in wanted.items() if value is not None}
-    if isinstance(changed, Artifact) and changed.frontmatter().plain() == wanted:
+    intended = {key: value for key, value in intended.items() if value is not None}
+    if isinstance(changed, Artifact) and changed.frontmatter().plain() == intended:
         return change
     raise Refusal(
-        f"`{next(iter(expected))}` in {artifact.path} cannot be changed without changing more than that.",
+        f"`{next(iter(expected))}` in {artifact.path} cannot be edited without changing other values too.",
         "Write it as a plain value or list, or make this edit by hand.",
     )
 
@@ -124,7 +125,9 @@ def _entry_after(text: Text, root: Node, anchor: Node, entry: str) -> Edit:
 
 def _link_insertions(artifact: Artifact, root: Node, links: Sequence[NewLink]) -> list[Edit]:
     text, node = artifact.text, root.entries.get("links")
-    in_flow = ", ".join(f"{{target: {yaml_scalar(it.target)}, relation: {it.relation}}}" for it in links)
+    in_flow = ", ".join(
+        f"{{target: {yaml_scalar(link.target)}, relation: {link.relation}}}" for link in links
+    )
     if node is None and root.flow:
         return [_entry_after(text, root, root.entries["id"], f"links: [{in_flow}]")]
     if node is None:
@@ -145,7 +148,7 @@ def _link_insertions(artifact: Artifact, root: Node, links: Sequence[NewLink]) -
 
 
 def _end_of_lines(text: Text, node: Node) -> int:
-    """The start of the line after its last. A block's span runs on to whatever comes next."""
+    """Returns the start of the line after the node, ignoring trailing blank lines and comments."""
     line = text.line_span(node.span.end)
     ends_on_that_line = bool(text.value[line.start : node.span.end].strip())
     offset = line.end + 1 if ends_on_that_line else line.start
@@ -184,7 +187,9 @@ def _flow_removals(text: Text, node: Node, gone: list[int]) -> Iterator[Edit]:
         elif before.endswith(",") and not _COMMENT.search(before.rpartition("\n")[2]):
             start = node.span.start + len(before) - 1
         indent = " " * _column(text, item.span.start)
-        yield Edit(Span(start, end), "".join(f" {it}\n{indent}" for it in _comments(text, item.span, item)))
+        yield Edit(
+            Span(start, end), "".join(f" {comment}\n{indent}" for comment in _comments(text, item.span, item))
+        )
 
 
 def _comments(text: Text, within: Span, item: Node) -> list[str]:

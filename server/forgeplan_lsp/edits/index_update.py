@@ -1,4 +1,4 @@
-"""What Forgeplan's index must be told of edits, or its next command would write the old values back."""
+"""Works out the update for Forgeplan's index. Without it, Forgeplan would restore the old values."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -39,13 +39,13 @@ def revisions(change: Change) -> list[Revision]:
 
 
 def needs_index_update(revision: Revision) -> bool:
-    """Forgeplan reads a changed body from the file by itself."""
+    """A change to the body alone needs no update, because Forgeplan reads it from the file."""
     before, after = map(_indexed, revision)
     return (_fields(before), _links(before)) != (_fields(after), _links(after))
 
 
 def index_update(workspace: Workspace, edits: Iterable[Revision]) -> IndexUpdate:
-    """`workspace` is as saved. A replaced row loses its creation time and embedding, so few are replaced."""
+    """`workspace` is the saved state. Replaces few rows: each loses its creation time and embedding."""
     graph, pairs = workspace.graph, [tuple(map(_indexed, revision)) for revision in edits]
     removed = {before.id for before, _ in pairs if before and not graph.holders(before.id)}
     edited, replaced = set[str](), set[str]()

@@ -1,4 +1,4 @@
-"""Adding and removing a link."""
+"""Plans adding or removing a link."""
 
 from collections.abc import Iterator
 
@@ -15,15 +15,15 @@ from forgeplan_lsp.engine.workspace import Workspace
 _CYCLE_SHOWN = 8
 
 
-def target_name(workspace: Workspace, target: Artifact, *, must_be_alone: bool = True) -> str:
-    """The name by which a link reaches it."""
+def target_name(workspace: Workspace, target: Artifact, *, must_be_unique: bool = True) -> str:
+    """Returns the id or slug to write in a link to `target`."""
     for name in (target.handle, target.slug):
         if workspace.graph.resolve(name) == [target]:
             return name
-    if not must_be_alone:
+    if not must_be_unique:
         return target.handle
-    holders = listing(it.path for it in workspace.graph.resolve(target.handle))
-    raise Refusal(f"{target.handle} is held by more than one file: {holders}.", "Rename one of them first.")
+    holders = listing(holder.path for holder in workspace.graph.resolve(target.handle))
+    raise Refusal(f"{target.handle} is used by more than one file: {holders}.", "Rename one of them first.")
 
 
 def links_to(source: Artifact, target: Artifact) -> list[Link]:
@@ -32,46 +32,46 @@ def links_to(source: Artifact, target: Artifact) -> list[Link]:
 
 def linking(workspace: Workspace, source: Artifact, target: Artifact, relation: str) -> Proposal:
     if source.path == target.path:
-        raise Refusal(f"{source.id} cannot link to itself.", "Name another artifact as the target.")
+        raise Refusal(f"{source.id} cannot link to itself.", "Choose another artifact as the target.")
     if any(link.relation == relation for link in links_to(source, target)):
-        return Proposal(source.id, Change(), f"{source.id} already links {relation} to {target.id}.")
+        return Proposal(source.id, Change(), f"{source.id} already links to {target.id} ({relation}).")
     change = adding_links(source, [NewLink(target_name(workspace, target), relation)])
     warnings = (
         *link_warnings(source, target, relation),
         *_cycle_warning(workspace, source, target, relation),
     )
-    return Proposal(source.id, change, f"Check what limits {source.id} now.", warnings)
+    return Proposal(source.id, change, f"Check {source.id} to see what limits its score.", warnings)
 
 
 def unlinking(workspace: Workspace, source: Artifact, name: str, relation: str | None) -> Proposal:
-    """`name` need not be anyone's: a broken link can be removed too."""
+    """`name` may match no artifact, so that a broken link can be removed."""
     targets = workspace.graph.resolve(name)
     keys = {name_key(name), *(key for target in targets for key in target.names)}
     links = [link for link in source.links if link.key in keys and relation in (None, link.relation)]
     if links:
-        advice = f"Check what limits {source.id} now."
+        advice = f"Check {source.id} to see what limits its score."
         return Proposal(source.id, removing_links(source, links), advice)
     error = f"{source.id} has no {f'{relation} ' if relation else ''}link to {quote(name)}."
     if reverse := next((target for target in targets if links_to(target, source)), None):
-        raise Refusal(error, f"{reverse.id} links to it. To remove that link, name {reverse.id} first.")
+        raise Refusal(error, f"The link is in {reverse.id}. To remove it, swap the two ids.")
     written = listing((f"{link.relation} {link.target}" for link in source.links), 12)
     raise Refusal(error, f"Its links are: {written}." if written else "It has no links.")
 
 
 def link_warnings(source: Artifact, target: Artifact, relation: str) -> Iterator[str]:
     if target.retired:
-        yield f"{target.id} is {target.status}, so this link adds nothing to the score."
+        yield f"{target.id} is {target.status}, so this link does not affect the score."
     if source.is_evidence and target.is_evidence:
-        yield "Forgeplan scores linked packs by one another, not by their results. Cite it in the body."
+        yield "Linked evidence packs are scored by each other, not by their results. Cite it in the body."
     elif target.is_evidence and (cost := DEPENDENCY_COSTS.get(relation)):
         yield (
-            f"A link to an active pack costs {exact(cost)}. "
-            f"One from {target.id} that informs {source.id} counts the same evidence at no cost."
+            f"A link to an active evidence pack lowers R_eff by {exact(cost)}. "
+            f"To avoid that, link from {target.id} to {source.id} with 'informs'."
         )
 
 
 def _cycle_warning(workspace: Workspace, source: Artifact, target: Artifact, relation: str) -> Iterator[str]:
-    """Drafts are followed too: the cycle would close when they are activated."""
+    """Includes drafts, because they become part of the cycle when they are activated."""
     graph = workspace.graph
     reached = [target.path] if rests_on(source, relation, target) else []
     came_from = {target.path: source.path}
@@ -88,4 +88,4 @@ def _cycle_warning(workspace: Workspace, source: Artifact, target: Artifact, rel
     names = [graph[path].id for path in reversed(backwards)]
     if len(names) > 2 * _CYCLE_SHOWN:
         names[_CYCLE_SHOWN:-2] = ["…"]
-    yield f"This closes a dependency cycle: {' → '.join(names)}."
+    yield f"This creates a dependency cycle: {' → '.join(names)}."

@@ -1,4 +1,4 @@
-"""The places where a file names an id, and which of them a new id would make false."""
+"""Finds the mentions of an id in a file, and decides which ones a rename must leave unchanged."""
 
 import re
 from collections.abc import Iterator
@@ -21,25 +21,27 @@ _STEP = re.compile(r"([^0-9]*+)([0-9]++)")
 class Mention(NamedTuple):
     span: Span
     is_link: bool = False
-    why_kept: str = ""  # why it must stay as it is
+    why_kept: str = ""  # why a rename must not change it
 
 
 def naming(workspace: Workspace, name: str, kind: str | None = None) -> list[Artifact]:
-    """The artifacts that may mention it."""
+    """Returns the artifacts that may mention `name`."""
     pattern = re.compile(telltale(name_key(name)), re.IGNORECASE)
     found = (
-        it for it in workspace.graph.artifacts.values() if kind in (None, it.kind) and pattern.search(it.raw)
+        other
+        for other in workspace.graph.artifacts.values()
+        if kind in (None, other.kind) and pattern.search(other.raw)
     )
     return sorted(found, key=lambda artifact: artifact.path)
 
 
 class IdSearch:
-    """Finds one id in any spelling, also where a range or shorthand only implies it."""
+    """Finds one id in any spelling, including ranges and shorthand that imply it."""
 
     def __init__(self, name: str) -> None:
         self.key = name_key(name)
         numbered = _NUMBERED.fullmatch(self.key)
-        self.prefix = f"{numbered[1]}-" if numbered else self.key  # any text that names it has this
+        self.prefix = f"{numbered[1]}-" if numbered else self.key  # every mention contains this
         self._number = int(numbered[2]) if numbered else None
         spelling = f"{self.prefix}0*{self._number}" if numbered else re.escape(self.key)
         self._written = re.compile(rf"(?<!{LETTER}){spelling}(?!{LETTER})", re.IGNORECASE)
@@ -54,7 +56,7 @@ class IdSearch:
         return [Span(*found.span()) for found in self._written.finditer(text)]
 
     def series(self, text: str) -> list[Span]:
-        """Such as ADR-001..004 and ADR-001/002."""
+        """Finds ranges and shorthand that include the id, such as ADR-001..004 and ADR-001/002."""
         return [Span(*found.span()) for found in self._series.finditer(text) if self._is_among(found[0])]
 
     def _is_among(self, series: str) -> bool:
@@ -75,7 +77,7 @@ def _series_pattern(prefix: str) -> re.Pattern[str]:
         (?<!{LETTER}) {prefix}{number}
         (?: [`*]*+ (?: [ ]?{_THROUGH}[ ]? | [ ](?:through|thru)[ ] ) [`*]*+ {prefix}{number}
           | (?: / | \.\.\.?=? | […–] ) {number}
-          # After these signs, only a leading zero tells an id's number from any other.
+          # After these signs, only a number with a leading zero is treated as an id.
           | [ ]? (?: [/,+&] | {_THROUGH} ) [ ]? (?=0[0-9]{{2}}) {number}
         )++
         """,
@@ -84,7 +86,7 @@ def _series_pattern(prefix: str) -> re.Pattern[str]:
 
 
 def mentions(workspace: Workspace, artifact: Artifact, search: IdSearch) -> Iterator[Mention]:
-    """Neither its own id nor a slug is one."""
+    """Yields each mention of the id. The artifact's own id field and slugs are not mentions."""
     text = artifact.text.value
     yield from (Mention(link.span, is_link=True) for link in artifact.links if link.key == search.key)
     fields = Spans({artifact.id_span, *(link.span for link in artifact.links)})
@@ -111,12 +113,12 @@ def mentions(workspace: Workspace, artifact: Artifact, search: IdSearch) -> Iter
 
 
 def _url_labels(text: str, search: IdSearch) -> Iterator[Span]:
-    """The text of each link to a URL that has the id: it names what is there."""
+    """Yields the label of each link whose URL contains the id. The label describes that URL."""
     return (Span(*link.span(1)) for link in _LINK_TO_A_URL.finditer(text) if search.written(link[2]))
 
 
 def _longer_words(text: str) -> Iterator[tuple[Span, str]]:
-    """Each id that is part of a hyphenated word, with that word."""
+    """Yields each id that is part of a hyphenated word, with that word."""
     word, word_end = "", 0
     for name, span in possible_names(text):
         if span.start >= word_end:

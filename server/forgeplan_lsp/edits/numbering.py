@@ -1,4 +1,4 @@
-"""The id that a new artifact gets."""
+"""Chooses the id of a new artifact."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 
 def next_id(workspace: Workspace, kind: str, used_names: Iterable[str]) -> str:
-    """Past every number in the workspace and in `used_names`. A gap is never filled: it may be in use."""
+    """Returns the id after the highest one in use. Gaps are skipped: someone else may have that number."""
     prefix, graph = ID_PREFIXES[kind], workspace.graph
     own_links = (name for name in graph.linked_names() if "@" not in name)
     numbers = numbers_of(kind, [*used_names, *workspace.files, *graph.names_from(f"{prefix}-"), *own_links])
@@ -18,7 +18,7 @@ def next_id(workspace: Workspace, kind: str, used_names: Iterable[str]) -> str:
 
 
 def numbers_of(kind: str, paths: Iterable[str]) -> set[int]:
-    """The id starts a name, or follows a date there."""
+    """Returns the id numbers in these paths. An id starts a file name, or follows a date at its start."""
     return set(map(int, re.findall(f"/[^a-z/]*+{_numbered(kind)}", "/".join(["", *paths]).lower())))
 
 

@@ -16,24 +16,26 @@ class Section(NamedTuple):
 
 
 _RELATED = Section(
-    "Related Artifacts", "What a reader should open next. Only `links` above count for the score."
+    "Related Artifacts", "What to read next. Only the `links` in the frontmatter affect the score."
 )
 _INVARIANTS = Section("Invariants", "What must stay true, whatever changes later.")
-_ROLLBACK = Section("Rollback Plan", "How to undo this, and the sign that it is time to.")
+_ROLLBACK = Section("Rollback Plan", "How to undo this, and when to do so.")
 _RISKS = Section("Risks", "What could go wrong, how likely it is, and what you would do then.", DEEP)
 
 OUTLINES = {
     "prd": (
-        Section("Problem", "Who is held up, by what, and what that costs them. Write fifty words or more."),
+        Section(
+            "Problem", "Who has the problem, what it is, and what it costs them. Write fifty words or more."
+        ),
         Section("Goals", "One bullet for each outcome that would show the problem is solved."),
-        Section("Non-Goals", "What a reader might expect here, and will not get."),
+        Section("Non-Goals", "What is out of scope."),
         Section("Target Audience", "Who will use it, and in which situation.", STANDARD_UP),
         Section("Functional Requirements", "A checklist with a numbered FR for each item: who can do what."),
         Section(
-            "Non-Functional Requirements", "Limits on speed, size or safety, each with a figure.", STANDARD_UP
+            "Non-Functional Requirements", "Limits on speed, size or safety, each with a number.", STANDARD_UP
         ),
         Section("Acceptance Criteria", "For each requirement, how you will see that it is met.", DEEP),
-        Section("Success Metrics", "The figures to reach, and where you will read them.", DEEP),
+        Section("Success Metrics", "The target numbers, and where you will measure them.", DEEP),
         Section("Stakeholders", "Who decides, who builds and who must be told.", DEEP),
         Section("Timeline", "The dates that others plan around.", DEEP),
         Section("Dependencies", "What must exist first, and who provides it.", DEEP),
@@ -42,22 +44,22 @@ OUTLINES = {
         _RELATED,
     ),
     "epic": (
-        Section("Vision", "How things will stand once all of this is done."),
+        Section("Vision", "The situation after all of this work is done."),
         Section("Outcomes", "The results by which the whole will be judged."),
         Section("Children", "The PRDs, RFCs and ADRs that make it up."),
         Section("Phases", "The order of the work, and what each stage delivers."),
-        Section("Progress", "What is done, and what is under way."),
+        Section("Progress", "What is done, and what is in progress."),
     ),
     "spec": (
         Section("Summary", "What this specifies, and for whom."),
         Section("API Contracts", "Each call or message: its input, its output and its errors."),
-        Section("Data Model", "What is stored, and the rules that it keeps."),
+        Section("Data Model", "What is stored, and the rules that it must follow."),
         _RELATED,
     ),
     "rfc": (
         Section("Summary", "The proposal in a paragraph."),
-        Section("Motivation", "What is wrong with the way things are."),
-        Section("Options Considered", "Each real choice, with what speaks for and against it."),
+        Section("Motivation", "What is wrong with the current situation."),
+        Section("Options Considered", "Each realistic option, with its advantages and disadvantages."),
         Section("Proposed Direction", "The choice that you recommend, in enough detail to build."),
         Section("Implementation Phases", "The steps, each of which leaves things working."),
         _RISKS,
@@ -69,15 +71,15 @@ OUTLINES = {
         Section("Decision", "What was decided, in a sentence, and then why."),
         Section("Consequences", "What this gains, and what it costs."),
         _INVARIANTS,
-        Section("Preconditions", "What must hold before the decision is acted on."),
-        Section("Postconditions", "What will hold afterwards."),
+        Section("Preconditions", "What must be true before the decision is implemented."),
+        Section("Postconditions", "What will be true afterwards."),
         _ROLLBACK,
         Section("Affected Files", "One bullet for each path or pattern that this governs."),
     ),
     "evidence": (
         Section("Structured Fields", "", lines="verdict:\ncongruence_level:\nevidence_type:"),
-        Section("Measurement", "What you did, where and when, so that another could repeat it."),
-        Section("Result", "What you saw. Then fill in the fields above, whichever way it went."),
+        Section("Measurement", "What you did, where and when, so that someone else can repeat it."),
+        Section("Result", "What you saw. Then fill in the fields above, even if the result is negative."),
     ),
     "problem": (
         Section("Signal", "What was seen, and by whom."),
@@ -86,11 +88,11 @@ OUTLINES = {
     ),
     "solution": (
         Section("Variants", "The ways to solve it, each with its weakest point."),
-        Section("Choice", "Which one you prefer, and on what grounds."),
+        Section("Choice", "Which one you prefer, and why."),
     ),
     "refresh": (
         Section("What Changed", "What is different since the decision was made."),
-        Section("Conclusion", "Whether it still holds."),
+        Section("Conclusion", "Whether the decision is still valid."),
     ),
 }
-ANY_OTHER_KIND = (Section("Summary", "What a reader should take from this."),)
+ANY_OTHER_KIND = (Section("Summary", "The main points."),)

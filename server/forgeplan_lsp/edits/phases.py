@@ -18,7 +18,7 @@ def advancing(
     if stored is None:
         opened = opening_state(artifact, now, reason if to == PHASES[0] else None)
         return creating(opened.path, advanced(opened, to, now, reason).text.value)
-    advice = f"Repair {stored.path} or move it aside; it was not changed."
+    advice = f"Fix or remove {stored.path}. It was not changed."
     if error := workspace.state(artifact).error:
         raise Refusal(error, advice)
     try:

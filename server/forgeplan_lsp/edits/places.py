@@ -1,4 +1,4 @@
-"""The paths and URLs in a text: link destinations, and words that look like one."""
+"""Finds the paths and URLs in a text: link destinations, and words that look like paths."""
 
 import re
 from bisect import bisect_right
@@ -34,13 +34,13 @@ _WORD = re.compile(
 _ID = r"[*_~]*+[A-Za-z]++-[0-9]++[*_~]*+"
 _LIST_OF_IDS = re.compile(rf"{_ID}(?:/{_ID})++[{UNSPACED_SCRIPTS}]*+")
 # A separator, an extension or a host name, or the `repo#ADR-002` of another repository.
-_SIGN_OF_A_PATH = re.compile(rf"/|\\[A-Za-z0-9.]|(?<!\.)\.(?!{_ID})[A-Za-z]|\w#{_ID}")
+_PATH_MARKER = re.compile(rf"/|\\[A-Za-z0-9.]|(?<!\.)\.(?!{_ID})[A-Za-z]|\w#{_ID}")
 _EMPHASIS = "*_~"
 
 
 class Place(NamedTuple):
     span: Span
-    is_destination: bool  # of a link, and so relative to its file
+    is_destination: bool  # a link destination, which is relative to its file
 
 
 class Spans:
@@ -55,7 +55,7 @@ class Spans:
 
 
 def places(text: str) -> Iterator[Place]:
-    """In order."""
+    """Yields each path or URL, in text order."""
     position = 0
     for found in _DESTINATION.finditer(text):
         destination = Span(*found.span(found.lastindex or 0))
@@ -68,6 +68,6 @@ def places(text: str) -> Iterator[Place]:
 def _path_words(text: str, start: int, end: int) -> Iterator[Place]:
     for found in _WORD.finditer(text, start, end):
         word = found[0].rstrip(f".?{_EMPHASIS}")
-        if _SIGN_OF_A_PATH.search(word) and not _LIST_OF_IDS.fullmatch(word):
+        if _PATH_MARKER.search(word) and not _LIST_OF_IDS.fullmatch(word):
             word_end = found.start() + len(word)
             yield Place(Span(word_end - len(word.lstrip(_EMPHASIS)), word_end), is_destination=False)

@@ -1,4 +1,4 @@
-"""What an editing operation means to do."""
+"""The change that an editing operation proposes, and what to tell the user about it."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from forgeplan_lsp.engine.syntax.change import Change
 
 
 class Left(NamedTuple):
-    """A line that still names the old id after a rename."""
+    """A line that still contains the old id after a rename."""
 
     path: str
     line: int  # from 1
@@ -14,7 +14,7 @@ class Left(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    id: str  # of the artifact that it is about, afterwards
+    id: str  # the artifact's id after the change
     change: Change
     next_action: str
     warnings: tuple[str, ...] = ()

@@ -33,14 +33,14 @@ def moving_with_references(workspace: Workspace, artifact: Artifact, to: str) ->
 
 
 def referring(workspace: Workspace, moves: Mapping[str, str]) -> list[Artifact]:
-    """The artifacts that may have a path to one of the files that move."""
+    """Returns the artifacts that may contain a path to a moved file."""
     stems = [posixpath.basename(path).removesuffix(".md") for path in moves]
     sign = re.compile("|".join(map(re.escape, [*stems, *map(quote, stems)])).encode())
     return [file for file in workspace.artifacts() if moves and sign.search(file.raw)]
 
 
 def path_edits(workspace: Workspace, file: Artifact, moves: Mapping[str, str]) -> Iterator[Edit]:
-    """A file moves within its folder, so only its name changes."""
+    """Updates the paths in `file`. Files move within their folder, so only the file name changes."""
     for target, span, _ in _references(workspace, file):
         if target in moves and (written := file.text[span]):
             name = posixpath.basename(moves[target])
@@ -51,7 +51,7 @@ def path_edits(workspace: Workspace, file: Artifact, moves: Mapping[str, str]) -
 def anchor_edits(
     workspace: Workspace, file: Artifact, anchors: Mapping[str, Mapping[str, str]]
 ) -> Iterator[Edit]:
-    """`anchors` has, by path, the new anchor for each old one."""
+    """Updates the anchors in `file`. `anchors` maps each path to its old and new anchors."""
     for target, _, span in _references(workspace, file):
         if span and (new := anchors.get(target, {}).get(unquote(file.text[span]).lower())):
             yield Edit(span, _encoded_like(file.text[span], new))
@@ -69,15 +69,15 @@ def _references(workspace: Workspace, file: Artifact) -> Iterator[Reference]:
         if parts is None:
             continue
         folder, name = unquote(parts["folder"]).replace("\\", "/"), unquote(parts["name"])
-        paths = _readings(file, folder, name, is_destination)
+        paths = _candidate_paths(file, folder, name, is_destination)
         target = next((path for path in paths if path in workspace.graph.artifacts), None)
         if target and not document.is_code(span.start):
             anchor = Span(*parts.span("anchor")) if parts["anchor"] else None
             yield Reference(target, Span(*parts.span("name")), anchor)
 
 
-def _readings(file: Artifact, folder: str, name: str, is_destination: bool) -> Iterator[str]:
-    """Outside a link, a path may also start at the project or the workspace, or be only the file's name."""
+def _candidate_paths(file: Artifact, folder: str, name: str, is_destination: bool) -> Iterator[str]:
+    """Outside a link, a path may be relative to the project or the workspace, or be a bare file name."""
     if not (folder or name):
         yield file.path
     name = f"{name.removesuffix('.md')}.md"

@@ -1,4 +1,4 @@
-"""Another id for an artifact, wherever the workspace names it."""
+"""Plans a rename: a new id for an artifact, everywhere in the workspace."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -27,13 +27,13 @@ from forgeplan_lsp.engine.vocabulary import (
 )
 from forgeplan_lsp.engine.workspace import Workspace
 
-# Whether a line of a file, from 0, came with the artifact that is renamed and not with another of that id.
+# For a duplicate id: whether a line (counted from 0) was committed together with the renamed file.
 CameWith = Callable[[Artifact, int], bool]
 _ID = re.compile(r"[A-Za-z][A-Za-z0-9]*+(?:-[A-Za-z0-9]++)++")
 
 
 def renaming(workspace: Workspace, artifact: Artifact, written: str, came_with: CameWith) -> Proposal:
-    """The paths in `left` are from the .forgeplan folder."""
+    """Plans the rename. The paths in `left` are relative to the .forgeplan folder."""
     rename = _Rename(workspace, artifact, _checked_id(workspace, artifact, written), came_with)
     try:
         change = rename.change()
@@ -41,7 +41,7 @@ def renaming(workspace: Workspace, artifact: Artifact, written: str, came_with: 
         raise Refusal(
             f"{artifact.id} cannot be renamed. {overlap}", "Rename that file, or choose another id."
         ) from None
-    advice = f"Call it {rename.new} from now on."
+    advice = f"{artifact.id} is now {rename.new}."
     return Proposal(
         rename.new,
         change,
@@ -84,14 +84,16 @@ def _checked_id(workspace: Workspace, artifact: Artifact, written: str) -> str:
         )
         raise Refusal(error, advice)
     if name_key(name) == name_key(artifact.id):
-        raise Refusal(f"{artifact.path} has the id {artifact.id} already.", advice)
+        raise Refusal(f"{artifact.path} already has the id {artifact.id}.", advice)
     standard = STANDARD_ID.fullmatch(name)
     if standard and prefix and standard[1] != prefix:
-        raise Refusal(f"{name} is the id of another kind than {artifact.kind}.", advice)
+        raise Refusal(f"{name} has the wrong prefix for the kind {artifact.kind}.", advice)
     if holders := workspace.graph.holders(name):
         raise Refusal(f"{name} is taken by {listing(holders)}.", advice)
     if state_path(name) in workspace.files:
-        raise Refusal(f"{name} is taken: {state_path(name)} holds another's history.", advice)
+        raise Refusal(
+            f"{name} is taken: {state_path(name)} contains the phase history of another artifact.", advice
+        )
     return name
 
 
@@ -105,7 +107,7 @@ class _Rename:
         self._moves: dict[str, str] = {}
 
     def change(self) -> Change:
-        # In this order: a title decides its file's name, and a heading may hold a path.
+        # The order matters: a file name depends on the title, and a heading may contain a path.
         self._rename_mentions()
         self._follow_moves()
         self._follow_headings()
@@ -117,11 +119,14 @@ class _Rename:
     def warnings(self) -> Iterator[str]:
         old = self.artifact.id
         if self.is_shared and state_path(old) in self.workspace.files:
-            yield f"{state_path(old)} stays with {old}. Move it if the history is this artifact's."
+            yield f"{state_path(old)} stays with {old}. Rename it if the history is for {self.new}."
 
     def left(self) -> Iterator[Left]:
         for file, kept in self._kept.items():
-            path, edited = self._moves.get(file.path, file.path), Spans(it.span for it in self._edits[file])
+            path, edited = (
+                self._moves.get(file.path, file.path),
+                Spans(edit.span for edit in self._edits[file]),
+            )
             for mention in sorted(kept):
                 if mention.span.start not in edited:
                     yield Left(path, file.text.line_of(mention.span.start) + 1, mention.why_kept)
@@ -133,21 +138,24 @@ class _Rename:
     def _rename_mentions(self) -> None:
         for file in self.workspace.artifacts():
             if self._search.offsets(file.text.value):
-                found = [self._judged(file, it) for it in mentions(self.workspace, file, self._search)]
-                self._kept[file] = [it for it in found if it and it.why_kept]
-                edits = (self._edit(file, it) for it in found if it and not it.why_kept)
+                found = [
+                    self._resolve_duplicate(file, mention)
+                    for mention in mentions(self.workspace, file, self._search)
+                ]
+                self._kept[file] = [mention for mention in found if mention and mention.why_kept]
+                edits = (self._edit(file, mention) for mention in found if mention and not mention.why_kept)
                 self._edits[file] = list(dict.fromkeys(edits))
 
-    def _judged(self, file: Artifact, mention: Mention) -> Mention | None:
-        """None if it means another artifact that has the same id."""
+    def _resolve_duplicate(self, file: Artifact, mention: Mention) -> Mention | None:
+        """Returns None if the mention refers to another artifact with the same id."""
         if mention.why_kept or not self.is_shared:
             return mention
         if name_key(file.id) == name_key(self.artifact.id):
-            # In its text an artifact speaks of itself, and its link leads to the other.
+            # In a file with this id, a mention in the text means that file, and a link means the other.
             return mention if (file is self.artifact) != mention.is_link else None
         if self.came_with(file, file.text.line_of(mention.span.start)):
             return mention
-        return mention._replace(why_kept="where git does not show which of its files is meant")
+        return mention._replace(why_kept="where git cannot show which of the duplicates is meant")
 
     def _edit(self, file: Artifact, mention: Mention) -> Edit:
         return (
@@ -170,13 +178,11 @@ class _Rename:
         edits = self._edits[file]
         edited = parse_file(file.path, editing(file, *edits).files[0].after) if edits else file
         if not isinstance(edited, Artifact) or len(edited.links) != len(file.links):
-            raise Refusal(
-                f"The new id would keep {file.path} from being read.", "Edit that file by hand first."
-            )
+            raise Refusal(f"The new id would make {file.path} unreadable.", "Edit that file by hand first.")
         return edited
 
     def _new_path(self, file: Artifact) -> str:
-        """A file that was named after its title follows that too, or Forgeplan's reindex would drop it."""
+        """A file named after its title follows the new title. Otherwise `forgeplan reindex` would drop it."""
         folder, _, stem = file.path.removesuffix(".md").partition("/")
         name = self.new if file is self.artifact else file.id
         if stem == file_stem(file.id, file.title, file.key):
@@ -191,6 +197,6 @@ class _Rename:
         if file is None or (self.is_shared and not is_by_slug):
             return Change()
         if state.error:
-            raise Refusal(state.error, "Repair that file or move it aside, so that its history can follow.")
+            raise Refusal(state.error, "Fix or remove that file, then rename again.")
         change = Change() if is_by_slug else moving(file, state_path(self.new))
         return change | _setting_owner(file, self.artifact.id, self.new)

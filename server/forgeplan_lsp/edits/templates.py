@@ -18,7 +18,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 _SLOT = re.compile(r"\{(id|title|date)\}")
 _TOP_LEVEL_ENTRY = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
-_OUR_KEYS = ("id", "slug", "title", "kind", "status", "links")
+_GENERATED_KEYS = ("id", "slug", "title", "kind", "status", "links")
 
 
 class Draft(NamedTuple):
@@ -45,12 +45,12 @@ def draft_text(workspace: Workspace, draft: Draft) -> str:
     if made.problems or not isinstance(made, Artifact):
         raise _unusable(template, made.problems[0].message)
     if made.is_evidence and evidence_fields(made).verdict:
-        raise _unusable(template, "It states a verdict, which only a result can.")
+        raise _unusable(template, "A template must leave `verdict:` blank.")
     return text
 
 
 def _unusable(template: File, why: str) -> Refusal:
-    return Refusal(f"The template {template.path} cannot be used. {why}", "Mend it, or move it aside.")
+    return Refusal(f"The template {template.path} cannot be used. {why}", "Fix it or remove it.")
 
 
 def _depth(draft: Draft) -> str:
@@ -66,8 +66,8 @@ def _frontmatter(draft: Draft, from_template: dict[str, str]) -> str:
         "status": "status: draft\n",
         "depth": f"depth: {_depth(draft)}\n",
     }
-    ours = (*_OUR_KEYS, "depth") if draft.depth else _OUR_KEYS
-    entries |= {key: entry for key, entry in from_template.items() if key not in ours}
+    generated = (*_GENERATED_KEYS, "depth") if draft.depth else _GENERATED_KEYS
+    entries |= {key: entry for key, entry in from_template.items() if key not in generated}
     if draft.links:
         entries["links"] = f"links:\n{link_lines(draft.links)}"
     return f"---\n{''.join(entries.values())}---\n\n"
@@ -79,8 +79,10 @@ def _heading(draft: Draft) -> str:
 
 def _outline(draft: Draft) -> str:
     sections = OUTLINES.get(draft.kind, ANY_OTHER_KIND)
-    wanted = (it for it in sections if it.depths is None or _depth(draft) in it.depths)
-    return "\n".join(f"## {it.name}\n\n{it.lines or f'<!-- {it.guidance} -->'}\n" for it in wanted)
+    included = (section for section in sections if section.depths is None or _depth(draft) in section.depths)
+    return "\n".join(
+        f"## {section.name}\n\n{section.lines or f'<!-- {section.guidance} -->'}\n" for section in included
+    )
 
 
 def _from_template(template: File, draft: Draft, date: str) -> str:

@@ -1,4 +1,4 @@
-"""Titles and reasons, made fit to stand in an artifact's body."""
+"""Validates and escapes titles and reasons before they are written to an artifact."""
 
 import re
 
@@ -6,7 +6,7 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.refusal import Refusal
 
-# What would open a comment or a tag, or start the statement of an evidence field.
+# Characters that would start an HTML comment, a tag or an evidence field.
 _MARKUP = re.compile(r"<(?=[!/?A-Za-z])|[|·](?=[^|·]*[:：|])")
 
 
@@ -19,16 +19,16 @@ def checked_title(written: str) -> str:
             f"The title is longer than the limit of {limits.TITLE_CHARS} characters.", "Shorten it."
         )
     if printable(title) != title:
-        raise Refusal("The title holds a newline or another control character.", "Write it on one line.")
+        raise Refusal("The title contains a newline or another control character.", "Write it on one line.")
     return title
 
 
 def checked_reason(written: str) -> str:
-    """On one line, since a second could be taken for a heading or a field."""
+    """Returns the reason as one line, because a second line could be read as a heading or a field."""
     require_storable(written)
     reason = printable(" ".join(written.split()))
     if not reason:
-        raise Refusal("The reason is empty.", "Say why, for whoever reads this later.")
+        raise Refusal("The reason is empty.", "Give a reason.")
     return reason
 
 

@@ -1,4 +1,4 @@
-"""Commands that ask the user which command to run, and what replaces them where we cannot ask."""
+"""Commands that let the user choose an action, and the fallback for editors that cannot ask."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -55,30 +55,30 @@ async def light_bulb(
 
 
 async def without_questions(snapshot: Snapshot, bulb: LightBulb) -> list[Action]:
-    """Every choice as an action of its own, with what a confirmation would say in its title."""
+    """Returns each choice as a separate action, with its effect in the title."""
     actions = []
     for action in bulb.flattened():
         if action.call is None or action.call.command != RENUMBER:
             actions.append(action)
             continue
         with suppress(Refusal):
-            wanted = RenameParameters.read(action.call.argument)
-            plan = await make_plan(partial(plan_rename, wanted=wanted), snapshot)
+            arguments = RenameParameters.read(action.call.argument)
+            plan = await make_plan(partial(plan_rename, params=arguments), snapshot)
             effect = f". {plan.effect_sentence}" if plan.effect.moves else ""
             actions.append(action._replace(title=action.title.removesuffix("…") + effect))
     return actions
 
 
 async def from_menu(request: Request) -> Call | None:
-    wanted, opened = _Menu.read(request.given), request.opened
-    name = one_of("menu", wanted.menu, MENUS)
+    arguments, opened = _Menu.read(request.given), request.opened
+    name = one_of("menu", arguments.menu, MENUS)
 
     async def question() -> _Question:
         file = opened.project.shown(request.path)
         if file is None:
-            raise Refusal("That file is gone.", "Open the light bulb again.")
+            raise Refusal("That file no longer exists.", "Open the light bulb again.")
         problems = request.session.publisher.problems(opened, file)
-        span = Span(*(min(max(offset, 0), len(file.text.value)) for offset in wanted.span))
+        span = Span(*(min(max(offset, 0), len(file.text.value)) for offset in arguments.span))
         bulb = await light_bulb(opened, opened.project.snapshot().workspace, file, span, problems)
         return _Question(f"{MENUS[name]}…", bulb.menu(name))
 
@@ -103,7 +103,7 @@ async def for_step(request: Request) -> Call | None:
 async def _picked(
     request: Request, asked: _Question, ask_again: Callable[[], Awaitable[_Question]]
 ) -> Call | None:
-    """A branch may be switched while the question is open, so the choice counts only if it still stands."""
+    """Asks the user to choose. Asks again if the workspace changes and that choice is no longer offered."""
     preface = ""
     while asked.actions:
         titles = [action.title for action in asked.actions]

@@ -1,4 +1,4 @@
-"""workspace/executeCommand: the operations, and what code actions and lenses call."""
+"""workspace/executeCommand: the operations, and the commands of code actions and lenses."""
 
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
@@ -31,21 +31,21 @@ _OPERATIONS = {operation.command: operation for operation in offered_by("editor"
 
 async def _perform(operation: Operation, request: Request) -> Any:
     takes_id = "id" in operation.parameters.model_fields
-    wanted = operation.parameters.read(request.with_id() if takes_id else request.given)
+    arguments = operation.parameters.read(request.with_id() if takes_id else request.given)
     if isinstance(operation, Read):
-        return await request.session.answer(operation, request.opened, wanted)
+        return await request.session.answer(operation, request.opened, arguments)
     writer = EditorWriter(request.session, request.opened)
-    result = await operation.run(writer, wanted)
+    result = await operation.run(writer, arguments)
     writer.show_outcome(operation, result)
     return result
 
 
 async def _start_workspace(operation: Write[Any, Any], session: Session, root: Path, given: Json) -> Any:
-    """On disk: a workspace's own files are no text for its author to save or undo."""
-    wanted = operation.parameters.read({key: value for key, value in given.items() if key != "uri"})
+    """Creates the first artifact and its workspace directly on disk."""
+    arguments = operation.parameters.read({key: value for key, value in given.items() if key != "uri"})
     writer = Writer(Project(root, datetime.now(UTC)))
     await writer.catch_up()
-    result = await operation.run(writer, wanted)
+    result = await operation.run(writer, arguments)
     if result["written"]:
         opened = session.discovery.open(root)
         await session.disk.sweep(opened)

@@ -1,4 +1,4 @@
-"""Keeps Forgeplan's index in line with what is saved in the editor, in the background."""
+"""Updates Forgeplan's index in the background, after the editor saves files."""
 
 import asyncio
 
@@ -11,7 +11,7 @@ from forgeplan_lsp.lsp.scheduler import Scheduler
 
 
 class IndexUpdates:
-    """One at a time. Files that are saved during an update go into the next one."""
+    """Runs one update at a time. Files that are saved during an update go into the next one."""
 
     def __init__(self, project: Project, client: Client, scheduler: Scheduler) -> None:
         self._project, self._client, self._scheduler = project, client, scheduler

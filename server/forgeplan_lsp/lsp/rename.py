@@ -1,4 +1,4 @@
-"""Rename, on an id."""
+"""textDocument/rename for an artifact's id."""
 
 from functools import partial
 
@@ -67,8 +67,8 @@ async def _edit(session: Session, view: View, params: types.RenameParams) -> typ
     found = renamed_at(writer.project.workspace, view.file, view.offset(params.position))
     if found is None:
         return None
-    wanted = RenameParameters(id=found[0].path, new_id=params.new_name)
-    await run_edit(writer, partial(plan_rename, wanted=wanted))
+    arguments = RenameParameters(id=found[0].path, new_id=params.new_name)
+    await run_edit(writer, partial(plan_rename, params=arguments))
     return writer.edit
 
 

@@ -1,4 +1,4 @@
-"""A Change as the editor's WorkspaceEdit."""
+"""Converts a Change to a WorkspaceEdit, or to a command argument and back."""
 
 from hashlib import sha256
 from typing import Any
@@ -17,11 +17,11 @@ _DocumentChange = types.TextDocumentEdit | types.CreateFile | types.RenameFile |
 
 
 def workspace_edit(client: Client, opened: OpenWorkspace, change: Change) -> types.WorkspaceEdit:
-    """With versions if the editor takes them, so that it can reject an edit of text that has changed."""
+    """Includes document versions if the editor supports them, so that it can reject a stale edit."""
     takes_versions = client.can("workspace", "workspace_edit", "document_changes")
     if not takes_versions and all(file.before is not None and not file.to for file in change.files):
         return types.WorkspaceEdit(
-            {opened.uri(it.path): _text_edits(client, opened, it) for it in change.files}
+            {opened.uri(file.path): _text_edits(client, opened, file) for file in change.files}
         )
     steps: list[_DocumentChange] = []
     for file in change.files:
@@ -50,7 +50,7 @@ def is_inline(change: Change, path: str) -> bool:
 
 
 def packed(change: Change) -> list[dict[str, Any]]:
-    """A quick fix as a command's argument."""
+    """Serializes a quick fix as a command argument."""
     return [
         {
             "path": file.path,
@@ -81,7 +81,7 @@ def _digest(raw: bytes | None) -> str:
 def _text_edits(client: Client, opened: OpenWorkspace, file: FileChange) -> list[types.TextEdit]:
     text = file.text_before
     if file.path not in opened.open:
-        text.has_bom = False  # an editor that opens it for this edit does not count the mark
+        text.has_bom = False  # an editor that opens it for this edit does not count the byte order mark
     return [
         types.TextEdit(client.positions.range(text, span), new.replace("\n", text.line_end))
         for span, new in file.edits

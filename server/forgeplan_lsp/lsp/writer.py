@@ -1,4 +1,4 @@
-"""How an operation that writes reaches the editor, and how its outcome is shown there."""
+"""Confirms, applies and saves an edit through the editor, and shows the outcome."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -58,7 +58,7 @@ class EditorWriter(Writer):
         await self._session.disk.sweep(self._opened)
 
     def update_index(self) -> None:
-        """The session does that in the background, once the editor has saved."""
+        """Does nothing: the session updates the index in the background, after the editor saves."""
 
     def require_possible(self, change: Change) -> None:
         super().require_possible(change)
@@ -66,12 +66,11 @@ class EditorWriter(Writer):
             shown = self.project.shown(file.path)
             if self.project.is_outdated(file.path):
                 raise Refusal(
-                    f"The editor holds an older {file.path} than the disk.", "Close it, then try again."
+                    f"{file.path} has changed on disk since the editor opened it.",
+                    "Close it, then try again.",
                 )
             if shown is None or shown.raw != file.before:
-                raise Refusal(
-                    f"{file.path} has unsaved text that cannot be read.", "Mend that, then try again."
-                )
+                raise Refusal(f"{file.path} has unsaved text that cannot be read.", "Fix it, then try again.")
 
     async def confirm(self, plan: Plan) -> None:
         self._confirmed = self._question(plan)
@@ -126,7 +125,7 @@ class EditorWriter(Writer):
         elif operation.result is PhaseAdvance:
             self._show_advance(result)
         elif operation.result is NewPack:
-            news = "Created" if result["created"] else "A blank pack is waiting:"
+            news = "Created" if result["created"] else "A blank evidence pack already exists:"
             self.show_result(
                 result["path"], f"{news} {result['path']}. Fill in its verdict and congruence level."
             )
@@ -136,7 +135,7 @@ class EditorWriter(Writer):
             self._client.show(result["_next_action"])
 
     def show_result(self, path: str, otherwise: str) -> None:
-        """Opens it where its author has to write next."""
+        """Opens the file at the place to fill in. Shows `otherwise` if the editor cannot open files."""
         client, file = self._client, self.project.shown(path)
         if not (isinstance(file, Artifact) and client.can("window", "show_document", "support")):
             client.show(otherwise)
@@ -162,7 +161,8 @@ class EditorWriter(Writer):
         for file in change.files:
             if file.path in unsaved:
                 raise Refusal(
-                    f"{file.path} has unsaved text, which this editor cannot edit for us.", "Save it first."
+                    f"{file.path} has unsaved text, and this editor cannot apply the edit to it.",
+                    "Save it first.",
                 )
         self.write(change)
 

@@ -22,19 +22,19 @@ class NewPack(TypedDict):
     created: bool
 
 
-async def _add_evidence(writer: Writer, wanted: ArtifactParameters) -> NewPack:
-    plan = await run_edit(writer, partial(_plan, wanted))
+async def _add_evidence(writer: Writer, params: ArtifactParameters) -> NewPack:
+    plan = await run_edit(writer, partial(_plan, params))
     name, change = plan.proposal.id, plan.proposal.change
     if change:
         return {"id": name, "path": change.files[0].path, "created": True}
-    waiting = waiting_pack(plan.workspace, find(plan.workspace, wanted.id))
+    waiting = waiting_pack(plan.workspace, find(plan.workspace, params.id))
     assert waiting
     return {"id": name, "path": waiting.path, "created": False}
 
 
-def _plan(wanted: ArtifactParameters, snapshot: Snapshot) -> Proposal:
+def _plan(params: ArtifactParameters, snapshot: Snapshot) -> Proposal:
     workspace = as_of_today(snapshot.workspace)
-    target = find(workspace, wanted.id)
+    target = find(workspace, params.id)
     if waiting := waiting_pack(workspace, target):
         return Proposal(waiting.id, Change(), f"Fill in {waiting.path}.")
     proposal = drafting_evidence(workspace, target, used_names(snapshot.root))
@@ -44,9 +44,9 @@ def _plan(wanted: ArtifactParameters, snapshot: Snapshot) -> Proposal:
 OPERATIONS: tuple[Operation, ...] = (
     Write(
         name="add_evidence",
-        summary="create a draft evidence pack for an artifact, unless a blank one is waiting",
+        summary="create a draft evidence pack for an artifact, unless it already has a blank one",
         guidance="Create a draft evidence pack that informs the artifact, with its result left blank. "
-        "For a pack, the new one is an answer to it, and informs what that one does.",
+        "For a pack, create a follow-up pack that informs the same artifacts.",
         parameters=ArtifactParameters,
         result=NewPack,
         run=_add_evidence,

@@ -1,4 +1,4 @@
-"""The operations new, link, unlink and rename."""
+"""The `new`, `link`, `unlink` and `rename` operations."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -34,15 +34,17 @@ class NewParameters(EditParameters):
     kind: Annotated[str, Argument("KIND", positional=True)] = Field(
         description=f"One of {', '.join(ID_PREFIXES)}."
     )
-    title: Annotated[str, Argument("TITLE", positional=True)] = Field(description="One line.")
+    title: Annotated[str, Argument("TITLE", positional=True)] = Field(description="The title, on one line.")
     depth: Annotated[str | None, Argument("DEPTH")] = Field(None, description=f"One of {', '.join(DEPTHS)}.")
     link: Annotated[list[str], Argument("RELATION:ID")] = Field(
-        [], description="Links from the new artifact, each such as informs:PRD-001."
+        [], description="Links from the new artifact, such as informs:PRD-001."
     )
 
 
 class _Pair(EditParameters, ArtifactParameters):
-    target: Annotated[str, Argument("TARGET", positional=True)] = Field(description="What the link leads to.")
+    target: Annotated[str, Argument("TARGET", positional=True)] = Field(
+        description="The artifact that the link points to."
+    )
 
 
 class LinkParameters(_Pair):
@@ -51,22 +53,24 @@ class LinkParameters(_Pair):
 
 class UnlinkParameters(_Pair):
     relation: Annotated[str | None, Argument("RELATION")] = Field(
-        None, description="Only links of this relation."
+        None, description="Remove only links with this relation."
     )
 
 
 class RenameParameters(EditParameters, ArtifactParameters):
-    new_id: Annotated[str, Argument("NEW_ID", positional=True)] = Field(description="An id that nothing has.")
+    new_id: Annotated[str, Argument("NEW_ID", positional=True)] = Field(
+        description="The new id. It must be unused."
+    )
 
 
-def _new(snapshot: Snapshot, wanted: NewParameters) -> Proposal:
+def _new(snapshot: Snapshot, params: NewParameters) -> Proposal:
     workspace = snapshot.workspace
-    kind = one_of("kind", wanted.kind, ID_PREFIXES)
-    depth = None if wanted.depth is None else one_of("depth", wanted.depth, DEPTHS)
-    targets = dict.fromkeys(_link_target(workspace, written) for written in wanted.link)
+    kind = one_of("kind", params.kind, ID_PREFIXES)
+    depth = None if params.depth is None else one_of("depth", params.depth, DEPTHS)
+    targets = dict.fromkeys(_link_target(workspace, written) for written in params.link)
     links = [NewLink(target_name(workspace, target), relation) for target, relation in targets]
     name = next_id(workspace, kind, used_names(snapshot.root))
-    proposal = drafting(as_of_today(workspace), name, kind, wanted.title, depth, links)
+    proposal = drafting(as_of_today(workspace), name, kind, params.title, depth, links)
     file = proposal.change.files[0]
     made = parse_file(file.path, file.after)
     assert isinstance(made, Artifact)
@@ -77,40 +81,42 @@ def _new(snapshot: Snapshot, wanted: NewParameters) -> Proposal:
 def _link_target(workspace: Workspace, written: str) -> tuple[Artifact, str]:
     relation, colon, name = written.partition(":")
     if not colon:
-        raise Refusal(f"The link {quote(written)} has no relation.", "Write it as in informs:PRD-001.")
+        raise Refusal(
+            f"The link {quote(written)} has no relation.", "Use RELATION:ID, such as informs:PRD-001."
+        )
     return find(workspace, name), one_of("relation", relation, RELATIONS)
 
 
-def _link(snapshot: Snapshot, wanted: LinkParameters) -> Proposal:
-    workspace, relation = snapshot.workspace, one_of("relation", wanted.relation, RELATIONS)
-    source, target = find(workspace, wanted.id), find(workspace, wanted.target)
+def _link(snapshot: Snapshot, params: LinkParameters) -> Proposal:
+    workspace, relation = snapshot.workspace, one_of("relation", params.relation, RELATIONS)
+    source, target = find(workspace, params.id), find(workspace, params.target)
     title = f"Link {source.id} to {target.id} ({relation})"
     return linking(workspace, source, target, relation)._replace(title=title)
 
 
-def _unlink(snapshot: Snapshot, wanted: UnlinkParameters) -> Proposal:
+def _unlink(snapshot: Snapshot, params: UnlinkParameters) -> Proposal:
     workspace = snapshot.workspace
-    relation = None if wanted.relation is None else one_of("relation", wanted.relation, RELATIONS)
-    target = find(workspace, wanted.target).handle if wanted.target.endswith(".md") else wanted.target
-    proposal = unlinking(workspace, find(workspace, wanted.id), target, relation)
+    relation = None if params.relation is None else one_of("relation", params.relation, RELATIONS)
+    target = find(workspace, params.target).handle if params.target.endswith(".md") else params.target
+    proposal = unlinking(workspace, find(workspace, params.id), target, relation)
     return proposal._replace(title=f"Unlink {proposal.id} from {target}")
 
 
-def plan_rename(snapshot: Snapshot, wanted: RenameParameters) -> Proposal:
+def plan_rename(snapshot: Snapshot, params: RenameParameters) -> Proposal:
     workspace, git = snapshot.workspace, Provenance(snapshot.root)
-    artifact = find(workspace, wanted.id)
+    artifact = find(workspace, params.id)
     twins = [other for other in workspace.graph.resolve(artifact.id) if other is not artifact]
-    proposal = renaming(workspace, artifact, wanted.new_id, partial(git.came_with, artifact, twins))
+    proposal = renaming(workspace, artifact, params.new_id, partial(git.came_with, artifact, twins))
     left = _left_in_repository(snapshot, proposal, IdSearch(artifact.id))
     return proposal._replace(warnings=(*proposal.warnings, *_left_warnings(artifact.id, left)), left=left)
 
 
 def _left_in_repository(snapshot: Snapshot, proposal: Proposal, search: IdSearch) -> tuple[Left, ...]:
-    """With paths from the repository's root."""
+    """Returns the lines that still mention the old id, with paths relative to the repository root."""
     sources = snapshot.sources
     root = f"{sources.path_of(snapshot.root) or snapshot.root.name}/".removeprefix("./")
     own = {root + path for path in snapshot.workspace.files}
-    left = [it._replace(path=root + it.path) for it in proposal.left]
+    left = [line._replace(path=root + line.path) for line in proposal.left]
     for path in sorted(set(sources.naming([search.prefix])) - own):
         text = sources.text(path)
         lines = dict.fromkeys(text.line_of(offset) + 1 for offset in search.offsets(text.value))
@@ -122,16 +128,16 @@ def _left_warnings(name: str, left: Iterable[Left]) -> list[str]:
     places: dict[str, list[str]] = {}
     for path, line, why in left:
         places.setdefault(why, []).append(f"{path}:{line}")
-    return [f"{name} is left {why}: {', '.join(lines)}." for why, lines in places.items()]
+    return [f"{name} was not changed {why}: {', '.join(lines)}." for why, lines in places.items()]
 
 
 OPERATIONS: tuple[Operation, ...] = (
     editing_operation(
         name="new",
         summary="create a draft from its template, with the next free number",
-        guidance="Create a draft artifact or evidence pack with the next free number, then write its "
-        "sections. "
-        "Link a pack to what it is evidence for with informs. Its result is left blank for you to state.",
+        guidance="Create a draft artifact or evidence pack with the next free number, then write "
+        "its sections. "
+        "Link a pack with informs to the artifact that it is evidence for. Fill in its blank result.",
         parameters=NewParameters,
         plan=_new,
         creates=True,
@@ -139,9 +145,9 @@ OPERATIONS: tuple[Operation, ...] = (
     editing_operation(
         name="link",
         summary="link one artifact to another",
-        guidance="Add a link from id to target. informs, based_on, refines and depends_on make its score "
-        "rest "
-        "on the target's. Link from a pack to what it informs: the reverse costs 0.1.",
+        guidance="Add a link from id to target. informs, based_on, refines and depends_on make the score "
+        "of id depend on the target. Link from evidence to the artifact. "
+        "The other direction lowers R_eff by 0.1.",
         parameters=LinkParameters,
         plan=_link,
     ),
@@ -155,10 +161,9 @@ OPERATIONS: tuple[Operation, ...] = (
     ),
     editing_operation(
         name="rename",
-        summary="give an artifact another id, in every link and mention",
-        guidance="Give an artifact another id: in its file and that file's name, its phase state, and every "
-        "link "
-        "and mention in the workspace. Where two files hold the id, pass the path of one.",
+        summary="change an artifact's id, and update every link and mention",
+        guidance="Change an artifact's id in its file, its file name, its phase state, and every "
+        "link and mention in the workspace. If two files have the id, pass the path of one.",
         parameters=RenameParameters,
         plan=plan_rename,
     ),

@@ -18,7 +18,9 @@ async def run_edit(writer: Writer, planner: Planner, *, dry_run: bool = False, a
         await writer.finish_interrupted_edit()
     plan = await make_plan(planner, project.snapshot())
     change = plan.proposal.change
-    if dry_run or not change.only_creates:  # a new file's name is settled only under the lock
+    # A new file's name and the end of a log are known for certain only under the lock.
+    if dry_run or not (appends or change.only_creates):
+        _require_unchanged(project.workspace, change)
         writer.require_possible(change)
     if dry_run or not change:
         return plan

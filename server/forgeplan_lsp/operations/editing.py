@@ -18,17 +18,17 @@ from forgeplan_lsp.operations.operation import Write, Writer
 from forgeplan_lsp.operations.parameters import Parameters
 from forgeplan_lsp.operations.plan import Plan
 
-DRY_RUN_ADVICE = "Nothing was written. To make this change, run it again without the dry run."
+DRY_RUN_ADVICE = "Nothing was written. To make this change, run the command again without the dry run option."
 _ABRIDGED_DIFF = 2000
 _ABRIDGED_ITEMS = 10
 _ABRIDGED_WARNING = 600
 
 
 class EditParameters(Parameters):
-    dry_run: bool = Field(False, description="Give the same result, but write nothing.")
+    dry_run: bool = Field(False, description="Show the result without writing any files.")
 
 
-Wanted = TypeVar("Wanted", bound=EditParameters)
+Params = TypeVar("Params", bound=EditParameters)
 
 
 class EditedFile(TypedDict):
@@ -49,7 +49,7 @@ class Moved(TypedDict):
 
 
 class LeftLine(TypedDict):
-    path: str  # from the repository's root
+    path: str  # relative to the repository root
     line: int
     why: str
 
@@ -80,23 +80,23 @@ def editing_operation(
     name: str,
     summary: str,
     guidance: str,
-    parameters: type[Wanted],
-    plan: Callable[[Snapshot, Wanted], Proposal],
+    parameters: type[Params],
+    plan: Callable[[Snapshot, Params], Proposal],
     creates: bool = False,
-) -> Write[Wanted, Edited]:
-    async def run(writer: Writer, wanted: Wanted) -> Edited:
+) -> Write[Params, Edited]:
+    async def run(writer: Writer, params: Params) -> Edited:
         def planner(snapshot: Snapshot) -> Proposal:
-            proposal = plan(snapshot, wanted)
+            proposal = plan(snapshot, params)
             return proposal._replace(title=proposal.title or f"{name.capitalize()} {proposal.id}")
 
-        planned = await run_edit(writer, planner, dry_run=wanted.dry_run)
-        result = _described(planned, written=bool(planned.proposal.change) and not wanted.dry_run)
+        planned = await run_edit(writer, planner, dry_run=params.dry_run)
+        result = _described(planned, written=bool(planned.proposal.change) and not params.dry_run)
         return {**result, "warnings": [*result["warnings"], *writer.warnings]}
 
     return Write(
         name=name,
         summary=summary,
-        guidance=f"{guidance} `moved` has the scores that it changes; with dry_run, nothing is written.",
+        guidance=f"{guidance} `moved` lists the score changes. With dry_run, nothing is written.",
         parameters=parameters,
         result=Edited,
         run=run,
@@ -120,7 +120,7 @@ def _described(plan: Plan, *, written: bool) -> Edited:
         "_next_action": DRY_RUN_ADVICE if proposal.change and not written else proposal.next_action,
     }
     if proposal.left:
-        result["left"] = [{"path": it.path, "line": it.line, "why": it.why} for it in proposal.left]
+        result["left"] = [{"path": line.path, "line": line.line, "why": line.why} for line in proposal.left]
     return result
 
 

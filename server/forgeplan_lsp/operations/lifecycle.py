@@ -1,4 +1,4 @@
-"""The operations review, activate, supersede, deprecate and renew."""
+"""The `review`, `activate`, `supersede`, `deprecate` and `renew` operations."""
 
 from datetime import date
 from typing import Annotated
@@ -26,12 +26,14 @@ class ActivateParameters(EditParameters, ArtifactParameters):
 
 class SupersedeParameters(EditParameters, ArtifactParameters):
     by: Annotated[str | list[str], Argument("NEW")] = Field(
-        description="The successor's id, slug or path. There may be several."
+        description="The id, slug or path of each successor."
     )
 
 
 class DeprecateParameters(EditParameters, ArtifactParameters):
-    reason: Annotated[str, Argument("TEXT")] = Field(description="Why. It is added to the artifact's body.")
+    reason: Annotated[str, Argument("TEXT")] = Field(
+        description="The reason. It is added to the artifact's body."
+    )
 
 
 class RenewParameters(DeprecateParameters):
@@ -46,15 +48,15 @@ class Review(TypedDict):
     _next_action: str
 
 
-def _review(snapshot: Snapshot, wanted: ArtifactParameters) -> Review:
+def _review(snapshot: Snapshot, params: ArtifactParameters) -> Review:
     workspace = snapshot.workspace
-    artifact = find(workspace, wanted.id)
+    artifact = find(workspace, params.id)
     found = [blocker.message for blocker in blockers(workspace, artifact)]
-    advice = "Deal with the blockers, then review it again." if found else f"Activate {artifact.id}."
+    advice = "Fix the blockers, then review it again." if found else f"Activate {artifact.id}."
     if artifact.retired:
         found, advice = [f"It is {artifact.status}, which is final."], "Write a new artifact instead."
     elif artifact.status == "active":
-        advice = f"{artifact.id} is active already."
+        advice = f"{artifact.id} is already active."
     warnings = list(doubts(workspace, artifact))
     return {
         "id": artifact.id,
@@ -65,14 +67,14 @@ def _review(snapshot: Snapshot, wanted: ArtifactParameters) -> Review:
     }
 
 
-def _activate(snapshot: Snapshot, wanted: ActivateParameters) -> Proposal:
+def _activate(snapshot: Snapshot, params: ActivateParameters) -> Proposal:
     workspace = snapshot.workspace
-    artifact = find(workspace, wanted.id)
+    artifact = find(workspace, params.id)
     proposal, found = lifecycle.activating(artifact), blockers(workspace, artifact)
-    if found and not wanted.force:
+    if found and not params.force:
         error = f"{artifact.id} is not ready. {' '.join(blocker.message for blocker in found)}"
-        raise Refusal(error, "Deal with that or, if you are sure, force it.")
-    forced = [f"Forced past: {listing((blocker.name for blocker in found), 20)}."] if found else []
+        raise Refusal(error, "Fix that, or activate it with the force option.")
+    forced = [f"Ignored blockers: {listing((blocker.name for blocker in found), 20)}."] if found else []
     proposal = proposal._replace(warnings=(*forced, *doubts(workspace, artifact)))
     if not found:
         return proposal
@@ -80,55 +82,53 @@ def _activate(snapshot: Snapshot, wanted: ActivateParameters) -> Proposal:
     return proposal._replace(title=f"Activate {artifact.id} anyway", caution=caution)
 
 
-def _supersede(snapshot: Snapshot, wanted: SupersedeParameters) -> Proposal:
+def _supersede(snapshot: Snapshot, params: SupersedeParameters) -> Proposal:
     workspace = as_of_today(snapshot.workspace)
-    old, names = find(workspace, wanted.id), [wanted.by] if isinstance(wanted.by, str) else wanted.by
+    old, names = find(workspace, params.id), [params.by] if isinstance(params.by, str) else params.by
     successors = dict.fromkeys(find(workspace, name) for name in names)
     title = f"Supersede {old.id} by {listing(new.id for new in successors)}"
     return lifecycle.superseding(workspace, old, *successors)._replace(title=title, caution=_FINAL)
 
 
-def _deprecate(snapshot: Snapshot, wanted: DeprecateParameters) -> Proposal:
+def _deprecate(snapshot: Snapshot, params: DeprecateParameters) -> Proposal:
     workspace = as_of_today(snapshot.workspace)
-    return lifecycle.deprecating(workspace, find(workspace, wanted.id), wanted.reason)._replace(
+    return lifecycle.deprecating(workspace, find(workspace, params.id), params.reason)._replace(
         caution=_FINAL
     )
 
 
-def _renew(snapshot: Snapshot, wanted: RenewParameters) -> Proposal:
+def _renew(snapshot: Snapshot, params: RenewParameters) -> Proposal:
     try:
-        until = date.fromisoformat(wanted.until.strip())
+        until = date.fromisoformat(params.until.strip())
     except ValueError:
-        raise Refusal(f"{quote(wanted.until)} is not a date.", "Write it as YYYY-MM-DD.") from None
+        raise Refusal(f"{quote(params.until)} is not a date.", "Use YYYY-MM-DD.") from None
     workspace = as_of_today(snapshot.workspace)
-    proposal = lifecycle.renewing(workspace, find(workspace, wanted.id), until, wanted.reason)
+    proposal = lifecycle.renewing(workspace, find(workspace, params.id), until, params.reason)
     return proposal._replace(title=f"Renew {proposal.id} until {until}")
 
 
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="review",
-        summary="show what keeps an artifact from being activated",
-        guidance="Find what blocks an artifact's activation, and what should be known first. Call it before "
-        "activate.",
+        summary="check whether an artifact is ready to be activated",
+        guidance="List the blockers and warnings for activating an artifact. Call it before activate.",
         parameters=ArtifactParameters,
         result=Review,
         run=_review,
     ),
     editing_operation(
         name="activate",
-        summary="put a draft or stale artifact in force",
-        guidance="Make a draft or stale artifact active, if review passes. What links to it then rests on "
-        "it.",
+        summary="make a draft or stale artifact active",
+        guidance="Make a draft or stale artifact active, if review passes. Its score then counts for the "
+        "artifacts that depend on it.",
         parameters=ActivateParameters,
         plan=_activate,
     ),
     editing_operation(
         name="supersede",
-        summary="retire an artifact in favour of its successor",
-        guidance="Retire an artifact in favour of a successor. For a weak pack, do so only once the newer "
-        "pack "
-        "really answers it; the newer one is linked in its place, and no verdict is edited.",
+        summary="replace an artifact with a successor",
+        guidance="Retire an artifact and record its successor. Supersede a weak evidence pack only if the "
+        "newer pack resolves what it found. The newer pack gets the old pack's links. No result is edited.",
         parameters=SupersedeParameters,
         plan=_supersede,
     ),
@@ -141,9 +141,9 @@ OPERATIONS: tuple[Operation, ...] = (
     ),
     editing_operation(
         name="renew",
-        summary="move an artifact's expiry on",
-        guidance="Move valid_until on, and record why; a stale artifact becomes active. "
-        "Call it only after you have seen that the artifact still holds.",
+        summary="set a new expiry date for an artifact",
+        guidance="Set a new valid_until date and record why. A stale artifact becomes active. "
+        "Call it only after you have checked that the artifact is still valid.",
         parameters=RenewParameters,
         plan=_renew,
     ),

@@ -1,4 +1,4 @@
-"""The operations phase and phase advance."""
+"""The `phase show` and `phase advance` operations."""
 
 from datetime import UTC, datetime
 from functools import partial
@@ -31,14 +31,14 @@ from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, fi
 
 class AdvanceParameters(EditParameters, ArtifactParameters):
     to: Annotated[str, Argument("PHASE")] = Field(
-        description=f"The new phase: {', '.join(PHASES)}. Any jump is allowed.",
+        description=f"The new phase: {', '.join(PHASES)}. Phases can be skipped or revisited.",
         json_schema_extra={"enum": list(PHASES)},
     )
     reason: Annotated[str | None, Argument("TEXT")] = Field(
-        None, description="Why, for the history. At most 4096 bytes of UTF-8."
+        None, description="The reason to record in the history. At most 4096 bytes of UTF-8."
     )
     expected_phase: Annotated[str | None, Argument("PHASE")] = Field(
-        None, description="Refuse if the phase has become another than this."
+        None, description="Fail if the current phase is not this one."
     )
 
 
@@ -67,12 +67,12 @@ class PhaseAdvance(PhaseStanding):
     warnings: list[str]
 
 
-def _phase(snapshot: Snapshot, wanted: ArtifactParameters) -> PhaseState:
+def _phase(snapshot: Snapshot, params: ArtifactParameters) -> PhaseState:
     workspace = snapshot.workspace
-    artifact = find(workspace, wanted.id)
+    artifact = find(workspace, params.id)
     state = workspace.state(artifact)
     if state.error:
-        raise Refusal(state.error, "Repair that file, or move it aside to start a new history.")
+        raise Refusal(state.error, "Fix that file, or remove it to start a new history.")
     return {
         **_standing(artifact, state),
         "history": list(state.history),
@@ -81,42 +81,42 @@ def _phase(snapshot: Snapshot, wanted: ArtifactParameters) -> PhaseState:
     }
 
 
-async def _advance(writer: Writer, wanted: AdvanceParameters) -> PhaseAdvance:
+async def _advance(writer: Writer, params: AdvanceParameters) -> PhaseAdvance:
     project = writer.project
-    to, artifact = one_of("phase", wanted.to, PHASES), find(project.workspace, wanted.id)
+    to, artifact = one_of("phase", params.to, PHASES), find(project.workspace, params.id)
     _require_saved(project, artifact)
     project.refresh(*project.workspace.state_paths(artifact))
-    plan = await run_edit(writer, partial(_plan, wanted, to), dry_run=wanted.dry_run, appends=True)
+    plan = await run_edit(writer, partial(_plan, params, to), dry_run=params.dry_run, appends=True)
     change, before = plan.proposal.change, plan.workspace.state(artifact)
     state = read_state(parse_file(change.files[0].path, change.files[0].after)) if change else before
     standing = _standing(artifact, state)
     if not change:
         standing["_next_action"] = f"{artifact.id} is already at {to}, so nothing was added. {_advice(state)}"
-    elif wanted.dry_run:
+    elif params.dry_run:
         standing["_next_action"] = DRY_RUN_ADVICE
     return {
         **standing,
         "previous_phase": before.phase,
         "advanced_at": state.advanced_at,
         "history_entries": len(state.history),
-        "reason": wanted.reason,
+        "reason": params.reason,
         "changed": bool(change),
-        "written": bool(change) and not wanted.dry_run,
+        "written": bool(change) and not params.dry_run,
         "diff": unified_diff(change),
         "warnings": [*plan.warnings, *writer.warnings],
     }
 
 
-def _plan(wanted: AdvanceParameters, to: str, snapshot: Snapshot) -> Proposal:
+def _plan(params: AdvanceParameters, to: str, snapshot: Snapshot) -> Proposal:
     workspace = snapshot.workspace
-    artifact = find(workspace, wanted.id)
+    artifact = find(workspace, params.id)
     _require_enabled(workspace)
     _require_own_state(workspace, artifact)
-    require_storable(wanted.reason or "")
+    require_storable(params.reason or "")
     require_writable_state(snapshot.root, artifact, workspace.state_paths(artifact))
-    change = advancing(workspace, artifact, to, wanted.reason, datetime.now(UTC))
+    change = advancing(workspace, artifact, to, params.reason, datetime.now(UTC))
     current = workspace.state(artifact).phase
-    expected = one_of("phase", wanted.expected_phase or current, (NO_PHASE, *PHASES))
+    expected = one_of("phase", params.expected_phase or current, (NO_PHASE, *PHASES))
     if current not in (expected, to):
         error = f"{artifact.id} was moved from {expected} to {current} in the meantime."
         raise Refusal(error, f"Nothing was changed. Advance it again if it should still go to {to}.")
@@ -137,7 +137,7 @@ def _advice(state: State) -> str:
     following = suggested_phase(state.phase)
     if state.phase == NO_PHASE:
         return f"No phase is recorded, which is normal. Advance to {following} to start a history."
-    return f"The suggested next phase is {following}." if following else "The work is done; no phase follows."
+    return f"The suggested next phase is {following}." if following else "This is the last phase."
 
 
 def _require_enabled(workspace: Workspace) -> None:
@@ -151,17 +151,17 @@ def _require_enabled(workspace: Workspace) -> None:
 
 
 def _require_saved(project: Project, artifact: Artifact) -> None:
-    """History is written to the disk at once, so it cannot go by text that may never be saved."""
+    """The history is written to disk immediately, so it must not depend on unsaved text."""
     for saved, edited in project.unsaved():
         if edited.path == CONFIG_PATH:
-            is_unsettled = _phase_enabled(saved) != _phase_enabled(edited)
+            is_affected = _phase_enabled(saved) != _phase_enabled(edited)
             what = "phase.enabled"
         else:
             changed_names = _names(saved) ^ _names(edited) if edited.readable else set()
-            is_concerned = edited.path == artifact.path or not changed_names.isdisjoint(artifact.names)
-            is_unsettled = is_concerned and bool(changed_names)
+            is_related = edited.path == artifact.path or not changed_names.isdisjoint(artifact.names)
+            is_affected = is_related and bool(changed_names)
             what = "the id or slug"
-        if is_unsettled:
+        if is_affected:
             raise Refusal(
                 f"{edited.path} has an unsaved edit to {what}.", "Save it or undo the edit, then try again."
             )
@@ -182,7 +182,7 @@ def _require_own_state(workspace: Workspace, artifact: Artifact) -> None:
     for shared in names:
         holders = workspace.graph.resolve(shared)
         if holders[1:]:
-            error = f"{shared} is held by more than one file: {listing(holder.path for holder in holders)}."
+            error = f"{shared} is used by more than one file: {listing(holder.path for holder in holders)}."
             raise Refusal(error, "Give each file its own id and slug, so that each has its own history.")
 
 
@@ -191,7 +191,7 @@ OPERATIONS: tuple[Operation, ...] = (
         name="phase",
         words="phase show",
         summary="show an artifact's phase and history",
-        guidance="Read an artifact's advisory phase and its history. Call it when you take up work on one. "
+        guidance="Read an artifact's advisory phase and its history. Call it when you start work on one. "
         "The phase `unknown` is normal, and means that none has been recorded.",
         parameters=ArtifactParameters,
         result=PhaseState,

@@ -6,5 +6,5 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 
 def as_of_today(workspace: Workspace) -> Workspace:
-    """Plan edits on this: `--as-of` changes when expiry is judged, never a date that is written."""
+    """Returns the workspace at the current time. `--as-of` must not affect dates that are written."""
     return workspace.at(datetime.now(UTC))
