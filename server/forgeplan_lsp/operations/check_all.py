@@ -92,7 +92,6 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=CheckAllParameters,
         result=list[Check] | VerdictTable,
         run=_check_all,
-        guidance="",
         offered_by=("cli",),
     ),
 )

@@ -174,7 +174,6 @@ OPERATIONS: tuple[Operation, ...] = (
         result=LintResult,
         run=_lint,
         uses_git=True,
-        guidance="",
         offered_by=("cli",),
     ),
     Write(
@@ -184,7 +183,6 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=LintParameters,
         result=LintResult,
         run=_fix_and_lint,
-        guidance="",
         offered_by=("cli",),
     ),
 )
