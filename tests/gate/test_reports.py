@@ -41,7 +41,7 @@ def test_one_files_diagnostics_are_capped_with_the_most_severe_kept(tmp_path):
     write(tmp_path, artifact("NOTE-001", *links, "misspelt NOTE-002") | artifact("NOTE-002"))
     found = [it for it in cli(tmp_path, "lint", "--json").json if "NOTE-001" in it["file"]]
     assert (len(found), found[-2]["code"]) == (201, "unknown-relation")
-    assert found[-1]["message"].endswith("Left out: 102.")
+    assert found[-1]["message"].endswith("302 diagnostics are shown.")
 
 
 def test_annotations_lead_with_the_cause_and_are_placed_from_the_top(tmp_path):

@@ -50,7 +50,7 @@ def lead(workspace: Workspace, artifact: Artifact) -> str | None:
     return None
 
 
-def pack_standing(workspace: Workspace, pack: Artifact) -> str:
+def pack_summary(workspace: Workspace, pack: Artifact) -> str:
     """Describe a pack's result and, if its R_eff differs from the result's score, explain why."""
     if workspace.scorer.trust(pack.path).r_eff == workspace.pack_score(pack):
         return str(lead(workspace, pack))

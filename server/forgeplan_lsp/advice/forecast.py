@@ -35,7 +35,7 @@ def forecast(workspace: Workspace, verdict: Verdict) -> Job[Forecast | None]:
         near = (artifact.path, verdict.trust.limit.evidence, *workspace.scorer.own(artifact.path).evidence)
         expiries = _by_moment(workspace.graph[path] for path in dict.fromkeys(near) if path)
     else:
-        expiries = expiries_bearing_on(workspace, artifact)
+        expiries = expiries_affecting(workspace, artifact)
     moments = sorted(moment for moment in expiries if moment >= workspace.now)[:_MAX_DATES_TRIED]
     trial = workspace.fork() if moments else workspace
     for moment in moments:
@@ -72,7 +72,7 @@ def events(today: Workspace, last_day: date) -> Job[list[Event]]:
     return found
 
 
-def expiries_bearing_on(workspace: Workspace, artifact: Artifact) -> dict[datetime, list[Artifact]]:
+def expiries_affecting(workspace: Workspace, artifact: Artifact) -> dict[datetime, list[Artifact]]:
     """Return the expiry dates of the artifact and of every pack that its score depends on."""
     reached, packs, pending = {artifact.path}, {artifact.path}, [artifact.path]
     while pending:

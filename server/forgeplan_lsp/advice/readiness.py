@@ -27,7 +27,7 @@ def blockers(workspace: Workspace, artifact: Artifact) -> list[Obstacle]:
     return list(_decision_blockers(workspace, artifact)) if artifact.kind in _GATED_KINDS else []
 
 
-def doubts(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
+def activation_warnings(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
     """Yield warnings that do not block activation."""
     verdict, graph = shown_verdict(workspace, artifact), workspace.graph
     if verdict and verdict.bucket != "EXPLOIT" and artifact.owes_evidence and not artifact.is_evidence:

@@ -15,7 +15,6 @@ def capped(problems: list[Problem]) -> list[Problem]:
         return problems
     by_severity = sorted(range(len(problems)), key=lambda index: -gravity(problems[index].severity))
     message = f"Only the {limit} most severe of this file's {len(problems)} diagnostics are shown."
-    message += f" Left out: {len(problems) - limit}."
     note = Problem(_CODE.name, message, problems[by_severity[limit]].span, severity=_CODE.severity)
     return [*(problems[index] for index in sorted(by_severity[:limit])), note]
 

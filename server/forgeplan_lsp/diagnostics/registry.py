@@ -93,7 +93,7 @@ def closed_diagnostics(workspace: Workspace, file: File, settings: VerdictSettin
     return problems
 
 
-def file_faults(workspace: Workspace, file: File) -> list[Problem]:
+def file_problems(workspace: Workspace, file: File) -> list[Problem]:
     return _detected(_FILE_PROBLEM_FAMILIES, workspace, file)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from forgeplan_lsp.advice.explanations import describe_limit, limit_sentence, pack_standing, result_span
+from forgeplan_lsp.advice.explanations import describe_limit, limit_sentence, pack_summary, result_span
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, levels_for
 from forgeplan_lsp.engine.formatting import exact, plural
@@ -41,7 +41,7 @@ def verdict_problems(
         return []
     message = f"{rule.action}: {verdict.message}"
     if artifact.is_evidence:
-        message = f"{pack_standing(workspace, artifact)} {message}"
+        message = f"{pack_summary(workspace, artifact)} {message}"
     elif rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
         message += f" {limit_sentence(workspace, artifact)}"
     # Only for open files: a closed file's verdict is not published again when this count changes.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.explanations import limit_sentence, own_result, pack_standing
+from forgeplan_lsp.advice.explanations import limit_sentence, own_result, pack_summary
 from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.diagnostics.rule_effects import impact
 from forgeplan_lsp.editor.offers import Call, advance_to
@@ -40,7 +40,7 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact) -> Iterator[Lens]:
     title = f"{verdict.bucket or 'No bucket'} · R_eff {exact(verdict.trust.r_eff)} · phase {phase}"
     if artifact.is_evidence:
         title = f"{own_result(workspace, artifact)} · {title}"
-        summary = _show_message(pack_standing(workspace, artifact))
+        summary = _show_message(pack_summary(workspace, artifact))
     yield Lens(title, span, summary, SHOW_TRUST_MAP)
     if warning := workspace.unreadable_warning:
         yield Lens(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.forecast import JUST_AFTER, expiries_bearing_on
+from forgeplan_lsp.advice.forecast import JUST_AFTER, expiries_affecting
 from forgeplan_lsp.advice.moves import Standing, standing
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -55,7 +55,7 @@ class _Walk:
     def expiries_since(self, start: datetime) -> Iterator[Point]:
         """Sets the time back to `start`, and yields the expiries on the way that changed the score."""
         workspace = self._workspace
-        expiries = expiries_bearing_on(workspace, self._artifact) if self._standing() else {}
+        expiries = expiries_affecting(workspace, self._artifact) if self._standing() else {}
         for moment in sorted(
             (expiry for expiry in expiries if start <= expiry < workspace.now), reverse=True
         ):

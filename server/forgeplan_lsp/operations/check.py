@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.explanations import lead, limit_sentence, limiting_path
 from forgeplan_lsp.advice.lead import Lead, foremost
-from forgeplan_lsp.diagnostics.registry import file_faults
+from forgeplan_lsp.diagnostics.registry import file_problems
 from forgeplan_lsp.engine.checks.findings import CheckFailure, findings
 from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.rules.verdict import Verdict, judge
@@ -121,7 +121,7 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         "limit": limit_sentence(workspace, artifact),
         "problems": [
             _problem(artifact, problem)
-            for problem in file_faults(workspace, artifact)
+            for problem in file_problems(workspace, artifact)
             if problem.severity != "hint"
         ],
         "unreadable_files": unreadable_files(workspace),

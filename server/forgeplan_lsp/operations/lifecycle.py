@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.readiness import blockers, doubts
+from forgeplan_lsp.advice.readiness import activation_warnings, blockers
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.proposal import Proposal
@@ -57,7 +57,7 @@ def _review(snapshot: Snapshot, params: ArtifactParameters) -> Review:
         found, advice = [f"It is {artifact.status}, which is final."], "Write a new artifact instead."
     elif artifact.status == "active":
         advice = f"{artifact.id} is already active."
-    warnings = list(doubts(workspace, artifact))
+    warnings = list(activation_warnings(workspace, artifact))
     return {
         "id": artifact.id,
         "can_activate": not found,
@@ -75,7 +75,7 @@ def _activate(snapshot: Snapshot, params: ActivateParameters) -> Proposal:
         error = f"{artifact.id} is not ready. {' '.join(blocker.message for blocker in found)}"
         raise Refusal(error, "Fix that, or activate it with the force option.")
     forced = [f"Ignored blockers: {listing((blocker.name for blocker in found), 20)}."] if found else []
-    proposal = proposal._replace(warnings=(*forced, *doubts(workspace, artifact)))
+    proposal = proposal._replace(warnings=(*forced, *activation_warnings(workspace, artifact)))
     if not found:
         return proposal
     caution = f"{artifact.id} does not pass review. {' '.join(blocker.message for blocker in found)}"

@@ -6,7 +6,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.answers import candidates
-from forgeplan_lsp.advice.explanations import lead, pack_standing
+from forgeplan_lsp.advice.explanations import lead, pack_summary
 from forgeplan_lsp.advice.plans import Leverage, Plan, plan, survey
 from forgeplan_lsp.advice.readiness import blockers
 from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind
@@ -105,7 +105,7 @@ def _next(snapshot: Snapshot, params: NextParameters) -> Job[ArtifactPlan | Work
 
 def _advice_at_exploit(workspace: Workspace, artifact: Artifact) -> str:
     if artifact.is_evidence:
-        return pack_standing(workspace, artifact)
+        return pack_summary(workspace, artifact)
     if found := blockers(workspace, artifact):
         names = listing((blocker.name for blocker in found), 10)
         return f"{artifact.id} is at EXPLOIT, but `review` would block it: {names}."
