@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import tempfile
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -211,11 +212,30 @@ def test_a_bare_date_expires_at_midnight():
     assert judge(workspace, subject).trust.r_eff == 0.1
 
 
+# A server whose clock moves two days ahead once the file `later` exists in its folder.
+MOVABLE_CLOCK = """
+import os
+from datetime import datetime, timedelta
+from unittest.mock import patch
+from forgeplan_lsp.lsp import server
+
+class Clock(datetime):
+    @classmethod
+    def now(cls, tz):
+        return datetime.now(tz) + timedelta(days=2 if os.path.exists("later") else 0)
+
+for module in ("disk_sync", "publisher"):
+    patch(f"forgeplan_lsp.lsp.{module}.datetime", Clock).start()
+server.serve()
+"""
+
+
 def test_an_idle_server_notices_an_expiry(tmp_path):
-    with Editor(write(tmp_path, artifact("PROB-001"))) as editor:
+    tomorrow = (datetime.now(UTC) + timedelta(days=1)).isoformat()
+    write(tmp_path, artifact("PROB-001") | pack("EVID-001", "PROB-001", valid_until=tomorrow))
+    with Editor(tmp_path, [sys.executable, "-c", MOVABLE_CLOCK]) as editor:
         editor.open("problems/PROB-001.md")
-        editor.wait_for("problems/PROB-001.md", "unproven_explore")
-        soon = (datetime.now(UTC) + timedelta(seconds=4)).isoformat()
-        editor.open(*pack("EVID-001", "PROB-001", valid_until=soon).popitem())
-        editor.wait_for("evidence/EVID-001.md", "evidence-expiring")
+        editor.wait_for("problems/PROB-001.md", "high_trust_exploit")
+        editor.request("forgeplan/ready")
+        (tmp_path / "later").touch()
         editor.wait_for("problems/PROB-001.md", "stale_investigate")
