@@ -142,3 +142,15 @@ def test_a_moved_ref_is_announced_and_waiting_for_one_starts_no_git(folder, held
             move()
             editor.wait(lambda: editor.sent("forgeplan/changed"))
     assert held.starts == 0
+
+
+def test_a_link_that_leads_outside_is_refused_once_git_tracks_it(folder, tmp_path):
+    prds = folder / ".forgeplan/prds"
+    git(folder, "rm", "-r", "--cached", prds)
+    prds.rename(tmp_path / "elsewhere")
+    prds.symlink_to(tmp_path / "elsewhere")
+    with Editor(folder, TICKING) as editor:
+        editor.notify("forgeplan/subscribe")
+        editor.wait(lambda: editor.uri(PRD) in editor.rows)
+        git(folder, "add", prds)
+        editor.wait(lambda: editor.uri(PRD) not in editor.rows)

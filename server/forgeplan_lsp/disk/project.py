@@ -156,7 +156,9 @@ class Project:
                 self._reread_if_listed(path)
 
     def _reread_if_listed(self, path: str) -> None:
-        if as_listed(self.root, path) == path:
+        folder = path.partition("/")[0]
+        is_folder_unreadable = folder in FOLDERS and folder in self.saved
+        if as_listed(self.root, path) == path and not is_folder_unreadable:
             self._reread(path)
         else:
             self._stamps.pop(path, None)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-_STATE = ("HEAD", "MERGE_HEAD", "packed-refs", "shallow", "reftable")
+_STATE = ("HEAD", "MERGE_HEAD", "packed-refs", "shallow", "reftable", "index", "config")
 
 
 def refs_stamp(root: Path) -> int:
-    """Returns a number that changes with each commit, checkout, merge or fetch."""
+    """Returns a number that changes with HEAD, the refs, the index or the config of the repository."""
     stamps = []
     for git_dir in _git_dirs(root):
         # Git replaces a ref by renaming a new file, which changes the time of its folder.

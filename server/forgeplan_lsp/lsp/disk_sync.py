@@ -48,8 +48,6 @@ class DiskSync:
     async def sweep(self, opened: OpenWorkspace) -> None:
         """Compares every file with the disk."""
         await opened.ready.wait()
-        if opened.project.boundary.has_outside_links:
-            await asyncio.to_thread(opened.project.boundary.recheck_links)
         started = perf_counter()
         await self._scheduler.run(opened.project.sync())
         rest = (perf_counter() - started) * _REST_PER_SWEEP_SECOND
@@ -86,6 +84,12 @@ class DiskSync:
             earlier, opened.refs = opened.refs, refs_stamp(opened.project.root)
             if opened.refs != earlier:
                 self._publisher.announce(opened)
+                self._scheduler.spawn(self._recheck_links(opened))
+
+    async def _recheck_links(self, opened: OpenWorkspace) -> None:
+        if opened.project.boundary.has_outside_links:
+            await asyncio.to_thread(opened.project.boundary.recheck_links)
+            await self.sweep(opened)
 
     def _publish(self, opened: OpenWorkspace) -> None:
         opened.follow_case_renames()
