@@ -22,6 +22,7 @@ READS = [
     ("decisions", {"paths": ["src/tiles.py", "README.md"]}),
 ]
 EDITS = {
+    "phase_advance": {"id": "PRD-001", "to": "done"},
     "new": {"kind": "adr", "title": "Use raster tiles"},
     "link": {"id": "NOTE-001", "target": "PRD-002", "relation": "informs"},
     "unlink": {"id": "EVID-001", "target": "ADR-001"},
