@@ -39,6 +39,8 @@ def test_undo_after_a_rename_and_a_phase_move_restores_every_file_and_keeps_the_
 
 
 def test_undo_after_a_later_edit_says_what_to_do(window, project):
+    window.open("EVID-002")
+    window.keep_tab()
     rename_and_wait(window, project)
     window.keep_tab()
     window.open("PRD-001")
@@ -47,11 +49,14 @@ def test_undo_after_a_later_edit_says_what_to_do(window, project):
     before = snapshot(project)
 
     window.open("RFC-007")
-    undo(window)
-    expect(window.notifications.filter(has_text="only partly undone")).to_contain_text("Use Redo in rfcs/")
+    undo(window)  # VS Code undoes only one of the files, and not the current one
+    warning = window.notifications.filter(has_text="only partly undone")
+    expect(warning).to_contain_text("Use Redo in evidence/EVID-002")
 
-    window.click_line("id: RFC-001")
+    window.open("EVID-002")
+    window.click_line("target: RFC-001")
     window.page.keyboard.press("ControlOrMeta+Shift+z")
-    expect(window.line("id: RFC-007")).to_be_visible()
+    expect(window.line("target: RFC-007")).to_be_visible()
     window.save()
+    expect(window.unsaved_tabs).to_have_count(0)
     wait_for(lambda: snapshot(project) == before)

@@ -32,7 +32,7 @@ class WatchedEdit:
     change: Change  # the part of the proposal that the editor makes
     is_applied: bool = False  # as last seen
     outcome: str = ""  # shown the next time that the edit is seen applied
-    has_warned: bool = False
+    undone: frozenset[str] = frozenset()  # the files that the last warning listed
 
 
 class UndoWatch:
@@ -85,7 +85,7 @@ class UndoWatch:
         step = reversing(edit.change) if edit.is_applied else edit.change
         if not all(has_text(self._project.shown(file.destination), file.after) for file in step.files):
             return
-        edit.is_applied, edit.has_warned = not edit.is_applied, False
+        edit.is_applied, edit.undone = not edit.is_applied, frozenset()
         was_unsaved = {file.path for _, file in self._project.unsaved()}
         unsaved = await save(self._session.client, self._opened, step)
         if not unsaved:
@@ -130,10 +130,9 @@ class UndoWatch:
             if file.edits and path in self._opened.open
             if has_text(self._project.shown(path), file.before or b"")
         ]
-        is_partial = edit.is_applied and bool(undone)
-        if is_partial and not edit.has_warned:
+        if edit.is_applied and not edit.undone.issuperset(undone):
             self._session.client.show(_partial_undo_warning(edit.proposal, undone), types.MessageType.Warning)
-        edit.has_warned = is_partial
+        edit.undone = frozenset(undone)
 
 
 def _partial_undo_warning(proposal: Proposal, undone: list[str]) -> str:
@@ -142,5 +141,5 @@ def _partial_undo_warning(proposal: Proposal, undone: list[str]) -> str:
         f"Use Redo in {listing(undone)}, then save."
     )
     if proposal.renamed_from:
-        return f"{warning} To get the old id back, then rename {proposal.id} to {proposal.renamed_from}."
+        return f"{warning} After that, you can rename {proposal.id} back to {proposal.renamed_from}."
     return warning
