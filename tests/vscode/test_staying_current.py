@@ -88,7 +88,7 @@ def test_a_new_pack_that_is_closed_and_deleted_stops_counting(window, project):
     window.show_side_bar()
     window.open("PRD-002")
     window.run("Forgeplan: Add Evidence")
-    window.choose("Add evidence for PRD-002")
+    window.confirm("Add blank evidence for PRD-002?", "Add")
     expect(window.active_tab).to_contain_text("EVID-005")
     expect(window.row("EVID-005")).to_be_visible()
     window.run("View: Close All Editors")
