@@ -1,13 +1,13 @@
 // How a score changes, as the side bar shows it.
 import { formatScore } from "./buckets";
-import type { StandingJson } from "./protocol";
+import type { RatingJson } from "./protocol";
 
 /** A side is null where the artifact is retired. */
-export function shiftText({ before, after }: Record<"before" | "after", StandingJson | null>): string {
+export function shiftText({ before, after }: Record<"before" | "after", RatingJson | null>): string {
   return `${standingText(before)} → ${standingText(after)}`;
 }
 
-function standingText(standing: StandingJson | null): string {
+function standingText(standing: RatingJson | null): string {
   if (!standing) return "retired";
   return standing.bucket ? `${standing.bucket} ${formatScore(standing.r_eff)}` : "no verdict";
 }

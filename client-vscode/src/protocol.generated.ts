@@ -314,10 +314,10 @@ export interface ExpiryEvent {
 }
 export interface Moved {
   id: string;
-  before: StandingJson;
-  after: StandingJson;
+  before: RatingJson;
+  after: RatingJson;
 }
-export interface StandingJson {
+export interface RatingJson {
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   r_eff: number;
 }
@@ -345,8 +345,8 @@ export interface Affected {
   path: string;
   line: number;
   message: string;
-  before: StandingJson | null;
-  after: StandingJson | null;
+  before: RatingJson | null;
+  after: RatingJson | null;
 }
 export interface DecisionsByFile {
   workspace: string;

@@ -15,7 +15,7 @@ from hypothesis import event, given, settings
 from hypothesis import strategies as st
 from lsprotocol.converters import get_converter
 
-from forgeplan_lsp.advice.moves import standing
+from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
@@ -114,9 +114,9 @@ class Recording(Writer):
         await super().apply(plan)
 
 
-def standings(folder):
+def ratings(folder):
     workspace = from_disk(folder, NOW)
-    return {it.path: (it.id, it.retired, standing(workspace, it)._asdict()) for it in workspace.artifacts()}
+    return {it.path: (it.id, it.retired, rating_of(workspace, it)._asdict()) for it in workspace.artifacts()}
 
 
 def parts(raw):
@@ -165,7 +165,7 @@ def test_an_operation_does_what_its_preview_says_and_no_more(tmp_path_factory, f
     finish(project.sync())
     for name, arguments in script:
         operation, writer = next(it for it in OPERATIONS if it.name == name), Recording(project)
-        old, before = snapshot(project.root), standings(folder)
+        old, before = snapshot(project.root), ratings(folder)
         start = shutil.copytree(folder, tmp_path_factory.mktemp("step") / "start")
         try:
             preview = asyncio.run(operation.run(writer, operation.parameters(**arguments, dry_run=True)))
@@ -180,7 +180,7 @@ def test_an_operation_does_what_its_preview_says_and_no_more(tmp_path_factory, f
             "_next_action": ANY,
         }
 
-        new, after = snapshot(project.root), standings(folder)
+        new, after = snapshot(project.root), ratings(folder)
         destinations = {path: path for path in old} | {
             it["path"]: it.get("to", it["path"]) for it in preview["files"]
         }

@@ -81,7 +81,7 @@ def test_predicted_lifts_match_the_applied_changes(tmp_path, copy_large):
         lifted = [
             it.id
             for it in workspace.artifacts()
-            if it.owes_evidence
+            if it.needs_evidence
             and not after.graph[it.path].retired
             and ranks.index(score_and_bucket(after, it.path)[1])
             > ranks.index(score_and_bucket(workspace, it.path)[1])

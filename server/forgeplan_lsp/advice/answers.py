@@ -42,7 +42,7 @@ def waiting_pack(workspace: Workspace, artifact: Artifact) -> Artifact | None:
 
 
 def _lowest_score(workspace: Workspace, pack: Artifact) -> float:
-    relations = {None, *workspace.graph.bearing(pack.path).values()}
+    relations = {None, *workspace.graph.evidence_relations(pack.path).values()}
     return min(workspace.pack_score(pack, relation) for relation in relations)
 
 

@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.score.trust import Limit, Trust, left_out
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS, TYPE_COSTS
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, TYPE_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
 
 
@@ -27,13 +27,15 @@ def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = N
     if fields.verdict is None:
         return "no result"
     level = "no congruence level" if fields.stated_level is None else f"CL{fields.level}"
-    return f"{fields.verdict}, {level}" + (f", {fields.type}" if TYPE_COSTS.get(fields.type or "") else "")
+    return f"{fields.verdict}, {level}" + (
+        f", {fields.type}" if TYPE_PENALTIES.get(fields.type or "") else ""
+    )
 
 
 def describe_limit(workspace: Workspace, limit: Limit) -> str:
     """Describe the result of the pack that limits a score, taking its link relation into account."""
     assert limit.evidence
-    relation = workspace.graph.bearing(limit.holder).get(limit.evidence)
+    relation = workspace.graph.evidence_relations(limit.holder).get(limit.evidence)
     return describe_pack(workspace, workspace.graph[limit.evidence], relation)
 
 
@@ -138,15 +140,17 @@ def _describe_link(source: Artifact, link: Link, target: Artifact) -> str:
 def omissions(workspace: Workspace, artifact: Artifact) -> list[Omission]:
     """Return the linked evidence and dependencies that do not affect the artifact's score."""
     graph = workspace.graph
-    found, bearing = {}, graph.bearing(artifact.path)
+    found, evidence_relations = {}, graph.evidence_relations(artifact.path)
     for path, relation in graph.neighbours(artifact.path).items():
         other = graph[path]
-        if other.is_evidence and (other.retired or path not in bearing):
+        if other.is_evidence and (other.retired or path not in evidence_relations):
             found[path] = Omission(other, relation, other.status if other.retired else "only a reference")
     for edge in graph.outgoing(artifact.path):
         target = graph[edge.other]
         # A draft pack is not a dependency, but it still counts as evidence.
-        is_candidate = edge.relation in DEPENDENCY_COSTS and not (target.is_evidence or artifact.is_evidence)
+        is_candidate = edge.relation in DEPENDENCY_PENALTIES and not (
+            target.is_evidence or artifact.is_evidence
+        )
         if is_candidate and (why := left_out(artifact, edge, target)):
             found[edge.other] = Omission(target, edge.relation, why)
     return list(found.values())

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.moves import Move, standing
+from forgeplan_lsp.advice.moves import Move, rating_of
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.verdict import Verdict, bucket_at, judging
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -56,16 +56,16 @@ def events(today: Workspace, last_day: date) -> Job[list[Event]]:
     for moment, artifacts in _by_moment(current).items():
         if workspace.now <= moment and moment.date() <= last_day:
             by_day[moment.date()] += [(moment, artifact) for artifact in artifacts]
-    standings = {}
+    ratings = {}
     for artifact in workspace.artifacts() if by_day else ():
         yield
-        standings[artifact.path] = standing(workspace, artifact)
+        ratings[artifact.path] = rating_of(workspace, artifact)
     for day, expiring in sorted(by_day.items()):
         moves = []
         for path in sorted(workspace.set_time(max(moment for moment, _ in expiring) + JUST_AFTER)):
             yield
-            move = Move(workspace.graph[path], standings[path], standing(workspace, workspace.graph[path]))
-            standings[path] = move.after
+            move = Move(workspace.graph[path], ratings[path], rating_of(workspace, workspace.graph[path]))
+            ratings[path] = move.after
             if move.before != move.after and not move.artifact.retired:
                 moves.append(move)
         found.append(Event(day, [artifact for _, artifact in expiring], moves))

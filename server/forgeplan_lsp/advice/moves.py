@@ -7,23 +7,23 @@ from typing import NamedTuple
 
 from forgeplan_lsp.advice.plans import RANKS
 from forgeplan_lsp.engine.formatting import exact, listing, plural
-from forgeplan_lsp.engine.rules.policies import Breach, breaches
+from forgeplan_lsp.engine.rules.policies import Violation, violations_of
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS, Bucket
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, Bucket
 from forgeplan_lsp.engine.workspace import Workspace, seen_by_others
 
 
-class Standing(NamedTuple):
+class Rating(NamedTuple):
     bucket: Bucket | None  # None if no rule matches or the artifact is retired
     r_eff: float
 
 
 class Move(NamedTuple):
     artifact: Artifact  # the version after the change
-    before: Standing
-    after: Standing
+    before: Rating
+    after: Rating
 
     @property
     def rise(self) -> int:
@@ -34,7 +34,7 @@ class Move(NamedTuple):
 class Effect(NamedTuple):
     moves: list[Move]  # sorted by distance from the changed files
     is_partial: bool = False  # the change may affect more artifacts than were evaluated
-    breaches: tuple[Breach, ...] = ()  # new policy violations
+    violations: tuple[Violation, ...] = ()  # new policy violations
 
     @property
     def _reported_moves(self) -> list[Move]:
@@ -63,9 +63,9 @@ class Effect(NamedTuple):
         return f"{summary} ({nearest.artifact.id}: {scores}{bucket})"
 
     def policy_warnings(self) -> Iterator[str]:
-        for name in dict.fromkeys(breach.policy.name for breach in self.breaches):
-            violations = [breach for breach in self.breaches if breach.policy.name == name]
-            ids = listing(breach.artifact.id for breach in violations)
+        for name in dict.fromkeys(violation.policy.name for violation in self.violations):
+            violations = [violation for violation in self.violations if violation.policy.name == name]
+            ids = listing(violation.artifact.id for violation in violations)
             yield f"This violates the policy {name} in {ids}: {violations[0].message}"
 
     def sentence(self) -> str:
@@ -86,7 +86,7 @@ class Preview:
 
     def __init__(self, workspace: Workspace, most: int | None = None) -> None:
         self.workspace, self._most = workspace, most
-        self._standings: dict[str, Standing] = {}
+        self._standings: dict[str, Rating] = {}
 
     @cached_property
     def _trial(self) -> Workspace:
@@ -111,21 +111,23 @@ class Preview:
         before, after = self.workspace.graph.artifacts, self._trial.graph.artifacts
         origins = {file.destination: file.path for file in change.files}
         affected, moves = self._affected(change, touched), []
-        new_breaches: list[Breach] = []
+        new_violations: list[Violation] = []
         for path in islice(affected, self._most):
             earlier = before.get(origins.get(path, path))
-            known = breaches(self.workspace, earlier) if earlier else {}
-            new_breaches += (
-                breach for name, breach in breaches(self._trial, after[path]).items() if name not in known
+            known = violations_of(self.workspace, earlier) if earlier else {}
+            new_violations += (
+                violation
+                for name, violation in violations_of(self._trial, after[path]).items()
+                if name not in known
             )
             if earlier is None or (earlier.retired and after[path].retired):
                 continue
             if earlier.path not in self._standings:
-                self._standings[earlier.path] = standing(self.workspace, earlier)
-            move = Move(after[path], self._standings[earlier.path], standing(self._trial, after[path]))
+                self._standings[earlier.path] = rating_of(self.workspace, earlier)
+            move = Move(after[path], self._standings[earlier.path], rating_of(self._trial, after[path]))
             if move.before != move.after:
                 moves.append(move)
-        return Effect(moves, next(affected, None) is not None, tuple(new_breaches))
+        return Effect(moves, next(affected, None) is not None, tuple(new_violations))
 
     def _affected(self, change: Change, touched: set[str]) -> Iterator[str]:
         """Yield every artifact whose score may have changed.
@@ -147,7 +149,7 @@ class Preview:
         for path in reached:
             yield path
             for source, relation in graph.incoming(path):
-                if relation in DEPENDENCY_COSTS and source not in seen:
+                if relation in DEPENDENCY_PENALTIES and source not in seen:
                     seen.add(source)
                     reached.append(source)
         has_new_names = any(path not in before or before[path].names != graph[path].names for path in edited)
@@ -155,6 +157,6 @@ class Preview:
             yield from sorted(after.keys() - seen)  # any Related table may mention the new name
 
 
-def standing(workspace: Workspace, artifact: Artifact) -> Standing:
+def rating_of(workspace: Workspace, artifact: Artifact) -> Rating:
     verdict = shown_verdict(workspace, artifact)
-    return Standing(verdict.bucket if verdict else None, workspace.scorer.trust(artifact.path).r_eff)
+    return Rating(verdict.bucket if verdict else None, workspace.scorer.trust(artifact.path).r_eff)

@@ -106,7 +106,7 @@ def _candidates(workspace: Workspace) -> Job[list[_Candidate]]:
     supersede = cache(superseding)  # cached: one pack may limit thousands of artifacts, and lists them all
     for artifact in workspace.artifacts():
         yield
-        if artifact.retired or not artifact.owes_evidence:
+        if artifact.retired or not artifact.needs_evidence:
             continue
         verdict = judge(workspace, artifact)
         if verdict.bucket == "EXPLOIT":

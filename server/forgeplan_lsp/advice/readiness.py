@@ -30,7 +30,7 @@ def blockers(workspace: Workspace, artifact: Artifact) -> list[Obstacle]:
 def activation_warnings(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
     """Yield warnings that do not block activation."""
     verdict, graph = shown_verdict(workspace, artifact), workspace.graph
-    if verdict and verdict.bucket != "EXPLOIT" and artifact.owes_evidence and not artifact.is_evidence:
+    if verdict and verdict.bucket != "EXPLOIT" and artifact.needs_evidence and not artifact.is_evidence:
         bucket = verdict.bucket or "no bucket"
         yield f"{artifact.id} has not reached EXPLOIT ({bucket}, R_eff {exact(verdict.trust.r_eff)})."
     targets = (

@@ -130,7 +130,7 @@ def _negative_result(workspace: Workspace, pack: Artifact) -> str | None:
     """Describe the pack's negative result, such as `refutes PRD-001`. Return None if it is not negative."""
     verb, subjects = evidence_fields(pack).verdict, _current_subjects(workspace, pack)
     if verb not in ("weakens", "refutes"):
-        relations = workspace.graph.bearing(pack.path)
+        relations = workspace.graph.evidence_relations(pack.path)
         verb, subjects = (
             "contradicts",
             [subject for subject in subjects if relations[subject.path] == "contradicts"],
@@ -141,7 +141,7 @@ def _negative_result(workspace: Workspace, pack: Artifact) -> str | None:
 
 
 def _current_subjects(workspace: Workspace, pack: Artifact) -> list[Artifact]:
-    linked = (workspace.graph[path] for path in sorted(workspace.graph.bearing(pack.path)))
+    linked = (workspace.graph[path] for path in sorted(workspace.graph.evidence_relations(pack.path)))
     return [other for other in linked if not other.retired and not other.path.startswith(_HYPOTHETICAL_PATH)]
 
 

@@ -2,7 +2,7 @@
 
 from forgeplan_lsp.diagnostics.family import Family
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.severities import gravity
+from forgeplan_lsp.engine.severities import severity_rank
 from forgeplan_lsp.engine.syntax.records import Code, File, Problem
 
 _CODE = Code("too-many-problems", "information", "The file has more diagnostics than are shown")
@@ -13,7 +13,7 @@ def capped(problems: list[Problem]) -> list[Problem]:
     limit = limits.PROBLEMS_PER_FILE
     if len(problems) <= limit:
         return problems
-    by_severity = sorted(range(len(problems)), key=lambda index: -gravity(problems[index].severity))
+    by_severity = sorted(range(len(problems)), key=lambda index: -severity_rank(problems[index].severity))
     message = f"Only the {limit} most severe of this file's {len(problems)} diagnostics are shown."
     note = Problem(_CODE.name, message, problems[by_severity[limit]].span, severity=_CODE.severity)
     return [*(problems[index] for index in sorted(by_severity[:limit])), note]

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Generic, NamedTuple
 
 from forgeplan_lsp.engine.rules.config import Config
-from forgeplan_lsp.engine.rules.rule_counts import Census
+from forgeplan_lsp.engine.rules.rule_counts import RuleCounts
 from forgeplan_lsp.engine.syntax.records import AnyFile, Code, Fix, Problem
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -18,7 +18,7 @@ class RuleReport(NamedTuple):
     """The effect of the rules on all artifacts. Computing it takes a pass over the whole workspace."""
 
     config: Config
-    census: Census
+    counts: RuleCounts
     # Bucket changes (before, after) compared with the saved config. None if there are no unsaved edits.
     moves: Counter[tuple[str | None, str | None]] | None = None
 

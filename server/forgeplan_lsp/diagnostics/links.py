@@ -13,7 +13,7 @@ from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related
 from forgeplan_lsp.engine.syntax.text import Edit
 from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted
-from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
 
 _CODES = (
@@ -62,7 +62,7 @@ def _fixes(workspace: Workspace, artifact: Artifact, problem: Problem) -> list[F
 
 def _direction(artifact: Artifact, link: Link, target: Artifact) -> Iterator[Problem]:
     is_current_pack = target.is_evidence and not target.retired
-    if is_current_pack and not artifact.is_evidence and (cost := DEPENDENCY_COSTS.get(link.relation)):
+    if is_current_pack and not artifact.is_evidence and (cost := DEPENDENCY_PENALTIES.get(link.relation)):
         message = (
             f"Link from the evidence ({target.id}) to the artifact ({artifact.id}) instead. "
             f"A link in this direction can lower R_eff by {exact(cost)} when {target.id} is active."
@@ -80,7 +80,9 @@ def _relation(workspace: Workspace, artifact: Artifact, link: Link, target: Arti
             "The Forgeplan binary uses the pack's `verdict` field instead, so its score may differ."
         )
         yield Problem("evidence-relation", message, link.span)
-    elif link.relation == "references" and target.path not in workspace.graph.bearing(artifact.path):
+    elif link.relation == "references" and target.path not in workspace.graph.evidence_relations(
+        artifact.path
+    ):
         message = (
             f"A 'references' link does not make {pack.id} evidence for {subject.id}, although the "
             "Forgeplan binary counts it. To use it as evidence, change the relation to 'informs'."
@@ -134,7 +136,7 @@ def _retirement(workspace: Workspace, artifact: Artifact, link: Link, target: Ar
             "Set the status of the older artifact to superseded."
         )
         yield Problem("supersedes-unretired", message, link.span)
-    elif target.retired and artifact.owes_evidence and rests_on(artifact, link.relation, target):
+    elif target.retired and artifact.needs_evidence and rests_on(artifact, link.relation, target):
         successor = workspace.graph.successor(target)
         if successor and successor.path == artifact.path:
             return  # it is normal to build on the artifact that this one replaces

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.engine.formatting import listing, plural, quote
 from forgeplan_lsp.engine.rules.config import Config
-from forgeplan_lsp.engine.rules.rule_counts import Census
+from forgeplan_lsp.engine.rules.rule_counts import RuleCounts
 from forgeplan_lsp.engine.syntax.records import Code, Problem
 
 _CODES = (
@@ -20,8 +20,8 @@ def _detect(context: Context, config: Config) -> Iterator[Problem]:
     report = context.report
     if config.problems or report is None or report.config is not config:
         return
-    yield from _gaps(config, report.census)
-    yield from _outranked(config, report.census)
+    yield from _gaps(config, report.counts)
+    yield from _outranked(config, report.counts)
     if report.moves is not None:
         yield Problem("rule-change-impact", impact(report.moves), config.root.get("fpf").place)
 
@@ -36,19 +36,19 @@ def impact(moves: Counter[tuple[str | None, str | None]]) -> str:
     return f"This unsaved edit changes the bucket of {plural(moves.total(), 'artifact')}: {', '.join(parts)}."
 
 
-def _gaps(config: Config, census: Census) -> Iterator[Problem]:
-    if config.fpf.rules and not config.fpf.extend and census.unmatched:
+def _gaps(config: Config, counts: RuleCounts) -> Iterator[Problem]:
+    if config.fpf.rules and not config.fpf.extend and counts.unmatched:
         message = (
-            f"These rules replace the built-in rules and leave {plural(len(census.unmatched), 'artifact')} "
-            f"without a verdict: {listing(map(quote, census.unmatched), 3)}. "
+            f"These rules replace the built-in rules and leave {plural(len(counts.unmatched), 'artifact')} "
+            f"without a verdict: {listing(map(quote, counts.unmatched), 3)}. "
             "To keep the built-in rules too, add `extend: true` under `fpf`."
         )
         yield Problem("rules-leave-gaps", message, config.root.get("fpf").get("rules").place)
 
 
-def _outranked(config: Config, census: Census) -> Iterator[Problem]:
+def _outranked(config: Config, counts: RuleCounts) -> Iterator[Problem]:
     for rule in config.rules:
-        tally = census.tallies[rule.name]
+        tally = counts.tallies[rule.name]
         if rule.source == "config" and tally.losses and not tally.wins:
             winners = listing(
                 f"{name} ({plural(count, 'artifact')})" for name, count in tally.outranked_by.most_common()

@@ -21,7 +21,7 @@ from forgeplan_lsp.engine.vocabulary import (
     KINDS,
     STANDARD_ID,
     STATUSES,
-    TYPE_COSTS,
+    TYPE_PENALTIES,
     VERDICT_SCORES,
     kind_of,
     nearest,
@@ -29,7 +29,7 @@ from forgeplan_lsp.engine.vocabulary import (
 
 _KEY = Code("misspelled-key", "error", "A key looks misspelled and is ignored")
 _VALUE = Code("misspelled-value", "warning", "A `verdict` or `evidence_type` value looks misspelled")
-_PENALIZED_TYPES = tuple(name for name, cost in TYPE_COSTS.items() if cost)
+_PENALIZED_TYPES = tuple(name for name, cost in TYPE_PENALTIES.items() if cost)
 _BODY_KEYS = (*FIELD_VALUES, "type")
 _LABELLED_WORD = re.compile(
     r"^[-+*>#|`_ \t]*+(?P<key>[^\W\d_][\w -]{1,20}[^\W_])[*`_ \t]*+[:|][*`_\"' \t]*+(?P<value>[\w-]++)",

@@ -34,7 +34,7 @@ def verdict_problems(
         return []
     rule, levels = verdict.winner, levels_for(workspace, artifact)
     default_level: Level = settings.levels[rule.action]
-    if not artifact.owes_evidence and default_level != "off":
+    if not artifact.needs_evidence and default_level != "off":
         default_level = "hint"
     level = levels.get(rule.name.lower()) or levels.get(EVERY_VERDICT) or default_level
     if level == "off":

@@ -166,9 +166,9 @@ class LightBulb:
         steps: list[Action] = []
         if artifact.is_evidence and is_weak(workspace, artifact):
             steps += islice(offers.for_step("supersede-evidence", artifact, {}), 2)
-        elif artifact.owes_evidence and (step := first_step(workspace, verdict)):
+        elif artifact.needs_evidence and (step := first_step(workspace, verdict)):
             steps += islice(offers.for_step(step.kind, step.target, step.facts), 1)
-        is_ready = verdict.bucket == "EXPLOIT" or not artifact.owes_evidence or artifact.is_evidence
+        is_ready = verdict.bucket == "EXPLOIT" or not artifact.needs_evidence or artifact.is_evidence
         if is_ready and artifact.status != "active" and not blockers(workspace, artifact):
             steps += offers.activation(artifact)
         if not artifact.is_evidence:

@@ -22,7 +22,7 @@ from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_f
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
-from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_COSTS, RELATIONS
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_PENALTIES, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
 
 _IDS_SHOWN = 50
@@ -46,8 +46,8 @@ _LINK_KEYS = {"target": "An id or slug.", "relation": "How this artifact relates
 _FRONTMATTER_VALUES: dict[str, Mapping[str, str]] = {
     **{key: VALUES_BY_FIELD[key] for key in ("status", "depth", "kind")},
     "relation": {
-        name: f"A dependency with a link penalty of {DEPENDENCY_COSTS[name]}"
-        if name in DEPENDENCY_COSTS
+        name: f"A dependency with a link penalty of {DEPENDENCY_PENALTIES[name]}"
+        if name in DEPENDENCY_PENALTIES
         else "Not a dependency"
         for name in RELATIONS
     },

@@ -22,7 +22,7 @@ from forgeplan_lsp.editor.offers import taking
 from forgeplan_lsp.engine.formatting import clip, exact, plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.config import Rule
-from forgeplan_lsp.engine.rules.policies import breaches
+from forgeplan_lsp.engine.rules.policies import violations_of
 from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -121,8 +121,8 @@ def _full(workspace: Workspace, artifact: Artifact, markup: Markup, diagnostic_t
 
 
 def _violated_policies(workspace: Workspace, artifact: Artifact, markup: Markup) -> Iterator[str]:
-    for name, breach in breaches(workspace, artifact).items():
-        yield f"{markup.link(name, workspace.config, breach.policy.span)}: {markup.text(breach.reason)}"
+    for name, violation in violations_of(workspace, artifact).items():
+        yield f"{markup.link(name, workspace.config, violation.policy.span)}: {markup.text(violation.reason)}"
 
 
 def _verdict_diagnostic(
@@ -146,7 +146,7 @@ def _named(artifact: Artifact, markup: Markup, width: int = 48, span: Span | Non
 
 def _next_step(workspace: Workspace, verdict: Verdict, markup: Markup) -> Job[tuple[str, str]]:
     """Returns a line for the summary, and a paragraph with details."""
-    if not verdict.artifact.owes_evidence:
+    if not verdict.artifact.needs_evidence:
         return markup.text(f"A {verdict.artifact.kind} does not need evidence."), ""
     stages, obstacle = yield from plan(workspace, verdict)
     if not stages:

@@ -63,7 +63,7 @@ def rule_lenses(workspace: Workspace, report: RuleReport) -> Iterator[Lens]:
         )
     for rule in report.config.rules:
         if rule.source == "config":
-            tally = report.census.tallies[rule.name]
+            tally = report.counts.tallies[rule.name]
             title = (
                 f"matches {plural(len(tally.wins) + len(tally.losses), 'artifact')} · wins {len(tally.wins)}"
             )
@@ -72,7 +72,7 @@ def rule_lenses(workspace: Workspace, report: RuleReport) -> Iterator[Lens]:
             )
             yield Lens(title, rule.span, summary, SHOW_REFERENCES)
     for policy in report.config.policies:
-        violators = report.census.matching(policy.name)
+        violators = report.counts.matching(policy.name)
         summary = _show_message(f"{policy.name} is violated by: {ids(violators)}.")
         yield Lens(f"violated by {plural(len(violators), 'artifact')}", policy.span, summary, SHOW_REFERENCES)
 

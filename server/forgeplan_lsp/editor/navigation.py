@@ -13,7 +13,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import name_key, possible_names, telltale
+from forgeplan_lsp.engine.vocabulary import mention_pattern, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 
 _LONGEST_NAME = 300
@@ -70,7 +70,7 @@ def referred_to(workspace: Workspace, file: File, offset: int) -> list[Artifact]
 
 def references(workspace: Workspace, targets: list[Artifact], with_declaration: bool) -> Job[list[Place]]:
     paths = {target.path for target in targets}
-    candidate = re.compile(b"|".join(telltale(name) for target in targets for name in target.names))
+    candidate = re.compile(b"|".join(mention_pattern(name) for target in targets for name in target.names))
     places = []
     for artifact in workspace.artifacts():
         yield

@@ -2,7 +2,7 @@
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.lead import Lead, foremost
+from forgeplan_lsp.advice.lead import Lead, lead_facts
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
@@ -42,7 +42,7 @@ def row(workspace: Workspace, artifact: Artifact, uri: str) -> Row:
         "title": artifact.title,
         "kind": artifact.kind,
         "status": artifact.status,
-        **foremost(workspace, artifact),
+        **lead_facts(workspace, artifact),
         "bucket": verdict.bucket if verdict else None,
         "r_eff": None if workspace.config_error else workspace.scorer.trust(artifact.path).r_eff,
         "phase": workspace.state(artifact).phase,

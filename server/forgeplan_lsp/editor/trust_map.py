@@ -126,12 +126,12 @@ class _MapBuilder:
                 source, limit.holder, f"{trust.length - _CHAIN_SHOWN} more links", limiting=limiting
             )
         if limit.cause == "evidence" and limit.evidence:
-            relation = self.workspace.graph.bearing(limit.holder)[limit.evidence]
+            relation = self.workspace.graph.evidence_relations(limit.holder)[limit.evidence]
             self._connect(limit.holder, limit.evidence, relation, limiting=limiting)
 
     def add_neighbours(self) -> None:
         workspace, source = self.workspace, self.subject.path
-        own, relations = workspace.scorer.own(source), workspace.graph.bearing(source)
+        own, relations = workspace.scorer.own(source), workspace.graph.evidence_relations(source)
         for step in own.dependencies[:_NEIGHBOURS_SHOWN]:
             self._connect(source, *step)
         for pack in own.evidence[:_NEIGHBOURS_SHOWN]:

@@ -80,7 +80,7 @@ def drafting_evidence(workspace: Workspace, artifact: Artifact, used_names: Iter
 
 def subjects_of(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     """Returns the artifacts that the pack is evidence for."""
-    linked = (workspace.graph[path] for path in sorted(workspace.graph.bearing(pack.path)))
+    linked = (workspace.graph[path] for path in sorted(workspace.graph.evidence_relations(pack.path)))
     return [artifact for artifact in linked if not artifact.is_evidence]
 
 

@@ -96,7 +96,7 @@ def _superseding_pack(workspace: Workspace, old: Artifact, successors: Sequence[
 
 
 def _inherited_links(workspace: Workspace, old: Artifact, new: Artifact) -> list[NewLink]:
-    linked = workspace.graph.bearing(new.path)
+    linked = workspace.graph.evidence_relations(new.path)
     subjects = (subject for subject in subjects_of(workspace, old) if subject.path not in linked)
     names = dict.fromkeys(target_name(workspace, subject, must_be_unique=False) for subject in subjects)
     return [NewLink(name, "informs") for name in names]

@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS, name_key
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, name_key
 from forgeplan_lsp.engine.workspace import Workspace
 
 _CYCLE_SHOWN = 8
@@ -63,7 +63,7 @@ def link_warnings(source: Artifact, target: Artifact, relation: str) -> Iterator
         yield f"{target.id} is {target.status}, so this link does not affect the score."
     if source.is_evidence and target.is_evidence:
         yield "Linked evidence packs are scored by each other, not by their results. Cite it in the body."
-    elif target.is_evidence and (cost := DEPENDENCY_COSTS.get(relation)):
+    elif target.is_evidence and (cost := DEPENDENCY_PENALTIES.get(relation)):
         yield (
             f"A link to an active evidence pack lowers R_eff by {exact(cost)}. "
             f"To avoid that, link from {target.id} to {source.id} with 'informs'."

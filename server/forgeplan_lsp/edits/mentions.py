@@ -8,7 +8,7 @@ from forgeplan_lsp.edits.places import Spans, places
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.commonmark import Document
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import LETTER, name_key, possible_names, telltale
+from forgeplan_lsp.engine.vocabulary import LETTER, mention_pattern, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 
 _NUMBERED = re.compile(r"([a-z]+)-([0-9]+)")
@@ -26,7 +26,7 @@ class Mention(NamedTuple):
 
 def naming(workspace: Workspace, name: str, kind: str | None = None) -> list[Artifact]:
     """Returns the artifacts that may mention `name`."""
-    pattern = re.compile(telltale(name_key(name)), re.IGNORECASE)
+    pattern = re.compile(mention_pattern(name_key(name)), re.IGNORECASE)
     found = (
         other
         for other in workspace.graph.artifacts.values()

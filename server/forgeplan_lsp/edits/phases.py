@@ -23,5 +23,5 @@ def advancing(
         raise Refusal(error, advice)
     try:
         return editing(stored, *advance_edits(stored, to, now, reason))
-    except StateError as fault:
-        raise Refusal(f"The state file {stored.path} {fault}", advice) from None
+    except StateError as error:
+        raise Refusal(f"The state file {stored.path} {error}", advice) from None

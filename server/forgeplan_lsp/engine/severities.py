@@ -9,6 +9,6 @@ LEVEL_SYNONYMS = {"info": "information", "warn": "warning", "false": "off", "ign
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
-def gravity(level: Level | None) -> int:
+def severity_rank(level: Level | None) -> int:
     """Rank a level, from 0 for `off` to 4 for `error`."""
     return LEVELS[::-1].index(level or "off")

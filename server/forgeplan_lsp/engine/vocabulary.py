@@ -69,9 +69,9 @@ DEPTHS = {
     "deep": "Hard to undo: more content checks and a higher EXPLOIT threshold.",
     "critical": "The same content checks as deep, and the highest EXPLOIT threshold.",
 }
-DEPENDENCY_COSTS = {"informs": 0.1, "based_on": 0.1, "refines": 0.0, "depends_on": 0.0}
+DEPENDENCY_PENALTIES = {"informs": 0.1, "based_on": 0.1, "refines": 0.0, "depends_on": 0.0}
 RELATIONS = (
-    *DEPENDENCY_COSTS,
+    *DEPENDENCY_PENALTIES,
     "supersedes",
     "contradicts",
     "supports",
@@ -82,7 +82,7 @@ RELATIONS = (
     "belongs_to",
 )
 VERDICT_SCORES = {"supports": 1.0, "weakens": 0.5, "refutes": 0.0}
-TYPE_COSTS = {"test": 0.0, "measurement": 0.0, "benchmark": 0.1, "audit": 0.2}
+TYPE_PENALTIES = {"test": 0.0, "measurement": 0.0, "benchmark": 0.1, "audit": 0.2}
 PHASES = ("shape", "validate", "adi", "code", "test", "audit", "evidence", "done")
 NO_PHASE = "unknown"
 Bucket = Literal["EXPLORE", "INVESTIGATE", "EXPLOIT"]
@@ -167,7 +167,7 @@ def possible_names(text: str, offset: int = 0) -> Iterator[tuple[str, Span]]:
                 yield part[0], Span(start + part.start(), start + part.end())
 
 
-def telltale(key: str) -> bytes:
+def mention_pattern(key: str) -> bytes:
     """A regex that matches any lowercased line that mentions this key. Use it as a fast first filter."""
     if numbered := re.fullmatch(r"([a-z]+)-0*([0-9]+)", key):
         # The pattern starts with a literal character, which makes the search faster.

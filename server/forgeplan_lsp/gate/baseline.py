@@ -5,7 +5,7 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.workspace import Workspace
 
 
-class Fork(NamedTuple):
+class MergeBase(NamedTuple):
     ref: str
     tip: str | None  # None before the first commit
     base: str | None
@@ -13,6 +13,6 @@ class Fork(NamedTuple):
 
 
 class Baseline(NamedTuple):
-    fork: Fork
+    merge_base: MergeBase
     base: Workspace
     tip: Workspace | None  # the workspace at the ref, if the ref is ahead of the base

@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.moves import Standing, standing
+from forgeplan_lsp.advice.moves import Rating, rating_of
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.score.graph import Graph
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_COSTS
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.counterparts import counterparts
 from forgeplan_lsp.gate.differences import Difference, Sides
@@ -24,8 +24,8 @@ _GROUPS_TRIED = 200
 class ScoreChange(NamedTuple):
     earlier: Artifact
     artifact: Artifact
-    before: Standing
-    after: Standing
+    before: Rating
+    after: Rating
     causes: tuple[Difference, ...]
 
 
@@ -69,7 +69,7 @@ class Comparison:
         for artifact in artifacts:
             yield
             if earlier := self.sides.earlier_of.get(artifact):
-                old, new = standing(self.before, earlier), standing(self.after, artifact)
+                old, new = rating_of(self.before, earlier), rating_of(self.after, artifact)
                 if old != new or earlier.retired != artifact.retired:
                     moved.append(ScoreChange(earlier, artifact, old, new, ()))
         sole = yield from self._sole_causes(moved)
@@ -102,7 +102,7 @@ class Comparison:
         pending = list(distances)
         for path in pending:
             for source, relation in self._combined_graph.incoming(path):
-                if relation in DEPENDENCY_COSTS and source not in distances:
+                if relation in DEPENDENCY_PENALTIES and source not in distances:
                     distances[source] = distances[path] + 1
                     pending.append(source)
         return distances
@@ -191,5 +191,5 @@ class Comparison:
 def _differs(score_change: ScoreChange, trial: Workspace) -> bool:
     artifact = trial.graph[score_change.artifact.path]
     return (
-        artifact.retired != score_change.artifact.retired or standing(trial, artifact) != score_change.after
+        artifact.retired != score_change.artifact.retired or rating_of(trial, artifact) != score_change.after
     )

@@ -7,7 +7,7 @@ from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.diagnostics.registry import errors_in, open_diagnostics
 from forgeplan_lsp.diagnostics.verdicts import VerdictSettings
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.rule_counts import take_census
+from forgeplan_lsp.engine.rules.rule_counts import count_rules
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.findings import Finding
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
 def diagnose(workspace: Workspace, files: Iterable[File], *, errors_only: bool = False) -> Job[list[Entry]]:
     """What an editor with the default settings would show for these files, ordered by path and position."""
     config, settings = workspace.config, VerdictSettings()
-    report = RuleReport(config, (yield from take_census(workspace))) if config.fpf.rules else None
+    report = RuleReport(config, (yield from count_rules(workspace))) if config.fpf.rules else None
     entries = []
     for file in sorted(files, key=lambda it: it.path):
         yield

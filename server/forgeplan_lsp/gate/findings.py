@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.moves import Standing
+from forgeplan_lsp.advice.moves import Rating
 from forgeplan_lsp.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -66,10 +66,8 @@ def describe_score_change(score_change: ScoreChange) -> str:
     return f"{before} -> {after}"
 
 
-def _describe_score(standing: Standing, artifact: Artifact) -> str:
-    return (
-        artifact.status if artifact.retired else f"{standing.bucket or 'no bucket'} {exact(standing.r_eff)}"
-    )
+def _describe_score(rating: Rating, artifact: Artifact) -> str:
+    return artifact.status if artifact.retired else f"{rating.bucket or 'no bucket'} {exact(rating.r_eff)}"
 
 
 def describe_causes(causes: Iterable[Difference]) -> str:

@@ -90,14 +90,16 @@ class LiftRules:
         is_retired = difference.aspect == "status" and isinstance(later, Artifact) and later.retired
         pack = earlier.graph[difference.slot]
         if pack.is_evidence and (is_retired or difference.aspect in ("deleted", "kind")):
-            linked = (earlier.graph[path] for path in earlier.graph.bearing(pack.path))
+            linked = (earlier.graph[path] for path in earlier.graph.evidence_relations(pack.path))
             yield from ((pack, subject) for subject in linked if not subject.is_evidence)
 
     def _is_replaced(self, pack: Artifact, subject: str) -> bool:
         after, earlier = self._comparison.after, self._comparison.earlier
         if pack.path in after.scorer.own(subject).evidence:
             fields = evidence_fields(pack)
-            old, new = (workspace.graph.bearing(subject).get(pack.path) for workspace in (earlier, after))
+            old, new = (
+                workspace.graph.evidence_relations(subject).get(pack.path) for workspace in (earlier, after)
+            )
             if new == "contradicts" or fields.verdict_through(old) == fields.verdict_through(new):
                 return True  # only the direction of its link changed
         results = _results(after, subject)

@@ -76,10 +76,10 @@ def _comparable_base(base: Workspace, snapshot: Workspace) -> Workspace:
 
 
 def _findings(baseline: Baseline, as_written: Comparison, judged: Comparison) -> Job[list[Finding]]:
-    collisions = list(id_collisions(judged, baseline.fork.ref, baseline.tip or judged.before))
+    collisions = list(id_collisions(judged, baseline.merge_base.ref, baseline.tip or judged.before))
     if as_written.after.config_error:
         return collisions
-    waivers = list(waivers_in(baseline.fork.messages))
+    waivers = list(waivers_in(baseline.merge_base.messages))
     trust_findings = yield from TrustRules(judged, waivers).findings()
     return [*silencings_added(as_written), *collisions, *trust_findings]
 

@@ -6,7 +6,7 @@ from forgeplan_lsp.diagnostics.gate_codes import SILENCING_ADDED
 from forgeplan_lsp.diagnostics.registry import CODES
 from forgeplan_lsp.diagnostics.silencing import directives_in, levels_for
 from forgeplan_lsp.engine.rules.config import Config
-from forgeplan_lsp.engine.severities import LEVELS, Level, gravity
+from forgeplan_lsp.engine.severities import LEVELS, Level, severity_rank
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.gate.comparison import Comparison
@@ -35,7 +35,7 @@ def silencings_added(comparison: Comparison) -> Iterator[Finding]:
         new = policies.get(old.name)
         if new is None:
             yield _finding(config, written.get("policies").place, f"The policy {old.name} was removed.")
-        elif gravity(new.severity) < gravity(old.severity):
+        elif severity_rank(new.severity) < severity_rank(old.severity):
             yield _finding(config, new.span, f"The config now sets {old.name} to {new.severity}.")
         elif new.condition != old.condition:
             yield _finding(config, new.span, f"The condition of the policy {old.name} changed.")
@@ -44,7 +44,7 @@ def silencings_added(comparison: Comparison) -> Iterator[Finding]:
 def _is_less_severe(config: Config, levels: dict[str, Level], code: str, level: Level) -> bool:
     usual: dict[str, Level] = {name: known.severity for name, known in CODES.items()}
     usual |= {policy.name.lower(): policy.severity for policy in config.policies}
-    return gravity(level) < gravity((usual | levels).get(code.lower(), "warning"))
+    return severity_rank(level) < severity_rank((usual | levels).get(code.lower(), "warning"))
 
 
 def _finding(file: File, span: Span, message: str) -> Finding:

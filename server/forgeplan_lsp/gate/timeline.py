@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.forecast import JUST_AFTER, expiries_affecting
-from forgeplan_lsp.advice.moves import Standing, standing
+from forgeplan_lsp.advice.moves import Rating, rating_of
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
@@ -24,7 +24,7 @@ class Commit(NamedTuple):
 class Point(NamedTuple):
     moment: datetime
     commit: Commit | None  # None for an expiry
-    standing: Standing
+    rating: Rating
     causes: list[str]
 
 
@@ -42,9 +42,7 @@ def timeline(head: Workspace, artifact: Artifact, commits: Iterable[Commit]) -> 
     points.reverse()
     # A file or config that was unreadable for a while leaves the same score before and after.
     return [
-        point
-        for place, point in enumerate(points)
-        if not place or point.standing != points[place - 1].standing
+        point for place, point in enumerate(points) if not place or point.rating != points[place - 1].rating
     ]
 
 
@@ -98,10 +96,10 @@ class _Walk:
             pairs = counterparts(old, dict.fromkeys([*new, self._artifact]))
             self._artifact = pairs.get(self._artifact, self._artifact)
 
-    def _standing(self) -> Standing | None:
+    def _standing(self) -> Rating | None:
         workspace = self._workspace
         is_there = workspace.graph.artifacts.get(self._artifact.path) is self._artifact
-        return standing(workspace, self._artifact) if is_there and not workspace.config_error else None
+        return rating_of(workspace, self._artifact) if is_there and not workspace.config_error else None
 
 
 def _put_all(workspace: Workspace, files: Mapping[str, File | None]) -> None:

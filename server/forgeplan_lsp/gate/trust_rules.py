@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from forgeplan_lsp.advice.explanations import limit_sentence
-from forgeplan_lsp.advice.moves import standing
+from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.advice.plans import RANKS
 from forgeplan_lsp.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.policies import breaches
+from forgeplan_lsp.engine.rules.policies import violations_of
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.comparison import Comparison, ScoreChange
@@ -95,7 +95,7 @@ class TrustRules:
 
     def _new_violations(self, artifact: Artifact) -> Iterator[Finding]:
         comparison = self._comparison
-        for name, breach in breaches(comparison.after, artifact).items():
+        for name, violation in violations_of(comparison.after, artifact).items():
             is_kept = partial(_keeps_policy, name, artifact.path)
             if not is_kept(comparison.earlier):
                 continue
@@ -109,7 +109,9 @@ class TrustRules:
             causes, waiver = self._causes_and_waiver(differences, is_kept)
             waiver = waiver or next((waiver for waiver in self._waivers if waiver.names(artifact)), None)
             objection = _NEW_VIOLATION if causes else ""
-            yield Finding(name, artifact, artifact.id_span, breach.message, causes, None, objection, waiver)
+            yield Finding(
+                name, artifact, artifact.id_span, violation.message, causes, None, objection, waiver
+            )
 
     def _other_than_results(self, artifact: Artifact) -> list[Difference]:
         return [
@@ -177,14 +179,14 @@ def _rise(score_change: ScoreChange) -> int:
     if (
         score_change.earlier.retired
         or score_change.artifact.retired
-        or not score_change.earlier.owes_evidence
+        or not score_change.earlier.needs_evidence
     ):
         return 0
     return RANKS[score_change.after.bucket] - RANKS[score_change.before.bucket]
 
 
 def _rise_from(trial: Workspace, score_change: ScoreChange) -> int:
-    return _rise(score_change._replace(before=standing(trial, trial.graph[score_change.artifact.path])))
+    return _rise(score_change._replace(before=rating_of(trial, trial.graph[score_change.artifact.path])))
 
 
 def _is_lower(score_change: ScoreChange, trial: Workspace) -> bool:
@@ -196,4 +198,4 @@ def _is_higher(score_change: ScoreChange, trial: Workspace) -> bool:
 
 
 def _keeps_policy(name: str, path: str, trial: Workspace) -> bool:
-    return path not in trial.graph.artifacts or name not in breaches(trial, trial.graph[path])
+    return path not in trial.graph.artifacts or name not in violations_of(trial, trial.graph[path])

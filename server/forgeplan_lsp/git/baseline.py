@@ -2,7 +2,7 @@
 
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.gate.baseline import Baseline, Fork
+from forgeplan_lsp.gate.baseline import Baseline, MergeBase
 from forgeplan_lsp.git.checkout import require_whole_checkout
 from forgeplan_lsp.git.committed_workspace import WorkingCopy, drop_own_files, workspace_at
 from forgeplan_lsp.git.repository import GitError, Repository, repository_around
@@ -13,28 +13,28 @@ _UNSHALLOW = (
 )
 
 
-def find_fork(copy: WorkingCopy, ref: str | None) -> Fork:
+def find_merge_base(copy: WorkingCopy, ref: str | None) -> MergeBase:
     """Finds the merge base with `ref`. The default is the repository's main branch."""
     with repository_around(copy.root) as repository:
         ref = _usual_target(repository) if ref is None else ref
         tip = _commit(repository, ref)
         if tip is None:
-            return Fork(ref, None, None, ())
+            return MergeBase(ref, None, None, ())
         base = repository.merge_base(tip)
         if base is None:
             advice = _UNSHALLOW if repository.is_shallow else "Pass the branch that you started from."
             raise Refusal(f"HEAD and {quote(ref)} have no common ancestor.", advice)
         messages = repository.run("rev-list", "--format=%B%x00", f"{base}..HEAD", "--")
-        return Fork(ref, tip, base, tuple(messages.decode(errors="replace").split("\0")))
+        return MergeBase(ref, tip, base, tuple(messages.decode(errors="replace").split("\0")))
 
 
-def read_baseline(copy: WorkingCopy, fork: Fork) -> Baseline:
+def read_baseline(copy: WorkingCopy, merge_base: MergeBase) -> Baseline:
     with repository_around(copy.root) as repository:
         require_whole_checkout(repository, copy.root)
-        tip = None if fork.tip == fork.base else workspace_at(copy, repository, fork.tip)
-        if tip is not None and fork.base:
-            drop_own_files(tip, repository, fork.base)
-        return Baseline(fork, workspace_at(copy, repository, fork.base), tip)
+        tip = None if merge_base.tip == merge_base.base else workspace_at(copy, repository, merge_base.tip)
+        if tip is not None and merge_base.base:
+            drop_own_files(tip, repository, merge_base.base)
+        return Baseline(merge_base, workspace_at(copy, repository, merge_base.base), tip)
 
 
 def require_whole_history(repository: Repository) -> None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.moves import Move, Standing
+from forgeplan_lsp.advice.moves import Move, Rating
 from forgeplan_lsp.engine.formatting import exact, listing, printable
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.operations.plan import Plan
@@ -66,5 +66,5 @@ def _move_lines(moves: list[Move]) -> list[str]:
     return lines
 
 
-def _standing(standing: Standing) -> str:
-    return f"{standing.bucket} {exact(standing.r_eff)}" if standing.bucket else "no verdict"
+def _standing(rating: Rating) -> str:
+    return f"{rating.bucket} {exact(rating.r_eff)}" if rating.bucket else "no verdict"

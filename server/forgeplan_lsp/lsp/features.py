@@ -13,7 +13,7 @@ from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.pausable import each
 from forgeplan_lsp.engine.refusal import Failure, Refusal
 from forgeplan_lsp.engine.rules.config import Config
-from forgeplan_lsp.engine.rules.rule_counts import take_census
+from forgeplan_lsp.engine.rules.rule_counts import count_rules
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.convert import View
@@ -146,8 +146,8 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
             return []
         workspace, offset = view.workspace, view.offset(params.position)
         if isinstance(view.file, Config) and (rule := navigation.rule_at(view.file, offset)):
-            census = await session.scheduler.run(take_census(workspace))
-            matching = filter(None, map(workspace.graph.artifacts.get, census.matching(rule)))
+            counts = await session.scheduler.run(count_rules(workspace))
+            matching = filter(None, map(workspace.graph.artifacts.get, counts.matching(rule)))
             return await session.scheduler.run(
                 each(lambda artifact: view.location(artifact, artifact.id_span), matching)
             )

@@ -15,7 +15,7 @@ from forgeplan_lsp.diagnostics.registry import closed_diagnostics, graded, open_
 from forgeplan_lsp.editor.overview import OverviewHeading, OverviewUpdate, Row, row
 from forgeplan_lsp.engine.code.affected import affected
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.rule_counts import moves, take_census
+from forgeplan_lsp.engine.rules.rule_counts import count_rules, moves
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import FILE_START, File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
@@ -279,9 +279,9 @@ def _heading(opened: OpenWorkspace) -> OverviewHeading:
 
 def _rule_report(workspace: Workspace, saved: File | None) -> Job[RuleReport]:
     config = workspace.config
-    census = yield from take_census(workspace)
+    counts = yield from count_rules(workspace)
     if saved and (saved.problems or saved.text.value == config.text.value):
-        return RuleReport(config, census)
+        return RuleReport(config, counts)
     before = workspace.fork()
     before.put(CONFIG_PATH, saved)
-    return RuleReport(config, census, moves((yield from take_census(before)), census))
+    return RuleReport(config, counts, moves((yield from count_rules(before)), counts))

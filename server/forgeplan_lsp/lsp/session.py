@@ -24,9 +24,9 @@ class Session:
         self.documents = Documents(client, self.publisher, self.discovery)
         self.disk = DiskSync(scheduler, self.publisher, self.discovery, self.documents)
 
-    async def answer(self, operation: Read[Any, Result], opened: OpenWorkspace, wanted: Any) -> Result:
+    async def answer(self, operation: Read[Any, Result], opened: OpenWorkspace, params: Any) -> Result:
         """Runs an operation on a snapshot, without delaying other requests."""
-        job = operation.answer(opened.project.snapshot(), wanted)
+        job = operation.answer(opened.project.snapshot(), params)
         return await (self.scheduler.run_in_thread(job) if operation.uses_git else self.scheduler.run(job))
 
     async def until_ready(self) -> None:

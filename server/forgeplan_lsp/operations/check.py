@@ -5,7 +5,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.explanations import lead, limit_sentence, limiting_path
-from forgeplan_lsp.advice.lead import Lead, foremost
+from forgeplan_lsp.advice.lead import Lead, lead_facts
 from forgeplan_lsp.diagnostics.registry import file_problems
 from forgeplan_lsp.engine.checks.findings import CheckFailure, findings
 from forgeplan_lsp.engine.formatting import exact
@@ -98,7 +98,7 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
     message = summary if summary and artifact.retired else verdict.message
     return {
         "summary": summary,
-        **foremost(workspace, artifact),
+        **lead_facts(workspace, artifact),
         "artifact": {
             "id": artifact.id,
             "kind": artifact.kind,

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from forgeplan_lsp.advice.lead import Lead, foremost
+from forgeplan_lsp.advice.lead import Lead, lead_facts
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job, each
 from forgeplan_lsp.engine.rules.verdict import judge
@@ -80,7 +80,7 @@ def _row(workspace: Workspace, artifact: Artifact) -> VerdictRow:
         rule=winner.name if winner else None,
         r_eff=verdict.trust.r_eff,
         phase=workspace.state(artifact).phase,
-        lead=foremost(workspace, artifact),
+        lead=lead_facts(workspace, artifact),
     )
 
 

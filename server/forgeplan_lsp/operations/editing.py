@@ -6,7 +6,7 @@ from typing import Literal, NotRequired, TypeVar
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.moves import Move, Standing
+from forgeplan_lsp.advice.moves import Move, Rating
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import clip
@@ -37,15 +37,15 @@ class EditedFile(TypedDict):
     to: NotRequired[str]
 
 
-class StandingJson(TypedDict):
+class RatingJson(TypedDict):
     bucket: Bucket | None
     r_eff: float
 
 
 class Moved(TypedDict):
     id: str
-    before: StandingJson
-    after: StandingJson
+    before: RatingJson
+    after: RatingJson
 
 
 class LeftLine(TypedDict):
@@ -131,11 +131,11 @@ def _file(file: FileChange) -> EditedFile:
 
 
 def moved_json(move: Move) -> Moved:
-    return {"id": move.artifact.id, "before": standing_json(move.before), "after": standing_json(move.after)}
+    return {"id": move.artifact.id, "before": rating_json(move.before), "after": rating_json(move.after)}
 
 
-def standing_json(standing: Standing) -> StandingJson:
-    return {"bucket": standing.bucket, "r_eff": standing.r_eff}
+def rating_json(rating: Rating) -> RatingJson:
+    return {"bucket": rating.bucket, "r_eff": rating.r_eff}
 
 
 def _abridged(result: Edited) -> Edited:

@@ -9,8 +9,8 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.gate.differences import Difference
 from forgeplan_lsp.gate.findings import Finding, by_cause
 from forgeplan_lsp.gate.run import GateOptions, GateResult, run_gate
-from forgeplan_lsp.git.baseline import find_fork, read_baseline
-from forgeplan_lsp.operations.editing import StandingJson, standing_json
+from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
+from forgeplan_lsp.operations.editing import RatingJson, rating_json
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters
 
@@ -33,8 +33,8 @@ class Affected(TypedDict):
     path: str
     line: int
     message: str
-    before: StandingJson | None
-    after: StandingJson | None
+    before: RatingJson | None
+    after: RatingJson | None
 
 
 class FindingGroup(TypedDict):
@@ -61,22 +61,22 @@ def cause_json(difference: Difference) -> Cause:
     }
 
 
-def standings_json(finding: Finding) -> tuple[StandingJson | None, StandingJson | None]:
+def ratings_json(finding: Finding) -> tuple[RatingJson | None, RatingJson | None]:
     """Returns the score before and after. Each is None if the artifact is retired or no score changed."""
     score_change = finding.score_change
     if score_change is None:
         return None, None
-    before = None if score_change.earlier.retired else standing_json(score_change.before)
-    return before, None if score_change.artifact.retired else standing_json(score_change.after)
+    before = None if score_change.earlier.retired else rating_json(score_change.before)
+    return before, None if score_change.artifact.retired else rating_json(score_change.after)
 
 
 def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
     snapshot = snapshot.with_unmatched_paths()
-    baseline = read_baseline(snapshot, find_fork(snapshot, params.since))
+    baseline = read_baseline(snapshot, find_merge_base(snapshot, params.since))
     result = yield from run_gate(baseline, snapshot.workspace, GateOptions(errors_only=True))
     return {
-        "since": baseline.fork.ref,
-        "base": baseline.fork.base,
+        "since": baseline.merge_base.ref,
+        "base": baseline.merge_base.base,
         "passes": result.passes,
         "groups": [_group(group) for group in by_cause(_findings(result))],
     }
@@ -105,7 +105,7 @@ def _group(findings: list[Finding]) -> FindingGroup:
 
 
 def _affected(finding: Finding) -> Affected:
-    file, (before, after) = finding.file, standings_json(finding)
+    file, (before, after) = finding.file, ratings_json(finding)
     return {
         "id": file.id if isinstance(file, Artifact) else file.path,
         "path": file.path,

@@ -14,13 +14,13 @@ from forgeplan_lsp.git.checkout import require_one_repository
 from forgeplan_lsp.git.commit_log import commits_back
 from forgeplan_lsp.git.committed_workspace import workspace_at
 from forgeplan_lsp.git.repository import Repository, repository_around
-from forgeplan_lsp.operations.editing import StandingJson, standing_json
+from forgeplan_lsp.operations.editing import RatingJson, rating_json
 from forgeplan_lsp.operations.last_result import LastResult
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, require_rules
 
 
-class HistoryPoint(StandingJson):
+class HistoryPoint(RatingJson):
     date: str
     commit: str | None
     subject: str | None
@@ -63,7 +63,7 @@ def _point(point: Point) -> HistoryPoint:
         "date": f"{point.moment:%Y-%m-%d}",
         "commit": point.commit.id if point.commit else None,
         "subject": point.commit.subject if point.commit else None,
-        **standing_json(point.standing),
+        **rating_json(point.rating),
         "causes": point.causes,
     }
 

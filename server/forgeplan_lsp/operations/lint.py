@@ -13,13 +13,13 @@ from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.pausable import Job, finish
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
-from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES, Severity, gravity
+from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES, Severity, severity_rank
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.baseline import Baseline
 from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.run import GateOptions, run_gate
-from forgeplan_lsp.git.baseline import find_fork, read_baseline
+from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.git.repository import repository_around
 from forgeplan_lsp.operations.decisions import touched_decisions
 from forgeplan_lsp.operations.lint_selection import Selection
@@ -27,7 +27,7 @@ from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
 from forgeplan_lsp.operations.parameters import Argument, Parameters
 
 Format = Literal["text", "json", "github", "sarif", "markdown"]
-# Quoting a title makes a file readable, which may reveal faults in its evidence fields.
+# Quoting a title makes a file readable, which may reveal problems in its evidence fields.
 _FIX_ROUNDS = 5
 
 
@@ -103,7 +103,9 @@ async def _fix_and_lint(writer: Writer, params: LintParameters) -> LintResult:
 
 
 def _scope(snapshot: Snapshot, params: LintParameters) -> tuple[Baseline | None, Selection]:
-    baseline = None if params.since is None else read_baseline(snapshot, find_fork(snapshot, params.since))
+    baseline = (
+        None if params.since is None else read_baseline(snapshot, find_merge_base(snapshot, params.since))
+    )
     base = baseline.base if baseline else None
     return baseline, Selection(snapshot, base, params.paths, params.select, params.ignore)
 
@@ -113,8 +115,8 @@ def _result(
 ) -> Job[LintResult]:
     options = GateOptions(enforce=params.gate, fail_on=params.fail_on, selects=selection.selects)
     result = yield from run_gate(baseline, snapshot.workspace, options)
-    lowest, output = gravity(_lowest_severity(params)), params.output_format
-    shown = [entry for entry in result.entries if gravity(entry.problem.severity) >= lowest]
+    lowest, output = severity_rank(_lowest_severity(params)), params.output_format
+    shown = [entry for entry in result.entries if severity_rank(entry.problem.severity) >= lowest]
     return LintResult(
         workspace=snapshot.workspace,
         folder=_shown_folder(snapshot.root, output),
@@ -124,7 +126,9 @@ def _result(
         passes=result.passes,
         entries=shown,
         hidden=len(result.entries) - len(shown),
-        touched=touched_decisions(snapshot, baseline.fork.base) if baseline and output == "markdown" else {},
+        touched=touched_decisions(snapshot, baseline.merge_base.base)
+        if baseline and output == "markdown"
+        else {},
     )
 
 

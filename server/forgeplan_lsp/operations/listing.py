@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.moves import standing
+from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.score.trust import rests_on
@@ -53,7 +53,7 @@ class Listing(TypedDict):
 
 
 def listed(workspace: Workspace, artifact: Artifact) -> Listed:
-    bucket, r_eff = standing(workspace, artifact)
+    bucket, r_eff = rating_of(workspace, artifact)
     return {
         "id": artifact.id,
         "title": artifact.title,
@@ -80,7 +80,7 @@ def _list(snapshot: Snapshot, params: ListParameters) -> Job[Listing]:
             continue
         if words and not _contains_all(artifact.text.value, words):
             continue
-        if not bucket or standing(workspace, artifact).bucket == bucket:
+        if not bucket or rating_of(workspace, artifact).bucket == bucket:
             chosen.append(artifact)
     chosen.sort(
         key=lambda artifact: not _contains_all(f"{artifact.id} {artifact.slug} {artifact.title}", words)
@@ -112,7 +112,7 @@ def _dependents(workspace: Workspace, name: str) -> list[Artifact]:
             if rests_on(graph[link.other], link.relation, artifact)
         ]
         if artifact is start and start.is_evidence:
-            paths += graph.bearing(start.path)
+            paths += graph.evidence_relations(start.path)
         reached += [graph[path] for path in dict.fromkeys(paths) if path not in seen]
         seen.update(paths)
     return reached[1:]

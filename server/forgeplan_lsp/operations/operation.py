@@ -18,7 +18,7 @@ from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.operations.parameters import Parameters
 from forgeplan_lsp.operations.plan import Plan
 
-Wanted = TypeVar("Wanted", bound=Parameters)
+Params = TypeVar("Params", bound=Parameters)
 FrontEnd = Literal["cli", "editor", "mcp"]
 
 
@@ -97,11 +97,11 @@ class Writer:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Declared(Generic[Wanted]):
+class _Declared(Generic[Params]):
     name: str  # fpf_check is the tool forgeplan_fpf_check, and the editor command forgeplan.fpfCheck
     summary: str  # for a person: a line of help
     guidance: str = ""  # for an agent: what it gives, and when to call it
-    parameters: type[Wanted]
+    parameters: type[Params]
     result: Any  # a TypedDict, or a union of them
     words: str = ""  # on the command line, where that is not `name`
     abridged: Callable[[Any], Any] | None = None  # for an agent, whose context a long result would flood
@@ -123,13 +123,13 @@ class _Declared(Generic[Wanted]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Read(_Declared[Wanted], Generic[Wanted, Result]):
-    run: Callable[[Snapshot, Wanted], Result | Job[Result]]
+class Read(_Declared[Params], Generic[Params, Result]):
+    run: Callable[[Snapshot, Params], Result | Job[Result]]
     uses_git: bool = False  # it may wait for git, so a server runs it in a worker thread
     is_local: bool = False  # it reaches artifacts by their names alone, so the others need not be read
 
-    def answer(self, snapshot: Snapshot, wanted: Wanted) -> Job[Result]:
-        outcome = self.run(snapshot, wanted)
+    def answer(self, snapshot: Snapshot, params: Params) -> Job[Result]:
+        outcome = self.run(snapshot, params)
         if isinstance(outcome, Generator):
             result: Result = yield from outcome
             return result
@@ -137,8 +137,8 @@ class Read(_Declared[Wanted], Generic[Wanted, Result]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Write(_Declared[Wanted], Generic[Wanted, Result]):
-    run: Callable[[Writer, Wanted], Coroutine[Any, Any, Result]]
+class Write(_Declared[Params], Generic[Params, Result]):
+    run: Callable[[Writer, Params], Coroutine[Any, Any, Result]]
     only_adds: bool = False  # it changes and removes nothing that is there
     repeatable: bool = True  # a second run changes nothing
 

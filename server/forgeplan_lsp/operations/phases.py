@@ -89,13 +89,13 @@ async def _advance(writer: Writer, params: AdvanceParameters) -> PhaseAdvance:
     plan = await run_edit(writer, partial(_plan, params, to), dry_run=params.dry_run, appends=True)
     change, before = plan.proposal.change, plan.workspace.state(artifact)
     state = read_state(parse_file(change.files[0].path, change.files[0].after)) if change else before
-    standing = _standing(artifact, state)
+    rating = _standing(artifact, state)
     if not change:
-        standing["_next_action"] = f"{artifact.id} is already at {to}, so nothing was added. {_advice(state)}"
+        rating["_next_action"] = f"{artifact.id} is already at {to}, so nothing was added. {_advice(state)}"
     elif params.dry_run:
-        standing["_next_action"] = DRY_RUN_ADVICE
+        rating["_next_action"] = DRY_RUN_ADVICE
     return {
-        **standing,
+        **rating,
         "previous_phase": before.phase,
         "advanced_at": state.advanced_at,
         "history_entries": len(state.history),

@@ -1,6 +1,6 @@
 """The output of `drift`."""
 
-from forgeplan_lsp.cli.formatters.parts import standing
+from forgeplan_lsp.cli.formatters.parts import rating_of
 from forgeplan_lsp.cli.terminal import Part, Terminal
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.operations.drift import Drift
@@ -10,7 +10,7 @@ def drift(out: Terminal, result: Drift) -> None:
     rows: list[list[Part]] = [
         [
             row["id"],
-            *standing(row),
+            *rating_of(row),
             f"{plural(row['commits'], 'commit')} since {row['evidence']}",
             row["since"],
             row["title"],

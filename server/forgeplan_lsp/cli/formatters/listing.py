@@ -1,6 +1,6 @@
 """The output of `list`."""
 
-from forgeplan_lsp.cli.formatters.parts import standing
+from forgeplan_lsp.cli.formatters.parts import rating_of
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
 from forgeplan_lsp.engine.formatting import clip, plural
 from forgeplan_lsp.operations.listing import Listing
@@ -11,7 +11,7 @@ def listing(out: Terminal, result: Listing) -> None:
         Styled(title, "bold") for title in ("ID", "BUCKET", "R_EFF", "STATUS", "PHASE", "TITLE")
     ]
     rows = [
-        [clip(row["id"], 24), *standing(row), row["status"], row["phase"], row["title"]]
+        [clip(row["id"], 24), *rating_of(row), row["status"], row["phase"], row["title"]]
         for row in result["artifacts"]
     ]
     if rows:

@@ -15,8 +15,8 @@ def plan(out: Terminal, result: Any) -> None:
 
 
 def _artifact_plan(out: Terminal, result: ArtifactPlan) -> None:
-    standing = f"  R_eff {exact(result['r_eff'])}"
-    out.line(Styled(result["artifact_id"], "bold"), "  ", tagged(result["bucket"] or "no verdict"), standing)
+    rating = f"  R_eff {exact(result['r_eff'])}"
+    out.line(Styled(result["artifact_id"], "bold"), "  ", tagged(result["bucket"] or "no verdict"), rating)
     if result["summary"] and result["steps"]:
         out.line(result["summary"])
     for number, step in enumerate(result["steps"], 1):

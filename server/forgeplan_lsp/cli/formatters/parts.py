@@ -2,7 +2,7 @@
 
 from forgeplan_lsp.cli.terminal import Part, Terminal, tagged
 from forgeplan_lsp.engine.formatting import exact
-from forgeplan_lsp.operations.editing import Moved, StandingJson
+from forgeplan_lsp.operations.editing import Moved, RatingJson
 
 _MOVES_SHOWN = 30
 
@@ -10,7 +10,7 @@ _MOVES_SHOWN = 30
 def moves(out: Terminal, moved: list[Moved]) -> None:
     out.table(
         [
-            [move["id"], *standing(move["before"]), ">", *standing(move["after"])]
+            [move["id"], *rating_of(move["before"]), ">", *rating_of(move["after"])]
             for move in moved[:_MOVES_SHOWN]
         ]
     )
@@ -18,7 +18,7 @@ def moves(out: Terminal, moved: list[Moved]) -> None:
         out.line(f"  and {len(moved) - _MOVES_SHOWN} more artifacts. Use --json to list them all.")
 
 
-def standing(score: StandingJson) -> list[Part]:
+def rating_of(score: RatingJson) -> list[Part]:
     return [tagged(score["bucket"] or "-"), exact(score["r_eff"])]
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from forgeplan_lsp.advice.moves import standing
+from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.cli.lint.report import CauseGroup, Report
 from forgeplan_lsp.cli.lint.text import totals
 from forgeplan_lsp.cli.output import without_commands
 from forgeplan_lsp.diagnostics.gate_codes import MOVED
 from forgeplan_lsp.engine.formatting import as_markdown, clip, exact, listing, printable
-from forgeplan_lsp.engine.severities import gravity
+from forgeplan_lsp.engine.severities import severity_rank
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.findings import describe_member, headline
@@ -25,7 +25,7 @@ def write(report: Report) -> None:
     groups = report.groups()
     score_changes = [group for group in groups if group.findings[0].code == MOVED]
     objections = [group for group in groups if group.findings[0].code != MOVED]
-    problems = sorted(report.problems(), key=lambda entry: -gravity(entry.problem.severity))
+    problems = sorted(report.problems(), key=lambda entry: -severity_rank(entry.problem.severity))
     subject = f"Changes since {report.result.since}" if report.result.since else "The workspace"
     lines = [f"## Forgeplan: {'passes' if report.result.passes else 'fails'}", ""]
     lines.append(_text(f"{subject}: {totals(report)}"))
@@ -74,7 +74,7 @@ def _problem(report: Report, entry: Entry) -> str:
 
 
 def _decision(report: Report, artifact: Artifact, files: list[str]) -> str:
-    bucket, r_eff = standing(report.workspace, artifact)
+    bucket, r_eff = rating_of(report.workspace, artifact)
     about = f"{clip(artifact.title)} ({bucket or 'no verdict'} {exact(r_eff)}): {listing(files, 3)}"
     return f"**{_text(artifact.id)}** {_text(about)}"
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from forgeplan_lsp.cli.output import print_json
 from forgeplan_lsp.diagnostics.capping import capped
-from forgeplan_lsp.engine.severities import gravity
+from forgeplan_lsp.engine.severities import severity_rank
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.findings import Finding, by_cause
-from forgeplan_lsp.operations.gate import cause_json, standings_json
+from forgeplan_lsp.operations.gate import cause_json, ratings_json
 from forgeplan_lsp.operations.lint import LintResult
 from forgeplan_lsp.operations.parameters import Json
 
@@ -58,7 +58,7 @@ class Report:
         """Sorts by severity. Within a severity, problems come before verdicts."""
         rules = {rule.name for rule in self.workspace.config.rules}
         return sorted(
-            entries, key=lambda entry: (-gravity(entry.problem.severity), entry.problem.code in rules)
+            entries, key=lambda entry: (-severity_rank(entry.problem.severity), entry.problem.code in rules)
         )
 
     def findings(self) -> list[Entry]:
@@ -98,7 +98,7 @@ def _described(report: Report, entry: Entry) -> Json:
     if finding is None:
         return described
     if finding.score_change:
-        before, after = standings_json(finding)
+        before, after = ratings_json(finding)
         described |= {"id": finding.score_change.artifact.id, "before": before, "after": after}
     return described | {
         "causes": [str(difference) for difference in finding.causes],

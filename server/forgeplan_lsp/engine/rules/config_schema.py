@@ -37,7 +37,7 @@ from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, LEVELS, Level
 from forgeplan_lsp.engine.vocabulary import (
     BUCKETS,
     PRESETS,
-    TYPE_COSTS,
+    TYPE_PENALTIES,
     VERDICT_SCORES,
     Bucket,
     unknown_name,
@@ -149,7 +149,7 @@ class HasEvidence(_Section):
     verdict: Annotated[tuple[str, ...], _choices("verdict", VERDICT_SCORES)] = Field(
         (), description="The pack's result, or a list of accepted results."
     )
-    evidence_type: Annotated[tuple[str, ...], _choices("evidence_type", TYPE_COSTS)] = Field(
+    evidence_type: Annotated[tuple[str, ...], _choices("evidence_type", TYPE_PENALTIES)] = Field(
         (), description="One type, or a list of them."
     )
     min_level: int = Field(0, ge=0, le=3, description="The lowest congruence level, from 0 to 3.")

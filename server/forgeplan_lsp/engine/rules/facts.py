@@ -73,7 +73,7 @@ def expired_evidence(workspace: Workspace, artifact: Artifact) -> list[Artifact]
 
 
 def _unexpired_results(workspace: Workspace, artifact: Artifact) -> tuple[PackResult, ...]:
-    relations, results = workspace.graph.bearing(artifact.path), []
+    relations, results = workspace.graph.evidence_relations(artifact.path), []
     for pack in _evidence(workspace, artifact):
         if not pack.expired(workspace.now):
             fields = evidence_fields(pack)

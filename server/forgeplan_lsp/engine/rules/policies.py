@@ -9,14 +9,14 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 
 
-class Breach(NamedTuple):
+class Violation(NamedTuple):
     artifact: Artifact
     policy: Policy
     message: str
     reason: str
 
 
-def breaches(workspace: Workspace, artifact: Artifact) -> dict[str, Breach]:
+def violations_of(workspace: Workspace, artifact: Artifact) -> dict[str, Violation]:
     """The artifact's violations, by policy name. Policies do not apply to retired artifacts."""
     config = workspace.config
     if artifact.retired or not config.policies:
@@ -28,5 +28,7 @@ def breaches(workspace: Workspace, artifact: Artifact) -> dict[str, Breach]:
         trace = evaluate(policy.condition, facts)
         if trace.holds and policy.severity != "off":
             facts.read(workspace, artifact, fields_shown(policy.message))
-            found[policy.name] = Breach(artifact, policy, facts.filled(policy.message), reason(trace, facts))
+            found[policy.name] = Violation(
+                artifact, policy, facts.filled(policy.message), reason(trace, facts)
+            )
     return found

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.policies import breaches
+from forgeplan_lsp.engine.rules.policies import violations_of
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -17,7 +17,7 @@ class Tally:
 
 
 @dataclass
-class Census:
+class RuleCounts:
     tallies: dict[str, Tally] = field(default_factory=dict)  # by rule name
     violators: dict[str, list[str]] = field(default_factory=dict)  # paths, by policy name
     buckets: dict[str, str | None] = field(default_factory=dict)  # by path; excludes retired artifacts
@@ -29,28 +29,28 @@ class Census:
         return tally.wins + tally.losses if tally else self.violators.get(name, [])
 
 
-def take_census(workspace: Workspace) -> Job[Census]:
-    census = Census({rule.name: Tally() for rule in workspace.config.rules})
+def count_rules(workspace: Workspace) -> Job[RuleCounts]:
+    counts = RuleCounts({rule.name: Tally() for rule in workspace.config.rules})
     for path in sorted(workspace.graph.artifacts):
         yield
         artifact = workspace.graph.artifacts.get(path)  # it may have been removed during the pause
         verdict = shown_verdict(workspace, artifact) if artifact else None
         if verdict:
-            census.buckets[path] = verdict.bucket
-            for name in breaches(workspace, verdict.artifact):
-                census.violators.setdefault(name, []).append(path)
+            counts.buckets[path] = verdict.bucket
+            for name in violations_of(workspace, verdict.artifact):
+                counts.violators.setdefault(name, []).append(path)
             if not verdict.matched:
-                census.unmatched.append(verdict.artifact.id)
+                counts.unmatched.append(verdict.artifact.id)
             for place, (rule, _) in enumerate(verdict.matched):
-                tally = census.tallies.setdefault(rule.name, Tally())
+                tally = counts.tallies.setdefault(rule.name, Tally())
                 if place == 0:
                     tally.wins.append(path)
                 else:
                     tally.losses.append(path)
                     tally.outranked_by[verdict.matched[0].rule.name] += 1
-    return census
+    return counts
 
 
-def moves(before: Census, after: Census) -> Counter[tuple[str | None, str | None]]:
+def moves(before: RuleCounts, after: RuleCounts) -> Counter[tuple[str | None, str | None]]:
     pairs = ((before.buckets.get(path, bucket), bucket) for path, bucket in after.buckets.items())
     return Counter(pair for pair in pairs if pair[0] != pair[1])

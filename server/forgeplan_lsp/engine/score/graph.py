@@ -29,7 +29,7 @@ class _Incoming(NamedTuple):
     """The links around one artifact. Cached for artifacts with many links, which are queried often."""
 
     edges: list[Edge]
-    bearing: dict[str, str]  # see Graph.bearing
+    evidence_relations: dict[str, str]  # see Graph.evidence_relations
     packs: list[str]  # linked in either direction
     superseding: list[str]  # linked by `supersedes`, in either direction
 
@@ -175,12 +175,12 @@ class Graph:
         """Every artifact linked in either direction, with one of its relations."""
         return dict(self.incoming(path) + self.outgoing(path))
 
-    def bearing(self, path: str) -> Mapping[str, str]:
+    def evidence_relations(self, path: str) -> Mapping[str, str]:
         """The linked paths and their relations, except `references`, which does not make a pack evidence.
 
         If two artifacts have several links, `contradicts` takes precedence.
         """
-        return self._links_around(path).bearing
+        return self._links_around(path).evidence_relations
 
     def link_count(self, path: str) -> int:
         return self._resolved(path).link_count + len(self.incoming(path))
@@ -202,13 +202,13 @@ class Graph:
             for source in sorted(self._sources(self.artifacts[path]))
             for relation in self._resolved(source).relations.get(path, ())
         ]
-        bearing: dict[str, str] = {}
+        evidence_relations: dict[str, str] = {}
         for other, relation in edges + outgoing:
-            if relation != "references" and bearing.get(other) != "contradicts":
-                bearing[other] = relation
-        packs = [other for other in bearing if self.artifacts[other].is_evidence]
+            if relation != "references" and evidence_relations.get(other) != "contradicts":
+                evidence_relations[other] = relation
+        packs = [other for other in evidence_relations if self.artifacts[other].is_evidence]
         superseding = [other for other, relation in outgoing + edges if relation == "supersedes"]
-        links = _Incoming(edges, bearing, packs, superseding)
+        links = _Incoming(edges, evidence_relations, packs, superseding)
         if len(edges) + len(outgoing) >= _HUB_LINKS:
             self._incoming[path] = links
         return links

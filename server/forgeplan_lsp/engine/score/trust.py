@@ -17,7 +17,7 @@ from typing import Literal, NamedTuple
 from forgeplan_lsp.engine.pausable import Job, finish
 from forgeplan_lsp.engine.score.graph import Edge, Graph
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.vocabulary import DEPENDENCY_COSTS
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES
 
 
 class Dependency(NamedTuple):
@@ -72,14 +72,14 @@ _Trail = tuple[Dependency, "_Trail"] | None
 def rests_on(source: Artifact, relation: str, target: Artifact) -> bool:
     """Whether the link is a dependency, assuming that the target is not a draft or retired."""
     is_subject_of_pack = source.is_evidence and relation in ("informs", "based_on")
-    return relation in DEPENDENCY_COSTS and target.owes_evidence and not is_subject_of_pack
+    return relation in DEPENDENCY_PENALTIES and target.needs_evidence and not is_subject_of_pack
 
 
 def left_out(source: Artifact, edge: Edge, target: Artifact) -> str | None:
     """Why a link with a dependency relation is not counted as a dependency, or None if it is counted."""
     if target.status == "draft" or target.retired:
         return target.status
-    if not target.owes_evidence:
+    if not target.needs_evidence:
         return f"a {target.kind}"
     if not rests_on(source, edge.relation, target):
         return "evidence does not depend on what it informs"
@@ -165,13 +165,13 @@ class Scorer:
         packs = graph.linked_packs(path)
         if artifact.is_evidence and not packs:
             return Own(Limit("result", path, self._pack_score(artifact, None), path), (), ())
-        relations = graph.bearing(path) if packs else {}
+        relations = graph.evidence_relations(path) if packs else {}
         counted = (pack for pack in packs if not pack.retired)
         scored = sorted((self._pack_score(pack, relations[pack.path]), pack.path) for pack in counted)
         dependencies = tuple(
-            Dependency(edge.other, edge.relation, DEPENDENCY_COSTS[edge.relation])
+            Dependency(edge.other, edge.relation, DEPENDENCY_PENALTIES[edge.relation])
             for edge in graph.outgoing(path)
-            if edge.relation in DEPENDENCY_COSTS and not left_out(artifact, edge, graph[edge.other])
+            if edge.relation in DEPENDENCY_PENALTIES and not left_out(artifact, edge, graph[edge.other])
         )
         limit = Limit("evidence", path, *scored[0]) if scored else Limit("no-evidence", path, 0.0)
         return Own(limit, tuple(pack for _, pack in scored), dependencies)

@@ -63,7 +63,7 @@ class Artifact(File):
         return self.kind == "evidence"
 
     @property
-    def owes_evidence(self) -> bool:
+    def needs_evidence(self) -> bool:
         return self.kind not in KINDS_WITHOUT_EVIDENCE
 
     @property

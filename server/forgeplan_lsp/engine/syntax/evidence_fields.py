@@ -6,7 +6,7 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.field_statements import Statement, statements
 from forgeplan_lsp.engine.syntax.records import once_per_file
-from forgeplan_lsp.engine.vocabulary import TYPE_COSTS, VERDICT_SCORES
+from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
 
 FIELD_VALUES = {
     "verdict": {
@@ -20,7 +20,7 @@ FIELD_VALUES = {
         "1": "Obtained in a different context",
         "0": "Obtained in an opposed context",
     },
-    "evidence_type": {name: f"Score penalty: {cost}" for name, cost in TYPE_COSTS.items()},
+    "evidence_type": {name: f"Score penalty: {cost}" for name, cost in TYPE_PENALTIES.items()},
     "source_tier": {"1": "Counts as level 3", "2": "Counts as level 2", "3": "Counts as level 1"},
 }
 
@@ -69,7 +69,7 @@ class Fields(NamedTuple):
         return "refutes" if relation == "contradicts" else self.verdict
 
     def score(self, level_costs: tuple[float, ...], relation: str | None = None) -> float:
-        costs = level_costs[self.level] + TYPE_COSTS.get(self.type or "", 0.0)
+        costs = level_costs[self.level] + TYPE_PENALTIES.get(self.type or "", 0.0)
         return max(0.0, round(VERDICT_SCORES[self.verdict_through(relation) or "supports"] - costs, 9))
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import TYPE_COSTS, VERDICT_SCORES, word
+from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES, word
 
 _LABEL = re.compile(
     r"(?P<opener>[\n|·])(?P<in_cell>(?<=\|))?[^\S\n]*+"
@@ -148,7 +148,7 @@ def valid_value(field: str, written: str) -> str | None:
     if field in ("congruence_level", "source_tier"):
         number = (_TIER if field == "source_tier" else _LEVEL).fullmatch(written)
         return number[1] if number else None
-    return written if written in (VERDICT_SCORES if field == "verdict" else TYPE_COSTS) else None
+    return written if written in (VERDICT_SCORES if field == "verdict" else TYPE_PENALTIES) else None
 
 
 def _end_of_options(field: str, first: re.Match[str], limit: int) -> int | None:

@@ -16,7 +16,7 @@ from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
 from forgeplan_lsp.engine.vocabulary import (
-    DEPENDENCY_COSTS,
+    DEPENDENCY_PENALTIES,
     DEPTHS,
     FOLDER_KINDS,
     KINDS,
@@ -280,4 +280,4 @@ class _Fields:
             relation = insertion(target.span.end, f"{separator}relation: {name}{closing}")
             return Fix(f"Link as '{name}'", editing(self.file, *key, relation))
 
-        return tuple(map(linking_as, (*DEPENDENCY_COSTS, "references")))
+        return tuple(map(linking_as, (*DEPENDENCY_PENALTIES, "references")))

@@ -71,7 +71,7 @@ def state_of(artifact: Artifact, file: File) -> State:
     state = read_state(file)
     is_own = name_key(state.owner) in artifact.names or name_key(state.owner_key) in artifact.names[1:]
     if state.owner and not is_own:
-        return State(error=f"The state file {file.path} names another artifact, {quote(state.owner)}.")
+        return State(error=f"The state file {file.path} belongs to another artifact, {quote(state.owner)}.")
     return state
 
 
@@ -116,7 +116,7 @@ def advance_edits(file: File, to: str, now: datetime, reason: str | None) -> lis
     ]
     changed = _edited(file, edits)
     if len(changed.raw) > limits.FILE_BYTES:
-        raise StateError("would pass 1 MiB, which is Forgeplan's limit.")
+        raise StateError("would exceed 1 MiB, which is Forgeplan's limit.")
     _verify(changed, root, {"current_phase": to, "advanced_at": at, "history": [*before.history, entry]})
     return edits
 
@@ -173,7 +173,7 @@ def _require_known_keys(root: Node) -> None:
         if "history" in absent and any(item.get("to").scalar for item in node.items):
             meant = ["history"]
         if meant:
-            raise StateError(f"has the key {quote(key)} where '{meant[0]}' belongs.")
+            raise StateError(f"has the key {quote(key)}, which should be '{meant[0]}'.")
 
 
 def _require_whole_history(root: Node, text: Text) -> None:
