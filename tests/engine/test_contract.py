@@ -99,7 +99,7 @@ def test_valid_until_includes_its_day(valid_until, stale):
 
 def test_an_unknown_id_suggests_similar_ids():
     files = artifact("PRD-042") | artifact("PRD-024") | artifact("ADR-900")
-    with pytest.raises(Refusal, match="nearest are PRD-042, PRD-024"):
+    with pytest.raises(Refusal, match="Similar ids: PRD-042, PRD-024"):
         check(files, "PRD-043")
 
 

@@ -121,7 +121,7 @@ def chain(length):
 def test_the_first_verdict_of_a_large_workspace_has_its_distant_cause(tmp_path, length):
     folder, name = large(tmp_path, chain(length)), f"PRD-{length:03}"
     assert cli(folder, "fpf", "check", name, "--json").json["score"]["limited_by"][-1] == "EVID-000"
-    assert "The nearest are PRD-001" in cli(folder, "fpf", "check", "PDR-001").err
+    assert "Similar ids: PRD-001" in cli(folder, "fpf", "check", "PDR-001").err
     with Editor(folder) as editor:
         editor.open(f"prds/{name}.md")
         editor.request("forgeplan/ready")

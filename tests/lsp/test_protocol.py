@@ -151,7 +151,7 @@ def test_the_trust_map_marks_the_limiting_path(example):
 def test_a_failure_states_its_cause_and_the_server_continues(editor):
     write(editor.folder, {"state/PROB-001.yaml": "history: [oops"})
     before = snapshot(editor.folder)
-    assert "nearest are PROB-001" in editor.command("fpfCheck", id="PROB-002")["error"]
+    assert "Similar ids: PROB-001" in editor.command("fpfCheck", id="PROB-002")["error"]
     assert editor.command("phaseAdvance", id="PROB-001", to="done")["ok"] is False
     assert "state/PROB-001.yaml is not valid YAML" in editor.messages[-1]
     editor.wait_for(PROB, "unreadable-state")

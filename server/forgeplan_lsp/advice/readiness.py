@@ -31,8 +31,7 @@ def activation_warnings(workspace: Workspace, artifact: Artifact) -> Iterator[st
     """Yield warnings that do not block activation."""
     verdict, graph = shown_verdict(workspace, artifact), workspace.graph
     if verdict and verdict.bucket != "EXPLOIT" and artifact.needs_evidence and not artifact.is_evidence:
-        bucket = verdict.bucket or "no bucket"
-        yield f"{artifact.id} has not reached EXPLOIT ({bucket}, R_eff {exact(verdict.trust.r_eff)})."
+        yield f"{artifact.id} is not in EXPLOIT yet. Its R_eff is {exact(verdict.trust.r_eff)}."
     targets = (
         graph[edge.other]
         for edge in graph.outgoing(artifact.path)

@@ -113,7 +113,7 @@ def superseding(workspace: Workspace, pack: Artifact) -> Step:
         work = "Test the claim directly"
     detail = (
         f"{work}. Record the result in a new pack that informs {listing(names)}. "
-        f"Then set the status of {pack.id} to superseded, and do not edit its result. {_ASSUMING}"
+        f"Then supersede {pack.id} with the new pack. Do not edit the old result. {_ASSUMING}"
     )
 
     def change() -> Change:

@@ -65,7 +65,7 @@ def link_warnings(source: Artifact, target: Artifact, relation: str) -> Iterator
         yield "Linked evidence packs are scored by each other, not by their results. Cite it in the body."
     elif target.is_evidence and (cost := DEPENDENCY_PENALTIES.get(relation)):
         yield (
-            f"A link to an active evidence pack lowers R_eff by {exact(cost)}. "
+            f"A link in this direction subtracts {exact(cost)} from the score of an active pack. "
             f"To avoid that, link from {target.id} to {source.id} with 'informs'."
         )
 

@@ -37,7 +37,7 @@ class Finding(NamedTuple):
         if not self.causes:
             return self.objection
         trailer = f"{TRAILER}: {self.causes[0].name} {PLACEHOLDER}"
-        return f"{self.objection} To accept it, add the commit trailer `{trailer}`."
+        return f"{self.objection} To merge anyway, add the commit trailer `{trailer}`."
 
 
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:

@@ -89,8 +89,8 @@ def find(workspace: Workspace, name: str) -> Artifact:
             raise Refusal(f"{other} cannot be read. {why}", "Fix that file, then try again.")
     close = workspace.graph.nearest_ids(name)
     raise Refusal(
-        f"No artifact has the id {quote(name)}." + (f" The nearest are {', '.join(close)}." if close else ""),
-        f"Try {close[0]}." if close else "List the artifacts with `forgeplan-lsp list`.",
+        f"No artifact has the id {quote(name)}." + (f" Similar ids: {', '.join(close)}." if close else ""),
+        "List the artifacts with `forgeplan-lsp list`.",
     )
 
 

@@ -43,7 +43,7 @@ def check(out: Terminal, result: Check) -> None:
     if len(score["limited_by"]) > 1:
         chain = [artifact["id"], *score["limited_by"]]
         shown = chain if len(chain) <= _LIMITS_SHOWN else [*chain[: _LIMITS_SHOWN - 2], "…", chain[-1]]
-        rows.insert(1, ["", "", " > ".join(shown)])
+        rows.insert(1, ["", "", " -> ".join(shown)])
     out.table(rows, "")
     sections: dict[str, list[list[Part]]] = {
         "Matched rules": [

@@ -10,7 +10,7 @@ _MOVES_SHOWN = 30
 def moves(out: Terminal, moved: list[Moved]) -> None:
     out.table(
         [
-            [move["id"], *rating_of(move["before"]), ">", *rating_of(move["after"])]
+            [move["id"], *rating_of(move["before"]), "->", *rating_of(move["after"])]
             for move in moved[:_MOVES_SHOWN]
         ]
     )
@@ -19,7 +19,7 @@ def moves(out: Terminal, moved: list[Moved]) -> None:
 
 
 def rating_of(score: RatingJson) -> list[Part]:
-    return [tagged(score["bucket"] or "-"), exact(score["r_eff"])]
+    return [tagged(score["bucket"] or "no bucket"), exact(score["r_eff"])]
 
 
 def warnings(out: Terminal, texts: list[str]) -> None:

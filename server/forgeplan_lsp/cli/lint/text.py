@@ -43,8 +43,8 @@ def totals(report: Report) -> str:
     parts = [plural(counts["error"], "error"), plural(counts["warning"], "warning")]
     parts += [f"{counts['information']} information", plural(counts["hint"], "hint")]
     if report.result.hidden:
-        parts = [part for part in parts if part != "0 hints"]
-        parts.append(f"{report.result.hidden} more with --min-severity hint")
+        parts = [part for part in parts if not part.startswith("0 ")] or parts[:1]
+        parts.append(f"{report.result.hidden} hidden (use --min-severity hint to show them)")
     fixable = sum(any(fix.safe for fix in problem.fixes) for problem in problems)
     return ", ".join(parts) + (f". `lint --fix` can fix {plural(fixable, 'problem')}." if fixable else ".")
 
