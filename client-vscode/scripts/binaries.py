@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 import lief
 
-# Of a 64-bit ELF header: where the table of sections is, and its size. The loader reads only segments.
+# The section table's offset and size in a 64-bit ELF header. The loader reads only segments.
 _SECTION_TABLE_FIELDS = ((0x28, 0x30), (0x3C, 0x40))
 
 
@@ -23,7 +23,7 @@ def copy_without_symbols(source: Path, destination: Path) -> None:
 
 
 def needed_libraries(file: Path) -> set[str]:
-    """The names of those that may be bundled: one that is named by an absolute path is the system's."""
+    """Returns the needed libraries that may be bundled. An absolute path means a system library."""
     binary = lief.parse(file)
     if isinstance(binary, lief.MachO.Binary):
         names = [library.name for library in binary.libraries]

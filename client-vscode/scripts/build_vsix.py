@@ -21,7 +21,7 @@ def build(target: Target, destination: Path) -> Path:
     package = json.loads((CLIENT / "package.json").read_text(encoding="utf-8"))
     vsix = destination.resolve() / f"{package['name']}-{package['version']}-{target.name}.vsix"
     vsix.parent.mkdir(parents=True, exist_ok=True)
-    # A fresh folder each time, so that nothing from another target or an older build can slip in.
+    # A fresh folder each time, so that nothing from another target or an older build is included.
     with tempfile.TemporaryDirectory() as folder:
         stage = Path(folder)
         for name in ("package.json", "README.md"):

@@ -82,7 +82,7 @@ def _open(editor: str) -> None:
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
-    print(f"Opening {os.path.relpath(EXAMPLE)} in {Path(editor).name}. Delete .run to start afresh.")
+    print(f"Opening {os.path.relpath(EXAMPLE)} in {Path(editor).name}. Delete .run to reset it.")
 
 
 def _serve(code_server: str, port: int) -> None:

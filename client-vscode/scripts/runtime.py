@@ -30,7 +30,7 @@ _MAIN = "from forgeplan_lsp.cli.main import main\nraise SystemExit(main())\n"
 
 
 def bundle_runtime(target: Target, server: Path, bundled: Path) -> None:
-    """Fills `python`, `licences`, and `bin`, which holds only the command since it goes on users' PATH."""
+    """Fills `python`, `licences`, and `bin`, which contains only the command since it goes on users' PATH."""
     home = bundled / "python"
     with tempfile.TemporaryDirectory() as scratch:
         source = installation(target, Path(scratch, target.name))
@@ -65,7 +65,7 @@ def _copy_binaries(target: Target, source: Path, home: Path) -> None:
 
 
 def _zip_standard_library(target: Target, source: Path, home: Path, compiler: Path) -> None:
-    """Bytecode alone, in one file, which Python looks for by itself. The .vsix compresses it."""
+    """Writes only bytecode, in one file that Python finds automatically. The .vsix compresses it."""
     library = source / "trimmed"
     shutil.copytree(
         source / target.standard_library, library, ignore=shutil.ignore_patterns(*_UNUSED_LIBRARY)

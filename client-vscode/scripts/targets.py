@@ -16,11 +16,11 @@ PYTHON = "3.13"
 
 @dataclass(frozen=True)
 class Target:
-    name: str  # vsce's
-    system: str  # as platform.system() gives it
-    machine: str  # as platform.machine() gives it
+    name: str  # the target name in vsce
+    system: str  # as returned by platform.system()
+    machine: str  # as returned by platform.machine()
     subdir: str  # conda-forge's name for it
-    tags: tuple[str, ...]  # of the wheels that are acceptable
+    tags: tuple[str, ...]  # the accepted wheel platform tags
 
     @property
     def is_windows(self) -> bool:

@@ -27,7 +27,7 @@ def dependency_wheels(wheel: Path, target: Target, extras: set[str]) -> set[Path
 
 
 def wheels_for(wanted: Iterable[Requirement], target: Target) -> set[Path]:
-    """These and all that they require, at the pinned versions.
+    """Returns these packages and their dependencies, at the pinned versions.
 
     `pip download --platform` reads markers such as `sys_platform == "win32"` for the machine that it runs
     on, so the requirements are walked here and pip only fetches.

@@ -5,14 +5,14 @@
  */
 export function coalesce(delayMs: number, task: () => unknown): () => void {
   let busy = false;
-  let wanted = false;
+  let isPending = false;
 
   async function drain() {
     busy = true;
     try {
-      while (wanted) {
+      while (isPending) {
         await new Promise((resolve) => setTimeout(resolve, delayMs));
-        wanted = false;
+        isPending = false;
         await task();
       }
     } finally {
@@ -21,7 +21,7 @@ export function coalesce(delayMs: number, task: () => unknown): () => void {
   }
 
   return () => {
-    wanted = true;
+    isPending = true;
     if (!busy) void drain();
   };
 }

@@ -1,11 +1,11 @@
-// Which files are Forgeplan's.
+// Identifies the files that belong to a Forgeplan workspace.
 import * as vscode from "vscode";
 import { LinkedFolders } from "./linkedFolders";
 
 const ARTIFACTS = { scheme: "file", pattern: "**/.forgeplan/**/*.md" };
 export const SERVED_DOCUMENTS = [ARTIFACTS, { scheme: "file", pattern: "**/.forgeplan/config.yaml" }];
 
-/** What the server is sent: behind a symlink, a workspace's file may have any path. */
+/** The documents sent to the server. With symlinks, a workspace file can have any path. */
 export const SYNCED_DOCUMENTS = [
   { scheme: "file", pattern: "**/*.md" },
   { scheme: "file", pattern: "**/config.yaml" },
@@ -14,7 +14,7 @@ export const SYNCED_DOCUMENTS = [
 /** Kept up to date by the overview. */
 export const linkedFolders = new LinkedFolders();
 
-/** The URI by which the server's rows know a file. */
+/** Returns the URI that the server uses for a file. */
 export function throughLink(uri: vscode.Uri): vscode.Uri {
   return uri.scheme === "file" ? vscode.Uri.file(linkedFolders.throughLink(uri.fsPath)) : uri;
 }
@@ -34,7 +34,7 @@ export function forgeplanFolder(uri: vscode.Uri): vscode.Uri | undefined {
   return path ? linked.with({ path }) : undefined;
 }
 
-/** Whether a folder of this window holds a .forgeplan folder, or lies inside one. */
+/** Whether a folder of this window contains a .forgeplan folder, or lies inside one. */
 export async function windowHasWorkspace(): Promise<boolean> {
   for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
     if (forgeplanFolder(uri) || (await exists(vscode.Uri.joinPath(uri, ".forgeplan")))) return true;

@@ -2,12 +2,12 @@
 import { formatScore } from "./buckets";
 import type { RatingJson } from "./protocol";
 
-/** A side is null where the artifact is retired. */
-export function shiftText({ before, after }: Record<"before" | "after", RatingJson | null>): string {
-  return `${standingText(before)} → ${standingText(after)}`;
+/** `before` or `after` is null if the artifact is retired. */
+export function scoreChangeText({ before, after }: Record<"before" | "after", RatingJson | null>): string {
+  return `${scoreText(before)} → ${scoreText(after)}`;
 }
 
-function standingText(standing: RatingJson | null): string {
-  if (!standing) return "retired";
-  return standing.bucket ? `${standing.bucket} ${formatScore(standing.r_eff)}` : "no verdict";
+function scoreText(score: RatingJson | null): string {
+  if (!score) return "retired";
+  return score.bucket ? `${score.bucket} ${formatScore(score.r_eff)}` : "no verdict";
 }

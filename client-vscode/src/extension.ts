@@ -45,7 +45,7 @@ export function activate(context: vscode.ExtensionContext): void {
     overview.onDidChange(() => overview.workspaces.length > 0 && tickWalkthrough("open")),
     registerMcpServers(context, server, overview),
     startWhenNeeded(server),
-    // The server learns of trust only when it starts.
+    // The server reads the workspace trust state only at startup.
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.state.name !== "idle" && server.restart()),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("forgeplan.server.path") && server.state.name !== "idle")
@@ -61,7 +61,7 @@ export function deactivate(): Promise<void> | undefined {
   return stopServer?.();
 }
 
-/** Any Markdown file activates the extension, but only a Forgeplan workspace is worth a Python process. */
+/** Any Markdown file activates the extension, but the server starts only for a Forgeplan workspace. */
 function startWhenNeeded(server: Server): vscode.Disposable {
   async function look() {
     if (server.state.name !== "idle") return;

@@ -19,10 +19,10 @@ export class LinkedFolders {
     this.byRoot.delete(root);
   }
 
-  /** The server's name for a file. A file of no workspace keeps the name that it has. */
+  /** Returns the path that the server uses for a file. A path outside every workspace is unchanged. */
   throughLink(file: string): string {
     if ([...this.byRoot.keys()].some((root) => isWithin(file, root))) return file;
-    // By its folder, because the file itself may have been deleted.
+    // Resolve the folder, because the file itself may have been deleted.
     const realFile = join(realPath(dirname(file)), basename(file));
     const holder = [...this.byRoot.values()].flat().find(({ real }) => isWithin(realFile, real));
     return holder ? holder.folder + realFile.slice(holder.real.length) : file;

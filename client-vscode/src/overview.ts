@@ -6,11 +6,11 @@ import type { OverviewUpdate, Row } from "./protocol";
 import type { Server } from "./server/server";
 
 export interface Workspace {
-  /** Of the .forgeplan folder. */
+  /** The URI of the .forgeplan folder. */
   uri: string;
   name: string;
   error: string | null;
-  /** Names the files that its scores leave out. */
+  /** Lists the unreadable files, which the scores do not include. */
   warning: string | null;
   rows: Map<string, Row>;
   /** Grows with each update, so that a view can tell whether its answer is still current. */
@@ -42,7 +42,7 @@ export class Overview implements vscode.Disposable {
     );
   }
 
-  /** Those with something to show, by name. */
+  /** The workspaces that contain artifacts, sorted by name. */
   get workspaces(): Workspace[] {
     const shown = [...this.byUri.values()].filter(({ rows }) => rows.size > 0);
     return shown.sort((a, b) => a.name.localeCompare(b.name) || a.uri.localeCompare(b.uri));

@@ -3,7 +3,7 @@ import type { PlannedStep } from "./protocol";
 
 export type Step = Pick<PlannedStep, "kind" | "path" | "title" | "detail" | "candidates" | "unlink" | "to">;
 
-/** The later packs that may answer a weak one, as in "Supersede by EVID-084…". Empty if there are none. */
+/** Lists the later packs that could replace a weak one, as in "Supersede by EVID-084…". Empty if there are none. */
 export function candidatesText({ candidates = [] }: Step): string {
   const [best, ...others] = candidates;
   if (!best) return "";

@@ -1,6 +1,6 @@
 // VS Code suggests nothing while Markdown is typed, and a default that changed that would apply to every
 // Markdown file. This opens the list in our files alone: at a new word of the frontmatter, and for the
-// value of a key, such as an evidence pack's verdict. Elsewhere the server's trigger characters do.
+// value of a key, such as an evidence pack's verdict. Elsewhere, trigger characters open it.
 import * as vscode from "vscode";
 import { CompletionRequest } from "vscode-languageclient/node";
 import { isServed } from "./documents";
@@ -14,9 +14,9 @@ export function registerSuggestWhileTyping(server: Server, log: vscode.LogOutput
     const { start } = change.range;
     const before = document.lineAt(start).text.slice(0, start.character);
     const startsValue = change.text.endsWith(": ") || /^\w+: $/.test(before);
-    const wanted = startsValue || (!/[\w-]$/.test(before) && inFrontmatter(document, start));
+    const shouldSuggest = startsValue || (!/[\w-]$/.test(before) && inFrontmatter(document, start));
     const settings = vscode.workspace.getConfiguration("editor", document);
-    if (!wanted || !settings.get("suggestOnTriggerCharacters")) return;
+    if (!shouldSuggest || !settings.get("suggestOnTriggerCharacters")) return;
 
     // With nothing from the server, as in a title, the list would fill with the document's own words.
     try {

@@ -1,11 +1,11 @@
-// Lends the server to the terminal, as a command, and to the editor's agents, over MCP.
+// Adds the forgeplan-lsp command to terminals, and registers MCP servers for the editor's agents.
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Overview } from "./overview";
 import type { Server } from "./server/server";
 import { serverCommand } from "./server/serverCommand";
 
-/** What VS Code has had since 1.101, which is later than the oldest that the extension runs in. */
+/** The MCP API of VS Code 1.101 and later. The extension also supports older versions. */
 interface McpApi {
   lm?: {
     registerMcpServerDefinitionProvider?(
@@ -35,7 +35,7 @@ export function addCommandToTerminals(context: vscode.ExtensionContext): void {
   });
 }
 
-/** One MCP server for each workspace, so a window without any offers its agents nothing. */
+/** Registers one MCP server for each workspace in the window. */
 export function registerMcpServers(
   context: vscode.ExtensionContext,
   server: Server,
@@ -55,7 +55,7 @@ export function registerMcpServers(
   }
 
   async function definitions(): Promise<object[]> {
-    // That server would not know of Restricted Mode, and would run git.
+    // The MCP server cannot detect Restricted Mode, so it would run git.
     if (!vscode.workspace.isTrusted) return [];
     const { file, args, cwd } = await serverCommand(context);
     const { version } = context.extension.packageJSON;

@@ -1,5 +1,5 @@
-// Left to itself, VS Code ticks a step when its button is clicked, even if the command fails or is cancelled.
-// Here each step waits for a context key instead, which is signalled once the thing has really happened.
+// By default, VS Code completes a step when its button is clicked, even if the command fails or is cancelled.
+// Here each step waits for a context key instead, which is set when the action succeeds.
 import * as vscode from "vscode";
 
 type Step = "open" | "verdict" | "trust" | "advance";

@@ -14,7 +14,7 @@ export function CheckPage({ uri, check, plan }: { uri: string; check: Check; pla
         id={artifact.id}
         title={check.title}
         facts={joinFacts(artifact.kind, artifact.status, artifact.depth, phase && `phase ${phase}`)}
-        standing={{ ...check, ...artifact, bucket: winner?.action ?? null }}
+        verdict={{ ...check, ...artifact, bucket: winner?.action ?? null }}
         summary={check.summary}
         message={winner?.message ?? null}
         limit={check.limit}
@@ -42,7 +42,7 @@ function Steps({ steps, obstacle }: ArtifactPlan) {
   if (steps.length === 0 && !obstacle) return null;
   return (
     <section>
-      <h2>The way to EXPLOIT</h2>
+      <h2>Steps to reach EXPLOIT</h2>
       <ol class="rows">
         {steps.map((step, index) => (
           <li key={step.title}>
@@ -51,7 +51,7 @@ function Steps({ steps, obstacle }: ArtifactPlan) {
               {step.title}
             </button>
             <span class="aside">
-              <span class="muted">then {formatScore(step.r_eff)}</span> <Badge bucket={step.bucket} />
+              <span class="muted">then R_eff {formatScore(step.r_eff)}</span> <Badge bucket={step.bucket} />
             </span>
             <p class="muted">{step.detail}</p>
           </li>
@@ -63,12 +63,12 @@ function Steps({ steps, obstacle }: ArtifactPlan) {
 }
 
 function Findings({ uri, check }: { uri: string; check: Check }) {
-  const faults = check.findings.filter(({ false_alarm }) => !false_alarm);
-  const all = [...check.problems, ...faults.map((finding) => ({ ...finding, code: finding.rule }))];
+  const realFindings = check.findings.filter(({ false_alarm }) => !false_alarm);
+  const all = [...check.problems, ...realFindings.map((finding) => ({ ...finding, code: finding.rule }))];
   if (all.length === 0) return null;
   return (
     <section>
-      <h2>In the text</h2>
+      <h2>Problems in this file</h2>
       <ul class="rows">
         {all.map(({ code, severity, line, message }) => (
           <li key={`${code} ${line}`}>
@@ -100,12 +100,12 @@ function RuleOutcomes({ check }: { check: Check }) {
   );
   return (
     <section>
-      <h2>{check.retired ? "Rules, which give a retired artifact no verdict" : "Rules"}</h2>
+      <h2>{check.retired ? "Rules (a retired artifact has no verdict)" : "Rules"}</h2>
       <ul class="rows">
         {check.matched.map((rule) =>
           rule.name === winner
             ? row(rule, "star-full", "Matches, and wins")
-            : row(rule, "check", `Matches, but ${winner} comes first`),
+            : row(rule, "check", `Matches, but ${winner} takes precedence`),
         )}
         {check.unmatched.map((rule) => row(rule, "close", rule.reason))}
       </ul>

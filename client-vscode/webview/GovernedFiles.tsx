@@ -1,3 +1,4 @@
+import { plural } from "../src/plural";
 import type { Governed, GovernedPath } from "../src/protocol";
 import { send } from "./host";
 import { Icon } from "./parts";
@@ -12,10 +13,10 @@ export function GovernedFiles({ uri, root, patterns, drift }: Governed & { uri: 
 
   return (
     <section class="governed">
-      <h2>Governs</h2>
+      <h2>Governed files</h2>
       {drift && (
         <p>
-          {counted(drift.commits, "commit")} to these files since {drift.evidence} ({drift.since}), its newest
+          {plural(drift.commits, "commit")} to these files since {drift.evidence} ({drift.since}), its newest
           evidence.
         </p>
       )}
@@ -26,14 +27,10 @@ export function GovernedFiles({ uri, root, patterns, drift }: Governed & { uri: 
             <button type="button" class="link" onClick={() => open(each)}>
               {each.pattern}
             </button>
-            {each.count !== 1 && <span class="aside muted">{counted(each.count, "file")}</span>}
+            {each.count !== 1 && <span class="aside muted">{plural(each.count, "file")}</span>}
           </li>
         ))}
       </ul>
     </section>
   );
-}
-
-function counted(count: number, noun: string): string {
-  return `${count || "no"} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -3,7 +3,7 @@ import {
   formatScore,
   leadsWithBucket,
   ownScore,
-  type Standing,
+  type VerdictInfo,
   verdictIcon,
   verdictName,
 } from "../src/buckets";
@@ -13,31 +13,31 @@ interface HeadlineProps {
   id: string;
   title: string;
   facts: string;
-  standing: Standing;
+  verdict: VerdictInfo;
   summary: string | null;
-  /** The winning rule's. */
+  /** The winning rule's message. */
   message: string | null;
   limit: string;
   warning?: string | null;
 }
 
-export function Headline({ id, title, facts, standing, summary, message, limit, warning }: HeadlineProps) {
-  const judged = leadsWithBucket(standing);
-  const own = ownScore(standing);
-  const lead = judged ? message : summary;
+export function Headline({ id, title, facts, verdict, summary, message, limit, warning }: HeadlineProps) {
+  const showsBucket = leadsWithBucket(verdict);
+  const own = ownScore(verdict);
+  const lead = showsBucket ? message : summary;
   return (
     <header>
       <h1>
         <span class="muted">{id}</span> {title}
       </h1>
       <div class="verdict">
-        <span class="badge" data-bucket={judged ? standing.bucket : null}>
-          <Icon name={verdictIcon(standing)} />
-          {verdictName(standing)}
+        <span class="badge" data-bucket={showsBucket ? verdict.bucket : null}>
+          <Icon name={verdictIcon(verdict)} />
+          {verdictName(verdict)}
         </span>
         {own && <strong>{own}</strong>}
-        {standing.r_eff !== null && (
-          <strong class={judged ? undefined : "muted"}>R_eff {formatScore(standing.r_eff)}</strong>
+        {verdict.r_eff !== null && (
+          <strong class={showsBucket ? undefined : "muted"}>R_eff {formatScore(verdict.r_eff)}</strong>
         )}
         <span class="muted">{facts}</span>
       </div>

@@ -1,4 +1,4 @@
-// An artifact's phases: where it stands, and how it got there.
+// An artifact's phases: the current one and the history.
 import type { PhaseEntry } from "../src/protocol";
 import { send } from "./host";
 import { classes, Icon } from "./parts";

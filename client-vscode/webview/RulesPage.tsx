@@ -24,7 +24,7 @@ export function RulesPage({
   );
   return (
     <article>
-      <h1>Rules in force</h1>
+      <h1>Current rules</h1>
       <p class="muted">
         Of the rules that match an artifact, the one with the lowest priority number wins.{" "}
         {has_config ? <OpenConfig /> : <CreateConfig />}
@@ -53,7 +53,7 @@ export function RulesPage({
             </li>
           ))}
       </ol>
-      {policies.length > 0 && <h2>Policies, which change no bucket</h2>}
+      {policies.length > 0 && <h2>Policies (these do not affect buckets)</h2>}
       <ul class="rows">
         {policies.map(({ name, severity, condition, message }) => (
           <li key={name}>

@@ -1,4 +1,4 @@
-// R_eff over time: each commit or expiry that moved it, today, and the expiry to come.
+// R_eff over time: each commit or expiry that changed it, today's value, and the next expiry.
 import { formatScore, leadsWithBucket } from "../src/buckets";
 import { type ComingExpiry, type Failure, type History, isFailure, type MapNode } from "../src/protocol";
 
@@ -23,9 +23,9 @@ const MARGIN = 6;
 
 export function Timeline({ history, subject, coming }: TimelineProps) {
   const today = new Date().toISOString().slice(0, "YYYY-MM-DD".length);
-  const isJudged = leadsWithBucket(subject);
+  const showsBucket = leadsWithBucket(subject);
   const all = marksOf({ history, subject, coming }, today);
-  const marks = isJudged ? all : all.map((mark) => ({ ...mark, bucket: null }));
+  const marks = showsBucket ? all : all.map((mark) => ({ ...mark, bucket: null }));
   return (
     <section class="timeline">
       <h2>R_eff over time</h2>
@@ -39,7 +39,7 @@ export function Timeline({ history, subject, coming }: TimelineProps) {
         {marks.toReversed().map((mark) => (
           <li key={`${mark.date} ${mark.source} ${mark.causes}`} title={mark.subject ?? undefined}>
             <span data-bucket={mark.bucket}>
-              <strong>{formatScore(mark.r_eff)}</strong> {isJudged && (mark.bucket ?? "no verdict")}
+              <strong>{formatScore(mark.r_eff)}</strong> {showsBucket && (mark.bucket ?? "no verdict")}
             </span>
             <time class="muted" dateTime={mark.date}>
               {mark.date} · {mark.source}
@@ -65,7 +65,7 @@ function marksOf({ history, subject, coming }: TimelineProps, today: string): Ma
     marks.push({ date: today, r_eff, bucket, source: last ? "not committed" : "now", causes: "" });
   }
   if (coming)
-    marks.push({ ...coming, source: "to come", causes: `${coming.expires} expires`, isComing: true });
+    marks.push({ ...coming, source: "upcoming", causes: `${coming.expires} expires`, isComing: true });
   return marks;
 }
 

@@ -9,6 +9,7 @@ import {
   verdictIcon,
   verdictName,
 } from "../src/buckets";
+import { plural } from "../src/plural";
 import type { MapEdge, MapNode } from "../src/protocol";
 import type { DrawnMap, DrawnNode, MissingNode } from "./drawnMap";
 import { send } from "./host";
@@ -162,9 +163,9 @@ function describeTray(nodes: DrawnNode[]): string {
   const count = (role: DrawnNode["role"]) => nodes.filter((node) => node.role === role).length;
   const [packs, dependencies, missing] = [count("evidence"), count("dependency"), count("missing")];
   return joinFacts(
-    packs > 0 && `${packs} evidence`,
+    packs > 0 && plural(packs, "pack"),
     dependencies > 0 && `${dependencies} ${dependencies === 1 ? "dependency" : "dependencies"}`,
-    missing > 0 && `${missing} broken`,
+    missing > 0 && plural(missing, "broken link"),
     "weakest first",
   );
 }

@@ -22,7 +22,7 @@ export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; 
         id={subject.id}
         title={subject.title}
         facts={joinFacts(subject.kind, subject.status)}
-        standing={subject}
+        verdict={subject}
         summary={map.summary}
         message={map.message}
         limit={map.limit}
@@ -38,10 +38,10 @@ export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; 
       />
       <section>
         <h2>
-          Rests on
+          Depends on
           <span class="legend">
             {map.edges.some(({ limiting }) => limiting) && <span class="limiting">sets R_eff</span>}
-            {drawn.edges.some(({ counted }) => !counted) && <span class="left-out">left out</span>}
+            {drawn.edges.some(({ counted }) => !counted) && <span class="left-out">not counted</span>}
           </span>
         </h2>
         <TrustGraph map={drawn} />

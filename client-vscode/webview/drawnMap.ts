@@ -1,9 +1,9 @@
-// What the graph draws: the server's nodes and edges, and a stand-in for each link that leads to nothing.
+// What the graph draws: the server's nodes and edges, and a placeholder for each broken link.
 import type { MapEdge, MapNode, TrustMap } from "../src/protocol";
 
 export interface MissingNode {
   role: "missing";
-  /** Names no file: it only ties the node to its edge. */
+  /** Not a file URI. It only connects the node to its edge. */
   uri: string;
   id: string;
   link: { uri: string; line: number };

@@ -1,4 +1,4 @@
-// Places the trust map's cards and edges in a panel that is usually narrow and may be as tall as it likes.
+// Places the trust map's cards and edges in a panel that is usually narrow and has no height limit.
 import { Graph, layout as runDagre } from "@dagrejs/dagre";
 import { formatScore } from "../src/buckets";
 import type { MapEdge } from "../src/protocol";
@@ -138,7 +138,7 @@ function arrange(map: DrawnMap, trays: Tray[], cardWidth: number, maxColumns: nu
 }
 
 export function edgeLabel({ relation, cost, counted }: MapEdge): string {
-  // Evidence informs the artifact, against the direction of the arrow. Only a dependency has a cost.
+  // Evidence informs the artifact, against the direction of the arrow. Only a dependency has a penalty.
   if (relation === "informs" && cost === 0 && counted) return "informed by";
   return cost > 0 ? `${relation} −${formatScore(cost)}` : relation;
 }

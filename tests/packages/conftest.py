@@ -8,7 +8,7 @@ from targets import TARGETS
 
 @pytest.fixture(scope="package")
 def package(tmp_path_factory):
-    """Gives a target's .vsix, and the folder of the extension as the editor would unpack it."""
+    """Returns a target's .vsix, and the folder of the extension as the editor would unpack it."""
 
     @cache
     def built(name):

@@ -1,4 +1,4 @@
-"""What can be known of a package without running it."""
+"""Checks a package's contents without running it."""
 
 import json
 import os
@@ -41,7 +41,7 @@ def is_found(name, file, search_path, origin):
     return any(Path(folder.replace(origin, str(file.parent)), name).is_file() for folder in search_path)
 
 
-def faults_on_linux(file, processor, _extension):
+def problems_on_linux(file, processor, _extension):
     binary = lief.ELF.parse(file)
     if binary.header.machine_type != processor:
         yield "another processor"
@@ -57,7 +57,7 @@ def faults_on_linux(file, processor, _extension):
             yield version
 
 
-def faults_on_macos(file, processor, _extension):
+def problems_on_macos(file, processor, _extension):
     fat = lief.MachO.parse(file)
     binary = next((it for it in fat if it.header.cpu_type == processor), None)
     if binary is None:
@@ -76,7 +76,7 @@ def faults_on_macos(file, processor, _extension):
             yield name
 
 
-def faults_on_windows(file, processor, extension):
+def problems_on_windows(file, processor, extension):
     binary, home = lief.PE.parse(file), extension / "bundled/python"
     if binary.header.machine != processor:
         yield "another processor"
@@ -88,11 +88,15 @@ def faults_on_windows(file, processor, extension):
 @pytest.mark.parametrize("name", TARGETS)
 def test_every_binary_fits_the_platform_and_finds_its_libraries(package, name):
     _, extension = package(name)
-    faults = {"Linux": faults_on_linux, "Darwin": faults_on_macos, "Windows": faults_on_windows}
+    checks_by_system = {
+        "Linux": problems_on_linux,
+        "Darwin": problems_on_macos,
+        "Windows": problems_on_windows,
+    }
     found = binaries(extension)
     assert extension / "bundled/python" / TARGETS[name].interpreter in found
     assert any("pydantic_core" in file.name for file in found)
-    check = faults[TARGETS[name].system]
+    check = checks_by_system[TARGETS[name].system]
     assert [(file.name, it) for file in found for it in check(file, PROCESSORS[name], extension)] == []
 
 

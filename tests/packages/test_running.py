@@ -29,7 +29,7 @@ def command(package):
     assert set(extension.rglob("*")) == modes.keys()  # root could have written there all the same
 
 
-def test_the_command_needs_nothing_of_its_surroundings(command, example):
+def test_the_command_does_not_depend_on_its_environment(command, example):
     (example / "yaml.py").write_text("raise SystemExit('the workspace was imported')")
     system = {name: os.environ[name] for name in ["SYSTEMROOT"] if sys.platform == "win32"}
     environment = system | {"PYTHONPATH": str(example), "PYTHONHOME": str(example), "PATH": ""}

@@ -1,4 +1,4 @@
-"""A new Windows, and the tests' own libraries for the Python of the Windows package."""
+"""A fresh Wine prefix, and the test libraries for the Windows package's Python."""
 
 import os
 import subprocess
@@ -15,7 +15,7 @@ _TEST_LIBRARIES = ("pytest", "hypothesis", "sarif-pydantic")
 
 
 def add_test_libraries(site_packages, folder):
-    """After the package's own, so that it is those that are tested."""
+    """Adds the test libraries after the package's own, so that the package's are the ones tested."""
     for wheel in wheels_for(list(map(Requirement, _TEST_LIBRARIES)), TARGETS["win32-x64"]):
         unpack(wheel, folder)
     # Wine 8 aborts in CopyFile2, which only the tests use. Without it, shutil copies as elsewhere.
@@ -25,7 +25,7 @@ def add_test_libraries(site_packages, folder):
 
 @contextmanager
 def windows(prefix):
-    """Gives a function that runs a Windows program."""
+    """Returns a function that runs a Windows program."""
     wine, compiler = require_tool("wine"), require_tool("x86_64-w64-mingw32-gcc")
     environment = {
         "PATH": os.environ["PATH"],
@@ -33,7 +33,7 @@ def windows(prefix):
         "LANG": "C.UTF-8",
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
-        # No .NET, browser or debugger, and no manager of drives, which slows every look at a file.
+        # No .NET, browser or debugger, and no mount manager, which slows every file access.
         "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,mountmgr.sys=",
     }
 

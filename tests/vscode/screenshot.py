@@ -70,7 +70,7 @@ def main() -> None:
                 with editor.window(project, size=(1680, 860), scale=2) as window:
                     window.show_side_bar()
                     window.open("PRD-001-offline")
-                    expect(window.rows("Next Steps").first).to_contain_text("Lifts")
+                    expect(window.rows("Next Steps").first).to_contain_text("raises")
                     expect(window.editor.locator(".codelens-decoration a").first).to_be_visible()
                     arrange(window)
                     expect(window.notifications).to_have_count(0)

@@ -29,7 +29,7 @@ def describe_new_prd(window, title):
     window.pick("Pick its depth", "tactical")
 
 
-def test_a_prd_lives_its_whole_life_from_an_empty_folder(editor, tmp_path):
+def test_the_full_lifecycle_of_a_prd_from_an_empty_folder(editor, tmp_path):
     with editor.window(tmp_path) as window:
         window.show_side_bar()
         window.page.locator(".welcome-view").get_by_role("button", name="New Artifact").click()

@@ -1,4 +1,4 @@
-"""The main job: a live verdict, its hover, and moving the phase."""
+"""The verdict while typing, its hover, and phase changes."""
 
 import re
 
@@ -57,7 +57,7 @@ def test_the_phase_moves_from_the_light_bulb_the_palette_and_the_status_bar(wind
     assert moves == [("audit", None), ("code", "Вернуть: eviction 🧭"), ("done", None)]
 
 
-def test_an_open_light_bulb_menu_outlasts_a_change_of_verdict(editor, project, tmp_path):
+def test_an_open_light_bulb_menu_survives_a_change_of_verdict(editor, project, tmp_path):
     server = RecordedServer(tmp_path)
     editor.configure(server.settings)
     with editor.window(project) as window:

@@ -74,10 +74,10 @@ def test_every_page_reads_in_a_narrow_pane(window):
     expect_verdict(window)
     main = window.webview.locator("main")
     pages = {
-        "Check Artifact": "The way to EXPLOIT",
-        "Show Rules": "Rules in force",
+        "Check Artifact": "Steps to reach EXPLOIT",
+        "Show Rules": "Current rules",
         "Show Phase History": "Phase history",
-        "Show Trust Map": "Rests on",
+        "Show Trust Map": "Depends on",
     }
     for command, heading in pages.items():
         window.run(f"Forgeplan: {command}")

@@ -1,4 +1,4 @@
-"""The review before the push, and an artifact through time."""
+"""The This Branch view, and an artifact's score history."""
 
 from datetime import date, timedelta
 
@@ -13,19 +13,21 @@ def test_the_branch_view_follows_unsaved_edits_and_commits(editor, tmp_path):
     with editor.window(branched(tmp_path, files)) as window:
         window.show_side_bar()
         rows = window.rows("This Branch")
-        expect(rows).to_contain_text(["No score has moved since main"])
+        expect(rows).to_contain_text(["No score changes or new errors since main"])
         window.open("EVID-001")
         window.keep_tab()
         window.replace_line("verdict: weakens", "verdict: supports")
-        expect(rows).to_contain_text(["would block", "Unearned lift of 2: EVID-001 edited: verdict weakens"])
+        expect(rows).to_contain_text(
+            ["would block", "Unearned lift of 2 artifacts: EVID-001 edited: verdict weakens"]
+        )
         window.save()
         window.open("PROB-001")
         rows.nth(1).click()
         expect(window.active_tab).to_contain_text("EVID-001")
         rows.nth(1).locator(".monaco-tl-twistie").click()
         expect(rows.last).to_contain_text("INVESTIGATE 0.50 → EXPLOIT 1.00")
-        commit(tmp_path, message="Correct it\n\nForgeplan-Accept: EVID-001 A slip of the pen")
-        expect(rows.first).to_contain_text("No objection")
+        commit(tmp_path, message="Correct it\n\nForgeplan-Accept: EVID-001 The result was mistyped")
+        expect(rows.first).to_contain_text("would allow")
 
 
 def test_the_branch_view_blocks_on_an_invalid_config(editor, tmp_path):
@@ -42,7 +44,9 @@ def test_the_past_and_the_coming_expiry_are_shown(editor, tmp_path):
     earned = commit(tmp_path, pack("EVID-001", "PROB-001", valid_until=soon), date="2026-02-01")
     with editor.window(tmp_path) as window:
         window.show_side_bar()
-        expect(window.rows("Next Steps").first).to_contain_text(f"Drops 1: EVID-001 expires {soon}")
+        expiry = window.rows("Next Steps").first
+        expect(expiry).to_contain_text(f"EVID-001 expires on {soon}")
+        expect(expiry).to_contain_text("lowers 1 artifact")
         window.open("PROB-001")
         window.run("Forgeplan: Show Trust Map")
         points = window.webview.locator(".timeline li")

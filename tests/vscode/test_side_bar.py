@@ -7,14 +7,15 @@ from tests.support import copy_example
 from tests.vscode.workspaces import phase_state, write_artifact, write_evidence
 
 
-def test_rows_are_grouped_live_and_act_on_their_artifact(window, project):
+def test_rows_are_regrouped_while_typing_and_act_on_their_artifact(window, project):
     window.show_side_bar()
     labels = window.rows("Artifacts").locator(".label-name")
     expect(labels).to_contain_text(["EXPLORE", "PRD-001", "INVESTIGATE", "PRD-002", "EXPLOIT", "ADR-001"])
     expect(window.row("RFC-001")).to_contain_text("0.00 · test · Tile cache on the device")
 
     step = window.rows("Next Steps").filter(has_text="EVID-002")
-    expect(step).to_contain_text("Lifts 2: Add follow-up evidence for EVID-002")
+    expect(step.locator(".label-name")).to_contain_text("Add follow-up evidence for EVID-002")
+    expect(step).to_contain_text("raises 2 artifacts")
     step.click()
     expect(window.active_tab).to_contain_text("EVID-002")
     window.replace_line("verdict: refutes", "verdict: supports")

@@ -1,4 +1,4 @@
-"""The views follow the disk, the editor and the server's life."""
+"""The views update after disk changes, edits and server restarts."""
 
 import re
 import sys
@@ -109,7 +109,7 @@ def test_views_that_wait_for_a_hung_server_recover_with_the_next_one(editor, pro
             window.show_side_bar()
             window.run("Forgeplan: Show Trust Map")
             wait_for(lambda: server.requests("forgeplan.next") and server.requests("forgeplan/trustMap"))
-            expect(window.rows("Next Steps")).to_contain_text(["Looking"])
+            expect(window.rows("Next Steps")).to_contain_text(["Loading"])
             if end == "restart":
                 editor.restart_server(window)
         finally:

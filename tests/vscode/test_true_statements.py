@@ -24,24 +24,24 @@ def test_a_superseded_artifact_leads_with_its_successor(editor, project):
 
         pack.unlink()
         expect(page.locator("header")).to_contain_text("R_eff 0.00")
-        expect(page).not_to_contain_text("way to EXPLOIT")
+        expect(page).not_to_contain_text("reach EXPLOIT")
 
 
 def test_a_weakening_pack_leads_with_its_own_result_everywhere(editor, project):
     write_evidence(project, "EVID-005", informs="EVID-004")
-    standing = re.compile(r"weakens, CL3.*scores 0\.50.*R_eff 1\.00")
+    result_text = re.compile(r"weakens, CL3.*own score 0\.50.*R_eff 1\.00")
     with editor.window(project) as window:
         window.show_side_bar()
-        expect(window.row("EVID-004")).to_contain_text(standing)
+        expect(window.row("EVID-004")).to_contain_text(result_text)
         expect(window.rows("Artifacts").locator(".label-name")).to_contain_text(["Evidence", "EVID-004"])
         window.run("Forgeplan: Go to Artifact")
-        expect(window.choices.filter(has_text="EVID-004")).to_contain_text(standing)
+        expect(window.choices.filter(has_text="EVID-004")).to_contain_text(result_text)
         window.choose("EVID-004")
-        expect(window.status).to_contain_text(standing)
+        expect(window.status).to_contain_text(result_text)
 
         window.run("Forgeplan: Show Trust Map")
         header = window.webview.locator("header")
-        expect(header).to_contain_text(standing)
+        expect(header).to_contain_text(result_text)
         expect(header).not_to_contain_text("trusted enough")
         expect(window.card("EVID-004")).to_contain_text(re.compile(r"0\.50.*weakens.*R_eff 1\.00"))
         expect(window.webview.locator(GREEN)).to_have_count(0)
@@ -49,7 +49,7 @@ def test_a_weakening_pack_leads_with_its_own_result_everywhere(editor, project):
         window.run("View: Close Editors in Other Groups")
         window.run("Forgeplan: Check Artifact")
         expect(window.webview.locator(".matched").first).to_be_visible()
-        expect(header).to_contain_text(standing)
+        expect(header).to_contain_text(result_text)
         expect(window.webview.locator(GREEN)).to_have_count(0)
 
 

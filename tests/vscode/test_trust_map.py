@@ -47,12 +47,12 @@ def test_fifty_neighbours_fit_the_panel_at_full_size(editor, project):
         expect(window.active_tab).to_contain_text("EVID-148")
 
 
-def test_panels_show_a_broken_link_but_no_false_alarm_and_outlast_a_reload(editor, project):
+def test_panels_show_a_broken_link_but_no_false_alarm_and_survive_a_reload(editor, project):
     links = [{"target": "RFC-404", "relation": "based_on"}]
     body = "The workflow reads ${{ github.sha }} for the build.\n"
     write_artifact(project, "prds", "PRD-003", body, links=links)
     findings = cli(project, "fpf", "check", "PRD-003", "--json").json["findings"]
-    faults = [finding["rule"] for finding in findings if not finding["false_alarm"]]
+    real_findings = [finding["rule"] for finding in findings if not finding["false_alarm"]]
     [false_alarm] = [finding["rule"] for finding in findings if finding["false_alarm"]]
 
     with editor.window(project) as window:
@@ -65,7 +65,7 @@ def test_panels_show_a_broken_link_but_no_false_alarm_and_outlast_a_reload(edito
         expect(window.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 5,")
 
         window.run("Forgeplan: Check Artifact")
-        expect(page).to_contain_text(faults[0])
+        expect(page).to_contain_text(real_findings[0])
         expect(page).not_to_contain_text(false_alarm)
 
         # Neither panel can take its subject from this file.

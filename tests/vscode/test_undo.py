@@ -1,4 +1,4 @@
-"""Undo after a rename leaves the workspace whole, or says what to do."""
+"""Undo after a rename leaves the workspace consistent, or says what to do."""
 
 from playwright.sync_api import expect
 

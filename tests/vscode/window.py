@@ -96,7 +96,7 @@ class Window:
         expect(self.editor).to_have_attribute("data-uri", re.compile(re.escape(str(file))))
 
     def keep_tab(self) -> None:
-        """Or the next file would replace this preview tab."""
+        """Keeps the preview tab open, so that the next file does not replace it."""
         self.active_tab.dblclick()
 
     def line(self, text: str) -> Locator:
@@ -114,7 +114,7 @@ class Window:
         expect(self.line(new)).to_be_visible()
 
     def hover(self, text: str) -> Locator:
-        """Shows the hover of the line that holds `text`, a few characters in."""
+        """Shows the hover of the line that contains `text`, a few characters in."""
         self.click_line(text)
         for _ in range(6):
             self.page.keyboard.press("ArrowRight")
@@ -186,7 +186,7 @@ class Window:
 
 
 def expect_verdict(window: Window) -> None:
-    """Opens the example's PRD and waits until the server has judged it."""
+    """Opens the example's PRD and waits for its verdict."""
     window.open("PRD-001")
     expect(window.status).to_contain_text("EXPLORE")
     expect(window.editor.locator(".squiggly-warning").first).to_be_attached()

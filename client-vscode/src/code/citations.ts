@@ -7,7 +7,7 @@ import { isWatchedSource } from "./sourceFiles";
 
 const HYPHENATED_WORD = /[A-Za-z\d]+(?:-[A-Za-z\d]+)+@?/;
 // VS Code shows no hover until every provider has answered, so a busy server must not hold up the others.
-const PATIENCE_MS = 1000;
+const TIMEOUT_MS = 1000;
 
 interface Cited {
   hover: Hover;
@@ -25,7 +25,7 @@ export function registerCitations(server: Server): vscode.Disposable {
       text: document.getText(word),
       character: position.character - word.start.character,
     });
-    const cited = await Promise.race([request, sleep(PATIENCE_MS, null)]);
+    const cited = await Promise.race([request, sleep(TIMEOUT_MS, null)]);
     return cited && { ...cited, word, convert: client.protocol2CodeConverter };
   }
 

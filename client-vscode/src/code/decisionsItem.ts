@@ -5,6 +5,7 @@ import { coalesce } from "../coalesce";
 import type { CurrentFile } from "../currentFile";
 import type { Overview } from "../overview";
 import { plainText } from "../plainText";
+import { plural } from "../plural";
 import { type DecisionRow, isFailure } from "../protocol";
 import type { Server } from "../server/server";
 import { isWatchedSource, SETTING } from "./sourceFiles";
@@ -39,8 +40,11 @@ export function registerDecisionsItem(
     const decisions = (await ask().catch(() => undefined))?.decisions ?? [];
     if (decisions.length === 0) return item.hide();
     const doubtful = decisions.filter(isDoubtful).length;
-    item.text = `$(law) ${decisions.length} ${decisions.length === 1 ? "decision" : "decisions"}`;
-    item.tooltip = joinFacts("What governs this file", doubtful > 0 && `${doubtful} retired or in EXPLORE`);
+    item.text = `$(law) ${plural(decisions.length, "decision")}`;
+    item.tooltip = joinFacts(
+      "Decisions that govern this file",
+      doubtful > 0 && `${plural(doubtful, "decision")} retired or in EXPLORE`,
+    );
     item.show();
   });
 
@@ -88,13 +92,13 @@ function isDoubtful(decision: DecisionRow): boolean {
 
 function decisionItem(decision: DecisionRow) {
   const { id, title, status, successor, bucket, r_eff, pattern, line } = decision;
-  const standing = isRetired(decision)
+  const verdictText = isRetired(decision)
     ? joinFacts(status, successor && `see ${successor}`)
     : `${bucket ?? "No verdict"} ${formatScore(r_eff)}`;
   return {
     decision,
     label: plainText(`${id}  ${title}`),
-    detail: plainText(joinFacts(standing, pattern ? `lists ${pattern}` : `cited on line ${line}`)),
+    detail: plainText(joinFacts(verdictText, pattern ? `lists ${pattern}` : `cited on line ${line}`)),
     iconPath: new vscode.ThemeIcon(isDoubtful(decision) ? "warning" : bucketIcon(bucket)),
   };
 }

@@ -1,4 +1,4 @@
-// Which documents count as code, and whether the user wants to hear of decisions there.
+// Decides whether a document is a source file in which to show decisions.
 import * as vscode from "vscode";
 import { isServed } from "../documents";
 import type { Server } from "../server/server";

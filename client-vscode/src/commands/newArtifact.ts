@@ -19,7 +19,7 @@ export async function newArtifact(server: Server, overview: Overview, current: C
   }
   server.startIfIdle();
   if (!(await waitForServer(server))) return;
-  const home = around ?? (await askHome(overview.workspaces));
+  const home = around ?? (await askFolder(overview.workspaces));
   if (!home) return;
   const kind = await askName(TITLE, "Pick its kind", KINDS);
   if (!kind) return;
@@ -32,7 +32,7 @@ export async function newArtifact(server: Server, overview: Overview, current: C
 }
 
 /** Asks where to create the artifact: in a workspace, or in an open folder that has none. */
-async function askHome(workspaces: Workspace[]): Promise<vscode.Uri | undefined> {
+async function askFolder(workspaces: Workspace[]): Promise<vscode.Uri | undefined> {
   const existing = workspaces.map(({ name, uri }) => ({ name, uri: vscode.Uri.parse(uri) }));
   const taken = existing.map(({ uri }) => vscode.workspace.getWorkspaceFolder(uri)?.index);
   const bare = (vscode.workspace.workspaceFolders ?? []).filter(({ index }) => !taken.includes(index));
@@ -42,7 +42,12 @@ async function askHome(workspaces: Workspace[]): Promise<vscode.Uri | undefined>
     description: plainText(uri.fsPath),
   }));
   if (items.length === 1) return items[0]?.uri;
-  return (await vscode.window.showQuickPick(items, { title: TITLE, placeHolder: "Where does it go?" }))?.uri;
+  return (
+    await vscode.window.showQuickPick(items, {
+      title: TITLE,
+      placeHolder: "Pick the folder for the artifact",
+    })
+  )?.uri;
 }
 
 async function askDetails(kind: string, workspace?: Workspace): Promise<object | undefined> {

@@ -12,7 +12,7 @@ import type { TreeNode } from "../views/treeItems";
 /** What VS Code passes: a lens's string, an editor menu's URI, a side bar row, or nothing from the palette. */
 export type ArtifactArgument = string | vscode.Uri | TreeNode | undefined;
 
-const NOTHING_HERE =
+const NO_ARTIFACTS =
   "This window has no Forgeplan artifacts. Open a folder that contains a .forgeplan folder.";
 
 export async function chooseArtifact(argument: ArtifactArgument, current: CurrentFile, overview: Overview) {
@@ -25,7 +25,7 @@ export async function chooseArtifact(argument: ArtifactArgument, current: Curren
 
 export async function pickArtifact(overview: Overview): Promise<vscode.Uri | undefined> {
   const { workspaces } = overview;
-  if (workspaces.length === 0) throw new Error(NOTHING_HERE);
+  if (workspaces.length === 0) throw new Error(NO_ARTIFACTS);
   const items = workspaces.flatMap(({ name, rows }) =>
     sortRows([...rows.values()]).map((row) => artifactItem(row, workspaces.length > 1 ? name : "")),
   );
@@ -53,7 +53,7 @@ export async function chooseWorkspace(
     const folder = vscode.Uri.parse(uri);
     return { folder, label: plainText(name), description: plainText(folder.fsPath) };
   });
-  if (items.length === 0) throw new Error(NOTHING_HERE);
+  if (items.length === 0) throw new Error(NO_ARTIFACTS);
   const picked =
     items.length === 1
       ? items[0]

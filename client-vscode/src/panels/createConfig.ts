@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import * as vscode from "vscode";
 
-const STARTER = `# Rules, thresholds and phases. Whatever is left out keeps its default.
+const STARTER = `# Rules, thresholds and phases. Omitted settings use their defaults.
 fpf:
   preset: standard
 `;

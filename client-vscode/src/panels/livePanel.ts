@@ -127,7 +127,7 @@ function besideColumn(current: CurrentFile): vscode.ViewColumn {
   return column ? column + 1 : vscode.ViewColumn.Beside;
 }
 
-/** The page holds no user text: that arrives by message, and is rendered as text nodes. */
+/** The HTML contains no user text. User text arrives by message, and is rendered as text nodes. */
 function shell(webview: vscode.Webview, dist: vscode.Uri): string {
   const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, name));
   const own = webview.cspSource;

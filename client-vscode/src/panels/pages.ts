@@ -11,7 +11,7 @@ import type {
 } from "../protocol";
 import type { Step } from "../steps";
 
-/** What only git knows of an artifact. It follows the map, which does not wait for it. */
+/** An artifact's data from git. It loads after the map is shown. */
 export interface Past {
   history: History | Failure;
   governed: Governed | Failure;

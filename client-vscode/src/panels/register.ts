@@ -39,7 +39,7 @@ export function registerPanels(
     trustMap,
     report,
     current.onDidChange(followEditor),
-    // Only once its workspace is known can a file behind a symlink be told from other Markdown.
+    // A file behind a symlink is recognized as an artifact only after its workspace is known.
     server.onDidChangeState(({ name }) => name === "running" && followEditor()),
     overview.onDidRevise(refresh),
     vscode.window.registerWebviewPanelSerializer("forgeplan.trustMap", {

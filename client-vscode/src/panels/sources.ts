@@ -1,4 +1,4 @@
-// What each page asks of the server.
+// The server requests that load each page.
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
@@ -11,8 +11,8 @@ import { tickWalkthrough } from "../walkthrough";
 import type { PageSource } from "./livePanel";
 import type { PageAddress, Past } from "./pages";
 
-const LEAST_REST_MS = 4000;
-const REST_PER_WORK = 10;
+const MIN_PAUSE_MS = 4000;
+const PAUSE_FACTOR = 10;
 
 export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource {
   let past: Past | undefined;
@@ -24,7 +24,7 @@ export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource
     past = { history, governed: await server.execute("governed", { uri }) };
     reload();
     // Keeps git from running all the time while someone types.
-    await sleep(Math.max(LEAST_REST_MS, REST_PER_WORK * (Date.now() - started)));
+    await sleep(Math.max(MIN_PAUSE_MS, PAUSE_FACTOR * (Date.now() - started)));
   }
 
   return {
@@ -35,7 +35,7 @@ export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource
       if (map) {
         tickWalkthrough("trust");
         const step = await firstStep(server, map);
-        // A server that has gone is reported elsewhere.
+        // A stopped server is reported elsewhere.
         askPast ??= coalesce(0, () => loadPast(map.subject, reload).catch(() => {}));
         if (hasChanged) askPast();
         return { title: "Trust Map", page: { kind: "trustMap", map, step, past } };
@@ -47,9 +47,9 @@ export function trustMapSource(server: Server, subject?: vscode.Uri): PageSource
 }
 
 function whyNoMap(subject?: vscode.Uri): string {
-  if (!subject) return "Open an artifact to see the evidence and dependencies that it rests on.";
+  if (!subject) return "Open an artifact to see the evidence and dependencies that affect its score.";
   if (!existsSync(subject.fsPath)) return "This file is no longer on disk.";
-  return "This file is not an artifact yet. It needs a frontmatter that parses, with an id.";
+  return "This file is not an artifact. It needs valid frontmatter with an id.";
 }
 
 async function firstStep(server: Server, map: TrustMap): Promise<Step | undefined> {

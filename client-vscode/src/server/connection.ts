@@ -4,14 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { errorText } from "../plainText";
+import type { BoundCommands } from "./boundCommands";
 import { createClient } from "./languageClient";
-import type { LastingCommands } from "./lastingCommands";
 import { PendingRequests } from "./pendingRequests";
 import type { ServerCommand } from "./serverCommand";
 import { reportUnedited } from "./unedited";
 
-const OWN_SERVER =
-  "Reinstall the extension, or install forgeplan-lsp yourself and name it in the setting forgeplan.server.path.";
+const REINSTALL_ADVICE =
+  "Reinstall the extension, or install forgeplan-lsp yourself and set forgeplan.server.path to its location.";
 const START_TIMEOUT_MS = 30_000;
 
 export class Connection {
@@ -25,18 +25,18 @@ export class Connection {
   constructor(
     private readonly command: ServerCommand,
     private readonly log: vscode.LogOutputChannel,
-    actionCommands: LastingCommands,
+    actionCommands: BoundCommands,
   ) {
     const { file, args, cwd } = command;
     log.info(`Starting ${[file, ...args].join(" ")} serve`);
     this.child = spawn(file, [...args, "serve"], { cwd, windowsHide: true });
-    this.ended = whyItEnds(this.child);
+    this.ended = exitReason(this.child);
     this.client = createClient(this.child, log, actionCommands, this.requests);
   }
 
   /** Throws if the process exits or does not answer. */
   async start(): Promise<void> {
-    const timeout = sleep(START_TIMEOUT_MS, `it did not answer in ${START_TIMEOUT_MS / 1000} s`, {
+    const timeout = sleep(START_TIMEOUT_MS, `it did not respond within ${START_TIMEOUT_MS / 1000} seconds`, {
       ref: false,
     });
     // If the process has died, its error output says more than the client's "connection closed".
@@ -44,7 +44,9 @@ export class Connection {
     const problem = await Promise.race([started, this.ended, timeout]);
     if (problem) {
       const failure = `The Forgeplan server did not start: ${problem}`;
-      throw new Error(this.command.isBundled ? `${failure.replace(/\.$/, "")}. ${OWN_SERVER}` : failure);
+      throw new Error(
+        this.command.isBundled ? `${failure.replace(/\.$/, "")}. ${REINSTALL_ADVICE}` : failure,
+      );
     }
     this.uneditedReports = reportUnedited(this.client);
   }
@@ -63,17 +65,17 @@ export class Connection {
   }
 }
 
-function whyItEnds(child: ChildProcess): Promise<string> {
+function exitReason(child: ChildProcess): Promise<string> {
   let stderr = "";
   child.stderr?.on("data", (chunk) => {
     stderr = (stderr + chunk).slice(-2000);
   });
   return new Promise((resolve) => {
     child.on("error", (error: NodeJS.ErrnoException) =>
-      resolve(error.code === "ENOENT" ? `there is no file ${child.spawnfile}` : error.message),
+      resolve(error.code === "ENOENT" ? `the file ${child.spawnfile} does not exist` : error.message),
     );
     child.on("close", (code, signal) => {
-      const cause = signal ? `it was ended by ${signal}` : `it exited with status ${code}`;
+      const cause = signal ? `it was terminated by ${signal}` : `it exited with status ${code}`;
       resolve([cause, lastLine(stderr)].filter(Boolean).join(". "));
     });
   });

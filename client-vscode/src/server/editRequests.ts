@@ -1,4 +1,4 @@
-// The two steps of an edit that standard LSP has no request for. The server decides when to take them.
+// The two steps of an edit that standard LSP has no request for. The server decides when they run.
 import * as vscode from "vscode";
 import { RequestType } from "vscode-languageclient/node";
 import { plainText } from "../plainText";

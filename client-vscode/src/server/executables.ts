@@ -1,4 +1,4 @@
-// Finding a program without ever picking one up from the workspace.
+// Finds a program, never searching the workspace.
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
@@ -21,9 +21,9 @@ async function findOnPath(name: string, searchPath: string): Promise<string[]> {
 export async function resolveSetting(value: string, searchPath: string, workspaceFolders: string[]) {
   const expanded = value.replace(/^~(?=[\\/])/, () => homedir());
   if (path.isAbsolute(expanded)) return expanded;
-  if (/[\\/]/.test(expanded)) throw new Error("it is a relative path, and must be absolute");
+  if (/[\\/]/.test(expanded)) throw new Error("that is a relative path. Use an absolute path");
   const found = (await findOnPath(expanded, searchPath)).find((file) => !isInside(file, workspaceFolders));
-  if (!found) throw new Error("it is not on PATH, outside the open folders");
+  if (!found) throw new Error("that command was not found on PATH. Open folders are not searched");
   return found;
 }
 

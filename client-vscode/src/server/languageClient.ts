@@ -12,8 +12,8 @@ import {
 import { isServed, mayBeArtifact, SYNCED_DOCUMENTS } from "../documents";
 import { plainText } from "../plainText";
 import { tickWalkthrough } from "../walkthrough";
+import type { BoundCommands } from "./boundCommands";
 import { CONFIRM, confirm, SAVE, save } from "./editRequests";
-import type { LastingCommands } from "./lastingCommands";
 import type { PendingRequests } from "./pendingRequests";
 import { PICK, pick } from "./pickRequest";
 import { shortenVerdicts } from "./shortVerdicts";
@@ -30,7 +30,7 @@ class QuietClient extends LanguageClient {
 export function createClient(
   child: ChildProcess,
   log: vscode.LogOutputChannel,
-  commands: LastingCommands,
+  commands: BoundCommands,
   requests: PendingRequests,
 ): LanguageClient {
   const client = new QuietClient("forgeplan", "Forgeplan", async () => child, {

@@ -1,7 +1,7 @@
 // When a server ignores `shutdown`, the client library leaves its requests unsettled for ever.
 import { ErrorCodes, ResponseError } from "vscode-languageclient/node";
 
-/** Has the code that the library's own features take as "no answer", and not as a fault to report. */
+/** Uses the error code that the client library treats as an empty response, so it is not reported. */
 export class ServerGone extends ResponseError {
   constructor() {
     super(ErrorCodes.PendingResponseRejected, "The Forgeplan server stopped before it answered.");

@@ -5,8 +5,8 @@ import { coalesce } from "../coalesce";
 import { errorText } from "../plainText";
 import { type Failure, isFailure, type OverviewUpdate, type Results, type TrustMap } from "../protocol";
 import type { Step } from "../steps";
+import { BoundCommands } from "./boundCommands";
 import { Connection } from "./connection";
-import { LastingCommands } from "./lastingCommands";
 import { ServerGone } from "./pendingRequests";
 import { serverCommand } from "./serverCommand";
 
@@ -16,7 +16,7 @@ export type ServerState =
   | { name: "running"; version: string }
   | { name: "failed"; error: unknown };
 
-const NOT_RUNNING = 'The Forgeplan server is not running. "Forgeplan: Show Log" says why.';
+const NOT_RUNNING = 'The Forgeplan server is not running. Run "Forgeplan: Show Log" to see why.';
 const CRASH_WINDOW_MS = 180_000;
 const CRASH_LIMIT = 3;
 
@@ -31,7 +31,7 @@ export class Server {
   readonly onDidChangeWorkspace = this.workspaceChanges.event;
 
   private connection?: Connection;
-  private readonly actionCommands = new LastingCommands();
+  private readonly actionCommands = new BoundCommands();
   private crashes: number[] = [];
   private disposed = false;
   private readonly scheduleLaunch = coalesce(0, () => this.relaunch());
@@ -66,7 +66,7 @@ export class Server {
     return accepted(await this.execute(name, argument));
   }
 
-  /** The same, but a refusal is returned: for commands whose outcome the server shows by itself. */
+  /** Like `call`, but returns a refusal. Use it for commands whose outcome the server shows. */
   async execute<Name extends keyof Results>(name: Name, argument: object): Promise<Results[Name] | Failure> {
     const params = { command: `forgeplan.${name}`, arguments: [argument] };
     return (await this.client()).sendRequest(ExecuteCommandRequest.type, params);
@@ -93,7 +93,7 @@ export class Server {
     return this.connection.client;
   }
 
-  /** Waits until a server that is on its way has sent every row. */
+  /** Waits until a starting server has sent every row. */
   async ready(): Promise<void> {
     while (this.isBusy) await this.nextState();
     if (this.state.name === "failed") throw new Error(NOT_RUNNING);
@@ -137,7 +137,7 @@ export class Server {
       await client.sendRequest("forgeplan/ready", {});
     } catch (error) {
       if (error instanceof ServerGone) return;
-      this.log.warn(`The server did not say when it was ready: ${errorText(error)}`);
+      this.log.warn(`The server did not report that it was ready: ${errorText(error)}`);
     }
     if (this.connection !== connection || this.state.name !== "loading") return;
     const version = client.initializeResult?.serverInfo?.version ?? "";

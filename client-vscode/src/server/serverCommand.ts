@@ -27,7 +27,7 @@ export async function serverCommand(context: vscode.ExtensionContext): Promise<S
   }
   const workspaceFolders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
   const file = await resolveSetting(own, process.env.PATH ?? "", workspaceFolders).catch((error) => {
-    throw new Error(`The setting forgeplan.server.path names ${own}, but ${errorText(error)}.`);
+    throw new Error(`The setting forgeplan.server.path is ${own}, but ${errorText(error)}.`);
   });
   return { file, args: [], cwd, isBundled: false };
 }

@@ -4,13 +4,13 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { SYNCED_DOCUMENTS } from "../documents";
 
-/** For a client that has started, and so has sent the documents that are open already. */
+/** Call this after the client has started and sent the open documents. */
 export function reportUnedited(client: LanguageClient): vscode.Disposable {
   async function report(document: vscode.TextDocument) {
     if (document.isDirty || !vscode.languages.match(SYNCED_DOCUMENTS, document)) return;
     const { version } = document;
-    // A first edit arrives before the news that its document is dirty. After a round trip to the window
-    // that news is in, and the client has sent its own didOpen or didChange.
+    // The first edit arrives before the document is marked dirty. After a round trip to the window,
+    // the mark is set, and the client has sent its own didOpen or didChange.
     await vscode.commands.executeCommand("noop");
     if (document.isDirty || document.isClosed || document.version !== version) return;
     const uri = client.code2ProtocolConverter.asUri(document.uri);

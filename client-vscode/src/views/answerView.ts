@@ -6,7 +6,7 @@ import { errorText } from "../plainText";
 import { createTree, note, perWorkspace, type TreeNode } from "./treeItems";
 
 export interface AnswerView extends vscode.Disposable {
-  /** For what the server cannot announce, such as a changed setting. */
+  /** Reloads the view after a change that the server does not report, such as a setting. */
   askAgain(): void;
 }
 
@@ -20,7 +20,7 @@ export function createAnswerView(
   const { view, refresh } = createTree(id, () =>
     perWorkspace(
       overview.workspaces,
-      ({ uri }) => answers.get(uri)?.nodes ?? [note("Looking…", "loading~spin")],
+      ({ uri }) => answers.get(uri)?.nodes ?? [note("Loading…", "loading~spin")],
     ),
   );
 
@@ -28,7 +28,7 @@ export function createAnswerView(
     return ask(workspace).catch((error) => [note(errorText(error), "info")]);
   }
 
-  // The answer can take seconds on a huge workspace: ask one at a time, and only while someone is looking.
+  // The answer can take seconds on a huge workspace: ask one at a time, and only while the view is visible.
   const update = coalesce(500, async () => {
     for (const workspace of overview.workspaces) {
       const { uri } = workspace;

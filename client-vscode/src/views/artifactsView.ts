@@ -86,7 +86,7 @@ function groupNode({ name, rows }: Group): TreeNode {
     label: name,
     description: rows.length.toLocaleString("en"),
     tooltip: Object.hasOwn(BUCKETS, name) ? BUCKETS[name as Bucket].meaning : name,
-    // Open, one long group would push all the others out of sight.
+    // A long expanded group would push the others out of view.
     collapsibleState: name === RETIRED || rows.length > 25 ? Collapsed : Expanded,
   };
 }
@@ -94,12 +94,12 @@ function groupNode({ name, rows }: Group): TreeNode {
 function artifactNode(row: Row, groupId: string): TreeNode {
   const uri = vscode.Uri.parse(row.uri);
   const score = row.r_eff !== null && formatScore(row.r_eff);
-  const standing = leadsWithBucket(row) ? joinFacts(score, knownPhase(row)) : summarize(row);
+  const verdictText = leadsWithBucket(row) ? joinFacts(score, knownPhase(row)) : summarize(row);
   return {
     id: `${groupId} ${row.uri}`,
     label: row.id,
     // The title goes last because a narrow side bar cuts the end off.
-    description: joinFacts(standing, row.title),
+    description: joinFacts(verdictText, row.title),
     tooltip: `${row.id}: ${row.title}\n${summarize(row)}\n${joinFacts(row.kind, row.status)}`,
     accessibilityInformation: { label: `${row.id}, ${row.title}, ${summarize(row)}` },
     iconPath: coloredIcon(verdictIcon(row), shownBucket(row)),
@@ -113,7 +113,7 @@ function artifactNode(row: Row, groupId: string): TreeNode {
 function menuFlags({ can_advance, retired, status, kind }: Row): string {
   const flags = [
     can_advance && "canAdvance",
-    !retired && "isLive",
+    !retired && "notRetired",
     !retired && status !== "active" && "canActivate",
     !retired && (status !== "draft" || kind === "evidence") && "canRetire",
   ];

@@ -1,8 +1,9 @@
-// The side bar's review of what this branch and its unsaved edits do to trust.
+// The This Branch view: the merge gate's result for this branch, including unsaved edits.
 import * as vscode from "vscode";
 import { bucketIcon } from "../buckets";
-import { shiftText } from "../effect";
+import { scoreChangeText } from "../effect";
 import type { Overview } from "../overview";
+import { plural } from "../plural";
 import type { Affected, Cause, FindingGroup, GateReport } from "../protocol";
 import type { Server } from "../server/server";
 import { createAnswerView } from "./answerView";
@@ -10,9 +11,9 @@ import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";
 
 const AFFECTED_SHOWN = 200;
 const OUTCOMES = new Map([
-  ["verdict-moved", "Moves"],
+  ["verdict-moved", "Changes the score of"],
   ["unearned-lift", "Unearned lift of"],
-  ["trust-lost", "Drops"],
+  ["trust-lost", "Lowers"],
 ]);
 
 export function registerBranchView(server: Server, overview: Overview): vscode.Disposable {
@@ -30,9 +31,9 @@ export function registerBranchView(server: Server, overview: Overview): vscode.D
 }
 
 function summaryNode({ since, passes, groups }: GateReport): TreeNode {
-  if (groups.length === 0) return note(`No score has moved since ${since}`, "check");
+  if (groups.length === 0) return note(`No score changes or new errors since ${since}`, "check");
   return passes
-    ? note(`No objection to a merge into ${since}`, "check")
+    ? note(`The gate would allow a merge into ${since}`, "check")
     : note(`The gate would block a merge into ${since}`, "error");
 }
 
@@ -54,7 +55,7 @@ function groupNode(
       command: members[0]?.command,
     };
   }
-  const outcome = `${OUTCOMES.get(code) ?? `Breaks ${code} in`} ${count}`;
+  const outcome = `${OUTCOMES.get(code) ?? `Violates ${code} in`} ${plural(count, "artifact")}`;
   return {
     label: `${outcome}: ${cause.text}`,
     tooltip: [outcome, ...causes.map(({ text }) => text), advice].filter(Boolean).join("\n"),
@@ -77,7 +78,7 @@ function affectedNode(affected: Affected, folder: vscode.Uri): TreeNode {
   const bucket = after?.bucket ?? null;
   return {
     label: id,
-    description: before || after ? shiftText(affected) : message,
+    description: before || after ? scoreChangeText(affected) : message,
     tooltip: message,
     iconPath: coloredIcon(bucketIcon(bucket), bucket),
     command: openCommand(vscode.Uri.joinPath(folder, path), line),

@@ -42,7 +42,7 @@ export function sortRows(rows: Row[]): Row[] {
 
 function groupName(row: Row, grouping: Grouping): string {
   if (row.retired) return RETIRED;
-  // Under EXPLOIT, a pack that weakens would pass for good news.
+  // Packs have their own group: a weakening pack under EXPLOIT would be misleading.
   if (grouping === "bucket") return row.result ? EVIDENCE : (row.bucket ?? NO_VERDICT);
   return grouping === "kind" ? row.kind : knownPhase(row) || NO_PHASE;
 }

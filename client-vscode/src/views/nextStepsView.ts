@@ -1,8 +1,9 @@
-// The side bar's list of what is about to expire, and of the changes that would lift the most artifacts.
+// The side bar's list of what is about to expire, and of the steps that would raise the most artifacts.
 import * as vscode from "vscode";
-import { bucketIcon } from "../buckets";
-import { shiftText } from "../effect";
+import { bucketIcon, joinFacts } from "../buckets";
+import { scoreChangeText } from "../effect";
 import type { Overview, Workspace } from "../overview";
+import { plural } from "../plural";
 import type { Bucket, ExpiryEvent, RankedStep, WorkspacePlan } from "../protocol";
 import type { Server } from "../server/server";
 import { candidatesText } from "../steps";
@@ -15,17 +16,18 @@ const EXPIRIES_SHOWN = 3;
 
 export function registerNextStepsView(server: Server, overview: Overview): vscode.Disposable {
   return createAnswerView("forgeplan.nextSteps", overview, async (workspace) => {
-    if (workspace.error) return [note("None until config.yaml is valid", "circle-slash")];
+    if (workspace.error) return [note("Fix config.yaml to see the next steps", "circle-slash")];
     const { uri } = workspace;
     const plan = (await server.call("next", { uri })) as WorkspacePlan;
     const { events } = await server.call("forecast", { uri, days: SOON_DAYS });
     tickWalkthrough("advance");
     const expiries = events.slice(0, EXPIRIES_SHOWN).map((event) => expiryNode(event, workspace));
     if (events.length > EXPIRIES_SHOWN) {
-      expiries.push(note(`${events.length - EXPIRIES_SHOWN} more within ${SOON_DAYS} days`, "ellipsis"));
+      const more = plural(events.length - EXPIRIES_SHOWN, "more expiry date");
+      expiries.push(note(`${more} within ${SOON_DAYS} days`, "ellipsis"));
     }
     const steps = plan.changes.map((change) => changeNode(change, workspace));
-    const nothing = { ...note("Nothing to lift", "check"), tooltip: plan._next_action };
+    const nothing = { ...note("No step would raise an artifact", "check"), tooltip: plan._next_action };
     return [...expiries, ...(steps.length > 0 ? steps : [nothing])];
   });
 }
@@ -33,11 +35,11 @@ export function registerNextStepsView(server: Server, overview: Overview): vscod
 function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
   const next = { step: change, workspace: workspace.uri };
   const candidates = candidatesText(change);
+  const effect = `raises ${plural(change.lifts, "artifact")}`;
   return {
-    // The count goes first because a narrow side bar cuts the end off.
-    label: `Lifts ${change.lifts}: ${change.title}`,
-    description: candidates,
-    tooltip: [change.title, change.detail, candidates].filter(Boolean).join("\n"),
+    label: change.title,
+    description: joinFacts(effect, candidates),
+    tooltip: [`${change.title} (${effect})`, change.detail, candidates].filter(Boolean).join("\n"),
     contextValue: "step",
     // A click also unfolds the row, so it must change nothing. The row's button takes the step.
     command: openCommand(vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), change.path)),
@@ -56,9 +58,9 @@ function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
 function expiryNode({ date, expires, moved }: ExpiryEvent, workspace: Workspace): TreeNode {
   const others = moved.filter(({ id }) => !expires.includes(id));
   const falling = others.filter(({ before, after }) => before.bucket !== after.bucket);
-  const label = `${falling.length > 0 ? `Drops ${falling.length}: ` : ""}${expires.join(", ")}`;
   return {
-    label: `${label} ${expires.length > 1 ? "expire" : "expires"} ${date}`,
+    label: `${expires.join(", ")} ${expires.length > 1 ? "expire" : "expires"} on ${date}`,
+    description: falling.length > 0 && `lowers ${plural(falling.length, "artifact")}`,
     iconPath: new vscode.ThemeIcon("watch"),
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
     children() {
@@ -66,7 +68,7 @@ function expiryNode({ date, expires, moved }: ExpiryEvent, workspace: Workspace)
       return [
         ...expires.map((id) => ({ ...note(id, "watch"), description: "expires", command: opening(id) })),
         ...others.map((move) => ({
-          ...movedNode(move.id, shiftText(move), move.after.bucket),
+          ...movedNode(move.id, scoreChangeText(move), move.after.bucket),
           command: opening(move.id),
         })),
       ];

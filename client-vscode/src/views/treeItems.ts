@@ -1,4 +1,4 @@
-// What the two trees of the side bar have in common. Labels and tooltips are plain strings, never Markdown.
+// Helpers shared by the side bar's trees. Labels and tooltips are plain strings, never Markdown.
 import * as vscode from "vscode";
 import { BUCKETS } from "../buckets";
 import type { Workspace } from "../overview";
@@ -34,11 +34,11 @@ export function perWorkspace(
   if (workspaces.length === 1) return workspaces.flatMap(content);
   return workspaces.map((workspace) => {
     const project = vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), "..");
-    const hasNamesake = workspaces.some((other) => other !== workspace && other.name === workspace.name);
+    const hasDuplicateName = workspaces.some((other) => other !== workspace && other.name === workspace.name);
     return {
       id: workspace.uri,
       label: workspace.name,
-      description: hasNamesake && vscode.workspace.asRelativePath(project),
+      description: hasDuplicateName && vscode.workspace.asRelativePath(project),
       tooltip: project.fsPath,
       iconPath: new vscode.ThemeIcon("root-folder"),
       collapsibleState: vscode.TreeItemCollapsibleState.Expanded,

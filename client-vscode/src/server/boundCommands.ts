@@ -2,7 +2,7 @@
 // and picking one then fails with "Actual command not found". A command without arguments keeps working.
 import * as vscode from "vscode";
 
-export class LastingCommands implements vscode.Disposable {
+export class BoundCommands implements vscode.Disposable {
   private readonly byCall = new Map<string, { id: string; registration: vscode.Disposable }>();
 
   /** The same call as a command without arguments. Equal calls share one. */
