@@ -177,6 +177,7 @@ def from_status_bar(window, edit):
 
 
 def from_light_bulb(window, edit):
+    window.click_line(f"id: {edit.subject}")  # typing may have left the cursor on a line with no bulb
     window.open_light_bulb(f"id: {edit.subject}", line_without_one="Plain text")
     window.pick_action(edit.offer[0])
     choose_each(window, edit.offer[1:])
