@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from forgeplan_lsp import programs
+from forgeplan_lsp.edits.index_update import Revision, index_update
 from tests.editing.applying import apply_on_disk
 from tests.editor_client import EDITING, Editor
 from tests.support import posix_only, wait_for
-from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
+from tests.workspaces import artifact, cli, from_disk, in_memory, pack, snapshot, write
 
 pytestmark = posix_only
 INDEX = {"lance/data": "rows"}
@@ -57,6 +58,12 @@ def test_the_row_and_its_links_are_imported_into_the_real_index(project, install
         ("ADR-001", "active", ["maps"])
     ]
     assert payload["relations"] == [{"source": "EVID-001", "target": "ADR-001", "relation": "informs"}]
+
+
+def test_retiring_an_artifact_does_not_replace_its_row():
+    before, after = (in_memory(artifact("ADR-001", status=status)) for status in ("active", "deprecated"))
+    revision = Revision(*before.artifacts(), *after.artifacts())
+    assert index_update(after, [revision]) == ([], [], [], {"ADR-001": "deprecated"})
 
 
 @pytest.mark.parametrize("obstacle", ["not on PATH", "`forgeplan import` failed", "Restricted Mode"])
@@ -174,3 +181,10 @@ def test_the_real_binary_keeps_a_stale_artifact_stale(tmp_path, forgeplan):
     assert cli(tmp_path, "unlink", "EVID-001", "ADR-001").status == 0
     forgeplan("link", "NOTE-001", "EVID-001", "--relation", "informs")
     assert frontmatter(tmp_path)["EVID-001"] == ("stale", (), None, [])
+
+
+def test_an_artifact_that_the_real_index_lacks_can_be_retired_and_renamed(tmp_path, forgeplan):
+    write(tmp_path, artifact("RFC-001", status="active") | artifact("RFC-002"))
+    for edit in ("deprecate RFC-001 --reason Unused", "rename RFC-002 RFC-003"):
+        result = cli(tmp_path, *edit.split(), "--json").json
+        assert result["written"] and not any("index" in warning for warning in result["warnings"])

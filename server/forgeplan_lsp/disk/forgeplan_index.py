@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from forgeplan_lsp.disk.boundary import Boundary
@@ -50,7 +50,7 @@ def require_updatable(root: Path) -> None:
 def require_working(root: Path) -> None:
     """Tries an empty update, so that an edit can be refused before anything is written."""
     try:
-        _update(root, IndexUpdate([], [], []))
+        _update(root, IndexUpdate([], [], [], {}))
     except OSError as error:
         raise Refusal(f"{_WOULD_UNDO}: {error.strerror}.", _REBUILD) from None
 
@@ -70,14 +70,12 @@ def update_index(root: Path, update: IndexUpdate) -> str | None:
 def _update(root: Path, update: IndexUpdate) -> None:
     with _scratch_workspace(root) as folder:
         for name in update.removed:
-            with suppress(ChildProcessError):  # the index may not contain it
-                _run(folder, "delete", name, "--yes")
+            _run_if_indexed(folder, "delete", name, "--yes")
         payload = folder / "import.json"
         payload.write_text(json.dumps({"artifacts": update.rows, "relations": update.relations}))
         _run(folder, "import", str(payload), "--force")
-        for row in update.rows:
-            if row["status"] == "stale":  # `import` reads it as a draft
-                _run(folder, "update", row["id"], "--status", "stale")
+        for name, status in update.statuses.items():
+            _run_if_indexed(folder, "update", name, f"--status={status}")
 
 
 @contextmanager
@@ -105,6 +103,15 @@ def _link_folder(link: Path, target: Path) -> None:
         _winapi.CreateJunction(str(target), str(link))  # a symbolic link needs a privilege
     else:
         link.symlink_to(target)
+
+
+def _run_if_indexed(folder: Path, *arguments: str) -> None:
+    """Forgeplan cannot undo an edit to an artifact that is not in its index, so that is not an error."""
+    try:
+        _run(folder, *arguments)
+    except ChildProcessError as error:
+        if "not found" not in str(error):
+            raise
 
 
 def _run(folder: Path, *arguments: str) -> None:

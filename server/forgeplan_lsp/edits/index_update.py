@@ -26,6 +26,7 @@ class IndexUpdate(NamedTuple):
     removed: list[str]  # ids
     rows: list[dict[str, Any]]
     relations: list[dict[str, str]]
+    statuses: dict[str, str]  # by id, to set after the rows are imported
 
 
 def revisions(change: Change) -> list[Revision]:
@@ -45,26 +46,38 @@ def needs_index_update(revision: Revision) -> bool:
 
 
 def index_update(workspace: Workspace, edits: Iterable[Revision]) -> IndexUpdate:
-    """`workspace` is the saved state. Replaces few rows: each loses its creation time and embedding."""
+    """`workspace` is the saved state. Replaces few rows: that is slow, and loses their embeddings."""
     graph, pairs = workspace.graph, [tuple(map(_indexed, revision)) for revision in edits]
     removed = {before.id for before, _ in pairs if before and not graph.holders(before.id)}
-    edited, replaced = set[str](), set[str]()
+    relinked, replaced, status_changed = set[str](), set[str](), set[str]()
     for before, after in pairs:
         ids = {artifact.id for artifact in (before, after) if artifact}
         lost_links = {link for link in set(_links(before)) - set(_links(after)) if link[0] not in removed}
-        edited |= ids
-        if lost_links or _fields(before) != _fields(after):
+        if _links(before) != _links(after):
+            relinked |= ids
+        if lost_links or _needs_new_row(_fields(before), _fields(after)):
             replaced |= ids
+        elif _fields(before) != _fields(after):
+            status_changed |= ids
     rows = list(_holders(workspace, replaced))
     # Replacing a row deletes its links in both directions.
     sources = {graph[edge.other].id for row in rows for edge in graph.incoming(row.path)}
     relations = [
         relation
-        for source in _holders(workspace, edited | sources)
+        for source in _holders(workspace, relinked | replaced | sources)
         for relation in _relations(workspace, source)
-        if source.id in edited or relation["target"] in replaced
+        if source.id in relinked | replaced or relation["target"] in replaced
     ]
-    return IndexUpdate(sorted(removed), [_fields(row) | {"body": row.body} for row in rows], relations)
+    stale = [row for row in rows if row.status == "stale"]  # `import` reads that status as draft
+    statuses = {row.id: row.status for row in [*_holders(workspace, status_changed - replaced), *stale]}
+    imported = [_fields(row) | {"body": row.body} for row in rows]
+    return IndexUpdate(sorted(removed), imported, relations, statuses)
+
+
+def _needs_new_row(before: dict[str, Any], after: dict[str, Any]) -> bool:
+    """`forgeplan update` can set any status except active without replacing the row."""
+    changed = {key for key in before | after if before.get(key) != after.get(key)}
+    return bool(changed) and (changed != {"status"} or after["status"] == "active")
 
 
 def _indexed(file: File | None) -> Artifact | None:
