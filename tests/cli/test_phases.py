@@ -195,7 +195,7 @@ def test_a_state_folder_that_cannot_be_read_is_not_called_normal(tmp_path):
 def test_an_advance_says_what_the_phase_was(tmp_path):
     write(tmp_path, artifact("PRD-001") | {STATE: VERSION_1})
     assert advance(tmp_path).json["previous_phase"] == "test"
-    assert "(it was at done)" in cli(tmp_path, "phase", "advance", "PRD-001", "--to", "code").out
+    assert "(previous phase: done)" in cli(tmp_path, "phase", "advance", "PRD-001", "--to", "code").out
 
 
 @pytest.mark.parametrize("files", [{}, {STATE: VERSION_1}])

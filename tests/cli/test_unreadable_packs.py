@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from forgeplan_lsp.disk.head_start import LARGE
 from forgeplan_lsp.editor.lenses import artifact_lenses
 from forgeplan_lsp.editor.trust_map import trust_map
 from forgeplan_lsp.engine.pausable import finish
@@ -47,10 +48,24 @@ def test_a_conflict_in_the_frontmatter_counts_too(tmp_path):
     assert WARNING in cli(tmp_path, "list").out
 
 
+@pytest.mark.parametrize("command", ["fpf check ADR-001", "fpf check --all", "next ADR-001", "list"])
+@pytest.mark.parametrize("other_files", [0, LARGE])
+def test_a_misspelled_key_counts_too(tmp_path, command, other_files):
+    write(tmp_path, READABLE | {BAD: REFUTING.replace("links:", "lnks:").replace("ADR-001", "ADR-009")})
+    write(tmp_path, {f"notes/{n}.md": f"---\nid: NOTE-9{n}\n---\n" for n in range(other_files)})
+    assert f"because a key is misspelled in 1 file: {BAD}." in cli(tmp_path, *command.split()).out
+
+
+def test_the_editor_reports_a_misspelled_key_in_a_closed_file(tmp_path):
+    with Editor(write(tmp_path, READABLE | {BAD: REFUTING.replace("links:", "lnks:")})) as editor:
+        editor.wait_for(BAD, "misspelled-key")
+        assert editor.codes(BAD) == ["misspelled-key"]
+
+
 def test_the_lens_and_the_trust_map_say_so():
     workspace = in_memory(FILES)
     subject = workspace.graph[ADR]
-    assert "1 unreadable file not counted" in [it.title for it in artifact_lenses(workspace, subject)]
+    assert "Scores may be wrong" in [it.title for it in artifact_lenses(workspace, subject)]
     assert finish(trust_map(workspace, subject, str))["warning"] == WARNING
 
 

@@ -55,6 +55,16 @@ def test_an_uncommitted_number_in_another_worktree_is_not_reused(project, tmp_pa
     assert new_id(tmp_path / "other") == "ADR-004"
 
 
+def test_renaming_to_a_number_of_another_worktree_warns(project, tmp_path):
+    def warnings(name):
+        return cli(project, "rename", "ADR-001", name, "--json", "--dry-run").json["warnings"]
+
+    git(project, "worktree", "add", tmp_path / "other", "main")
+    write(tmp_path / "other", artifact("ADR-002"))
+    assert "another worktree" in warnings("ADR-002")[0]
+    assert warnings("ADR-003") == []
+
+
 def test_another_workspace_of_the_repository_has_its_own_numbers(project):
     write(project / "app", artifact("ADR-050"))
     commit(project)

@@ -1,10 +1,7 @@
-"""Keys and values that are ignored because they are misspelled.
-
-Files can have custom keys, so a key is reported only if its value is also valid for the known key.
-"""
+"""Keys and values that are ignored because they are misspelled."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Family
 from forgeplan_lsp.engine.formatting import quote
@@ -12,19 +9,13 @@ from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_fields
 from forgeplan_lsp.engine.syntax.field_statements import statements, valid_value
+from forgeplan_lsp.engine.syntax.misspelled_keys import SCORING_KEYS
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
 from forgeplan_lsp.engine.syntax.spelling import intended, respelling
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.syntax.yaml_tree import Node
 from forgeplan_lsp.engine.vocabulary import (
-    DEPTHS,
-    KINDS,
-    STANDARD_ID,
-    STATUSES,
     TYPE_PENALTIES,
     VERDICT_SCORES,
-    kind_of,
-    nearest,
 )
 
 _KEY = Code("misspelled-key", "error", "A key looks misspelled and is ignored")
@@ -37,46 +28,20 @@ _LABELLED_WORD = re.compile(
 )
 
 
-def _contains_links(node: Node) -> bool:
-    items = node.items or [node]
-    return any(
-        {"target", "relation"} & item.entries.keys() or STANDARD_ID.match(item.scalar) for item in items
-    )
-
-
-_VALUE_FITS: dict[str, Callable[[Node], object]] = {
-    "links": _contains_links,
-    "valid_until": lambda node: re.search("[0-9]{2}", node.scalar),
-    "status": lambda node: nearest(node.scalar, STATUSES, cutoff=0.8),
-    "depth": lambda node: nearest(node.scalar, DEPTHS, cutoff=0.8),
-    "kind": lambda node: kind_of(node.scalar) in KINDS,
-    "slug": lambda node: node.scalar,
-    "title": lambda node: node.scalar,
-    "tags": lambda node: node.value,
-}
-_FREE_TEXT_KEYS = ("slug", "title", "tags")  # these accept any value, so a typo is less certain
+def _frontmatter_keys(artifact: Artifact) -> Iterator[Problem]:
+    for span, name, is_duplicate in artifact.misspelled_keys:
+        if is_duplicate:  # no quick fix: correcting the spelling would repeat the key
+            message = f"The key {quote(artifact.text[span])} is ignored. Move its value to '{name}'."
+            yield Problem(_KEY.name, message, span)
+        else:  # the other keys accept any value, so a typo is less certain
+            yield _key_problem(artifact, span, name, None if name in SCORING_KEYS else "warning")
 
 
 @once_per_file
-def _misspellings(artifact: Artifact) -> list[Problem]:
-    problems = list(_frontmatter_keys(artifact))
-    if artifact.is_evidence and not artifact.retired:
-        problems += [*_field_keys(artifact), *_field_values(artifact)]
-    return problems
-
-
-def _frontmatter_keys(artifact: Artifact) -> Iterator[Problem]:
-    entries = artifact.frontmatter().entries
-    for key, node in entries.items():
-        name = intended(key, tuple(_VALUE_FITS))
-        if not (name and node.key and _VALUE_FITS[name](node)):
-            continue
-        if name not in entries:
-            yield _key_problem(artifact, node.key, name, "warning" if name in _FREE_TEXT_KEYS else None)
-        elif name == "links" or (name == "valid_until" and not artifact.valid_until):
-            # No quick fix: correcting the spelling would duplicate the key.
-            message = f"The key {quote(key)} is ignored. Move its value to '{name}'."
-            yield Problem(_KEY.name, message, node.key)
+def _evidence_fields(artifact: Artifact) -> list[Problem]:
+    if not artifact.is_evidence or artifact.retired:
+        return []
+    return [*_field_keys(artifact), *_field_values(artifact)]
 
 
 def _field_keys(pack: Artifact) -> Iterator[Problem]:
@@ -119,4 +84,5 @@ def _field_values(pack: Artifact) -> Iterator[Problem]:
                 yield Problem(_VALUE.name, message, span, (respelling(pack, span, name),), severity="error")
 
 
-FAMILY = Family((_KEY, _VALUE), Artifact, lambda _, artifact: _misspellings(artifact))
+KEY_FAMILY = Family((_KEY,), Artifact, lambda _, artifact: _frontmatter_keys(artifact), while_closed=True)
+FIELD_FAMILY = Family((_VALUE,), Artifact, lambda _, artifact: _evidence_fields(artifact))

@@ -7,7 +7,7 @@ from itertools import islice
 from forgeplan_lsp.advice.explanations import describe_limit, limit_sentence, pack_summary, result_span
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, levels_for
-from forgeplan_lsp.engine.formatting import exact, plural
+from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.severities import Level
@@ -44,9 +44,9 @@ def verdict_problems(
         message = f"{pack_summary(workspace, artifact)} {message}"
     elif rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
         message += f" {limit_sentence(workspace, artifact)}"
-    # Only for open files: a closed file's verdict is not published again when this count changes.
-    if with_related and workspace.unreadable:
-        message += f" The score does not include {plural(len(workspace.unreadable), 'unreadable file')}."
+    # Only for open files: a closed file's verdict is not published again when this warning changes.
+    if with_related and workspace.unreadable_warning:
+        message += f" {workspace.unreadable_warning}"
     related = tuple(_limits(workspace, verdict.trust)) if with_related else ()
     return [Problem(rule.name, message, artifact.id_span, related=related, severity=level)]
 

@@ -19,7 +19,7 @@ _PROGRAM = "forgeplan"
 _TIMEOUT_SECONDS = 120
 # A fixed config, so that the repository cannot control the program.
 _CONFIG = "version: 1\nproject_name: index\ndefault_depth: standard\nid_digits: 3\ncreated_at: 2026-01-01\n"
-_WOULD_UNDO = f"Forgeplan would undo this edit, because its index ({FOLDER}/{_INDEX}) cannot be updated"
+_WOULD_UNDO = f"Forgeplan could undo this edit later, because its index ({FOLDER}/{_INDEX}) cannot be updated"
 _OR_DELETE = f"If you do not use Forgeplan here, delete {FOLDER}/{_INDEX}: it is only a cache of the files."
 _REBUILD = f"Delete {FOLDER}/{_INDEX}, then run `forgeplan reindex` to rebuild it from the files."
 

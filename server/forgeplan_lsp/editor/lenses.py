@@ -43,11 +43,7 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact) -> Iterator[Lens]:
         summary = _show_message(pack_summary(workspace, artifact))
     yield Lens(title, span, summary, SHOW_TRUST_MAP)
     if warning := workspace.unreadable_warning:
-        yield Lens(
-            f"{plural(len(workspace.unreadable), 'unreadable file')} not counted",
-            span,
-            _show_message(warning),
-        )
+        yield Lens("Scores may be wrong", span, _show_message(warning))
     if not workspace.why_no_advance(artifact) and (following := suggested_phase(phase)):
         yield Lens(f"Advance to {following}", span, advance_to(artifact, phase, following))
 

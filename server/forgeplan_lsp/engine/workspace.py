@@ -29,6 +29,7 @@ class Workspace:
         self.now, self.preset = now, preset
         self.files: dict[str, File] = {}
         self.unreadable: set[str] = set()  # Markdown files that could not be parsed as artifacts
+        self.misspelled: set[str] = set()  # artifacts with a misspelled key that affects scores
         self.folder_contents = FolderContents()
         # Patterns under Affected Files that match no file. Set by the layer that reads the disk.
         self.unmatched_paths: frozenset[Pattern] = frozenset()
@@ -51,8 +52,14 @@ class Workspace:
 
     @property
     def unreadable_warning(self) -> str | None:
-        """A warning to show with every score, because an unreadable file may be a refuting pack."""
-        return unreadable_sentence(sorted(self.unreadable)) if self.unreadable else None
+        """A warning to show with every score, because what cannot be read may be refuting evidence."""
+        if self.unreadable:
+            paths, cause = self.unreadable, f"{plural(len(self.unreadable), 'file')} cannot be read"
+        elif self.misspelled:
+            paths, cause = self.misspelled, f"a key is misspelled in {plural(len(self.misspelled), 'file')}"
+        else:
+            return None
+        return f"Scores may be wrong, because {cause}: {printable(listing(sorted(paths), 3))}."
 
     def artifacts(self) -> list[Artifact]:
         return [self.graph[path] for path in sorted(self.graph.artifacts)]
@@ -94,7 +101,7 @@ class Workspace:
         """Return an independent copy. Only the indexes are copied, and cached scores are kept."""
         clone = copy(self)
         clone.files, clone.unreadable = self.files.copy(), self.unreadable.copy()
-        clone._expiring = self._expiring.copy()
+        clone.misspelled, clone._expiring = self.misspelled.copy(), self._expiring.copy()
         clone.graph = self.graph.copy()
         clone.scorer = self.scorer.copy(clone.graph, clone.pack_score)
         return clone
@@ -152,6 +159,10 @@ class Workspace:
         else:
             self.unreadable.discard(path)
         new = file if isinstance(file, Artifact) else None
+        if new and new.misspells_a_scoring_key:
+            self.misspelled.add(path)
+        else:
+            self.misspelled.discard(path)
         return {path} | self._replace_artifact(self.graph.artifacts.get(path), new)
 
     def set_time(self, now: datetime) -> set[str]:
@@ -196,11 +207,6 @@ class Workspace:
         if artifact.valid_until:
             until_count_changes = (artifact.valid_until - self.now) % _DAY
             self._steady_until = min(self._steady_until, self.now + until_count_changes)
-
-
-def unreadable_sentence(paths: list[str]) -> str:
-    names = printable(listing(paths, 3))
-    return f"Scores may be wrong, because {plural(len(paths), 'file')} cannot be read: {names}."
 
 
 def seen_by_others(artifact: Artifact) -> object:

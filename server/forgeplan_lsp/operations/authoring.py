@@ -11,7 +11,7 @@ from forgeplan_lsp.edits.drafts import drafting
 from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.links import link_warnings, linking, target_name, unlinking
 from forgeplan_lsp.edits.mentions import IdSearch
-from forgeplan_lsp.edits.numbering import next_id
+from forgeplan_lsp.edits.numbering import next_id, numbers_of
 from forgeplan_lsp.edits.proposal import Left, Proposal
 from forgeplan_lsp.edits.renaming import renaming
 from forgeplan_lsp.engine.file_roles import parse_file
@@ -108,7 +108,16 @@ def plan_rename(snapshot: Snapshot, params: RenameParameters) -> Proposal:
     twins = [other for other in workspace.graph.resolve(artifact.id) if other is not artifact]
     proposal = renaming(workspace, artifact, params.new_id, partial(git.came_with, artifact, twins))
     left = _left_in_repository(snapshot, proposal, IdSearch(artifact.id))
-    return proposal._replace(warnings=(*proposal.warnings, *_left_warnings(artifact.id, left)), left=left)
+    warnings = (*proposal.warnings, *_used_elsewhere(snapshot, artifact, proposal.id))
+    return proposal._replace(warnings=(*warnings, *_left_warnings(artifact.id, left)), left=left)
+
+
+def _used_elsewhere(snapshot: Snapshot, artifact: Artifact, new_id: str) -> list[str]:
+    if artifact.kind not in ID_PREFIXES:
+        return []
+    if numbers_of(artifact.kind, [new_id]) & numbers_of(artifact.kind, used_names(snapshot.root)):
+        return [f"{new_id} is also used on another branch, in another worktree or in the git history."]
+    return []
 
 
 def _left_in_repository(snapshot: Snapshot, proposal: Proposal, search: IdSearch) -> tuple[Left, ...]:

@@ -46,7 +46,7 @@ class VerdictRow(NamedTuple):
 class VerdictTable:
     rows: list[VerdictRow]
     retired: int  # the number of retired artifacts that are left out
-    unreadable: list[str]
+    warning: str | None
 
 
 def _check_all(snapshot: Snapshot, params: CheckAllParameters) -> Job[list[Check] | VerdictTable]:
@@ -62,7 +62,7 @@ def _check_all(snapshot: Snapshot, params: CheckAllParameters) -> Job[list[Check
         return (yield from each(lambda artifact: check(workspace, artifact, _LONGEST_CHAIN), chosen))
     shown = [artifact for artifact in chosen if params.status or not artifact.retired]
     rows = yield from each(lambda artifact: _row(workspace, artifact), shown)
-    return VerdictTable(rows, len(chosen) - len(shown), sorted(workspace.unreadable))
+    return VerdictTable(rows, len(chosen) - len(shown), workspace.unreadable_warning)
 
 
 def _matches_filters(workspace: Workspace, artifact: Artifact, params: CheckAllParameters) -> bool:

@@ -37,7 +37,7 @@ def _noting_write(operation: Write[Any, Any]) -> Operation:
 
 
 def _noted(result: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
-    if not workspace.unreadable:
+    if not workspace.unreadable_warning:
         return result
     warnings = [*result.get("warnings", ()), workspace.unreadable_warning]
     return result | {"warnings": warnings, "unreadable_files": unreadable_files(workspace)}

@@ -7,7 +7,6 @@ from forgeplan_lsp.cli.formatters.rules import rule_cells
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.engine.formatting import clip, decimal, exact, plural
 from forgeplan_lsp.engine.vocabulary import BUCKETS
-from forgeplan_lsp.engine.workspace import unreadable_sentence
 from forgeplan_lsp.operations.check import Check, ContentFinding, FileProblem
 from forgeplan_lsp.operations.check_all import VerdictRow, VerdictTable
 
@@ -73,8 +72,8 @@ def table(out: Terminal, result: VerdictTable) -> None:
         f" {plural(result.retired, 'retired artifact')} not shown; use --status." if result.retired else ""
     )
     out.line(f"{plural(len(rows), 'artifact')}: {', '.join(totals)}.{hidden}")
-    if result.unreadable:
-        parts.warnings(out, [unreadable_sentence(result.unreadable)])
+    if result.warning:
+        parts.warnings(out, [result.warning])
 
 
 def _cells(row: VerdictRow) -> list[Part]:

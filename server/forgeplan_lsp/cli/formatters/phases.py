@@ -17,7 +17,7 @@ def phase(out: Terminal, result: PhaseState) -> None:
 
 def advance(out: Terminal, result: PhaseAdvance) -> None:
     if result["written"]:
-        out.line(*_at_phase(result), f" (it was at {result['previous_phase']})")
+        out.line(*_at_phase(result), f" (previous phase: {result['previous_phase']})")
     elif result["changed"]:
         edits.diff(out, result["diff"])
     else:

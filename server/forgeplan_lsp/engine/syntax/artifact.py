@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.syntax.markdown import Markdown, markdown
+from forgeplan_lsp.engine.syntax.misspelled_keys import SCORING_KEYS, MisspelledKey
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
@@ -35,6 +36,7 @@ class Artifact(File):
     tags: tuple[str, ...]
     valid_until: datetime | None
     links: tuple[Link, ...]
+    misspelled_keys: tuple[MisspelledKey, ...]
     id_span: Span  # the key and its value; the verdict is shown here
     frontmatter_span: Span  # between the two `---` lines
     body_start: int
@@ -65,6 +67,10 @@ class Artifact(File):
     @property
     def needs_evidence(self) -> bool:
         return self.kind not in KINDS_WITHOUT_EVIDENCE
+
+    @property
+    def misspells_a_scoring_key(self) -> bool:
+        return not self.retired and any(key.intended in SCORING_KEYS for key in self.misspelled_keys)
 
     @property
     def body(self) -> str:

@@ -10,6 +10,7 @@ from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.markdown import Markdown
+from forgeplan_lsp.engine.syntax.misspelled_keys import misspelled_keys
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.spelling import intended, respelling
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
@@ -83,6 +84,7 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
         tags=fields.tags(),
         valid_until=fields.valid_until(),
         links=fields.links(),
+        misspelled_keys=tuple(misspelled_keys(root)),
         id_span=Span(identity.key.start, identity.span.end),
         frontmatter_span=span,
         body_start=body_start,

@@ -7,7 +7,9 @@ import re
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter, slug_in_second_block
+from forgeplan_lsp.engine.syntax.misspelled_keys import SCORING_KEYS
 from forgeplan_lsp.engine.syntax.records import Problem
+from forgeplan_lsp.engine.syntax.spelling import intended
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import name_key
 
@@ -22,6 +24,7 @@ _LISTS = "|".join(
 )
 _PLAIN_FRONTMATTER = re.compile(rf"(?:(?!id:\n|slug:\n){_KEY}(?: {_VALUE}|\n(?:{_LISTS})?))++")
 _NAMING_LINE = re.compile(r"\n( *+-? *+)(id|slug|target): (.*)")
+_TOP_LEVEL_KEY = re.compile(r"\n([a-z_]++):")
 _PLAIN_NAME = re.compile(r"""(['"]?)(?!null\b)([a-z0-9][a-z0-9@_.-]*+)\1""", re.IGNORECASE | re.ASCII)
 
 
@@ -40,6 +43,8 @@ def skim(raw: bytes) -> set[str] | None:
     (start, end), body_start = located
     if not _PLAIN_FRONTMATTER.fullmatch(text.value, start, end):
         return None
+    if any(intended(key, SCORING_KEYS) for key in _TOP_LEVEL_KEY.findall(text.value, start - 1, end)):
+        return None  # a misspelled key adds a warning to every score
     keys, has_id = set(), False
     for indent, field, written in _NAMING_LINE.findall(text.value, start - 1, end):
         name = _PLAIN_NAME.fullmatch(written)

@@ -1,0 +1,52 @@
+"""Frontmatter keys that are ignored because they are misspelled.
+
+Files can have custom keys, so a key counts as misspelled only if its value is also valid for the known key.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.syntax.spelling import intended
+from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.syntax.yaml_tree import Node
+from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, STANDARD_ID, STATUSES, kind_of, nearest
+
+SCORING_KEYS = ("links", "valid_until", "status", "depth", "kind")
+
+
+class MisspelledKey(NamedTuple):
+    span: Span
+    intended: str
+    is_duplicate: bool  # the correctly spelled key is there too
+
+
+def misspelled_keys(frontmatter: Node) -> Iterator[MisspelledKey]:
+    entries = frontmatter.entries
+    for key, node in entries.items():
+        name = intended(key, _KNOWN_KEYS)
+        if not (name and node.key and _VALUE_FITS[name](node)):
+            continue
+        is_lost_expiry = name == "valid_until" and not frontmatter.get(name).scalar
+        if name not in entries or name == "links" or is_lost_expiry:
+            yield MisspelledKey(node.key, name, name in entries)
+
+
+def _contains_links(node: Node) -> bool:
+    items = node.items or [node]
+    return any(
+        {"target", "relation"} & item.entries.keys() or STANDARD_ID.match(item.scalar) for item in items
+    )
+
+
+_VALUE_FITS: dict[str, Callable[[Node], object]] = {
+    "links": _contains_links,
+    "valid_until": lambda node: re.search("[0-9]{2}", node.scalar),
+    "status": lambda node: nearest(node.scalar, STATUSES, cutoff=0.8),
+    "depth": lambda node: nearest(node.scalar, DEPTHS, cutoff=0.8),
+    "kind": lambda node: kind_of(node.scalar) in KINDS,
+    "slug": lambda node: node.scalar,
+    "title": lambda node: node.scalar,
+    "tags": lambda node: node.value,
+}
+_KNOWN_KEYS = tuple(_VALUE_FITS)
