@@ -19,20 +19,53 @@ from forgeplan_lsp import __version__, standard_output
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.vocabulary import unknown_name
+from forgeplan_lsp.engine.vocabulary import (
+    DEPENDENCY_PENALTIES,
+    DEPTHS,
+    ID_PREFIXES,
+    RELATIONS,
+    STATUSES,
+    TYPE_PENALTIES,
+    VERDICT_SCORES,
+    unknown_name,
+)
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
+from forgeplan_lsp.operations.parameters import Json
 from forgeplan_lsp.operations.table import offered_by
 
 _WORKSPACES_KEPT = 8
-_WORKSPACE = {
-    "type": "string",
-    "description": "A folder in the project, such as your git worktree. Default: where the server runs.",
-}
 # Added to any result that shows a score, while a file cannot be read.
 _UNREADABLE = {
     key: {"type": "array", "items": {"type": "string"}} for key in ("warnings", "unreadable_files")
 }
 _TOOLS = {operation.tool: operation for operation in offered_by("mcp")}
+# An agent reads the instructions and the tool list in every session, so what tools share is said once, here.
+_INSTRUCTIONS = f"""\
+Forgeplan keeps decisions as Markdown artifacts in .forgeplan/. An evidence pack records one result. \
+An artifact's R_eff (0 to 1) is the lowest score of its evidence and dependencies. Rules give it an action: \
+EXPLORE (not proven), INVESTIGATE (test more) or EXPLOIT (build on it).
+
+The loop (tool names start with forgeplan_):
+1. Before you edit code, call decisions, then fpf_check on what you will build on.
+2. Call next for the steps that raise a score. Call list before you create an artifact.
+3. Run the test yourself. Call new with kind evidence and link ["informs:ID"], then fill in the file.
+4. Call lint after edits, activate on finished drafts, and changes before you push.
+Record only results that you obtained. Never edit or unlink weak evidence to raise a score: \
+fix the cause, add a new pack, and supersede the old one.
+
+id: an id such as PRD-001, a slug or a file path. workspace: your worktree, if the server runs elsewhere. \
+dry_run: preview, and write nothing. \
+In a result, `moved` lists score changes and `_next_action` says what to do.
+
+kind: {", ".join(ID_PREFIXES)}
+status: {", ".join(STATUSES)}
+depth: {", ".join(DEPTHS)}
+relation: {", ".join(DEPENDENCY_PENALTIES)} (the source's score depends on the target); \
+{", ".join(name for name in RELATIONS if name not in DEPENDENCY_PENALTIES)}
+Lines in a pack's body:
+verdict: {", ".join(VERDICT_SCORES)}
+congruence_level: 3 (same context), 2 (similar), 1 (different), 0 (opposed)
+evidence_type: {", ".join(TYPE_PENALTIES)}"""
 
 
 def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
@@ -72,7 +105,11 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
 
     async def converse() -> None:
         server: Server[Any] = Server(
-            "forgeplan-lsp", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool
+            "forgeplan-lsp",
+            version=__version__,
+            instructions=_INSTRUCTIONS,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
         )
         stdout = TextIOWrapper(standard_output.claim(), encoding="utf-8", newline="\n")
         async with stdio_server(stdout=anyio.wrap_file(stdout)) as (incoming, outgoing):
@@ -83,22 +120,40 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
 
 
 def _as_tool(operation: Operation) -> types.Tool:
-    input_schema = operation.parameters.model_json_schema()
-    input_schema["properties"]["workspace"] = _WORKSPACE
     output_schema: dict[str, Any] = {"type": "object"} | TypeAdapter(operation.result).json_schema()
     output_schema["properties"] = _UNREADABLE | output_schema.get("properties", {})
-    hints = types.ToolAnnotations(
-        read_only_hint=isinstance(operation, Read),
-        destructive_hint=not (isinstance(operation, Read) or operation.only_adds),
-        idempotent_hint=isinstance(operation, Read) or operation.repeatable,
-        open_world_hint=False,
-    )
     return types.Tool(
         name=operation.tool,
         description=operation.guidance,
-        input_schema=input_schema,
+        input_schema=_input_schema(operation),
         output_schema=output_schema,
-        annotations=hints,
+        annotations=_hints(operation),
+    )
+
+
+def _input_schema(operation: Operation) -> Json:
+    full = operation.parameters.model_json_schema()
+    properties = {name: _brief(schema) for name, schema in full["properties"].items()}
+    required = {"required": full["required"]} if "required" in full else {}
+    return {"type": "object", "properties": properties | {"workspace": {"type": "string"}}, **required}
+
+
+def _brief(parameter: Json) -> Json:
+    """Keeps a parameter's type, choices and any default that is not empty. The rest is for --help."""
+    forms = [form for form in parameter.get("anyOf", [parameter]) if form.get("type") != "null"]
+    forms = [{key: form[key] for key in ("type", "items", "enum") if key in form} for form in forms]
+    default = {"default": parameter["default"]} if parameter.get("default") else {}
+    return (forms[0] if len(forms) == 1 else {"anyOf": forms}) | default
+
+
+def _hints(operation: Operation) -> types.ToolAnnotations:
+    """Leaves out each hint that has MCP's default value, or that means nothing for a read-only tool."""
+    if isinstance(operation, Read):
+        return types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    return types.ToolAnnotations(
+        destructive_hint=False if operation.only_adds else None,
+        idempotent_hint=operation.repeatable or None,
+        open_world_hint=False,
     )
 
 

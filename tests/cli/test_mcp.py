@@ -2,14 +2,19 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
+from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
+from forgeplan_lsp.engine.vocabulary import BUCKETS, DEPTHS, ID_PREFIXES, PHASES, RELATIONS, STATUSES
 from tests.editor_client import COMMAND, Editor
 from tests.support import copy_example
 from tests.workspaces import artifact, cli, pack, write
 
+TOOL_LIST_CHARACTERS = 9000  # as compact JSON, without output schemas
+INSTRUCTIONS_CHARACTERS = 2000  # some clients cut off longer instructions
 # A tool, its arguments, the editor's command and the command line.
 QUERIES = [
     ("forgeplan_fpf_rules", {"action": "explore"}, "fpfRules", "fpf rules --action explore"),
@@ -93,6 +98,26 @@ def test_each_call_sees_the_files_of_its_workspace_as_they_are(tmp_path):
     seen, failures = converse(main, script)
     assert seen == [0, 0.9, 0.6, 0]
     assert [sorted(it) for it in failures] == [["_next_action", "error", "ok"]] * 2
+
+
+def test_the_instructions_and_the_tool_list_are_short_and_complete(example):
+    async def script(client):
+        return client.instructions, (await client.list_tools()).tools
+
+    instructions, tools = converse(example, script)
+    listed = [tool.model_dump(by_alias=True, exclude_none=True, exclude={"output_schema"}) for tool in tools]
+    assert len(json.dumps(listed, separators=(",", ":"))) <= TOOL_LIST_CHARACTERS
+    assert len(instructions) <= INSTRUCTIONS_CHARACTERS
+
+    legal = {*ID_PREFIXES, *STATUSES, *DEPTHS, *RELATIONS, *BUCKETS}
+    legal |= {*FIELD_VALUES["verdict"], *FIELD_VALUES["congruence_level"], *FIELD_VALUES["evidence_type"]}
+    assert legal - set(re.findall(r"\w+", instructions)) == set()
+    schemas = {tool.name.removeprefix("forgeplan_"): tool.input_schema for tool in tools}
+    assert set(re.findall(r"[Cc]all (\w+)", instructions)) <= set(schemas)
+    assert schemas["phase_advance"]["required"] == ["id", "to"]
+    assert schemas["phase_advance"]["properties"]["to"]["enum"] == list(PHASES)
+    assert schemas["list"]["properties"]["limit"] == {"type": "integer", "default": 50}
+    assert schemas["list"]["properties"]["kind"] == {"type": "string"}
 
 
 def test_an_unknown_tool_is_a_protocol_error(example):

@@ -175,9 +175,7 @@ OPERATIONS: tuple[Operation, ...] = (
         name="fpf_check",
         words="fpf check",
         summary="show which rule wins for an artifact, and why",
-        guidance="Check one artifact: its trust score (R_eff) and what limits it, the winning rule with its "
-        "advice (EXPLORE, INVESTIGATE or EXPLOIT), why other rules did not match, and problems in its file. "
-        "Call it before you build on an artifact, and after you edit one or its evidence.",
+        guidance="Get an artifact's R_eff, what limits it, its winning rule and its problems.",
         parameters=ArtifactParameters,
         result=Check,
         run=lambda snapshot, params: check(snapshot.workspace, find(snapshot.workspace, params.id)),

@@ -109,8 +109,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="decisions",
         summary="show the decisions that govern source files",
-        guidance="Find the decisions that list a source file under Affected Files, or that it cites. "
-        "Call it before you edit or create a file, and read the first few.",
+        guidance="Find the decisions that govern source files. Paths start at the repository's root.",
         parameters=DecisionsParameters,
         result=DecisionsByFile,
         run=_decisions,

@@ -112,7 +112,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="drift",
         summary="show the decisions whose code has changed since their evidence",
-        guidance="Find current decisions whose files changed after their newest evidence was committed.",
+        guidance="Find decisions whose code changed after their newest evidence.",
         parameters=Parameters,
         result=Drift,
         run=_drift,

@@ -53,7 +53,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="forecast",
         summary="show what expires soon, and which scores will fall",
-        guidance="Find what expires in the coming days, and which scores will change.",
+        guidance="List upcoming expiries and their effect on scores.",
         parameters=ForecastParameters,
         result=Expiries,
         run=_forecast,

@@ -125,8 +125,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="changes",
         summary="run the merge gate on this branch",
-        guidance="Run the merge gate on this branch, including uncommitted edits. Returns whether it passes, "
-        "and the score changes and errors, grouped by cause. Call it before you push.",
+        guidance="Run the merge gate, including uncommitted edits. since: the target branch.",
         parameters=GateParameters,
         result=GateReport,
         run=_report,

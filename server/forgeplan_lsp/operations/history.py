@@ -72,7 +72,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="history",
         summary="show how an artifact's score changed, commit by commit",
-        guidance="Find each commit or expiry that changed an artifact's score, and the edit that caused it.",
+        guidance="List the commits and expiries that changed an artifact's score.",
         parameters=ArtifactParameters,
         result=History,
         run=_history,

@@ -62,7 +62,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="lint",
         summary="report the diagnostics that the editor would show",
-        guidance="List the problems in the workspace or in one artifact. Call it after you edit files.",
+        guidance="List problems. min_severity: error, warning, information or hint.",
         parameters=LintSummaryParameters,
         result=LintSummary,
         run=_summary,

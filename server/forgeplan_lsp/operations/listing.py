@@ -122,8 +122,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="list",
         summary="list artifacts with their scores and buckets",
-        guidance="Find artifacts by status, kind, bucket or text, or by what they depend on. "
-        "Call it before you create an artifact that may exist already.",
+        guidance="Find artifacts. rests_on: only those that depend on this id.",
         parameters=ListParameters,
         result=Listing,
         run=_list,

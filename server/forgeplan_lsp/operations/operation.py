@@ -100,7 +100,7 @@ class Writer:
 class _Declared(Generic[Params]):
     name: str  # fpf_check is the tool forgeplan_fpf_check, and the editor command forgeplan.fpfCheck
     summary: str  # for a person: a line of help
-    guidance: str = ""  # for an agent: what it gives, and when to call it
+    guidance: str = ""  # for an agent: one line, which also explains any parameter whose name does not
     parameters: type[Params]
     result: Any  # a TypedDict, or a union of them
     words: str = ""  # on the command line, where that is not `name`

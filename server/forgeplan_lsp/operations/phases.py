@@ -191,8 +191,7 @@ OPERATIONS: tuple[Operation, ...] = (
         name="phase",
         words="phase show",
         summary="show an artifact's phase and history",
-        guidance="Read an artifact's advisory phase and its history. Call it when you start work on one. "
-        "The phase `unknown` is normal, and means that none has been recorded.",
+        guidance="Get an artifact's phase and phase history. `unknown` means none is recorded.",
         parameters=ArtifactParameters,
         result=PhaseState,
         run=_phase,
@@ -201,8 +200,7 @@ OPERATIONS: tuple[Operation, ...] = (
         name="phase_advance",
         words="phase advance",
         summary="move an artifact to another phase",
-        guidance="Record that work on an artifact has moved to another phase. Call it once the work has "
-        "moved: it appends to a history that cannot be edited. It changes neither the status nor the score.",
+        guidance="Record a new phase, permanently. Scores do not change.",
         parameters=AdvanceParameters,
         result=PhaseAdvance,
         run=_advance,

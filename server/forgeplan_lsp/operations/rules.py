@@ -116,8 +116,7 @@ OPERATIONS: tuple[Operation, ...] = (
         name="fpf_rules",
         words="fpf rules",
         summary="list the active rules",
-        guidance="List the active rules, in priority order, with their conditions. "
-        "Call it to understand a verdict, or before you edit the rules in .forgeplan/config.yaml.",
+        guidance="List the rules and their conditions. source: config or default.",
         parameters=RulesParameters,
         result=Rules,
         run=lambda snapshot, params: rules(snapshot.workspace, params),
