@@ -15,6 +15,8 @@ from targets import REPO, this_target
 
 RUN = REPO / ".run"
 EXAMPLE = RUN / "example"
+# Tells the extension to show the first PRD and the walkthrough. See src/commands/openExample.ts.
+LANDING_REQUEST = RUN / "profile/User/globalStorage/forgeplan-lsp.forgeplan-lsp/example.landing"
 SETTINGS = {"workbench.startupEditor": "none", "security.workspace.trust.enabled": False}
 
 
@@ -54,8 +56,11 @@ def _in_profile(editor: str | Path, folder: Path) -> list[str]:
 
 
 def _prepare(editor: list[str], environment: dict[str, str]) -> None:
-    if not EXAMPLE.exists():  # a second run keeps the user's edits
-        shutil.copytree(REPO / "docs" / "example", EXAMPLE)
+    copy = [sys.executable, "-m", "forgeplan_lsp", "copy-example", str(REPO / "docs/example"), str(EXAMPLE)]
+    if status := subprocess.run(copy).returncode:
+        sys.exit(status)
+    LANDING_REQUEST.parent.mkdir(parents=True, exist_ok=True)
+    LANDING_REQUEST.write_text(str(EXAMPLE), encoding="utf-8")
     settings = RUN / "profile" / "User" / "settings.json"
     if not settings.exists():
         settings.parent.mkdir(parents=True, exist_ok=True)
@@ -72,9 +77,8 @@ def _open(editor: str) -> None:
     # In an editor's terminal, these would point `code` at that editor.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("VSCODE_")}
     _prepare(_in_profile(editor, RUN), environment)
-    first = min((EXAMPLE / ".forgeplan" / "prds").glob("*.md"), default=EXAMPLE)
     subprocess.Popen(
-        [*_in_profile(editor, RUN), "--new-window", EXAMPLE, first],
+        [*_in_profile(editor, RUN), "--new-window", EXAMPLE],
         cwd=RUN,
         env=environment,
         stdin=subprocess.DEVNULL,

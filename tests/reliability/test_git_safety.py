@@ -104,7 +104,8 @@ def test_such_files_alone_are_not_a_repository(tmp_path, git_folder):
     if git_folder:
         (tmp_path / git_folder).mkdir()
         (tmp_path / git_folder / "HEAD").touch()
-    assert "git cannot read this project: not a git" in cli(tmp_path, "history", "ADR-001").err
+    cause = "git cannot read this project: not a git" if git_folder else "not in a git repository"
+    assert cause in cli(tmp_path, "history", "ADR-001").err
 
 
 @posix_only

@@ -84,6 +84,9 @@ def _parser() -> argparse.ArgumentParser:
             _add_operation(_command(groups[group] if group else top, name, operation.summary), operation)
     _add_workspace(_command(top, "mcp", "run the MCP server over standard input and output"), with_json=False)
     _command(top, "schema", "print the JSON Schema of config.yaml")
+    example = top.add_parser("copy-example")  # for the extension and `make run`, so --help does not list it
+    example.add_argument("source", type=Path)
+    example.add_argument("destination", type=Path)
     return parser
 
 

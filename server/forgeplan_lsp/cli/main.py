@@ -72,6 +72,11 @@ def _run(arguments: argparse.Namespace) -> int:
         from forgeplan_lsp import mcp
 
         return mcp.serve(arguments.workspace, arguments.preset, arguments.as_of)
+    if arguments.command == "copy-example":
+        from forgeplan_lsp.cli.copy_example import copy_example
+
+        copy_example(arguments.source, arguments.destination)
+        return 0
     from forgeplan_lsp.cli.commands import run
 
     return run(arguments)

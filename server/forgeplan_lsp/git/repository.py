@@ -13,7 +13,7 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.git.command import GitError as GitError
 from forgeplan_lsp.git.command import run_git, without_filters
-from forgeplan_lsp.programs import UntrustedError
+from forgeplan_lsp.programs import UntrustedError, find_program
 
 Kind = Literal["file", "folder", "link", "submodule"]
 _KINDS_BY_MODE: dict[bytes, Kind] = {b"040000": "folder", b"120000": "link", b"160000": "submodule"}
@@ -34,6 +34,10 @@ _LOCATING_VARIABLES = (
     "GIT_OBJECT_DIRECTORY",
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
 )
+
+
+class _NoRepositoryError(GitError):
+    """No folder in or above the project has a `.git`."""
 
 
 class TreeEntry(NamedTuple):
@@ -165,12 +169,16 @@ def repository_around(root: Path, *, own_history: bool = False) -> Iterator[Repo
         found = repository_of(root.parent if root.is_symlink() else root)
         is_nested = found.top == root.resolve() and not own_history
         yield repository_of(root.parent) if is_nested and _is_submodule(root) else found
+    except _NoRepositoryError:
+        raise Refusal("This folder is not in a git repository.", "Run `git init`, then commit.") from None
     except UntrustedError:
         raise Refusal("git is not run in Restricted Mode.", "Trust this workspace to use it.") from None
     except OSError as error:
+        if find_program("git") is None:
+            raise Refusal("git is not installed.", "Install git, and put it on PATH.") from None
         raise Refusal(f"git cannot be run: {error.strerror}.", "Install git, and put it on PATH.") from None
     except GitError as error:
-        advice = "Run this in a clone that git can read. If there is none yet, `git init` and commit."
+        advice = "Run this in a clone that git can read."
         raise Refusal(f"git cannot read this project: {error}.", error.advice or advice) from None
 
 
@@ -196,7 +204,7 @@ def _checkout_around(folder: Path) -> Path | None:
 def _found_from(folder: Path) -> Repository:
     top = _checkout_around(folder)
     if top is None:
-        raise GitError("not a git repository")
+        raise _NoRepositoryError("not a git repository")
     plain = {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
     # Fails for a damaged `.git`, which git's search would skip. GIT_DIR would bypass git's owner check.
     run_git(top, plain, ["rev-parse", "--resolve-git-dir", ".git"])

@@ -1,0 +1,1 @@
+"""The offline maps of the Trailhead app (PRD-001)."""
