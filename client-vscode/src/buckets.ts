@@ -41,7 +41,7 @@ export function bucketIcon(bucket: Bucket | null): string {
 
 export function verdictIcon({ retired, result, bucket }: VerdictInfo): string {
   if (retired) return "archive";
-  if (result) return RESULT_ICONS.get(result.split(",")[0] ?? "") ?? "law";
+  if (result) return RESULT_ICONS.get(resultName(result)) ?? "law";
   return bucketIcon(bucket);
 }
 
@@ -50,8 +50,20 @@ export function verdictName({ retired, status, successor, result, bucket }: Verd
   return result ?? bucket ?? "No verdict";
 }
 
-export function ownScore({ retired, own_score }: Lead): string {
-  return retired || own_score === null ? "" : `own score ${formatScore(own_score)}`;
+/** A pack's own score, or null for any other artifact and for a retired pack. */
+export function ownScore({ retired, own_score }: Lead): number | null {
+  return retired ? null : own_score;
+}
+
+/** R_eff with its name. Empty for a pack whose own score is the same number. */
+export function rEffText(verdict: VerdictInfo): string {
+  const { r_eff } = verdict;
+  return r_eff === null || r_eff === ownScore(verdict) ? "" : `R_eff ${formatScore(r_eff)}`;
+}
+
+/** The first part of a pack's result, without its congruence level: "supports" for "supports, CL3". */
+function resultName(result: string): string {
+  return result.split(",")[0] ?? result;
 }
 
 /** Formats a score without rounding it to two digits: 0.655 must not look as if it met a threshold of 0.66. */
@@ -61,8 +73,18 @@ export function formatScore(score: number): string {
 
 /** Returns the bucket or result, R_eff and phase, omitting any that the artifact does not have. */
 export function summarize(row: Row): string {
-  const score = row.r_eff === null || row.retired ? "" : `R_eff ${formatScore(row.r_eff)}`;
-  return joinFacts(verdictName(row), ownScore(row), score, knownPhase(row));
+  return joinFacts(shortVerdict(row), !row.retired && rEffText(row), knownPhase(row));
+}
+
+function shortVerdict(row: Row): string {
+  if (row.retired || !row.result) return verdictName(row);
+  const name = resultName(row.result);
+  return row.own_score === null ? name : `${name} (${formatScore(row.own_score)})`;
+}
+
+/** What `summarize` leaves out of a pack's result, for a tooltip. */
+export function packDetails({ result }: Lead): string {
+  return result ? `Evidence pack: ${result}` : "";
 }
 
 export function knownPhase({ phase }: Pick<Row, "phase">): string {

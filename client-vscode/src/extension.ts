@@ -14,6 +14,7 @@ import { registerArtifactsView } from "./views/artifactsView";
 import { registerBranchView } from "./views/branchView";
 import { registerEditorMenus } from "./views/editorMenus";
 import { registerNextStepsView } from "./views/nextStepsView";
+import { registerPlacesView } from "./views/placesView";
 import { registerServerStatus } from "./views/serverStatus";
 import { registerStatusBar } from "./views/statusBar";
 import { registerWalkthrough, tickWalkthrough } from "./walkthrough";
@@ -39,6 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerArtifactsView(overview, context.workspaceState),
     registerNextStepsView(server, overview),
     registerBranchView(server, overview),
+    registerPlacesView(server),
     registerSuggestWhileTyping(server, log),
     registerExampleLanding(context),
     registerWalkthrough(),

@@ -326,6 +326,8 @@ export interface GateReport {
   base: string | null;
   passes: boolean;
   groups: FindingGroup[];
+  warnings_added: Affected[];
+  removed: Removed[];
 }
 export interface FindingGroup {
   code: string;
@@ -347,6 +349,11 @@ export interface Affected {
   message: string;
   before: RatingJson | null;
   after: RatingJson | null;
+}
+export interface Removed {
+  id: string;
+  title: string;
+  path: string;
 }
 export interface DecisionsByFile {
   workspace: string;
@@ -483,6 +490,8 @@ export interface TrustMap {
   phases: string[];
   history: PhaseEntry[];
   coming: ComingExpiry | null;
+  dependents: Dependent[];
+  dependent_count: number;
 }
 export interface MapNode {
   retired: boolean;
@@ -526,4 +535,21 @@ export interface ComingExpiry {
   expires: string;
   bucket: string | null;
   r_eff: number;
+}
+export interface Dependent {
+  retired: boolean;
+  successor: string | null;
+  result: string | null;
+  own_score: number | null;
+  uri: string;
+  id: string;
+  title: string;
+  kind: string;
+  status: string;
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number | null;
+  phase: string;
+  can_advance: boolean;
+  through: string | null;
+  limiting: boolean;
 }

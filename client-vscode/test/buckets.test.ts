@@ -5,7 +5,8 @@ import { row } from "./rows";
 
 test("a pack leads with its own result, whatever its bucket", () => {
   const pack = row("EVID-1", { result: "weakens, CL3, audit", own_score: 0.5, bucket: "EXPLOIT", r_eff: 1 });
-  assert.equal(summarize(pack), "weakens, CL3, audit · own score 0.50 · R_eff 1.00");
+  assert.equal(summarize(pack), "weakens (0.50) · R_eff 1.00");
+  assert.equal(summarize({ ...pack, r_eff: 0.5 }), "weakens (0.50)");
   assert.equal(verdictIcon(pack), "warning");
   assert.equal(shownBucket(pack), null);
 });

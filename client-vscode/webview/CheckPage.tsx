@@ -2,7 +2,7 @@ import { formatScore, joinFacts, knownPhase, leadsWithBucket } from "../src/buck
 import type { ArtifactPlan, Check, RuleSummary } from "../src/protocol";
 import { Headline } from "./Headline";
 import { send } from "./host";
-import { Badge, Icon, RuleName } from "./parts";
+import { Badge, Icon, RuleName, Terms } from "./parts";
 
 export function CheckPage({ uri, check, plan }: { uri: string; check: Check; plan: ArtifactPlan | null }) {
   const { artifact, winning_rule: winner } = check;
@@ -58,6 +58,7 @@ function Steps({ steps, obstacle }: ArtifactPlan) {
         ))}
       </ol>
       {obstacle && <p>{obstacle}</p>}
+      <Terms texts={[obstacle, ...steps.flatMap(({ title, detail }) => [title, detail])]} />
     </section>
   );
 }
@@ -81,6 +82,7 @@ function Findings({ uri, check }: { uri: string; check: Check }) {
           </li>
         ))}
       </ul>
+      <Terms texts={all.map(({ message }) => message)} />
     </section>
   );
 }
@@ -109,6 +111,7 @@ function RuleOutcomes({ check }: { check: Check }) {
         )}
         {check.unmatched.map((rule) => row(rule, "close", rule.reason))}
       </ul>
+      <Terms texts={check.unmatched.map(({ reason }) => reason)} />
     </section>
   );
 }

@@ -3,11 +3,13 @@ import {
   formatScore,
   leadsWithBucket,
   ownScore,
+  packDetails,
+  rEffText,
   type VerdictInfo,
   verdictIcon,
   verdictName,
 } from "../src/buckets";
-import { Icon } from "./parts";
+import { Icon, Terms } from "./parts";
 
 interface HeadlineProps {
   id: string;
@@ -19,12 +21,18 @@ interface HeadlineProps {
   message: string | null;
   limit: string;
   warning?: string | null;
+  /** Other text near the top of the page, so that its terms are explained only once. */
+  alsoExplain?: (string | null)[];
 }
 
-export function Headline({ id, title, facts, verdict, summary, message, limit, warning }: HeadlineProps) {
+export function Headline(props: HeadlineProps) {
+  const { id, title, facts, verdict, summary, message, limit, warning, alsoExplain = [] } = props;
   const showsBucket = leadsWithBucket(verdict);
   const own = ownScore(verdict);
-  const lead = showsBucket ? message : summary;
+  const rEff = rEffText(verdict);
+  // For a current pack, the summary would repeat the badge, and the limit matters only if R_eff differs.
+  const lead = showsBucket ? message : verdict.retired && summary;
+  const reason = rEff && limit;
   return (
     <header>
       <h1>
@@ -35,14 +43,13 @@ export function Headline({ id, title, facts, verdict, summary, message, limit, w
           <Icon name={verdictIcon(verdict)} />
           {verdictName(verdict)}
         </span>
-        {own && <strong>{own}</strong>}
-        {verdict.r_eff !== null && (
-          <strong class={showsBucket ? undefined : "muted"}>R_eff {formatScore(verdict.r_eff)}</strong>
-        )}
+        {own !== null && <strong>score {formatScore(own)}</strong>}
+        {rEff && <strong class={showsBucket ? undefined : "muted"}>{rEff}</strong>}
         <span class="muted">{facts}</span>
       </div>
       {lead && <p>{lead}</p>}
-      <p class="muted">{limit}</p>
+      {reason && <p class="muted">{reason}</p>}
+      <Terms texts={[packDetails(verdict), lead, reason, ...alsoExplain]} />
       {warning && (
         <p role="status">
           <Icon name="warning" /> {warning}

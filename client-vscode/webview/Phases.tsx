@@ -34,6 +34,7 @@ export function PhaseTrack(props: PhaseTrackProps) {
           </li>
         ))}
       </ol>
+      {props.current === "unknown" && <p class="terms muted">No phase has been set yet.</p>}
     </section>
   );
 }

@@ -2,7 +2,7 @@ import { formatScore } from "../src/buckets";
 import type { Rules } from "../src/protocol";
 import { conditionText } from "./conditionText";
 import { send } from "./host";
-import { Badge, Icon, RuleName } from "./parts";
+import { Badge, Icon, RuleName, Terms } from "./parts";
 
 const ADJUSTED_BY_DEPTH = "exploit_reff";
 
@@ -22,6 +22,7 @@ export function RulesPage({
       return [name, adjusted ? `${formatScore(value)} + depth` : formatScore(value)];
     }),
   );
+  const fullRules = rules.filter((rule) => "condition" in rule);
   return (
     <article>
       <h1>Current rules</h1>
@@ -37,21 +38,21 @@ export function RulesPage({
         ))}
       </p>
       {adjustments.length > 0 && <p class="muted">Depth adds {adjustments.join(", ")}.</p>}
+      <p class="terms muted">A word in a dashed box is replaced by the artifact's own value.</p>
+      <Terms texts={fullRules.map(({ condition }) => conditionText(condition, values))} />
       <ol class="rows">
-        {rules
-          .filter((rule) => "condition" in rule)
-          .map(({ name, priority, action, condition, message, source }) => (
-            <li key={name}>
-              <span class="muted">{priority}</span>
-              <RuleName name={name} />
-              <span class="aside">
-                <span class="muted">{source === "config" ? "config.yaml" : "built in"}</span>{" "}
-                <Badge bucket={action} />
-              </span>
-              <p class="condition">{conditionText(condition, values)}</p>
-              {message && <p class="muted">{message}</p>}
-            </li>
-          ))}
+        {fullRules.map(({ name, priority, action, condition, message, source }) => (
+          <li key={name}>
+            <span class="muted">{priority}</span>
+            <RuleName name={name} />
+            <span class="aside">
+              <span class="muted">{source === "config" ? "config.yaml" : "built in"}</span>{" "}
+              <Badge bucket={action} />
+            </span>
+            <p class="condition">{conditionText(condition, values)}</p>
+            {message && <Message text={message} thresholds={values} />}
+          </li>
+        ))}
       </ol>
       {policies.length > 0 && <h2>Policies (these do not affect buckets)</h2>}
       <ul class="rows">
@@ -61,12 +62,21 @@ export function RulesPage({
             <RuleName name={name} />
             <span class="aside muted">{severity}</span>
             <p class="condition">{conditionText(condition, values)}</p>
-            <p class="muted">{message}</p>
+            <Message text={message} thresholds={values} />
           </li>
         ))}
       </ul>
     </article>
   );
+}
+
+/** Fills in the thresholds. The other placeholders have a different value for each artifact. */
+function Message({ text, thresholds }: { text: string; thresholds: Map<string, string> }) {
+  const filled = (name: string) =>
+    thresholds.get(name) ?? <var>{name === "r_eff" ? "score" : name.replaceAll("_", " ")}</var>;
+  // `split` puts the captured names at the odd indexes.
+  const parts = text.split(/\{(\w+)\}/).map((part, index) => (index % 2 ? filled(part) : part));
+  return <p class="muted">{parts}</p>;
 }
 
 function OpenConfig() {

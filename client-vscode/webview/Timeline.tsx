@@ -1,11 +1,14 @@
 // R_eff over time: each commit or expiry that changed it, today's value, and the next expiry.
 import { formatScore, leadsWithBucket } from "../src/buckets";
+import { plural } from "../src/plural";
 import { type ComingExpiry, type Failure, type History, isFailure, type MapNode } from "../src/protocol";
 
 interface TimelineProps {
-  history: History | Failure;
+  /** Undefined while it loads. */
+  history?: History | Failure;
   subject: MapNode;
   coming: ComingExpiry | null;
+  onlyIfChanging: boolean;
 }
 
 interface Mark {
@@ -18,23 +21,37 @@ interface Mark {
   isComing?: boolean;
 }
 
-const HEIGHT = 72;
+const HEIGHT = 60;
 const MARGIN = 6;
+const SCALE = [0, 0.5, 1];
 
-export function Timeline({ history, subject, coming }: TimelineProps) {
+export function Timeline(props: TimelineProps) {
+  const { history, subject, onlyIfChanging } = props;
   const today = new Date().toISOString().slice(0, "YYYY-MM-DD".length);
   const showsBucket = leadsWithBucket(subject);
-  const all = marksOf({ history, subject, coming }, today);
+  const all = marksOf(props, today);
   const marks = showsBucket ? all : all.map((mark) => ({ ...mark, bucket: null }));
+  if (onlyIfChanging && marks.length < 2) return null;
+  // The section has the same height while the history loads, so that the graph below it stays in place.
   return (
     <section class="timeline">
       <h2>R_eff over time</h2>
+      <Chart marks={marks} today={today} />
+      {!history && <p class="muted">Reading the git history…</p>}
       {isFailure(history) && (
-        <p class="muted">
-          {history.error} {history._next_action}
+        <p class="muted" title={history._next_action}>
+          {history.error}
         </p>
       )}
-      {marks.length > 1 && <Chart marks={marks} today={today} />}
+      {history && !isFailure(history) && <Changes marks={marks} showsBucket={showsBucket} />}
+    </section>
+  );
+}
+
+function Changes({ marks, showsBucket }: { marks: Mark[]; showsBucket: boolean }) {
+  return (
+    <details>
+      <summary class="link">{plural(marks.length, "change")}</summary>
       <ol class="history">
         {marks.toReversed().map((mark) => (
           <li key={`${mark.date} ${mark.source} ${mark.causes}`} title={mark.subject ?? undefined}>
@@ -48,12 +65,12 @@ export function Timeline({ history, subject, coming }: TimelineProps) {
           </li>
         ))}
       </ol>
-    </section>
+    </details>
   );
 }
 
 function marksOf({ history, subject, coming }: TimelineProps, today: string): Mark[] {
-  const points = isFailure(history) ? [] : history.points;
+  const points = !history || isFailure(history) ? [] : history.points;
   const marks: Mark[] = points.map((point) => ({
     ...point,
     source: point.commit?.slice(0, 7) ?? "expiry",
@@ -77,12 +94,18 @@ function Chart({ marks, today }: { marks: Mark[]; today: string }) {
   const share = (date: string, index: number) =>
     span > 0 ? (Date.parse(date) - Date.parse(first)) / span : index / marks.length;
   const x = (date: string, index: number) => `${2 + 96 * share(date, index)}%`;
+  const dateLabel = (date: string) => (date === today ? "today" : date);
   const y = (score: number) => MARGIN + (1 - score) * (HEIGHT - 2 * MARGIN);
   return (
     <figure>
       <svg width="100%" height={HEIGHT} role="img" aria-label="R_eff over time, as listed below">
-        {[0, 1].map((score) => (
-          <line key={score} class="scale" x1="0" x2="100%" y1={y(score)} y2={y(score)} />
+        {SCALE.map((score) => (
+          <g key={score}>
+            <line class="scale" x1="0" x2="100%" y1={y(score)} y2={y(score)} />
+            <text x="-6" y={y(score)}>
+              {score.toFixed(2)}
+            </text>
+          </g>
         ))}
         {marks.map((mark, index) => {
           const next = marks[index + 1];
@@ -100,8 +123,8 @@ function Chart({ marks, today }: { marks: Mark[]; today: string }) {
         })}
       </svg>
       <figcaption class="muted">
-        <span>{first}</span>
-        <span>{last}</span>
+        <span>{dateLabel(first)}</span>
+        {span > 0 && <span>{dateLabel(last)}</span>}
       </figcaption>
     </figure>
   );

@@ -11,6 +11,7 @@ import {
 } from "../src/buckets";
 import { plural } from "../src/plural";
 import type { MapEdge, MapNode } from "../src/protocol";
+import { tooltipText } from "../src/terms";
 import type { DrawnMap, DrawnNode, MissingNode } from "./drawnMap";
 import { send } from "./host";
 import { type Box, edgeLabel, type Layout, layOut, type Point } from "./layout";
@@ -101,7 +102,7 @@ function Card({ node, edge, ...box }: CardProps<MapNode>) {
     edge ? edgeLabel(edge) : null,
     node.limiting && "on the path that sets R_eff",
   );
-  const description = [`${node.id}: ${node.title}`, summarize(node), facts].filter(Boolean).join("\n");
+  const description = tooltipText(`${node.id}: ${node.title}`, summarize(node), facts);
   return (
     <button
       type="button"
@@ -163,7 +164,7 @@ function describeTray(nodes: DrawnNode[]): string {
   const count = (role: DrawnNode["role"]) => nodes.filter((node) => node.role === role).length;
   const [packs, dependencies, missing] = [count("evidence"), count("dependency"), count("missing")];
   return joinFacts(
-    packs > 0 && plural(packs, "pack"),
+    packs > 0 && plural(packs, "evidence pack"),
     dependencies > 0 && `${dependencies} ${dependencies === 1 ? "dependency" : "dependencies"}`,
     missing > 0 && plural(missing, "broken link"),
     "weakest first",

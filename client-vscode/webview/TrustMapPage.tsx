@@ -1,8 +1,9 @@
 import { useMemo } from "preact/hooks";
 import { joinFacts } from "../src/buckets";
 import type { Past } from "../src/panels/pages";
-import { isFailure, type TrustMap } from "../src/protocol";
+import { isFailure, type MapNode, type TrustMap } from "../src/protocol";
 import type { Step } from "../src/steps";
+import { Dependents } from "./Dependents";
 import { drawnMap } from "./drawnMap";
 import { GovernedFiles } from "./GovernedFiles";
 import { Headline } from "./Headline";
@@ -13,22 +14,28 @@ import { Timeline } from "./Timeline";
 import { TrustGraph } from "./TrustGraph";
 
 export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; past?: Past }) {
-  const drawn = useMemo(() => drawnMap(map), [map]);
   const subject = map.nodes.find(({ uri }) => uri === map.subject);
   if (!subject) return null;
+  const isPack = subject.kind === "evidence";
+  const hasLinks = map.nodes.length > 1 || map.broken_links.length > 0;
   return (
     <>
       <Headline
         id={subject.id}
         title={subject.title}
-        facts={joinFacts(subject.kind, subject.status)}
+        facts={joinFacts(isPack ? "evidence pack" : subject.kind, subject.status)}
         verdict={subject}
         summary={map.summary}
         message={map.message}
         limit={map.limit}
         warning={map.warning}
+        alsoExplain={[step?.title ?? null, ...map.nodes.map(({ note }) => note)]}
       />
       {step && <NextStep step={step} />}
+      {isPack && <Dependents dependents={map.dependents} count={map.dependent_count} />}
+      <Timeline history={past?.history} subject={subject} coming={map.coming} onlyIfChanging={isPack} />
+      {(hasLinks || !isPack) && <Dependencies map={map} subject={subject} />}
+      {past && !isFailure(past.governed) && <GovernedFiles {...past.governed} uri={map.subject} />}
       <PhaseTrack
         uri={map.subject}
         phases={map.phases}
@@ -36,33 +43,37 @@ export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; 
         history={map.history}
         canAdvance={subject.can_advance}
       />
-      <section>
-        <h2>
-          Depends on
-          <span class="legend">
-            {map.edges.some(({ limiting }) => limiting) && <span class="limiting">sets R_eff</span>}
-            {drawn.edges.some(({ counted }) => !counted) && <span class="left-out">not counted</span>}
-          </span>
-        </h2>
-        <TrustGraph map={drawn} />
-        {map.nodes.length === 1 && (
-          <p class="muted centered">
-            No evidence or dependency is linked.{" "}
-            {subject.kind !== "evidence" && !subject.retired && (
-              <button
-                type="button"
-                class="link"
-                onClick={() => send({ kind: "addEvidence", uri: map.subject })}
-              >
-                Add evidence
-              </button>
-            )}
-          </p>
-        )}
-      </section>
-      {past && !isFailure(past.governed) && <GovernedFiles {...past.governed} uri={map.subject} />}
-      {past && <Timeline history={past.history} subject={subject} coming={map.coming} />}
       {map.history.length > 0 && <PhaseHistory history={map.history} />}
     </>
+  );
+}
+
+function Dependencies({ map, subject }: { map: TrustMap; subject: MapNode }) {
+  const drawn = useMemo(() => drawnMap(map), [map]);
+  return (
+    <section>
+      <h2>
+        Depends on
+        <span class="legend">
+          {map.edges.some(({ limiting }) => limiting) && <span class="limiting">sets R_eff</span>}
+          {drawn.edges.some(({ counted }) => !counted) && <span class="left-out">not counted</span>}
+        </span>
+      </h2>
+      <TrustGraph map={drawn} />
+      {map.nodes.length === 1 && (
+        <p class="muted centered">
+          No evidence or dependency is linked.{" "}
+          {subject.kind !== "evidence" && !subject.retired && (
+            <button
+              type="button"
+              class="link"
+              onClick={() => send({ kind: "addEvidence", uri: map.subject })}
+            >
+              Add evidence
+            </button>
+          )}
+        </p>
+      )}
+    </section>
   );
 }

@@ -1,6 +1,7 @@
 // Small pieces that several pages show.
 import { bucketIcon } from "../src/buckets";
 import type { Bucket } from "../src/protocol";
+import { explainTerms } from "../src/terms";
 
 export function Icon({ name }: { name: string }) {
   return <i class={`codicon codicon-${name}`} aria-hidden="true" />;
@@ -10,6 +11,12 @@ export function classes(flags: Record<string, boolean>): string {
   return Object.keys(flags)
     .filter((name) => flags[name])
     .join(" ");
+}
+
+/** A footnote that explains the terms in the texts above it. */
+export function Terms({ texts }: { texts: Parameters<typeof explainTerms> }) {
+  const meanings = explainTerms(...texts);
+  return meanings.length > 0 ? <p class="terms muted">{meanings.join(" ")}</p> : null;
 }
 
 /** A name that is too long for its line wraps after an underscore. */

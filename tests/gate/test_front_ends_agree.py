@@ -102,7 +102,9 @@ def agreed_blockers(command_line, agent, editor):
     assert (command_line.status, editor["passes"]) == ((1, False) if errors else (0, True))
     # MCP shortens the list to eight groups with two artifacts each.
     shortened = [group | {"affected": group["affected"][:2]} for group in editor["groups"][:8]]
-    assert agent == editor | {"groups": shortened}
+    assert agent == editor | {"groups": shortened} | {
+        key: editor[key][:8] for key in ("warnings_added", "removed")
+    }
     return {code for code, _, _ in errors}
 
 

@@ -34,6 +34,7 @@ def test_a_source_file_leads_to_its_decisions(editor, tmp_path):
         expect(window.hover("# See ADR-002")).to_contain_text("Its successor is ADR-001")
         item.click()
         expect(window.choices).to_contain_text(["lists src/", "superseded · see ADR-001"])
+        expect(window.choices).to_contain_text(["List this file", "Cited in this file"])
         window.choose("ADR-001")
         expect(window.active_tab).to_contain_text("ADR-001")
         expect(item).to_be_hidden()
@@ -41,6 +42,15 @@ def test_a_source_file_leads_to_its_decisions(editor, tmp_path):
         expect(window.webview.locator(".governed")).to_contain_text("1 commit to these files since EVID-001")
 
         window.open("cache.py")
+        expect(item).to_be_visible()
+        window.replace_line("# See ADR-002", "# No citation")
+        expect(item).to_have_text("1 decision")
+
+        (tmp_path / ".forgeplan/config.yaml").write_text("fpf: [\n")
+        expect(item).to_be_hidden()
+        window.run("Forgeplan: Show Decisions")
+        expect(window.notifications).to_contain_text(["Could not search for decisions"])
+        (tmp_path / ".forgeplan/config.yaml").unlink()
         expect(item).to_be_visible()
         editor.configure({"forgeplan.code.enabled": False})
         expect(item).to_be_hidden()

@@ -13,4 +13,4 @@ def test_this_branch_starts_when_the_folder_is_trusted(editor, tmp_path):
         expect(window.page.get_by_text("git is not run in Restricted Mode")).to_be_visible()
         window.page.locator('[id="status.workspaceTrust"]').click()
         window.page.locator(".workspace-trust-editor .monaco-button", has_text="Trust").first.click()
-        expect(window.rows("This Branch")).to_contain_text(["No score changes or new errors since main"])
+        expect(window.rows("This Branch")).to_contain_text(["Merge allowed", "No score changes"])

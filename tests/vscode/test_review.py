@@ -13,29 +13,40 @@ def test_the_branch_view_follows_unsaved_edits_and_commits(editor, tmp_path):
     with editor.window(branched(tmp_path, files)) as window:
         window.show_side_bar()
         rows = window.rows("This Branch")
-        expect(rows).to_contain_text(["No score changes or new errors since main"])
+        expect(rows).to_contain_text(["Merge allowed", "No score changes"])
         window.open("EVID-001")
         window.keep_tab()
         window.replace_line("verdict: weakens", "verdict: supports")
         expect(rows).to_contain_text(
-            ["would block", "Unearned lift of 2 artifacts: EVID-001 edited: verdict weakens"]
+            ["Merge blocked", "Raises 2 artifacts without a new result", "EVID-001 edited: verdict weakens"]
         )
         window.save()
         window.open("PROB-001")
-        rows.nth(1).click()
+        rows.nth(2).click()
         expect(window.active_tab).to_contain_text("EVID-001")
-        rows.nth(1).locator(".monaco-tl-twistie").click()
-        expect(rows.last).to_contain_text("INVESTIGATE 0.50 → EXPLOIT 1.00")
+        expect(window.row("PROB-001", "This Branch")).to_contain_text("INVESTIGATE 0.50 → EXPLOIT 1.00")
         commit(tmp_path, message="Correct it\n\nForgeplan-Accept: EVID-001 The result was mistyped")
-        expect(rows.first).to_contain_text("would allow")
+        expect(rows.first).to_contain_text("Merge allowed")
 
 
 def test_the_branch_view_blocks_on_an_invalid_config(editor, tmp_path):
     commit(branched(tmp_path, artifact("PROB-001")), {"config.yaml": "fpf: [\n"})
     with editor.window(tmp_path) as window:
         window.show_side_bar()
-        expect(window.rows("This Branch").first).to_contain_text("would block")
+        expect(window.rows("This Branch").first).to_contain_text("Merge blockedconfig.yaml is invalid")
         expect(window.rows("Next Steps").first).to_contain_text("config.yaml")
+
+
+def test_the_branch_view_shows_a_removed_artifact_and_the_links_that_it_breaks(editor, tmp_path):
+    files = artifact("ADR-001", title="Cache") | artifact("PROB-001", "references ADR-001")
+    commit(branched(tmp_path, files), {"adrs/ADR-001.md": None})
+    with editor.window(tmp_path) as window:
+        window.show_side_bar()
+        expect(window.rows("This Branch")).to_contain_text(
+            ["Merge allowed", "1 artifact removed", "Cache", "1 new warning", "PROB-001"]
+        )
+        window.row("PROB-001", "This Branch").click()
+        expect(window.active_tab).to_contain_text("PROB-001")
 
 
 def test_the_past_and_the_coming_expiry_are_shown(editor, tmp_path):

@@ -29,7 +29,7 @@ def test_a_superseded_artifact_leads_with_its_successor(editor, project):
 
 def test_a_weakening_pack_leads_with_its_own_result_everywhere(editor, project):
     write_evidence(project, "EVID-005", informs="EVID-004")
-    result_text = re.compile(r"weakens, CL3.*own score 0\.50.*R_eff 1\.00")
+    result_text = re.compile(r"weakens.*0\.50.*R_eff 1\.00")
     with editor.window(project) as window:
         window.show_side_bar()
         expect(window.row("EVID-004")).to_contain_text(result_text)
@@ -43,6 +43,8 @@ def test_a_weakening_pack_leads_with_its_own_result_everywhere(editor, project):
         header = window.webview.locator("header")
         expect(header).to_contain_text(result_text)
         expect(header).not_to_contain_text("trusted enough")
+        expect(header).to_contain_text("CL3 is congruence level 3")
+        expect(window.webview.locator(".dependents")).to_contain_text("PRD-002")
         expect(window.card("EVID-004")).to_contain_text(re.compile(r"0\.50.*weakens.*R_eff 1\.00"))
         expect(window.webview.locator(GREEN)).to_have_count(0)
 
@@ -61,6 +63,7 @@ def test_the_rules_give_their_thresholds_and_offer_a_missing_config(editor, proj
         page = window.webview.locator("main")
         expect(page.locator(".thresholds")).to_contain_text("explore_reff 0.33")
         expect(page).to_contain_text("0.10 for deep, 0.20 for critical")
+        expect(page).not_to_contain_text("{")
         page.get_by_role("button", name="Create config.yaml").click()
         expect(window.line("preset: standard")).to_be_visible()
         expect(page.get_by_role("button", name="config.yaml", exact=True)).to_be_visible()

@@ -2,19 +2,25 @@
 import * as vscode from "vscode";
 import { bucketIcon, formatScore, joinFacts } from "../buckets";
 import { coalesce } from "../coalesce";
+import { waitForServer } from "../commands/waitForServer";
 import type { CurrentFile } from "../currentFile";
+import { isServed } from "../documents";
 import type { Overview } from "../overview";
-import { plainText } from "../plainText";
+import { errorText, plainText } from "../plainText";
 import { plural } from "../plural";
-import { type DecisionRow, isFailure } from "../protocol";
+import type { DecisionRow } from "../protocol";
 import type { Server } from "../server/server";
 import { isWatchedSource, SETTING } from "./sourceFiles";
 
 const SHOW = "forgeplan.ui.showDecisions";
 
+type DecisionItem = vscode.QuickPickItem & { decision?: DecisionRow };
+
 interface Found {
   folder: vscode.Uri;
-  decisions: DecisionRow[];
+  /** The decisions that list the file under Affected Files. */
+  listing: DecisionRow[];
+  cited: DecisionRow[];
   warning?: string;
 }
 
@@ -27,42 +33,46 @@ export function registerDecisionsItem(
   item.name = "Forgeplan Decisions";
   item.command = SHOW;
 
-  async function ask(): Promise<Found | undefined> {
-    const uri = current.editor?.document.uri;
-    if (!uri || !isWatchedSource(server, uri)) return undefined;
-    const result = await server.execute("decisions", { uri: uri.toString(), paths: [uri.fsPath] });
-    if (isFailure(result) || uri !== current.editor?.document.uri) return undefined;
+  /** Throws if the search fails. Unsaved text is sent along, because the server does not have it. */
+  async function search(document: vscode.TextDocument): Promise<Found> {
+    const { uri } = document;
+    const text = document.isDirty ? document.getText() : undefined;
+    const result = await server.call("decisions", { uri: uri.toString(), paths: [uri.fsPath], text });
     const decisions = result.files[0]?.decisions ?? [];
-    return { folder: vscode.Uri.parse(result.workspace), decisions, warning: result.warnings?.join(" ") };
+    return {
+      folder: vscode.Uri.parse(result.workspace),
+      listing: decisions.filter(({ via }) => via !== "cited"),
+      cited: decisions.filter(({ via }) => via === "cited"),
+      warning: result.warnings?.join(" "),
+    };
   }
 
   const update = coalesce(150, async () => {
-    const decisions = (await ask().catch(() => undefined))?.decisions ?? [];
-    if (decisions.length === 0) return item.hide();
+    const document = current.editor?.document;
+    if (!document || !isWatchedSource(server, document.uri)) return item.hide();
+    const { listing = [], cited = [] } = (await search(document).catch(() => undefined)) ?? {};
+    const decisions = [...listing, ...cited];
+    if (decisions.length === 0 || document !== current.editor?.document) return item.hide();
     const doubtful = decisions.filter(isDoubtful).length;
     item.text = `$(law) ${plural(decisions.length, "decision")}`;
     item.tooltip = joinFacts(
-      "Decisions that govern this file",
+      listing.length > 0 && `Listed by ${plural(listing.length, "decision")}`,
+      cited.length > 0 && `Cites ${plural(cited.length, "decision")}`,
       doubtful > 0 && `${plural(doubtful, "decision")} retired or in EXPLORE`,
     );
     item.show();
   });
 
   async function show() {
-    const found = await ask();
-    if (!found?.decisions.length) {
-      return void vscode.window.showInformationMessage("No decisions were found for this file.");
+    const document = current.editor?.document;
+    if (document?.uri.scheme !== "file" || isServed(document.uri)) {
+      return void vscode.window.showInformationMessage("Open a source file to see its decisions.");
     }
-    const options = {
-      title: found.warning,
-      placeHolder: "Decisions that govern this file",
-      matchOnDetail: true,
-    };
-    const picked = await vscode.window.showQuickPick(found.decisions.map(decisionItem), options);
-    if (!picked) return;
-    const { path, via, line } = picked.decision;
-    const selection = via === "cited" ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
-    await vscode.window.showTextDocument(vscode.Uri.joinPath(found.folder, path), { selection });
+    try {
+      if (await waitForServer(server)) await pickDecision(await search(document));
+    } catch (error) {
+      void vscode.window.showErrorMessage(plainText(`Could not search for decisions. ${errorText(error)}`));
+    }
   }
 
   return vscode.Disposable.from(
@@ -74,12 +84,30 @@ export function registerDecisionsItem(
     }),
     overview.onDidRevise(update),
     server.onDidChangeState(update),
-    // A document that changes and is not dirty has been saved, or reloaded as on a branch switch.
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
-      if (document === current.editor?.document && !document.isDirty) update();
+      if (document === current.editor?.document) update();
     }),
     vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(SETTING) && update()),
   );
+}
+
+async function pickDecision({ folder, listing, cited, warning }: Found): Promise<void> {
+  const items = [...section("List this file", listing), ...section("Cited in this file", cited)];
+  if (items.length === 0) {
+    const message = warning ?? "No decision lists this file, and the file cites none.";
+    return void vscode.window.showInformationMessage(plainText(message));
+  }
+  const options = { title: warning, placeHolder: "Decisions for this file", matchOnDetail: true };
+  const picked = await vscode.window.showQuickPick(items, options);
+  if (!picked?.decision) return;
+  const { path, via, line } = picked.decision;
+  const selection = via === "cited" ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
+  await vscode.window.showTextDocument(vscode.Uri.joinPath(folder, path), { selection });
+}
+
+function section(label: string, decisions: DecisionRow[]): DecisionItem[] {
+  if (decisions.length === 0) return [];
+  return [{ label, kind: vscode.QuickPickItemKind.Separator }, ...decisions.map(decisionItem)];
 }
 
 function isRetired({ status }: DecisionRow): boolean {
@@ -90,7 +118,7 @@ function isDoubtful(decision: DecisionRow): boolean {
   return isRetired(decision) || decision.bucket === "EXPLORE";
 }
 
-function decisionItem(decision: DecisionRow) {
+function decisionItem(decision: DecisionRow): DecisionItem {
   const { id, title, status, successor, bucket, r_eff, pattern, line } = decision;
   const verdictText = isRetired(decision)
     ? joinFacts(status, successor && `see ${successor}`)

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { plainText } from "../plainText";
 import type { PhaseState } from "../protocol";
 import type { Server } from "../server/server";
+import { askText } from "./questions";
 
 /** Asks for a phase and a reason. The server shows the outcome, including any error. */
 export async function advancePhase(server: Server, artifact: vscode.Uri): Promise<void> {
@@ -15,17 +16,18 @@ export async function advancePhase(server: Server, artifact: vscode.Uri): Promis
   });
   if (!picked) return;
 
-  const reason = await vscode.window.showInputBox({
-    title: plainText(`Advance ${state.artifact_id} to ${picked.label}`),
+  const reason = await askText({
+    title: `Advance ${state.artifact_id} to ${picked.label}`,
     placeHolder: "Reason (optional)",
     prompt: "The reason is saved in the phase history.",
-    ignoreFocusOut: true,
+    objectionTo: async (reason) =>
+      reason ? server.objectionTo("phaseAdvance", { uri, to: picked.label, reason }) : undefined,
   });
   if (reason === undefined) return;
   await server.execute("phaseAdvance", {
     uri,
     to: picked.label,
-    reason: reason.trim() ? reason : undefined,
+    reason: reason || undefined,
     // Someone else may have moved it while the questions were open.
     expected_phase: state.current_phase,
   });

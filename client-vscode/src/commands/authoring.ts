@@ -35,7 +35,13 @@ export async function unlink({ server, row }: Subject): Promise<void> {
 }
 
 export async function rename({ server, row }: Subject): Promise<void> {
-  const id = await askText(`Rename ${row.id}`, "New id", row.id);
+  const id = await askText({
+    title: `Rename ${row.id}`,
+    placeHolder: "New id",
+    value: row.id,
+    objectionTo: async (new_id) =>
+      new_id === row.id ? undefined : server.objectionTo("rename", { uri: row.uri, new_id }),
+  });
   if (!id || id === row.id) return;
   await server.execute("rename", { uri: row.uri, new_id: id });
 }

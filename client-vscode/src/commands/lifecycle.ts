@@ -37,15 +37,28 @@ export async function supersede(subject: Subject): Promise<void> {
 }
 
 export async function deprecate({ server, row }: Subject): Promise<void> {
-  const reason = await askText(`Deprecate ${row.id}`, "Reason");
+  const reason = await askText({
+    title: `Deprecate ${row.id}`,
+    placeHolder: "Reason",
+    objectionTo: (reason) => server.objectionTo("deprecate", { uri: row.uri, reason }),
+  });
   if (!reason) return;
   await server.execute("deprecate", { uri: row.uri, reason });
 }
 
 export async function renew({ server, row }: Subject): Promise<void> {
-  const until = await askText(`Renew ${row.id} until`, "YYYY-MM-DD", suggestedExpiry());
+  const until = await askText({
+    title: `Renew ${row.id} until`,
+    placeHolder: "YYYY-MM-DD",
+    value: suggestedExpiry(),
+    objectionTo: (until) => server.objectionTo("renew", { uri: row.uri, until, reason: "Not asked yet" }),
+  });
   if (!until) return;
-  const reason = await askText(`Renew ${row.id} until ${until}`, "Why it is still valid");
+  const reason = await askText({
+    title: `Renew ${row.id} until ${until}`,
+    placeHolder: "Why it is still valid",
+    objectionTo: (reason) => server.objectionTo("renew", { uri: row.uri, until, reason }),
+  });
   if (!reason) return;
   await server.execute("renew", { uri: row.uri, until, reason });
 }

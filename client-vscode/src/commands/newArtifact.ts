@@ -23,7 +23,11 @@ export async function newArtifact(server: Server, overview: Overview, current: C
   if (!home) return;
   const kind = await askName(TITLE, "Pick its kind", KINDS);
   if (!kind) return;
-  const title = await askText(TITLE, "Title");
+  const title = await askText({
+    title: TITLE,
+    placeHolder: "Title",
+    objectionTo: (title) => server.objectionTo("new", { uri: home.toString(), kind, title }),
+  });
   if (!title) return;
   const workspace = overview.workspaces.find(({ uri }) => vscode.Uri.parse(uri).path === home.path);
   const details = await askDetails(kind, workspace);

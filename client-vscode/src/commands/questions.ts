@@ -12,13 +12,24 @@ export async function askName(
   return picked?.label;
 }
 
-export async function askText(title: string, placeHolder: string, value = ""): Promise<string | undefined> {
+interface TextQuestion {
+  title: string;
+  placeHolder: string;
+  prompt?: string;
+  value?: string;
+  /** Returns what is wrong with the text. It runs while the user types, and a result blocks Enter. */
+  objectionTo(text: string): Promise<string | undefined>;
+}
+
+export async function askText({ title, objectionTo, ...options }: TextQuestion): Promise<string | undefined> {
   const answer = await vscode.window.showInputBox({
+    ...options,
     title: plainText(title),
-    placeHolder,
-    value,
     ignoreFocusOut: true,
-    validateInput: (text) => (text.trim() ? undefined : "This cannot be empty."),
+    async validateInput(text) {
+      const objection = await objectionTo(text.trim());
+      return objection && plainText(objection);
+    },
   });
   return answer?.trim();
 }

@@ -18,7 +18,13 @@ import type { PendingRequests } from "./pendingRequests";
 import { PICK, pick } from "./pickRequest";
 import { shortenVerdicts } from "./shortVerdicts";
 
-const CLIENT_FEATURES = { clientCommands: true, picker: true, confirmDialog: true, saveFiles: true };
+const CLIENT_FEATURES = {
+  clientCommands: true,
+  picker: true,
+  confirmDialog: true,
+  saveFiles: true,
+  placeList: true,
+};
 
 /** Logs its errors without a notification for each: `Server` reports a failure once. */
 class QuietClient extends LanguageClient {

@@ -16,6 +16,12 @@ export type ServerState =
   | { name: "running"; version: string }
   | { name: "failed"; error: unknown };
 
+export interface PlacesToFix {
+  message: string;
+  /** `line` starts at 1. */
+  places: { uri: string; line: number; why: string }[];
+}
+
 const NOT_RUNNING = 'The Forgeplan server is not running. Run "Forgeplan: Show Log" to see why.';
 const CRASH_WINDOW_MS = 180_000;
 const CRASH_LIMIT = 3;
@@ -29,6 +35,8 @@ export class Server {
   private readonly workspaceChanges = new vscode.EventEmitter<string>();
   /** Anything in the workspace with this URI changed, even if no row did. */
   readonly onDidChangeWorkspace = this.workspaceChanges.event;
+  private readonly placesToFix = new vscode.EventEmitter<PlacesToFix>();
+  readonly onPlacesToFix = this.placesToFix.event;
 
   private connection?: Connection;
   private readonly actionCommands = new BoundCommands();
@@ -70,6 +78,12 @@ export class Server {
   async execute<Name extends keyof Results>(name: Name, argument: object): Promise<Results[Name] | Failure> {
     const params = { command: `forgeplan.${name}`, arguments: [argument] };
     return (await this.client()).sendRequest(ExecuteCommandRequest.type, params);
+  }
+
+  /** Returns why the server would refuse an edit, or undefined if it would not. Changes nothing. */
+  async objectionTo(name: keyof Results, argument: object): Promise<string | undefined> {
+    const result = await this.execute(name, { ...argument, dry_run: true }).catch(() => undefined);
+    return isFailure(result) ? failureText(result) : undefined;
   }
 
   /** The server asks where there is a choice, and shows the outcome. */
@@ -122,6 +136,7 @@ export class Server {
     client.onNotification("forgeplan/changed", ({ workspace }: { workspace: string }) => {
       if (this.connection === connection) this.workspaceChanges.fire(workspace);
     });
+    client.onNotification("forgeplan/placesToFix", (places: PlacesToFix) => this.placesToFix.fire(places));
 
     await connection.start();
     void connection.ended.then((reason) => this.connection === connection && this.recover(reason));
@@ -185,6 +200,10 @@ export class Server {
 }
 
 function accepted<Result>(result: Result | Failure): Result {
-  if (isFailure(result)) throw new Error(`${result.error} ${result._next_action}`);
+  if (isFailure(result)) throw new Error(failureText(result));
   return result;
+}
+
+function failureText({ error, _next_action }: Failure): string {
+  return `${error} ${_next_action}`;
 }

@@ -6,12 +6,14 @@ import {
   joinFacts,
   knownPhase,
   leadsWithBucket,
+  packDetails,
   shownBucket,
   summarize,
   verdictIcon,
 } from "../buckets";
 import type { Overview, Workspace } from "../overview";
 import type { Bucket, Row } from "../protocol";
+import { tooltipText } from "../terms";
 import { GROUPINGS, type Group, type Grouping, groupRows, RETIRED, sortRows } from "./grouping";
 import { coloredIcon, createTree, openCommand, perWorkspace, type TreeNode } from "./treeItems";
 
@@ -95,12 +97,17 @@ function artifactNode(row: Row, groupId: string): TreeNode {
   const uri = vscode.Uri.parse(row.uri);
   const score = row.r_eff !== null && formatScore(row.r_eff);
   const verdictText = leadsWithBucket(row) ? joinFacts(score, knownPhase(row)) : summarize(row);
+  const isCurrentPack = row.result && !row.retired;
   return {
     id: `${groupId} ${row.uri}`,
     label: row.id,
-    // The title goes last because a narrow side bar cuts the end off.
-    description: joinFacts(verdictText, row.title),
-    tooltip: `${row.id}: ${row.title}\n${summarize(row)}\n${joinFacts(row.kind, row.status)}`,
+    // A narrow side bar cuts the end off. A pack's icon already shows its result.
+    description: isCurrentPack ? joinFacts(row.title, verdictText) : joinFacts(verdictText, row.title),
+    tooltip: tooltipText(
+      `${row.id}: ${row.title}`,
+      summarize(row),
+      joinFacts(packDetails(row) || row.kind, row.status),
+    ),
     accessibilityInformation: { label: `${row.id}, ${row.title}, ${summarize(row)}` },
     iconPath: coloredIcon(verdictIcon(row), shownBucket(row)),
     contextValue: menuFlags(row),

@@ -1,69 +1,117 @@
 // The This Branch view: the merge gate's result for this branch, including unsaved edits.
 import * as vscode from "vscode";
-import { bucketIcon } from "../buckets";
+import { bucketIcon, joinFacts } from "../buckets";
 import { scoreChangeText } from "../effect";
 import type { Overview } from "../overview";
 import { plural } from "../plural";
-import type { Affected, Cause, FindingGroup, GateReport } from "../protocol";
+import {
+  type Affected,
+  type Cause,
+  type FindingGroup,
+  type GateReport,
+  isFailure,
+  type Removed,
+} from "../protocol";
 import type { Server } from "../server/server";
+import { tooltipText } from "../terms";
 import { createAnswerView } from "./answerView";
+import { colored, registerLabelColors } from "./labelColors";
 import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";
 
-const AFFECTED_SHOWN = 200;
-const OUTCOMES = new Map([
-  ["verdict-moved", "Changes the score of"],
-  ["unearned-lift", "Unearned lift of"],
-  ["trust-lost", "Lowers"],
-]);
+const ROWS_SHOWN = 200;
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const ERROR = new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
+const WARNING = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
 
 export function registerBranchView(server: Server, overview: Overview): vscode.Disposable {
-  const view = createAnswerView("forgeplan.branch", overview, async ({ uri }) => {
+  const view = createAnswerView("forgeplan.branch", overview, async ({ uri, error }) => {
     const folder = vscode.Uri.parse(uri);
     const since = vscode.workspace.getConfiguration("forgeplan.review", folder).get("base", "").trim();
-    const changes = await server.call("changes", { uri, since: since || undefined });
-    return [summaryNode(changes), ...changes.groups.map((group) => groupNode(group, folder))];
+    const report = await server.execute("changes", { uri, since: since || undefined });
+    if (isFailure(report)) {
+      return [{ ...note(report.error, "info"), tooltip: tooltipText(report.error, report._next_action) }];
+    }
+    const details = [
+      ...report.groups.flatMap((group) => groupNodes(group, folder)),
+      ...section(`${plural(report.removed.length, "artifact")} removed`, report.removed.map(removedNode)),
+      ...section(
+        plural(report.warnings_added.length, "new warning"),
+        report.warnings_added.map((warning) => problemNode(warning, WARNING, folder)),
+      ),
+    ];
+    const nothing = note("No score changes or new problems", "blank");
+    return [verdictNode(report, error), ...(details.length > 0 ? details : [nothing])];
   });
   // The server announces edits, commits and fetches, but does not know this setting.
   const onSetting = vscode.workspace.onDidChangeConfiguration((event) => {
     if (event.affectsConfiguration("forgeplan.review.base")) view.askAgain();
   });
-  return vscode.Disposable.from(view, onSetting);
+  return vscode.Disposable.from(view, onSetting, registerLabelColors());
 }
 
-function summaryNode({ since, passes, groups }: GateReport): TreeNode {
-  if (groups.length === 0) return note(`No score changes or new errors since ${since}`, "check");
-  return passes
-    ? note(`The gate would allow a merge into ${since}`, "check")
-    : note(`The gate would block a merge into ${since}`, "error");
-}
-
-function groupNode(
-  { code, blocks, advice, causes, count, affected }: FindingGroup,
-  folder: vscode.Uri,
-): TreeNode {
-  const [cause] = causes;
-  const icon = blocks
-    ? new vscode.ThemeIcon("error", new vscode.ThemeColor("errorForeground"))
-    : new vscode.ThemeIcon(advice ? "pass" : "info");
-  const members = affected.slice(0, AFFECTED_SHOWN).map((one) => affectedNode(one, folder));
-  if (!cause) {
-    const message = affected[0]?.message;
-    return {
-      label: message,
-      tooltip: `${message}\n${advice}`.trim(),
-      iconPath: icon,
-      command: members[0]?.command,
-    };
-  }
-  const outcome = `${OUTCOMES.get(code) ?? `Violates ${code} in`} ${plural(count, "artifact")}`;
+function verdictNode({ since, passes }: GateReport, configError: string | null): TreeNode {
+  const tooltip = `The merge gate would ${passes ? "allow" : "block"} a merge into ${since}.`;
   return {
-    label: `${outcome}: ${cause.text}`,
-    tooltip: [outcome, ...causes.map(({ text }) => text), advice].filter(Boolean).join("\n"),
-    iconPath: icon,
-    command: causeNode(cause, folder).command,
-    collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
-    children: () => [...causes.map((each) => causeNode(each, folder)), ...members],
+    ...(passes
+      ? colored("Merge allowed", "pass-filled", "forgeplan.exploit")
+      : colored("Merge blocked", "error", "list.errorForeground")),
+    description: configError ? "config.yaml is invalid" : `into ${since}`,
+    tooltip: tooltipText(tooltip, configError),
   };
+}
+
+function groupNodes(group: FindingGroup, folder: vscode.Uri): TreeNode[] {
+  const { blocks, advice, causes } = group;
+  const icon = blocks ? ERROR : new vscode.ThemeIcon(advice ? "pass" : "info");
+  const affected = group.affected.slice(0, ROWS_SHOWN);
+  const [cause] = causes;
+  if (!cause) return affected.map((problem) => problemNode(problem, icon, folder, advice));
+  const outcome = outcomeText(group);
+  return [
+    {
+      label: outcome,
+      description: cause.text,
+      tooltip: tooltipText(outcome, ...causes.map(({ text }) => text), advice),
+      iconPath: icon,
+      command: causeNode(cause, folder).command,
+      collapsibleState: blocks ? Expanded : Collapsed,
+      children: () => [
+        ...causes.map((each) => causeNode(each, folder)),
+        ...affected.map((each) => affectedNode(each, folder)),
+      ],
+    },
+  ];
+}
+
+function outcomeText({ code, count }: FindingGroup): string {
+  const outcomes = new Map([
+    ["verdict-moved", `Changes ${plural(count, "score")}`],
+    ["unearned-lift", `Raises ${plural(count, "artifact")} without a new result`],
+    ["trust-lost", `Lowers ${plural(count, "artifact")} without a new result`],
+  ]);
+  return outcomes.get(code) ?? `Violates ${code} in ${plural(count, "artifact")}`;
+}
+
+function section(label: string, rows: TreeNode[]): TreeNode[] {
+  const [first] = rows;
+  if (!first) return [];
+  const children = () => rows.slice(0, ROWS_SHOWN);
+  return [{ label, iconPath: first.iconPath, collapsibleState: Expanded, children }];
+}
+
+function problemNode(problem: Affected, icon: vscode.ThemeIcon, folder: vscode.Uri, advice = ""): TreeNode {
+  const { id, path, line, message } = problem;
+  return {
+    label: id,
+    description: message,
+    tooltip: tooltipText(`${path}:${line}`, message, advice),
+    iconPath: icon,
+    command: openCommand(vscode.Uri.joinPath(folder, path), line),
+  };
+}
+
+function removedNode({ id, title, path }: Removed): TreeNode {
+  return { ...note(id, "trash"), description: title, tooltip: joinFacts(`${id}: ${title}`, path) };
 }
 
 function causeNode({ text, path, line }: Cause, folder: vscode.Uri): TreeNode {
@@ -74,13 +122,8 @@ function causeNode({ text, path, line }: Cause, folder: vscode.Uri): TreeNode {
 }
 
 function affectedNode(affected: Affected, folder: vscode.Uri): TreeNode {
-  const { id, path, line, message, before, after } = affected;
+  const { before, after } = affected;
   const bucket = after?.bucket ?? null;
-  return {
-    label: id,
-    description: before || after ? scoreChangeText(affected) : message,
-    tooltip: message,
-    iconPath: coloredIcon(bucketIcon(bucket), bucket),
-    command: openCommand(vscode.Uri.joinPath(folder, path), line),
-  };
+  const node = problemNode(affected, coloredIcon(bucketIcon(bucket), bucket), folder);
+  return before || after ? { ...node, description: scoreChangeText(affected) } : node;
 }

@@ -7,7 +7,7 @@ import { plural } from "../plural";
 import type { Bucket, ExpiryEvent, RankedStep, WorkspacePlan } from "../protocol";
 import type { Server } from "../server/server";
 import { candidatesText } from "../steps";
-import { tickWalkthrough } from "../walkthrough";
+import { tooltipText } from "../terms";
 import { createAnswerView } from "./answerView";
 import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";
 
@@ -20,7 +20,6 @@ export function registerNextStepsView(server: Server, overview: Overview): vscod
     const { uri } = workspace;
     const plan = (await server.call("next", { uri })) as WorkspacePlan;
     const { events } = await server.call("forecast", { uri, days: SOON_DAYS });
-    tickWalkthrough("advance");
     const expiries = events.slice(0, EXPIRIES_SHOWN).map((event) => expiryNode(event, workspace));
     if (events.length > EXPIRIES_SHOWN) {
       const more = plural(events.length - EXPIRIES_SHOWN, "more expiry date");
@@ -39,7 +38,7 @@ function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
   return {
     label: change.title,
     description: joinFacts(effect, candidates),
-    tooltip: [`${change.title} (${effect})`, change.detail, candidates].filter(Boolean).join("\n"),
+    tooltip: tooltipText(`${change.title} (${effect})`, change.detail, candidates),
     contextValue: "step",
     // A click also unfolds the row, so it must change nothing. The row's button takes the step.
     command: openCommand(vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), change.path)),

@@ -1,9 +1,10 @@
 // The current artifact's bucket, R_eff and phase in the status bar.
 import * as vscode from "vscode";
-import { summarize, verdictIcon } from "../buckets";
+import { packDetails, summarize, verdictIcon } from "../buckets";
 import type { CurrentFile } from "../currentFile";
 import type { Overview } from "../overview";
 import { plainText } from "../plainText";
+import { tooltipText } from "../terms";
 
 export function registerStatusBar(overview: Overview, current: CurrentFile): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("verdict", vscode.StatusBarAlignment.Left);
@@ -17,8 +18,8 @@ export function registerStatusBar(overview: Overview, current: CurrentFile): vsc
     if (workspace.warning) item.text += " $(warning) unreadable files";
     item.command = row.can_advance ? "forgeplan.ui.advancePhase" : undefined;
     const offer = row.can_advance && "Click to advance the phase";
-    const lines = [`${row.id}: ${row.title}`, workspace.error, workspace.warning, offer];
-    item.tooltip = plainText(lines.filter(Boolean).join("\n"));
+    const lines = [`${row.id}: ${row.title}`, packDetails(row), workspace.error, workspace.warning, offer];
+    item.tooltip = plainText(tooltipText(...lines));
     const label = [row.id, summarize(row), workspace.warning].filter(Boolean).join(", ");
     item.accessibilityInformation = row.can_advance
       ? { label: `${label}. Advance the phase`, role: "button" }

@@ -76,13 +76,13 @@ def open_diagnostics(
     return problems
 
 
-def errors_in(workspace: Workspace, file: File, report: RuleReport | None) -> list[Problem]:
-    """Return the errors that `open_diagnostics` reports with the default settings, but faster."""
+def quick_diagnostics(workspace: Workspace, file: File, report: RuleReport | None) -> list[Problem]:
+    """Return the errors that `open_diagnostics` reports by default, and the warnings that are fast."""
     if "error" in silencing.levels_for(workspace, file).values():
         problems = open_diagnostics(workspace, file, VerdictSettings(), report)
     else:
         problems = _detected(_ERROR_SOURCES, workspace, file, report)
-    return [problem for problem in problems if problem.severity == "error"]
+    return [problem for problem in problems if problem.severity in ("error", "warning")]
 
 
 def closed_diagnostics(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:

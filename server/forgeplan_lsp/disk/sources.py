@@ -64,9 +64,13 @@ class Sources:
     def has_match(self, pattern: Pattern) -> bool:
         if pattern.path and (pattern.is_literal or pattern.path == f"{pattern.base}/**"):
             return self._is_inside(pattern.base)
-        return bool(self.matches(pattern))
+        return any(self.matches(pattern))
 
-    def matches(self, pattern: Pattern) -> list[str]:
+    def matches(self, pattern: Pattern) -> Iterator[str]:
+        """Yields the files on disk that match. Git lists a deleted file until its deletion is staged."""
+        return (path for path in self._listed_matches(pattern) if os.path.lexists(self.top / path))
+
+    def _listed_matches(self, pattern: Pattern) -> list[str]:
         if pattern.path is None or not self._is_inside(pattern.base):
             return []
         if time.monotonic() > self._kept_until:

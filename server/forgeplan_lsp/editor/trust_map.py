@@ -54,6 +54,11 @@ class ComingExpiry(TypedDict):
     r_eff: float
 
 
+class Dependent(Row):
+    through: str | None  # the id of the dependency that leads to the pack. None if the pack is its evidence
+    limiting: bool  # whether the pack sets its R_eff
+
+
 class TrustMap(TypedDict):
     subject: str
     message: str | None
@@ -67,6 +72,8 @@ class TrustMap(TypedDict):
     phases: list[str]
     history: list[PhaseEntry]
     coming: ComingExpiry | None
+    dependents: list[Dependent]  # only for a pack
+    dependent_count: int
 
 
 def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], str]) -> Job[TrustMap]:
@@ -75,6 +82,17 @@ def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], s
     builder = _MapBuilder(workspace, subject, uri_of)
     builder.add_limiting_path(verdict.trust)  # first, because the first version of a node is kept
     builder.add_neighbours()
+    routes = (yield from _dependents_of_pack(workspace, subject)) if subject.is_evidence else {}
+    dependents = []
+    for artifact, through in islice(routes.items(), _NEIGHBOURS_SHOWN):
+        yield from workspace.scorer.scoring(artifact.path)
+        trust = workspace.scorer.trust(artifact.path)
+        dependent: Dependent = {
+            **row(workspace, artifact, uri_of(artifact.path)),
+            "through": through,
+            "limiting": trust.limit.evidence == subject.path and trust.limit.score < 1,
+        }
+        dependents.append(dependent)
     return {
         "subject": uri_of(subject.path),
         "message": verdict.message if verdict.winner and not subject.retired else None,
@@ -88,7 +106,25 @@ def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], s
         "phases": list(PHASES),
         "history": list(workspace.state(subject).history),
         "coming": _expiry_json(coming) if coming else None,
+        "dependents": dependents,
+        "dependent_count": len(routes),
     }
+
+
+def _dependents_of_pack(workspace: Workspace, pack: Artifact) -> Job[dict[Artifact, str | None]]:
+    """Maps each artifact whose score includes the pack to the dependency in between. Nearest first."""
+    graph, own = workspace.graph, workspace.scorer.own
+    reached = [graph[path] for path in graph.neighbours(pack.path) if pack.path in own(path).evidence]
+    routes: dict[Artifact, str | None] = dict.fromkeys(reached)
+    for dependency in reached:
+        yield
+        for edge in graph.incoming(dependency.path):
+            source = graph[edge.other]
+            depends = any(step.path == dependency.path for step in own(source.path).dependencies)
+            if depends and source not in routes and source is not pack:
+                routes[source] = dependency.id
+                reached.append(source)
+    return {artifact: through for artifact, through in routes.items() if not artifact.retired}
 
 
 def _expiry_json(found: Forecast) -> ComingExpiry:

@@ -11,7 +11,7 @@ from typing import Literal
 from forgeplan_lsp.diagnostics.registry import graded
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.records import Problem
+from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.base_rules import under_base_rules
@@ -31,7 +31,7 @@ class GateOptions:
     enforce: bool = True  # False is `lint` without `--gate`: findings are reported, but are not errors
     fail_on: Literal["error", "warning"] = "error"
     selects: Callable[[Entry], bool] = lambda _entry: True
-    errors_only: bool = False  # faster: leaves out the diagnostics below error, but keeps every finding
+    quick: bool = False  # for a file that has not changed, skips the slow checks that cannot report an error
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def run_gate(baseline: Baseline | None, snapshot: Workspace, options: GateOption
     if baseline:
         entries = yield from _new_entries(baseline, snapshot, options)
     else:
-        entries = yield from diagnose(snapshot, snapshot.files.values(), errors_only=options.errors_only)
+        entries = yield from diagnose(snapshot, snapshot.files.values())
     entries = [entry for entry in entries if options.selects(entry)]
     if options.enforce and snapshot.config_error:
         entries = _with_config_error(snapshot, entries)
@@ -101,7 +101,8 @@ def _unless_silenced(workspace: Workspace, finding: Finding, options: GateOption
 
 def _new_diagnostics(base: Workspace, comparison: Comparison, options: GateOptions) -> Job[list[Entry]]:
     after, earlier_of = comparison.after, comparison.sides.earlier_of
-    current = yield from diagnose(after, after.files.values(), errors_only=options.errors_only)
+    unchanged = {file for file in after.files.values() if options.quick and _is_unchanged(file, base)}
+    current = yield from diagnose(after, after.files.values(), quick=unchanged)
     # Only an artifact's earlier version can have its diagnostics, so skip the base's other artifacts.
     needed = {earlier_of.get(entry.file) for entry in current if isinstance(entry.file, Artifact)}
     base_files = [file for file in base.files.values() if file in needed or not isinstance(file, Artifact)]
@@ -109,6 +110,11 @@ def _new_diagnostics(base: Workspace, comparison: Comparison, options: GateOptio
     for entry in (yield from diagnose(base, base_files)):
         old.add(entry.file, entry.problem)
     return [entry for entry in current if not old.match(entry.file, entry.problem)]
+
+
+def _is_unchanged(file: File, base: Workspace) -> bool:
+    earlier = base.files.get(file.path)
+    return earlier is not None and earlier.text.value == file.text.value
 
 
 def _without_repeats(

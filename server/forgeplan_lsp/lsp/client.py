@@ -30,6 +30,7 @@ class Client:
         self.has_picker = False
         self.has_confirm_dialog = False
         self.can_save = False
+        self.lists_places = False
 
     def introduce(self, options: Any) -> None:
         encoding = self.server.workspace.position_encoding
@@ -40,6 +41,7 @@ class Client:
             self.has_picker = options.get("picker") is True
             self.has_confirm_dialog = options.get("confirmDialog") is True
             self.can_save = options.get("saveFiles") is True
+            self.lists_places = options.get("placeList") is True
             set_trusted(options.get("trusted") is not False)
 
     def can(self, *capability: str) -> Any:

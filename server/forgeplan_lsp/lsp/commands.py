@@ -36,8 +36,14 @@ async def _perform(operation: Operation, request: Request) -> Any:
         return await request.session.answer(operation, request.opened, arguments)
     writer = EditorWriter(request.session, request.opened)
     result = await operation.run(writer, arguments)
-    writer.show_outcome(operation, result)
+    if not _is_dry_run(request.given):
+        writer.show_outcome(operation, result)
     return result
+
+
+def _is_dry_run(given: Json) -> bool:
+    """A dry run shows no message, so that a client can use it to validate input while the user types."""
+    return given.get("dry_run") is True
 
 
 async def _start_workspace(operation: Write[Any, Any], session: Session, root: Path, given: Json) -> Any:
@@ -90,6 +96,7 @@ _HANDLERS: dict[str, Callable[[Request], Awaitable[Any]]] = {
 
 async def _execute(session: Session, command: str, *arguments: Any) -> Any:
     operation = _OPERATIONS.get(command)
+    given: Json = {}
     try:
         given = sole_argument(arguments)
         if (
@@ -102,7 +109,7 @@ async def _execute(session: Session, command: str, *arguments: Any) -> Any:
     except Cancelled:
         return None
     except Refusal as refusal:
-        if not isinstance(operation, Read):
+        if not (isinstance(operation, Read) or _is_dry_run(given)):
             session.client.show(f"{refusal} {refusal.next_action}", types.MessageType.Error)
         return refusal.as_json()
 

@@ -7,11 +7,13 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.code.affected import past_limits
 from forgeplan_lsp.engine.code.decisions import Decision, Decisions, Via
 from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.code_changes import changed_since
 from forgeplan_lsp.git.repository import repository_around
@@ -26,6 +28,10 @@ class DecisionsParameters(Parameters):
     paths: Annotated[list[str], Argument("PATH", positional=True, read=os.path.abspath)] = Field(
         min_length=1, description="Source files. They need not exist. In MCP, relative to the repository."
     )
+
+
+class EditorDecisionsParameters(DecisionsParameters):
+    text: str | None = Field(None, description="The unsaved text of the first file.")
 
 
 class DecisionRow(Listed):
@@ -66,7 +72,9 @@ def touched_decisions(snapshot: Snapshot, base: str | None) -> dict[Artifact, li
     return touched
 
 
-def _decisions(snapshot: Snapshot, params: DecisionsParameters) -> DecisionsByFile:
+def _decisions(
+    snapshot: Snapshot, params: DecisionsParameters, unsaved: str | None = None
+) -> DecisionsByFile:
     workspace, sources = snapshot.workspace, snapshot.sources
     require_rules(workspace)
     decisions = Decisions(workspace)
@@ -75,7 +83,9 @@ def _decisions(snapshot: Snapshot, params: DecisionsParameters) -> DecisionsByFi
         path = None if "\0" in written else sources.path_of(sources.top / written)
         if path is None:
             raise Refusal(f"{quote(written)} is outside the repository.", f"Pass a path under {sources.top}.")
-        rows = [_row(workspace, decision) for decision in decisions.of(path, sources.text(path))]
+        is_unsaved = unsaved is not None and written == params.paths[0] and len(unsaved) <= limits.FILE_BYTES
+        text = Text(unsaved or "") if is_unsaved else sources.text(path)
+        rows = [_row(workspace, decision) for decision in decisions.of(path, text)]
         files.append({"path": path, "count": len(rows), "decisions": rows})
     result: DecisionsByFile = {"workspace": snapshot.root.as_uri(), "files": files}
     if cut_short := [
@@ -114,5 +124,14 @@ OPERATIONS: tuple[Operation, ...] = (
         result=DecisionsByFile,
         run=_decisions,
         abridged=_abridged,
+        offered_by=("cli", "mcp"),
+    ),
+    Read(
+        name="decisions",
+        summary="show the decisions that govern source files, including unsaved citations",
+        parameters=EditorDecisionsParameters,
+        result=DecisionsByFile,
+        run=lambda snapshot, params: _decisions(snapshot, params, params.text),
+        offered_by=("editor",),
     ),
 )

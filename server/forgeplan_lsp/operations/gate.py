@@ -6,6 +6,8 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.counterparts import counterparts
 from forgeplan_lsp.gate.differences import Difference
 from forgeplan_lsp.gate.findings import Finding, by_cause
 from forgeplan_lsp.gate.run import GateOptions, GateResult, run_gate
@@ -46,11 +48,19 @@ class FindingGroup(TypedDict):
     affected: list[Affected]
 
 
+class Removed(TypedDict):
+    id: str
+    title: str
+    path: str
+
+
 class GateReport(TypedDict):
     since: str
     base: str | None
     passes: bool
     groups: list[FindingGroup]
+    warnings_added: list[Affected]
+    removed: list[Removed]
 
 
 def cause_json(difference: Difference) -> Cause:
@@ -73,13 +83,34 @@ def ratings_json(finding: Finding) -> tuple[RatingJson | None, RatingJson | None
 def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
     snapshot = snapshot.with_unmatched_paths()
     baseline = read_baseline(snapshot, find_merge_base(snapshot, params.since))
-    result = yield from run_gate(baseline, snapshot.workspace, GateOptions(errors_only=True))
+    result = yield from run_gate(baseline, snapshot.workspace, GateOptions(quick=True))
     return {
         "since": baseline.merge_base.ref,
         "base": baseline.merge_base.base,
         "passes": result.passes,
         "groups": [_group(group) for group in by_cause(_findings(result))],
+        # While the config is invalid, every artifact has a warning that only repeats that error.
+        "warnings_added": [] if snapshot.workspace.config_error else _new_warnings(result),
+        "removed": _removed(baseline.base, snapshot.workspace),
     }
+
+
+def _new_warnings(result: GateResult) -> list[Affected]:
+    return [
+        _affected(Finding(problem.code, file, problem.span, problem.message))
+        for file, problem, _ in result.entries
+        if problem.severity == "warning"
+    ]
+
+
+def _removed(base: Workspace, workspace: Workspace) -> list[Removed]:
+    """Leaves out an artifact that was renamed, or whose file exists but cannot be read."""
+    kept = set(counterparts(base.artifacts(), workspace.artifacts()).values())
+    return [
+        {"id": artifact.id, "title": artifact.title, "path": artifact.path}
+        for artifact in base.artifacts()
+        if artifact not in kept and artifact.path not in workspace.unreadable
+    ]
 
 
 def _findings(result: GateResult) -> list[Finding]:
@@ -118,7 +149,12 @@ def _affected(finding: Finding) -> Affected:
 
 def _abridged(result: GateReport) -> GateReport:
     groups: list[FindingGroup] = [{**group, "affected": group["affected"][:2]} for group in result["groups"]]
-    return {**result, "groups": groups[:_ABRIDGED_ITEMS]}
+    return {
+        **result,
+        "groups": groups[:_ABRIDGED_ITEMS],
+        "warnings_added": result["warnings_added"][:_ABRIDGED_ITEMS],
+        "removed": result["removed"][:_ABRIDGED_ITEMS],
+    }
 
 
 OPERATIONS: tuple[Operation, ...] = (
