@@ -4,7 +4,33 @@ import * as vscode from "vscode";
 
 type Step = "open" | "verdict" | "trust" | "advance";
 
+const WALKTHROUGH = "forgeplan-lsp.forgeplan-lsp#gettingStarted";
+const STEP_COMMANDS = ["forgeplan.takeStep", "forgeplan.addEvidence", "forgeplan.phaseAdvance"];
+const ID_OR_TITLE_LINE = /^(id:|# )/;
+
 const done = new Set<Step>();
+
+/** Opens the walkthrough, beside the text editor if there is one. */
+export async function openWalkthrough(step?: Step): Promise<void> {
+  // VS Code starts to load walkthroughs at their first use, and shows its Welcome page for one that is not
+  // loaded yet. This call is that first use. It changes nothing, and fails because there is no such step.
+  await vscode.commands.executeCommand("welcome.markStepIncomplete", WALKTHROUGH).then(undefined, () => {});
+  const toSide = Boolean(vscode.window.activeTextEditor);
+  const page = step ? { category: WALKTHROUGH, step } : WALKTHROUGH;
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", page, toSide);
+}
+
+/** Call this for a hover in an artifact. Only the hover of its id shows its verdict. */
+export function tickAfterHover(line: string): void {
+  if (ID_OR_TITLE_LINE.test(line)) tickWalkthrough("verdict");
+}
+
+/** Call this for any answer of the server. A step that was cancelled or refused has written nothing. */
+export function tickAfterRequest(params: unknown, result: unknown): void {
+  const { command = "" } = (params ?? {}) as { command?: string };
+  const { written } = (result ?? {}) as { written?: boolean };
+  if (written && STEP_COMMANDS.includes(command)) tickWalkthrough("advance");
+}
 
 export function tickWalkthrough(step: Step): void {
   if (done.has(step)) return;

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 from tests.vscode.window import Window
 
+STEPS = ("open", "verdict", "trust", "advance")
+
 
 def step(window, name):
     return window.page.locator(f'.getting-started-step[data-step-id$="#{name}"]')
@@ -15,10 +17,10 @@ def tick(window, name):
     return step(window, name).locator(".codicon.complete")
 
 
-def show_walkthrough(window):
-    window.run("Welcome: Open Walkthrough")
-    window.choose("Get Started with Forgeplan")
-    expect(step(window, "open")).to_be_visible()
+def expect_ticks(window, *names):
+    for name in names:
+        expect(tick(window, name)).to_be_visible()
+    assert {name for name in STEPS if tick(window, name).count()} == set(names)
 
 
 def press_button(window, name):
@@ -31,7 +33,9 @@ def press_button(window, name):
 def test_the_walkthrough_leads_to_the_example_and_ticks_only_what_was_done(editor, tmp_path):
     (tmp_path / "notes.txt").touch()
     with editor.window(tmp_path) as empty:
-        show_walkthrough(empty)
+        empty.page.locator(".activitybar").get_by_role("tab", name="Forgeplan").click()
+        empty.page.get_by_role("link", name="walkthrough").click()
+        expect(step(empty, "open")).to_be_visible()
         for name in ("verdict", "trust"):
             press_button(empty, name)
             expect(empty.notifications).to_contain_text("no Forgeplan artifacts")
@@ -46,23 +50,31 @@ def test_the_walkthrough_leads_to_the_example_and_ticks_only_what_was_done(edito
             expect(window.row("PRD-001")).to_be_visible()
             expect(window.status).to_contain_text("EXPLORE")
 
-            show_walkthrough(window)
-            for name in ("open", "advance"):
-                expect(tick(window, name)).to_be_visible()
-            for name in ("verdict", "trust"):
-                press_button(window, name)
-                expect(window.choices.first).to_contain_text("PRD-001")
-                window.page.keyboard.press("Escape")
-                expect(window.quick_input).to_be_hidden()
-                expect(tick(window, name)).to_have_count(0)
+            expect(window.rows("Next Steps").first).to_contain_text("EVID-002")
+            expect(window.rows("This Branch").filter(has_text="RFC-001").first).to_be_visible()
+            expect(step(window, "verdict")).to_have_attribute("aria-expanded", "true")
+            expect_ticks(window, "open")
+
+            # None of these completes a step.
+            expect(window.hover("status: draft")).to_be_visible()
+            press_button(window, "verdict")
+            expect(window.choices.first).to_contain_text("PRD-001")
+            window.page.keyboard.press("Escape")
+            window.run("Forgeplan: Advance Phase")
+            expect(window.choices.first).to_contain_text("shape")
+            window.page.keyboard.press("Escape")
+            expect_ticks(window, "open")
+
+            expect(window.hover("id: PRD-001")).to_contain_text("wins")
+            expect_ticks(window, "open", "verdict")
+            window.run("Forgeplan: Advance Phase")
+            window.advance_to("shape")
+            expect_ticks(window, "open", "verdict", "advance")
 
             press_button(window, "trust")
-            window.choose("PRD-001")
             expect(window.card("EVID-002")).to_be_visible()
-            expect(window.hover("id: PRD-001")).to_contain_text("wins")
-            show_walkthrough(window)
-            for name in ("verdict", "trust"):
-                expect(tick(window, name)).to_be_attached()
+            window.page.get_by_role("tab", name=re.compile("Welcome|Walkthrough")).click()
+            expect_ticks(window, *STEPS)
 
             expect_the_preset_read_only(window)
         finally:
@@ -70,7 +82,6 @@ def test_the_walkthrough_leads_to_the_example_and_ticks_only_what_was_done(edito
 
 
 def expect_the_preset_read_only(window):
-    window.open("PRD-001")
     window.click_line("id: PRD-001")
     window.page.keyboard.press("F12")
     expect(window.editor).to_have_attribute("data-uri", re.compile("presets/standard.yaml"))

@@ -1,44 +1,59 @@
 // The user's own copy of the bundled example, which keeps their edits from one visit to the next.
+import { execFile } from "node:child_process";
+import * as fs from "node:fs/promises";
+import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { exists } from "../documents";
+import { serverCommand } from "../server/serverCommand";
+import { openWalkthrough } from "../walkthrough";
 
-const COPY = "forgeplan-example";
-/** Opening a folder starts another extension host. This file tells it to open the first PRD. */
-const LANDING_REQUEST = "forgeplan-example.landing";
+const COPY = "trailhead-example";
+/** Opening a folder starts another extension host. This file contains the path of the example to show. */
+const LANDING_REQUEST = "example.landing";
 const FIRST_PRD = ".forgeplan/prds/PRD-001-offline-trail-maps.md";
 
 export async function openExample(context: vscode.ExtensionContext): Promise<void> {
   const copy = stored(context, COPY);
-  if (!(await exists(copy))) {
-    await vscode.workspace.fs.copy(vscode.Uri.joinPath(context.extensionUri, "bundled", "example"), copy);
-  }
+  if (!(await exists(copy))) await createCopy(context, copy);
   if (isOpenHere(copy)) return land(copy);
-  await vscode.workspace.fs.writeFile(stored(context, LANDING_REQUEST), new Uint8Array());
+  await fs.writeFile(stored(context, LANDING_REQUEST).fsPath, copy.fsPath);
   const forceNewWindow = Boolean(vscode.workspace.workspaceFolders?.length);
   await vscode.commands.executeCommand("vscode.openFolder", copy, { forceNewWindow });
 }
 
 /** Finishes `openExample` in the example's window: a new one, or an old one that was brought forward. */
 export function registerExampleLanding(context: vscode.ExtensionContext): vscode.Disposable {
-  const copy = stored(context, COPY);
-  const request = stored(context, LANDING_REQUEST);
+  const request = stored(context, LANDING_REQUEST).fsPath;
   async function landIfAsked() {
-    if (!isOpenHere(copy)) return;
-    const wasAsked = await vscode.workspace.fs.delete(request).then(
+    const copy = await fs.readFile(request, "utf8").then(vscode.Uri.file, () => undefined);
+    if (!copy || !isOpenHere(copy)) return;
+    const isFirstToAnswer = await fs.unlink(request).then(
       () => true,
       () => false,
     );
-    if (wasAsked) await land(copy);
+    if (isFirstToAnswer) await land(copy);
   }
 
   void landIfAsked();
   return vscode.window.onDidChangeWindowState(({ focused }) => focused && landIfAsked());
 }
 
+async function createCopy(context: vscode.ExtensionContext, copy: vscode.Uri): Promise<void> {
+  const { file, args, cwd } = await serverCommand(context);
+  const command = [...args, "copy-example", context.asAbsolutePath("bundled/example"), copy.fsPath];
+  await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: "Creating the example" },
+    () => promisify(execFile)(file, command, { cwd, windowsHide: true }),
+  );
+}
+
 async function land(copy: vscode.Uri): Promise<void> {
   await vscode.commands.executeCommand("forgeplan.artifacts.focus");
   const prd = vscode.Uri.joinPath(copy, FIRST_PRD);
-  if (await exists(prd)) await vscode.window.showTextDocument(prd, { preview: false });
+  if (await exists(prd)) {
+    await vscode.window.showTextDocument(prd, { preview: false, viewColumn: vscode.ViewColumn.One });
+  }
+  await openWalkthrough("verdict");
 }
 
 function isOpenHere(folder: vscode.Uri): boolean {

@@ -8,6 +8,7 @@ import { checkSource, historySource, rulesSource, trustMapSource } from "../pane
 import { errorText, plainText } from "../plainText";
 import type { Server } from "../server/server";
 import type { TreeNode } from "../views/treeItems";
+import { openWalkthrough } from "../walkthrough";
 import { advancePhase } from "./advancePhase";
 import { link, rename, unlink } from "./authoring";
 import { activate, deprecate, renew, review, supersede } from "./lifecycle";
@@ -67,6 +68,7 @@ export function registerCommands(
     },
     showReferences,
     openExample: () => openExample(context),
+    openWalkthrough: () => openWalkthrough(),
     restartServer: () => server.restart(),
     showLog: () => log.show(),
   };

@@ -11,7 +11,7 @@ import {
 } from "vscode-languageclient/node";
 import { isServed, mayBeArtifact, SYNCED_DOCUMENTS } from "../documents";
 import { plainText } from "../plainText";
-import { tickWalkthrough } from "../walkthrough";
+import { tickAfterHover, tickAfterRequest } from "../walkthrough";
 import type { BoundCommands } from "./boundCommands";
 import { CONFIRM, confirm, SAVE, save } from "./editRequests";
 import type { PendingRequests } from "./pendingRequests";
@@ -54,12 +54,15 @@ export function createClient(
       async sendRequest(type, params, token, next) {
         // Ordinary Markdown must never wait for this server.
         if (isAboutOtherDocument(params)) return null as never;
-        return requests.track(next(type, params, token));
+        const result = await requests.track(next(type, params, token));
+        tickAfterRequest(params, result);
+        return result;
       },
       handleDiagnostics: (uri, diagnostics, next) => next(uri, shortenVerdicts(diagnostics)),
       async provideHover(document, position, token, next) {
+        const line = document.lineAt(position).text;
         const hover = await next(document, position, token);
-        if (hover && mayBeArtifact(document.uri)) tickWalkthrough("verdict");
+        if (hover && mayBeArtifact(document.uri)) tickAfterHover(line);
         return hover;
       },
       async provideCodeActions(document, range, context, token, next) {

@@ -144,9 +144,7 @@ OPERATIONS: tuple[Operation, ...] = (
     editing_operation(
         name="new",
         summary="create a draft from its template, with the next free number",
-        guidance="Create a draft artifact or evidence pack with the next free number, then write "
-        "its sections. "
-        "Link a pack with informs to the artifact that it is evidence for. Fill in its blank result.",
+        guidance="Create a draft for you to fill in. link: RELATION:ID, such as informs:PRD-001.",
         parameters=NewParameters,
         plan=_new,
         creates=True,
@@ -154,25 +152,21 @@ OPERATIONS: tuple[Operation, ...] = (
     editing_operation(
         name="link",
         summary="link one artifact to another",
-        guidance="Add a link from id to target. informs, based_on, refines and depends_on make the score "
-        "of id depend on the target. Link from evidence to the artifact. "
-        "The other direction lowers R_eff by 0.1.",
+        guidance="Link id to target. Link from evidence to the artifact, not the reverse.",
         parameters=LinkParameters,
         plan=_link,
     ),
     editing_operation(
         name="unlink",
         summary="remove a link",
-        guidance="Remove the links from id to target. Never unlink weak evidence to raise a score: "
-        "supersede it.",
+        guidance="Remove the links from id to target.",
         parameters=UnlinkParameters,
         plan=_unlink,
     ),
     editing_operation(
         name="rename",
         summary="change an artifact's id, and update every link and mention",
-        guidance="Change an artifact's id in its file, its file name, its phase state, and every "
-        "link and mention in the workspace. If two files have the id, pass the path of one.",
+        guidance="Change an id and every reference to it.",
         parameters=RenameParameters,
         plan=plan_rename,
     ),
