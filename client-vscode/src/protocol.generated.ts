@@ -230,6 +230,7 @@ export interface PlannedStep {
   unlink?: string;
   to?: string;
   candidates?: string[];
+  by?: string;
   kind:
     | "add-evidence"
     | "supersede-evidence"
@@ -258,6 +259,7 @@ export interface RankedStep {
   unlink?: string;
   to?: string;
   candidates?: string[];
+  by?: string;
   kind:
     | "add-evidence"
     | "supersede-evidence"

@@ -87,6 +87,7 @@ def test_a_team_template_gives_the_body_and_further_keys(tmp_path):
         (["supersede", "EVID-001", "--by", "PRD-001"], "cannot supersede each other"),
         (["deprecate", "PRD-001", "--reason", " "], "empty"),
         (["renew", "PRD-001", "--until", "2001-01-01", "--reason", "x"], "in the past"),
+        (["renew", "PRD-002", "--until", "2998-01-01", "--reason", "x"], "would shorten"),
         (["renew", "PRD-001", "--until", "soon", "--reason", "x"], "not a date"),
         (["rename", "PRD-001", "prd-2"], "taken"),
         (["rename", "PRD-001", "../x"], "not an id"),
@@ -97,7 +98,9 @@ def test_a_team_template_gives_the_body_and_further_keys(tmp_path):
 )
 def test_bad_input_is_refused_and_nothing_is_written(tmp_path, arguments, cause):
     files = (
-        artifact("PRD-001") | artifact("PRD-002", status="draft") | artifact("PRD-003", status="deprecated")
+        artifact("PRD-001")
+        | artifact("PRD-002", status="draft", valid_until="2999-01-01")
+        | artifact("PRD-003", status="deprecated")
     )
     write(tmp_path, files | pack("EVID-001", "PRD-001") | artifact("ADR-002", status="&s active", was="*s"))
     (tmp_path / ".forgeplan/evidence/EVID-001.md").chmod(0o444)
@@ -112,7 +115,7 @@ def test_link_warns_of_a_cycle_and_of_the_link_penalty(tmp_path):
         "This creates a dependency cycle: PRD-001 → RFC-001 → PRD-001."
     ]
     assert (
-        "lowers R_eff by 0.10"
+        "subtracts 0.10"
         in run(tmp_path, "link", "RFC-001", "EVID-001", "--relation", "informs")["warnings"][0]
     )
     again = run(tmp_path, "link", "RFC-001", "evid-1", "--relation", "informs")
@@ -132,12 +135,12 @@ def test_review_blocks_as_forgeplan_does_and_warns_of_the_rest(tmp_path):
     write(tmp_path, files | pack("EVID-001", "ADR-001", level=1) | pack("EVID-002", body="", status="draft"))
     passing = run(tmp_path, "review", "ADR-001")
     assert (passing["can_activate"], passing["blockers"]) == (True, [])
-    assert ["not reached EXPLOIT" in passing["warnings"][0], "draft" in passing["warnings"][1]] == [
+    assert ["not in EXPLOIT" in passing["warnings"][0], "draft" in passing["warnings"][1]] == [
         True,
         True,
     ]
     assert run(tmp_path, "review", "PRD-001")["blockers"][-2:] == [
-        "The body is too short: 0 of at least 100 bytes.",
+        "The body has no text of your own yet. Write its sections.",
         "It has no evidence.",
     ]
     assert len(run(tmp_path, "review", "EVID-002")["blockers"]) == 2
@@ -212,6 +215,22 @@ def test_renew_makes_it_active_and_a_reason_stays_text(tmp_path):
     assert "already" in run(tmp_path, *arguments)["error"]
 
 
+def test_a_first_expiry_date_is_not_called_an_extension(tmp_path):
+    result = run(
+        write(tmp_path, artifact("ADR-001")), "renew", "ADR-001", "--until", "2997-01-01", "--reason", "x"
+    )
+    assert "had no expiry date" in result["warnings"][0]
+    assert text(tmp_path, "ADR-001").endswith("Expires on: 2997-01-01\n")
+
+
+def test_a_draft_is_rejected_by_deprecating_it(tmp_path):
+    write(tmp_path, artifact("ADR-001", status="draft"))
+    lines = cli(tmp_path, "deprecate", "ADR-001", "--reason", "Too slow").out.splitlines()
+    done = lines.index("Deprecated ADR-001 as a rejected draft.")
+    assert lines[done + 1] == "No other artifact's score changes."
+    assert all(part in text(tmp_path, "ADR-001") for part in ("status: deprecated", "Too slow", "Rejected"))
+
+
 def test_list_filters(tmp_path):
     files = artifact("ADR-001", body="tile cache") | artifact(
         "RFC-001", "refines ADR-001", title="Cache of a tile"
@@ -236,4 +255,4 @@ def test_the_terminal_shows_the_diff_and_the_score_changes(tmp_path):
         tmp_path, "link", "EVID-001", "PRD-001", "--relation", "informs", "--dry-run"
     ).out.splitlines()
     assert {"+- target: PRD-001", "This raises 1 artifact to a higher bucket."} < set(lines)
-    assert lines[-2].split() == ["PRD-001", "EXPLORE", "0.00", ">", "EXPLOIT", "1.00"]
+    assert lines[-1].split() == ["PRD-001", "EXPLORE", "0.00", "->", "EXPLOIT", "1.00"]

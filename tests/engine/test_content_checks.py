@@ -88,6 +88,13 @@ def test_checks_from_0_38_do_not_change_formality():
     assert result["score"]["formality"] == 1
 
 
+@pytest.mark.parametrize(("written", "count"), [("", "is empty"), ("Tiles load slowly.", "has 3 words")])
+def test_comments_are_not_words_of_the_problem(written, count):
+    files = artifact("PRD-001", body=f"## Problem\n<!-- Say who has it. -->\n{written}")
+    [problem] = [it for it in problems(files, path_of("PRD-001")) if it.code == "prd-problem-density"]
+    assert count in problem.message
+
+
 def test_the_stub_threshold_is_forgeplans_setting():
     assert "no-stub-content" not in codes(STUB)
     assert "no-stub-content" in codes(STUB, config="integrity: {stub_marker_threshold: 2}")
@@ -118,6 +125,12 @@ def test_the_stub_threshold_is_forgeplans_setting():
         ("prd-vague-quantifiers", FR + "<!-- some -->"),
         ("prd-filler-phrases", "~~~\nin order to\n~~~"),
         ("prd-density-score", "`in order to`"),
+        *(
+            ("prd-problem-density", f"## Problem\nRun:\n\n{code}\n\n" + "word " * 50)
+            for code in ("```sh\n# build\n```", "~~~\n# a\n~~~", "    # a", "<!--\n# a\n-->", "#12 is open.")
+        ),
+        ("prd-fr-format", FR + "```\n# a\n```\n- [ ] FR-001: A user can pay"),
+        ("prd-orphan-goals", "## Goals\n- Faster checkout\n" + FR + "Do:\n```\n# a\n```\nThe checkout"),
         ("prd-no-impl-leakage", FR + "~~~\ndocker run\n~~~"),
         ("body-links-drift", "## Related\n~~~\n| ADR-001 |\n~~~"),
     ],

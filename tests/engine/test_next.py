@@ -23,6 +23,9 @@ def perform(folder, step):
     def set_key(key, value):
         target.write_text(re.sub(rf"(?m)^{key}:.*", f"{key}: {value}", text, count=1))
 
+    if "by" in step:
+        assert cli(folder, "supersede", step["path"], "--by", step["by"]).status == 0
+        return
     if "informs" in step:
         write(folder, pack(f"EVID-{next(_numbers)}", *step["informs"], status="draft"))
     match step["kind"]:
@@ -32,6 +35,7 @@ def perform(folder, step):
             set_key("status", "active")
         case "refresh":
             set_key("valid_until", step["valid_until"])
+            target.write_text(target.read_text().replace("status: stale", "status: active", 1))
         case "complete-evidence":
             lines = "".join(f"{key}: {value}\n" for key, value in step["assumes"].items())
             target.write_text(text.replace("\n---\n", f"\n---\n{lines}", 1))
@@ -61,6 +65,8 @@ def test_predicted_scores_are_reached_in_a_large_workspace(tmp_path, copy_large)
         assert score_and_bucket(from_disk(copy), subject.path) == (step["r_eff"], step["bucket"]), subject.id
         assert result["reaches_exploit"] == (step["bucket"] == "EXPLOIT")
         reached += result["reaches_exploit"]
+        if any("by" in step for step in result["steps"]):
+            shutil.copytree(original, copy, dirs_exist_ok=True)
         for added in copy.glob(".forgeplan/evidence/EVID-5???.md"):
             added.unlink()
         for step in result["steps"]:
@@ -81,7 +87,7 @@ def test_predicted_lifts_match_the_applied_changes(tmp_path, copy_large):
         lifted = [
             it.id
             for it in workspace.artifacts()
-            if it.needs_evidence
+            if it.is_decision
             and not after.graph[it.path].retired
             and ranks.index(score_and_bucket(after, it.path)[1])
             > ranks.index(score_and_bucket(workspace, it.path)[1])

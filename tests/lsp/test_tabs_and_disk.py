@@ -154,7 +154,7 @@ def test_an_advance_does_not_silently_undo_another(editor):
     refused = editor.command("phaseAdvance", id="PROB-001", to="code", expected_phase="unknown")
     assert "from unknown to done in the meantime" in refused["error"]
     editor.command("phaseAdvance", id="PROB-001", to="code")
-    assert "it was at done" in editor.messages[-1]
+    assert "from phase done" in editor.messages[-1]
 
 
 @pytest.mark.parametrize("files", [{"config.yaml": "phase: {enabled: false}"}, {"state/PROB-001.yaml": "["}])

@@ -157,6 +157,7 @@ def frontmatter(folder):
     [
         ["activate ADR-001 --force"],
         ["activate ADR-001 --force", "deprecate ADR-001 --reason Unused"],
+        ["deprecate ADR-001 --reason Rejected"],
         ["activate ADR-001 --force", "supersede ADR-001 --by ADR-002"],
         ["renew ADR-001 --until 2099-01-01 --reason Checked"],
         ["link ADR-001 ADR-002 --relation depends_on"],

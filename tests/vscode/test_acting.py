@@ -152,8 +152,7 @@ def test_a_step_is_taken_from_next_steps_and_from_the_map(window, project):
     write_evidence(project, "EVID-005", informs="ADR-001", title="Answers EVID-002")
     write_artifact(project, "prds", "PRD-003")
     window.show_side_bar()
-    step = window.rows("Next Steps").filter(has_text="Add follow-up evidence for EVID-002")
-    expect(step).to_contain_text("Supersede by EVID-005…")
+    step = window.rows("Next Steps").filter(has_text="Supersede EVID-002 by EVID-005")
     step.hover()
     step.get_by_role("button", name="Take This Step").click()
     with FileLock(project / ".forgeplan" / ".lock"):

@@ -1,26 +1,40 @@
 """Finds later evidence packs that may replace a weak pack. The author decides whether one really does."""
 
+import re
+from collections.abc import Iterable
+
+from forgeplan_lsp.edits.drafts import subjects_of
 from forgeplan_lsp.edits.links import links_to
 from forgeplan_lsp.edits.mentions import naming
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.vocabulary import STANDARD_ID, name_key, possible_names
+from forgeplan_lsp.engine.vocabulary import STANDARD_ID, mention_pattern, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 
 _MAX_CANDIDATES = 5
 
 
 def candidates(workspace: Workspace, pack: Artifact) -> list[Artifact]:
-    """Return later, better packs that mention this pack.
+    """Return later, better packs that cite this pack or are evidence for the same artifact.
 
-    Packs with its id in their title come first, then packs that link to it, then the earliest.
+    Packs that cite it come first, because the citation shows that they respond to its result.
     """
     citing = dict.fromkeys(other for name in pack.names for other in naming(workspace, name, kind="evidence"))
-    better = [other for other in citing if _is_later(other, pack) and _is_better(workspace, other, pack)]
-    better.sort(
-        key=lambda other: (not _is_mentioned(pack, other.title), not links_to(other, pack), _number(other))
-    )
-    return better[:_MAX_CANDIDATES]
+    responses = _clearest_first(pack, (other for other in citing if _can_replace(workspace, other, pack)))
+    ranked = dict.fromkeys([*same_subject_candidates(workspace, pack), *responses])
+    return sorted(ranked, key=lambda other: other not in citing)[:_MAX_CANDIDATES]
+
+
+def same_subject_candidates(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+    """Return the candidates that are evidence for the same artifact. This does not search the workspace."""
+    later = _later_on_same_subject(workspace, pack)
+    better = [other for other in later if _can_replace(workspace, other, pack)]
+    responses = _clearest_first(pack, (other for other in better if cites(other, pack)))
+    return list(dict.fromkeys([*responses, *better]))[:_MAX_CANDIDATES]
+
+
+def cites(other: Artifact, pack: Artifact) -> bool:
+    return any(re.search(mention_pattern(name), other.raw, re.IGNORECASE) for name in pack.names)
 
 
 def is_weak(workspace: Workspace, pack: Artifact) -> bool:
@@ -31,14 +45,34 @@ def is_weak(workspace: Workspace, pack: Artifact) -> bool:
 def waiting_pack(workspace: Workspace, artifact: Artifact) -> Artifact | None:
     """Return a blank draft pack that was created as evidence for this artifact, or as its follow-up."""
     if artifact.is_evidence:
-        packs = [
-            pack
-            for pack in naming(workspace, artifact.id, kind="evidence")
-            if _is_mentioned(artifact, pack.title)
-        ]
+        citing = naming(workspace, artifact.id, kind="evidence")
+        packs = [pack for pack in citing if _is_mentioned(artifact, pack.title)]
+        packs += _later_on_same_subject(workspace, artifact)
     else:
         packs = [workspace.graph[path] for path in sorted(workspace.scorer.own(artifact.path).evidence)]
     return next((pack for pack in packs if pack.status == "draft" and evidence_fields(pack).is_blank), None)
+
+
+def _later_on_same_subject(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+    """Return the packs with a higher number that count for one of this pack's subjects, newest first."""
+    graph, number = workspace.graph, _number(pack)
+    linked = {
+        graph[path]
+        for subject in subjects_of(workspace, pack)
+        if not subject.retired
+        for path, relation in graph.evidence_relations(subject.path).items()
+        if relation != "contradicts"
+    }
+    later = (other for other in linked if other.is_evidence and 0 < number < _number(other))
+    return sorted(later, key=lambda other: (-_number(other), other.path))
+
+
+def _clearest_first(pack: Artifact, others: Iterable[Artifact]) -> list[Artifact]:
+    """Sort packs with this pack's id in their title first, then those that link to it, then the earliest."""
+    return sorted(
+        others,
+        key=lambda other: (not _is_mentioned(pack, other.title), not links_to(other, pack), _number(other)),
+    )
 
 
 def _lowest_score(workspace: Workspace, pack: Artifact) -> float:
@@ -50,9 +84,13 @@ def _is_mentioned(artifact: Artifact, text: str) -> bool:
     return any(name_key(name) in artifact.names for name, _ in possible_names(text))
 
 
-def _is_better(workspace: Workspace, other: Artifact, pack: Artifact) -> bool:
-    supports = not other.retired and evidence_fields(other).verdict == "supports"
-    return supports and workspace.pack_score(other) > _lowest_score(workspace, pack)
+def _can_replace(workspace: Workspace, other: Artifact, pack: Artifact) -> bool:
+    fields = evidence_fields(other)
+    is_current = not (other.retired or other.expired(workspace.now))
+    supports = is_current and fields.complete and fields.verdict == "supports"
+    return (
+        supports and _is_later(other, pack) and workspace.pack_score(other) > _lowest_score(workspace, pack)
+    )
 
 
 def _is_later(other: Artifact, pack: Artifact) -> bool:

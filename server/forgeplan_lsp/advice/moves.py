@@ -38,9 +38,9 @@ class Effect(NamedTuple):
 
     @property
     def _reported_moves(self) -> list[Move]:
-        """The moves to report. Skips retired artifacts, and skips packs unless only packs moved."""
+        """The moves to report. Skips retired artifacts, and counts only decisions if any moved."""
         current = [move for move in self.moves if not move.artifact.retired]
-        return [move for move in current if not move.artifact.is_evidence] or current
+        return [move for move in current if move.artifact.is_decision] or current
 
     @property
     def _counts(self) -> tuple[int, int, int]:
@@ -78,7 +78,9 @@ class Effect(NamedTuple):
             parts.append(f"moves {plural(lowered, 'artifact')} to a lower bucket")
         if same_bucket:
             parts.append(f"changes {plural(same_bucket, 'score')} within the same bucket")
-        return f"This {' and '.join(parts)}." if parts else "No score changes."
+        if parts:
+            return f"This {' and '.join(parts)}."
+        return "No other artifact's score changes." if self.moves else "No score changes."
 
 
 class Preview:

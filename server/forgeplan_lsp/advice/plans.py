@@ -12,7 +12,7 @@ from forgeplan_lsp.advice.steps import (
     phase_moves,
     renewals,
     step_for_limit,
-    superseding,
+    step_for_pack,
 )
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import exact
@@ -61,14 +61,8 @@ class _Candidate:
 def plan(workspace: Workspace, start: Verdict) -> Job[Plan]:
     if start.bucket == "EXPLOIT":
         return Plan([], None)
-    to_supersede: set[str] = set()
-    while True:
-        trial = workspace.fork()
-        stages, last = yield from _take_steps(trial, start.artifact.path, to_supersede)
-        wasted = _repaired_then_superseded(stages) - to_supersede
-        if not wasted:
-            break
-        to_supersede |= wasted
+    trial = workspace.fork()
+    stages, last = yield from _take_steps(trial, start.artifact.path)
     if last.bucket != "EXPLOIT" and len(stages) == limits.PLAN_STEPS:
         last = judge(trial, last.artifact, r_eff=trial.best_pack_score)  # the best case with more steps
         if last.bucket == "EXPLOIT":
@@ -86,7 +80,7 @@ def first_step(workspace: Workspace, start: Verdict) -> Step | None:
 
 
 def survey(workspace: Workspace) -> Job[list[Leverage]]:
-    """Return the single steps that raise the most artifacts to a higher bucket."""
+    """Return the single steps that raise the most decisions to a higher bucket."""
     candidates = yield from _candidates(workspace)
     # A step can raise only the artifacts that it helps, so the steps that help the most are tried first.
     candidates.sort(key=lambda candidate: (-len(candidate.helps), candidate.step.target.status == "draft"))
@@ -95,7 +89,7 @@ def survey(workspace: Workspace) -> Job[list[Leverage]]:
         if len(best) == _STEPS_RANKED and len(best[-1].lifted) >= len(candidate.helps):
             break
         lifted = yield from _lifted(workspace, candidate)
-        if any(not lift.artifact.is_evidence for lift in lifted):
+        if lifted:
             best.append(Leverage(candidate.step, lifted))
             best = sorted(best, key=lambda leverage: -len(leverage.lifted))[:_STEPS_RANKED]
     return best
@@ -103,24 +97,19 @@ def survey(workspace: Workspace) -> Job[list[Leverage]]:
 
 def _candidates(workspace: Workspace) -> Job[list[_Candidate]]:
     by_step: dict[tuple[str, str], _Candidate] = {}
-    supersede = cache(superseding)  # cached: one pack may limit thousands of artifacts, and lists them all
+    for_pack = cache(step_for_pack)  # cached: one pack may limit thousands of artifacts, and lists them all
     for artifact in workspace.artifacts():
         yield
-        if artifact.retired or not artifact.needs_evidence:
+        if artifact.retired or not artifact.is_decision:
             continue
         verdict = judge(workspace, artifact)
         if verdict.bucket == "EXPLOIT":
             continue
-        steps = [step_for_limit(workspace, verdict, supersede), *renewals(workspace, verdict, supersede)]
+        steps = [step_for_limit(workspace, verdict, for_pack), *renewals(workspace, verdict, for_pack)]
         distinct = {(step.kind, step.target.path): step for step in steps if step}
         for key, step in distinct.items():
             by_step.setdefault(key, _Candidate(step)).helps.append((artifact, verdict.bucket))
-    # Skip steps that help only packs: nobody acts on a pack's own bucket.
-    return [
-        candidate
-        for candidate in by_step.values()
-        if any(not artifact.is_evidence for artifact, _ in candidate.helps)
-    ]
+    return list(by_step.values())
 
 
 def _lifted(workspace: Workspace, candidate: _Candidate) -> Job[list[Lift]]:
@@ -142,24 +131,13 @@ def _change_of(step: Step) -> Change:
         return Change()
 
 
-def _repaired_then_superseded(stages: list[Stage]) -> set[str]:
-    """Return the packs that the plan repairs and later supersedes, which makes the repair useless."""
-
-    def targets(*kinds: str) -> set[str]:
-        return {stage.step.target.path for stage in stages if stage.step.kind in kinds}
-
-    return targets("refresh", "complete-evidence") & targets("supersede-evidence")
-
-
-def _take_steps(trial: Workspace, path: str, to_supersede: set[str]) -> Job[tuple[list[Stage], Verdict]]:
+def _take_steps(trial: Workspace, path: str) -> Job[tuple[list[Stage], Verdict]]:
     stages: list[Stage] = []
     verdict = judge(trial, trial.graph[path])
     while verdict.bucket != "EXPLOIT" and len(stages) < limits.PLAN_STEPS:
         step = next(_steps_best_first(trial, verdict), None)
         if step is None:
             break
-        if step.target.path in to_supersede:
-            step = superseding(trial, step.target)
         if not trial.make(_change_of(step)):
             break
         verdict = yield from judging(trial, trial.graph[path])
@@ -169,13 +147,13 @@ def _take_steps(trial: Workspace, path: str, to_supersede: set[str]) -> Job[tupl
 
 def _steps_best_first(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
     artifact, used = verdict.artifact, workspace.config.fields_in_use
-    renewing = renewals(workspace, verdict, superseding)
+    renewing = renewals(workspace, verdict, step_for_pack)
     moving = phase_moves(workspace, artifact) if "phase" in used else []
     for step in renewing + moving:
         trial = workspace.after(_change_of(step))
         if judge(trial, trial.graph[artifact.path]).bucket == "EXPLOIT":
             yield step
-    if raising := step_for_limit(workspace, verdict, superseding):
+    if raising := step_for_limit(workspace, verdict, step_for_pack):
         yield raising
     yield from renewing
     counts_packs = bool(used & {"evidence_count", "link_count", "has_evidence"}) and not artifact.is_evidence

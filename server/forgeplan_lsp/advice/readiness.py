@@ -1,8 +1,9 @@
-"""Checks whether an artifact is ready to be activated, with the same blocking conditions as Forgeplan."""
+"""Checks whether an artifact is ready to be activated."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from forgeplan_lsp.edits.templates import authored_text
 from forgeplan_lsp.engine.checks.findings import findings
 from forgeplan_lsp.engine.checks.table import MUST
 from forgeplan_lsp.engine.formatting import exact, listing
@@ -21,10 +22,16 @@ class Obstacle(NamedTuple):
     message: str
 
 
+_UNWRITTEN = Obstacle("an unwritten body", "The body has no text of your own yet. Write its sections.")
+
+
 def blockers(workspace: Workspace, artifact: Artifact) -> list[Obstacle]:
     if artifact.is_evidence:
         return list(_pack_blockers(artifact))
-    return list(_decision_blockers(workspace, artifact)) if artifact.kind in _GATED_KINDS else []
+    if artifact.kind in _GATED_KINDS:
+        return list(_decision_blockers(workspace, artifact))
+    has_sections = any(heading.level > 1 for heading in artifact.markdown.headings())
+    return [_UNWRITTEN] if has_sections and not authored_text(workspace, artifact) else []
 
 
 def activation_warnings(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
@@ -59,12 +66,21 @@ def _pack_blockers(pack: Artifact) -> Iterator[Obstacle]:
 
 def _decision_blockers(workspace: Workspace, artifact: Artifact) -> Iterator[Obstacle]:
     for rule, severity, hit in findings(workspace, artifact):
+        if hit.false_alarm:
+            continue
         if severity == MUST:
             yield Obstacle(rule, f"{rule} (MUST): {hit.message}")
         elif rule == "no-stub-content":
             yield Obstacle("template text", hit.message)
-    if (size := len(artifact.body.strip().encode())) < _MIN_BODY_BYTES:
-        yield Obstacle("a short body", f"The body is too short: {size} of at least {_MIN_BODY_BYTES} bytes.")
+    size = len(authored_text(workspace, artifact).encode())
+    if size == 0:
+        yield _UNWRITTEN
+    elif size < _MIN_BODY_BYTES:
+        message = (
+            f"The body is too short: {size} of at least {_MIN_BODY_BYTES} bytes, "
+            "not counting headings, comments and template text."
+        )
+        yield Obstacle("a short body", message)
     if not workspace.scorer.own(artifact.path).evidence:
         yield Obstacle("no evidence", "It has no evidence.")
 

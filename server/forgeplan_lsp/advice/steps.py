@@ -7,12 +7,14 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.advice.answers import cites, same_subject_candidates
 from forgeplan_lsp.advice.explanations import describe_pack, displacing_link
+from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.evidence import adding_fields
 from forgeplan_lsp.edits.frontmatter import NewLink, link_lines, removing_links, setting
 from forgeplan_lsp.edits.phases import advancing
 from forgeplan_lsp.engine.formatting import listing
-from forgeplan_lsp.engine.rules.facts import expired_evidence
+from forgeplan_lsp.engine.rules.facts import ArtifactFacts, expired_evidence
 from forgeplan_lsp.engine.rules.verdict import Verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import Change, creating, editing
@@ -23,6 +25,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 _BEST_RESULT = "verdict: supports\ncongruence_level: 3\nevidence_type: test\n"
 _ASSUMING = "The predicted scores assume a supporting test in the same context (CL3)."
 _HYPOTHETICAL_PATH = "evidence/imagined\0"  # no file on disk can have such a name
+RENEWAL_REASON = "Checked again and still valid."
 _RENEWAL = timedelta(days=180)
 
 StepKind = Literal[
@@ -39,6 +42,7 @@ class StepFacts(TypedDict, total=False):
     unlink: str
     to: str
     candidates: list[str]
+    by: str
 
 
 @dataclass(frozen=True)
@@ -51,10 +55,10 @@ class Step:
     facts: StepFacts = field(default_factory=StepFacts)
 
 
-Supersede = Callable[[Workspace, Artifact], Step]
+StepForPack = Callable[[Workspace, Artifact], Step]
 
 
-def step_for_limit(workspace: Workspace, verdict: Verdict, supersede: Supersede) -> Step | None:
+def step_for_limit(workspace: Workspace, verdict: Verdict, for_pack: StepForPack) -> Step | None:
     """Return the step that would raise R_eff, or None if there is none."""
     limit = verdict.trust.limit
     if limit.cause == "no-evidence":
@@ -62,24 +66,27 @@ def step_for_limit(workspace: Workspace, verdict: Verdict, supersede: Supersede)
         return _unlinking(*joined) if joined else adding_evidence(workspace, workspace.graph[limit.holder])
     if limit.evidence is None or limit.score >= workspace.best_pack_score:
         return None
-    pack = workspace.graph[limit.evidence]
+    step = for_pack(workspace, workspace.graph[limit.evidence])
+    return None if _retires(step, verdict.artifact) else step
+
+
+def step_for_pack(workspace: Workspace, pack: Artifact) -> Step:
+    """Return the step for a weak or expired pack. It depends only on the pack, so every view agrees."""
     if not _negative_result(workspace, pack):
         if not evidence_fields(pack).complete:
             return _completing(pack)
-        if pack.expired(workspace.now):
+        if pack.expired(workspace.now) and _is_worth_renewing(workspace, pack):
             return _renewing(workspace, pack)
-    return None if pack.path == verdict.artifact.path else supersede(workspace, pack)
+    return _superseding(workspace, pack)
 
 
-def renewals(workspace: Workspace, verdict: Verdict, supersede: Supersede) -> list[Step]:
+def renewals(workspace: Workspace, verdict: Verdict, for_pack: StepForPack) -> list[Step]:
     """Return the steps that make an artifact no longer stale. Rules can test staleness as well as R_eff."""
-    artifact, steps = verdict.artifact, []
-    for pack in expired_evidence(workspace, artifact)[:1]:
-        steps.append(
-            supersede(workspace, pack) if _negative_result(workspace, pack) else _renewing(workspace, pack)
-        )
+    artifact = verdict.artifact
+    steps = [for_pack(workspace, pack) for pack in expired_evidence(workspace, artifact)[:1]]
     if artifact.expired(workspace.now):
-        steps.append(_renewing(workspace, artifact))
+        own = for_pack(workspace, artifact) if artifact.is_evidence else _renewing(workspace, artifact)
+        steps += [] if _retires(own, artifact) else [own]
     if artifact.status == "stale":
         steps.append(_rechecking(artifact))
     return steps
@@ -101,19 +108,44 @@ def adding_evidence(workspace: Workspace, artifact: Artifact) -> Step:
     )
 
 
-def superseding(workspace: Workspace, pack: Artifact) -> Step:
+def renewal_date(workspace: Workspace) -> date:
+    return (workspace.now + _RENEWAL).date()
+
+
+def _retires(step: Step, artifact: Artifact) -> bool:
+    return step.kind == "supersede-evidence" and step.target.path == artifact.path
+
+
+def _is_worth_renewing(workspace: Workspace, pack: Artifact) -> bool:
+    """Whether the renewed pack would be strong enough for its subjects to reach EXPLOIT."""
+    thresholds = (
+        sum(ArtifactFacts({"depth": subject.depth}, workspace.config.fpf).threshold("exploit_reff"))
+        for subject in _current_subjects(workspace, pack) or [pack]
+    )
+    costs = workspace.config.fpf.cl_penalties
+    renewed = evidence_fields(pack).score((costs.cl0, costs.cl1, costs.cl2, costs.cl3))
+    return renewed >= min(round(max(thresholds), 9), workspace.best_pack_score)
+
+
+def _superseding(workspace: Workspace, pack: Artifact) -> Step:
+    """A later pack is recommended only if it cites this one. Otherwise it may test something else."""
     subjects = _current_subjects(workspace, pack)
-    names = list(dict.fromkeys(other.id for other in subjects))
+    names = listing(dict.fromkeys(other.id for other in subjects))
     informs = list(dict.fromkeys(other.handle for other in subjects))
+    later = same_subject_candidates(workspace, pack)
+    if later and cites(later[0], pack):
+        return _superseding_by(workspace, pack, later[0], informs)
+    title = f"Add follow-up evidence for {pack.id}"
     if negative_result := _negative_result(workspace, pack):
-        title = f"Add follow-up evidence for {pack.id}, which {negative_result}"
+        title += f", which {negative_result}"
         work = "Fix the problem that it found, then test again"
     else:
-        title = f"Replace {pack.id} ({describe_pack(workspace, pack)}) with stronger evidence"
-        work = "Test the claim directly"
+        title += f" ({describe_pack(workspace, pack)})"
+        work = "It is too weak, so test the claim directly"
+    shortcut = f"If the newer {later[0].id} already does this, use that pack. " if later else ""
     detail = (
-        f"{work}. Record the result in a new pack that informs {listing(names)}. "
-        f"Then supersede {pack.id} with the new pack. Do not edit the old result. {_ASSUMING}"
+        f"{work}. Record the result in a new pack that informs {names} and mentions {pack.id}. "
+        f"Then supersede {pack.id} with the new pack. {shortcut}Do not edit the old result. {_ASSUMING}"
     )
 
     def change() -> Change:
@@ -122,8 +154,19 @@ def superseding(workspace: Workspace, pack: Artifact) -> Step:
     return Step("supersede-evidence", pack, title, detail, change, {"informs": informs})
 
 
-def renewal_date(workspace: Workspace) -> date:
-    return (workspace.now + _RENEWAL).date()
+def _superseding_by(workspace: Workspace, pack: Artifact, successor: Artifact, informs: list[str]) -> Step:
+    title = f"Supersede {pack.id} by {successor.id}"
+    detail = (
+        f"{successor.id} is a newer, stronger pack that cites {pack.id}. "
+        f"If it resolves what {pack.id} found, supersede {pack.id}. Otherwise add follow-up evidence."
+    )
+
+    def change() -> Change:
+        return lifecycle.superseding(workspace, pack, successor).change
+
+    return Step(
+        "supersede-evidence", pack, title, detail, change, {"informs": informs, "by": successor.handle}
+    )
 
 
 def _negative_result(workspace: Workspace, pack: Artifact) -> str | None:
@@ -152,9 +195,9 @@ def _best_pack(workspace: Workspace, informs: list[str]) -> Change:
 
 
 def _unlinking(source: Artifact, link: Link, target: Artifact) -> Step:
-    title = f"Remove the {link.relation} link from {source.id} to {target.id}"
+    title = f"Remove the link from {source.id} to {target.id}"
     detail = (
-        "When two packs are linked, Forgeplan scores each from the other instead of its own result. "
+        f"Because of this {link.relation} link, each pack is scored from the other, not from its result. "
         "Mention the other pack in the body instead."
     )
     links = [each for each in source.links if each.key in target.names]
@@ -169,9 +212,9 @@ def _completing(pack: Artifact) -> Step:
     if fields.stated_level is None:
         assumes["congruence_level"] = "3"
     lines = [f"{key}: {value}" for key, value in assumes.items()]
-    title = f"Fill in {' and '.join(assumes)} in {pack.id}"
+    title = f"Fill in the result of {pack.id}"
     assumed = " and ".join(f"`{line}`" for line in lines)
-    detail = f"Record the actual result. The predicted scores assume {assumed}."
+    detail = f"Record the actual {' and '.join(assumes)}. The predicted scores assume {assumed}."
 
     def change() -> Change:
         return editing(pack, adding_fields(pack, lines))
@@ -189,15 +232,15 @@ def _renewing(workspace: Workspace, artifact: Artifact) -> Step:
         artifact,
         title,
         detail,
-        lambda: setting(artifact, "valid_until", until),
+        lambda: lifecycle.renewing(workspace, artifact, renewal_date(workspace), RENEWAL_REASON).change,
         {"valid_until": until},
     )
 
 
 def _rechecking(artifact: Artifact) -> Step:
     title, detail = (
-        f"Recheck {artifact.id}, which is stale",
-        "If it is still valid, set its status back to active.",
+        f"Activate {artifact.id}, which is stale",
+        "Read it again first. Activate it only if it is still valid.",
     )
     return Step("review", artifact, title, detail, lambda: setting(artifact, "status", "active"))
 

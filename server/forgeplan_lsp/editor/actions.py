@@ -9,11 +9,12 @@ from itertools import islice
 from forgeplan_lsp.advice.answers import is_weak
 from forgeplan_lsp.advice.plans import first_step
 from forgeplan_lsp.advice.readiness import blockers
+from forgeplan_lsp.advice.steps import step_for_pack
 from forgeplan_lsp.diagnostics.content import all_missing_sections
 from forgeplan_lsp.diagnostics.registry import all_safe_fixes, fixes_for, safe_fixes
 from forgeplan_lsp.diagnostics.silencing import silencing_fix
 from forgeplan_lsp.editor.navigation import is_header
-from forgeplan_lsp.editor.offers import CHOOSE, RENUMBER, Action, Call, Offers
+from forgeplan_lsp.editor.offers import CHOOSE, RENUMBER, SUCCESSORS_LABELLED, Action, Call, Offers
 from forgeplan_lsp.edits.drafts import filling
 from forgeplan_lsp.edits.numbering import next_id
 from forgeplan_lsp.engine.checks.sections import adding_sections
@@ -60,8 +61,9 @@ class LightBulb:
         """For an editor that cannot show a menu: each menu is replaced by its choices."""
         yield from self.menu("fixes")
         yield from self._steps()
-        if self._can_be_superseded:
-            for action in self.menu("successors"):
+        # A pack's likely successors are already among its steps.
+        if self._can_be_superseded and self._subject and not self._subject.is_evidence:
+            for action in islice(self._offers.successions(self._subject), SUCCESSORS_LABELLED):
                 yield action._replace(title=f"{MENUS['successors']} {action.title}")
         if self._can_change_phase:
             yield from self.menu("phases")
@@ -165,7 +167,10 @@ class LightBulb:
             return
         steps: list[Action] = []
         if artifact.is_evidence and is_weak(workspace, artifact):
+            if step_for_pack(workspace, artifact).kind == "refresh":
+                steps += islice(offers.for_step("refresh", artifact, {}), 1)
             steps += islice(offers.for_step("supersede-evidence", artifact, {}), 2)
+            steps += offers.evidence(artifact)
         elif artifact.needs_evidence and (step := first_step(workspace, verdict)):
             steps += islice(offers.for_step(step.kind, step.target, step.facts), 1)
         is_ready = verdict.bucket == "EXPLOIT" or not artifact.needs_evidence or artifact.is_evidence
@@ -178,9 +183,9 @@ class LightBulb:
     @property
     def _can_be_superseded(self) -> bool:
         artifact = self._subject
-        if artifact is None or artifact.status == "draft" or artifact.is_evidence:
+        if artifact is None or (artifact.status == "draft" and not artifact.is_evidence):
             return False
-        return shown_verdict(self.workspace, artifact) is not None
+        return shown_verdict(self.workspace, artifact) is not None and bool(self._offers.successors(artifact))
 
     @property
     def _can_change_phase(self) -> bool:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from forgeplan_lsp.advice.answers import candidates, waiting_pack
+from forgeplan_lsp.advice.answers import candidates, cites, waiting_pack
 from forgeplan_lsp.advice.moves import Preview
-from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind, renewal_date
+from forgeplan_lsp.advice.steps import RENEWAL_REASON, Step, StepFacts, StepKind, renewal_date
 from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.drafts import drafting_evidence
 from forgeplan_lsp.edits.links import unlinking
@@ -29,7 +29,8 @@ OPEN_RESULT = "forgeplan.openResult"
 RENUMBER = "forgeplan.renumber"
 TAKE_STEP = "forgeplan.takeStep"
 _MAX_SCORED_PER_LABEL = 200
-_SUCCESSORS_OFFERED = 8
+SUCCESSORS_LABELLED = 8  # computing the effect of each one is slow
+_SUCCESSORS_OFFERED = 100
 
 
 class Call(NamedTuple):
@@ -59,6 +60,10 @@ def advance_to(artifact: Artifact, current: str, phase: str) -> Call:
     return Call(ADVANCE, {"id": artifact.handle, "to": phase, "expected_phase": current})
 
 
+def _supersede_call(old: Artifact, new: Artifact) -> Call:
+    return Call("forgeplan.supersede", {"id": old.path, "by": new.path})
+
+
 @dataclass
 class Offers:
     """Builds the actions for one request. It omits any action that its operation would refuse."""
@@ -74,9 +79,8 @@ class Offers:
             yield from self.evidence(target)
         elif kind == "supersede-evidence":
             for pack in candidates(self.workspace, target):
-                yield from self._superseding(
-                    target, pack, f"Supersede {target.id} by {pack.id}, which cites it"
-                )
+                why = "which cites it" if cites(pack, target) else "which is newer but does not cite it"
+                yield from self._superseding(target, pack, f"Supersede {target.id} by {pack.id}, {why}")
             yield from self.evidence(target)
         elif kind == "complete-evidence":
             yield Action(
@@ -112,15 +116,25 @@ class Offers:
         call = Call("forgeplan.activate", {"id": artifact.path})
         return self._operation(f"Activate {artifact.id}", call, lambda: lifecycle.activating(artifact))
 
-    def successions(self, old: Artifact) -> Iterator[Action]:
-        """Offers the newest artifacts of the same kind that are not retired as successors."""
-        kin = (
+    def successors(self, old: Artifact) -> list[Artifact]:
+        """Returns the artifacts that can supersede `old`: likely ones first, then its kind, newest first."""
+        possible = [
             other
             for other in self.workspace.artifacts()
-            if other.kind == old.kind and not other.retired and other is not old
-        )
-        for new in list(kin)[::-1][:_SUCCESSORS_OFFERED]:
-            yield from self._superseding(old, new, f"{new.id} {clip(new.title, 40)}".strip())
+            if other.is_evidence == old.is_evidence and not other.retired and other is not old
+        ]
+        newest_first = possible[::-1]
+        by_kind = sorted(newest_first, key=lambda other: other.kind != old.kind)
+        likely = candidates(self.workspace, old) if old.is_evidence else []
+        return list(dict.fromkeys([*likely, *by_kind]))[:_SUCCESSORS_OFFERED]
+
+    def successions(self, old: Artifact) -> Iterator[Action]:
+        for index, new in enumerate(self.successors(old)):
+            title = f"{new.id} {clip(new.title, 40)}".strip()
+            if index < SUCCESSORS_LABELLED:
+                yield from self._superseding(old, new, title)
+            else:
+                yield Action(title, call=_supersede_call(old, new))
 
     def phase(self, artifact: Artifact, to: str) -> Iterator[Action]:
         title, current = f"Move phase to {to}", self.workspace.state(artifact).phase
@@ -134,15 +148,16 @@ class Offers:
             yield Action(title, call=advance_to(artifact, current, to))
 
     def _superseding(self, old: Artifact, new: Artifact, title: str) -> Iterator[Action]:
-        call = Call("forgeplan.supersede", {"id": old.path, "by": new.path})
+        call = _supersede_call(old, new)
         return self._operation(title, call, lambda: lifecycle.superseding(self.workspace, old, new))
 
     def _renewing(self, artifact: Artifact, until: date) -> Iterator[Action]:
-        reason = "Checked again and still valid."
-        call = Call("forgeplan.renew", {"id": artifact.path, "until": until.isoformat(), "reason": reason})
+        call = Call(
+            "forgeplan.renew", {"id": artifact.path, "until": until.isoformat(), "reason": RENEWAL_REASON}
+        )
         title = f"Renew {artifact.id} until {until}"
         yield from self._operation(
-            title, call, lambda: lifecycle.renewing(self.workspace, artifact, until, reason)
+            title, call, lambda: lifecycle.renewing(self.workspace, artifact, until, RENEWAL_REASON)
         )
         yield Action(f"Open {artifact.id}", call=Call(OPEN_RESULT, {"id": artifact.path}))
 

@@ -46,21 +46,19 @@ def drafting(
     title: str,
     depth: str | None = None,
     links: Sequence[NewLink] = (),
+    follows_up: str = "",
 ) -> Proposal:
     title = checked_title(title)
-    draft = Draft(name, _key(workspace, kind, title), kind, title, depth, tuple(links))
+    draft = Draft(name, _key(workspace, kind, title), kind, title, depth, tuple(links), follows_up)
     change = creating(draft.path, draft_text(workspace, draft))
     if not workspace.files:
         change |= _starting_workspace(workspace)
-    if kind == "evidence":
-        advice = f"Record the result in {draft.path}, with its verdict and congruence_level."
-    else:
-        advice = f"Write the sections of {draft.path}."
-    return Proposal(draft.id, change, advice)
+    work = "Fill in its verdict and congruence_level" if kind == "evidence" else "Write its sections"
+    return Proposal(draft.id, change, f"Created {draft.path}. {work}.")
 
 
 def drafting_evidence(workspace: Workspace, artifact: Artifact, used_names: Iterable[str] = ()) -> Proposal:
-    """Plans a blank pack. A follow-up cites the old pack in its title, so it is offered as the successor.
+    """Plans a blank pack. A follow-up cites the old pack in its body, where a new title cannot remove it.
 
     A preview can omit `used_names`, which are read from git.
     """
@@ -75,6 +73,7 @@ def drafting_evidence(workspace: Workspace, artifact: Artifact, used_names: Iter
         "evidence",
         _as_title(title),
         links=[NewLink(name, "informs") for name in names],
+        follows_up=artifact.handle if artifact.is_evidence else "",
     )
 
 

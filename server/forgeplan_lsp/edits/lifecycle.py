@@ -1,4 +1,4 @@
-"""Plans changes of status and expiry date. Only the transitions that Forgeplan allows are accepted."""
+"""Plans changes of status and expiry date: those that Forgeplan allows, and rejecting a draft."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -22,12 +22,14 @@ def activating(artifact: Artifact) -> Proposal:
     _require_not_retired(artifact, "activated")
     if artifact.status == "active":
         raise Refusal(f"{artifact.id} is already active.", "No change is needed.")
-    advice = f"{artifact.id} is now active. Its score counts for the artifacts that depend on it."
-    return Proposal(artifact.id, setting(artifact, "status", "active"), advice)
+    return Proposal(artifact.id, setting(artifact, "status", "active"), f"Activated {artifact.id}.")
 
 
 def superseding(workspace: Workspace, old: Artifact, *successors: Artifact) -> Proposal:
-    _require_retirable(old, "superseded")
+    _require_not_retired(old, "superseded")
+    if old.status == "draft" and not old.is_evidence:  # a draft pack already affects scores
+        error = f"{old.id} is a draft, and only an active or stale artifact can be superseded."
+        raise Refusal(error, "Activate it first, or deprecate it to record that it was rejected.")
     if not successors:
         raise Refusal(f"No successor was given for {old.id}.", "Give one, or deprecate it instead.")
     for new in successors:
@@ -46,17 +48,20 @@ def superseding(workspace: Workspace, old: Artifact, *successors: Artifact) -> P
         for new in successors
         if new.status == "draft"
     ]
-    advice = f"{old.id} is now superseded by {listing(new.id for new in successors)}."
-    return Proposal(old.id, change, advice, tuple(warnings))
+    return Proposal(old.id, change, _superseded(old, successors), tuple(warnings))
 
 
 def deprecating(workspace: Workspace, artifact: Artifact, reason: str) -> Proposal:
-    _require_retirable(artifact, "deprecated")
-    reason = checked_reason(reason)
-    section = f"## Deprecation\n\nReason: {as_prose(reason)}\nDate: {workspace.now:%Y-%m-%d}\n"
+    _require_not_retired(artifact, "deprecated")
+    section = (
+        f"## Deprecation\n\nReason: {as_prose(checked_reason(reason))}\nDate: {workspace.now:%Y-%m-%d}\n"
+    )
+    outcome = f"Deprecated {artifact.id}."
+    if artifact.status == "draft" and not artifact.is_evidence:
+        section += "Rejected as a draft.\n"
+        outcome = f"Deprecated {artifact.id} as a rejected draft."
     change = setting(artifact, "status", "deprecated") | appending(artifact, section)
-    warnings = tuple(_still_linked(workspace, artifact))
-    return Proposal(artifact.id, change, f"{artifact.id} is now deprecated.", warnings)
+    return Proposal(artifact.id, change, outcome, tuple(_still_linked(workspace, artifact)))
 
 
 def renewing(workspace: Workspace, artifact: Artifact, until: date, reason: str) -> Proposal:
@@ -64,16 +69,23 @@ def renewing(workspace: Workspace, artifact: Artifact, until: date, reason: str)
     reason, today = checked_reason(reason), workspace.now.date()
     if until < today:
         raise Refusal(f"{until} is in the past.", f"Use {today} or a later date.")
+    current = artifact.valid_until.date() if artifact.valid_until else None
+    if current and until < current:
+        error = f"{artifact.id} is valid until {current}, so {until} would shorten its validity."
+        raise Refusal(error, "Use a later date. To shorten it, edit valid_until in the file.")
     change = setting(artifact, "valid_until", until.isoformat())
     if artifact.status == "stale":
         change |= setting(artifact, "status", "active")
     if not change:
         raise Refusal(f"{artifact.id} is already valid until {until}.", "No change is needed.")
-    change |= appending(
-        artifact, f"## Renewal ({today})\n\nReason: {as_prose(reason)}\nExtended until: {until}\n"
-    )
-    advice = f"{artifact.id} is now valid until {until}."
-    return Proposal(artifact.id, change, advice)
+    label = "Extended until" if current and until > current else "Expires on"
+    change |= appending(artifact, f"## Renewal ({today})\n\nReason: {as_prose(reason)}\n{label}: {until}\n")
+    warnings = () if current else (f"{artifact.id} had no expiry date. It becomes stale after {until}.",)
+    return Proposal(artifact.id, change, f"Renewed {artifact.id} until {until}.", warnings)
+
+
+def _superseded(old: Artifact, successors: Sequence[Artifact]) -> str:
+    return f"Superseded {old.id} by {listing(new.id for new in successors)}."
 
 
 def _superseding_pack(workspace: Workspace, old: Artifact, successors: Sequence[Artifact]) -> Proposal:
@@ -90,9 +102,7 @@ def _superseding_pack(workspace: Workspace, old: Artifact, successors: Sequence[
             warnings.append(
                 f"This unlinks {new.id} and {old.id}: the link would give {new.id} an R_eff of 0."
             )
-    verb = "counts" if len(successors) == 1 else "count"
-    advice = f"{listing(new.id for new in successors)} now {verb} in place of {old.id}."
-    return Proposal(old.id, change, advice, tuple(warnings))
+    return Proposal(old.id, change, _superseded(old, successors), tuple(warnings))
 
 
 def _inherited_links(workspace: Workspace, old: Artifact, new: Artifact) -> list[NewLink]:
@@ -121,14 +131,6 @@ def _require_not_retired(artifact: Artifact, done: str) -> None:
     if artifact.retired:
         error = f"{artifact.id} is {artifact.status}, which is final: it cannot be {done}."
         raise Refusal(error, "Write a new artifact instead.")
-
-
-def _require_retirable(artifact: Artifact, done: str) -> None:
-    """A draft pack can be retired too, because it already affects scores."""
-    _require_not_retired(artifact, done)
-    if artifact.status == "draft" and not artifact.is_evidence:
-        error = f"{artifact.id} is a draft, and only an active or stale artifact can be {done}."
-        raise Refusal(error, "Activate it first, or delete its file if you do not need it.")
 
 
 def _still_linked(workspace: Workspace, old: Artifact, successors: Sequence[Artifact] = ()) -> Iterator[str]:

@@ -40,7 +40,7 @@ def linking(workspace: Workspace, source: Artifact, target: Artifact, relation: 
         *link_warnings(source, target, relation),
         *_cycle_warning(workspace, source, target, relation),
     )
-    return Proposal(source.id, change, f"Check {source.id} to see what limits its score.", warnings)
+    return Proposal(source.id, change, f"Linked {source.id} to {target.id} ({relation}).", warnings)
 
 
 def unlinking(workspace: Workspace, source: Artifact, name: str, relation: str | None) -> Proposal:
@@ -49,8 +49,8 @@ def unlinking(workspace: Workspace, source: Artifact, name: str, relation: str |
     keys = {name_key(name), *(key for target in targets for key in target.names)}
     links = [link for link in source.links if link.key in keys and relation in (None, link.relation)]
     if links:
-        advice = f"Check {source.id} to see what limits its score."
-        return Proposal(source.id, removing_links(source, links), advice)
+        outcome = f"Unlinked {source.id} from {links[0].target}."
+        return Proposal(source.id, removing_links(source, links), outcome)
     error = f"{source.id} has no {f'{relation} ' if relation else ''}link to {quote(name)}."
     if reverse := next((target for target in targets if links_to(target, source)), None):
         raise Refusal(error, f"The link is in {reverse.id}. To remove it, swap the two ids.")

@@ -6,6 +6,8 @@ Forgeplan's checks read comments too, so the guidance avoids the words that they
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.checks.table import DEEP, STANDARD_UP
+from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
+from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES
 
 
 class Section(NamedTuple):
@@ -13,6 +15,32 @@ class Section(NamedTuple):
     guidance: str
     depths: tuple[str, ...] | None = None  # None: all
     lines: str = ""
+
+
+_EVIDENCE_TYPES = {
+    "test": "A pass or fail check",
+    "measurement": "An observed number",
+    "benchmark": "A performance comparison",
+    "audit": "A review",
+}
+
+
+def _evidence_fields() -> str:
+    """The blank fields, then a comment with their values. No line of the comment looks like a field."""
+    types = {
+        name: _EVIDENCE_TYPES[name] + (f" (scores {penalty} less)" if penalty else "")
+        for name, penalty in TYPE_PENALTIES.items()
+    }
+    fields = {
+        "verdict": FIELD_VALUES["verdict"],
+        "congruence_level": FIELD_VALUES["congruence_level"],
+        "evidence_type": types,
+    }
+    lines = [*(f"{field}:" for field in fields), "", "<!--"]
+    for field, values in fields.items():
+        lines.append(f"Values of {field}")
+        lines += (f"  {value:<13}{meaning}" for value, meaning in values.items())
+    return "\n".join([*lines, "-->"])
 
 
 _RELATED = Section(
@@ -30,11 +58,18 @@ OUTLINES = {
         Section("Goals", "One bullet for each outcome that would show the problem is solved."),
         Section("Non-Goals", "What is out of scope."),
         Section("Target Audience", "Who will use it, and in which situation.", STANDARD_UP),
-        Section("Functional Requirements", "A checklist with a numbered FR for each item: who can do what."),
+        Section(
+            "Functional Requirements",
+            "One line each: `- [ ] FR-<number>: <who> can <do what>`. Cover every goal, using its words. "
+            "Do not name technologies.",
+        ),
         Section(
             "Non-Functional Requirements", "Limits on speed, size or safety, each with a number.", STANDARD_UP
         ),
-        Section("Acceptance Criteria", "For each requirement, how you will see that it is met.", DEEP),
+        Section(
+            "Acceptance Criteria",
+            "One bullet for each requirement: its FR number, and how you will see that it is met.",
+        ),
         Section("Success Metrics", "The target numbers, and where you will measure them.", DEEP),
         Section("Stakeholders", "Who decides, who builds and who must be told.", DEEP),
         Section("Timeline", "The dates that others plan around.", DEEP),
@@ -77,7 +112,7 @@ OUTLINES = {
         Section("Affected Files", "One bullet for each path or pattern that this governs."),
     ),
     "evidence": (
-        Section("Structured Fields", "", lines="verdict:\ncongruence_level:\nevidence_type:"),
+        Section("Structured Fields", "", lines=_evidence_fields()),
         Section("Measurement", "What you did, where and when, so that someone else can repeat it."),
         Section("Result", "What you saw. Then fill in the fields above, even if the result is negative."),
     ),

@@ -16,7 +16,7 @@ class Left(NamedTuple):
 class Proposal(NamedTuple):
     id: str  # the artifact's id after the change
     change: Change
-    next_action: str
+    outcome: str  # what was done, as in "Activated PRD-001.", and any next step
     warnings: tuple[str, ...] = ()
     left: tuple[Left, ...] = ()
     title: str = ""  # such as "Activate PRD-001". The first word labels the button that confirms it

@@ -41,11 +41,11 @@ def renaming(workspace: Workspace, artifact: Artifact, written: str, came_with: 
         raise Refusal(
             f"{artifact.id} cannot be renamed. {overlap}", "Rename that file, or choose another id."
         ) from None
-    advice = f"{artifact.id} is now {rename.new}."
+    outcome = f"Renamed {artifact.id} to {rename.new}."
     return Proposal(
         rename.new,
         change,
-        advice,
+        outcome,
         tuple(rename.warnings()),
         tuple(dict.fromkeys(rename.left())),
         title=f"Rename {artifact.id} to {rename.new}",

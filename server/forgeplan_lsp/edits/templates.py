@@ -18,6 +18,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 _SLOT = re.compile(r"\{(id|title|date)\}")
 _TOP_LEVEL_ENTRY = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _GENERATED_KEYS = ("id", "slug", "title", "kind", "status", "links")
 
 
@@ -28,6 +29,7 @@ class Draft(NamedTuple):
     title: str
     depth: str | None = None  # None: the template's
     links: tuple[NewLink, ...] = ()
+    follows_up: str = ""  # the earlier pack that this one is meant to replace
 
     @property
     def path(self) -> str:
@@ -35,6 +37,33 @@ class Draft(NamedTuple):
 
 
 def draft_text(workspace: Workspace, draft: Draft) -> str:
+    text = _filled_template(workspace, draft)
+    return f"{text.rstrip()}\n\n## Follows Up\n\n{as_prose(draft.follows_up)}\n" if draft.follows_up else text
+
+
+def authored_text(workspace: Workspace, artifact: Artifact) -> str:
+    """Returns the body without its headings, its comments and the lines of the team's template."""
+
+    def undated(line: str) -> str:
+        return _DATE.sub("{date}", line.strip())
+
+    body, text = artifact.markdown, artifact.text
+    from_template: set[str] = set()
+    if template := workspace.folder_contents.templates.get(artifact.kind):
+        draft = Draft(artifact.id, artifact.key, artifact.kind, artifact.title)
+        from_template = set(map(undated, _from_template(template, draft, "{date}").split("\n")))
+    headings = {text.line_of(heading.span.start) for heading in body.headings()}
+    lines = zip(text.value.split("\n"), body.visible.split("\n"), strict=True)
+    first = text.line_of(body.content_start)
+    authored = (
+        visible.strip()
+        for number, (written, visible) in enumerate(lines)
+        if number >= first and number not in headings and undated(written) not in from_template
+    )
+    return "\n".join(filter(None, authored)) if body.content_start < len(text.value) else ""
+
+
+def _filled_template(workspace: Workspace, draft: Draft) -> str:
     template = workspace.folder_contents.templates.get(draft.kind)
     if template is None:
         return _frontmatter(draft, {}) + _heading(draft) + _outline(draft)

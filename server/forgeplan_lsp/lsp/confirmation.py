@@ -57,13 +57,15 @@ def _changes_scores(plan: Plan) -> bool:
 
 
 def _move_lines(moves: list[Move]) -> list[str]:
-    lines = [
-        f"{move.artifact.id}: {_standing(move.before)} → {_standing(move.after)}"
-        for move in moves[:_MOVES_SHOWN]
-    ]
+    lines = [_move_line(move) for move in moves[:_MOVES_SHOWN]]
     if hidden := len(moves[_MOVES_SHOWN:]):
         lines.append(f"and {hidden} more")
     return lines
+
+
+def _move_line(move: Move) -> str:
+    after = "retired" if move.artifact.retired else _standing(move.after)
+    return f"{move.artifact.id}: {_standing(move.before)} → {after}"
 
 
 def _standing(rating: Rating) -> str:

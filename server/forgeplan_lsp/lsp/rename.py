@@ -52,7 +52,7 @@ class _RenameWriter(EditorWriter):
     async def _hand_over(self, plan: Plan, text_change: Change) -> None:
         if not can_express(self._client, text_change):
             raise Refusal("This editor cannot rename files.", "Run `forgeplan-lsp rename` instead.")
-        outcome = f"{plan.effect_sentence} {plan.proposal.next_action}"
+        outcome = self.outcome_message(plan.proposal.outcome, plan.effect_sentence)
         UndoWatch.of(self._session, self._opened).add(
             WatchedEdit(plan.proposal, text_change, outcome=outcome)
         )

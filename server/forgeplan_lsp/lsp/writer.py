@@ -15,6 +15,7 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.vocabulary import NO_PHASE
 from forgeplan_lsp.lsp.confirmation import Cancelled, Question, is_confirmed, question_for
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
@@ -144,6 +145,10 @@ class EditorWriter(Writer):
         params = types.ShowDocumentParams(view.uri, take_focus=True, selection=view.range(Span(place, place)))
         client.server.window_show_document(params)
 
+    def outcome_message(self, outcome: str, effect: str) -> str:
+        """Says what was done, then its effect, unless the user has just confirmed that effect."""
+        return outcome if self._confirmed else f"{outcome} {effect}"
+
     def show_warnings(self, warnings: list[str]) -> None:
         """Leaves out those that the user has just confirmed."""
         seen = self._confirmed.details if self._confirmed else ()
@@ -170,7 +175,11 @@ class EditorWriter(Writer):
         news = ""
         if result["written"]:
             name, phase, previous = result["artifact_id"], result["current_phase"], result["previous_phase"]
-            news = f"{name} is now at phase {phase}; it was at {previous}. "
+            news = (
+                f"Set the phase of {name} to {phase}. "
+                if previous == NO_PHASE
+                else f"Moved {name} from phase {previous} to {phase}. "
+            )
         self._client.show(news + result["_next_action"])
         self.show_warnings(result["warnings"])
 
@@ -179,5 +188,5 @@ class EditorWriter(Writer):
         if first["action"] == "create":
             self.show_result(first["path"], result["_next_action"])
         else:
-            self._client.show(f"{result['effect']} {result['_next_action']}")
+            self._client.show(self.outcome_message(result["_next_action"], result["effect"]))
         self.show_warnings(result["warnings"])

@@ -117,7 +117,7 @@ def _described(plan: Plan, *, written: bool) -> Edited:
         "moved": [moved_json(move) for move in plan.effect.moves],
         "effect": plan.effect_sentence,
         "warnings": plan.warnings,
-        "_next_action": DRY_RUN_ADVICE if proposal.change and not written else proposal.next_action,
+        "_next_action": DRY_RUN_ADVICE if proposal.change and not written else proposal.outcome,
     }
     if proposal.left:
         result["left"] = [{"path": line.path, "line": line.line, "why": line.why} for line in proposal.left]

@@ -134,15 +134,15 @@ OPERATIONS: tuple[Operation, ...] = (
     ),
     editing_operation(
         name="deprecate",
-        summary="retire an artifact that has no successor",
-        guidance="Retire an artifact that has no successor, and record why. This is final.",
+        summary="retire an artifact that has no successor, or reject a draft",
+        guidance="Retire an artifact that has no successor, or reject a draft. Records why. This is final.",
         parameters=DeprecateParameters,
         plan=_deprecate,
     ),
     editing_operation(
         name="renew",
-        summary="set a new expiry date for an artifact",
-        guidance="Set a new valid_until date and record why. A stale artifact becomes active. "
+        summary="set a later expiry date for an artifact",
+        guidance="Set a later valid_until date and record why. A stale artifact becomes active. "
         "Call it only after you have checked that the artifact is still valid.",
         parameters=RenewParameters,
         plan=_renew,

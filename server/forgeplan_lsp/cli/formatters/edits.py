@@ -20,14 +20,14 @@ def diff(out: Terminal, patch: str) -> None:
 
 def edited(out: Terminal, result: Edited) -> None:
     diff(out, result["diff"])
-    if result["files"]:
-        out.heading(result["effect"])
+    if not result["files"]:
+        out.line(result["_next_action"])
+    elif result["written"]:
+        out.heading(result["_next_action"])
+        out.line(result["effect"])
+    else:
+        files = plural(len(result["files"]), "file")
+        out.heading(f"Nothing was written. Without --dry-run, this changes {files}.")
+        out.line(result["effect"])
     moves(out, result["moved"])
     warnings(out, result["warnings"])
-    if result["files"] and not result["written"]:
-        out.line(
-            f"Nothing was written. Without --dry-run, this changes {plural(len(result['files']), 'file')}."
-        )
-    else:
-        written = f"Wrote {plural(len(result['files']), 'file')}. " if result["written"] else ""
-        out.line(written, result["_next_action"])

@@ -46,5 +46,5 @@ def _detail(out: Terminal, step: NextStep) -> None:
     if candidates := step.get("candidates"):
         command = f"forgeplan-lsp supersede {step['target']} --by {candidates[0]} --dry-run"
         out.line(
-            f"   Later packs that cite it: {listing(candidates)}. If one of them replaces it, run `{command}`"
+            f"   Newer supporting packs: {listing(candidates)}. If one of them replaces it, run `{command}`"
         )

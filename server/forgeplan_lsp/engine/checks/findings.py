@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.checks import table
-from forgeplan_lsp.engine.checks.subject import Hit, Subject
+from forgeplan_lsp.engine.checks.subject import Hit, RenderedSubject, Subject
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.workspace import Workspace
@@ -43,11 +43,20 @@ def formality(workspace: Workspace, artifact: Artifact) -> float:
 
 @once_per_file
 def _single_file_hits(artifact: Artifact) -> dict[str, Hit]:
-    subject = Subject(artifact)
-    hits = {
-        check.name: _best_hit(artifact, check.test(subject)) for check in checks_for(artifact) if check.test
+    """Forgeplan's reading decides which checks fail. The rendered text decides which are false alarms."""
+    subject = Subject(artifact, artifact.body)
+    failed = [
+        (check.name, check.test, hit)
+        for check in checks_for(artifact)
+        if check.test and (hit := _best_hit(artifact, check.test(subject)))
+    ]
+    rendered = RenderedSubject(artifact) if failed else subject
+    if (rendered.text, rendered.headings) == (subject.text, subject.headings):
+        return {name: hit for name, _, hit in failed}
+    return {
+        name: _best_hit(artifact, test(rendered)) or hit._replace(false_alarm=True)
+        for name, test, hit in failed
     }
-    return {name: hit for name, hit in hits.items() if hit}
 
 
 def _best_hit(artifact: Artifact, hits: Iterable[Hit]) -> Hit | None:

@@ -58,8 +58,13 @@ def problem_density(subject: Subject) -> Iterator[Hit]:
                 message = f"The problem statement has {plural(words, 'word')}. Write at least 50 words."
                 yield Hit(message, subject.heading_span(section))
             return
-    place = subject.heading_span(sections[0]) if sections else subject.title
-    yield Hit("The problem statement is missing. Write at least 50 words under a 'Problem' heading.", place)
+    if sections:
+        yield Hit(
+            "The problem statement is empty. Write at least 50 words.", subject.heading_span(sections[0])
+        )
+    else:
+        message = "The problem statement is missing. Write at least 50 words under a 'Problem' heading."
+        yield Hit(message, subject.title)
 
 
 def success_metrics(subject: Subject) -> Iterator[Hit]:
@@ -80,6 +85,8 @@ def success_metrics(subject: Subject) -> Iterator[Hit]:
 def requirements_have_scenarios(subject: Subject) -> Iterator[Hit]:
     unmet = None
     for line, level, text in headings_in(prose.strip() for prose in prose_lines(subject.text)):
+        if not subject.is_heading(line):
+            continue
         if level <= 3:
             if unmet is not None:
                 yield Hit(_NO_SCENARIO, subject.span(unmet))

@@ -18,6 +18,7 @@ _DECORATION = re.compile(
 )
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*_]++)\1:?")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
+_NOT_A_HEADING = re.compile(r" {4}|\t| *+#[^#\s]")  # indented code, or text such as `#123`
 
 
 class Hit(NamedTuple):
@@ -29,9 +30,15 @@ class Hit(NamedTuple):
 
 
 class Subject(Body):
-    def __init__(self, artifact: Artifact) -> None:
-        super().__init__(artifact.body, artifact.body_start)
+    """An artifact's body as Forgeplan reads it."""
+
+    def __init__(self, artifact: Artifact, body: str) -> None:
+        super().__init__(body, artifact.body_start)
         self.artifact = artifact
+
+    def is_heading(self, line: int) -> bool:
+        """Whether a line that starts with `#` is a heading."""
+        return True
 
     @property
     def title(self) -> Span:
@@ -70,6 +77,18 @@ class Subject(Body):
 
     def heading_span(self, section: range) -> Span:
         return self.span(section.start - 1)
+
+
+class RenderedSubject(Subject):
+    """An artifact's body as a person reads it: comments are not text, and `#` in code is not a heading."""
+
+    def __init__(self, artifact: Artifact) -> None:
+        super().__init__(artifact, artifact.markdown.visible[artifact.body_start :])
+        self.headings = [heading for heading in self.headings if self.is_heading(heading.line)]
+
+    def is_heading(self, line: int) -> bool:
+        is_prose = self.artifact.markdown.kind_at(self.span(line).start) == "prose"
+        return is_prose and not _NOT_A_HEADING.match(self.lines[line])
 
 
 Test = Callable[[Subject], Iterable[Hit]]

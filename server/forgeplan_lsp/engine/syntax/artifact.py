@@ -73,6 +73,10 @@ class Artifact(File):
         return not self.retired and any(key.intended in SCORING_KEYS for key in self.misspelled_keys)
 
     @property
+    def is_decision(self) -> bool:
+        return self.needs_evidence and not self.is_evidence
+
+    @property
     def body(self) -> str:
         return self.text.value[self.body_start :]
 

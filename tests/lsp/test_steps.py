@@ -1,0 +1,76 @@
+"""A step has the same title, count and choices in every view."""
+
+import pytest
+
+from tests.lsp.test_editing import PRD, bulb, editor_on
+from tests.workspaces import artifact, cli, pack, write
+
+WEAK = "evidence/EVID-002.md"
+REFUTED = artifact("PRD-001") | pack("EVID-002", "PRD-001", verdict="refutes")
+
+
+def test_a_follow_up_with_its_own_title_is_still_the_successor(tmp_path):
+    with editor_on(tmp_path, REFUTED) as editor:
+        file = tmp_path / ".forgeplan" / editor.command("addEvidence", id="EVID-002")["path"]
+        file.write_text(file.read_text().replace("Follow-up to EVID-002", "Second trial"))
+        assert not editor.command("addEvidence", id="EVID-002")["created"]
+    text = file.read_text().replace("verdict:", "verdict: supports")
+    file.write_text(text.replace("congruence_level:", "congruence_level: 2"))
+    [step] = cli(tmp_path, "next", "PRD-001", "--json").json["steps"]
+    assert (step["title"], step["r_eff"]) == ("Supersede EVID-002 by EVID-003", 0.9)
+
+
+def test_only_newer_supporting_packs_of_the_same_subject_are_offered(tmp_path):
+    files = REFUTED | artifact("PRD-002") | pack("EVID-001", "PRD-001") | pack("EVID-003", "PRD-001")
+    files |= pack("EVID-004", "PRD-002") | pack("EVID-005", "PRD-001", verdict="weakens")
+    files |= pack("EVID-006", "PRD-001", valid_until="2020-01-01")
+    with editor_on(tmp_path, files) as editor:
+        assert editor.command("next", id="PRD-001")["steps"][0]["candidates"] == ["EVID-003"]
+        titles = [title.partition(",")[0] for title in bulb(editor, WEAK, "EVID-002")]
+    assert [title for title in titles if "Supersede" in title] == [
+        "Supersede EVID-002 by EVID-003",
+        "Supersede by…",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("level", "title"), [(2, "Renew EVID-002"), (1, "Add follow-up evidence for EVID-002")]
+)
+def test_an_expired_pack_has_one_step(tmp_path, level, title):
+    files = artifact("PRD-001") | pack("EVID-002", "PRD-001", level=level, valid_until="2020-01-01")
+    with editor_on(tmp_path, files) as editor:
+        [ranked], [planned] = editor.command("next")["changes"], editor.command("next", id="PRD-001")["steps"]
+        for place in ((PRD, "PRD-001"), (WEAK, "id: EVID-002")):
+            assert any(it.startswith(title) for it in bulb(editor, *place))
+    assert ranked["title"] == planned["title"] and planned["title"].startswith(title)
+
+
+def test_the_ranking_and_the_picker_count_the_same_artifacts(tmp_path):
+    files = (
+        artifact("PRD-001")
+        | artifact("NOTE-001")
+        | pack("EVID-002", "PRD-001", "NOTE-001", valid_until="2020-01-01")
+    )
+    asked = []
+    with editor_on(tmp_path, files) as editor:
+        [step] = editor.command("next")["changes"]
+        editor.on_question = asked.extend
+        editor.command("takeStep", **step)
+    assert step["lifts"] == 1 and "raises 1 artifact " in asked[0]
+
+
+@pytest.mark.parametrize(("others", "is_offered"), [({}, False), (artifact("ADR-001"), True)])
+def test_supersede_is_offered_only_if_there_is_a_successor(tmp_path, others, is_offered):
+    with editor_on(tmp_path, REFUTED | others) as editor:
+        assert ("Supersede by…" in bulb(editor, PRD, "PRD-001")) == is_offered
+
+
+def test_a_message_says_what_was_done_and_does_not_repeat_the_question(tmp_path):
+    write(tmp_path, artifact("PRD-001") | artifact("PRD-002"))
+    with editor_on(tmp_path, {}) as editor:
+        editor.command("link", id="PRD-001", target="PRD-002", relation="references")
+        editor.command("deprecate", id="PRD-001", reason="Unused")
+        assert editor.messages == [
+            "Linked PRD-001 to PRD-002 (references). No score changes.",
+            "Deprecated PRD-001.",
+        ]
