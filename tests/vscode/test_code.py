@@ -34,7 +34,7 @@ def test_a_source_file_leads_to_its_decisions(editor, tmp_path):
         expect(window.hover("# See ADR-002")).to_contain_text("Its successor is ADR-001")
         item.click()
         expect(window.choices).to_contain_text(["lists src/", "superseded · see ADR-001"])
-        expect(window.choices).to_contain_text(["List this file", "Cited in this file"])
+        expect(window.choices).to_contain_text(["Lists this file", "Cited in this file"])
         window.choose("ADR-001")
         expect(window.active_tab).to_contain_text("ADR-001")
         expect(item).to_be_hidden()

@@ -92,7 +92,7 @@ export function registerDecisionsItem(
 }
 
 async function pickDecision({ folder, listing, cited, warning }: Found): Promise<void> {
-  const items = [...section("List this file", listing), ...section("Cited in this file", cited)];
+  const items = [...section("Lists this file", listing), ...section("Cited in this file", cited)];
   if (items.length === 0) {
     const message = warning ?? "No decision lists this file, and the file cites none.";
     return void vscode.window.showInformationMessage(plainText(message));
@@ -119,14 +119,15 @@ function isDoubtful(decision: DecisionRow): boolean {
 }
 
 function decisionItem(decision: DecisionRow): DecisionItem {
-  const { id, title, status, successor, bucket, r_eff, pattern, line } = decision;
-  const verdictText = isRetired(decision)
-    ? joinFacts(status, successor && `see ${successor}`)
-    : `${bucket ?? "No verdict"} ${formatScore(r_eff)}`;
+  const { id, title, kind, status, successor, bucket, r_eff, pattern, line } = decision;
+  const isPack = kind === "evidence";
+  // A pack that weakens a decision can itself be in EXPLOIT, so its bucket would mislead.
+  const score = isPack ? "evidence" : `${bucket ?? "No verdict"} ${formatScore(r_eff)}`;
+  const verdictText = isRetired(decision) ? joinFacts(status, successor && `see ${successor}`) : score;
   return {
     decision,
     label: plainText(`${id}  ${title}`),
     detail: plainText(joinFacts(verdictText, pattern ? `lists ${pattern}` : `cited on line ${line}`)),
-    iconPath: new vscode.ThemeIcon(isDoubtful(decision) ? "warning" : bucketIcon(bucket)),
+    iconPath: new vscode.ThemeIcon(isDoubtful(decision) ? "warning" : bucketIcon(isPack ? null : bucket)),
   };
 }

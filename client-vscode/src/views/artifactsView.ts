@@ -116,13 +116,13 @@ function artifactNode(row: Row, groupId: string): TreeNode {
   };
 }
 
-/** For the `when` clauses of the row's menu. A pack counts even as a draft, so it can be retired as one. */
+/** For the `when` clauses of the row's menu. A pack counts even as a draft, so it can be superseded as one. */
 function menuFlags({ can_advance, retired, status, kind }: Row): string {
   const flags = [
     can_advance && "canAdvance",
     !retired && "notRetired",
     !retired && status !== "active" && "canActivate",
-    !retired && (status !== "draft" || kind === "evidence") && "canRetire",
+    !retired && (status !== "draft" || kind === "evidence") && "canSupersede",
   ];
   return ["artifact", ...flags.filter(Boolean)].join(".");
 }
