@@ -64,6 +64,23 @@ def test_a_false_alarm_does_not_block(tmp_path, name, body):
     assert review(tmp_path, name)["blockers"] == []
 
 
+@pytest.mark.parametrize(
+    ("line", "passes"),
+    [
+        ("- ...", False),
+        ("| a | ... |", False),
+        ("**Pros**: ...", False),
+        ("Selected: {вариант}", False),
+        ("GET /users/{id} and so on...", True),
+        ("```\n- ...\n```", True),
+    ],
+)
+def test_many_unfilled_blanks_block(tmp_path, line, passes):
+    body = f"## Context\n{PROSE}\n## Decision\n## Consequences\n" + f"{line}\n" * 8
+    write(tmp_path, artifact("ADR-001", body=body, status="draft") | pack("EVID-001", "ADR-001"))
+    assert review(tmp_path, "ADR-001")["can_activate"] == passes
+
+
 def test_the_evidence_template_explains_the_values_and_states_none(tmp_path):
     cli(tmp_path, "new", "evidence", "Trial")
     [made] = from_disk(tmp_path).artifacts()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.edits.templates import authored_text
 from forgeplan_lsp.engine.checks.findings import findings
+from forgeplan_lsp.engine.checks.placeholders import unfilled_blanks
 from forgeplan_lsp.engine.checks.table import MUST
 from forgeplan_lsp.engine.formatting import exact, listing
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
@@ -15,6 +16,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 _GATED_KINDS = ("prd", "rfc", "adr", "epic", "spec")
 _MIN_BODY_BYTES = 100
+_BLANKS_OF_A_TEMPLATE = 8  # each of Forgeplan's templates has at least this many
 
 
 class Obstacle(NamedTuple):
@@ -72,6 +74,13 @@ def _decision_blockers(workspace: Workspace, artifact: Artifact) -> Iterator[Obs
             yield Obstacle(rule, f"{rule} (MUST): {hit.message}")
         elif rule == "no-stub-content":
             yield Obstacle("template text", hit.message)
+    blanks = unfilled_blanks(artifact)
+    if len(blanks) >= _BLANKS_OF_A_TEMPLATE:
+        message = (
+            f"The body has {len(blanks)} unfilled blanks such as `...` or `{{name}}`, "
+            f"starting on line {artifact.text.line_of(blanks[0]) + 1}. Fill them in or remove them."
+        )
+        yield Obstacle("unfilled blanks", message)
     size = len(authored_text(workspace, artifact).encode())
     if size == 0:
         yield _UNWRITTEN

@@ -29,6 +29,10 @@ _INTRODUCES = re.compile(r"[*_]*+(?:\([^)]*+\))?[*_]*+:")
 _ENDS_CLAUSE = re.compile(r"[\s*_]*+(?:\Z|[|)\].,;!?])")
 
 _TEMPLATE_SLOT = re.compile(r"\{(?<!\{\{)[A-Za-z_][A-Za-z0-9_ -]*+\}(?!\})")
+# As in Forgeplan's templates: `...` as a whole bullet, cell or value, or a {slot} that is not in a path.
+_BLANK = re.compile(
+    r"(?:^[ \t]*+[-*]|[|:]|\*\*)[ \t]*+\.\.\.[ \t]*+(?=\||$)|(?<![/${])\{[^\W\d][\w -]*+\}", re.MULTILINE
+)
 _STUB_POINTS = 3
 _SLOTS_OF_A_BLANK_TEMPLATE = 10
 
@@ -63,6 +67,11 @@ def stub_content(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
         message = f"The body still contains template text: {examples}. Replace it with your own text."
         place = Span(signs[0].offset, signs[0].offset + len(signs[0].text))
         yield Hit(message, place, false_alarm=not is_in_prose)
+
+
+def unfilled_blanks(artifact: Artifact) -> list[int]:
+    """Return the offsets of the blanks that a template left in the prose."""
+    return [found.start() for found in _BLANK.finditer(artifact.markdown.prose, artifact.body_start)]
 
 
 def _candidates(line: str) -> Iterator[tuple[tuple[int, int], bool]]:
