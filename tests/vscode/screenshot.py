@@ -60,7 +60,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         prefer_fonts(home)
-        project = shutil.copytree(DOCS / "example", home / "trailhead")
+        project = home / "trailhead"
+        subprocess.run([*COMMAND, "copy-example", DOCS / "example", project], check=True)
         for phase, reason in (("shape", ""), ("validate", "Reviewed with support")):
             advance = ["phase", "advance", "PRD-001", "--to", phase, "--reason", reason]
             subprocess.run([*COMMAND, *advance], cwd=project, check=True, stdout=subprocess.DEVNULL)

@@ -96,7 +96,7 @@ def editing_operation(
     return Write(
         name=name,
         summary=summary,
-        guidance=f"{guidance} `moved` lists the score changes. With dry_run, nothing is written.",
+        guidance=guidance,
         parameters=parameters,
         result=Edited,
         run=run,

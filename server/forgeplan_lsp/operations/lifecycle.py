@@ -111,7 +111,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="review",
         summary="check whether an artifact is ready to be activated",
-        guidance="List the blockers and warnings for activating an artifact. Call it before activate.",
+        guidance="List what blocks an artifact's activation.",
         parameters=ArtifactParameters,
         result=Review,
         run=_review,
@@ -119,31 +119,28 @@ OPERATIONS: tuple[Operation, ...] = (
     editing_operation(
         name="activate",
         summary="make a draft or stale artifact active",
-        guidance="Make a draft or stale artifact active, if review passes. Its score then counts for the "
-        "artifacts that depend on it.",
+        guidance="Make a draft or stale artifact active. force: ignore review's blockers.",
         parameters=ActivateParameters,
         plan=_activate,
     ),
     editing_operation(
         name="supersede",
         summary="replace an artifact with a successor",
-        guidance="Retire an artifact and record its successor. Supersede a weak evidence pack only if the "
-        "newer pack resolves what it found. The newer pack gets the old pack's links. No result is edited.",
+        guidance="Retire an artifact. by: its successors, which must resolve what a weak pack found.",
         parameters=SupersedeParameters,
         plan=_supersede,
     ),
     editing_operation(
         name="deprecate",
         summary="retire an artifact that has no successor, or reject a draft",
-        guidance="Retire an artifact that has no successor, or reject a draft. Records why. This is final.",
+        guidance="Retire an artifact that has no successor, or reject a draft. This is final.",
         parameters=DeprecateParameters,
         plan=_deprecate,
     ),
     editing_operation(
         name="renew",
         summary="set a later expiry date for an artifact",
-        guidance="Set a later valid_until date and record why. A stale artifact becomes active. "
-        "Call it only after you have checked that the artifact is still valid.",
+        guidance="Extend an artifact that you have checked is still valid. until: YYYY-MM-DD.",
         parameters=RenewParameters,
         plan=_renew,
     ),

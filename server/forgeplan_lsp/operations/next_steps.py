@@ -143,10 +143,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="next",
         summary="show the steps to EXPLOIT, or the steps that would raise the most artifacts",
-        guidance="Call it to learn your next action. With an id: the ordered steps that would take that "
-        "artifact to EXPLOIT, each with the resulting score. Without an id: the steps that would raise "
-        "the most artifacts. Record only results that you really obtained, "
-        "and never edit a refuting result.",
+        guidance="List the steps that take an artifact to EXPLOIT. Without id: the best steps overall.",
         parameters=NextParameters,
         result=ArtifactPlan | WorkspacePlan,
         run=_next,
