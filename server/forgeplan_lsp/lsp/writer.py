@@ -19,6 +19,7 @@ from forgeplan_lsp.engine.vocabulary import NO_PHASE
 from forgeplan_lsp.lsp.confirmation import Cancelled, Question, is_confirmed, question_for
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
+from forgeplan_lsp.lsp.places_to_fix import send_places_to_fix
 from forgeplan_lsp.lsp.saving import save, save_reminder
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.undo_watch import UndoWatch, WatchedEdit
@@ -91,6 +92,7 @@ class EditorWriter(Writer):
             self.write(change)
         else:
             await self._hand_over(plan, text_change)
+        send_places_to_fix(self._client, self._opened, plan.proposal)
 
     async def _hand_over(self, plan: Plan, text_change: Change) -> None:
         """The editor changes the text in one step of Undo. State files go to disk, so they get no tab."""
