@@ -71,7 +71,9 @@ export interface Check {
   winning_rule: WinningRule | null;
   matched: RuleSummary[];
   unmatched: UnmatchedRule[];
+  rules: ExplainedRule[];
   thresholds: CheckThresholds;
+  exploit_threshold: number | null;
   score: Score;
   findings: ContentFinding[];
   title: string;
@@ -105,6 +107,14 @@ export interface UnmatchedRule {
   priority: number;
   action: "EXPLORE" | "INVESTIGATE" | "EXPLOIT";
   reason: string;
+}
+export interface ExplainedRule {
+  name: string;
+  priority: number;
+  action: "EXPLORE" | "INVESTIGATE" | "EXPLOIT";
+  outcome: "wins" | "outranked" | "unmatched";
+  explanation: string;
+  message?: string;
 }
 export interface CheckThresholds {
   explore_reff: number;
@@ -282,9 +292,9 @@ export interface Lifted {
 }
 export interface Listing {
   count: number;
-  artifacts: Listed[];
+  artifacts: ListedWithResult[];
 }
-export interface Listed {
+export interface ListedWithResult {
   id: string;
   title: string;
   kind: string;
@@ -293,6 +303,8 @@ export interface Listed {
   r_eff: number;
   phase: string;
   path: string;
+  result?: string;
+  own_score?: number;
 }
 export interface History {
   id: string;

@@ -1,8 +1,15 @@
 import { formatScore, joinFacts, knownPhase, leadsWithBucket } from "../src/buckets";
-import type { ArtifactPlan, Check, RuleSummary } from "../src/protocol";
+import type { ArtifactPlan, Check } from "../src/protocol";
 import { Headline } from "./Headline";
 import { send } from "./host";
 import { Badge, Icon, RuleName, Terms } from "./parts";
+
+const QUALITY_PARTS = [
+  ["formality", "Passes the content checks"],
+  ["granularity", "How detailed the text is"],
+  ["reliability", "R_eff, links and freshness"],
+  ["overall", "The three combined"],
+] as const;
 
 export function CheckPage({ uri, check, plan }: { uri: string; check: Check; plan: ArtifactPlan | null }) {
   const { artifact, winning_rule: winner } = check;
@@ -26,10 +33,11 @@ export function CheckPage({ uri, check, plan }: { uri: string; check: Check; pla
       <section>
         <h2>Quality</h2>
         <div class="meters">
-          {(["formality", "granularity", "reliability", "overall"] as const).map((name) => (
+          {QUALITY_PARTS.map(([name, meaning]) => (
             <div key={name}>
               <span class="muted">{name}</span> <strong>{check.score[name].toFixed(2)}</strong>
               <progress value={check.score[name]} aria-label={name} />
+              <p class="muted">{meaning}</p>
             </div>
           ))}
         </div>
@@ -87,31 +95,33 @@ function Findings({ uri, check }: { uri: string; check: Check }) {
   );
 }
 
+const OUTCOMES = {
+  wins: { icon: "star-full", label: "Matches and wins" },
+  outranked: { icon: "check", label: "Matches, but is outranked" },
+  unmatched: { icon: "close", label: "Does not match" },
+};
+
 function RuleOutcomes({ check }: { check: Check }) {
-  const winner = check.winning_rule?.name;
   const muted = !leadsWithBucket(check);
-  const row = (rule: RuleSummary, icon: string, outcome: string) => (
-    <li key={rule.name} class={icon === "close" ? "unmatched" : "matched"}>
-      <Icon name={icon} />
-      <RuleName name={rule.name} />
-      <span class="aside">
-        <span class="muted">priority {rule.priority}</span> <Badge bucket={rule.action} muted={muted} />
-      </span>
-      <p class="muted">{outcome}</p>
-    </li>
-  );
   return (
     <section>
       <h2>{check.retired ? "Rules (a retired artifact has no verdict)" : "Rules"}</h2>
       <ul class="rows">
-        {check.matched.map((rule) =>
-          rule.name === winner
-            ? row(rule, "star-full", "Matches, and wins")
-            : row(rule, "check", `Matches, but ${winner} takes precedence`),
-        )}
-        {check.unmatched.map((rule) => row(rule, "close", rule.reason))}
+        {check.rules.map(({ name, priority, action, outcome, explanation, message }) => (
+          <li key={name} class={outcome === "unmatched" ? "unmatched" : "matched"}>
+            <Icon name={OUTCOMES[outcome].icon} />
+            <RuleName name={name} />
+            <span class="aside">
+              <span class="muted">priority {priority}</span> <Badge bucket={action} muted={muted} />
+            </span>
+            <p class="muted">
+              {OUTCOMES[outcome].label}: it {explanation}. {message}
+            </p>
+          </li>
+        ))}
       </ul>
-      <Terms texts={check.unmatched.map(({ reason }) => reason)} />
+      <p class="muted">Of the rules that match, the one with the lowest priority number wins.</p>
+      <Terms texts={check.rules.map(({ explanation }) => explanation)} />
     </section>
   );
 }

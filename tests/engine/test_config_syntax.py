@@ -8,6 +8,7 @@ from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted, parse_yaml
 from tests.workspaces import problems
 
 QUOTE, COLON, UNCLOSED, UNOPENED = "quote is never closed", "colon", "is never closed", "never opened"
+DASH = "needs `- `"
 SYNTAX_ERRORS = [
     ('a: 1\n»b: "x\nc: 2', QUOTE),
     ('»a: "x\nb: 1\nc: "y"\nd: 2', QUOTE),
@@ -58,8 +59,20 @@ SYNTAX_ERRORS = [
     ("a: [x,\n  y]\n»b: c: d", "quotes"),
     ("a: it's [odd\n»b: c: d", "quotes"),
     ('a: |\n  "x [\n»b: c: d', "quotes"),
-    ("a: 1\n»  b: 2", "not allowed"),
-    ("a:\n  - x\n» b: 2", "expected"),
+    ("a: 1\n»  b: 2", "Indent it by 0"),
+    ("a:\n  - x\n» b: 2", "Indent it by 0"),
+    ("a:\n  rules:\n»    name: x\n      action: y", DASH),
+    ("a:\n  rules:\n»      name: x\n      action: y\n    - name: z", DASH),
+    ("a:\n  - name: x\n    action: y\n»  name: z\n    action: y", DASH),
+    ("a:\n»  -name: x\n    action: y", "space after the dash"),
+    ("a:\n  - name: x\n    action: y\n»  -name: z\n    action: y", "space after the dash"),
+    ("a:\n  - name: x\n»   action: y\n    when: z", "Indent it by 4"),
+    ("a:\n  - name: x\n»     action: y\n    when: z", "Indent it by 4"),
+    ("a:\n  - name: x\n    b: 1\n»  action: y\n    when: z", "Indent it by 4"),
+    ("a:\n»   b: 1\n  c: 2\n  d: 3", "Indent it by 2"),
+    ("a:\n  - name: x\n    b: 1\n»   - name: y\n    b: 1", "Indent it by 2"),
+    ("a:\n  - field: r_eff\n»    op: >=\n    value: 1", "needs quotes. Write `op: ge`"),
+    ("a:\n»  - {field: r_eff, op: >, value: 1}", "needs quotes. Write `op: gt`"),
 ]
 
 

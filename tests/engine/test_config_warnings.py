@@ -7,7 +7,7 @@ import pytest
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.gate.entries import diagnose
-from tests.workspaces import artifact, in_memory, problems
+from tests.workspaces import artifact, from_disk, in_memory, problems, write
 
 
 def entries(workspace):
@@ -158,7 +158,45 @@ def test_placeholders(message, words):
     ],
 )
 def test_where_the_binary_differs(marked, words):
-    assert_marks("forgeplan-differs", marked, words)
+    _, separator, rest = marked.rpartition("---\nfpf")
+    sign = "id_digits: 3\n"  # `forgeplan init` writes this key
+    assert_marks("forgeplan-differs", f"---\n{sign}fpf{rest}" if separator else sign + marked, words)
+
+
+@pytest.mark.parametrize("sign", ["none", "index", "config key", "preset"])
+def test_notes_about_the_binary_need_a_sign_that_it_is_used(tmp_path, sign):
+    config = rule("condition: {field: kind, op: eq, value: prd}", "priority: 300")
+    extra = {"config key": "created_at: 2026-01-01", "preset": "  preset: forgeplan-cli"}
+    write(tmp_path, {"config.yaml": config + extra.get(sign, "")})
+    if sign == "index":
+        (tmp_path / ".forgeplan" / "lance").mkdir()
+    codes = {entry.problem.code for entry in entries(from_disk(tmp_path))}
+    notes = {"rule-without-when", "forgeplan-differs"}
+    assert codes & notes == (set() if sign == "none" else notes)
+
+
+@pytest.mark.parametrize(
+    ("template", "written", "meant"),
+    [
+        (rule("condition: {%s: [{field: kind, op: eq, value: prd}]}"), "and", "all"),
+        (rule("condition: {%s: [{field: kind, op: eq, value: prd}]}"), "or", "any"),
+        (rule("condition: {field: %s, op: eq, value: prd}"), "kidn", "kind"),
+        (rule("condition: {field: r_eff, op: %s, value: 0.5}"), '">="', "ge"),
+        (rule("condition: {field: r_eff, op: in, value: [1, %s]}"), "explor_reff", "explore_reff"),
+        (rule("when: {%s: draft}"), "staus", "status"),
+        (rule("when: {status: [draft, %s]}"), "activ", "active"),
+        (rule("when: {kind: prd}", 'message: "at {%s}"'), "reff", "r_eff"),
+        ("%s: {extend: true}", "fpff", "fpf"),
+        ("fpf: {diagnostics: {'%s': 'off'}}", "broken-lnk", "broken-link"),
+        ("# forgeplan-lsp: broken-link=%s\n", "warnig", "warning"),
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_suggestion_has_a_fix_that_changes_only_the_name(template, written, meant, line_end):
+    template = f"# é🙂\n{template}".replace("\n", line_end)
+    found = problems({"config.yaml": template % written}, "config.yaml")
+    (problem,) = [problem for problem in found if "Did you mean" in problem.message]
+    assert problem.fixes[0].change.files[0].after.decode() == template % meant
 
 
 def gaps(config, files):

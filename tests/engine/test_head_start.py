@@ -127,4 +127,4 @@ def test_the_first_verdict_of_a_large_workspace_has_its_distant_cause(tmp_path, 
         editor.request("forgeplan/ready")
         published = editor.sent("textDocument/publishDiagnostics")
     assert all(it == published[0] for it in published)
-    assert "Limited by EVID-000" in published[0]["diagnostics"][0]["message"]
+    assert "Limited by evidence EVID-000" in published[0]["diagnostics"][0]["message"]

@@ -100,7 +100,7 @@ def test_a_contradicting_pack_is_explained_and_still_supports_its_other_subject(
     files = artifact(ADR) | artifact("ADR-002")
     files |= artifact(EVID, f"contradicts {ADR}", "informs ADR-002", body=SUPPORTS)
     assert r_eff(files, "ADR-002") == 1
-    assert check(files, ADR)["limit"] == "Limited by EVID-001 (refutes, because of its 'contradicts' link)."
+    assert "EVID-001, which refutes it because of its 'contradicts' link" in check(files, ADR)["limit"]
     assert "evidence-relation" in [it.code for it in problems(files, path_of(EVID))]
     step = cli(write(tmp_path, files), "next", ADR, "--json").json["steps"][0]
     assert ("contradicts ADR-001" in step["title"], step["r_eff"]) == (True, 1)

@@ -39,9 +39,7 @@ def test_the_round_with_the_documented_set_up(tmp_path):
     assert seen["verdict"].startswith("EXPLORE: R_eff 0.00 < 0.33")
     assert seen["underlined"] == "TODO"
     assert seen["mention"].startswith("[EVID-001]")
-    assert re.search(
-        r"Matched rules.*low_trust_explore.*Unmatched rules.*high_trust_exploit", seen["hover"], re.S
-    )
+    assert re.search(r"✓.*low_trust_explore.*✗.*high_trust_exploit", seen["hover"], re.S)
     assert {"verdict: supports", "- verdict: supports — нет 🙂"} < set(seen["fixed"])
     assert cli(folder, "phase", "show", "PRD-001", "--json").json["current_phase"] == "done"
 

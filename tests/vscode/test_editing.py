@@ -19,8 +19,8 @@ def test_the_verdict_is_explained_and_follows_unsaved_evidence(window, project):
     expect(verdict).to_contain_text("EXPLORE")
 
     hover = window.hover("id: RFC-001")
-    expect(hover).to_contain_text(re.compile("Matched.*unproven_explore.*high_trust_exploit", re.I | re.S))
-    expect(hover).to_contain_text("r_eff (0.00) < exploit_reff (0.66)")
+    expect(hover).to_contain_text(re.compile("✓ unproven_explore.*✗ high_trust_exploit", re.S))
+    expect(hover).to_contain_text("needs R_eff 0.66 or more")
     window.page.keyboard.press("Escape")
 
     window.keep_tab()

@@ -34,21 +34,15 @@ OVERFLOWING_PHASES = """main => [...main.querySelectorAll(".track li")].filter((
 }).map((phase) => phase.textContent)"""
 
 
-def expect_the_summary_in_view(hover, message):
-    summary = hover.locator(".markdown-hover p").first
-    expect(summary).to_contain_text(
-        re.compile(
-            "EXPLORE · R_eff 0.00.*low_trust_explore wins.*Next.*Add follow-up evidence for EVID-002"
-            ".*Not INVESTIGATE: partial_trust_investigate.*Not EXPLOIT: high_trust_exploit",
-            re.S,
-        )
-    )
-    assert summary.evaluate(PIXELS_BELOW_THE_FOLD) <= 0
+def expect_the_card_in_view(hover, message):
+    summary, rules = (hover.locator(".markdown-hover p").nth(place) for place in (0, 1))
+    expect(summary).to_contain_text(re.compile("limited by evidence EVID-002.*Next", re.S))
+    assert rules.locator("a", has_text="near_exploit_investigate").evaluate(PIXELS_BELOW_THE_FOLD) <= 0
     assert hover.inner_text().count(message) == 1
 
 
-def test_the_hover_shows_the_winner_and_the_nearest_misses_without_scrolling(editor, project):
-    # The server names each link on the way to the limit, and VS Code puts those above the hover.
+def test_the_hover_shows_every_built_in_rule_without_scrolling(editor, project):
+    # The server names each link on the way to the limit, and VS Code would put those above the hover.
     chain = ["PRD-003", "RFC-004", "RFC-003", "RFC-002", "RFC-001"]
     for number, (source, target) in enumerate(pairwise(chain), start=5):
         folder, status = ("prds", "draft") if source == "PRD-003" else ("rfcs", "active")
@@ -59,15 +53,14 @@ def test_the_hover_shows_the_winner_and_the_nearest_misses_without_scrolling(edi
     with editor.window(project) as window:
         expect_verdict(window)
         for line in ("id: PRD-001", "# PRD-001"):
-            expect_the_summary_in_view(window.hover(line), "still a hypothesis")
+            expect_the_card_in_view(window.hover(line), "still a hypothesis")
             window.page.keyboard.press("Escape")
 
         window.open("PRD-003")
         window.page.mouse.move(0, 0)  # or it rests on a tab, whose tooltip covers the id
         expect(window.editor.locator(".squiggly-warning").first).to_be_attached()
         hover = window.hover("id: PRD-003")
-        expect(hover).to_contain_text("EVID-002 scores 0.00")
-        expect_the_summary_in_view(hover, "still a hypothesis")
+        expect_the_card_in_view(hover, "still a hypothesis")
 
 
 def test_every_page_reads_in_a_narrow_pane(window):

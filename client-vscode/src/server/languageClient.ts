@@ -21,6 +21,7 @@ import { shortenVerdicts } from "./shortVerdicts";
 const CLIENT_FEATURES = {
   clientCommands: true,
   picker: true,
+  diagnosticsInHover: true,
   confirmDialog: true,
   saveFiles: true,
   placeList: true,

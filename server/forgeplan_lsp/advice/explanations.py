@@ -11,6 +11,9 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, TYPE_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
 
+_CONTEXTS = ("an opposed", "a different", "a similar", "the same")  # by congruence level
+_SAME_CONTEXT = 3
+
 
 class Omission(NamedTuple):
     artifact: Artifact
@@ -30,6 +33,14 @@ def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = N
     return f"{fields.verdict}, {level}" + (
         f", {fields.type}" if TYPE_PENALTIES.get(fields.type or "") else ""
     )
+
+
+def level_meaning(pack: Artifact) -> str:
+    """Explain a pack's congruence level, or return nothing if `describe_pack` does not show one."""
+    fields = evidence_fields(pack)
+    if fields.verdict is None or fields.stated_level is None:
+        return ""
+    return f"CL{fields.level} means that it comes from {_CONTEXTS[fields.level]} context."
 
 
 def describe_limit(workspace: Workspace, limit: Limit) -> str:
@@ -109,9 +120,31 @@ def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
     if limit.evidence is None or limit.score == 1:
         return f"Limited only by the penalties for informs and based_on links ({exact(1 - trust.r_eff)})."
     pack = graph[limit.evidence]
-    result = describe_limit(workspace, limit)
-    whose = f", the evidence of {holder}" if trust.length and limit.cause == "evidence" else ""
-    return f"Limited by {pack.id} ({result}){whose}{away}."
+    if limit.cause != "evidence":
+        return f"Limited by evidence {pack.id} ({describe_limit(workspace, limit)}){away}."
+    return f"Limited by evidence {pack.id}, which {_weakness(workspace, trust, pack)}{away}."
+
+
+def _weakness(workspace: Workspace, trust: Trust, pack: Artifact) -> str:
+    """Say why a pack scores less than 1 for its subject."""
+    limit = trust.limit
+    subject = f"its dependency {workspace.graph[limit.holder].id}" if trust.length else "it"
+    whose = f" and is linked to {subject}" if trust.length else ""
+    if pack.valid_until and pack.expired(workspace.now):
+        return f"expired on {pack.valid_until:%Y-%m-%d}{whose}"
+    fields, relation = evidence_fields(pack), workspace.graph.evidence_relations(limit.holder).get(pack.path)
+    if fields.verdict_through(relation) != fields.verdict:
+        return f"refutes {subject} because of its '{relation}' link"
+    if fields.verdict is None:
+        return f"has no result{whose}"
+    finding = f"{fields.verdict} {subject}"
+    if fields.verdict == "refutes":
+        return finding
+    if fields.stated_level is None:
+        finding += " but has no congruence level"
+    elif fields.level < _SAME_CONTEXT:
+        finding += f" in {_CONTEXTS[fields.level]} context (CL{fields.level})"
+    return finding + (f", as {fields.type} evidence" if TYPE_PENALTIES.get(fields.type or "") else "")
 
 
 def displacing_link(workspace: Workspace, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:

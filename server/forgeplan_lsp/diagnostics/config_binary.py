@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.diagnostics.family import Family, config_problems
+from forgeplan_lsp.diagnostics.family import Context, Family, config_problems
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_schema import keys_under
@@ -148,4 +148,8 @@ def _problems(config: Config) -> list[Problem]:
     return config_problems(config, _rules_without_when, _binary_differences)
 
 
-FAMILY = Family(_CODES, Config, lambda _, config: _problems(config))
+def _detect(context: Context, config: Config) -> list[Problem]:
+    return _problems(config) if context.workspace.uses_binary else []
+
+
+FAMILY = Family(_CODES, Config, _detect)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.family import Family, config_problems
 from forgeplan_lsp.engine.formatting import quote
@@ -10,6 +11,7 @@ from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_schema import keys_under
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
+from forgeplan_lsp.engine.syntax.spelling import respellings
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
 from forgeplan_lsp.engine.vocabulary import nearest
@@ -26,6 +28,11 @@ _PLACEHOLDER = re.compile(r"\{([\w .-]{1,40})\}")
 _MIN_SIMILARITY = 0.8
 
 
+class _Advice(NamedTuple):
+    text: str
+    suggestion: str | None = None
+
+
 def _misplaced_keys(config: Config) -> Iterator[Problem]:
     previous = None
     for key, node in config.root.entries.items():
@@ -33,8 +40,10 @@ def _misplaced_keys(config: Config) -> Iterator[Problem]:
         if key not in _TOP_LEVEL and node.key and not is_anchor:
             advice = _advice(key, node, follows_fpf=previous == "fpf")
             if advice:
-                message = f"{quote(config.text[node.key])} is ignored at the top level. {advice}"
-                yield Problem("misplaced-key", message, node.key)
+                message = f"{quote(config.text[node.key])} is ignored at the top level. {advice.text}"
+                is_taken = advice.suggestion in config.root.entries
+                fixes = () if is_taken else respellings(config, node.key, advice.suggestion)
+                yield Problem("misplaced-key", message, node.key, fixes)
         previous = key
 
 
@@ -49,8 +58,10 @@ def _unknown_placeholders(config: Config) -> Iterator[Problem]:
                     f"{quote(placeholder)} is not a known placeholder, so it is not replaced. "
                     f"Did you mean '{{{suggestion}}}'?"
                 )
-                for span in _occurrences(config, node, placeholder) or [node.span]:
-                    yield Problem("unknown-placeholder", message, span)
+                spans = _occurrences(config, node, placeholder)
+                for span in spans or [node.span]:
+                    fixes = respellings(config, span, f"{{{suggestion}}}") if spans else ()
+                    yield Problem("unknown-placeholder", message, span, fixes)
 
 
 def _occurrences(config: Config, node: Node, part: str) -> list[Span]:
@@ -58,19 +69,19 @@ def _occurrences(config: Config, node: Node, part: str) -> list[Span]:
     return [Span(*found.span()) for found in matches]
 
 
-def _advice(key: str, node: Node, *, follows_fpf: bool) -> str | None:
+def _advice(key: str, node: Node, *, follows_fpf: bool) -> _Advice | None:
     section_of = _section_by_key(_SECTIONS + _COMMON_WORD_SECTIONS if follows_fpf else _SECTIONS)
     if key in section_of:
-        return f"Indent it under `{section_of[key]}`."
+        return _Advice(f"Indent it under `{section_of[key]}`.")
     if key.partition(".")[0] in _TOP_LEVEL:
-        return "YAML does not support dotted paths. Write it as nested keys."
+        return _Advice("YAML does not support dotted paths. Write it as nested keys.")
     for section in _TOP_LEVEL:
         resembles = key.startswith(section) or nearest(key, [section])
         if _intended_name(key, [section]) or (resembles and _fits_section(node, [section])):
-            return f"Did you mean '{section}'?"
+            return _Advice(f"Did you mean '{section}'?", section)
     suggestion = _intended_name(key, _section_by_key(_SECTIONS))
     if suggestion and _fits_section(node, [*section_of[suggestion].split("."), suggestion]):
-        return f"Did you mean '{suggestion}', under `{section_of[suggestion]}`?"
+        return _Advice(f"Did you mean '{suggestion}', under `{section_of[suggestion]}`?", suggestion)
     return None
 
 

@@ -9,8 +9,9 @@ from forgeplan_lsp.engine.formatting import exact, quote
 from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, VALUES_BY_FIELD, parse_expression
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
+from forgeplan_lsp.engine.syntax.spelling import respellings
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
-from forgeplan_lsp.engine.vocabulary import kind_of, unknown_name, word
+from forgeplan_lsp.engine.vocabulary import kind_of, suggested_name, unknown_name, word
 
 _CODES = (
     Code("unknown-rule-value", "warning", "A rule compares a field with a value that does not exist"),
@@ -36,7 +37,8 @@ def _unknown_values(config: Config) -> Iterator[Problem]:
             continue  # `contains` accepts part of a name
         if field in VALUES_BY_FIELD and kind_of(node.scalar) not in VALUES_BY_FIELD[field]:
             message = unknown_name(field, node.scalar, VALUES_BY_FIELD[field])
-            yield Problem("unknown-rule-value", message, node.span)
+            fixes = respellings(config, node.span, suggested_name(node.scalar, VALUES_BY_FIELD[field]))
+            yield Problem("unknown-rule-value", message, node.span, fixes)
 
 
 def _unreachable_values(config: Config) -> Iterator[Problem]:

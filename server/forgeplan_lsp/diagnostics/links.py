@@ -75,17 +75,17 @@ def _relation(workspace: Workspace, artifact: Artifact, link: Link, target: Arti
     if not pack.is_evidence or subject.is_evidence or target.retired:
         return
     if link.relation == "contradicts" and evidence_fields(pack).verdict != "refutes":
-        message = (
-            f"This 'contradicts' link means that {pack.id} refutes {subject.id}. "
-            "The Forgeplan binary uses the pack's `verdict` field instead, so its score may differ."
-        )
+        message = f"This 'contradicts' link means that {pack.id} refutes {subject.id}."
+        if workspace.uses_binary:
+            message += " The Forgeplan binary uses the pack's `verdict` instead, so its score may differ."
         yield Problem("evidence-relation", message, link.span)
     elif link.relation == "references" and target.path not in workspace.graph.evidence_relations(
         artifact.path
     ):
+        binary = ", although the Forgeplan binary counts it" if workspace.uses_binary else ""
         message = (
-            f"A 'references' link does not make {pack.id} evidence for {subject.id}, although the "
-            "Forgeplan binary counts it. To use it as evidence, change the relation to 'informs'."
+            f"A 'references' link does not make {pack.id} evidence for {subject.id}{binary}. "
+            "To use it as evidence, change the relation to 'informs'."
         )
         yield Problem("evidence-relation", message, link.span)
 
@@ -102,8 +102,12 @@ def _nearest_targets(workspace: Workspace, artifact: Artifact, link: Link) -> li
     siblings = (other for other in artifact.links if other.relation == link.relation)
     taken = {artifact.handle, *(target.handle for other in siblings for target in graph.resolve(other.key))}
     close = (name for name in graph.nearest_ids(link.target, 12) if name not in taken)
-    names = [name for name in close if not graph.resolve(name)[0].retired]
-    return [_retargeting(artifact, link, name) for name in names[:3]]
+    current = [(name, target) for name in close if not (target := graph.resolve(name)[0]).retired]
+    return [_retargeting(artifact, link, name, _change_title(name, target)) for name, target in current[:3]]
+
+
+def _change_title(name: str, target: Artifact) -> str:
+    return f"Change to '{name}'" + (f" ({clip(target.title, 60)})" if target.title else "")
 
 
 def _retargeting(artifact: Artifact, link: Link, name: str, title: str | None = None) -> Fix:

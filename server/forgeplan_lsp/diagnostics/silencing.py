@@ -11,8 +11,9 @@ from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, LEVELS, Level
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem, once_per_file
+from forgeplan_lsp.engine.syntax.spelling import respellings
 from forgeplan_lsp.engine.syntax.text import Span, insertion
-from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, PRESETS, unknown_name
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, PRESETS, suggested_name, unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 
 _CODES = (Code("invalid-silencing", "warning", "A silencing entry has an unknown code or severity"),)
@@ -63,13 +64,19 @@ def _detect(context: Context, file: File) -> Iterator[Problem]:
         entry for entry in directives if entry.level not in LEVELS or entry.code.lower() not in lowered
     ]
     for code, level, span in invalid[:_MAX_REPORTED]:
+        fixes: tuple[Fix, ...] = ()
         if not level:
             message = f"{quote(code)} has no severity. Add one, for example `{code}=off`."
         elif level not in LEVELS:
             message = unknown_name("severity", level, LEVELS)
+            level_span = Span(span.end - len(level), span.end)
+            fixes = respellings(file, level_span, suggested_name(level, LEVELS))
         else:
             message = unknown_name("diagnostic code", code, codes)
-        yield Problem("invalid-silencing", message, span)
+            start = span.start + file.text[span].find(code)
+            if start >= span.start:  # a quoted key can spell the code with escapes
+                fixes = respellings(file, Span(start, start + len(code)), suggested_name(code, codes))
+        yield Problem("invalid-silencing", message, span, fixes)
 
 
 def silencing_fix(file: File, code: str) -> Fix | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from forgeplan_lsp.advice.explanations import describe_limit, limit_sentence, pack_summary, result_span
+from forgeplan_lsp.advice.explanations import describe_limit, lead, limit_sentence, pack_summary, result_span
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, levels_for
 from forgeplan_lsp.engine.formatting import exact
@@ -24,6 +24,7 @@ _STEPS_SHOWN = 4
 class VerdictSettings:
     whole_workspace: bool = False
     levels: dict[str, Level] = field(default_factory=DEFAULT_LEVELS.copy)
+    shown_in_hover: bool = False  # the editor puts diagnostics above the hover, as VS Code does
 
 
 def verdict_problems(
@@ -40,9 +41,10 @@ def verdict_problems(
     if level == "off":
         return []
     message = f"{rule.action}: {verdict.message}"
+    is_brief = settings.shown_in_hover and with_related  # the hover below it explains the score
     if artifact.is_evidence:
-        message = f"{pack_summary(workspace, artifact)} {message}"
-    elif rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
+        message = f"{lead(workspace, artifact) if is_brief else pack_summary(workspace, artifact)} {message}"
+    elif not is_brief and rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
         message += f" {limit_sentence(workspace, artifact)}"
     # Only for open files: a closed file's verdict is not published again when this warning changes.
     if with_related and workspace.unreadable_warning:

@@ -11,22 +11,22 @@ from forgeplan_lsp.disk.boundary import Boundary
 from forgeplan_lsp.disk.locate import FOLDER
 from forgeplan_lsp.edits.index_update import IndexUpdate
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, INDEX_FOLDER
 from forgeplan_lsp.programs import find_program, is_trusted, run_program
 
-_INDEX = "lance"
+_INDEX_PATH = f"{FOLDER}/{INDEX_FOLDER}"
 _PROGRAM = "forgeplan"
 _TIMEOUT_SECONDS = 120
 # A fixed config, so that the repository cannot control the program.
 _CONFIG = "version: 1\nproject_name: index\ndefault_depth: standard\nid_digits: 3\ncreated_at: 2026-01-01\n"
-_WOULD_UNDO = f"Forgeplan could undo this edit later, because its index ({FOLDER}/{_INDEX}) cannot be updated"
-_OR_DELETE = f"If you do not use Forgeplan here, delete {FOLDER}/{_INDEX}: it is only a cache of the files."
-_REBUILD = f"Delete {FOLDER}/{_INDEX}, then run `forgeplan reindex` to rebuild it from the files."
+_WOULD_UNDO = f"Forgeplan could undo this edit later, because its index ({_INDEX_PATH}) cannot be updated"
+_OR_DELETE = f"If you do not use Forgeplan here, delete {_INDEX_PATH}: it is only a cache of the files."
+_REBUILD = f"Delete {_INDEX_PATH}, then run `forgeplan reindex` to rebuild it from the files."
 
 
 def has_index(root: Path) -> bool:
     """Whether there is an index to update. Builds with the newer layout reread files and need none."""
-    index = root / _INDEX
+    index = root / INDEX_FOLDER
     if not os.path.isdir(index):
         return False
     markers = (index / "CURRENT.json", index / "constellation" / "PROTOCOL.json")
@@ -40,10 +40,10 @@ def require_updatable(root: Path) -> None:
     if find_program(_PROGRAM) is None:
         raise Refusal(f"{_WOULD_UNDO}: `forgeplan` is not on PATH.", f"Put it on PATH. {_OR_DELETE}")
     try:
-        Boundary(root).require_folder_inside(_INDEX)
+        Boundary(root).require_folder_inside(INDEX_FOLDER)
     except OSError as error:
         raise Refusal(f"{_WOULD_UNDO}: {error.strerror}.", _OR_DELETE) from None
-    if any(path.is_symlink() for path in (root / _INDEX).rglob("*")):
+    if any(path.is_symlink() for path in (root / INDEX_FOLDER).rglob("*")):
         raise Refusal(f"{_WOULD_UNDO}: it contains a symbolic link.", _REBUILD)
 
 
@@ -86,13 +86,13 @@ def _scratch_workspace(root: Path) -> Iterator[Path]:
 
     from filelock import FileLock
 
-    index = (root / _INDEX).resolve()
+    index = (root / INDEX_FOLDER).resolve()
     # This lock orders the index updates of several processes without blocking other edits.
     with FileLock(index / ".lock"), TemporaryDirectory(prefix="forgeplan-lsp-") as folder:
         scratch = Path(folder, FOLDER)
         scratch.mkdir()
         (scratch / CONFIG_PATH).write_text(_CONFIG)
-        _link_folder(scratch / _INDEX, index)
+        _link_folder(scratch / INDEX_FOLDER, index)
         yield Path(folder)
 
 

@@ -55,6 +55,8 @@ _FRONTMATTER_VALUES: dict[str, Mapping[str, str]] = {
     "project_type": {values[0]: ", ".join(names) for values, names in PROJECT_TYPE_SECTIONS.items()},
 }
 _VALUE_OF = re.compile(r"(?:^[ -]*+|[{,] *+)(\w++): *+[\"']?$")
+_BLOCK_TARGET = re.compile(r"( *+- ++)target: *+")
+_FLOW_TARGET = re.compile(r"\{ *+target: *+$")
 
 Kind = Literal["key", "value", "artifact", "file", "folder"]
 
@@ -152,6 +154,8 @@ def _with_effects(workspace: Workspace, file: File, found: Completions, key: str
     assumed = None if has_relation or key == "relation" else default_relation
     items = []
     for item in found.items:
+        if assumed:
+            item = item._replace(insert=item.insert + _relation_entry(file.text, found.span, assumed))
         change = editing(file, Edit(found.span, item.insert))
         if assumed:
             with suppress(Refusal):
@@ -162,6 +166,21 @@ def _with_effects(workspace: Workspace, file: File, found: Completions, key: str
         items.append(item)
         yield
     return found._replace(items=items)
+
+
+def _relation_entry(text: Text, target: Span, relation: str) -> str:
+    """The text that adds a relation after a link's target. Empty if it has one, or in an unusual layout."""
+    line = text.line_span(target.start)
+    before, after = text.value[line.start : target.start], text.value[target.end : line.end]
+    if _FLOW_TARGET.search(before):
+        is_closed = after.lstrip().startswith("}")
+        return f", relation: {relation}" if is_closed or not after.strip() else ""
+    block = _BLOCK_TARGET.fullmatch(before)
+    if block is None or after.strip():
+        return ""
+    indent = " " * len(block[1])
+    has_more_keys = re.compile(rf"(?:\n *+(?:#.*+)?(?=\n))*+\n{indent}\w").match(text.value, line.end)
+    return "" if has_more_keys else f"\n{indent}relation: {relation}"
 
 
 def _frontmatter(file: File) -> Span:

@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import suggested_phase
+from forgeplan_lsp.engine.vocabulary import describe_phase, suggested_phase
 from forgeplan_lsp.engine.workspace import Workspace
 
 SHOW_MESSAGE = "forgeplan.showMessage"
@@ -37,7 +37,7 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact) -> Iterator[Lens]:
         return
     span, phase = title_span(artifact), workspace.state(artifact).phase
     summary = _show_message(f"{verdict.message} {limit_sentence(workspace, artifact)}")
-    title = f"{verdict.bucket or 'No bucket'} · R_eff {exact(verdict.trust.r_eff)} · phase {phase}"
+    title = f"{verdict.bucket or 'No bucket'} · R_eff {exact(verdict.trust.r_eff)} · {describe_phase(phase)}"
     if artifact.is_evidence:
         title = f"{own_result(workspace, artifact)} · {title}"
         summary = _show_message(pack_summary(workspace, artifact))

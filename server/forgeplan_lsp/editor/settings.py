@@ -27,6 +27,7 @@ def read_settings(section: Any) -> Settings:
     return Settings(
         whole_workspace=value("verdicts", "scope") == "workspace",
         levels=DEFAULT_LEVELS | {bucket: level for bucket, level in levels.items() if level in LEVELS},
+        shown_in_hover=value("diagnosticsInHover") is True,
         code_lenses=value("codeLens", "enabled") is not False,
         inlay_hints=value("inlayHints", "enabled") is not False,
         in_code=value("code", "enabled") is not False,

@@ -12,6 +12,7 @@ from forgeplan_lsp.engine.syntax.text import Span
 CONFIG_PATH = "config.yaml"
 IGNORE_PATH = ".gitignore"
 STATE_FOLDER = "state"
+INDEX_FOLDER = "lance"  # the Forgeplan binary's index
 FOLDER_KINDS = {
     "prds": "prd",
     "epics": "epic",
@@ -87,11 +88,25 @@ PHASES = ("shape", "validate", "adi", "code", "test", "audit", "evidence", "done
 NO_PHASE = "unknown"
 Bucket = Literal["EXPLORE", "INVESTIGATE", "EXPLOIT"]
 BUCKETS: tuple[Bucket, ...] = get_args(Bucket)
+BUCKET_MEANINGS: dict[Bucket, str] = {
+    "EXPLORE": "Not proven",
+    "INVESTIGATE": "Partly trusted",
+    "EXPLOIT": "Trusted",
+}
+TERMS = {
+    "R_eff": "R_eff is trust, from 0 to 1: the score of the weakest evidence or dependency.",
+    "pack": "An evidence pack records one test or audit. Its congruence level (CL) says how close its "
+    "context is to the real one, from CL0 (opposed) to CL3 (the same).",
+    "phase": "The phase is how far the work has come, from shape to done. Setting it is optional.",
+}
 PRESETS = {
     "standard": "Seven rules that use the thresholds and the depth. At least one always matches.",
     "forgeplan-cli": "The five rules that the Forgeplan binary applies.",
 }
 
+# By spelling alone, `and` is closest to `any`, which means the opposite.
+_SYNONYMS = {"and": "all", "or": "any", "=": "eq", "==": "eq", "!=": "ne"}
+_SYNONYMS |= {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _LONG_KINDS = {
     "evidencepack": "evidence",
     "problemcard": "problem",
@@ -120,6 +135,10 @@ def word(text: str) -> str:
 
 def kind_of(text: str) -> str:
     return _KIND_SPELLINGS.get(word(text).replace("_", ""), word(text))
+
+
+def is_decision(kind: str) -> bool:
+    return kind != "evidence" and kind not in KINDS_WITHOUT_EVIDENCE
 
 
 def name_key(name: str) -> str:
@@ -176,6 +195,10 @@ def mention_pattern(key: str) -> bytes:
     return re.escape(max(ascii_runs, key=len)).encode()
 
 
+def describe_phase(phase: str) -> str:
+    return "no phase set" if phase == NO_PHASE else f"phase {phase}"
+
+
 def suggested_phase(current: str) -> str | None:
     following = PHASES[PHASES.index(current) + 1 :] if current in PHASES else PHASES
     return following[0] if following else None
@@ -195,10 +218,16 @@ def nearest(name: str, known: Collection[str], most: int = 1, cutoff: float = 0.
     return [spellings[match] for match in close[:most]]
 
 
+def suggested_name(name: str, known: Collection[str]) -> str | None:
+    """The known name that was probably meant."""
+    if (synonym := _SYNONYMS.get(name.strip().lower())) in known:
+        return synonym
+    return next(iter(nearest(name, known)), None)
+
+
 def unknown_name(what: str, name: str, known: Collection[str]) -> str:
-    close = nearest(name, known)
-    if close:
-        return f"Unknown {what} {quote(name)}. Did you mean '{close[0]}'?"
+    if suggestion := suggested_name(name, known):
+        return f"Unknown {what} {quote(name)}. Did you mean '{suggestion}'?"
     if len(known) <= 16:
         return f"Unknown {what} {quote(name)}. Use one of: {', '.join(known)}."
     return f"Unknown {what} {quote(name)}."

@@ -17,9 +17,10 @@ from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.phase_state import State, state_of, state_paths
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, STATE_FOLDER
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, INDEX_FOLDER, STATE_FOLDER
 
 _DAY = timedelta(days=1)
+_KEYS_FROM_BINARY = ("default_depth", "id_digits", "created_at")  # `forgeplan init` writes these
 
 
 class Workspace:
@@ -60,6 +61,15 @@ class Workspace:
         else:
             return None
         return f"Scores may be wrong, because {cause}: {printable(listing(sorted(paths), 3))}."
+
+    @property
+    def uses_binary(self) -> bool:
+        """Whether there is a sign that the team also runs the Forgeplan binary."""
+        return (
+            INDEX_FOLDER in self.folder_contents.entries
+            or self.config.preset == "forgeplan-cli"
+            or any(key in self.config.root.entries for key in _KEYS_FROM_BINARY)
+        )
 
     def artifacts(self) -> list[Artifact]:
         return [self.graph[path] for path in sorted(self.graph.artifacts)]

@@ -116,6 +116,7 @@ class View:
                 sort_text=f"{place:04}",
                 filter_text=printable(f"{label} {detail}") if kind == "artifact" else None,
                 text_edit=types.TextEdit(where, insert),
+                insert_text_mode=types.InsertTextMode.AsIs if "\n" in insert else None,
             )
             for place, (label, detail, kind, insert) in enumerate(found.items)
         ]

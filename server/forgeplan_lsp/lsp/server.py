@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import sys
+from dataclasses import replace
 from typing import Any
 
 from lsprotocol import types
@@ -50,7 +51,9 @@ def _register_lifecycle(server: LanguageServer, session: Session) -> None:
 
     async def take_settings(section: Any) -> None:
         section = section or await client.pull_settings()
-        if section and (settings := read_settings(section)) != client.settings:
+        # Only the initialization options say how the editor shows a hover.
+        settings = replace(read_settings(section), shown_in_hover=client.settings.shown_in_hover)
+        if section and settings != client.settings:
             client.settings = settings
             session.publisher.republish()
 

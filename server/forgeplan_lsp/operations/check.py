@@ -1,6 +1,7 @@
 """The command `fpf check ID`: which rule wins for an artifact, and why."""
 
-from typing import NotRequired
+from collections.abc import Iterator
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -9,7 +10,8 @@ from forgeplan_lsp.advice.lead import Lead, lead_facts
 from forgeplan_lsp.diagnostics.registry import file_problems
 from forgeplan_lsp.engine.checks.findings import CheckFailure, findings
 from forgeplan_lsp.engine.formatting import exact
-from forgeplan_lsp.engine.rules.verdict import Verdict, judge
+from forgeplan_lsp.engine.rules.conditions import comparisons
+from forgeplan_lsp.engine.rules.verdict import Verdict, judge, message_of
 from forgeplan_lsp.engine.score.quality import quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Problem
@@ -32,6 +34,12 @@ class WinningRule(RuleSummary):
 
 class UnmatchedRule(RuleSummary):
     reason: str
+
+
+class ExplainedRule(RuleSummary):
+    outcome: Literal["wins", "outranked", "unmatched"]
+    explanation: str  # the reason in plain words
+    message: str | None  # of an outranked rule
 
 
 class CheckedArtifact(TypedDict):
@@ -80,7 +88,9 @@ class Check(Lead):
     winning_rule: WinningRule | None
     matched: list[RuleSummary]
     unmatched: list[UnmatchedRule]
+    rules: list[ExplainedRule]
     thresholds: CheckThresholds
+    exploit_threshold: float | None  # with the depth adjustment; null if no rule uses it
     score: Score
     findings: list[ContentFinding]
     title: str
@@ -111,7 +121,9 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         "unmatched": [
             {**rule_summary(outcome.rule), "reason": verdict.reason(outcome)} for outcome in verdict.unmatched
         ],
+        "rules": list(_explained_rules(workspace, verdict)),
         "thresholds": _thresholds(verdict),
+        "exploit_threshold": _exploit_threshold(workspace, verdict),
         "score": _score(workspace, verdict, longest_chain),
         "findings": [_finding(artifact, finding) for finding in findings(workspace, artifact)],
         "title": artifact.title,
@@ -126,6 +138,26 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         ],
         "unreadable_files": unreadable_files(workspace),
     }
+
+
+def _explained_rules(workspace: Workspace, verdict: Verdict) -> Iterator[ExplainedRule]:
+    for outcome in (*verdict.matched, *verdict.unmatched):
+        rule = outcome.rule
+        explained: ExplainedRule = {
+            **rule_summary(rule),
+            "outcome": "wins" if rule is verdict.winner else "unmatched",
+            "explanation": verdict.explanation(outcome),
+            "message": None,
+        }
+        if outcome.trace.holds and rule is not verdict.winner:
+            explained["outcome"], explained["message"] = "outranked", message_of(workspace, verdict, rule)
+        yield explained
+
+
+def _exploit_threshold(workspace: Workspace, verdict: Verdict) -> float | None:
+    tests = (test for rule in workspace.config.rules for test in comparisons(rule.condition))
+    is_used = any(test.value == "exploit_reff" for test in tests)
+    return round(sum(verdict.facts.threshold("exploit_reff")), 9) if is_used else None
 
 
 def _thresholds(verdict: Verdict) -> CheckThresholds:

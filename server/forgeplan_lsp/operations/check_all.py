@@ -1,5 +1,6 @@
 """The command `fpf check --all`: the verdict of every artifact."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
@@ -10,7 +11,7 @@ from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job, each
 from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket
+from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is_decision
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.check import Check, check
 from forgeplan_lsp.operations.operation import Operation, Read
@@ -45,6 +46,7 @@ class VerdictRow(NamedTuple):
 @dataclass(frozen=True)
 class VerdictTable:
     rows: list[VerdictRow]
+    other_kinds: Counter[str]  # the packs, notes and memories that are left out, by kind
     retired: int  # the number of retired artifacts that are left out
     warning: str | None
 
@@ -60,9 +62,13 @@ def _check_all(snapshot: Snapshot, params: CheckAllParameters) -> Job[list[Check
             chosen.append(artifact)
     if params.as_json:
         return (yield from each(lambda artifact: check(workspace, artifact, _LONGEST_CHAIN), chosen))
-    shown = [artifact for artifact in chosen if params.status or not artifact.retired]
+    current = [artifact for artifact in chosen if params.status or not artifact.retired]
+    shown = [artifact for artifact in current if params.kind or is_decision(artifact.kind)]
+    other_kinds = Counter(artifact.kind for artifact in current) - Counter(
+        artifact.kind for artifact in shown
+    )
     rows = yield from each(lambda artifact: _row(workspace, artifact), shown)
-    return VerdictTable(rows, len(chosen) - len(shown), workspace.unreadable_warning)
+    return VerdictTable(rows, other_kinds, len(chosen) - len(current), workspace.unreadable_warning)
 
 
 def _matches_filters(workspace: Workspace, artifact: Artifact, params: CheckAllParameters) -> bool:
@@ -88,7 +94,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="fpf_check_all",
         words="fpf check --all",
-        summary="show a table of every artifact",
+        summary="show a table of every decision",
         parameters=CheckAllParameters,
         result=list[Check] | VerdictTable,
         run=_check_all,

@@ -1,16 +1,18 @@
 """The command list: artifacts, filtered by status, kind, bucket, text or dependency."""
 
-from typing import Annotated
+from typing import Annotated, NotRequired, cast
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.advice.explanations import describe_pack
 from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket
+from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is_decision
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Argument, Parameters, find, one_of, require_rules
@@ -34,6 +36,7 @@ class ListParameters(Parameters):
     limit: Annotated[int, Argument("N", read=int)] = Field(
         50, ge=0, description="Maximum number to list. Default: 50."
     )
+    as_json: SkipJsonSchema[bool] = True  # false for the terminal's table, which leads with decisions
 
 
 class Listed(TypedDict):
@@ -47,9 +50,14 @@ class Listed(TypedDict):
     path: str
 
 
+class ListedWithResult(Listed):
+    result: NotRequired[str]  # of an evidence pack
+    own_score: NotRequired[float]
+
+
 class Listing(TypedDict):
     count: int  # all matches, including those past the limit
-    artifacts: list[Listed]
+    artifacts: list[ListedWithResult]
 
 
 def listed(workspace: Workspace, artifact: Artifact) -> Listed:
@@ -64,6 +72,13 @@ def listed(workspace: Workspace, artifact: Artifact) -> Listed:
         "phase": workspace.state(artifact).phase,
         "path": artifact.path,
     }
+
+
+def _with_result(workspace: Workspace, artifact: Artifact) -> ListedWithResult:
+    row = cast(ListedWithResult, listed(workspace, artifact))
+    if artifact.is_evidence:
+        row["result"], row["own_score"] = describe_pack(workspace, artifact), workspace.pack_score(artifact)
+    return row
 
 
 def _list(snapshot: Snapshot, params: ListParameters) -> Job[Listing]:
@@ -82,12 +97,14 @@ def _list(snapshot: Snapshot, params: ListParameters) -> Job[Listing]:
             continue
         if not bucket or rating_of(workspace, artifact).bucket == bucket:
             chosen.append(artifact)
+    if not params.as_json:
+        chosen.sort(key=lambda artifact: (artifact.is_evidence, not is_decision(artifact.kind)))
     chosen.sort(
         key=lambda artifact: not _contains_all(f"{artifact.id} {artifact.slug} {artifact.title}", words)
     )
     return {
         "count": len(chosen),
-        "artifacts": [listed(workspace, artifact) for artifact in chosen[: params.limit]],
+        "artifacts": [_with_result(workspace, artifact) for artifact in chosen[: params.limit]],
     }
 
 

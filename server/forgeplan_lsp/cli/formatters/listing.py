@@ -1,6 +1,6 @@
 """The output of `list`."""
 
-from forgeplan_lsp.cli.formatters.parts import rating_of
+from forgeplan_lsp.cli.formatters.parts import PackRow, packs, phase_cell, rating_of
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
 from forgeplan_lsp.engine.formatting import clip, plural
 from forgeplan_lsp.operations.listing import Listing
@@ -10,12 +10,22 @@ def listing(out: Terminal, result: Listing) -> None:
     titles: list[Part] = [
         Styled(title, "bold") for title in ("ID", "BUCKET", "R_EFF", "STATUS", "PHASE", "TITLE")
     ]
+    artifacts = result["artifacts"]
     rows = [
-        [clip(row["id"], 24), *rating_of(row), row["status"], row["phase"], row["title"]]
-        for row in result["artifacts"]
+        [clip(row["id"], 24), *rating_of(row), row["status"], phase_cell(row["phase"]), row["title"]]
+        for row in artifacts
+        if "result" not in row
     ]
     if rows:
         out.table([titles, *rows], "", clip_last=True)
         out.line()
-    shown = f"; showing the first {len(rows)}. Use --limit to see more" if len(rows) < result["count"] else ""
+    pack_rows = [
+        PackRow(row["id"], row["result"], row["own_score"], row["status"], row["title"])
+        for row in artifacts
+        if "result" in row
+    ]
+    if pack_rows:
+        packs(out, pack_rows)
+    is_cut = len(artifacts) < result["count"]
+    shown = f"; showing the first {len(artifacts)}. Use --limit to see more" if is_cut else ""
     out.line(f"{plural(result['count'], 'artifact')}{shown}.")

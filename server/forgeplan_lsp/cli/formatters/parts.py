@@ -1,10 +1,36 @@
 """Pieces of output that several commands share."""
 
-from forgeplan_lsp.cli.terminal import Part, Terminal, tagged
-from forgeplan_lsp.engine.formatting import exact
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
+from forgeplan_lsp.engine.formatting import clip, exact
+from forgeplan_lsp.engine.vocabulary import NO_PHASE
 from forgeplan_lsp.operations.editing import Moved, RatingJson
 
 _MOVES_SHOWN = 30
+
+
+class PackRow(NamedTuple):
+    id: str
+    result: str
+    score: float
+    status: str
+    title: str
+
+
+def packs(out: Terminal, rows: Iterable[PackRow]) -> None:
+    """Packs are shown by their own result. A bucket would mislead, since it can come from a linked pack."""
+    titles: list[Part] = [
+        Styled(title, "bold") for title in ("EVIDENCE", "RESULT", "SCORE", "STATUS", "TITLE")
+    ]
+    cells = ([clip(row.id, 24), row.result, exact(row.score), row.status, row.title] for row in rows)
+    out.table([titles, *cells], "", clip_last=True)
+    out.line()
+
+
+def phase_cell(phase: str) -> str:
+    return "-" if phase == NO_PHASE else phase
 
 
 def moves(out: Terminal, moved: list[Moved]) -> None:

@@ -13,13 +13,14 @@ from pydantic_core import ErrorDetails
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.conditions import Condition, comparisons
-from forgeplan_lsp.engine.rules.config_schema import ConfigRoot, Fpf, ItemError, keys_under
+from forgeplan_lsp.engine.rules.config_schema import ConfigRoot, Fpf, ItemError, UnknownNameError, keys_under
 from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.syntax.records import FILE_START, Code, File, Problem
+from forgeplan_lsp.engine.syntax.spelling import respellings
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import NO_COLON, YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
-from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, Bucket, unknown_name, word
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, Bucket, suggested_name, unknown_name, word
 
 CODES = (Code("invalid-config", "error", "config.yaml is invalid"),)
 Source = Literal["config", "default"]
@@ -100,7 +101,7 @@ def parse_config(raw: bytes, text: Text, preset: str | None = None) -> Config:
         line = text.line_span(min(error.offset, len(text.value.rstrip())))
         problems.append(_invalid(f"This is not valid YAML. {error}", line))
     else:
-        model, problems = _validated(root, text)
+        model, problems = _validated(root, File(CONFIG_PATH, raw, ()), text)
         phase_enabled = _phase_enabled(root)
     fpf = model.fpf if model and not problems else Fpf()
     preset = preset or fpf.preset
@@ -172,7 +173,7 @@ def _invalid(message: str, span: Span) -> Problem:
     return Problem("invalid-config", message, span)
 
 
-def _validated(root: Node, text: Text) -> tuple[ConfigRoot | None, list[Problem]]:
+def _validated(root: Node, file: File, text: Text) -> tuple[ConfigRoot | None, list[Problem]]:
     for key in ("rules", "policies"):
         if len((entries := root.get("fpf").get(key)).items) > limits.RULES:
             return None, [_invalid(f"There are more {key} than the limit of {limits.RULES}.", entries.place)]
@@ -180,7 +181,7 @@ def _validated(root: Node, text: Text) -> tuple[ConfigRoot | None, list[Problem]
     try:
         return ConfigRoot.model_validate({} if root.value is None else root.plain()), problems
     except ValidationError as failure:
-        return None, problems + [_located(error, root, text) for error in failure.errors()]
+        return None, problems + [_located(error, root, file, text) for error in failure.errors()]
 
 
 def _phase_enabled(root: Node) -> bool | None:
@@ -226,22 +227,26 @@ def _node_at(root: Node, location: Sequence[int | str]) -> Node:
     return node
 
 
-def _located(error: ErrorDetails, root: Node, text: Text) -> Problem:
+def _located(error: ErrorDetails, root: Node, file: File, text: Text) -> Problem:
     node = _node_at(root, error["loc"])
     *parents, key = [part for part in error["loc"] if isinstance(part, str)] or ["The file"]
-    span = node.place
+    span, suggestion = node.place, None
     if error["type"] == "extra_forbidden":
         what = "`when` key" if parents[-1] == "when" else "key"
         message, span = unknown_name(what, key, keys_under(parents)), node.key or span
+        suggestion = suggested_name(key, keys_under(parents))
     elif error["type"] == "missing":
         message = f"This {'policy' if 'policies' in parents else 'rule'} has no {key}."
     elif error["type"] == "value_error":
         cause = error["ctx"]["error"]
         message = str(cause)
         if isinstance(cause, ItemError):
-            span = node.items[cause.index].span
+            span, cause = node.items[cause.index].span, cause.__cause__
+        if isinstance(cause, UnknownNameError):
+            suggestion = cause.suggestion
     elif error["type"] in _EXPECTED:
         message = f"{key} must be {_EXPECTED[error['type']].format_map(error.get('ctx', {}))}."
     else:
         message = f"{key}: {error['msg']}."
-    return _invalid(message, Span(span.start, min(span.end, text.line_span(span.start).end)))
+    marked = Span(span.start, min(span.end, text.line_span(span.start).end))
+    return _invalid(message, marked)._replace(fixes=respellings(file, span, suggestion))

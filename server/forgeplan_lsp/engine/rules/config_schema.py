@@ -40,6 +40,7 @@ from forgeplan_lsp.engine.vocabulary import (
     TYPE_PENALTIES,
     VERDICT_SCORES,
     Bucket,
+    suggested_name,
     unknown_name,
     word,
 )
@@ -53,13 +54,21 @@ class ItemError(ValueError):
         self.index = index
 
 
+class UnknownNameError(ValueError):
+    """A misspelled name. The diagnostic offers the suggestion as a quick fix."""
+
+    def __init__(self, what: str, written: str, names: Collection[str], context: str = "") -> None:
+        super().__init__(context + unknown_name(what, written, names))
+        self.suggestion = suggested_name(written, names)
+
+
 def _each(items: list[Any], read: Callable[[Any], Any]) -> tuple[Any, ...]:
     values = []
     for index, item in enumerate(items):
         try:
             values.append(read(item))
         except ValueError as error:
-            raise ItemError(str(error), index) from None
+            raise ItemError(str(error), index) from error
     return tuple(values)
 
 
@@ -70,7 +79,7 @@ def _choice(what: str, names: Collection[str], synonyms: Mapping[str, str] | Non
         if not isinstance(written, str):
             raise ValueError(f"Expected one {what}: {', '.join(names)}.")
         if word(written) not in spellings:
-            raise ValueError(unknown_name(what, written, names))
+            raise UnknownNameError(what, written, names)
         return spellings[word(written)]
 
     allowed = dict.fromkeys([*names, *(name.lower() for name in names), *(synonyms or ())])
@@ -126,9 +135,8 @@ def _operand(field: str, written: Any) -> Any:
     try:
         number = float(written)
     except ValueError:
-        raise ValueError(
-            f"{field} must be a number or a threshold. {unknown_name('threshold', written, THRESHOLDS)}"
-        ) from None
+        context = f"{field} must be a number or a threshold. "
+        raise UnknownNameError("threshold", written, THRESHOLDS, context) from None
     return _checked(field, number)
 
 

@@ -7,6 +7,7 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.conditions import Trace, evaluate, reason
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, fields_shown
+from forgeplan_lsp.engine.rules.plain_reasons import plain_reason
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
@@ -43,6 +44,10 @@ class Verdict:
     def reason(self, outcome: Outcome) -> str:
         return reason(outcome.trace, self.facts)
 
+    def explanation(self, outcome: Outcome) -> str:
+        """The reason in plain words: what the artifact "has", or what the rule "needs"."""
+        return plain_reason(outcome.trace, self.facts)
+
 
 def judge(workspace: Workspace, artifact: Artifact, **assumed: float) -> Verdict:
     """Apply the rules to an artifact. The result is valid only if there is no `config_error`."""
@@ -53,6 +58,12 @@ def judge(workspace: Workspace, artifact: Artifact, **assumed: float) -> Verdict
     if matched:
         facts.read(workspace, artifact, fields_shown(matched[0].rule.message))
     return Verdict(artifact, workspace.scorer.trust(artifact.path), facts, matched, unmatched)
+
+
+def message_of(workspace: Workspace, verdict: Verdict, rule: Rule) -> str:
+    """The message of any rule, with the artifact's values filled in."""
+    verdict.facts.read(workspace, verdict.artifact, fields_shown(rule.message))
+    return verdict.facts.filled(rule.message)
 
 
 def judging(workspace: Workspace, artifact: Artifact) -> Job[Verdict]:

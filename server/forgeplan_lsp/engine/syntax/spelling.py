@@ -1,5 +1,6 @@
 """Detects misspelled names."""
 
+import re
 from functools import lru_cache
 
 from forgeplan_lsp.engine.syntax.change import editing
@@ -9,6 +10,7 @@ from forgeplan_lsp.engine.vocabulary import nearest, word
 
 _MIN_SIMILARITY = 0.8
 _LONG_NAME = 9  # in a name with at least this many letters, two may be missing or extra
+_COMPOUND_SCALAR = re.compile(r"^[&*!|>]|\n")
 _OTHER_WORDS = ("audio",)
 
 
@@ -30,3 +32,9 @@ def intended(written: str, names: tuple[str, ...]) -> str | None:
 
 def respelling(file: File, span: Span, name: str) -> Fix:
     return Fix(f"Change to '{name}'", editing(file, Edit(span, name)))
+
+
+def respellings(file: File, span: Span, name: str | None) -> tuple[Fix, ...]:
+    """The fix for a YAML scalar, if there is a suggestion. An anchor, alias or block is left alone."""
+    is_simple = span.start < span.end and not _COMPOUND_SCALAR.search(file.text[span])
+    return (respelling(file, span, name),) if name and is_simple else ()

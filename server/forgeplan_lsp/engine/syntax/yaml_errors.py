@@ -10,6 +10,7 @@ import yaml
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.syntax.text import Span, Text
+from forgeplan_lsp.engine.syntax.yaml_layout import layout_mistake
 
 TOO_DEEP = f"Nesting exceeds the limit of {limits.YAML_DEPTH} levels."
 _OPEN_QUOTE = "This quote is never closed."
@@ -29,6 +30,8 @@ _FLOW_PART = re.compile(
     """,
     re.VERBOSE,
 )
+_OPERATOR = re.compile(r"(?:^[ -]*+|[{,] *+)op: ++(>=?)(?=[\s,}]|$)")
+_OPERATOR_NAMES = {">": "gt", ">=": "ge"}
 _CAUSES = (
     (re.compile(r"(<{7}|={7}|>{7})"), "This is a merge conflict marker: resolve the conflict."),
     (re.compile(r" *```"), "This is a Markdown code fence: delete the line."),
@@ -61,14 +64,32 @@ def explained(error: yaml.MarkedYAMLError, source: str) -> YamlError:
     tokens = list(takewhile(lambda token: token.start_mark.index < stop, _tokens(source)))
     located = (
         _unclosed_quote(text, tokens)
+        or _unquoted_operator(text, stop)
         or _unfinished_token(error, text, stop)
         or _unpaired_bracket(text, tokens, stop)
         or _key_without_colon(text, tokens, stop)
+        or _layout_error(text, stop)
     )
     if located:
         return located
     detail = ", ".join(part for part in (error.context, error.problem) if part)
     return _on_line(text, stop, f"{detail[:1].upper()}{detail[1:]}.")
+
+
+def _unquoted_operator(text: Text, stop: int) -> YamlError | None:
+    found = _OPERATOR.search(text[text.line_span(stop)])
+    if found is None:
+        return None
+    name = _OPERATOR_NAMES[found[1]]
+    return YamlError(f"A value that starts with > needs quotes. Write `op: {name}` for {found[1]}.", stop)
+
+
+def _layout_error(text: Text, stop: int) -> YamlError | None:
+    line = text[text.line_span(stop)]
+    if any(pattern.match(line) for pattern, _ in _CAUSES):
+        return None
+    mistake = layout_mistake(text, stop)
+    return YamlError(*mistake) if mistake else None
 
 
 def _tokens(source: str) -> Iterator[Any]:
