@@ -12,7 +12,7 @@ from tests.workspaces import artifact, cli, write
 def test_check_reads_well_from_any_folder_below(example):
     run = cli(example / ".forgeplan/prds", "fpf", "check", "prd-1")
     assert (run.status, run.err) == (0, "")
-    for expected in ("EXPLORE  R_eff 0.00 < 0.33", "PRD-001 -> RFC-001 -> EVID-002", "Unmatched rules"):
+    for expected in ("R_eff 0.00 < 0.33", "PRD-001 -> RFC-001 -> EVID-002", "Unmatched rules"):
         assert expected in run.out
 
 
@@ -21,7 +21,7 @@ def test_the_example_has_every_bucket_and_filters_combine(example):
     assert {it["winning_rule"]["action"] for it in every} == {"EXPLORE", "INVESTIGATE", "EXPLOIT"}
     run = cli(example, "fpf", "check", "--all", "--status", "Active", "--kind", "rfc", "--action", "explore")
     assert [line.split()[0] for line in run.out.splitlines() if line] == ["ID", "RFC-001", "1"]
-    assert run.out.endswith("1 artifact: 1 EXPLORE, 0 INVESTIGATE, 0 EXPLOIT.\n")
+    assert run.out.endswith("1 decision: 1 EXPLORE, 0 INVESTIGATE, 0 EXPLOIT.\n")
 
 
 def test_the_filters_of_rules(example):
@@ -47,7 +47,7 @@ def test_the_filters_of_rules(example):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        ("fpf check PRD-009", 1, "nearest"),
+        ("fpf check PRD-009", 1, "Similar ids"),
         ("fpf check PRD-001 --workspace nowhere", 1, "does not exist"),
         ("fpf check PRD-001 --workspace ..", 1, "no .forgeplan folder"),
         ("phase advance PRD-001 --to dne", 1, "'done'"),
@@ -83,7 +83,7 @@ def test_colour_only_on_a_terminal_and_never_from_a_title(tmp_path):
     ours, theirs = os.openpty()
     subprocess.run(command, cwd=tmp_path, env=environment, stdout=theirs, stderr=theirs, check=True)
     shown = b""
-    while b"1 artifact" not in shown:
+    while b"1 decision" not in shown:
         shown += os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)

@@ -72,7 +72,8 @@ def pack_summary(workspace: Workspace, pack: Artifact) -> str:
 
 def own_result(workspace: Workspace, pack: Artifact) -> str:
     """Describe a pack's result briefly, for a label."""
-    return f"{describe_pack(workspace, pack)} ({exact(workspace.pack_score(pack))})"
+    result, _, _ = describe_pack(workspace, pack).partition(",")
+    return f"{result} ({exact(workspace.pack_score(pack))})"
 
 
 def linked_pack(workspace: Workspace, pack: Artifact, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:

@@ -183,10 +183,10 @@ def _obstacle(workspace: Workspace, verdict: Verdict) -> str:
         why = "no enabled rule has the action EXPLOIT."
     elif exploit_rules[0].trace.holds:
         winner = verdict.matched[0]
-        why = f"{winner.rule.name} wins over {exploit_rules[0].rule.name} while {verdict.reason(winner)}."
+        why = f"{winner.rule.name} wins over {exploit_rules[0].rule.name} while it {verdict.explanation(winner)}."
     else:
         outcome = exploit_rules[0]
-        why = f"even in the best case, {outcome.rule.name} fails because {verdict.reason(outcome)}."
+        why = f"even in the best case, {outcome.rule.name} {verdict.explanation(outcome)}."
         if verdict.facts.values.get("r_eff", verdict.trust.r_eff) < best:
             why += f" {limit_sentence(workspace, verdict.artifact)}"
         elif best < 1:
