@@ -122,9 +122,7 @@ def _is_worth_renewing(workspace: Workspace, pack: Artifact) -> bool:
         sum(ArtifactFacts({"depth": subject.depth}, workspace.config.fpf).threshold("exploit_reff"))
         for subject in _current_subjects(workspace, pack) or [pack]
     )
-    costs = workspace.config.fpf.cl_penalties
-    renewed = evidence_fields(pack).score((costs.cl0, costs.cl1, costs.cl2, costs.cl3))
-    return renewed >= min(round(max(thresholds), 9), workspace.best_pack_score)
+    return workspace.unexpired_score(pack) >= min(round(max(thresholds), 9), workspace.best_pack_score)
 
 
 def _superseding(workspace: Workspace, pack: Artifact) -> Step:

@@ -96,10 +96,12 @@ class Workspace:
 
     def pack_score(self, pack: Artifact, relation: str | None = None) -> float:
         """The pack's own score or, given a link's relation, its score for the linked artifact."""
-        fpf = self.config.fpf
         if pack.expired(self.now):
-            return fpf.decay.expired_score
-        costs = fpf.cl_penalties
+            return self.config.fpf.decay.expired_score
+        return self.unexpired_score(pack, relation)
+
+    def unexpired_score(self, pack: Artifact, relation: str | None = None) -> float:
+        costs = self.config.fpf.cl_penalties
         return evidence_fields(pack).score((costs.cl0, costs.cl1, costs.cl2, costs.cl3), relation)
 
     @property
