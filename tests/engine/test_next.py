@@ -143,7 +143,7 @@ def test_reports_when_evidence_cannot_reach_exploit():
     workspace = in_memory(files | artifact("ADR-001") | pack("EVID-001", "PRD-001", "RFC-001", "ADR-001"))
     result = finish(next_steps.for_artifact(workspace, find(workspace, "PRD-001")))
     assert (result["reaches_exploit"], result["steps"]) == (False, [])
-    assert "r_eff (0.80) < exploit_reff (0.66) + 0.20 for critical" in result["obstacle"]
+    assert "needs R_eff 0.86 or more at depth critical (it is 0.80)" in result["obstacle"]
 
 
 @pytest.mark.parametrize("length", [1, 40])

@@ -85,7 +85,7 @@ def test_reports(window):
     expect(page.locator("h1")).to_have_text("PRD-001 Offline trail maps")
     expect(page.locator(".matched", has_text="wins")).to_contain_text("low_trust_explore")
     expect(page.locator(".unmatched", has_text="high_trust_exploit")).to_contain_text(
-        "r_eff (0.00) < exploit_reff"
+        "needs R_eff 0.76 or more"
     )
     page.get_by_role("button", name=re.compile("EVID-002")).click()
     expect(window.active_tab).to_contain_text("EVID-002")

@@ -10,5 +10,3 @@ fpf:
       action: INVESTIGATE
       when: {kind: prd, status: active, links_missing: [rfc]}
       message: "{id} is active, but no RFC says how it will be built."
-  diagnostics:
-    forgeplan-differs: "off"  # the Forgeplan binary ignores `extend`, and this example does not use the binary

@@ -182,8 +182,8 @@ def _obstacle(workspace: Workspace, verdict: Verdict) -> str:
     if not exploit_rules:
         why = "no enabled rule has the action EXPLOIT."
     elif exploit_rules[0].trace.holds:
-        winner = verdict.matched[0]
-        why = f"{winner.rule.name} wins over {exploit_rules[0].rule.name} while it {verdict.explanation(winner)}."
+        winner, outranked = verdict.matched[0], exploit_rules[0].rule
+        why = f"{winner.rule.name} wins over {outranked.name} while it {verdict.explanation(winner)}."
     else:
         outcome = exploit_rules[0]
         why = f"even in the best case, {outcome.rule.name} {verdict.explanation(outcome)}."
