@@ -12,9 +12,7 @@ const done = new Set<Step>();
 
 /** Opens the walkthrough, beside the text editor if there is one. */
 export async function openWalkthrough(step?: Step): Promise<void> {
-  // VS Code starts to load walkthroughs at their first use, and shows its Welcome page for one that is not
-  // loaded yet. This call is that first use. It changes nothing, and fails because there is no such step.
-  await vscode.commands.executeCommand("welcome.markStepIncomplete", WALKTHROUGH).then(undefined, () => {});
+  await loadWalkthroughs(); // or VS Code would show its Welcome page
   const toSide = Boolean(vscode.window.activeTextEditor);
   const page = step ? { category: WALKTHROUGH, step } : WALKTHROUGH;
   await vscode.commands.executeCommand("workbench.action.openWalkthrough", page, toSide);
@@ -39,7 +37,7 @@ export function tickWalkthrough(step: Step): void {
 }
 
 export function registerWalkthrough(): vscode.Disposable {
-  // VS Code listens only once it has shown a walkthrough, whose tab is one of those with no `input`.
+  // VS Code may have started to listen late. A walkthrough's tab is one of those with no `input`.
   return vscode.window.tabGroups.onDidChangeTabs(({ opened, changed }) => {
     if ([...opened, ...changed].some(({ input }) => !input)) done.forEach(signal);
   });
@@ -47,7 +45,13 @@ export function registerWalkthrough(): vscode.Disposable {
 
 /** On and off again: a key that is already true when VS Code starts to listen never ticks its step. */
 async function signal(step: Step): Promise<void> {
+  await loadWalkthroughs();
   for (const value of [true, false]) {
     await vscode.commands.executeCommand("setContext", `forgeplan.walkthrough.${step}`, value);
   }
+}
+
+/** VS Code loads walkthroughs at their first use. This use changes nothing, and fails: there is no such step. */
+async function loadWalkthroughs(): Promise<void> {
+  await vscode.commands.executeCommand("welcome.markStepIncomplete", WALKTHROUGH).then(undefined, () => {});
 }

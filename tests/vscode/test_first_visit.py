@@ -33,8 +33,8 @@ def press_button(window, name):
 def test_the_walkthrough_leads_to_the_example_and_ticks_only_what_was_done(editor, tmp_path):
     (tmp_path / "notes.txt").touch()
     with editor.window(tmp_path) as empty:
-        empty.page.locator(".activitybar").get_by_role("tab", name="Forgeplan").click()
-        empty.page.get_by_role("link", name="walkthrough").click()
+        empty.show_side_bar()
+        empty.page.locator(".sidebar .monaco-link", has_text="walkthrough").click()
         expect(step(empty, "open")).to_be_visible()
         for name in ("verdict", "trust"):
             press_button(empty, name)
@@ -79,6 +79,16 @@ def test_the_walkthrough_leads_to_the_example_and_ticks_only_what_was_done(edito
             expect_the_preset_read_only(window)
         finally:
             window.page.goto("about:blank")
+
+
+def test_a_folder_without_git_gets_one_line_in_each_view(window):
+    line = "This folder is not in a git repository."
+    window.show_side_bar()
+    expect(window.rows("This Branch")).to_have_text([line])
+    window.open("RFC-001-tile")
+    window.run("Forgeplan: Show Trust Map")
+    expect(window.webview.get_by_text(re.compile(r"\bgit\b"))).to_have_text([line])
+    expect(window.notifications).to_have_count(0)
 
 
 def expect_the_preset_read_only(window):
