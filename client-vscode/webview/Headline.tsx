@@ -21,12 +21,9 @@ interface HeadlineProps {
   message: string | null;
   limit: string;
   warning?: string | null;
-  /** Other text near the top of the page, so that its terms are explained only once. */
-  alsoExplain?: (string | null)[];
 }
 
-export function Headline(props: HeadlineProps) {
-  const { id, title, facts, verdict, summary, message, limit, warning, alsoExplain = [] } = props;
+export function Headline({ id, title, facts, verdict, summary, message, limit, warning }: HeadlineProps) {
   const showsBucket = leadsWithBucket(verdict);
   const own = ownScore(verdict);
   const rEff = rEffText(verdict);
@@ -49,7 +46,7 @@ export function Headline(props: HeadlineProps) {
       </div>
       {lead && <p>{lead}</p>}
       {reason && <p class="muted">{reason}</p>}
-      <Terms texts={[packDetails(verdict), lead, reason, ...alsoExplain]} />
+      <Terms texts={[packDetails(verdict), lead, reason]} />
       {warning && (
         <p role="status">
           <Icon name="warning" /> {warning}

@@ -10,6 +10,7 @@ import { Headline } from "./Headline";
 import { send } from "./host";
 import { NextStep } from "./NextStep";
 import { PhaseHistory, PhaseTrack } from "./Phases";
+import { Terms } from "./parts";
 import { Timeline } from "./Timeline";
 import { TrustGraph } from "./TrustGraph";
 
@@ -29,7 +30,6 @@ export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; 
         message={map.message}
         limit={map.limit}
         warning={map.warning}
-        alsoExplain={[step?.title ?? null, ...map.nodes.map(({ note }) => note)]}
       />
       {step && <NextStep step={step} />}
       {isPack && <Dependents dependents={map.dependents} count={map.dependent_count} />}
@@ -50,6 +50,7 @@ export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; 
 
 function Dependencies({ map, subject }: { map: TrustMap; subject: MapNode }) {
   const drawn = useMemo(() => drawnMap(map), [map]);
+  const hasPacks = map.nodes.some(({ role }) => role === "evidence");
   return (
     <section>
       <h2>
@@ -60,6 +61,7 @@ function Dependencies({ map, subject }: { map: TrustMap; subject: MapNode }) {
         </span>
       </h2>
       <TrustGraph map={drawn} />
+      <Terms texts={[hasPacks && "evidence pack", ...map.nodes.map(({ note }) => note)]} />
       {map.nodes.length === 1 && (
         <p class="muted centered">
           No evidence or dependency is linked.{" "}
