@@ -114,7 +114,7 @@ export interface ExplainedRule {
   action: "EXPLORE" | "INVESTIGATE" | "EXPLOIT";
   outcome: "wins" | "outranked" | "unmatched";
   explanation: string;
-  message?: string;
+  message: string | null;
 }
 export interface CheckThresholds {
   explore_reff: number;
@@ -238,6 +238,8 @@ export interface PlannedStep {
   };
   valid_until?: string;
   unlink?: string;
+  link?: string;
+  relation?: string;
   to?: string;
   candidates?: string[];
   by?: string;
@@ -248,6 +250,7 @@ export interface PlannedStep {
     | "refresh"
     | "review"
     | "unlink"
+    | "change-link"
     | "advance-phase";
   target: string;
   path: string;
@@ -267,6 +270,8 @@ export interface RankedStep {
   };
   valid_until?: string;
   unlink?: string;
+  link?: string;
+  relation?: string;
   to?: string;
   candidates?: string[];
   by?: string;
@@ -277,6 +282,7 @@ export interface RankedStep {
     | "refresh"
     | "review"
     | "unlink"
+    | "change-link"
     | "advance-phase";
   target: string;
   path: string;

@@ -3,7 +3,7 @@ import type { PlannedStep } from "./protocol";
 
 export type Step = Pick<
   PlannedStep,
-  "kind" | "path" | "title" | "detail" | "candidates" | "by" | "unlink" | "to"
+  "kind" | "path" | "title" | "detail" | "candidates" | "by" | "unlink" | "link" | "relation" | "to"
 >;
 
 /** Lists the packs that could replace a weak one, as in "Supersede by EVID-084…", unless the title names one. */

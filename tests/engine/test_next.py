@@ -41,6 +41,9 @@ def perform(folder, step):
             target.write_text(text.replace("\n---\n", f"\n---\n{lines}", 1))
         case "unlink":
             target.write_text(re.sub(rf"- target: {step['unlink']}\n  relation: .*\n", "", text))
+        case "change-link":
+            change = ("link", step["path"], step["link"], "--relation", step["relation"], "--replace")
+            assert cli(folder, *change).status == 0
         case "advance-phase":
             assert cli(folder, "phase", "advance", step["target"], "--to", step["to"]).status == 0
 
@@ -137,10 +140,8 @@ def test_each_kind_of_step(tmp_path, files, steps):
 
 
 def test_reports_when_evidence_cannot_reach_exploit():
-    files = artifact("PRD-001", "based_on RFC-001", depth="critical") | artifact(
-        "RFC-001", "based_on ADR-001"
-    )
-    workspace = in_memory(files | artifact("ADR-001") | pack("EVID-001", "PRD-001", "RFC-001", "ADR-001"))
+    files = artifact("PRD-001", depth="critical") | pack("EVID-001", "PRD-001")
+    workspace = in_memory(files | {"config.yaml": "fpf: {cl_penalties: {cl3: 0.2}}"})
     result = finish(next_steps.for_artifact(workspace, find(workspace, "PRD-001")))
     assert (result["reaches_exploit"], result["steps"]) == (False, [])
     assert "needs R_eff 0.86 or more at depth critical (it is 0.80)" in result["obstacle"]

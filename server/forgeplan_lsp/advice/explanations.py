@@ -126,6 +126,13 @@ def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
     return f"Limited by evidence {pack.id}, which {_weakness(workspace, trust, pack)}{away}."
 
 
+def limit_note(workspace: Workspace, artifact: Artifact) -> str:
+    """Return `limit_sentence`, or an empty string if there is nothing to explain."""
+    unlimited = workspace.pack_score(artifact) if artifact.is_evidence else 1
+    is_obvious = artifact.retired or workspace.scorer.trust(artifact.path).r_eff == unlimited
+    return "" if is_obvious else limit_sentence(workspace, artifact)
+
+
 def _weakness(workspace: Workspace, trust: Trust, pack: Artifact) -> str:
     """Say why a pack scores less than 1 for its subject."""
     limit = trust.limit

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.explanations import limit_sentence
+from forgeplan_lsp.advice.link_penalties import penalty_links
 from forgeplan_lsp.advice.steps import (
     Step,
     adding_evidence,
@@ -96,7 +97,8 @@ def survey(workspace: Workspace) -> Job[list[Leverage]]:
 
 
 def _candidates(workspace: Workspace) -> Job[list[_Candidate]]:
-    by_step: dict[tuple[str, str], _Candidate] = {}
+    by_step: dict[tuple[str, str, str], _Candidate] = {}
+    penalized: list[Verdict] = []
     for_pack = cache(step_for_pack)  # cached: one pack may limit thousands of artifacts, and lists them all
     for artifact in workspace.artifacts():
         yield
@@ -106,9 +108,19 @@ def _candidates(workspace: Workspace) -> Job[list[_Candidate]]:
         if verdict.bucket == "EXPLOIT":
             continue
         steps = [step_for_limit(workspace, verdict, for_pack), *renewals(workspace, verdict, for_pack)]
-        distinct = {(step.kind, step.target.path): step for step in steps if step}
+        distinct = {(step.kind, step.target.path, step.facts.get("link", "")): step for step in steps if step}
         for key, step in distinct.items():
-            by_step.setdefault(key, _Candidate(step)).helps.append((artifact, verdict.bucket))
+            candidate = by_step.setdefault(key, _Candidate(step))
+            if step.kind != "change-link":
+                candidate.helps.append((artifact, verdict.bucket))
+        if verdict.trust.r_eff < verdict.trust.limit.score:
+            penalized.append(verdict)
+    # Changing a link helps every artifact that its penalty lowers, whatever that artifact's own step is.
+    for verdict in penalized:
+        yield
+        for link in penalty_links(workspace, verdict.artifact, verdict.trust):
+            if changing := by_step.get(("change-link", link.source.path, link.target.path)):
+                changing.helps.append((verdict.artifact, verdict.bucket))
     return list(by_step.values())
 
 

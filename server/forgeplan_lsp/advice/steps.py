@@ -9,9 +9,11 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.answers import cites, same_subject_candidates
 from forgeplan_lsp.advice.explanations import describe_pack, displacing_link
+from forgeplan_lsp.advice.link_penalties import PenaltyLink, blocking_links, link_to_change
 from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.evidence import adding_fields
 from forgeplan_lsp.edits.frontmatter import NewLink, link_lines, removing_links, setting
+from forgeplan_lsp.edits.links import relinking
 from forgeplan_lsp.edits.phases import advancing
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, expired_evidence
@@ -29,7 +31,14 @@ RENEWAL_REASON = "Checked again and still valid."
 _RENEWAL = timedelta(days=180)
 
 StepKind = Literal[
-    "add-evidence", "supersede-evidence", "complete-evidence", "refresh", "review", "unlink", "advance-phase"
+    "add-evidence",
+    "supersede-evidence",
+    "complete-evidence",
+    "refresh",
+    "review",
+    "unlink",
+    "change-link",
+    "advance-phase",
 ]
 
 
@@ -40,6 +49,8 @@ class StepFacts(TypedDict, total=False):
     assumes: dict[str, str]
     valid_until: str
     unlink: str
+    link: str
+    relation: str
     to: str
     candidates: list[str]
     by: str
@@ -65,7 +76,8 @@ def step_for_limit(workspace: Workspace, verdict: Verdict, for_pack: StepForPack
         joined = displacing_link(workspace, verdict.trust)
         return _unlinking(*joined) if joined else adding_evidence(workspace, workspace.graph[limit.holder])
     if limit.evidence is None or limit.score >= workspace.best_pack_score:
-        return None
+        links = blocking_links(workspace, verdict.artifact, verdict.trust)
+        return _changing_link(workspace, link_to_change(workspace, links)) if links else None
     step = for_pack(workspace, workspace.graph[limit.evidence])
     return None if _retires(step, verdict.artifact) else step
 
@@ -202,6 +214,17 @@ def _unlinking(source: Artifact, link: Link, target: Artifact) -> Step:
     return Step(
         "unlink", source, title, detail, lambda: removing_links(source, links), {"unlink": target.handle}
     )
+
+
+def _changing_link(workspace: Workspace, link: PenaltyLink) -> Step:
+    source, relation, target, replacement = link
+    title = f"Change the {relation} link from {source.id} to {target.id} into {replacement}"
+    detail = f"Because of link penalties, evidence alone cannot reach EXPLOIT. {link.advice}"
+
+    def change() -> Change:
+        return relinking(workspace, source, target, replacement).change
+
+    return Step("change-link", source, title, detail, change, {"link": target.path, "relation": replacement})
 
 
 def _completing(pack: Artifact) -> Step:

@@ -11,7 +11,7 @@ from forgeplan_lsp.advice.moves import Preview
 from forgeplan_lsp.advice.steps import RENEWAL_REASON, Step, StepFacts, StepKind, renewal_date
 from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.drafts import drafting_evidence
-from forgeplan_lsp.edits.links import unlinking
+from forgeplan_lsp.edits.links import links_to, relinking, unlinking
 from forgeplan_lsp.edits.phases import advancing
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import clip
@@ -51,7 +51,7 @@ class Action(NamedTuple):
 
 def taking(step: Step) -> Call:
     """Returns the call that takes a step. Its keys match a step in the result of `next`."""
-    facts = {key: value for key, value in step.facts.items() if key in ("unlink", "to")}
+    facts = {key: value for key, value in step.facts.items() if key in ("unlink", "link", "relation", "to")}
     return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
 
 
@@ -93,6 +93,8 @@ class Offers:
             yield from self.activation(target)
         elif kind == "unlink":
             yield from self._unlinking(target, facts["unlink"])
+        elif kind == "change-link":
+            yield from self._changing_link(target, facts["link"], facts["relation"])
         else:
             yield from self.phase(target, facts["to"])
 
@@ -165,6 +167,16 @@ class Offers:
         call = Call("forgeplan.unlink", {"id": source.path, "target": name})
         title = f"Remove the link from {source.id} to {name}"
         return self._operation(title, call, lambda: unlinking(self.workspace, source, name, None))
+
+    def _changing_link(self, source: Artifact, target_path: str, relation: str) -> Iterator[Action]:
+        target = self.workspace.graph.artifacts.get(target_path)
+        if target is None or not links_to(source, target):
+            return
+        argument = {"id": source.path, "target": target.path, "relation": relation, "replace": True}
+        with suppress(Refusal):
+            proposal = relinking(self.workspace, source, target, relation)
+            if proposal.change:
+                yield from self._operation(proposal.title, Call("forgeplan.link", argument), lambda: proposal)
 
     def _operation(self, title: str, call: Call, plan: Callable[[], Proposal]) -> Iterator[Action]:
         with suppress(Refusal):

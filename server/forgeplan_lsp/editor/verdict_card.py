@@ -125,7 +125,10 @@ def _next_step(workspace: Workspace, verdict: Verdict, steps: Plan | None, marku
 def _step_detail(steps: Plan | None, markup: Markup) -> str:
     if steps is None:
         return ""
-    detail = " ".join(filter(None, (steps.stages[0].step.detail if steps.stages else "", steps.obstacle)))
+    first = [stage.step for stage in steps.stages[:1]]
+    link_changes = [stage.step for stage in steps.stages if stage.step.kind == "change-link"]
+    details = dict.fromkeys(step.detail for step in first + link_changes[:1])
+    detail = " ".join(filter(None, (*details, steps.obstacle)))
     return f"{markup.bold('About the next step:')} {markup.text(detail)}" if detail else ""
 
 

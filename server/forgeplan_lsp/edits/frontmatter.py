@@ -72,6 +72,16 @@ def replacing_links(artifact: Artifact, gone: Collection[Link], added: Sequence[
     return editing(artifact, _difference(artifact.text.value, final.value))
 
 
+def changing_relation(artifact: Artifact, links: Sequence[Link], relation: str) -> Change:
+    """Gives the first link this relation, and removes the others. The order of links can affect scores."""
+    node = artifact.frontmatter().get("links")
+    index = next(index for index, item in enumerate(node.items) if item.get("target").span == links[0].span)
+    expected = _plain_items(node)
+    expected[index] = expected[index] | {"relation": relation}
+    edit = respelling(artifact.text, node.items[index].get("relation").span, relation)
+    return _verified(artifact, [edit], {"links": expected}) | removing_links(artifact, links[1:])
+
+
 def _difference(old: str, new: str) -> Edit:
     start = _shared_length(old, new)
     tail = _shared_length(old[start:][::-1], new[start:][::-1])

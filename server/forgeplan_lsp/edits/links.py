@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, removing_links
+from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, changing_relation, removing_links
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import exact, listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
@@ -41,6 +41,24 @@ def linking(workspace: Workspace, source: Artifact, target: Artifact, relation: 
         *_cycle_warning(workspace, source, target, relation),
     )
     return Proposal(source.id, change, f"Linked {source.id} to {target.id} ({relation}).", warnings)
+
+
+def relinking(workspace: Workspace, source: Artifact, target: Artifact, relation: str) -> Proposal:
+    """Like `linking`, but replaces the dependency links to the target or, if it has none, the others."""
+    existing = links_to(source, target)
+    dependencies = [link for link in existing if link.relation in DEPENDENCY_PENALTIES]
+    replaced = [link for link in dependencies or existing if link.relation != relation]
+    if not replaced:
+        return linking(workspace, source, target, relation)
+    if any(link.relation == relation for link in existing):
+        change = removing_links(source, replaced)
+    else:
+        change = changing_relation(source, replaced, relation)
+    warnings = list(link_warnings(source, target, relation))
+    if not dependencies:
+        warnings += _cycle_warning(workspace, source, target, relation)
+    link = f"the {replaced[0].relation} link from {source.id} to {target.id} into {relation}"
+    return Proposal(source.id, change, f"Changed {link}.", tuple(warnings), title=f"Change {link}")
 
 
 def unlinking(workspace: Workspace, source: Artifact, name: str, relation: str | None) -> Proposal:

@@ -42,6 +42,8 @@ class _Step(Parameters):
     kind: StepKind
     path: str
     unlink: str = ""
+    link: str = ""
+    relation: str = ""
     to: str = ""
 
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.drafts import drafting
 from forgeplan_lsp.edits.frontmatter import NewLink
-from forgeplan_lsp.edits.links import link_warnings, linking, target_name, unlinking
+from forgeplan_lsp.edits.links import link_warnings, linking, relinking, target_name, unlinking
 from forgeplan_lsp.edits.mentions import IdSearch
 from forgeplan_lsp.edits.numbering import next_id, numbers_of
 from forgeplan_lsp.edits.proposal import Left, Proposal
@@ -49,6 +49,9 @@ class _Pair(EditParameters, ArtifactParameters):
 
 class LinkParameters(_Pair):
     relation: Annotated[str, Argument("RELATION")] = Field(description=_RELATION)
+    replace: bool = Field(
+        False, description="Change the relation of the existing link, instead of adding one."
+    )
 
 
 class UnlinkParameters(_Pair):
@@ -90,8 +93,8 @@ def _link_target(workspace: Workspace, written: str) -> tuple[Artifact, str]:
 def _link(snapshot: Snapshot, params: LinkParameters) -> Proposal:
     workspace, relation = snapshot.workspace, one_of("relation", params.relation, RELATIONS)
     source, target = find(workspace, params.id), find(workspace, params.target)
-    title = f"Link {source.id} to {target.id} ({relation})"
-    return linking(workspace, source, target, relation)._replace(title=title)
+    proposal = (relinking if params.replace else linking)(workspace, source, target, relation)
+    return proposal._replace(title=proposal.title or f"Link {source.id} to {target.id} ({relation})")
 
 
 def _unlink(snapshot: Snapshot, params: UnlinkParameters) -> Proposal:
@@ -152,7 +155,8 @@ OPERATIONS: tuple[Operation, ...] = (
     editing_operation(
         name="link",
         summary="link one artifact to another",
-        guidance="Link id to target. Link from evidence to the artifact, not the reverse.",
+        guidance="Link id to target. Link from evidence to the artifact, not the reverse. "
+        "replace: change the existing link's relation.",
         parameters=LinkParameters,
         plan=_link,
     ),

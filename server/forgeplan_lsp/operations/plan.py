@@ -1,11 +1,13 @@
 """A planned edit, with its effect on the scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from forgeplan_lsp.advice.link_penalties import penalty_warnings
 from forgeplan_lsp.advice.moves import Effect, Preview
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.workspace import Workspace
 
 Planner = Callable[[Snapshot], Proposal]
@@ -15,6 +17,7 @@ class Plan(NamedTuple):
     workspace: Workspace  # before the edit
     proposal: Proposal
     effect: Effect
+    consequences: tuple[str, ...] = ()  # warnings about the workspace after the edit
 
     @property
     def effect_sentence(self) -> str:
@@ -24,7 +27,7 @@ class Plan(NamedTuple):
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.proposal.warnings, *self.effect.policy_warnings()]
+        return [*self.proposal.warnings, *self.effect.policy_warnings(), *self.consequences]
 
 
 async def make_plan(planner: Planner, snapshot: Snapshot) -> Plan:
@@ -33,6 +36,19 @@ async def make_plan(planner: Planner, snapshot: Snapshot) -> Plan:
 
     def work() -> Plan:
         proposal = planner(snapshot)
-        return Plan(snapshot.workspace, proposal, Preview(snapshot.workspace).effect(proposal.change))
+        workspace, change = snapshot.workspace, proposal.change
+        effect = Preview(workspace).effect(change)
+        return Plan(workspace, proposal, effect, tuple(_consequences(workspace, change, effect)))
 
     return await asyncio.to_thread(work)
+
+
+def _consequences(before: Workspace, change: Change, effect: Effect) -> Iterator[str]:
+    if before.config_error or not change:
+        return
+    after = before.after(change)
+    if after.config_error:
+        return
+    edited = (after.graph.artifacts.get(file.path) for file in change.files)  # a move changes no penalty
+    lowered = (move.artifact for move in effect.moves if move.after.r_eff < move.before.r_eff)
+    yield from penalty_warnings(before, after, [*filter(None, edited), *lowered])
