@@ -1,6 +1,7 @@
 """The text of a new artifact, from the built-in outline or from the team's own template."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from forgeplan_lsp.edits.frontmatter import NewLink, link_lines
@@ -12,6 +13,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
 from forgeplan_lsp.engine.syntax.records import File, Problem
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
 from forgeplan_lsp.engine.vocabulary import KIND_FOLDERS, file_stem, word
 from forgeplan_lsp.engine.workspace import Workspace
@@ -41,8 +43,8 @@ def draft_text(workspace: Workspace, draft: Draft) -> str:
     return f"{text.rstrip()}\n\n## Follows Up\n\n{as_prose(draft.follows_up)}\n" if draft.follows_up else text
 
 
-def authored_text(workspace: Workspace, artifact: Artifact) -> str:
-    """Returns the body without its headings, its comments and the lines of the team's template."""
+def authored_text(workspace: Workspace, artifact: Artifact, without: Iterable[Span] = ()) -> str:
+    """Returns the body without its headings, its comments, the team's template lines and the given spans."""
 
     def undated(line: str) -> str:
         return _DATE.sub("{date}", line.strip())
@@ -53,7 +55,10 @@ def authored_text(workspace: Workspace, artifact: Artifact) -> str:
         draft = Draft(artifact.id, artifact.key, artifact.kind, artifact.title)
         from_template = set(map(undated, _from_template(template, draft, "{date}").split("\n")))
     headings = {text.line_of(heading.span.start) for heading in body.headings()}
-    lines = zip(text.value.split("\n"), body.visible.split("\n"), strict=True)
+    shown = list(body.visible)
+    for start, end in without:
+        shown[start:end] = re.sub(".", " ", body.visible[start:end])
+    lines = zip(text.value.split("\n"), "".join(shown).split("\n"), strict=True)
     first = text.line_of(body.content_start)
     authored = (
         visible.strip()
