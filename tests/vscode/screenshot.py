@@ -38,7 +38,7 @@ FONTS = """<fontconfig>
 def show_verdict_and_map(window: Window) -> None:
     window.run("Forgeplan: Show Trust Map")
     expect(window.card("EVID-002")).to_be_visible()
-    expect(window.hover("# PRD-001")).to_contain_text("high_trust_exploit")
+    expect(window.hover("id: PRD-001")).to_contain_text("high_trust_exploit")
 
 
 def show_check(window: Window) -> None:
@@ -68,7 +68,7 @@ def main() -> None:
         with running_editor(code_server, chromium, home) as editor:
             for name, theme, arrange in shots:
                 editor.configure(LOOK | {"workbench.colorTheme": theme})
-                with editor.window(project, size=(1680, 860), scale=2) as window:
+                with editor.window(project, size=(1800, 860), scale=2) as window:
                     window.show_side_bar()
                     window.open("PRD-001-offline")
                     expect(window.rows("Next Steps").first).to_contain_text("raises")

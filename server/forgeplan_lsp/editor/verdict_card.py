@@ -40,14 +40,13 @@ def verdict_card(workspace: Workspace, verdict: Verdict, markup: Markup, *, with
     artifact = verdict.artifact
     steps = (yield from plan(workspace, verdict)) if artifact.needs_evidence else None
     coming = yield from forecast(workspace, verdict)
-    phase = workspace.state(artifact).phase
     summary = markup.lines(
         _message(workspace, verdict, markup) if with_message else "",
         markup.text(workspace.unreadable_warning or ""),
         _pack_meaning(workspace, artifact, markup)
         if artifact.is_evidence
         else _score(workspace, verdict, markup),
-        _next_step(workspace, verdict, steps, markup) + ("" if phase == NO_PHASE else f" · phase {phase}"),
+        _next_step(workspace, verdict, steps, markup),
     )
     return markup.paragraphs(
         summary,
@@ -156,8 +155,9 @@ def _outranked(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterat
 def _terms(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
     yield TERMS["R_eff"]
     yield TERMS["pack"]
-    if workspace.state(artifact).phase == NO_PHASE:
-        yield f"No phase is set. {TERMS['phase']}"
+    phase = workspace.state(artifact).phase
+    current = "No phase is set." if phase == NO_PHASE else f"Phase: {phase}."
+    yield f"{current} {TERMS['phase']}"
 
 
 def _violated_policies(workspace: Workspace, artifact: Artifact, markup: Markup) -> Iterator[str]:

@@ -16,7 +16,9 @@ _WORD = re.compile(rf"{LETTER}++|[{UNSPACED_SCRIPTS}]{{1,2}}")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:T[0-9:.+Z-]++)?")
 _SLOT = re.compile(r'\{[^\W\d][^{}"]*+\}')
 # Older versions of Forgeplan stacked several frontmatter blocks in one file.
-_REPEATED_FRONTMATTER = re.compile(r"^---\n(?=(?:id|depth):)(?:(?:[a-z_]++:|[ -] ).*+\n)++(?=---$)", re.MULTILINE)
+_REPEATED_FRONTMATTER = re.compile(
+    r"^---\n(?=(?:id|depth):)(?:(?:[a-z_]++:|[ -] ).*+\n)++(?=---$)", re.MULTILINE
+)
 _NOT_A_RESULT = re.compile(r"[\W_]*+(?:(?:todo|tbd|fixme)\b|(?:author|owner)[*_ ]*+[:|])", re.IGNORECASE)
 _BOOKKEEPING_SECTION = re.compile(
     r"#+\s++(?:supersession|deprecation|renewal \(.*|follows up|related(?: artifacts)?)", re.IGNORECASE
