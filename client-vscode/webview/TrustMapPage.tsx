@@ -60,8 +60,8 @@ function Dependencies({ map, subject }: { map: TrustMap; subject: MapNode }) {
           {drawn.edges.some(({ counted }) => !counted) && <span class="left-out">not counted</span>}
         </span>
       </h2>
-      <TrustGraph map={drawn} />
       <Terms texts={[hasPacks && "evidence pack", ...map.nodes.map(({ note }) => note)]} />
+      <TrustGraph map={drawn} />
       {map.nodes.length === 1 && (
         <p class="muted centered">
           No evidence or dependency is linked.{" "}
