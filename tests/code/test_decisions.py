@@ -66,7 +66,7 @@ def test_the_report_lists_the_decisions_whose_code_changed(project):
     commit(project)
     put(project, "other.py", "# ADR-004")
     report = cli(project, "lint", "--since", "main", "--format", "markdown").out
-    assert report.partition("the changed code\n\n")[2].splitlines() == [
+    assert report.partition("the changed code</summary>\n\n")[2].splitlines()[:-2] == [
         "- **ADR-001**  (EXPLOIT 1.00): src/b.py",
         "- **ADR-004** Cache (EXPLORE 0.00): other.py",
     ]

@@ -78,3 +78,45 @@ def test_users_text_stays_text_in_markdown(tmp_path):
     )
     out = cli(tmp_path, "lint", "--since", "main", "--gate", "--format", "markdown").out
     assert "Accepted: \\<img src=x> \\@\u2060team #\u206012 \\[a\\](b) \\`\\`\\` \\*\\*c\\*\\*" in out
+
+
+def gate_report(folder, style="markdown"):
+    return cli(folder, "lint", "--since", "main", "--gate", "--format", style).out
+
+
+def test_markdown_names_each_cause_once_with_a_short_file_name(tmp_path):
+    path = f"problems/PROB-001-{'very-long-' * 9}name.md"
+    files = artifact("PROB-002", "refines PROB-001") | artifact(
+        "PROB-003", "refines PROB-001", status="draft"
+    )
+    files |= artifact("PRD-001") | pack("EVID-001", "PROB-001", "PROB-002", "PROB-003")
+    branched(tmp_path, files | {path: artifact("PROB-001")[path_of("PROB-001")]})
+    commit(tmp_path, {path: artifact("PROB-001", "refines PRD-001")[path_of("PROB-001")]})
+    out = gate_report(tmp_path)
+    assert out.startswith("## Forgeplan: fails\n")
+    assert out.count("link refines PRD-001 added") == 1
+    assert [out.count(f"PROB-00{number}: EXPLOIT") for number in (1, 2, 3)] == [1, 1, 1]
+    assert "(PROB-001-very-long" in out and "name.md" not in out
+
+
+def test_markdown_lists_what_was_decided_or_retired_when_no_score_changed(tmp_path):
+    files = artifact("ADR-001", status="draft") | artifact("ADR-002") | artifact("NOTE-001", body="Old.")
+    branched(tmp_path, files | artifact("ADR-009") | pack("EVID-001", "ADR-001", "ADR-009"))
+    changes = artifact("ADR-001") | artifact("ADR-002", "supersedes ADR-001", status="superseded")
+    commit(tmp_path, changes | artifact("ADR-003", status="draft") | {path_of("NOTE-001"): None})
+    assert [
+        line for line in gate_report(tmp_path).splitlines() if line.startswith(("- **ADR", "- **NOTE"))
+    ] == [
+        "- **ADR-001** activated (EXPLOIT 1.00)",
+        "- **ADR-002** superseded by ADR-001",
+        "- **NOTE-001** deleted",
+    ]
+
+
+def test_the_text_ends_with_the_gates_verdict(tmp_path):
+    commit(branched(tmp_path, FILES), pack("EVID-002", "PRD-001"))
+    out = gate_report(tmp_path, "text")
+    assert "Cause: EVID-002 added." in out and out.endswith("\nThe gate passed.\n")
+    assert "The gate" not in cli(tmp_path, "lint", "--since", "main").out
+    commit(tmp_path, artifact("PRD-001", "refines PRD-404"))
+    assert gate_report(tmp_path, "text").endswith("\nThe gate failed.\n")

@@ -19,6 +19,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.baseline import Baseline
 from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.run import GateOptions, run_gate
+from forgeplan_lsp.gate.status_changes import StatusChange, status_changes
 from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.git.repository import repository_around
 from forgeplan_lsp.operations.decisions import touched_decisions
@@ -81,12 +82,18 @@ class LintResult:
     format: Format
     statistics: bool
     since: str | None
+    is_gate: bool
+    fail_on: Severity
     passes: bool
     entries: list[Entry]
     hidden: int  # the number of entries below the lowest severity to show
     touched: dict[Artifact, list[str]]  # for Markdown: the decisions whose code differs from the base
+    status_changes: list[StatusChange]  # for Markdown
     fixed: list[str] | None = None  # with --fix: the paths that were rewritten
     not_fixed: list[Refusal] = field(default_factory=list)
+
+    def fails_on(self, severity: str | None) -> bool:
+        return severity in ("error", self.fail_on)
 
 
 def _lint(snapshot: Snapshot, params: LintParameters) -> Job[LintResult]:
@@ -117,18 +124,23 @@ def _result(
     result = yield from run_gate(baseline, snapshot.workspace, options)
     lowest, output = severity_rank(_lowest_severity(params)), params.output_format
     shown = [entry for entry in result.entries if severity_rank(entry.problem.severity) >= lowest]
+    touched, statuses = {}, []
+    if baseline and output == "markdown":
+        touched = touched_decisions(snapshot, baseline.merge_base.base)
+        statuses = list(status_changes(baseline.base, snapshot.workspace))
     return LintResult(
         workspace=snapshot.workspace,
         folder=_shown_folder(snapshot.root, output),
         format=output,
         statistics=params.statistics,
         since=params.since,
+        is_gate=params.gate,
+        fail_on=params.fail_on,
         passes=result.passes,
         entries=shown,
         hidden=len(result.entries) - len(shown),
-        touched=touched_decisions(snapshot, baseline.merge_base.base)
-        if baseline and output == "markdown"
-        else {},
+        touched=touched,
+        status_changes=[change for change in statuses if selection.covers(change.artifact.path)],
     )
 
 

@@ -3,7 +3,7 @@
 from forgeplan_lsp.cli.lint import annotations, markdown, sarif, text
 from forgeplan_lsp.cli.lint.report import Report, as_json
 from forgeplan_lsp.cli.output import note
-from forgeplan_lsp.cli.terminal import Terminal
+from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.operations.lint import LintResult
 
@@ -20,6 +20,9 @@ def lint(out: Terminal, result: LintResult) -> None:
     write(result)
     if result.fixed is not None and result.format == "text":
         out.line(f"Fixed {plural(len(result.fixed), 'file')}.")
+    if result.is_gate and result.format == "text":
+        verdict, style = ("passed", "bold green") if result.passes else ("failed", "bold red")
+        out.line(Styled(f"The gate {verdict}.", style))
 
 
 def write(result: LintResult) -> None:

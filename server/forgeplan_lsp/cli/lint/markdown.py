@@ -1,50 +1,72 @@
-"""A short report for a pull request or a job summary."""
+"""A report for a reviewer with one minute: the verdict, then what needs attention. The rest is folded."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.cli.lint.report import CauseGroup, Report
 from forgeplan_lsp.cli.lint.text import totals
+from forgeplan_lsp.cli.lint.topics import Topic, topics_of
 from forgeplan_lsp.cli.output import without_commands
-from forgeplan_lsp.diagnostics.gate_codes import MOVED
 from forgeplan_lsp.engine.formatting import as_markdown, clip, exact, listing, printable
-from forgeplan_lsp.engine.severities import severity_rank
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.gate.entries import Entry
-from forgeplan_lsp.gate.findings import describe_member, headline
+from forgeplan_lsp.gate.findings import describe_causes, describe_member, headline
+from forgeplan_lsp.gate.status_changes import StatusChange
 
-_GROUPS_SHOWN = 20
-_MEMBERS_SHOWN = 10
-_PROBLEMS_SHOWN = 25
+_ITEMS_SHOWN = 20
+_MEMBERS_SHOWN = 5
+_PATH_WIDTH = 36
+_TITLE_WIDTH = 60
 # A code host turns @name into a mention and #12 into a link, even if they are escaped.
 _REFERENCE = re.compile(r"(?<=[@#])(?=\w)")
+_ARTIFACT_PATH = re.compile(r"(?<!\S)\w++/[^\s`]+\.md\b")
 
 
 def write(report: Report) -> None:
-    groups = report.groups()
-    score_changes = [group for group in groups if group.findings[0].code == MOVED]
-    objections = [group for group in groups if group.findings[0].code != MOVED]
-    problems = sorted(report.problems(), key=lambda entry: -severity_rank(entry.problem.severity))
-    subject = f"Changes since {report.result.since}" if report.result.since else "The workspace"
-    lines = [f"## Forgeplan: {'passes' if report.result.passes else 'fails'}", ""]
-    lines.append(_text(f"{subject}: {totals(report)}"))
-    if report.result.since and not groups:
-        lines[-1] += " No scores changed."
-    if report.caveat:
-        lines += ["", f"**warning** {_text(report.caveat)}"]
-    lines += _section("Findings", [_group(report, group) for group in objections], _GROUPS_SHOWN)
-    lines += _section("Score changes", [_group(report, group) for group in score_changes], _GROUPS_SHOWN)
-    title = "New problems" if report.result.since else "Problems"
-    lines += _section(title, [_problem(report, entry) for entry in problems], _PROBLEMS_SHOWN)
-    decisions = [_decision(report, artifact, files) for artifact, files in report.result.touched.items()]
-    lines += _section("Decisions that govern the changed code", decisions, _GROUPS_SHOWN)
+    result, topics = report.result, topics_of(report.groups())
+    judged = [topic for topic in topics if topic.groups]
+    failing = [topic for topic in judged if result.fails_on(topic.groups[0].severity)]
+    problems = report.most_severe_first(report.problems())
+    errors = [entry for entry in problems if result.fails_on(entry.problem.severity)]
+    others = [entry for entry in problems if not result.fails_on(entry.problem.severity)]
+    warnings = [entry for entry in others if entry.problem.severity == "warning"]
+    minor = [entry for entry in others if entry.problem.severity != "warning"]
+
+    lines = _verdict(report, has_findings=bool(topics))
+    lines += _section("Must be fixed", [*(_topic(report, it) for it in failing), *_problems(errors)])
+    lines += _section("To review", [_topic(report, topic) for topic in judged if topic not in failing])
+    lines += _section("Decided", [_status(report, it) for it in result.status_changes if it.is_decided])
+    lines += _section("Retired", [_status(report, it) for it in result.status_changes if not it.is_decided])
+    lines += _section("Score changes", _score_changes(topics))
+    lines += _section("New warnings" if result.since else "Warnings", _problems(warnings))
+    lines += _folded("Minor problems", _problems(minor))
+    decisions = [_decision(report, artifact, files) for artifact, files in result.touched.items()]
+    lines += _folded("Decisions that govern the changed code", decisions)
     for line in "\n".join(lines).split("\n"):
         print(without_commands(line))
 
 
-def _section(title: str, items: list[str], most: int) -> list[str]:
-    return ["", f"### {title}", "", *_bullets(items, most)] if items else []
+def _verdict(report: Report, *, has_findings: bool) -> list[str]:
+    result = report.result
+    subject = f"Changes since {result.since}" if result.since else "The workspace"
+    summary = _text(f"{subject}: {totals(report)}")
+    if result.since and not has_findings:
+        summary += " No scores changed."
+    caveat = ["", f"**warning** {_text(report.caveat)}"] if report.caveat else []
+    return [f"## Forgeplan: {'passes' if result.passes else 'fails'}", "", summary, *caveat]
+
+
+def _section(title: str, items: list[str]) -> list[str]:
+    return ["", f"### {title}", "", *_bullets(items, _ITEMS_SHOWN)] if items else []
+
+
+def _folded(title: str, items: list[str]) -> list[str]:
+    if not items:
+        return []
+    return ["", f"<details><summary>{title}</summary>", "", *_bullets(items, _ITEMS_SHOWN), "", "</details>"]
 
 
 def _bullets(items: list[str], most: int) -> Iterator[str]:
@@ -53,30 +75,80 @@ def _bullets(items: list[str], most: int) -> Iterator[str]:
         yield f"- and {len(items) - most} more"
 
 
-def _group(report: Report, group: CauseGroup) -> str:
+def _nested(head: str, items: list[str]) -> str:
+    return "\n".join([head, *(f"  {bullet}" for bullet in _bullets(items, _MEMBERS_SHOWN))])
+
+
+def _topic(report: Report, topic: Topic) -> str:
+    place = _place(*report.source_of_cause(topic.findings[0]))
+    paragraphs = [_outcome(group) for group in topic.groups]
+    if not topic.causes:
+        return f"{paragraphs[0]} ({place})"
+    head = f"{_text(describe_causes(topic.causes))} ({place})"
+    members = list(dict.fromkeys(_text(describe_member(finding)) for finding in topic.findings))
+    return _nested("\\\n  ".join([head, *paragraphs]), members)
+
+
+def _outcome(group: CauseGroup) -> str:
     first = group.findings[0]
-    place = report.place_of_cause(first)
-    label = "" if first.code == MOVED else f"**{group.severity}** {_text(first.code)}: "
-    lines = [f"{label}{_text(headline(group.findings))} ({_text(place.file)}:{place.line})"]
-    if first.advice:
-        lines += ["", f"  {_text(first.advice)}"]
-    members: Iterable[str] = map(describe_member, group.findings) if first.causes else ()
-    return "\n".join(
-        [*lines, *(f"  {bullet}" for bullet in _bullets(list(map(_text, members)), _MEMBERS_SHOWN))]
+    outcome = headline(group.findings).removeprefix(f"{describe_causes(first.causes)}. ")
+    return f"**{group.severity}** " + _text(f"{first.code}: {outcome} {first.advice}".rstrip())
+
+
+def _score_changes(topics: list[Topic]) -> list[str]:
+    """Leaves out the change of a retired artifact's own score, which the section Retired reports."""
+    items = []
+    for topic in (topic for topic in topics if not topic.groups):
+        current = (it for it in topic.findings if not (it.score_change and it.score_change.artifact.retired))
+        members = [_text(describe_member(finding)) for finding in current]
+        causes = _text(describe_causes(topic.causes))
+        if members and not causes:
+            items += members
+        elif len(members) == 1:
+            items.append(f"{causes}. {members[0]}")
+        elif members:
+            items.append(_nested(causes, members))
+    return items
+
+
+def _problems(entries: list[Entry]) -> list[str]:
+    return [_problem(entry) for entry in entries]
+
+
+def _problem(entry: Entry) -> str:
+    problem = entry.problem
+    message = _ARTIFACT_PATH.sub(lambda path: _short(path[0]), problem.message)
+    return (
+        f"**{problem.severity}** {_text(f'{problem.code}: {message}')} ({_place(entry.file, problem.span)})"
     )
 
 
-def _problem(report: Report, entry: Entry) -> str:
-    problem, place = entry.problem, report.place(entry.file, entry.problem.span)
-    return f"**{problem.severity}** " + _text(
-        f"{problem.code}: {problem.message} ({place.file}:{place.line})"
-    )
+def _status(report: Report, change: StatusChange) -> str:
+    title = _text(clip(change.artifact.title, _TITLE_WIDTH))
+    has_score = change.is_decided and not report.workspace.config_error
+    score = f" ({_score(report, change.artifact)})" if has_score else ""
+    return f"**{_text(change.artifact.id)}** {_text(change.event)}{score}{f': {title}' if title else ''}"
 
 
 def _decision(report: Report, artifact: Artifact, files: list[str]) -> str:
+    title, shown = clip(artifact.title, _TITLE_WIDTH), listing(map(_short, files), 3)
+    return f"**{_text(artifact.id)}** " + _text(f"{title} ({_score(report, artifact)}): {shown}")
+
+
+def _score(report: Report, artifact: Artifact) -> str:
     bucket, r_eff = rating_of(report.workspace, artifact)
-    about = f"{clip(artifact.title)} ({bucket or 'no verdict'} {exact(r_eff)}): {listing(files, 3)}"
-    return f"**{_text(artifact.id)}** {_text(about)}"
+    return f"{bucket or 'no verdict'} {exact(r_eff)}"
+
+
+def _place(file: File, span: Span) -> str:
+    return _text(f"{_short(file.path.rpartition('/')[2])}:{file.text.line_of(span.start) + 1}")
+
+
+def _short(path: str) -> str:
+    """Drops the first folders of a long path, then the end of a long name."""
+    while len(path) > _PATH_WIDTH and "/" in path:
+        path = path.partition("/")[2]
+    return clip(path, _PATH_WIDTH)
 
 
 def _text(text: str) -> str:

@@ -76,9 +76,12 @@ class Report:
         )
 
     def place_of_cause(self, finding: Finding) -> SourceLocation:
+        return self.place(*self.source_of_cause(finding))
+
+    def source_of_cause(self, finding: Finding) -> tuple[File, Span]:
         """The first cause whose file still exists, or else the finding's own place."""
         places = ((difference.file, difference.span) for difference in finding.causes if difference.after)
-        return self.place(*next(places, (finding.file, finding.span)))
+        return next(places, (finding.file, finding.span))
 
 
 def as_json(report: Report) -> None:
