@@ -25,7 +25,7 @@ class InUseError(PermissionError):
     """Windows will not replace, move or delete a file that a program has open."""
 
 
-def read_bytes(path: str | Path) -> bytes:
+def read_bytes(path: str | Path, limit: int = limits.FILE_BYTES) -> bytes:
     """Returns a regular file's content, up to one byte more than the size limit. Raises OSError."""
     descriptor = _with_retries(lambda: os.open(path, _READ_FLAGS), _READ_RETRY_SECONDS)
     try:
@@ -33,7 +33,7 @@ def read_bytes(path: str | Path) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "Not a regular file")
         with open(descriptor, "rb", buffering=0, closefd=False) as file:
-            return file.read(limits.FILE_BYTES + 1) if status.st_size > limits.FILE_BYTES else file.readall()
+            return file.read(limit + 1) if status.st_size > limit else file.readall()
     finally:
         os.close(descriptor)
 

@@ -74,6 +74,11 @@ class Workspace:
     def artifacts(self) -> list[Artifact]:
         return [self.graph[path] for path in sorted(self.graph.artifacts)]
 
+    def packs_with_checks(self) -> list[Artifact]:
+        """The packs that have checks and are not retired."""
+        found = (artifact for artifact in self.graph.artifacts.values() if artifact.declared.checks)
+        return sorted((pack for pack in found if not pack.retired), key=lambda pack: pack.path)
+
     def state(self, artifact: Artifact) -> State:
         file = self.state_file(artifact)
         return state_of(artifact, file) if file else State()
@@ -226,6 +231,6 @@ def seen_by_others(artifact: Artifact) -> object:
     result = None
     if artifact.is_evidence:
         fields = evidence_fields(artifact)
-        result = fields.verdict, fields.stated_level, fields.type
+        result = fields.verdict, fields.stated_level, fields.type, artifact.declared.has_recorded_pass
     links = [(link.key, link.relation) for link in artifact.links]
     return artifact.id, artifact.slug, artifact.kind, artifact.status, artifact.valid_until, links, result

@@ -10,6 +10,7 @@ from forgeplan_lsp.engine.syntax.misspelled_keys import SCORING_KEYS, Misspelled
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
+from forgeplan_lsp.engine.verification.declared import Check, Declared
 from forgeplan_lsp.engine.vocabulary import KINDS_WITHOUT_EVIDENCE, RETIRED, is_minted, name_key
 
 # A link between two packs would lower the newer one's R_eff, so the successor is named in the body.
@@ -36,6 +37,7 @@ class Artifact(File):
     tags: tuple[str, ...]
     valid_until: datetime | None
     links: tuple[Link, ...]
+    declared: Declared
     misspelled_keys: tuple[MisspelledKey, ...]
     id_span: Span  # the key and its value; the verdict is shown here
     frontmatter_span: Span  # between the two `---` lines
@@ -77,6 +79,10 @@ class Artifact(File):
         return self.needs_evidence and not self.is_evidence
 
     @property
+    def checks(self) -> tuple[Check, ...]:
+        return self.declared.checks
+
+    @property
     def body(self) -> str:
         return self.text.value[self.body_start :]
 
@@ -90,6 +96,10 @@ class Artifact(File):
 
     def expired(self, now: datetime) -> bool:
         return self.valid_until is not None and self.valid_until < now
+
+    def is_checked(self, now: datetime) -> bool:
+        """Whether this pack has checks, a pass of them is recorded, and it has not expired."""
+        return self.declared.has_recorded_pass and not self.expired(now)
 
     def stale(self, now: datetime) -> bool:
         return self.status == "stale" or self.expired(now)

@@ -16,6 +16,7 @@ from forgeplan_lsp.engine.syntax.spelling import intended, respelling
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
+from forgeplan_lsp.engine.verification import parsing
 from forgeplan_lsp.engine.vocabulary import (
     DEPENDENCY_PENALTIES,
     DEPTHS,
@@ -39,8 +40,9 @@ CODES = (
     Code("unknown-status", "error", "The status is not recognized"),
     Code("unknown-depth", "error", "The depth is not recognized"),
     Code("unknown-relation", "error", "The relation is not recognized"),
-    Code("invalid-date", "error", "valid_until is not an ISO date, so the artifact never expires"),
+    Code("invalid-date", "error", "valid_until or checked_at is not an ISO date, so it is ignored"),
     Code("invalid-link", "error", "A link has no target or no relation, so it is ignored"),
+    *parsing.CODES,
 )
 _OPENING = re.compile(r"\s*+(?<![^\n])---[^\S\n]*+(?:\n|\Z)")
 _CLOSING = re.compile(r"\n(?:---|\.\.\.)[^\S\n]*+(?:\n|\Z)")
@@ -69,7 +71,8 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
         return File(path, raw, (Problem("meta-id", message, place, severity="error"),))
 
     fields = _Fields(root, File(path, raw, ()), text)
-    folder_kind = FOLDER_KINDS[path.partition("/")[0]]
+    kind = fields.kind(FOLDER_KINDS[path.partition("/")[0]])
+    declared, check_problems = parsing.parse_declared(root, fields.file, text, is_pack=kind == "evidence")
     # Arguments are evaluated in order, so `problems` comes last.
     return Artifact(
         path=path,
@@ -77,18 +80,19 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
         id=tidy_id(identity.scalar),
         written_id=intern(identity.scalar),
         slug=fields.scalar("slug") or slug_in_second_block(text, body_start),
-        kind=fields.kind(folder_kind),
+        kind=kind,
         status=fields.choice("status", STATUSES, "draft"),
         depth=fields.choice("depth", DEPTHS, "standard"),
         title=fields.title(),
         tags=fields.tags(),
         valid_until=fields.valid_until(),
         links=fields.links(),
+        declared=declared,
         misspelled_keys=tuple(misspelled_keys(root)),
         id_span=Span(identity.key.start, identity.span.end),
         frontmatter_span=span,
         body_start=body_start,
-        problems=tuple(fields.problems),
+        problems=(*fields.problems, *check_problems),
     )
 
 

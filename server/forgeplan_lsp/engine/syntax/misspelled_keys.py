@@ -10,6 +10,7 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.syntax.spelling import intended
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
+from forgeplan_lsp.engine.verification.parsing import looks_like_checks
 from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, STANDARD_ID, STATUSES, kind_of, nearest
 
 SCORING_KEYS = ("links", "valid_until", "status", "depth", "kind")
@@ -28,7 +29,7 @@ def misspelled_keys(frontmatter: Node) -> Iterator[MisspelledKey]:
         if not (name and node.key and _VALUE_FITS[name](node)):
             continue
         is_lost_expiry = name == "valid_until" and not frontmatter.get(name).scalar
-        if name not in entries or name == "links" or is_lost_expiry:
+        if name not in entries or name in ("links", "checks") or is_lost_expiry:
             yield MisspelledKey(node.key, name, name in entries)
 
 
@@ -45,6 +46,7 @@ _VALUE_FITS: dict[str, Callable[[Node], object]] = {
     "status": lambda node: nearest(node.scalar, STATUSES, cutoff=0.8),
     "depth": lambda node: nearest(node.scalar, DEPTHS, cutoff=0.8),
     "kind": lambda node: kind_of(node.scalar) in KINDS,
+    "checks": looks_like_checks,
     "slug": lambda node: node.scalar,
     "title": lambda node: node.scalar,
     "tags": lambda node: node.value,

@@ -1,0 +1,79 @@
+"""The source files on disk, as the checks of evidence packs see them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from forgeplan_lsp.disk.files import read_bytes
+from forgeplan_lsp.disk.sources import Sources
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import printable
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.verification.file_checks import SourceFiles, UnreadableError
+from forgeplan_lsp.git.repository import GitError, repository_of
+from forgeplan_lsp.programs import UntrustedError
+
+_ENTRY = re.compile(r"(?:\? |(?P<tag>\w) (?P<mode>\d+) \w+ \d\t)(?P<path>[^\0]+)\0")
+_SUBMODULE_MODE = "160000"
+_SKIPPED_TAG = "S"
+
+
+def working_tree(sources: Sources, packs: Iterable[Artifact]) -> SourceFiles:
+    """Lists the files for one verification of the packs. It starts git only if they have a file check."""
+    has_file_check = any(check.file for pack in packs for check in pack.checks)
+    return _WorkingTree(sources) if has_file_check else SourceFiles(())
+
+
+class _WorkingTree(SourceFiles):
+    def __init__(self, sources: Sources) -> None:
+        self._top = Path(os.path.realpath(sources.top))
+        self._not_checked_out: set[str] = set()
+        unlisted: dict[str, str] = {}
+        is_repository = os.path.lexists(self._top / ".git")
+        self._listed = set(self._known_to_git("", unlisted) if is_repository else sources.walked(""))
+        super().__init__(self._listed, unlisted)
+
+    def exists(self, path: str) -> bool:
+        """A link counts only if it leads to a listed file, so it cannot expose an ignored or outside one."""
+        real = Path(os.path.realpath(self._top / path))
+        if not (real.is_relative_to(self._top) and real.relative_to(self._top).as_posix() in self._listed):
+            return False
+        try:
+            return real.is_file() or path in self._not_checked_out
+        except OSError:
+            return True  # reading it reports the error
+
+    def read(self, path: str) -> bytes:
+        try:
+            return read_bytes(self._top / path, limits.CHECKED_FILE_BYTES)
+        except OSError as error:
+            is_left_out = path in self._not_checked_out
+            raise UnreadableError("it is not checked out" if is_left_out else error.strerror) from None
+
+    def _known_to_git(self, folder: str, unlisted: dict[str, str]) -> Iterator[str]:
+        """Yields the tracked and untracked files, including those of submodules, except ignored files."""
+        try:
+            listing = repository_of(self._top / folder).run(
+                "ls-files", "-zcot", "--stage", "--exclude-standard"
+            )
+        except UntrustedError:
+            unlisted[folder] = "Files are not checked in Restricted Mode."
+            return
+        except (GitError, OSError) as error:
+            unlisted[folder] = f"git cannot list the files: {printable(str(error))}."
+            return
+        for entry in _ENTRY.finditer(os.fsdecode(listing)):
+            path = f"{folder}/{entry['path']}" if folder else entry["path"]
+            if entry["mode"] != _SUBMODULE_MODE:
+                if entry["tag"] == _SKIPPED_TAG:
+                    self._not_checked_out.add(path)
+                yield path
+            elif self._is_checked_out(path):
+                yield from self._known_to_git(path, unlisted)
+            else:
+                unlisted[path] = f"The submodule {printable(path)} is not checked out."
+
+    def _is_checked_out(self, submodule: str) -> bool:
+        place = self._top / submodule
+        return os.path.realpath(place) == str(place) and os.path.exists(place / ".git")

@@ -1,0 +1,67 @@
+"""The checks that an evidence pack declares in its frontmatter."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.formatting import printable, quote
+from forgeplan_lsp.engine.syntax.text import Span
+
+CHECK_KEYS = {
+    "test": "A test that must pass: its name, `classname::name`, its suite, or a pytest node id. "
+    "`*` matches any text.",
+    "file": "A path or glob pattern from the repository root. At least one file must match.",
+    "contains": "Text that at least one of the files must contain. Any run of white space matches any other.",
+    "lacks": "Text that none of the files may contain. Any run of white space matches any other.",
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    """One item of `checks`. Two checks are equal if they make the same claim, wherever they are written."""
+
+    test: str = ""
+    file: str = ""
+    contains: str = ""
+    lacks: str = ""
+    error: str = ""  # why the item is not a valid check. The fields above are then empty
+    span: Span = field(default=Span(0, 0), compare=False)  # of the whole item
+    target_span: Span = field(default=Span(0, 0), compare=False)  # of the value of `test` or `file`
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        return Pattern(self.file)
+
+    @property
+    def written(self) -> dict[str, str]:
+        """The keys and values, as in the frontmatter."""
+        return {key: getattr(self, key) for key in CHECK_KEYS if getattr(self, key)}
+
+    @property
+    def label(self) -> str:
+        """One line of plain text, such as `src/*.ts lacks 'pg'`."""
+        if self.error:
+            return "invalid check"
+        if self.test:
+            return f"test {printable(self.test)}"
+        if self.contains:
+            return f"{printable(self.file)} contains {quote(self.contains)}"
+        if self.lacks:
+            return f"{printable(self.file)} lacks {quote(self.lacks)}"
+        return f"{printable(self.file)} exists"
+
+
+class Declared(NamedTuple):
+    checks: tuple[Check, ...] = ()
+    key_span: Span | None = None  # of the key `checks`
+    checked_at: date | None = None  # when a pass was last recorded
+    checked_commit: str = ""
+
+    @property
+    def has_recorded_pass(self) -> bool:
+        return self.checked_at is not None and any(not check.error for check in self.checks)
+
+
+NOTHING_DECLARED = Declared()

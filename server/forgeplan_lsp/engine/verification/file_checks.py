@@ -1,0 +1,134 @@
+"""Evaluates `file` checks against a set of source files, which may be on disk or in a commit."""
+
+import codecs
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.formatting import plural, printable, quote
+from forgeplan_lsp.engine.syntax.text import Text
+from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.results import CheckResult, Outcome
+
+_WORKSPACE_FOLDER = ".forgeplan"
+_MEBIBYTE = 1024 * 1024
+_WORD = re.compile(r"\S+")
+_ENCODINGS_BY_MARK = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+class UnreadableError(Exception):
+    """A file exists, but its content is not available. The message says why."""
+
+
+class SourceFiles:
+    """The files that checks can match. Paths are relative to the repository root."""
+
+    def __init__(self, paths: Iterable[str], unlisted: Mapping[str, str] | None = None) -> None:
+        self._paths = sorted(set(paths))
+        self._unlisted = unlisted or {}  # folders whose files are not known ("" is the root), with the reason
+
+    def read(self, path: str) -> bytes:
+        """Return the content, or at least one byte more than the size limit. Raises UnreadableError."""
+        raise NotImplementedError
+
+    def exists(self, path: str) -> bool:
+        """Whether a listed path is a file that a check may match."""
+        return True
+
+    def matching(self, pattern: Pattern) -> Iterator[str]:
+        start = bisect_left(self._paths, pattern.base)
+        end = bisect_left(self._paths, f"{pattern.base}0") if pattern.base else None  # "0" follows "/"
+        return (path for path in self._paths[start:end] if covers(pattern, path) and self.exists(path))
+
+    def why_incomplete(self, pattern: Pattern) -> str | None:
+        """Why there may be matching files that are not listed."""
+        for folder, reason in self._unlisted.items():
+            is_inside = not folder or f"{pattern.base}/".startswith(f"{folder}/")
+            reaches_down = pattern.is_literal or "**" in pattern.written
+            is_above = not pattern.base or folder.startswith(f"{pattern.base}/")
+            if pattern.path and (is_inside or (is_above and reaches_down)):
+                return reason
+        return None
+
+
+def covers(pattern: Pattern, path: str) -> bool:
+    """Whether a check's pattern matches. A wildcard skips .forgeplan, where the pack has the text itself."""
+    if _WORKSPACE_FOLDER in path.split("/") and _WORKSPACE_FOLDER not in pattern.base.split("/"):
+        return False
+    return pattern.matches(path)
+
+
+def evaluate_file_check(check: Check, files: SourceFiles) -> CheckResult:
+    searches = bool(check.contains or check.lacks)
+    paths = list(islice(files.matching(check.pattern), limits.CHECKED_FILES + 1 if searches else 1))
+    incomplete = files.why_incomplete(check.pattern)
+    if not paths and incomplete:
+        return CheckResult(check, "unknown", incomplete)
+    if not paths:
+        return CheckResult(check, "fail", f"No file matches {quote(check.file)}.")
+    if not searches:
+        return CheckResult(check, "pass", f"{printable(paths[0])} exists.", paths[0])
+    if len(paths) > limits.CHECKED_FILES:
+        detail = f"More than {limits.CHECKED_FILES:,} files match. Use a narrower pattern."
+        return CheckResult(check, "unknown", detail)
+    return _search(check, paths, files, incomplete)
+
+
+def _search(check: Check, paths: list[str], files: SourceFiles, incomplete: str | None) -> CheckResult:
+    text, bytes_read = check.contains or check.lacks, 0
+    doubt = CheckResult(check, "unknown", incomplete) if incomplete else None
+    for path in paths:
+        if bytes_read > limits.CHECKED_BYTES:
+            size = f"{limits.CHECKED_BYTES // _MEBIBYTE} MiB"
+            return CheckResult(check, "unknown", f"The matching files exceed {size}. Use a narrower pattern.")
+        try:
+            raw = files.read(path)
+            bytes_read += len(raw)
+            line = _line_with(text, raw)
+        except UnreadableError as error:
+            doubt = doubt or CheckResult(check, "unknown", f"{printable(path)} was not read: {error}.", path)
+            continue
+        if line:
+            detail = f"{printable(path)}:{line} contains {quote(text)}."
+            return CheckResult(check, "pass" if check.contains else "fail", detail, path, line)
+    if doubt:
+        return doubt
+    outcome: Outcome = "fail" if check.contains else "pass"
+    if len(paths) == 1:
+        return CheckResult(check, outcome, f"{printable(paths[0])} does not contain {quote(text)}.", paths[0])
+    return CheckResult(check, outcome, f"None of the {plural(len(paths), 'file')} contains {quote(text)}.")
+
+
+def _line_with(text: str, raw: bytes) -> int | None:
+    """The first line where the text starts. Any run of white space equals any other."""
+    content, words = _decoded(raw, is_ascii_enough=text.isascii()), text.split()
+    if max(words, key=len) not in content:
+        return None
+    before, after = " " * text[0].isspace(), " " * text[-1].isspace()
+    source = Text(content)
+    collapsed = f" {' '.join(source.value.split())} "
+    found = collapsed.find(f"{before}{' '.join(words)}{after}")
+    if found < 0:
+        return None
+    words_before = collapsed.count(" ", 1, found + len(before))
+    return source.line_of(next(islice(_WORD.finditer(source.value), words_before, None)).start()) + 1
+
+
+def _decoded(raw: bytes, *, is_ascii_enough: bool) -> str:
+    if len(raw) > limits.CHECKED_FILE_BYTES:
+        raise UnreadableError(f"it exceeds the limit of {limits.CHECKED_FILE_BYTES // _MEBIBYTE} MiB")
+    encoding = next((name for mark, name in _ENCODINGS_BY_MARK.items() if raw.startswith(mark)), "utf-8")
+    try:
+        return raw.decode(encoding)
+    except UnicodeDecodeError:
+        if is_ascii_enough or b"\0" in raw:  # a binary file has no other encoding to try
+            return raw.decode(encoding, "replace")
+        raise UnreadableError("it is not UTF-8, and the text to find is not ASCII") from None

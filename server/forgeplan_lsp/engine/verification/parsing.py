@@ -1,0 +1,133 @@
+"""Parses `checks`, `checked_at` and `checked_commit`, and reports their mistakes."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime
+
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.syntax.records import Code, File, Problem
+from forgeplan_lsp.engine.syntax.spelling import respellings
+from forgeplan_lsp.engine.syntax.text import Span, Text
+from forgeplan_lsp.engine.syntax.yaml_tree import Node
+from forgeplan_lsp.engine.verification.declared import CHECK_KEYS, NOTHING_DECLARED, Check, Declared
+from forgeplan_lsp.engine.vocabulary import suggested_name, unknown_name
+
+_INVALID = Code("invalid-check", "error", "An item of `checks` is not valid, so the pack cannot pass")
+_MISPLACED = Code("misplaced-checks", "warning", "Only an evidence pack can have `checks`")
+CODES = (_INVALID, _MISPLACED)
+
+_NEEDS_TARGET = "A check needs `test:` or `file:`."
+_TOO_COMPLEX = (
+    f"A pattern can have at most {limits.PATTERN_CHARS} characters, {limits.PATTERN_STARS} stars "
+    f"and {limits.PATTERN_CHOICES // 2} choices in braces. Split it."
+)
+_COMMENT_AFTER_ONE_SPACE = re.compile(r" #\S")
+
+
+def looks_like_checks(node: Node) -> bool:
+    return any({"test", "file"} & item.entries.keys() for item in node.items or [node])
+
+
+def parse_declared(root: Node, file: File, text: Text, *, is_pack: bool) -> tuple[Declared, list[Problem]]:
+    node = root.entries.get("checks")
+    if node is None or node.key is None:
+        return NOTHING_DECLARED, []
+    if not is_pack:
+        message = "These checks are ignored. Move them to an evidence pack that informs this artifact."
+        return NOTHING_DECLARED, [Problem(_MISPLACED.name, message, node.key)] * looks_like_checks(node)
+    reader = _Reader(file, text)
+    checks, checked_at = reader.checks(node), reader.checked_at(root.get("checked_at"))
+    return Declared(checks, node.key, checked_at, root.get("checked_commit").scalar), reader.problems
+
+
+class _Reader:
+    def __init__(self, file: File, text: Text) -> None:
+        self.file, self.text = file, text
+        self.problems: list[Problem] = []
+
+    def checks(self, node: Node) -> tuple[Check, ...]:
+        if node.value and not isinstance(node.value, list):
+            message = "checks must be a list. Start each check with `- test:` or `- file:`."
+            return (self.invalid(node.place, [_invalid(message, node.place)]),)
+        return tuple(self.check(item) for item in node.items if item.value is not None)
+
+    def checked_at(self, node: Node) -> date | None:
+        try:
+            return None if node.value is None else datetime.fromisoformat(node.scalar).date()
+        except ValueError:
+            message = "checked_at is not an ISO date, so the pack does not count as checked. Use YYYY-MM-DD."
+            self.problems.append(Problem("invalid-date", message, node.place))
+            return None
+
+    def check(self, item: Node) -> Check:
+        span = self.span_of(item)
+        if mistakes := list(self.key_mistakes(item)) or list(self.shape_mistakes(item)):
+            return self.invalid(span, mistakes)
+        test, file = item.get("test"), item.get("file")
+        check = Check(
+            test.scalar,
+            file.scalar,
+            self.searched_text(item.get("contains")),
+            self.searched_text(item.get("lacks")),
+            span=span,
+            target_span=test.span if test.scalar else file.span,
+        )
+        if check.file and check.pattern.is_past_limits:
+            return self.invalid(span, [_invalid(_TOO_COMPLEX, file.span)])
+        if check.file and check.pattern.path is None:
+            message = (
+                "This path is outside the repository, so it never matches. Start from the repository root."
+            )
+            self.problems.append(_invalid(message, file.span))
+        return check
+
+    def invalid(self, span: Span, mistakes: list[Problem]) -> Check:
+        self.problems += mistakes
+        return Check(error=mistakes[0].message, span=span, target_span=mistakes[0].span)
+
+    def span_of(self, item: Node) -> Span:
+        """A block mapping's own span continues to the start of the next item."""
+        if item.flow or not item.entries:
+            return item.span
+        end = max(node.span.end for node in item.entries.values())
+        return Span(item.span.start, end) if item.span.holds(end) else item.span
+
+    def key_mistakes(self, item: Node) -> Iterator[Problem]:
+        for key, span in item.repeats:
+            yield _invalid(f"The key {quote(key)} is repeated. Start a new check with `- `.", span)
+        for key, node in item.entries.items():
+            place = node.key or node.span
+            if key not in CHECK_KEYS:
+                fixes = respellings(self.file, place, suggested_name(key, CHECK_KEYS))
+                yield Problem(_INVALID.name, unknown_name("key", key, CHECK_KEYS), place, fixes)
+            elif isinstance(node.value, list | dict):
+                message = f"`{key}` must be one text. Put it in quotes, or write one check for each value."
+                yield _invalid(message, place)
+            elif not node.scalar:
+                yield _invalid(f"`{key}` is empty. Give it a value, in quotes if it starts with #.", place)
+            elif not node.quoted and _COMMENT_AFTER_ONE_SPACE.match(self.text.value, node.span.end):
+                message = f"YAML reads only {quote(node.scalar)}, because # starts a comment. Use quotes."
+                yield _invalid(message, node.span)
+
+    def shape_mistakes(self, item: Node) -> Iterator[Problem]:
+        places = {key: node.key or node.span for key, node in item.entries.items()}
+        text_keys = [key for key in places if key in ("contains", "lacks")]
+        if "test" in places and "file" in places:
+            message = "A check has either `test` or `file`. Start a new check with `- `."
+            yield _invalid(message, max(places["test"], places["file"]))
+        elif text_keys and "file" not in places:
+            yield _invalid(f"`{text_keys[0]}` needs a `file` in the same check.", places[text_keys[0]])
+        elif len(text_keys) > 1:
+            message = "A check has either `contains` or `lacks`. Write one check for each."
+            yield _invalid(message, places[text_keys[1]])
+        elif not places:
+            yield _invalid(_NEEDS_TARGET, self.text.line_span(item.span.start))
+
+    def searched_text(self, node: Node) -> str:
+        """Spaces inside quotes are part of the text. The line break that ends a block scalar is not."""
+        return node.value.strip("\n") if isinstance(node.value, str) else ""
+
+
+def _invalid(message: str, span: Span) -> Problem:
+    return Problem(_INVALID.name, message, span)

@@ -1,0 +1,31 @@
+"""The results of verifying checks."""
+
+from typing import Literal, NamedTuple
+
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.verification.declared import Check
+
+Outcome = Literal["pass", "fail", "unknown"]
+
+
+class CheckResult(NamedTuple):
+    check: Check
+    result: Outcome
+    detail: str  # one sentence of plain text
+    file: str | None = None  # the source file that decided the result, from the repository root
+    line: int | None = None  # in that file, from 1
+
+
+class Verified(NamedTuple):
+    pack: Artifact
+    checks: tuple[CheckResult, ...]
+
+    @property
+    def failed(self) -> list[CheckResult]:
+        return [check for check in self.checks if check.result == "fail"]
+
+    @property
+    def result(self) -> Outcome:
+        if self.failed:
+            return "fail"
+        return "pass" if {check.result for check in self.checks} == {"pass"} else "unknown"
