@@ -183,6 +183,7 @@ export interface EvidenceFilterJson {
   verdict?: string[];
   evidence_type?: string[];
   min_level?: number;
+  checked?: boolean;
 }
 export interface FullPolicy {
   name: string;

@@ -40,7 +40,7 @@ _VALUES_BY_KEY: dict[str, Mapping[str, str]] = {
     "min_level": FIELD_VALUES["congruence_level"],
     "links_missing": VALUES_BY_FIELD["kind"],
     **{key: VALUES_BY_FIELD[key] for key in ("status", "depth", "kind")},
-    **dict.fromkeys(("extend", "enabled", "is_stale"), _BOOLEANS),
+    **dict.fromkeys(("extend", "enabled", "is_stale", "checked"), _BOOLEANS),
 }
 _KEY_LINE = re.compile(r"([ -]*+)([\w-]++) *+:")
 _FLOW_TOKEN = re.compile(r"\"[^\"]*+\"?|'[^']*+'?|(?<![\w-])([\w-]++) *+:|[][{},#]")

@@ -106,6 +106,13 @@ def _texts(written: Any) -> tuple[str, ...]:
     return _each(written, _name) if written and isinstance(written, list) else (_name(written),)
 
 
+def _report_paths(written: Any) -> tuple[str, ...]:
+    paths = written if isinstance(written, list) else [written]
+    if not all(isinstance(path, str) and path.strip() for path in paths):
+        raise ValueError("Expected a path or glob, or a list of them.")
+    return tuple(path.strip() for path in paths)
+
+
 def _checked(field: str, number: float) -> float:
     if not math.isfinite(number):
         raise ValueError("Expected a finite number.")
@@ -142,6 +149,9 @@ def _operand(field: str, written: Any) -> Any:
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Names = Annotated[tuple[str, ...], PlainValidator(_texts, json_schema_input_type=str | list[str])]
+ReportPaths = Annotated[
+    tuple[str, ...], PlainValidator(_report_paths, json_schema_input_type=str | list[str])
+]
 Expression = Annotated[tuple[FieldTest, ...], PlainValidator(_expression, json_schema_input_type=str | float)]
 _SCALAR = {"type": ["string", "number", "boolean"]}
 _EXPRESSION = ' A number, a comparison such as ">= 0.5", or a range a..b that excludes b.'
@@ -161,6 +171,7 @@ class HasEvidence(_Section):
         (), description="One type, or a list of them."
     )
     min_level: int = Field(0, ge=0, le=3, description="The lowest congruence level, from 0 to 3.")
+    checked: bool | None = Field(None, description="Whether a pass of the pack's checks is recorded.")
 
 
 class ConditionTree(_Section):
@@ -358,6 +369,12 @@ class Fpf(_Section):
     weights: Weights = Field(default_factory=Weights, description=Weights.__doc__)
     diagnostics: dict[str, Annotated[Level, _choice("severity", LEVELS, LEVEL_SYNONYMS)]] = Field(
         {}, description="Sets the severity of a diagnostic code, or turns it off."
+    )
+    test_reports: ReportPaths = Field(
+        (), description="JUnit XML paths or globs, from the repository root. The default for --junit."
+    )
+    evidence_days: int = Field(
+        90, ge=1, le=3650, description="For how many days a recorded pass renews a pack that has valid_until."
     )
     adi: Any = Field(None, description="Read by the Forgeplan binary only.")
 

@@ -12,12 +12,14 @@ class PackResult(NamedTuple):
     verdict: str | None
     evidence_type: str | None
     level: int
+    is_checked: bool
 
 
 class EvidenceFilterJson(TypedDict):
     verdict: NotRequired[list[str]]
     evidence_type: NotRequired[list[str]]
     min_level: NotRequired[int]
+    checked: NotRequired[bool]
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,13 @@ class EvidenceFilter:
     verdict: tuple[str, ...] = ()  # the accepted results; empty accepts all
     evidence_type: tuple[str, ...] = ()
     min_level: int = 0
+    checked: bool | None = None  # None accepts both
 
     def is_met_by(self, pack: PackResult) -> bool:
         has_verdict = not self.verdict or pack.verdict in self.verdict
         has_type = not self.evidence_type or pack.evidence_type in self.evidence_type
-        return has_verdict and has_type and pack.level >= self.min_level
+        has_level = pack.level >= self.min_level
+        return has_verdict and has_type and has_level and self.checked in (None, pack.is_checked)
 
     def as_json(self) -> EvidenceFilterJson:
         keys: EvidenceFilterJson = {}
@@ -39,6 +43,8 @@ class EvidenceFilter:
             keys["evidence_type"] = list(self.evidence_type)
         if self.min_level:
             keys["min_level"] = self.min_level
+        if self.checked is not None:
+            keys["checked"] = self.checked
         return keys
 
 
@@ -46,5 +52,7 @@ def pack_words(criteria: EvidenceFilterJson) -> str:
     parts = [" or ".join(criteria.get("verdict", ())), " or ".join(criteria.get("evidence_type", ()))]
     if "min_level" in criteria:
         parts.append(f"CL{criteria['min_level']} or better")
+    if "checked" in criteria:
+        parts.append("checked" if criteria["checked"] else "not checked")
     details = ", ".join(filter(None, parts))
     return f"unexpired pack ({details})" if details else "unexpired pack"

@@ -23,6 +23,9 @@ _READERS: dict[str, Callable[[Workspace, Artifact], Any]] = {
     "link_count": lambda workspace, artifact: workspace.graph.link_count(artifact.path),
     "evidence_count": lambda workspace, artifact: len(workspace.scorer.own(artifact.path).evidence),
     "expired_evidence_count": lambda workspace, artifact: len(expired_evidence(workspace, artifact)),
+    "checked_evidence_count": lambda workspace, artifact: sum(
+        pack.is_checked(workspace.now) for pack in _evidence(workspace, artifact)
+    ),
     HAS_EVIDENCE: lambda workspace, artifact: _unexpired_results(workspace, artifact),
     "is_stale": lambda workspace, artifact: artifact.stale(workspace.now),
     "days_until_expiry": lambda workspace, artifact: artifact.days_until_expiry(workspace.now),
@@ -77,9 +80,8 @@ def _unexpired_results(workspace: Workspace, artifact: Artifact) -> tuple[PackRe
     for pack in _evidence(workspace, artifact):
         if not pack.expired(workspace.now):
             fields = evidence_fields(pack)
-            results.append(
-                PackResult(fields.verdict_through(relations[pack.path]), fields.type, fields.level)
-            )
+            verdict = fields.verdict_through(relations[pack.path])
+            results.append(PackResult(verdict, fields.type, fields.level, pack.is_checked(workspace.now)))
     return tuple(results)
 
 
