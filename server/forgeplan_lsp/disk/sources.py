@@ -45,7 +45,7 @@ class Sources:
     def text(self, path: str) -> Text:
         """Returns the text. It is empty for a missing, binary or very large file, or one outside."""
         try:
-            raw = read_bytes(self.top / path) if self._is_inside(path) else b""
+            raw = read_bytes(self.top / path) if self.is_inside(path) else b""
         except OSError:
             return Text("")
         return Text("" if b"\0" in raw or len(raw) > limits.FILE_BYTES else raw.decode(errors="replace"))
@@ -63,7 +63,7 @@ class Sources:
 
     def has_match(self, pattern: Pattern) -> bool:
         if pattern.path and (pattern.is_literal or pattern.path == f"{pattern.base}/**"):
-            return self._is_inside(pattern.base)
+            return self.is_inside(pattern.base)
         return any(self.matches(pattern))
 
     def matches(self, pattern: Pattern) -> Iterator[str]:
@@ -71,7 +71,7 @@ class Sources:
         return (path for path in self._listed_matches(pattern) if os.path.lexists(self.top / path))
 
     def _listed_matches(self, pattern: Pattern) -> list[str]:
-        if pattern.path is None or not self._is_inside(pattern.base):
+        if pattern.path is None or not self.is_inside(pattern.base):
             return []
         if time.monotonic() > self._kept_until:
             self._listings, self._matches = {}, {}
@@ -86,7 +86,7 @@ class Sources:
         return matches[pattern]
 
     def entries(self, folder: str) -> list[str]:
-        if not self._is_inside(folder):
+        if not self.is_inside(folder):
             return []
         try:
             found = [
@@ -107,7 +107,7 @@ class Sources:
         found = self._git("grep", "-lIiFz", "--untracked", "--no-color", *searched)
         return self._files_under("") if self._repository is None else found or []
 
-    def _is_inside(self, path: str) -> bool:
+    def is_inside(self, path: str) -> bool:
         """Whether the path exists and no link leads it out of the repository."""
         place = self.top / path
         if not os.path.exists(place):

@@ -18,3 +18,5 @@ PATTERNS = 500
 CHECKED_FILES = 10_000  # for one check that searches for text
 CHECKED_FILE_BYTES = 8 * 1024 * 1024
 CHECKED_BYTES = 256 * 1024 * 1024  # for one check
+REPORT_BYTES = 256 * 1024 * 1024  # for all test reports together
+REPORT_DEPTH = 64
