@@ -495,6 +495,7 @@ export interface Row {
   status: string;
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   r_eff: number | null;
+  valid_until: string | null;
   phase: string;
   can_advance: boolean;
 }
@@ -526,6 +527,7 @@ export interface MapNode {
   status: string;
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   r_eff: number | null;
+  valid_until: string | null;
   phase: string;
   can_advance: boolean;
   role: "subject" | "evidence" | "dependency";
@@ -569,6 +571,7 @@ export interface Dependent {
   status: string;
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   r_eff: number | null;
+  valid_until: string | null;
   phase: string;
   can_advance: boolean;
   through: string | null;

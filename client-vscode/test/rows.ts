@@ -14,6 +14,7 @@ export function row(id: string, overrides: Partial<Row> = {}): Row {
     bucket: "EXPLORE",
     r_eff: 0,
     phase: "unknown",
+    valid_until: null,
     can_advance: true,
     ...overrides,
   };

@@ -74,3 +74,9 @@ def test_a_message_says_what_was_done_and_does_not_repeat_the_question(tmp_path)
             "Linked PRD-001 to PRD-002 (references). No score changes.",
             "Deprecated PRD-001.",
         ]
+
+
+@pytest.mark.parametrize(("until", "error"), [("2099-02-30", "does not exist"), ("30.1.2099", "not a date")])
+def test_renew_tells_a_missing_day_from_a_wrong_format(tmp_path, until, error):
+    with editor_on(tmp_path, REFUTED) as editor:
+        assert error in editor.command("renew", id="PRD-001", until=until, reason="Checked")["error"]

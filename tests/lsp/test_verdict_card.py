@@ -94,3 +94,16 @@ def test_tables_lead_with_decisions(tmp_path):
     assert "EVID-001" not in cli(tmp_path, "fpf", "check", "--all").out
     assert PRD in cli(tmp_path, "list", "--limit", "1").out
     assert cli(tmp_path, "list", "--json").json["artifacts"][0]["id"] == "EVID-001"
+
+
+@pytest.mark.parametrize("status", ["draft", "active"])
+def test_a_failed_test_is_not_called_unproven(status):
+    files = artifact(PRD) | pack("EVID-001", PRD, verdict="refutes", status=status)
+    assert card(files, "EVID-001").splitlines()[0].endswith("R_eff 0.00, because the claim failed this test.")
+
+
+def test_a_link_penalty_names_its_link():
+    files = TRUSTED | artifact("RFC-001", f"based_on {PRD}") | artifact("ADR-001", "based_on RFC-001")
+    files |= pack("EVID-002", "RFC-001", "ADR-001")
+    assert "the based_on link from RFC-001 to PRD-001, which subtracts 0.10" in card(files, "RFC-001")
+    assert "0.20 in total, such as the based_on link from ADR-001 to RFC-001" in card(files, "ADR-001")

@@ -6,12 +6,13 @@ from tests.workspaces import artifact, write
 
 
 def test_prompts_object_while_typing_and_a_rename_lists_the_lines_to_fix(editor, tmp_path):
-    write(tmp_path, artifact("ADR-001") | artifact("ADR-002"))
+    write(tmp_path, artifact("ADR-001", valid_until="2098-01-15") | artifact("ADR-002"))
     (tmp_path / "main.py").write_text("import os\n\n# See ADR-001.\n")
     with editor.window(tmp_path) as window:
         objection = window.page.locator(".quick-input-message")
         window.open("ADR-001")
         window.run("Forgeplan: Renew")
+        expect(window.quick_input).to_have_value("2098-07-15")
         window.answer("YYYY-MM-DD", "soon")
         expect(objection).to_contain_text("'soon' is not a date")
         window.page.keyboard.press("Escape")

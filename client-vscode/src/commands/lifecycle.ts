@@ -5,6 +5,7 @@ import { askText } from "./questions";
 import { askRow, otherUnretiredRows, pathOf, type Subject } from "./subject";
 
 const SUGGESTED_RENEWAL_MONTHS = 6;
+const LAST_YEAR = 9999;
 
 export async function review(subject: Subject): Promise<void> {
   const { server, row } = subject;
@@ -50,7 +51,7 @@ export async function renew({ server, row }: Subject): Promise<void> {
   const until = await askText({
     title: `Renew ${row.id} until`,
     placeHolder: "YYYY-MM-DD",
-    value: suggestedExpiry(),
+    value: suggestedExpiry(row.valid_until),
     objectionTo: (until) => server.objectionTo("renew", { uri: row.uri, until, reason: "Not asked yet" }),
   });
   if (!until) return;
@@ -63,9 +64,11 @@ export async function renew({ server, row }: Subject): Promise<void> {
   await server.execute("renew", { uri: row.uri, until, reason });
 }
 
-function suggestedExpiry(): string {
-  const date = new Date();
-  date.setMonth(date.getMonth() + SUGGESTED_RENEWAL_MONTHS);
+/** Counts from the current expiry if that is still ahead, because a renewal cannot shorten the validity. */
+function suggestedExpiry(current: string | null): string {
+  const date = new Date(Math.max(Date.now(), current ? Date.parse(current) : 0));
+  date.setUTCMonth(date.getUTCMonth() + SUGGESTED_RENEWAL_MONTHS);
+  if (date.getUTCFullYear() > LAST_YEAR) return "";
   return date.toISOString().slice(0, "YYYY-MM-DD".length);
 }
 

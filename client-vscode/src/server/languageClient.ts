@@ -18,6 +18,7 @@ import type { PendingRequests } from "./pendingRequests";
 import { PICK, pick } from "./pickRequest";
 import { shortenVerdicts } from "./shortVerdicts";
 
+const TAKE_STEP = "forgeplan.takeStep";
 const CLIENT_FEATURES = {
   clientCommands: true,
   picker: true,
@@ -50,7 +51,7 @@ export function createClient(
       return { verdicts, codeLens, inlayHints, code, trusted, ...CLIENT_FEATURES };
     },
     synchronize: { configurationSection: "forgeplan" },
-    markdown: { isTrusted: { enabledCommands: ["forgeplan.takeStep"] }, supportHtml: false },
+    markdown: { isTrusted: { enabledCommands: [TAKE_STEP] }, supportHtml: false },
     middleware: {
       async sendRequest(type, params, token, next) {
         // Ordinary Markdown must never wait for this server.
@@ -58,6 +59,10 @@ export function createClient(
         const result = await requests.track(next(type, params, token));
         tickAfterRequest(params, result);
         return result;
+      },
+      async executeCommand(command, args, next) {
+        if (command === TAKE_STEP) await hideHover();
+        return next(command, args);
       },
       handleDiagnostics: (uri, diagnostics, next) => next(uri, shortenVerdicts(diagnostics)),
       async provideHover(document, position, token, next) {
@@ -95,6 +100,11 @@ export function createClient(
     else void vscode.window.showInformationMessage(text);
   });
   return client;
+}
+
+/** An open hover would keep showing the verdict from before the step. Older VS Code lacks the command. */
+async function hideHover(): Promise<void> {
+  await vscode.commands.executeCommand("editor.action.hideHover").then(undefined, () => {});
 }
 
 function isAboutOtherDocument(params: unknown): boolean {

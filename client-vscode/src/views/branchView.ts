@@ -70,7 +70,7 @@ function groupNodes(group: FindingGroup, folder: vscode.Uri): TreeNode[] {
   return [
     {
       label: outcome,
-      description: cause.text,
+      description: `cause: ${cause.text}`,
       tooltip: tooltipText(outcome, ...causes.map(({ text }) => text), advice),
       iconPath: icon,
       command: causeNode(cause, folder).command,
@@ -85,7 +85,7 @@ function groupNodes(group: FindingGroup, folder: vscode.Uri): TreeNode[] {
 
 function outcomeText({ code, count }: FindingGroup): string {
   const outcomes = new Map([
-    ["verdict-moved", `Changes ${plural(count, "score")}`],
+    ["verdict-moved", `${plural(count, "score")} changed`],
     ["unearned-lift", `Raises ${plural(count, "artifact")} without a new result`],
     ["trust-lost", `Lowers ${plural(count, "artifact")} without a new result`],
   ]);

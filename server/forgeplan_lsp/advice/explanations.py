@@ -3,7 +3,9 @@
 from itertools import islice
 from typing import NamedTuple
 
+from forgeplan_lsp.advice.link_penalties import penalty_links
 from forgeplan_lsp.engine.formatting import exact, plural
+from forgeplan_lsp.engine.rules.verdict import Verdict
 from forgeplan_lsp.engine.score.trust import Limit, Trust, left_out
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -63,6 +65,16 @@ def lead(workspace: Workspace, artifact: Artifact) -> str | None:
     return None
 
 
+def verdict_message(workspace: Workspace, verdict: Verdict) -> str:
+    """Return the winning rule's message. The built-in ones would call a failed test "unproven"."""
+    pack, rule = verdict.artifact, verdict.winner
+    is_built_in_explore = rule is not None and rule.source != "config" and rule.action == "EXPLORE"
+    refutes = pack.is_evidence and evidence_fields(pack).verdict == "refutes"
+    if is_built_in_explore and refutes and verdict.trust.r_eff == workspace.pack_score(pack):
+        return f"R_eff {exact(verdict.trust.r_eff)}, because the claim failed this test."
+    return verdict.message
+
+
 def pack_summary(workspace: Workspace, pack: Artifact) -> str:
     """Describe a pack's result and, if its R_eff differs from the result's score, explain why."""
     if workspace.scorer.trust(pack.path).r_eff == workspace.pack_score(pack):
@@ -119,7 +131,7 @@ def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
     if trust.r_eff == 1:
         return "Nothing lowers its score."
     if limit.evidence is None or limit.score == 1:
-        return f"Limited only by the penalties for informs and based_on links ({exact(1 - trust.r_eff)})."
+        return _penalty_sentence(workspace, artifact, trust)
     pack = graph[limit.evidence]
     if limit.cause != "evidence":
         return f"Limited by evidence {pack.id} ({describe_limit(workspace, limit)}){away}."
@@ -131,6 +143,15 @@ def limit_note(workspace: Workspace, artifact: Artifact) -> str:
     unlimited = workspace.pack_score(artifact) if artifact.is_evidence else 1
     is_obvious = artifact.retired or workspace.scorer.trust(artifact.path).r_eff == unlimited
     return "" if is_obvious else limit_sentence(workspace, artifact)
+
+
+def _penalty_sentence(workspace: Workspace, artifact: Artifact, trust: Trust) -> str:
+    total, links = exact(1 - trust.r_eff), penalty_links(workspace, artifact, trust)
+    names = [f"the {link.relation} link from {link.source.id} to {link.target.id}" for link in links]
+    if len(names) == 1:
+        return f"Limited only by {names[0]}, which subtracts {total}."
+    example = f", such as {names[0]}" if names else ""
+    return f"Limited only by links that subtract {total} in total{example}."
 
 
 def _weakness(workspace: Workspace, trust: Trust, pack: Artifact) -> str:

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from forgeplan_lsp.advice.explanations import describe_limit, lead, limit_sentence, pack_summary, result_span
+from forgeplan_lsp.advice.explanations import (
+    describe_limit,
+    lead,
+    limit_sentence,
+    pack_summary,
+    result_span,
+    verdict_message,
+)
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, levels_for
 from forgeplan_lsp.engine.formatting import exact
@@ -40,7 +47,7 @@ def verdict_problems(
     level = levels.get(rule.name.lower()) or levels.get(EVERY_VERDICT) or default_level
     if level == "off":
         return []
-    message = f"{rule.action}: {verdict.message}"
+    message = f"{rule.action}: {verdict_message(workspace, verdict)}"
     is_brief = settings.shown_in_hover and with_related  # the hover below it explains the score
     if artifact.is_evidence:
         message = f"{lead(workspace, artifact) if is_brief else pack_summary(workspace, artifact)} {message}"

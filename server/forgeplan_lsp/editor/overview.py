@@ -17,6 +17,7 @@ class Row(Lead):
     status: str
     bucket: Bucket | None
     r_eff: float | None
+    valid_until: str | None
     phase: str
     can_advance: bool
 
@@ -45,6 +46,7 @@ def row(workspace: Workspace, artifact: Artifact, uri: str) -> Row:
         **lead_facts(workspace, artifact),
         "bucket": verdict.bucket if verdict else None,
         "r_eff": None if workspace.config_error else workspace.scorer.trust(artifact.path).r_eff,
+        "valid_until": artifact.valid_until.date().isoformat() if artifact.valid_until else None,
         "phase": workspace.state(artifact).phase,
         "can_advance": workspace.why_no_advance(artifact) is None,
     }

@@ -15,6 +15,7 @@ from forgeplan_lsp.advice.explanations import (
     limit_sentence,
     omissions,
     result_span,
+    verdict_message,
 )
 from forgeplan_lsp.advice.forecast import Forecast, forecast
 from forgeplan_lsp.advice.plans import Plan, plan
@@ -70,7 +71,7 @@ def _message(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
     bucket = f"{verdict.bucket or 'No bucket'}:"
     if verdict.artifact.is_evidence:
         result = markup.bold(str(lead(workspace, verdict.artifact)))
-        return f"{result} {bucket} {markup.text(verdict.message)}"
+        return f"{result} {bucket} {markup.text(verdict_message(workspace, verdict))}"
     return f"{markup.bold(bucket)} {markup.text(verdict.message)}"
 
 
@@ -140,7 +141,7 @@ def _rules(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[s
         return f"{mark} {name}{bucket} {label}{markup.text(verdict.explanation(outcome))}"
 
     for outcome in verdict.matched:
-        state = markup.bold("matches and wins:") if outcome.rule is verdict.winner else "also matches:"
+        state = markup.bold("wins:") if outcome.rule is verdict.winner else "also matches:"
         yield line("✓", outcome, f"{state} it ")
     # The built-in rules come first, so that a long list of custom rules cannot push them out of view.
     for outcome in sorted(verdict.unmatched, key=lambda outcome: outcome.rule.source == "config"):

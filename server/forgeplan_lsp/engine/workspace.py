@@ -49,7 +49,8 @@ class Workspace:
         if file is None or not file.problems:
             return None
         first = file.problems[0]
-        return f"config.yaml is invalid at line {file.text.line_of(first.span.start) + 1}. {first.message}"
+        line = file.text.line_of(first.span.start) + 1
+        return f'config.yaml is invalid at line {line}, where the error is: "{first.message}"'
 
     @property
     def unreadable_warning(self) -> str | None:

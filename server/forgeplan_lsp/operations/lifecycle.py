@@ -1,5 +1,6 @@
 """The `review`, `activate`, `supersede`, `deprecate` and `renew` operations."""
 
+import re
 from datetime import date
 from typing import Annotated
 
@@ -97,11 +98,17 @@ def _deprecate(snapshot: Snapshot, params: DeprecateParameters) -> Proposal:
     )
 
 
-def _renew(snapshot: Snapshot, params: RenewParameters) -> Proposal:
+def _read_date(text: str) -> date:
     try:
-        until = date.fromisoformat(params.until.strip())
+        return date.fromisoformat(text)
     except ValueError:
-        raise Refusal(f"{quote(params.until)} is not a date.", "Use YYYY-MM-DD.") from None
+        if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+            raise Refusal(f"The day {text} does not exist.", "Check the month and the day.") from None
+        raise Refusal(f"{quote(text)} is not a date.", "Use YYYY-MM-DD.") from None
+
+
+def _renew(snapshot: Snapshot, params: RenewParameters) -> Proposal:
+    until = _read_date(params.until.strip())
     workspace = as_of_today(snapshot.workspace)
     proposal = lifecycle.renewing(workspace, find(workspace, params.id), until, params.reason)
     return proposal._replace(title=f"Renew {proposal.id} until {until}")

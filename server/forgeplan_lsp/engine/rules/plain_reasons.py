@@ -97,7 +97,7 @@ def _phrase(test: FieldTest, facts: Facts, *, negated: bool) -> str:
 
 
 def _staleness(*, is_stale: bool) -> str:
-    return "status stale or a past expiry date" if is_stale else "neither status stale nor a past expiry date"
+    return "status stale or a past expiry" if is_stale else "neither status stale nor a past expiry"
 
 
 def _amount(field: str, op: str, values: tuple[Any, ...], facts: Facts) -> str:
