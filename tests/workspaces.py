@@ -44,7 +44,8 @@ def artifact(name, *links, body="", status="active", **keys):
 
 
 def pack(name, *targets, verdict="supports", level=3, body=None, **keys):
-    body = f"verdict: {verdict}\ncongruence_level: {level}\n" if body is None else body
+    result = f"Test run {name.partition('-')[2]} finished."
+    body = f"verdict: {verdict}\ncongruence_level: {level}\n\n{result}\n" if body is None else body
     return artifact(name, *(f"informs {target}" for target in targets), body=body, **keys)
 
 

@@ -125,10 +125,12 @@ def test_a_justified_edit_passes(tmp_path, base, change):
 @pytest.mark.parametrize(
     ("base", "command"),
     [
-        (AUDITED | pack("EVID-003"), "supersede EVID-002 --by EVID-003"),
-        (AUDITED | pack("EVID-003", "PROB-001"), "supersede EVID-002 --by EVID-003"),
+        (AUDITED | pack("EVID-003", title="Repeats EVID-002"), "supersede EVID-002 --by EVID-003"),
+        (
+            AUDITED | pack("EVID-003", "PROB-001", title="Repeats EVID-002"),
+            "supersede EVID-002 --by EVID-003",
+        ),
         (GOOD | pack("EVID-003", verdict="refutes"), "supersede EVID-001 --by EVID-003"),
-        (RESTING | artifact("ADR-001"), "supersede SOL-001 --by ADR-001"),
         (EXPIRED, "renew EVID-001 --until 2999-01-01 --reason Repeated"),
     ],
 )
@@ -151,8 +153,9 @@ def test_a_rename_is_not_reported_and_hides_nothing(tmp_path, name):
 def test_a_successor_excuses_only_what_it_is_linked_to(tmp_path):
     base = GOOD | artifact("PROB-002") | pack("EVID-001", "PROB-001", "PROB-002")
     base |= pack("EVID-002", "PROB-001", "PROB-002", verdict="weakens")
-    changed(tmp_path, base, {path_of("EVID-002"): None} | pack("EVID-003", "PROB-001", level=2))
-    assert gate(tmp_path) == [("unearned-lift", "PROB-002", ["EVID-002 deleted"])]
+    retired = pack("EVID-002", "PROB-001", "PROB-002", verdict="weakens", status="superseded")
+    changed(tmp_path, base, retired | pack("EVID-003", "PROB-001", level=2))
+    assert gate(tmp_path) == [("unearned-lift", "PROB-002", ["EVID-002 edited: status active -> superseded"])]
 
 
 def test_lost_trust_names_the_link_and_no_unrelated_edit(tmp_path):

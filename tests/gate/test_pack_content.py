@@ -47,7 +47,7 @@ RUN = "Ran the eviction test on a phone with 2 GB of memory. It failed after 40 
         ("congruence_level: 3 (the same context as ours)", False),
         ("## Renewal (2026-01-01)\n\nReason: It is still true\n", False),
         (FORM, False),
-        ("---\nid: EVID-001\nkind: evidence\ndepth: standard\n---\n", False),
+        ("ID:  EVID-001\nKind:  evidence\nDepth:  standard\nR_eff:  0.00\n", False),
     ],
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

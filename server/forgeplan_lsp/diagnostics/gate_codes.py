@@ -6,12 +6,14 @@ from forgeplan_lsp.engine.syntax.records import Code, File
 MOVED = "verdict-moved"
 UNEARNED_LIFT = "unearned-lift"
 TRUST_LOST = "trust-lost"
+DECISION_CHANGED = "decision-changed"
 SILENCING_ADDED = "silencing-added"
 ID_COLLISION = "id-collision"
 _CODES = (
     Code(MOVED, "information", "An artifact's bucket or R_eff changed"),
     Code(UNEARNED_LIFT, "information", "An artifact moved to a higher bucket without a new result"),
     Code(TRUST_LOST, "information", "An active artifact moved to a lower bucket without a new result"),
+    Code(DECISION_CHANGED, "warning", "An active decision was rewritten without a new result"),
     Code(SILENCING_ADDED, "information", "A new comment or config entry silences a diagnostic"),
     Code(ID_COLLISION, "information", "Two branches add different artifacts with the same id"),
 )

@@ -15,10 +15,8 @@ from forgeplan_lsp.engine.workspace import Workspace
 _WORD = re.compile(rf"{LETTER}++|[{UNSPACED_SCRIPTS}]{{1,2}}")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:T[0-9:.+Z-]++)?")
 _SLOT = re.compile(r'\{[^\W\d][^{}"]*+\}')
-# Older versions of Forgeplan stacked several frontmatter blocks in one file.
-_REPEATED_FRONTMATTER = re.compile(
-    r"^---\n(?=(?:id|depth):)(?:(?:[a-z_]++:|[ -] ).*+\n)++(?=---$)", re.MULTILINE
-)
+# The header that `forgeplan get` prints, which is often saved with the body.
+_PRINTED_HEADER = re.compile(r"^ID: .*+\n(?:[A-Z]\w++: .*+\n)++", re.MULTILINE)
 _NOT_A_RESULT = re.compile(r"[\W_]*+(?:(?:todo|tbd|fixme)\b|(?:author|owner)[*_ ]*+[:|])", re.IGNORECASE)
 _BOOKKEEPING_SECTION = re.compile(
     r"#+\s++(?:supersession|deprecation|renewal \(.*|follows up|related(?: artifacts)?)", re.IGNORECASE
@@ -95,7 +93,7 @@ def _boilerplate(pack: Artifact) -> Iterator[Span]:
         keeps_remark = statement.field == "verdict" or statement.remark == "run-on"
         yield Span(statement.span.start, statement.value_span.end) if keeps_remark else statement.span
     body = pack.markdown
-    for pattern in (_SLOT, _REPEATED_FRONTMATTER):
+    for pattern in (_SLOT, _PRINTED_HEADER):
         yield from (Span(*found.span()) for found in pattern.finditer(body.prose, pack.body_start))
     headings = [heading.span for heading in body.headings()]
     for heading, following in zip(headings, [*headings[1:], None], strict=False):

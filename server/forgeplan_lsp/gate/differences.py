@@ -73,6 +73,7 @@ class Sides:
             if earlier is None:
                 detail = "it can be read again" if later.path in self.before.unreadable else ""
                 yield Difference(None, later, "added", detail, later.id_span)
+                yield from self._links_to_old_packs(later)
             elif earlier is not later:
                 yield from _of_fields(earlier, later)
                 if self._reads_text and earlier.text.value != later.text.value:
@@ -87,7 +88,7 @@ class Sides:
     def links_after_renames(self, earlier: Artifact) -> tuple[Link, ...]:
         """Returns the earlier artifact's links, using the new name of each renamed target."""
         return tuple(
-            self._following_rename(link) for link in earlier.links if not self._is_fixed_by_rename(link)
+            self._following_rename(link) for link in earlier.links if not self._starts_to_count(earlier, link)
         )
 
     def link_key(self, link: Link) -> tuple[str, str]:
@@ -95,12 +96,22 @@ class Sides:
         holders = self.after.graph.holders(link.key)
         return link.relation, holders[0] if len(holders) == 1 else link.key
 
-    def _is_fixed_by_rename(self, link: Link) -> bool:
-        """Whether the link was broken until an artifact was renamed to its target. It then counts as new."""
+    def _starts_to_count(self, source: Artifact, link: Link) -> bool:
+        """Whether a broken link got a target by a rename or, for a pack, in any way. It is then new."""
         holders = (self.after.graph[path] for path in self.after.graph.holders(link.key))
         return not self.before.graph.holders(link.key) and any(
-            target in self.earlier_of for target in holders
+            source.is_evidence or target in self.earlier_of for target in holders
         )
+
+    def _links_to_old_packs(self, new: Artifact) -> Iterator[Difference]:
+        """A new decision's other links are part of adding it, but these make a claim about old evidence."""
+        for link in new.links if new.is_decision else ():
+            if any(
+                pack.is_evidence and pack in self.earlier_of for pack in self.after.graph.resolve(link.key)
+            ):
+                yield Difference(
+                    new, new, "link-added", f"link {link.relation} {link.target} added", link.span, link
+                )
 
     def _following_rename(self, link: Link) -> Link:
         holders = self.before.graph.holders(link.key)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.moves import Rating
-from forgeplan_lsp.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
+from forgeplan_lsp.diagnostics.gate_codes import DECISION_CHANGED, MOVED, TRUST_LOST, UNEARNED_LIFT
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
@@ -23,6 +23,7 @@ class Finding(NamedTuple):
     score_change: ScoreChange | None = None
     objection: str = ""  # why the gate blocks it; empty if it never blocks
     waiver: Waiver | None = None
+    warning: str = ""  # the advice of a finding that does not block
 
     @property
     def blocks(self) -> bool:
@@ -33,7 +34,7 @@ class Finding(NamedTuple):
         if self.waiver:
             return f"Accepted: {self.waiver.reason}"
         if not self.blocks:
-            return ""
+            return self.warning
         if not self.causes:
             return self.objection
         trailer = f"{TRAILER}: {self.causes[0].name} {PLACEHOLDER}"
@@ -77,7 +78,7 @@ def describe_causes(causes: Iterable[Difference]) -> str:
 def headline(group: list[Finding]) -> str:
     """Describes what the findings in one group of `by_cause` have in common."""
     first = group[0]
-    if not first.causes:
+    if not first.causes or (first.code in (UNEARNED_LIFT, DECISION_CHANGED) and not first.score_change):
         return first.message
     count = plural(len(group), "artifact")
     outcomes = {

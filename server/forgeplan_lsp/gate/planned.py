@@ -19,8 +19,9 @@ def findings_for(
     base, changed = baseline.base if baseline else workspace, workspace.after(change)
     if base.config_error or workspace.config_error or changed.config_error:
         return []
-    current = yield from TrustRules(Comparison(base, workspace), ()).findings()
-    planned = yield from TrustRules(Comparison(base, changed), ()).findings()
+    order = baseline.commit_order if baseline else {}
+    current = yield from TrustRules(Comparison(base, workspace), (), order).findings()
+    planned = yield from TrustRules(Comparison(base, changed), (), order).findings()
     known = {(finding.code, finding.file.path) for finding in current if finding.advice}
     return [
         finding for finding in planned if finding.advice and (finding.code, finding.file.path) not in known

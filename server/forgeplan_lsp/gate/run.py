@@ -10,6 +10,7 @@ from typing import Literal
 
 from forgeplan_lsp.diagnostics.registry import graded
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
@@ -23,7 +24,6 @@ from forgeplan_lsp.gate.id_collisions import id_collisions
 from forgeplan_lsp.gate.old_problems import OldProblems
 from forgeplan_lsp.gate.silencings import silencings_added
 from forgeplan_lsp.gate.trust_rules import TrustRules
-from forgeplan_lsp.gate.waivers import waivers_in
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,7 @@ def _findings(baseline: Baseline, as_written: Comparison, judged: Comparison) ->
     collisions = list(id_collisions(judged, baseline.merge_base.ref, baseline.tip or judged.before))
     if as_written.after.config_error:
         return collisions
-    waivers = list(waivers_in(baseline.merge_base.messages))
-    trust_findings = yield from TrustRules(judged, waivers).findings()
+    trust_findings = yield from TrustRules(judged, baseline.waivers, baseline.commit_order).findings()
     return [*silencings_added(as_written), *collisions, *trust_findings]
 
 
@@ -91,12 +90,15 @@ def _unless_silenced(workspace: Workspace, finding: Finding, options: GateOption
     message = f"{finding.message} {finding.advice}" if options.enforce or finding.waiver else finding.message
     problem = Problem(finding.code, message.strip(), finding.span, severity=None if usual == "off" else usual)
     kept = graded(workspace, finding.file, [problem])
-    if options.enforce:
-        kept = [
-            graded_problem._replace(severity="error" if finding.blocks else "information")
-            for graded_problem in kept
-        ]
+    if options.enforce or finding.waiver:
+        kept = [graded_problem._replace(severity=_severity(finding)) for graded_problem in kept]
     return [Entry(finding.file, graded_problem, finding) for graded_problem in kept]
+
+
+def _severity(finding: Finding) -> Severity:
+    if finding.blocks:
+        return "error"
+    return "warning" if finding.warning and not finding.waiver else "information"
 
 
 def _new_diagnostics(base: Workspace, comparison: Comparison, options: GateOptions) -> Job[list[Entry]]:

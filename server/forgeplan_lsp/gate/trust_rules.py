@@ -1,32 +1,43 @@
-"""The gate rules about scores: verdict-moved, unearned-lift, trust-lost and new policy violations."""
+"""The gate rules about scores: verdict-moved, unearned-lift, trust-lost and new policy violations.
 
-from collections.abc import Callable, Iterator, Sequence
+`lift_rule.py` and `fall_rule.py` judge single edits. This file undoes the edits that they suspect, to see
+whether a bucket depends on them.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
-from forgeplan_lsp.advice.explanations import limit_sentence
+from forgeplan_lsp.advice.explanations import limit_note
 from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.advice.plans import RANKS
 from forgeplan_lsp.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
+from forgeplan_lsp.edits.drafts import subjects_of
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.policies import violations_of
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.comparison import Comparison, ScoreChange
+from forgeplan_lsp.gate.decision_changes import decision_changes
 from forgeplan_lsp.gate.differences import Difference
+from forgeplan_lsp.gate.fall_rule import fall_objection, is_news, penalty_warning
 from forgeplan_lsp.gate.findings import Finding, describe_causes, describe_score_change
-from forgeplan_lsp.gate.lift_rules import LiftRules
+from forgeplan_lsp.gate.lift_rule import LiftRule
+from forgeplan_lsp.gate.results import Results, is_negative
 from forgeplan_lsp.gate.waivers import Waiver
 
-_NO_RESULT = "Add the missing evidence, or undo the edit."
-_NEW_VIOLATION = "The violation is new."
+_OBJECTIONS_SHOWN = 3
+_NEW_VIOLATION = "The violation is new. Make the artifact meet the policy, or undo the edit."
 
 
 class TrustRules:
-    def __init__(self, comparison: Comparison, waivers: Sequence[Waiver]) -> None:
+    def __init__(
+        self, comparison: Comparison, waivers: Sequence[Waiver], commit_order: Mapping[str, int]
+    ) -> None:
         self._comparison = comparison
         self._waivers = [waiver for waiver in waivers if waiver.reason]
         self._without_reason = [waiver for waiver in waivers if not waiver.reason]
-        self._lift_rules = LiftRules(comparison)
+        self._results = Results(comparison, commit_order)
+        self._lift_rule = LiftRule(comparison, self._results)
 
     def findings(self) -> Job[list[Finding]]:
         affected, found = self._comparison.affected(), []
@@ -43,14 +54,20 @@ class TrustRules:
                 *self._unearned_lift(score_change),
                 *self._trust_lost(score_change),
             ]
+        for artifact in filter(self._had_no_bucket, affected):
+            yield
+            found += self._unearned_start(artifact)
+        found += list(self._lost_results(found))
+        for finding in decision_changes(self._comparison, self._results):
+            found.append(finding._replace(waiver=self._waiver_of(finding.causes[0])))
         for artifact in affected if self._comparison.after.config.policies else ():
             yield
             found += self._new_violations(artifact)
         return [self._noting_missing_reason(finding) for finding in found]
 
     def _noting_missing_reason(self, finding: Finding) -> Finding:
-        files = [file for difference in finding.causes for file in (difference.before, difference.after)]
-        incomplete = next((waiver for waiver in self._without_reason if any(map(waiver.names, files))), None)
+        waivers = (_covering(self._without_reason, cause) for cause in finding.causes)
+        incomplete = next(filter(None, waivers), None)
         if incomplete is None or not finding.blocks:
             return finding
         return finding._replace(
@@ -61,37 +78,77 @@ class TrustRules:
         artifact = score_change.artifact
         message = f"{artifact.id}: {describe_score_change(score_change)}."
         message += f" Cause: {describe_causes(score_change.causes)}." if score_change.causes else ""
-        message += "" if artifact.retired else f" {limit_sentence(self._comparison.after, artifact)}"
+        message = f"{message} {limit_note(self._comparison.after, artifact)}".rstrip()
         return Finding(MOVED, artifact, artifact.id_span, message, score_change.causes, score_change)
 
     def _unearned_lift(self, score_change: ScoreChange) -> Iterator[Finding]:
-        if _rise(score_change) <= 0:
-            return
-        differences = self._comparison.differences_affecting(score_change.artifact)
-        objections = {
-            difference: self._lift_rules.objection(difference, score_change.artifact) or ""
-            for difference in differences
-        }
-        causes, waiver = self._causes_and_waiver(
-            [difference for difference in differences if objections[difference]],
-            partial(_is_lower, score_change),
-        )
-        if causes:
-            headline = "rose without a new result"
-            yield _score_finding(UNEARNED_LIFT, headline, score_change, causes, objections[causes[0]], waiver)
+        if _rise(score_change) > 0:
+            yield from self._lift_finding(score_change, self._objections(score_change.artifact))
 
-    def _trust_lost(self, score_change: ScoreChange) -> Iterator[Finding]:
-        artifact = score_change.artifact
-        is_relied_on = artifact.status == "active" and score_change.earlier.status != "draft"
-        if _rise(score_change) >= 0 or not is_relied_on or artifact.is_evidence:
-            return
-        causes, waiver = self._causes_and_waiver(
-            self._other_than_results(artifact), partial(_is_higher, score_change)
+    def _had_no_bucket(self, artifact: Artifact) -> bool:
+        """Whether this decision is new, or was retired or a note. A new workspace is not judged."""
+        earlier = self._comparison.sides.earlier_of.get(artifact)
+        is_judged = (
+            artifact.is_decision and not artifact.retired and bool(self._comparison.before.graph.artifacts)
         )
+        return is_judged and (earlier is None or not _has_bucket(earlier))
+
+    def _unearned_start(self, artifact: Artifact) -> Iterator[Finding]:
+        """Compares the artifact with what it would be without the edits that earn nothing."""
+        rating = rating_of(self._comparison.after, artifact)
+        objections = self._objections(artifact) if RANKS[rating.bucket] else {}
+        if objections:
+            trial = self._comparison.without(objections)
+            earned = trial.graph[artifact.path]
+            start = ScoreChange(earned, artifact, rating_of(trial, earned), rating, ())
+            yield from self._lift_finding(start, objections)
+
+    def _objections(self, lifted: Artifact) -> dict[Difference, str]:
+        differences = self._comparison.differences_affecting(lifted)
+        judged = ((difference, self._lift_rule.objection(difference, lifted)) for difference in differences)
+        return {difference: objection for difference, objection in judged if objection}
+
+    def _lift_finding(self, lift: ScoreChange, objections: dict[Difference, str]) -> Iterator[Finding]:
+        causes, waiver = self._causes_and_waiver(list(objections), partial(_is_lower, lift))
         if causes:
-            yield _score_finding(
-                TRUST_LOST, "fell without a new result", score_change, causes, _NO_RESULT, waiver
-            )
+            objection = " ".join(dict.fromkeys(objections[cause] for cause in causes[:_OBJECTIONS_SHOWN]))
+            yield _score_finding(UNEARNED_LIFT, "rose without a new result", lift, causes, objection, waiver)
+
+    def _lost_results(self, found: list[Finding]) -> Iterator[Finding]:
+        """Yields a finding for each pack whose result is hidden, unless a finding already names the edit."""
+        reported = {
+            (cause.slot, finding.code) for finding in found if finding.objection for cause in finding.causes
+        }
+        for difference in self._comparison.differences:
+            pack, objection = difference.before, self._lift_rule.lost_result(difference)
+            if not objection or not isinstance(pack, Artifact):
+                continue
+            codes = (UNEARNED_LIFT,) if is_negative(pack) else (UNEARNED_LIFT, TRUST_LOST)
+            if any((difference.slot, code) in reported for code in codes):
+                continue
+            reported.add((difference.slot, UNEARNED_LIFT))
+            later_of = self._comparison.sides.later_of
+            remaining = map(later_of.get, [pack, *subjects_of(self._comparison.before, pack)])
+            file = next(filter(None, remaining), pack)
+            span = difference.span if difference.after else file.id_span
+            message = f"The recorded result of {pack.id} was changed or removed. Cause: {difference}."
+            waiver = self._waiver_of(difference)
+            yield Finding(UNEARNED_LIFT, file, span, message, (difference,), None, objection, waiver)
+
+    def _trust_lost(self, fall: ScoreChange) -> Iterator[Finding]:
+        artifact, after = fall.artifact, self._comparison.after
+        is_relied_on = artifact.status == "active" and fall.earlier.status != "draft"
+        if _rise(fall) >= 0 or not is_relied_on or not artifact.is_decision:
+            return
+        causes, waiver = self._causes_and_waiver(self._other_than_news(artifact), partial(_is_higher, fall))
+        if not causes:
+            return
+        if warning := penalty_warning(after, fall, causes):
+            finding = _score_finding(TRUST_LOST, "fell because of link penalties", fall, causes, "", waiver)
+            yield finding._replace(warning=warning)
+        else:
+            objection = fall_objection(after, fall)
+            yield _score_finding(TRUST_LOST, "fell without a new result", fall, causes, objection, waiver)
 
     def _new_violations(self, artifact: Artifact) -> Iterator[Finding]:
         comparison = self._comparison
@@ -99,7 +156,7 @@ class TrustRules:
             is_kept = partial(_keeps_policy, name, artifact.path)
             if not is_kept(comparison.earlier):
                 continue
-            differences = self._other_than_results(artifact)
+            differences = self._other_than_news(artifact)
             if artifact not in comparison.sides.earlier_of:
                 differences = [
                     difference
@@ -107,17 +164,17 @@ class TrustRules:
                     if difference.after is artifact
                 ]
             causes, waiver = self._causes_and_waiver(differences, is_kept)
-            waiver = waiver or next((waiver for waiver in self._waivers if waiver.names(artifact)), None)
+            waiver = waiver or next((waiver for waiver in self._waivers if waiver.covers(artifact)), None)
             objection = _NEW_VIOLATION if causes else ""
             yield Finding(
                 name, artifact, artifact.id_span, violation.message, causes, None, objection, waiver
             )
 
-    def _other_than_results(self, artifact: Artifact) -> list[Difference]:
+    def _other_than_news(self, artifact: Artifact) -> list[Difference]:
         return [
             difference
             for difference in self._comparison.differences_affecting(artifact)
-            if not self._lift_rules.is_new_result(difference)
+            if not is_news(self._comparison.after, difference)
         ]
 
     def _causes_and_waiver(
@@ -141,14 +198,11 @@ class TrustRules:
         return causes, waiver
 
     def _waiver_of(self, difference: Difference) -> Waiver | None:
-        return next(
-            (
-                waiver
-                for waiver in self._waivers
-                if waiver.names(difference.before) or waiver.names(difference.after)
-            ),
-            None,
-        )
+        return _covering(self._waivers, difference)
+
+
+def _covering(waivers: Sequence[Waiver], difference: Difference) -> Waiver | None:
+    return next((waiver for waiver in waivers if waiver.covers(difference.before, difference.after)), None)
 
 
 def _score_finding(
@@ -175,18 +229,20 @@ def _is_linked_target(difference: Difference, causes: Sequence[Difference]) -> b
     return any(cause.link and cause.link.key in names for cause in causes)
 
 
+def _has_bucket(artifact: Artifact) -> bool:
+    return artifact.needs_evidence and not artifact.retired
+
+
 def _rise(score_change: ScoreChange) -> int:
-    if (
-        score_change.earlier.retired
-        or score_change.artifact.retired
-        or not score_change.earlier.needs_evidence
-    ):
+    if score_change.artifact.retired or not _has_bucket(score_change.earlier):
         return 0
     return RANKS[score_change.after.bucket] - RANKS[score_change.before.bucket]
 
 
 def _rise_from(trial: Workspace, score_change: ScoreChange) -> int:
-    return _rise(score_change._replace(before=rating_of(trial, trial.graph[score_change.artifact.path])))
+    artifact = trial.graph[score_change.artifact.path]
+    bucket = rating_of(trial, artifact).bucket if _has_bucket(artifact) else "EXPLORE"
+    return RANKS[score_change.after.bucket] - RANKS[bucket]
 
 
 def _is_lower(score_change: ScoreChange, trial: Workspace) -> bool:

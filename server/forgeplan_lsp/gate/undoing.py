@@ -29,7 +29,7 @@ def _file(sides: Sides, undone: list[Difference]) -> File | None:
     aspects = {difference.aspect for difference in undone}
     if isinstance(earlier, Config) and isinstance(later, Config):
         return _config(earlier, later, aspects)
-    if not isinstance(earlier, Artifact):
+    if "added" in aspects or not isinstance(earlier, Artifact):
         return None
     if not isinstance(later, Artifact):
         return replace(earlier, path=undone[0].slot, links=sides.links_after_renames(earlier))

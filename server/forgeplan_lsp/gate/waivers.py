@@ -1,7 +1,7 @@
 """Reads waivers: the commit trailers that let a blocking finding pass."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -12,11 +12,12 @@ TRAILER = "Forgeplan-Accept"
 PLACEHOLDER = "<reason>"
 _NAME = r"""(?: "[^"\n]++" | '[^'\n]++' | `[^`\n]++` | [^\s,]++ )"""
 # A trailer may be anywhere in a message, because a squash merge puts trailers in the middle.
+# It also puts `* ` before each subject line.
 _TRAILER = re.compile(
     rf"""
-    ^[ \t]*+ {TRAILER}: [ \t]*+
+    ^[ \t]*+ (?:\*[ ])? {TRAILER}: [ \t]*+
     (?P<names> {_NAME} (?: ,[ \t]*+ [a-z]++-[0-9]++ (?![\w-]) )*+ )
-    (?P<reason> .*+ (?: \n[ \t]++ (?![\w-]++:) \S.*+ )*+ )    # an indented line continues it
+    (?P<reason> .*+ (?: \n[ \t]++ (?!(?:\*[ ])?[\w-]++:) \S.*+ )*+ )    # an indented line continues it
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
@@ -25,17 +26,22 @@ _TRAILER = re.compile(
 class Waiver(NamedTuple):
     name: str  # an id, a slug or a path
     reason: str  # a waiver without a reason has no effect
+    spent: frozenset[str] = frozenset()  # the paths whose waived edits were already merged
 
-    def names(self, file: File | None) -> bool:
+    def covers(self, *versions: File | None) -> bool:
+        """Whether it applies to an edit of the file that has these versions."""
+        files = [file for file in versions if file]
+        return any(map(self._names, files)) and not any(file.path in self.spent for file in files)
+
+    def _names(self, file: File) -> bool:
         if isinstance(file, Artifact) and name_key(self.name) in file.names:
             return True
         path = "/" + self.name.replace("\\", "/")
-        return file is not None and (path.endswith(f"/{file.path}") or file.path.endswith(path))
+        return path.endswith(f"/{file.path}") or file.path.endswith(path)
 
 
-def waivers_in(messages: Iterable[str]) -> Iterator[Waiver]:
-    for message in messages:
-        for trailer in _TRAILER.finditer(message.replace("\xa0", " ")):
-            reason = " ".join(trailer["reason"].split()).removeprefix(PLACEHOLDER).lstrip("-–—:, ")
-            for name in re.findall(_NAME, trailer["names"], re.VERBOSE):
-                yield Waiver(name.strip("\"'`:"), reason)
+def waivers_in(message: str) -> Iterator[Waiver]:
+    for trailer in _TRAILER.finditer(message.replace("\xa0", " ")):
+        reason = " ".join(trailer["reason"].split()).removeprefix(PLACEHOLDER).lstrip("-–—:, ")
+        for name in re.findall(_NAME, trailer["names"], re.VERBOSE):
+            yield Waiver(name.strip("\"'`:"), reason)

@@ -1,8 +1,9 @@
-"""Reads what a branch is compared with: its merge base, and the commit messages since then."""
+"""Reads what a branch is compared with: its merge base, and the waivers since then."""
 
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.gate.baseline import Baseline, MergeBase
+from forgeplan_lsp.git.branch_history import commit_order, read_waivers
 from forgeplan_lsp.git.checkout import require_whole_checkout
 from forgeplan_lsp.git.committed_workspace import WorkingCopy, drop_own_files, workspace_at
 from forgeplan_lsp.git.repository import GitError, Repository, repository_around
@@ -19,13 +20,12 @@ def find_merge_base(copy: WorkingCopy, ref: str | None) -> MergeBase:
         ref = _usual_target(repository) if ref is None else ref
         tip = _commit(repository, ref)
         if tip is None:
-            return MergeBase(ref, None, None, ())
+            return MergeBase(ref, None, None)
         base = repository.merge_base(tip)
         if base is None:
             advice = _UNSHALLOW if repository.is_shallow else "Pass the branch that you started from."
             raise Refusal(f"HEAD and {quote(ref)} have no common ancestor.", advice)
-        messages = repository.run("rev-list", "--format=%B%x00", f"{base}..HEAD", "--")
-        return MergeBase(ref, tip, base, tuple(messages.decode(errors="replace").split("\0")))
+        return MergeBase(ref, tip, base)
 
 
 def read_baseline(copy: WorkingCopy, merge_base: MergeBase) -> Baseline:
@@ -34,7 +34,9 @@ def read_baseline(copy: WorkingCopy, merge_base: MergeBase) -> Baseline:
         tip = None if merge_base.tip == merge_base.base else workspace_at(copy, repository, merge_base.tip)
         if tip is not None and merge_base.base:
             drop_own_files(tip, repository, merge_base.base)
-        return Baseline(merge_base, workspace_at(copy, repository, merge_base.base), tip)
+        base = workspace_at(copy, repository, merge_base.base)
+        order = commit_order(copy, repository, merge_base.base, base) if merge_base.base else {}
+        return Baseline(merge_base, base, tip, tuple(read_waivers(copy, repository, merge_base)), order)
 
 
 def require_whole_history(repository: Repository) -> None:

@@ -22,6 +22,7 @@ class FileChange(NamedTuple):
     old_path: str
     path: str
     old_file: TreeEntry | None  # None if there was no regular file
+    new_file: TreeEntry | None
 
 
 class WorkspaceCommit(NamedTuple):
@@ -67,11 +68,12 @@ def file_changes(
         if not field.startswith(":"):
             changes = found[field]
             continue
-        old_mode, _, old_id, _, status = field.split()
+        old_mode, new_mode, old_id, new_id, status = field.split()
         old_path = next(fields)
         path = next(fields) if status.startswith("R") else old_path
         old_file = TreeEntry("file", old_id) if old_mode.startswith(":100") else None
-        changes.append(FileChange(status[0], old_path, path, old_file))
+        new_file = TreeEntry("file", new_id) if new_mode.startswith("100") else None
+        changes.append(FileChange(status[0], old_path, path, old_file, new_file))
     return found
 
 

@@ -98,8 +98,8 @@ def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
 def _new_warnings(result: GateResult) -> list[Affected]:
     return [
         _affected(Finding(problem.code, file, problem.span, problem.message))
-        for file, problem, _ in result.entries
-        if problem.severity == "warning"
+        for file, problem, finding in result.entries
+        if problem.severity == "warning" and finding is None
     ]
 
 

@@ -1,0 +1,282 @@
+"""The gate's first rule: a lift is earned only by a new result.
+
+An edit can raise a bucket in three ways: it adds evidence, it removes something weak, or it changes how the
+same evidence is rated. Added evidence must be a result for that artifact. What is removed must be replaced,
+or must not have been weak. Any other edit earns nothing.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from forgeplan_lsp.advice.moves import rating_of
+from forgeplan_lsp.edits.drafts import subjects_of
+from forgeplan_lsp.edits.pack_content import is_statement, words_in
+from forgeplan_lsp.edits.templates import authored_text
+from forgeplan_lsp.engine.score.trust import rests_on
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.comparison import Comparison
+from forgeplan_lsp.gate.dependencies import dependencies_of, has_only_penalties, reached_from
+from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
+from forgeplan_lsp.gate.results import Results, is_negative, linked_evidence
+
+_EMPTY = "The pack has only fields, a title and template text. Write what was measured and what came out."
+_COPY = "The pack repeats the text of {}. Replace it with what you measured and what came out."
+_UNRELATED = "{} did not mention {} in the base. Remove the link, and add a new pack with a result for it."
+_NOT_REPLACED = (
+    "{} stopped counting, but no new result replaces it. Add a new pack that says what was measured "
+    "and what came out, and link it to the same artifacts."
+)
+_RECORD_CHANGED = "Do not change or delete a recorded result. Restore it, then supersede it with a new pack."
+_DEPENDENCY_GONE = (
+    "A weak dependency stopped counting. Restore it and add evidence for it, "
+    "or supersede it with an active artifact and link to that one."
+)
+_NOT_RENEWED = "Nothing says what was checked again. Undo the edit, and use `renew` to record that."
+_SAME_EVIDENCE = "The evidence is the same, and only its rating changed. Undo the edit."
+
+
+class _Objection(NamedTuple):
+    advice: str
+    artifacts: list[Artifact] | None = None  # if given, it applies only to these and their dependents
+
+
+class LiftRule:
+    def __init__(self, comparison: Comparison, results: Results) -> None:
+        self._comparison, self._results, self._after = comparison, results, comparison.after
+        self._objections = cache(self._with_reach)
+
+    def objection(self, difference: Difference, lifted: Artifact) -> str:
+        """Returns why the difference does not earn a lift of this artifact, or "" if it does."""
+        for advice, reach in self._objections(difference):
+            # A pack's own bucket matters only if its record was edited.
+            is_judged = not lifted.is_evidence or advice in (_RECORD_CHANGED, _NOT_RENEWED)
+            if is_judged and (reach is None or lifted.path in reach):
+                return advice
+        return ""
+
+    def lost_result(self, difference: Difference) -> str:
+        """Returns the objection to an edit that hides a recorded result, even if no bucket rises.
+
+        Otherwise one branch could hide it behind another weak result, and the next could collect the lift.
+        """
+        pack = difference.before
+        if not isinstance(pack, Artifact) or not pack.is_evidence or pack.retired:
+            return ""
+        if difference.aspect in RESULT_FIELDS:
+            return (
+                _RECORD_CHANGED if _blanks(difference) or (is_negative(pack) and _raises(difference)) else ""
+            )
+        if self._erases_bad_news(difference):
+            return _RECORD_CHANGED
+        losses = [subject for lost, subject in self._evidence_lost(difference) if is_negative(lost)]
+        return _NOT_REPLACED.format(pack.id) if any(not subject.retired for subject in losses) else ""
+
+    def _with_reach(self, difference: Difference) -> list[tuple[str, dict[str, int] | None]]:
+        dependents_of = self._comparison.dependents_of
+        return [
+            (advice, None if artifacts is None else dependents_of(artifact.path for artifact in artifacts))
+            for advice, artifacts in self._judge(difference)
+        ]
+
+    def _judge(self, difference: Difference) -> Iterator[_Objection]:
+        file, aspect = difference.file, difference.aspect
+        if not isinstance(file, Artifact):
+            yield _Objection(_SAME_EVIDENCE)
+        elif aspect == "added":
+            yield from self._unless_result(file) if file.is_evidence else ()
+        elif aspect == "link-added":
+            yield from self._added_link(difference)
+        elif aspect in RESULT_FIELDS:
+            yield from self._edited_result(difference, file)
+        elif aspect in ("link-removed", "deleted") or (aspect == "status" and file.retired):
+            yield from self._removal(difference)
+        elif aspect in ("status", "valid_until"):
+            yield from self._changed_validity(difference, file)
+        elif aspect != "text":  # a rule that reads the quality score asks for better text
+            yield _Objection(_SAME_EVIDENCE)
+
+    # Added evidence
+
+    def _unless_result(self, pack: Artifact) -> Iterator[_Objection]:
+        if not self._results.states_result(pack):
+            yield _Objection(_EMPTY)
+        elif originals := self._results.originals(pack):
+            yield _Objection(_COPY.format(originals[0].id))
+
+    def _added_link(self, difference: Difference) -> Iterator[_Objection]:
+        for pack, subject in linked_evidence(self._after, difference):
+            is_old = pack in self._comparison.sides.earlier_of
+            if not is_old or not self._results.states_result(pack):
+                yield from self._unless_result(pack)
+            elif not self._is_result_for(pack, subject):
+                yield _Objection(_UNRELATED.format(pack.id, subject.id))
+        # A second route to a dependency can avoid the penalty of the first.
+        if any(not has_only_penalties(self._after, target) for target in _targets(self._after, difference)):
+            yield _Objection(_SAME_EVIDENCE)
+
+    def _is_result_for(self, pack: Artifact, subject: Artifact) -> bool:
+        """Whether a pack of the base may be linked to the artifact."""
+        earlier, results = self._comparison.earlier, self._results
+        was_linked = subject.path in earlier.graph.evidence_relations(pack.path)
+        if was_linked or results.is_new(pack) or results.was_about(pack, subject):
+            return True
+        return any(results.follow_up(old) is pack for old in self._after.graph.linked_packs(subject.path))
+
+    def _edited_result(self, difference: Difference, pack: Artifact) -> Iterator[_Objection]:
+        earlier = difference.before
+        assert isinstance(earlier, Artifact)
+        was_blank = (
+            evidence_fields(earlier).verdict is None or RESULT_FIELDS[difference.aspect](earlier) is None
+        )
+        if was_blank:
+            yield from self._unless_result(pack)
+        else:
+            yield _Objection(_RECORD_CHANGED)
+
+    def _changed_validity(self, difference: Difference, later: Artifact) -> Iterator[_Objection]:
+        earlier = difference.before
+        assert isinstance(earlier, Artifact)
+        if difference.aspect == "valid_until" or (earlier.status, later.status) == ("stale", "active"):
+            old, new = (Counter(words_in(authored_text(self._after, side))) for side in (earlier, later))
+            is_extended = not later.expired(self._after.now)
+            if not (is_extended and is_statement(list((new - old).elements()))):
+                yield _Objection(_NOT_RENEWED if is_extended else _SAME_EVIDENCE)
+        elif later.status == "draft" and earlier.status == "active":
+            yield from self._removal(difference)
+        elif (earlier.status, later.status) != ("draft", "active") and not self._results.has_new(later):
+            yield _Objection(_SAME_EVIDENCE)
+
+    # Removed evidence and dependencies
+
+    def _removal(self, difference: Difference) -> Iterator[_Objection]:
+        if self._erases_bad_news(difference):
+            yield _Objection(_RECORD_CHANGED)
+        elif lost := list(self._evidence_lost(difference)):
+            yield _Objection(_NOT_REPLACED.format(lost[0][0].id), [subject for _, subject in lost])
+        if dependents := list(self._dependents_freed(difference)):
+            yield _Objection(_DEPENDENCY_GONE, dependents)
+
+    def _erases_bad_news(self, difference: Difference) -> bool:
+        """Whether a negative pack is deleted while what it is about remains, and no duplicate is left."""
+        pack, before = difference.before, self._comparison.before
+        if difference.aspect not in ("deleted", "kind") or not isinstance(pack, Artifact):
+            return False
+        if not pack.is_evidence or pack.retired or not is_negative(pack):
+            return False
+        subjects = [self._comparison.sides.later_of.get(subject) for subject in subjects_of(before, pack)]
+        return not subjects or any(subject and not self._has_duplicate(subject, pack) for subject in subjects)
+
+    def _has_duplicate(self, subject: Artifact, pack: Artifact) -> bool:
+        evidence = self._after.scorer.own(subject.path).evidence
+        return any(self._after.graph[path].body == pack.body for path in evidence)
+
+    def _evidence_lost(self, difference: Difference) -> Iterator[tuple[Artifact, Artifact]]:
+        """Yields each pack that stops counting for an artifact without a replacement, and that artifact."""
+        earlier, later = self._comparison.earlier, difference.after
+        pairs = list(linked_evidence(earlier, difference)) if difference.aspect == "link-removed" else []
+        is_retired = difference.aspect == "status" and isinstance(later, Artifact) and later.retired
+        if (is_retired or difference.aspect == "deleted") and earlier.graph[difference.slot].is_evidence:
+            pack = earlier.graph[difference.slot]
+            pairs = [(pack, subject) for subject in subjects_of(earlier, pack)]
+        for pack, old_subject in pairs:
+            subject = self._after.graph.artifacts.get(old_subject.path)
+            if subject and not pack.retired and not self._is_replaced(pack, subject):
+                yield pack, subject
+
+    def _is_replaced(self, pack: Artifact, subject: Artifact) -> bool:
+        after, evidence = self._after, self._after.scorer.own(subject.path).evidence
+        if pack.path in evidence:
+            fields = evidence_fields(pack)
+            old, new = (
+                workspace.graph.evidence_relations(subject.path).get(pack.path)
+                for workspace in (self._comparison.earlier, after)
+            )
+            if new == "contradicts" or fields.verdict_through(old) == fields.verdict_through(new):
+                return True  # only its link changed
+        later = after.graph.artifacts.get(pack.path)
+        if later is None and self._has_duplicate(subject, pack):
+            return True
+        follow_up = self._results.follow_up(later) if later else None
+        return (follow_up is not None and follow_up.path in evidence) or self._results.has_new(subject)
+
+    def _dependents_freed(self, difference: Difference) -> Iterator[Artifact]:
+        """Yields each artifact that stops depending on something weak without a good reason."""
+        earlier = self._comparison.earlier
+        file = earlier.graph[difference.slot]
+        if difference.link:
+            if any(not self._may_unlink(file, target) for target in _targets(earlier, difference)):
+                yield file
+        elif not file.is_evidence and rating_of(earlier, file).bucket != "EXPLOIT":
+            sources = (earlier.graph[edge.other] for edge in earlier.graph.incoming(file.path))
+            yield from (source for source in sources if not self._may_retire(file, source))
+
+    def _may_unlink(self, source: Artifact, target: Artifact) -> bool:
+        earlier, after = self._comparison.earlier, self._after
+        if source.path in reached_from(earlier, target.path):
+            return True  # the link closes a cycle
+        later = after.graph.artifacts.get(target.path)
+        if later is None or later.retired:
+            return rating_of(earlier, target).bucket == "EXPLOIT"
+        if target.path in dependencies_of(after, source.path) and has_only_penalties(after, later):
+            return True  # only the relation changed
+        return rating_of(after, later).bucket == "EXPLOIT"
+
+    def _may_retire(self, dependency: Artifact, dependent: Artifact) -> bool:
+        after = self._after
+        later = after.graph.artifacts.get(dependency.path)
+        if dependent.path not in after.graph.artifacts:
+            return True
+        if dependency.path not in dependencies_of(self._comparison.earlier, dependent.path):
+            return True
+        if later is None or not later.retired:
+            return False
+        if dependency.kind == "problem" and not self._is_refuted_and_superseded(later):
+            return True  # this is how teams mark a problem as solved
+        successor = after.graph.successor(later)
+        if successor is None or successor.status == "draft":
+            return False
+        is_next_version = successor.path == dependent.path and successor.kind == dependency.kind
+        return is_next_version or successor.path in dependencies_of(after, dependent.path)
+
+    def _is_refuted_and_superseded(self, problem: Artifact) -> bool:
+        evidence = (self._after.graph[path] for path in self._after.scorer.own(problem.path).evidence)
+        is_refuted = any(evidence_fields(pack).verdict == "refutes" for pack in evidence)
+        return is_refuted and problem.status == "superseded"
+
+
+def _targets(workspace: Workspace, difference: Difference) -> list[Artifact]:
+    """Returns the decisions that the difference's link makes its source depend on."""
+    source, link = workspace.graph[difference.slot], difference.link
+    assert link is not None
+    targets = workspace.graph.resolve(link.key)
+    return [target for target in targets if target.is_decision and rests_on(source, link.relation, target)]
+
+
+def _field_values(difference: Difference) -> tuple[float | None, float | None]:
+    """Returns the edited field's old and new value, as numbers in which higher is better."""
+
+    def value(pack: object) -> float | None:
+        assert isinstance(pack, Artifact)
+        fields = evidence_fields(pack)
+        if difference.aspect == "verdict":
+            return VERDICT_SCORES.get(fields.verdict or "")
+        if difference.aspect == "evidence_type":
+            return -TYPE_PENALTIES.get(fields.type or "", 0.0)
+        return fields.stated_level
+
+    return value(difference.before), value(difference.after)
+
+
+def _blanks(difference: Difference) -> bool:
+    old, new = _field_values(difference)
+    return old is not None and new is None
+
+
+def _raises(difference: Difference) -> bool:
+    old, new = _field_values(difference)
+    return old is not None and new is not None and new > old
