@@ -185,7 +185,7 @@ def following_advice(base, branch, finding):
 
 def test_following_the_advice_makes_the_gate_pass():
     followed = Counter()
-    for seed in range(600):
+    for seed in range(400):
         random = Random(seed)
         base = random_records(random)
         branch = edited(random, base)

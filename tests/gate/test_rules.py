@@ -158,6 +158,10 @@ def test_a_deleted_result_is_reported_without_any_artifact_to_show_it_on(tmp_pat
     assert (run.status, "EVID-002" in run.out) == (1, True)
 
 
+def test_a_new_problem_may_link_to_the_pack_in_which_it_was_noticed(tmp_path):
+    assert gate(changed(tmp_path, AUDITED, artifact("PROB-001", "based_on EVID-002"))) == []
+
+
 def test_a_negative_result_may_be_deleted_with_its_artifact(tmp_path):
     assert gate(changed(tmp_path, PROVEN | REFUTED, dict.fromkeys(REFUTED))) == []
 

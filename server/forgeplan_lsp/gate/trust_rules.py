@@ -96,7 +96,9 @@ class TrustRules:
     def _unearned_start(self, artifact: Artifact) -> Iterator[Finding]:
         """Compares the artifact with what it would be without the edits that earn nothing."""
         rating = rating_of(self._comparison.after, artifact)
-        objections = self._objections(artifact) if RANKS[rating.bucket] else {}
+        # A new problem often links to the old pack in which it was noticed, and that is bad news.
+        free_start = "INVESTIGATE" if artifact.kind == "problem" else "EXPLORE"
+        objections = self._objections(artifact) if RANKS[rating.bucket] > RANKS[free_start] else {}
         if objections:
             trial = self._comparison.without(objections)
             earned = trial.graph[artifact.path]
