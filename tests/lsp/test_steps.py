@@ -14,7 +14,7 @@ def test_a_follow_up_with_its_own_title_is_still_the_successor(tmp_path):
         file = tmp_path / ".forgeplan" / editor.command("addEvidence", id="EVID-002")["path"]
         file.write_text(file.read_text().replace("Follow-up to EVID-002", "Second trial"))
         assert not editor.command("addEvidence", id="EVID-002")["created"]
-    text = file.read_text().replace("verdict:", "verdict: supports")
+    text = file.read_text().replace("verdict:", "verdict: supports\nAll 40 trials passed.")
     file.write_text(text.replace("congruence_level:", "congruence_level: 2"))
     [step] = cli(tmp_path, "next", "PRD-001", "--json").json["steps"]
     assert (step["title"], step["r_eff"]) == ("Supersede EVID-002 by EVID-003", 0.9)

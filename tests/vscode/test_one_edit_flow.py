@@ -126,7 +126,7 @@ EDITS = [
         "Renew",
         {"YYYY-MM-DD": "2099-01-01", "Why it is still valid": "Checked"},
         "renew ADR-002 --until 2099-01-01 --reason Checked",
-        None,
+        ["Renew ADR-002 until 2099-01-01?", "ADR-002 had no expiry date.", "Renew"],
         MENUS,
     ),
     Edit(
