@@ -1,0 +1,164 @@
+"""Plans a new evidence pack that already contains its result."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from forgeplan_lsp.edits.drafts import drafting
+from forgeplan_lsp.edits.evidence import adding_fields
+from forgeplan_lsp.edits.frontmatter import NewLink, setting
+from forgeplan_lsp.edits.outlines import OUTLINES
+from forgeplan_lsp.edits.pack_content import has_content
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.checks.sections import appending
+from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change, creating, editing
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.field_statements import statements
+from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
+from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
+from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.workspace import Workspace
+
+_GUIDANCE = {section.name: f"\n\n<!-- {section.guidance} -->" for section in OUTLINES["evidence"]}
+
+
+class PackContent(NamedTuple):
+    """What to fill in. Anything that is left out stays as the template has it."""
+
+    verdict: str | None = None
+    level: int | None = None
+    type: str | None = None
+    measurement: str = ""  # Markdown
+    result: str = ""  # Markdown
+    checks: Sequence[Check] = ()
+    checked_at: date | None = None
+    checked_commit: str | None = None
+    valid_until: date | None = None
+    status: str | None = None
+
+    @property
+    def fields(self) -> dict[str, str]:
+        values = {"verdict": self.verdict, "congruence_level": self.level, "evidence_type": self.type}
+        return {field: str(value) for field, value in values.items() if value is not None}
+
+    @property
+    def frontmatter(self) -> dict[str, str]:
+        """In reverse order, because each new key is inserted after `status`."""
+        keys = ("checked_commit", "checked_at", "valid_until", "status")
+        values = {key: getattr(self, key) for key in keys if getattr(self, key)}
+        return {key: str(value) for key, value in values.items()}
+
+
+def drafting_result(
+    workspace: Workspace,
+    name: str,
+    title: str,
+    links: Sequence[NewLink],
+    content: PackContent,
+    depth: str | None = None,
+    follows_up: str = "",
+) -> Proposal:
+    draft = drafting(workspace, name, "evidence", title, depth, links, follows_up)
+    file, *workspace_files = draft.change.files
+    pack = _filled(_parsed(file.path, file.after), content)
+    change = creating(pack.path, pack.text.value) | Change(tuple(workspace_files))
+    return Proposal(name, change, _outcome(pack), tuple(_warnings(workspace, pack)))
+
+
+def _filled(pack: Artifact, content: PackContent) -> Artifact:
+    for field, value in reversed(content.fields.items()):
+        pack = _after(pack, _setting_field(pack, field, value))
+    for heading, text in (("Measurement", content.measurement), ("Result", content.result)):
+        if text:
+            _require_only_text(text)
+            pack = _after(pack, _filling_section(pack, heading, text))
+    if content.checks:
+        pack = _after(pack, _replacing_checks(pack, content.checks))
+    for key, value in content.frontmatter.items():
+        pack = _after(pack, setting(pack, key, value))
+    return pack
+
+
+def _after(pack: Artifact, change: Change) -> Artifact:
+    return _parsed(pack.path, change.files[0].after) if change else pack
+
+
+def _parsed(path: str, raw: bytes) -> Artifact:
+    pack = parse_file(path, raw)
+    if not isinstance(pack, Artifact):
+        raise Refusal(f"The new pack would not be readable. {pack.problems[0].message}", "Pass less text.")
+    return pack
+
+
+def _setting_field(pack: Artifact, field: str, value: str) -> Change:
+    fields = evidence_fields(pack)
+    existing = fields.counted.get(field) or fields.attempts.get(field)
+    if existing and existing.form == "plain":
+        return editing(pack, Edit(existing.rest, f" {value}"))
+    added = adding_fields(pack, [f"{field}: {value}"])
+    # A template's default in another notation, such as a table row, must not contradict the new line.
+    corrected = [Edit(existing.value_span, value)] if existing and existing.value else []
+    return editing(pack, added, *corrected)
+
+
+def _require_only_text(text: str) -> None:
+    """Refuses text that would set a field, or hide the text after it."""
+    header = "---\nid: EVID-001\n---\n\n# Text\n\n"
+    alone = _parsed("evidence/text.md", f"{header}{text}\n".encode())
+    if alone.markdown.content_end < len(alone.text.value):
+        raise Refusal("The body has a code fence or a comment that is not closed.", "Close it.")
+    # Forgeplan also reads the fields inside a comment.
+    uncommented = _parsed("evidence/text.md", f"{header}{text.replace('<!--', '')}\n".encode())
+    for pack in (alone, uncommented):
+        for statement in statements(pack):
+            if statement.value or (statement.is_plain and statement.field != "type"):
+                raise Refusal(
+                    f"The body sets a field of the pack: {quote(pack.text[statement.span].strip())}.",
+                    "Remove or reword that line. Set the fields with the verdict, level and type options.",
+                )
+
+
+def _filling_section(pack: Artifact, name: str, text: str) -> Change:
+    headings = (heading.span for heading in pack.markdown.headings())
+    heading = next((span for span in headings if pack.text[span].lstrip("# ").lower() == name.lower()), None)
+    if heading is None:
+        return appending(pack, f"## {name}\n\n{text}\n")
+    guidance = _GUIDANCE[name] if pack.text.value.startswith(_GUIDANCE[name], heading.end) else ""
+    replaced = Span(heading.end, heading.end + len(guidance))
+    template_text_follows = pack.text.value[replaced.end : replaced.end + 2].strip()
+    return editing(pack, Edit(replaced, f"\n\n{text}\n" if template_text_follows else f"\n\n{text}"))
+
+
+def _replacing_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
+    """Writes `checks` at the end of the frontmatter, in place of any that the template has."""
+    items = (
+        "\n  ".join(f"{key}: {yaml_scalar(value)}" for key, value in check.written.items())
+        for check in checks
+    )
+    added = insertion(pack.frontmatter_span.end, "checks:\n" + "".join(f"- {item}\n" for item in items))
+    keys = sorted(node.place.start for node in pack.frontmatter().entries.values())
+    if pack.declared.key_span is None:
+        return editing(pack, added)
+    start = pack.declared.key_span.start
+    end = next((key for key in keys if key > start), pack.frontmatter_span.end)
+    return editing(pack, Edit(Span(start, end), ""), added)
+
+
+def _outcome(pack: Artifact) -> str:
+    fields = evidence_fields(pack)
+    values = {"verdict": fields.verdict, "congruence_level": fields.stated_level}
+    if missing := [field for field, value in values.items() if value is None]:
+        return f"Created {pack.path}. Fill in its {' and '.join(missing)}."
+    return f"Created {pack.path} with the result `{fields.verdict}`."
+
+
+def _warnings(workspace: Workspace, pack: Artifact) -> Iterator[str]:
+    if evidence_fields(pack).verdict == "supports" and not has_content(workspace, pack):
+        yield (
+            f"{pack.id} does not say what was measured and what came out. "
+            "The merge gate rejects a score that only such a pack raises."
+        )
