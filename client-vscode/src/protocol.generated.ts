@@ -59,6 +59,7 @@ export interface Results {
   supersede: Edited;
   deprecate: Edited;
   renew: Edited;
+  verify: Verification;
   addEvidence: NewPack;
 }
 export interface Check {
@@ -463,6 +464,48 @@ export interface Review {
   blockers: string[];
   warnings: string[];
   _next_action: string;
+}
+export interface Verification {
+  id: string;
+  written: boolean;
+  files: EditedFile[];
+  diff: string;
+  moved: Moved[];
+  effect: string;
+  warnings: string[];
+  unsaved?: string[];
+  left?: LeftLine[];
+  omitted?: Omitted;
+  _next_action: string;
+  packs: VerifiedPack[];
+  reports: ReportUsed[];
+  summary: string;
+  record: boolean;
+  unrecorded_failures: string[];
+}
+export interface VerifiedPack {
+  id: string;
+  path: string;
+  title: string;
+  verdict: string | null;
+  result: "pass" | "fail" | "unknown";
+  checks: VerifiedCheck[];
+}
+export interface VerifiedCheck {
+  check: {
+    [k: string]: string;
+  };
+  label: string;
+  result: "pass" | "fail" | "unknown";
+  detail: string;
+  file?: string;
+  line?: number;
+}
+export interface ReportUsed {
+  path: string;
+  tests: number;
+  modified: string;
+  age: string;
 }
 export interface NewPack {
   id: string;

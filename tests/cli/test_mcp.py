@@ -26,6 +26,7 @@ QUERIES = [
     ("forgeplan_list", {"kind": "prd"}, "list", "list --kind prd"),
     ("forgeplan_review", {"id": "PRD-002"}, "review", "review PRD-002"),
     ("forgeplan_new", {"kind": "adr", "title": "X", "dry_run": True}, "new", "new adr X --dry-run"),
+    ("forgeplan_verify", {"ids": ["PRD-002"]}, "verify", "verify PRD-002"),
     ("forgeplan_activate", {"id": "ADR-001"}, "activate", "activate ADR-001"),
 ]
 
@@ -57,7 +58,7 @@ def test_the_three_front_ends_agree(example, tmp_path):
 
     tools, answers, advanced = converse(example, script)
     readers = {it.name.removeprefix("forgeplan_") for it in tools if it.annotations.read_only_hint}
-    assert len(tools) == 21
+    assert len(tools) == 22
     assert readers == {
         *("fpf_check", "fpf_rules", "phase", "next", "list", "review", "lint"),
         *("history", "forecast", "changes", "decisions", "drift"),

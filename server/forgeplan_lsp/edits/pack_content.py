@@ -19,7 +19,8 @@ _SLOT = re.compile(r'\{[^\W\d][^{}"]*+\}')
 _PRINTED_HEADER = re.compile(r"^ID: .*+\n(?:[A-Z]\w++: .*+\n)++", re.MULTILINE)
 _NOT_A_RESULT = re.compile(r"[\W_]*+(?:(?:todo|tbd|fixme)\b|(?:author|owner)[*_ ]*+[:|])", re.IGNORECASE)
 _BOOKKEEPING_SECTION = re.compile(
-    r"#+\s++(?:supersession|deprecation|renewal \(.*|follows up|related(?: artifacts)?)", re.IGNORECASE
+    r"#+\s++(?:supersession|deprecation|(?:renewal|failed checks) \(.*|follows up|related(?: artifacts)?)",
+    re.IGNORECASE,
 )
 # A line with only these words is a row of the tables in Forgeplan's template, or a placeholder.
 _FORM_TEXT = (

@@ -29,6 +29,7 @@ from forgeplan_lsp.operations.editing import Edited
 from forgeplan_lsp.operations.operation import Operation, Writer
 from forgeplan_lsp.operations.phases import PhaseAdvance
 from forgeplan_lsp.operations.plan import Plan
+from forgeplan_lsp.operations.verify import Verification
 
 LABEL = "Forgeplan"
 
@@ -136,6 +137,8 @@ class EditorWriter(Writer):
             self._show_edit(result)
         elif operation.result is Edited and not result["files"]:
             self._client.show(result["_next_action"])
+        elif operation.result is Verification:
+            self._show_verification(result)
 
     def show_result(self, path: str, otherwise: str) -> None:
         """Opens the file at the place to fill in. Shows `otherwise` if the editor cannot open files."""
@@ -183,6 +186,11 @@ class EditorWriter(Writer):
                 else f"Moved {name} from phase {previous} to {phase}. "
             )
         self._client.show(news + result["_next_action"])
+        self.show_warnings(result["warnings"])
+
+    def _show_verification(self, result: Verification) -> None:
+        news = f"{result['summary']} {result['_next_action']}"
+        self._client.show(self.outcome_message(news, result["effect"]) if result["written"] else news)
         self.show_warnings(result["warnings"])
 
     def _show_edit(self, result: Edited) -> None:

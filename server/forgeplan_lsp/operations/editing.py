@@ -90,7 +90,7 @@ def editing_operation(
             return proposal._replace(title=proposal.title or f"{name.capitalize()} {proposal.id}")
 
         planned = await run_edit(writer, planner, dry_run=params.dry_run)
-        result = _described(planned, written=bool(planned.proposal.change) and not params.dry_run)
+        result = described(planned, written=bool(planned.proposal.change) and not params.dry_run)
         return {**result, "warnings": [*result["warnings"], *writer.warnings]}
 
     return Write(
@@ -100,14 +100,14 @@ def editing_operation(
         parameters=parameters,
         result=Edited,
         run=run,
-        abridged=_abridged,
+        abridged=abridged,
         only_adds=creates,
         repeatable=not creates,
         starts_workspace=creates,
     )
 
 
-def _described(plan: Plan, *, written: bool) -> Edited:
+def described(plan: Plan, *, written: bool) -> Edited:
     proposal = plan.proposal
     result: Edited = {
         "id": proposal.id,
@@ -138,7 +138,7 @@ def rating_json(rating: Rating) -> RatingJson:
     return {"bucket": rating.bucket, "r_eff": rating.r_eff}
 
 
-def _abridged(result: Edited) -> Edited:
+def abridged(result: Edited) -> Edited:
     diff, files, moved = result["diff"], result["files"], result["moved"]
     shown = diff[: diff.rfind("\n", 0, _ABRIDGED_DIFF) + 1]
     short: Edited = {

@@ -17,6 +17,7 @@ from forgeplan_lsp.operations import (
     next_steps,
     phases,
     rules,
+    verify,
 )
 from forgeplan_lsp.operations.operation import FrontEnd, Operation
 from forgeplan_lsp.operations.unreadable import noting_unreadable
@@ -35,6 +36,7 @@ _DECLARED: tuple[Operation, ...] = (
     *drift.OPERATIONS,
     *authoring.OPERATIONS,
     *lifecycle.OPERATIONS,
+    *verify.OPERATIONS,
     *add_evidence.OPERATIONS,
     *lint.OPERATIONS,
     *lint_summary.OPERATIONS,

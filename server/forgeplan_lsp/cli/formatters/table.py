@@ -17,6 +17,7 @@ from forgeplan_lsp.cli.formatters import (
     phases,
     review,
     rules,
+    verify,
 )
 from forgeplan_lsp.cli.output import print_json
 from forgeplan_lsp.cli.terminal import Terminal
@@ -33,6 +34,7 @@ from forgeplan_lsp.operations.listing import Listing
 from forgeplan_lsp.operations.next_steps import ArtifactPlan, WorkspacePlan
 from forgeplan_lsp.operations.phases import PhaseAdvance, PhaseState
 from forgeplan_lsp.operations.rules import Rules
+from forgeplan_lsp.operations.verify import Verification
 
 TextFormatter = Callable[[Terminal, Any], None]
 
@@ -59,6 +61,7 @@ FORMATTERS: dict[object, Formatter] = {
     PhaseAdvance: Formatter(phases.advance),
     ArtifactPlan | WorkspacePlan: _then_warnings(next_steps.plan),
     Edited: Formatter(edits.edited),
+    Verification: Formatter(verify.verification, exit_status=verify.exit_status),
     Review: Formatter(review.review),
     Listing: _then_warnings(listing.listing),
     DecisionsByFile: _then_warnings(decisions.decisions),

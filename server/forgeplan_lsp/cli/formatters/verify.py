@@ -1,0 +1,50 @@
+"""The output of `verify`."""
+
+from forgeplan_lsp.cli.formatters.edits import diff
+from forgeplan_lsp.cli.formatters.parts import moves, warnings
+from forgeplan_lsp.cli.terminal import Styled, Terminal, tagged
+from forgeplan_lsp.engine.formatting import plural
+from forgeplan_lsp.operations.verify import Verification, VerifiedPack
+
+_REPORTS_SHOWN = 10
+
+
+def verification(out: Terminal, result: Verification) -> None:
+    _reports(out, result)
+    for pack in result["packs"]:
+        _pack(out, pack)
+    if result["record"] and not result["written"]:
+        diff(out, result["diff"])
+    out.line(Styled(result["summary"], "bold"))
+    if result["written"]:
+        out.line(result["_next_action"], " ", result["effect"])
+    elif result["moved"]:
+        out.line("If recorded: ", result["effect"])
+    moves(out, result["moved"])
+    if not result["written"]:
+        out.line(result["_next_action"])
+    warnings(out, result["warnings"])
+
+
+def exit_status(result: Verification) -> int:
+    return 1 if result["unrecorded_failures"] else 0
+
+
+def _reports(out: Terminal, result: Verification) -> None:
+    oldest_first = sorted(result["reports"], key=lambda report: report["modified"])
+    for report in oldest_first[:_REPORTS_SHOWN]:
+        out.line(f"Report {report['path']}: {plural(report['tests'], 'test')}, {report['age']}")
+    if newer := len(oldest_first[_REPORTS_SHOWN:]):
+        out.line(f"and {plural(newer, 'newer report')}. Use --json to list them all.")
+    if oldest_first:
+        out.line()
+
+
+def _pack(out: Terminal, pack: VerifiedPack) -> None:
+    verdict = "" if pack["verdict"] == "supports" else f" (verdict: {pack['verdict'] or 'blank'})"
+    out.line(Styled(pack["id"], "bold"), "  ", tagged(pack["result"]), "  ", pack["title"], verdict)
+    for check in pack["checks"]:
+        out.table([[tagged(check["result"]), check["label"]]])
+        if check["result"] != "pass" or "test" in check["check"]:
+            out.line(" " * (len(check["result"]) + 4), Styled(check["detail"], "dim"))
+    out.line()

@@ -1,0 +1,164 @@
+"""Plans what `verify --record` writes. A result changes a score only once it is in the workspace."""
+
+import re
+from collections.abc import Collection, Sequence
+from datetime import date, timedelta
+from typing import Literal
+
+from forgeplan_lsp.edits.drafts import drafting, subjects_of
+from forgeplan_lsp.edits.frontmatter import NewLink, setting
+from forgeplan_lsp.edits.lifecycle import superseding
+from forgeplan_lsp.edits.links import target_name
+from forgeplan_lsp.edits.numbering import next_id
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.edits.user_text import as_prose
+from forgeplan_lsp.engine.checks.sections import appending
+from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.formatting import listing, printable
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change, creating, joined
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
+from forgeplan_lsp.engine.verification.results import CheckResult, Verified
+from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES
+from forgeplan_lsp.engine.workspace import Workspace
+
+Record = Literal["pass", "failure", "fix"]
+
+_RECORDS: dict[tuple[str | None, str], Record] = {
+    ("supports", "pass"): "pass",
+    ("supports", "fail"): "failure",
+    ("refutes", "pass"): "fix",
+}
+_FAILURE_HEADING = "Failed Checks"
+_FAILURE_SECTION = re.compile(rf"^## {_FAILURE_HEADING} \(([0-9-]{{10}})\)$", re.MULTILINE)
+
+
+def record_for(verified: Verified) -> Record | None:
+    """What a result means for its pack. None if there is nothing to record."""
+    pack = verified.pack
+    return None if pack.retired else _RECORDS.get((evidence_fields(pack).verdict, verified.result))
+
+
+def recording(
+    workspace: Workspace, results: Sequence[Verified], commit: str | None, used_names: Collection[str] = ()
+) -> Proposal:
+    """A pack that cannot be edited gets a warning, so that it does not hold back the other results."""
+    changes, warnings, names = [], [], set(used_names)
+    recorded: dict[Record, list[str]] = {"failure": [], "pass": [], "fix": []}
+    for verified in results:
+        pack, record = verified.pack, record_for(verified)
+        if record is None:
+            continue
+        try:
+            change = _planned(workspace, verified, record, commit, names)
+        except Refusal as refusal:
+            warnings.append(f"The result of {pack.id} cannot be recorded. {refusal} {refusal.next_action}")
+            continue
+        if change:
+            changes.append(change)
+            recorded[record].append(pack.id)
+            names.update(file.path for file in change.files)
+    ids = [name for group in recorded.values() for name in group]
+    title = f"Record the results of {listing(ids, 3)}"
+    return Proposal(next(iter(ids), ""), joined(changes), _outcome(recorded), tuple(warnings), title=title)
+
+
+def recording_pass(workspace: Workspace, pack: Artifact, commit: str | None) -> Change:
+    change = setting(pack, "checked_at", workspace.now.date().isoformat())
+    if commit or pack.declared.checked_commit:  # an older commit must not stay beside the new date
+        change |= setting(pack, "checked_commit", commit or "unknown")
+    if pack.valid_until and pack.valid_until.date() < _renewal_date(workspace):
+        change |= setting(pack, "valid_until", _renewal_date(workspace).isoformat())
+    return change
+
+
+def _planned(
+    workspace: Workspace, verified: Verified, record: Record, commit: str | None, used_names: Collection[str]
+) -> Change:
+    if record == "pass":
+        return recording_pass(workspace, verified.pack, commit)
+    if record == "failure":
+        return _recording_failure(workspace, verified, commit)
+    return _recording_fix(workspace, verified, commit, used_names)
+
+
+def _renewal_date(workspace: Workspace) -> date:
+    return workspace.now.date() + timedelta(days=workspace.config.fpf.evidence_days)
+
+
+def _recording_failure(workspace: Workspace, verified: Verified, commit: str | None) -> Change:
+    pack, today = verified.pack, workspace.now.date()
+    recorded = _recorded_failures(workspace, pack)
+    if all(_item_start(result) in recorded for result in verified.failed):
+        return Change()
+    place = f" at commit {commit[:12]}" if commit else ""
+    section = (
+        f"## {_FAILURE_HEADING} ({today})\n\n"
+        f"These checks failed{place}. The pack counts as expired until a pass is recorded.\n\n"
+        f"{_items(verified.failed)}"
+    )
+    change, yesterday = appending(pack, section), today - timedelta(days=1)
+    if pack.valid_until and pack.valid_until.date() < yesterday:
+        return change
+    return change | setting(pack, "valid_until", yesterday.isoformat())
+
+
+def _recorded_failures(workspace: Workspace, pack: Artifact) -> str:
+    """The text of the failures that are recorded and that no pass has followed."""
+    if not (pack.valid_until and pack.expired(workspace.now)):
+        return ""
+    last_day = pack.valid_until.date().isoformat()
+    sections = _FAILURE_SECTION.finditer(pack.text.value, pack.body_start)
+    return next((pack.text.value[found.end() :] for found in sections if found[1] > last_day), "")
+
+
+def _recording_fix(
+    workspace: Workspace, verified: Verified, commit: str | None, used_names: Collection[str]
+) -> Change:
+    old = verified.pack
+    path, text = _passing_pack(workspace, verified, commit, next_id(workspace, "evidence", used_names))
+    created = creating(path, text)
+    with_new = workspace.after(created)
+    return created | superseding(with_new, old, with_new.graph[path]).change
+
+
+def _passing_pack(workspace: Workspace, verified: Verified, commit: str | None, name: str) -> tuple[str, str]:
+    old, fields = verified.pack, evidence_fields(verified.pack)
+    names = (target_name(workspace, subject, must_be_unique=False) for subject in subjects_of(workspace, old))
+    links = [NewLink(target, "informs") for target in dict.fromkeys(names)]
+    blank = drafting(workspace, name, "evidence", f"The checks of {old.id} pass", links=links).change.files[0]
+    draft = parse_file(blank.path, blank.after)
+    assert isinstance(draft, Artifact)
+    keys = f"checked_at: {workspace.now.date()}\n" + (f"checked_commit: {commit}\n" if commit else "")
+    if old.valid_until and not draft.valid_until:
+        keys += f"valid_until: {_renewal_date(workspace)}\n"
+    for check in old.checks:
+        entries = (f"{key}: {yaml_scalar(value)}\n" for key, value in check.written.items())
+        keys += "checks:\n" * (check is old.checks[0]) + f"- {'  '.join(entries)}"
+    level = 3 if fields.stated_level is None else fields.stated_level
+    return blank.path, (
+        f"---\n{draft.text[draft.frontmatter_span]}{keys}---\n\n# {name}: {as_prose(draft.title)}\n\n"
+        f"## Structured Fields\n\nverdict: supports\ncongruence_level: {level}\n"
+        f"evidence_type: {fields.type if fields.type in TYPE_PENALTIES else 'test'}\n\n"
+        f"## Result\n\n{_items(verified.checks)}\n## Follows Up\n\n{as_prose(old.handle)}\n"
+    )
+
+
+def _items(results: Sequence[CheckResult]) -> str:
+    return "".join(f"{_item_start(result)}{as_prose(printable(result.detail))}\n" for result in results)
+
+
+def _item_start(result: CheckResult) -> str:
+    return f"- Check {as_prose(result.check.label)}: "
+
+
+def _outcome(recorded: dict[Record, list[str]]) -> str:
+    sentences: dict[Record, str] = {
+        "failure": "Recorded the failure of {}.",
+        "pass": "Recorded the pass of {}.",
+        "fix": "Superseded {} by new supporting evidence.",
+    }
+    done = [sentences[record].format(listing(ids)) for record, ids in recorded.items() if ids]
+    return " ".join(done) or "There is nothing new to record."

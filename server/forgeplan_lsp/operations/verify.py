@@ -1,0 +1,253 @@
+"""The command verify: evaluates the checks of evidence packs, and can record the results."""
+
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Annotated, NotRequired
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.disk.reports import read_reports
+from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.disk.working_tree import working_tree
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.edits.recording import record_for, recording
+from forgeplan_lsp.engine.formatting import listing, plural
+from forgeplan_lsp.engine.reports.results import Report, Results
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.packs import is_unrecorded_failure, verify_packs
+from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.git.head import head_commit
+from forgeplan_lsp.git.used_names import used_names
+from forgeplan_lsp.operations.edit_flow import run_edit
+from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, described
+from forgeplan_lsp.operations.operation import Operation, Write, Writer
+from forgeplan_lsp.operations.parameters import Argument, find, from_current_folder, require_rules
+from forgeplan_lsp.operations.plan import make_plan
+from forgeplan_lsp.operations.today import as_of_today
+
+_ABRIDGED_PACKS = 20
+_ABRIDGED_CHECKS = 10
+_WORST_FIRST: tuple[Outcome, ...] = ("fail", "unknown", "pass")
+
+
+class VerifyParameters(EditParameters):
+    ids: Annotated[list[str], Argument("ID", positional=True, read=from_current_folder)] = Field(
+        [], description="Evidence packs, or artifacts whose packs to verify. Default: all packs."
+    )
+    junit: Annotated[list[str], Argument("PATH_OR_GLOB", read=os.path.abspath)] = Field(
+        [], description="A JUnit XML report. Can be repeated. Default: fpf.test_reports in config.yaml."
+    )
+    partial: bool = Field(
+        False, description="The reports cover only some tests: a missing test is unknown, and does not fail."
+    )
+    record: bool = Field(False, description="Write the results to the packs, so that they affect scores.")
+
+
+class VerifiedCheck(TypedDict):
+    check: dict[str, str]  # as in the frontmatter
+    label: str
+    result: Outcome
+    detail: str
+    file: NotRequired[str]  # from the repository root
+    line: NotRequired[int]
+
+
+class VerifiedPack(TypedDict):
+    id: str
+    path: str
+    title: str
+    verdict: str | None
+    result: Outcome
+    checks: list[VerifiedCheck]
+
+
+class ReportUsed(TypedDict):
+    path: str
+    tests: int
+    modified: str
+    age: str
+
+
+class Verification(Edited):
+    packs: list[VerifiedPack]
+    reports: list[ReportUsed]
+    summary: str
+    record: bool
+    unrecorded_failures: list[str]  # the ids of supporting packs that fail and still score as support
+
+
+class _Run:
+    """Verifies a snapshot and plans the record. The edit flow calls it again if the workspace changes."""
+
+    def __init__(self, params: VerifyParameters) -> None:
+        self.params = params
+        self.verified: list[Verified] = []
+        self.reports: Sequence[Report] = ()
+
+    def __call__(self, snapshot: Snapshot) -> Proposal:
+        workspace = snapshot.workspace
+        require_rules(workspace)
+        packs, without_checks = _selected(workspace, self.params.ids)
+        tests = self._test_results(snapshot, packs)
+        self.verified = verify_packs(packs, working_tree(snapshot.sources, packs), tests.evaluate)
+        self.reports = tests.reports
+        records = set(filter(None, map(record_for, self.verified)))
+        proposal = recording(
+            as_of_today(workspace),
+            self.verified,
+            head_commit(snapshot.sources.top) if records else None,
+            used_names(snapshot.root) if "fix" in records else (),
+        )
+        if without_checks:
+            warning = f"No current evidence pack has checks for {listing(without_checks)}."
+            return proposal._replace(warnings=(*proposal.warnings, warning))
+        return proposal
+
+    def _test_results(self, snapshot: Snapshot, packs: list[Artifact]) -> Results:
+        needs_tests = any(check.test for pack in packs for check in pack.checks)
+        configured = snapshot.workspace.config.fpf.test_reports if needs_tests else ()
+        return read_reports(snapshot.sources, self.params.junit, configured, partial=self.params.partial)
+
+
+def _selected(workspace: Workspace, names: list[str]) -> tuple[list[Artifact], list[str]]:
+    """Returns the packs to verify, and the ids of the named artifacts that have none."""
+    packs = workspace.packs_with_checks()
+    if not names:
+        return packs, []
+    with_checks, chosen, without_checks = set(packs), set[Artifact](), []
+    for artifact in (find(workspace, name) for name in names):
+        own = [artifact] if artifact.is_evidence else workspace.graph.linked_packs(artifact.path)
+        chosen.update(own)
+        if with_checks.isdisjoint(own):
+            without_checks.append(artifact.id)
+    return [pack for pack in packs if pack in chosen], without_checks
+
+
+async def _verify(writer: Writer, params: VerifyParameters) -> Verification:
+    run = _Run(params)
+    if params.record:
+        plan = await run_edit(writer, run, dry_run=params.dry_run)
+    else:
+        plan = await make_plan(run, writer.project.snapshot())
+    change = plan.proposal.change
+    written = bool(change) and params.record and not params.dry_run
+    recorded = {file.path for file in change.files} if written else set()
+    failing = (
+        verified.pack for verified in run.verified if is_unrecorded_failure(verified, plan.workspace.now)
+    )
+    unrecorded = [pack.id for pack in failing if pack.path not in recorded]
+    edited = described(plan, written=written)
+    return {
+        **edited,
+        "packs": [_pack(verified) for verified in run.verified],
+        "reports": [_report(report) for report in run.reports],
+        "summary": _summary(run.verified),
+        "record": params.record,
+        "unrecorded_failures": unrecorded,
+        "warnings": [*edited["warnings"], *writer.warnings],
+        "_next_action": edited["_next_action"]
+        if params.record and change
+        else _advice(run, edited, unrecorded),
+    }
+
+
+def _advice(run: _Run, edited: Edited, unrecorded: list[str]) -> str:
+    checks = [result.check for verified in run.verified for result in verified.checks]
+    if not checks:
+        return "Add `checks` to the frontmatter of a pack: a list of `- test: NAME` or `- file: PATH`."
+    if unrecorded:
+        return f"Fix what broke {listing(unrecorded)}, or record the failure with the record option."
+    if not run.reports and any(check.test for check in checks):
+        return "Test checks need a JUnit XML report. Use the junit option, or set fpf.test_reports."
+    if edited["files"]:
+        return "Nothing was written. To record these results, run the command again with the record option."
+    return edited["_next_action"]
+
+
+def _summary(results: list[Verified]) -> str:
+    if not results:
+        return "There are no checks to verify."
+    outcomes = [verified.result for verified in results]
+    words = {"fail": "failed", "unknown": "unknown", "pass": "passed"}
+    counts = (f"{outcomes.count(name)} {words[name]}" for name in _WORST_FIRST if name in outcomes)
+    return f"Verified {plural(len(results), 'pack')}: {', '.join(counts)}."
+
+
+def _pack(verified: Verified) -> VerifiedPack:
+    pack = verified.pack
+    return {
+        "id": pack.id,
+        "path": pack.path,
+        "title": pack.title,
+        "verdict": evidence_fields(pack).verdict,
+        "result": verified.result,
+        "checks": [_check(result) for result in verified.checks],
+    }
+
+
+def _check(result: CheckResult) -> VerifiedCheck:
+    check = result.check
+    row: VerifiedCheck = {
+        "check": check.written,
+        "label": check.label,
+        "result": result.result,
+        "detail": result.detail,
+    }
+    if result.file:
+        row["file"] = result.file
+    if result.line:
+        row["line"] = result.line
+    return row
+
+
+def _report(report: Report) -> ReportUsed:
+    return {
+        "path": report.path,
+        "tests": len(report.cases),
+        "modified": report.modified.isoformat(timespec="seconds"),
+        "age": report.age(datetime.now(UTC)),
+    }
+
+
+def _abridged(result: Verification) -> Verification:
+    """Keeps the packs and checks with the worst results. `summary` still counts every pack."""
+
+    def rank(row: VerifiedPack | VerifiedCheck) -> int:
+        return _WORST_FIRST.index(row["result"])
+
+    packs: list[VerifiedPack] = [
+        {**pack, "checks": sorted(pack["checks"], key=rank)[:_ABRIDGED_CHECKS]}
+        for pack in sorted(result["packs"], key=rank)[:_ABRIDGED_PACKS]
+    ]
+    short: Verification = {
+        **result,
+        **abridged(result),
+        "packs": packs,
+        "reports": result["reports"][:_ABRIDGED_CHECKS],
+    }
+    hidden = _check_count(result) - _check_count(short)
+    if hidden:
+        short["warnings"].append(f"The list leaves out {plural(hidden, 'check')}. Pass ids to see others.")
+    return short
+
+
+def _check_count(result: Verification) -> int:
+    return sum(len(pack["checks"]) for pack in result["packs"])
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Write(
+        name="verify",
+        summary="verify the checks of evidence packs against test reports and source files",
+        guidance="Verify the checks of packs, or of the packs of ids. junit: JUnit XML paths or globs. "
+        "Writes only with record.",
+        parameters=VerifyParameters,
+        result=Verification,
+        run=_verify,
+        abridged=_abridged,
+    ),
+)
