@@ -244,6 +244,9 @@ export interface PlannedStep {
   relation?: string;
   to?: string;
   candidates?: string[];
+  shortcomings?: {
+    [k: string]: string;
+  };
   by?: string;
   kind:
     | "add-evidence"
@@ -276,6 +279,9 @@ export interface RankedStep {
   relation?: string;
   to?: string;
   candidates?: string[];
+  shortcomings?: {
+    [k: string]: string;
+  };
   by?: string;
   kind:
     | "add-evidence"

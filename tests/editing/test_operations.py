@@ -143,7 +143,7 @@ def test_review_blocks_as_forgeplan_does_and_warns_of_the_rest(tmp_path):
         "The body has no text of your own yet. Write its sections.",
         "It has no evidence.",
     ]
-    assert len(run(tmp_path, "review", "EVID-002")["blockers"]) == 2
+    assert len(run(tmp_path, "review", "EVID-002")["blockers"]) == 3
     assert run(tmp_path, "activate", "PRD-001", "--force")["moved"] == [
         {
             "id": "ADR-001",
@@ -255,4 +255,4 @@ def test_the_terminal_shows_the_diff_and_the_score_changes(tmp_path):
         tmp_path, "link", "EVID-001", "PRD-001", "--relation", "informs", "--dry-run"
     ).out.splitlines()
     assert {"+- target: PRD-001", "This raises 1 artifact to a higher bucket."} < set(lines)
-    assert lines[-1].split() == ["PRD-001", "EXPLORE", "0.00", "->", "EXPLOIT", "1.00"]
+    assert ["PRD-001", "EXPLORE", "0.00", "->", "EXPLOIT", "1.00"] in [line.split() for line in lines]

@@ -94,7 +94,7 @@ calls = st.one_of(
         title=words,
         link=st.lists(names.map("informs:{}".format), max_size=2),
     ),
-    call("link", id=names, target=names, relation=relations),
+    call("link", id=names, target=names, relation=relations, replace=st.booleans()),
     call("unlink", id=names, target=names),
     call("activate", id=names, force=st.just(True)),
     call("supersede", id=names, by=names | st.lists(names, min_size=1, max_size=3)),

@@ -68,10 +68,12 @@ def test_a_fault_is_named_on_its_line(old, new, error):
 
 def test_an_edit_or_advance_that_would_newly_break_one_says_so(tmp_path):
     write(tmp_path, FILES | result("EVID-001"))
-    assert cli(tmp_path, "unlink", "EVID-001", "PROB-001", "--json").json["warnings"] == [
+    violation, objection = cli(tmp_path, "unlink", "EVID-001", "PROB-001", "--json").json["warnings"]
+    assert "trust-lost" in objection
+    assert violation == (
         "This violates the policy security_needs_a_test in PROB-001: "
         "PROB-001 needs a test in the same context."
-    ]
+    )
     [warning] = cli(tmp_path, "phase", "advance", "PROB-001", "--to", "done", "--json").json["warnings"]
     assert warning.startswith("This violates the policy done_too_soon")
 

@@ -95,7 +95,8 @@ def test_markdown_names_each_cause_once_with_a_short_file_name(tmp_path):
     out = gate_report(tmp_path)
     assert out.startswith("## Forgeplan: fails\n")
     assert out.count("link refines PRD-001 added") == 1
-    assert [out.count(f"PROB-00{number}: EXPLOIT") for number in (1, 2, 3)] == [1, 1, 1]
+    assert [out.count(f"PROB-00{number}: EXPLOIT") for number in (1, 2, 3)] == [1, 1, 0]
+    assert "It also changes the score of PROB-003." in out
     assert "(PROB-001-very-long" in out and "name.md" not in out
 
 
@@ -113,10 +114,10 @@ def test_markdown_lists_what_was_decided_or_retired_when_no_score_changed(tmp_pa
     ]
 
 
-def test_the_text_ends_with_the_gates_verdict(tmp_path):
+def test_the_text_ends_with_the_gates_verdict_and_has_no_filler(tmp_path):
     commit(branched(tmp_path, FILES), pack("EVID-002", "PRD-001"))
     out = gate_report(tmp_path, "text")
-    assert "Cause: EVID-002 added." in out and out.endswith("\nThe gate passed.\n")
+    assert "Cause: EVID-002 added.\n" in out and out.endswith("\nThe gate passed.\n")
     assert "The gate" not in cli(tmp_path, "lint", "--since", "main").out
-    commit(tmp_path, artifact("PRD-001", "refines PRD-404"))
+    commit(tmp_path, {path_of("EVID-001"): None})
     assert gate_report(tmp_path, "text").endswith("\nThe gate failed.\n")

@@ -1,14 +1,14 @@
 """Finds later evidence packs that may replace a weak pack. The author decides whether one really does."""
 
-import re
 from collections.abc import Iterable
 
 from forgeplan_lsp.edits.drafts import subjects_of
 from forgeplan_lsp.edits.links import links_to
-from forgeplan_lsp.edits.mentions import naming
+from forgeplan_lsp.edits.mentions import IdSearch, naming
+from forgeplan_lsp.edits.pack_content import has_content
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.vocabulary import STANDARD_ID, mention_pattern, name_key, possible_names
+from forgeplan_lsp.engine.vocabulary import STANDARD_ID, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 
 _MAX_CANDIDATES = 5
@@ -22,7 +22,8 @@ def candidates(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     citing = dict.fromkeys(other for name in pack.names for other in naming(workspace, name, kind="evidence"))
     responses = _clearest_first(pack, (other for other in citing if _can_replace(workspace, other, pack)))
     ranked = dict.fromkeys([*same_subject_candidates(workspace, pack), *responses])
-    return sorted(ranked, key=lambda other: other not in citing)[:_MAX_CANDIDATES]
+    likely = sorted(ranked, key=lambda other: other not in citing)[:_MAX_CANDIDATES]
+    return sorted(likely, key=lambda other: not has_content(workspace, other))
 
 
 def same_subject_candidates(workspace: Workspace, pack: Artifact) -> list[Artifact]:
@@ -33,8 +34,24 @@ def same_subject_candidates(workspace: Workspace, pack: Artifact) -> list[Artifa
     return list(dict.fromkeys([*responses, *better]))[:_MAX_CANDIDATES]
 
 
-def cites(other: Artifact, pack: Artifact) -> bool:
-    return any(re.search(mention_pattern(name), other.raw, re.IGNORECASE) for name in pack.names)
+def shortcoming(workspace: Workspace, successor: Artifact, pack: Artifact) -> str | None:
+    """Say what the merge gate would miss in a successor of a weak pack, as in "EVID-002 is older".
+
+    This does not read git, so it cannot know whether the successor is new on the branch.
+    """
+    if not has_content(workspace, successor):
+        return "does not say what was measured, which the merge gate requires"
+    if not _is_later(successor, pack):
+        return f"is older than {pack.id}, and the merge gate requires a later result"
+    if not cites(successor, pack):
+        return f"does not cite {pack.id}, so the merge gate accepts it only if it is new on this branch"
+    return None
+
+
+def cites(pack: Artifact, cited: Artifact) -> bool:
+    """Whether the pack's title or visible text mentions the artifact. A link is not a citation."""
+    text = f"{pack.title}\n{pack.markdown.visible[pack.markdown.content_start :]}"
+    return any(IdSearch(name).offsets(text) for name in cited.names)
 
 
 def is_weak(workspace: Workspace, pack: Artifact) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from forgeplan_lsp.edits.pack_content import has_content
 from forgeplan_lsp.edits.templates import authored_text
 from forgeplan_lsp.engine.checks.findings import findings
 from forgeplan_lsp.engine.checks.placeholders import unfilled_blanks
@@ -29,7 +30,7 @@ _UNWRITTEN = Obstacle("an unwritten body", "The body has no text of your own yet
 
 def blockers(workspace: Workspace, artifact: Artifact) -> list[Obstacle]:
     if artifact.is_evidence:
-        return list(_pack_blockers(artifact))
+        return list(_pack_blockers(workspace, artifact))
     if artifact.kind in _GATED_KINDS:
         return list(_decision_blockers(workspace, artifact))
     has_sections = any(heading.level > 1 for heading in artifact.markdown.headings())
@@ -56,13 +57,19 @@ def activation_warnings(workspace: Workspace, artifact: Artifact) -> Iterator[st
         yield f"These sections are empty: {listing(empty)}."
 
 
-def _pack_blockers(pack: Artifact) -> Iterator[Obstacle]:
+def _pack_blockers(workspace: Workspace, pack: Artifact) -> Iterator[Obstacle]:
     fields = evidence_fields(pack)
     if fields.verdict is None:
         yield Obstacle("no result", "The pack has no result. Add a `verdict:` line.")
     if fields.stated_level is None:
         yield Obstacle(
             "no congruence level", "The pack has no congruence level. Add a `congruence_level:` line."
+        )
+    if not has_content(workspace, pack):
+        yield Obstacle(
+            "no description",
+            "The pack has only its fields, title and template text. "
+            "Write what was measured and what came out.",
         )
 
 

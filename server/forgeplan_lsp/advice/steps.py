@@ -7,13 +7,14 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.answers import cites, same_subject_candidates
+from forgeplan_lsp.advice.answers import same_subject_candidates, shortcoming
 from forgeplan_lsp.advice.explanations import describe_pack, displacing_link
 from forgeplan_lsp.advice.link_penalties import PenaltyLink, blocking_links, link_to_change
 from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.evidence import adding_fields
 from forgeplan_lsp.edits.frontmatter import NewLink, link_lines, removing_links, setting
 from forgeplan_lsp.edits.links import relinking
+from forgeplan_lsp.edits.pack_content import has_content
 from forgeplan_lsp.edits.phases import advancing
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, expired_evidence
@@ -53,6 +54,7 @@ class StepFacts(TypedDict, total=False):
     relation: str
     to: str
     candidates: list[str]
+    shortcomings: dict[str, str]
     by: str
 
 
@@ -86,7 +88,7 @@ def step_for_pack(workspace: Workspace, pack: Artifact) -> Step:
     """Return the step for a weak or expired pack. It depends only on the pack, so every view agrees."""
     if not _negative_result(workspace, pack):
         if not evidence_fields(pack).complete:
-            return _completing(pack)
+            return _completing(workspace, pack)
         if pack.expired(workspace.now) and _is_worth_renewing(workspace, pack):
             return _renewing(workspace, pack)
     return _superseding(workspace, pack)
@@ -138,13 +140,13 @@ def _is_worth_renewing(workspace: Workspace, pack: Artifact) -> bool:
 
 
 def _superseding(workspace: Workspace, pack: Artifact) -> Step:
-    """A later pack is recommended only if it cites this one. Otherwise it may test something else."""
+    """A later pack is recommended only if the merge gate would accept it as the successor."""
     subjects = _current_subjects(workspace, pack)
     names = listing(dict.fromkeys(other.id for other in subjects))
     informs = list(dict.fromkeys(other.handle for other in subjects))
     later = same_subject_candidates(workspace, pack)
-    if later and cites(later[0], pack):
-        return _superseding_by(workspace, pack, later[0], informs)
+    if accepted := next((other for other in later if not shortcoming(workspace, other, pack)), None):
+        return _superseding_by(workspace, pack, accepted, informs)
     title = f"Add follow-up evidence for {pack.id}"
     if negative_result := _negative_result(workspace, pack):
         title += f", which {negative_result}"
@@ -152,10 +154,9 @@ def _superseding(workspace: Workspace, pack: Artifact) -> Step:
     else:
         title += f" ({describe_pack(workspace, pack)})"
         work = "It is too weak, so test the claim directly"
-    shortcut = f"If the newer {later[0].id} already does this, use that pack. " if later else ""
     detail = (
         f"{work}. Record the result in a new pack that informs {names} and mentions {pack.id}. "
-        f"Then supersede {pack.id} with the new pack. {shortcut}Do not edit the old result. {_ASSUMING}"
+        f"Then supersede {pack.id} with the new pack. Do not edit the old result. {_ASSUMING}"
     )
 
     def change() -> Change:
@@ -227,7 +228,7 @@ def _changing_link(workspace: Workspace, link: PenaltyLink) -> Step:
     return Step("change-link", source, title, detail, change, {"link": target.path, "relation": replacement})
 
 
-def _completing(pack: Artifact) -> Step:
+def _completing(workspace: Workspace, pack: Artifact) -> Step:
     fields = evidence_fields(pack)
     assumes = {} if fields.verdict else {"verdict": "supports"}
     if fields.stated_level is None:
@@ -235,7 +236,8 @@ def _completing(pack: Artifact) -> Step:
     lines = [f"{key}: {value}" for key, value in assumes.items()]
     title = f"Fill in the result of {pack.id}"
     assumed = " and ".join(f"`{line}`" for line in lines)
-    detail = f"Record the actual {' and '.join(assumes)}. The predicted scores assume {assumed}."
+    description = "" if has_content(workspace, pack) else ", and write what was measured and what came out"
+    detail = f"Record the actual {' and '.join(assumes)}{description}. The predicted scores assume {assumed}."
 
     def change() -> Change:
         return editing(pack, adding_fields(pack, lines))
@@ -261,7 +263,7 @@ def _renewing(workspace: Workspace, artifact: Artifact) -> Step:
 def _rechecking(artifact: Artifact) -> Step:
     title, detail = (
         f"Activate {artifact.id}, which is stale",
-        "Read it again first. Activate it only if it is still valid.",
+        "Read it again first. If it is still valid, write in it what you checked, then activate it.",
     )
     return Step("review", artifact, title, detail, lambda: setting(artifact, "status", "active"))
 

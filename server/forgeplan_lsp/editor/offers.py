@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from forgeplan_lsp.advice.answers import candidates, cites, waiting_pack
+from forgeplan_lsp.advice.answers import candidates, is_weak, shortcoming, waiting_pack
 from forgeplan_lsp.advice.moves import Preview
 from forgeplan_lsp.advice.steps import RENEWAL_REASON, Step, StepFacts, StepKind, renewal_date
 from forgeplan_lsp.edits import lifecycle
@@ -79,8 +79,8 @@ class Offers:
             yield from self.evidence(target)
         elif kind == "supersede-evidence":
             for pack in candidates(self.workspace, target):
-                why = "which cites it" if cites(pack, target) else "which is newer but does not cite it"
-                yield from self._superseding(target, pack, f"Supersede {target.id} by {pack.id}, {why}")
+                why = shortcoming(self.workspace, pack, target) or "cites it"
+                yield from self._superseding(target, pack, f"Supersede {target.id} by {pack.id}, which {why}")
             yield from self.evidence(target)
         elif kind == "complete-evidence":
             yield Action(
@@ -134,7 +134,9 @@ class Offers:
         for index, new in enumerate(self.successors(old)):
             title = f"{new.id} {clip(new.title, 40)}".strip()
             if index < SUCCESSORS_LABELLED:
-                yield from self._superseding(old, new, title)
+                is_judged = old.is_evidence and is_weak(self.workspace, old)
+                missing = shortcoming(self.workspace, new, old) if is_judged else None
+                yield from self._superseding(old, new, f"{title}, which {missing}" if missing else title)
             else:
                 yield Action(title, call=_supersede_call(old, new))
 

@@ -53,7 +53,9 @@ def drafting(
     change = creating(draft.path, draft_text(workspace, draft))
     if not workspace.files:
         change |= _starting_workspace(workspace)
-    work = "Fill in its verdict and congruence_level" if kind == "evidence" else "Write its sections"
+    work = "Write its sections"
+    if kind == "evidence":
+        work = "Fill in its verdict and congruence_level, and write what was measured"
     return Proposal(draft.id, change, f"Created {draft.path}. {work}.")
 
 

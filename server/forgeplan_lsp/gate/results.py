@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from forgeplan_lsp.edits.mentions import IdSearch
+from forgeplan_lsp.advice.answers import cites
 from forgeplan_lsp.edits.pack_content import has_content, originals_of
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -85,5 +85,4 @@ def linked_evidence(workspace: Workspace, difference: Difference) -> Iterator[tu
 
 
 def _mentions(pack: Artifact, *versions: Artifact) -> bool:
-    text = f"{pack.title}\n{pack.markdown.visible[pack.markdown.content_start :]}"
-    return any(IdSearch(name).offsets(text) for version in versions for name in version.names)
+    return any(cites(pack, version) for version in versions)

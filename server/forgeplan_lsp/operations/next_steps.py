@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.answers import candidates
+from forgeplan_lsp.advice.answers import candidates, shortcoming
 from forgeplan_lsp.advice.explanations import lead, pack_summary
 from forgeplan_lsp.advice.plans import Leverage, Plan, plan, survey
 from forgeplan_lsp.advice.readiness import blockers
@@ -131,7 +131,12 @@ def _described(workspace: Workspace, step: Step) -> NextStep:
         **step.facts,
     }
     if step.kind == "supersede-evidence":
-        described["candidates"] = [pack.handle for pack in candidates(workspace, step.target)]
+        found = {
+            pack.handle: shortcoming(workspace, pack, step.target)
+            for pack in candidates(workspace, step.target)
+        }
+        described["candidates"] = list(found)
+        described["shortcomings"] = {name: text for name, text in found.items() if text}
     return described
 
 

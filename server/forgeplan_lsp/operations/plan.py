@@ -9,6 +9,7 @@ from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.gate_warnings import gate_warnings
 
 Planner = Callable[[Snapshot], Proposal]
 
@@ -38,17 +39,21 @@ async def make_plan(planner: Planner, snapshot: Snapshot) -> Plan:
         proposal = planner(snapshot)
         workspace, change = snapshot.workspace, proposal.change
         effect = Preview(workspace).effect(change)
-        return Plan(workspace, proposal, effect, tuple(_consequences(workspace, change, effect)))
+        return Plan(workspace, proposal, effect, tuple(_consequences(snapshot, change, effect)))
 
     return await asyncio.to_thread(work)
 
 
-def _consequences(before: Workspace, change: Change, effect: Effect) -> Iterator[str]:
+def _consequences(snapshot: Snapshot, change: Change, effect: Effect) -> Iterator[str]:
+    before = snapshot.workspace
     if before.config_error or not change:
         return
     after = before.after(change)
     if after.config_error:
         return
-    edited = (after.graph.artifacts.get(file.path) for file in change.files)  # a move changes no penalty
+    # A renamed file is left out: it has no earlier score under its new path.
+    edited = [after.graph[file.path] for file in change.files if file.path in after.graph.artifacts]
     lowered = (move.artifact for move in effect.moves if move.after.r_eff < move.before.r_eff)
-    yield from penalty_warnings(before, after, [*filter(None, edited), *lowered])
+    yield from penalty_warnings(before, after, [*edited, *lowered])
+    if effect.moves or any(artifact.is_evidence for artifact in edited):
+        yield from gate_warnings(snapshot, change)

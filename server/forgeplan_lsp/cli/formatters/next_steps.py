@@ -48,3 +48,5 @@ def _detail(out: Terminal, step: NextStep) -> None:
         out.line(
             f"   Newer supporting packs: {listing(candidates)}. If one of them replaces it, run `{command}`"
         )
+    for name, shortcoming in step.get("shortcomings", {}).items():
+        out.line(f"   {name} {shortcoming}.")

@@ -85,8 +85,14 @@ def _topic(report: Report, topic: Topic) -> str:
     if not topic.causes:
         return f"{paragraphs[0]} ({place})"
     head = f"{_text(describe_causes(topic.causes))} ({place})"
-    members = list(dict.fromkeys(_text(describe_member(finding)) for finding in topic.findings))
-    return _nested("\\\n  ".join([head, *paragraphs]), members)
+    headlines = {headline(group.findings) for group in topic.groups}
+    members = dict.fromkeys(describe_member(finding) for group in topic.groups for finding in group.findings)
+    details = [_text(member) for member in members if member not in headlines]
+    judged = {finding.file for group in topic.groups for finding in group.findings if finding.score_change}
+    moved = (finding.score_change.artifact for finding in topic.findings if finding.score_change)
+    if others := [artifact.id for artifact in moved if artifact not in judged and not artifact.retired]:
+        paragraphs.append(_text(f"It also changes the score of {listing(others)}."))
+    return _nested("\\\n  ".join([head, *paragraphs]), details)
 
 
 def _outcome(group: CauseGroup) -> str:

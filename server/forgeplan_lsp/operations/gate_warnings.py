@@ -1,0 +1,41 @@
+"""Warns before an edit that the merge gate would reject."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.engine.formatting import listing
+from forgeplan_lsp.engine.pausable import finish
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.gate.baseline import Baseline
+from forgeplan_lsp.gate.findings import by_cause
+from forgeplan_lsp.gate.planned import findings_for
+from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
+
+
+def gate_warnings(snapshot: Snapshot, change: Change) -> Iterator[str]:
+    """Yields one warning for each objection. This may start git."""
+    # Read it for the edited workspace, because that decides how much of the history is needed.
+    baseline = _baseline(replace(snapshot, workspace=snapshot.workspace.after(change)))
+    findings = finish(findings_for(snapshot.workspace, change, baseline))
+    policies = {policy.name for policy in snapshot.workspace.config.policies}  # the plan already names these
+    blocking = (finding for finding in findings if finding.blocks and finding.code not in policies)
+    condition = "" if baseline else " as a change on its own"
+    for group in by_cause(blocking):
+        names = listing(dict.fromkeys(_name(finding.file) for finding in group), 3)
+        yield f"The merge gate would reject this{condition} ({group[0].code}: {names}). {group[0].objection}"
+
+
+def _name(file: File) -> str:
+    return file.id if isinstance(file, Artifact) else file.path
+
+
+def _baseline(snapshot: Snapshot) -> Baseline | None:
+    """Returns the merge base with the main branch, or None if git cannot provide it."""
+    try:
+        return read_baseline(snapshot, find_merge_base(snapshot, None))
+    except Refusal:
+        return None
