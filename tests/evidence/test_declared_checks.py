@@ -78,6 +78,8 @@ def test_a_mistake_is_an_error_on_its_line_and_is_kept_as_an_invalid_check(keys,
         ("check:\n- file: a", [("misspelled-key", 3, "check")]),
         ("check: by hand", []),
         ("checks: []", []),
+        ("checks:\n- file: a\n  lacks: 1.10", [("check-needs-quotes", 5, "1.10")]),
+        ("checks:\n- {file: '1.10', lacks: 1.10.0}", []),
         ("checks:\n- file: a\nchecked_at: Monday", [("invalid-date", 5, "Monday")]),
     ],
 )

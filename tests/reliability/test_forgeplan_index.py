@@ -177,6 +177,53 @@ def test_the_real_binary_leaves_our_edits_in_place(tmp_path, forgeplan, edits):
     assert frontmatter(tmp_path) | {"NOTE-001": None} == ours | {"NOTE-001": None}
 
 
+CHECKS = """checks:
+- test: tests/a.py::test_x[1-2]*
+- file: "**/*.json"
+  contains: '"strict": true'
+- {file: app.py, lacks: 1.10}
+- file: app.py
+  lacks: |
+    from 'pg'
+    # é
+"""
+
+
+def add_checked_pack(folder, checks):
+    body = "## Structured Fields\n\nverdict: supports\ncongruence_level: 3\nevidence_type: test\n"
+    [path] = folder.glob(".forgeplan/evidence/*.md")
+    header = path.read_text().split("---\n")[1]
+    path.write_text(f"---\n{header}{checks}---\n\n{body}", encoding="utf-8")
+
+
+def test_the_real_binary_keeps_checks_through_its_own_edits(tmp_path, forgeplan):
+    def declared():
+        [found] = from_disk(tmp_path).packs_with_checks()
+        return found.checks, found.declared.checked_at, found.declared.checked_commit
+
+    add_checked_pack(tmp_path, f"{CHECKS}checked_at: 2026-05-01\nchecked_commit: {'0a' * 20}\n")
+    cli(tmp_path, "lint", "--fix")  # quotes 1.10
+    ours = declared()
+    assert [check.lacks for check in ours[0]] == ["", "", "1.10", "from 'pg'\n# é"]
+    edits = ("tag EVID-001 maps", "link EVID-001 ADR-002 --relation informs", "activate EVID-001 --force")
+    for edit in (*edits, "update EVID-001 --depth deep", "unlink EVID-001 ADR-002", "reindex"):
+        forgeplan(*edit.split())
+        assert (edit, declared()) == (edit, ours)
+    forgeplan("update", "EVID-001", "--title", "Retrial")  # the exception in docs/evidence.md
+    assert from_disk(tmp_path).packs_with_checks() == []
+
+
+def test_the_real_binary_scores_a_recorded_failure_and_its_recovery_as_we_do(tmp_path, forgeplan):
+    add_checked_pack(tmp_path, "checks:\n- {file: app.py, lacks: 'verdict: refutes'}\n")
+    forgeplan("activate", "EVID-001", "--force")
+    for source, r_eff in [("verdict: refutes", 0.1), ("fixed", 1)]:
+        (tmp_path / "app.py").write_text(source)
+        assert cli(tmp_path, "verify", "--record", "--json").json["written"]
+        forgeplan("tag", "EVID-001", f"score-{r_eff}")  # rewrites the file from its index
+        ours = cli(tmp_path, "fpf", "check", "ADR-001", "--json").json["artifact"]["r_eff"]
+        assert ours == json.loads(forgeplan("score", "ADR-001", "--json"))["r_eff"] == r_eff
+
+
 def test_the_real_binary_keeps_a_stale_artifact_stale(tmp_path, forgeplan):
     forgeplan("update", "EVID-001", "--status", "stale")
     assert cli(tmp_path, "unlink", "EVID-001", "ADR-001").status == 0

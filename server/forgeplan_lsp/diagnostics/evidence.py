@@ -14,6 +14,7 @@ from forgeplan_lsp.engine.syntax.field_statements import Statement
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
 from forgeplan_lsp.engine.syntax.spelling import intended
 from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
+from forgeplan_lsp.engine.verification.packs import is_supporting
 
 _CODES = (
     Code("evidence-field-form", "warning", "Forgeplan cannot read a field in this format", has_safe_fix=True),
@@ -45,6 +46,8 @@ def _expiry_problems(pack: Artifact, now: datetime) -> Iterator[Problem]:
         return
     span, date = pack.frontmatter().get("valid_until").span, f"{pack.valid_until:%Y-%m-%d}"
     advice = "Repeat the test and update valid_until, or supersede this pack."
+    if pack.checks and is_supporting(pack):
+        advice = "When its checks pass, `verify --record` renews it."
     if pack.expired(now):
         yield Problem("evidence-expired", f"This evidence expired on {date}. {advice}", span)
     else:

@@ -5,21 +5,20 @@ from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 from typing import Literal
 
-from forgeplan_lsp.edits.drafts import drafting, subjects_of
+from forgeplan_lsp.edits.drafts import subjects_of
 from forgeplan_lsp.edits.frontmatter import NewLink, setting
 from forgeplan_lsp.edits.lifecycle import superseding
 from forgeplan_lsp.edits.links import target_name
 from forgeplan_lsp.edits.numbering import next_id
+from forgeplan_lsp.edits.pack_results import PackContent, drafting_result
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.edits.user_text import as_prose
 from forgeplan_lsp.engine.checks.sections import appending
-from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change, creating, joined
+from forgeplan_lsp.engine.syntax.change import Change, joined
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
 from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
@@ -93,10 +92,9 @@ def _recording_failure(workspace: Workspace, verified: Verified, commit: str | N
     recorded = _recorded_failures(workspace, pack)
     if all(_item_start(result) in recorded for result in verified.failed):
         return Change()
-    place = f" at commit {commit[:12]}" if commit else ""
     section = (
         f"## {_FAILURE_HEADING} ({today})\n\n"
-        f"These checks failed{place}. The pack counts as expired until a pass is recorded.\n\n"
+        f"These checks failed{_at(commit)}. The pack counts as expired until a pass is recorded.\n\n"
         f"{_items(verified.failed)}"
     )
     change, yesterday = appending(pack, section), today - timedelta(days=1)
@@ -117,33 +115,30 @@ def _recorded_failures(workspace: Workspace, pack: Artifact) -> str:
 def _recording_fix(
     workspace: Workspace, verified: Verified, commit: str | None, used_names: Collection[str]
 ) -> Change:
-    old = verified.pack
-    path, text = _passing_pack(workspace, verified, commit, next_id(workspace, "evidence", used_names))
-    created = creating(path, text)
-    with_new = workspace.after(created)
-    return created | superseding(with_new, old, with_new.graph[path]).change
-
-
-def _passing_pack(workspace: Workspace, verified: Verified, commit: str | None, name: str) -> tuple[str, str]:
+    """The new pack keeps the old one's level and type, because it repeats the same checks."""
     old, fields = verified.pack, evidence_fields(verified.pack)
+    content = PackContent(
+        verdict="supports",
+        level=3 if fields.stated_level is None else fields.stated_level,
+        type=fields.type if fields.type in TYPE_PENALTIES else "test",
+        measurement=f"The checks of {as_prose(old.id)} were verified on {workspace.now.date()}{_at(commit)}.",
+        result=f"All checks passed.\n\n{_items(verified.checks)}".rstrip(),
+        checks=old.checks,
+        checked_at=workspace.now.date(),
+        checked_commit=commit,
+        valid_until=_renewal_date(workspace) if old.valid_until else None,
+        status="active",
+    )
     names = (target_name(workspace, subject, must_be_unique=False) for subject in subjects_of(workspace, old))
     links = [NewLink(target, "informs") for target in dict.fromkeys(names)]
-    blank = drafting(workspace, name, "evidence", f"The checks of {old.id} pass", links=links).change.files[0]
-    draft = parse_file(blank.path, blank.after)
-    assert isinstance(draft, Artifact)
-    keys = f"checked_at: {workspace.now.date()}\n" + (f"checked_commit: {commit}\n" if commit else "")
-    if old.valid_until and not draft.valid_until:
-        keys += f"valid_until: {_renewal_date(workspace)}\n"
-    for check in old.checks:
-        entries = (f"{key}: {yaml_scalar(value)}\n" for key, value in check.written.items())
-        keys += "checks:\n" * (check is old.checks[0]) + f"- {'  '.join(entries)}"
-    level = 3 if fields.stated_level is None else fields.stated_level
-    return blank.path, (
-        f"---\n{draft.text[draft.frontmatter_span]}{keys}---\n\n# {name}: {as_prose(draft.title)}\n\n"
-        f"## Structured Fields\n\nverdict: supports\ncongruence_level: {level}\n"
-        f"evidence_type: {fields.type if fields.type in TYPE_PENALTIES else 'test'}\n\n"
-        f"## Result\n\n{_items(verified.checks)}\n## Follows Up\n\n{as_prose(old.handle)}\n"
-    )
+    name, title = next_id(workspace, "evidence", used_names), f"The checks of {old.id} pass"
+    created = drafting_result(workspace, name, title, links, content, follows_up=old.handle).change
+    with_new = workspace.after(created)
+    return created | superseding(with_new, old, with_new.graph[created.files[0].path]).change
+
+
+def _at(commit: str | None) -> str:
+    return f" at commit {commit[:12]}" if commit else ""
 
 
 def _items(results: Sequence[CheckResult]) -> str:
@@ -156,8 +151,8 @@ def _item_start(result: CheckResult) -> str:
 
 def _outcome(recorded: dict[Record, list[str]]) -> str:
     sentences: dict[Record, str] = {
-        "failure": "Recorded the failure of {}.",
-        "pass": "Recorded the pass of {}.",
+        "failure": "Recorded that {} failed.",
+        "pass": "Recorded that {} passed.",
         "fix": "Superseded {} by new supporting evidence.",
     }
     done = [sentences[record].format(listing(ids)) for record, ids in recorded.items() if ids]

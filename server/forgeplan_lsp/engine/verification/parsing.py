@@ -6,16 +6,18 @@ from datetime import date, datetime
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
-from forgeplan_lsp.engine.syntax.records import Code, File, Problem
+from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.spelling import respellings
-from forgeplan_lsp.engine.syntax.text import Span, Text
-from forgeplan_lsp.engine.syntax.yaml_tree import Node
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS, NOTHING_DECLARED, Check, Declared
 from forgeplan_lsp.engine.vocabulary import suggested_name, unknown_name
 
 _INVALID = Code("invalid-check", "error", "An item of `checks` is not valid, so the pack cannot pass")
 _MISPLACED = Code("misplaced-checks", "warning", "Only an evidence pack can have `checks`")
-CODES = (_INVALID, _MISPLACED)
+_UNQUOTED = Code("check-needs-quotes", "warning", "YAML tools may rewrite this text", has_safe_fix=True)
+CODES = (_INVALID, _MISPLACED, _UNQUOTED)
 
 _NEEDS_TARGET = "A check needs `test:` or `file:`."
 _TOO_COMPLEX = (
@@ -23,6 +25,10 @@ _TOO_COMPLEX = (
     f"and {limits.PATTERN_CHOICES // 2} choices in braces. Split it."
 )
 _COMMENT_AFTER_ONE_SPACE = re.compile(r" #\S")
+# Numbers and booleans that Forgeplan respells when it saves a file: 1.10 becomes 1.1, and 0x1F becomes 31.
+_RESPELLED_VALUE = re.compile(
+    r"[-+]?(?:0[xob][0-9a-fA-F]+|[0-9]*\.[0-9]+|[0-9]+\.|[0-9.]+[eE][-+]?[0-9]+)|\+[0-9]+|True|TRUE|False|FALSE"
+)
 
 
 def looks_like_checks(node: Node) -> bool:
@@ -64,6 +70,7 @@ class _Reader:
         span = self.span_of(item)
         if mistakes := list(self.key_mistakes(item)) or list(self.shape_mistakes(item)):
             return self.invalid(span, mistakes)
+        self.problems += self.unquoted_values(item)
         test, file = item.get("test"), item.get("file")
         check = Check(
             test.scalar,
@@ -123,6 +130,17 @@ class _Reader:
             yield _invalid(message, places[text_keys[1]])
         elif not places:
             yield _invalid(_NEEDS_TARGET, self.text.line_span(item.span.start))
+
+    def unquoted_values(self, item: Node) -> Iterator[Problem]:
+        for node in item.entries.values():
+            if _RESPELLED_VALUE.fullmatch(self.text[node.span]):
+                message = (
+                    f"Without quotes, YAML does not read {node.scalar} as text, and Forgeplan may respell it."
+                )
+                change = editing(self.file, Edit(node.span, double_quoted(node.scalar)))
+                yield Problem(
+                    _UNQUOTED.name, message, node.span, (Fix("Put it in quotes", change, safe=True),)
+                )
 
     def searched_text(self, node: Node) -> str:
         """Spaces inside quotes are part of the text. The line break that ends a block scalar is not."""
