@@ -2,11 +2,13 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
 from forgeplan_lsp import programs
 from forgeplan_lsp.engine import limits
+from tests.editor_client import COMMAND
 from tests.histories import branched, commit, git
 from tests.support import needs_symlinks, posix_only
 from tests.workspaces import cli, encoded, pack, write
@@ -100,6 +102,16 @@ def test_a_link_matches_only_if_its_target_would(project):
 def test_a_fifo_is_not_a_file(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     assert outcome(tmp_path, file="pipe", lacks="x") == "fail"
+
+
+@posix_only
+def test_a_file_name_matches_in_an_ascii_locale(project):
+    put(write(project, pack("EVID-001", checks="[{file: café.py, contains: x}]")), {"café.py": "x"})
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run(
+        [*COMMAND, "verify", "--json"], cwd=project, env=os.environ | locale, capture_output=True, check=True
+    )
+    assert json.loads(done.stdout)["packs"][0]["result"] == "pass"
 
 
 def test_files_are_found_without_a_repository(tmp_path):

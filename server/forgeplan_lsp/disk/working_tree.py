@@ -2,11 +2,13 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from forgeplan_lsp.disk.files import read_bytes
 from forgeplan_lsp.disk.sources import Sources
+from forgeplan_lsp.disk.spelling import folded
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -25,19 +27,30 @@ def working_tree(sources: Sources, packs: Iterable[Artifact]) -> SourceFiles:
     return _WorkingTree(sources) if has_file_check else SourceFiles(())
 
 
+def _as_utf8(path: str | bytes) -> str:
+    """Patterns are UTF-8, so paths must be too, whatever the locale is."""
+    return os.fsencode(path).decode(errors="surrogateescape")
+
+
 class _WorkingTree(SourceFiles):
     def __init__(self, sources: Sources) -> None:
         self._top = Path(os.path.realpath(sources.top))
         self._not_checked_out: set[str] = set()
         unlisted: dict[str, str] = {}
         is_repository = os.path.lexists(self._top / ".git")
-        self._listed = set(self._known_to_git("", unlisted) if is_repository else sources.walked(""))
+        self._listed = set(
+            self._known_to_git("", unlisted) if is_repository else map(_as_utf8, sources.walked(""))
+        )
         super().__init__(self._listed, unlisted)
 
     def exists(self, path: str) -> bool:
         """A link counts only if it leads to a listed file, so it cannot expose an ignored or outside one."""
-        real = Path(os.path.realpath(self._top / path))
-        if not (real.is_relative_to(self._top) and real.relative_to(self._top).as_posix() in self._listed):
+        real = Path(os.path.realpath(self._place(path)))
+        if not real.is_relative_to(self._top):
+            return False
+        target = _as_utf8(real.relative_to(self._top).as_posix())
+        # On Windows, the real path has the letter case of the disk, which may not be git's.
+        if target not in self._listed and not (sys.platform == "win32" and folded(target) == folded(path)):
             return False
         try:
             return real.is_file() or path in self._not_checked_out
@@ -46,15 +59,18 @@ class _WorkingTree(SourceFiles):
 
     def read(self, path: str) -> bytes:
         try:
-            return read_bytes(self._top / path, limits.CHECKED_FILE_BYTES)
+            return read_bytes(self._place(path), limits.CHECKED_FILE_BYTES)
         except OSError as error:
             is_left_out = path in self._not_checked_out
             raise UnreadableError("it is not checked out" if is_left_out else error.strerror) from None
 
+    def _place(self, path: str) -> Path:
+        return self._top / os.fsdecode(path.encode(errors="surrogateescape"))
+
     def _known_to_git(self, folder: str, unlisted: dict[str, str]) -> Iterator[str]:
         """Yields the tracked and untracked files, including those of submodules, except ignored files."""
         try:
-            listing = repository_of(self._top / folder).run(
+            listing = repository_of(self._place(folder)).run(
                 "ls-files", "-zcot", "--stage", "--exclude-standard"
             )
         except UntrustedError:
@@ -63,7 +79,7 @@ class _WorkingTree(SourceFiles):
         except (GitError, OSError) as error:
             unlisted[folder] = f"git cannot list the files: {printable(str(error))}."
             return
-        for entry in _ENTRY.finditer(os.fsdecode(listing)):
+        for entry in _ENTRY.finditer(_as_utf8(listing)):
             path = f"{folder}/{entry['path']}" if folder else entry["path"]
             if entry["mode"] != _SUBMODULE_MODE:
                 if entry["tag"] == _SKIPPED_TAG:
@@ -75,5 +91,5 @@ class _WorkingTree(SourceFiles):
                 unlisted[path] = f"The submodule {printable(path)} is not checked out."
 
     def _is_checked_out(self, submodule: str) -> bool:
-        place = self._top / submodule
+        place = self._place(submodule)
         return os.path.realpath(place) == str(place) and os.path.exists(place / ".git")

@@ -47,10 +47,15 @@ class Check:
         if self.test:
             return f"test {printable(self.test)}"
         if self.contains:
-            return f"{printable(self.file)} contains {quote(self.contains)}"
+            return f"{printable(self.file)} contains {quoted_text(self.contains)}"
         if self.lacks:
-            return f"{printable(self.file)} lacks {quote(self.lacks)}"
+            return f"{printable(self.file)} lacks {quoted_text(self.lacks)}"
         return f"{printable(self.file)} exists"
+
+
+def quoted_text(text: str) -> str:
+    """Like `quote`, but with double quotes around code such as `from 'pg'`."""
+    return f'"{quote(text)[1:-1]}"' if "'" in text and '"' not in text else quote(text)
 
 
 class Declared(NamedTuple):

@@ -10,7 +10,7 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.formatting import plural, printable, quote
 from forgeplan_lsp.engine.syntax.text import Text
-from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.declared import Check, quoted_text
 from forgeplan_lsp.engine.verification.results import CheckResult, Outcome
 
 _WORKSPACE_FOLDER = ".forgeplan"
@@ -97,14 +97,18 @@ def _search(check: Check, paths: list[str], files: SourceFiles, incomplete: str 
             doubt = doubt or CheckResult(check, "unknown", f"{printable(path)} was not read: {error}.", path)
             continue
         if line:
-            detail = f"{printable(path)}:{line} contains {quote(text)}."
+            detail = f"{printable(path)}:{line} contains {quoted_text(text)}."
             return CheckResult(check, "pass" if check.contains else "fail", detail, path, line)
     if doubt:
         return doubt
     outcome: Outcome = "fail" if check.contains else "pass"
     if len(paths) == 1:
-        return CheckResult(check, outcome, f"{printable(paths[0])} does not contain {quote(text)}.", paths[0])
-    return CheckResult(check, outcome, f"None of the {plural(len(paths), 'file')} contains {quote(text)}.")
+        return CheckResult(
+            check, outcome, f"{printable(paths[0])} does not contain {quoted_text(text)}.", paths[0]
+        )
+    return CheckResult(
+        check, outcome, f"None of the {plural(len(paths), 'file')} contains {quoted_text(text)}."
+    )
 
 
 def _line_with(text: str, raw: bytes) -> int | None:
