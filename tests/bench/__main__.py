@@ -5,7 +5,7 @@ import compileall
 import tempfile
 from pathlib import Path
 
-from tests.bench import beside_code, editing, growth, layouts, reviewing, shapes
+from tests.bench import beside_code, editing, growth, layouts, reports, reviewing, shapes
 from tests.support import CORPUS, REPO
 
 PARTS = {
@@ -23,6 +23,7 @@ PARTS = {
     "gate": reviewing.gate,
     "history": reviewing.history,
     "code": beside_code.beside_code,
+    "reports": reports.reports,
     "awkward": growth.awkward,
 }
 

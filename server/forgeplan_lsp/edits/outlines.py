@@ -25,8 +25,8 @@ _EVIDENCE_TYPES = {
 }
 
 
-def _evidence_fields() -> str:
-    """The blank fields, then a comment with their values. No line of the comment looks like a field."""
+def _field_guidance() -> str:
+    """A comment with the values of each field. None of its lines looks like a field."""
     types = {
         name: _EVIDENCE_TYPES[name] + (f" (scores {penalty} less)" if penalty else "")
         for name, penalty in TYPE_PENALTIES.items()
@@ -36,13 +36,14 @@ def _evidence_fields() -> str:
         "congruence_level": FIELD_VALUES["congruence_level"],
         "evidence_type": types,
     }
-    lines = [*(f"{field}:" for field in fields), "", "<!--"]
+    lines = ["<!--"]
     for field, values in fields.items():
         lines.append(f"Values of {field}")
         lines += (f"  {value:<13}{meaning}" for value, meaning in values.items())
     return "\n".join([*lines, "-->"])
 
 
+FIELD_GUIDANCE = _field_guidance()
 _RELATED = Section(
     "Related Artifacts", "What to read next. Only the `links` in the frontmatter affect the score."
 )
@@ -112,7 +113,9 @@ OUTLINES = {
         Section("Affected Files", "One bullet for each path or pattern that this governs."),
     ),
     "evidence": (
-        Section("Structured Fields", "", lines=_evidence_fields()),
+        Section(
+            "Structured Fields", "", lines=f"verdict:\ncongruence_level:\nevidence_type:\n\n{FIELD_GUIDANCE}"
+        ),
         Section("Measurement", "What you did, where and when, so that someone else can repeat it."),
         Section("Result", "What you saw. Then fill in the fields above, even if the result is negative."),
     ),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from forgeplan_lsp.edits.drafts import drafting
 from forgeplan_lsp.edits.evidence import adding_fields
 from forgeplan_lsp.edits.frontmatter import NewLink, setting
-from forgeplan_lsp.edits.outlines import OUTLINES
+from forgeplan_lsp.edits.outlines import FIELD_GUIDANCE, OUTLINES
 from forgeplan_lsp.edits.pack_content import has_content
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.checks.sections import appending
@@ -72,6 +72,8 @@ def drafting_result(
 def _filled(pack: Artifact, content: PackContent) -> Artifact:
     for field, value in reversed(content.fields.items()):
         pack = _after(pack, _setting_field(pack, field, value))
+    if None not in (content.verdict, content.level, content.type):
+        pack = _parsed(pack.path, pack.text.value.replace(f"\n\n{FIELD_GUIDANCE}", "").encode())
     for heading, text in (("Measurement", content.measurement), ("Result", content.result)):
         if text:
             _require_only_text(text)
@@ -90,7 +92,10 @@ def _after(pack: Artifact, change: Change) -> Artifact:
 def _parsed(path: str, raw: bytes) -> Artifact:
     pack = parse_file(path, raw)
     if not isinstance(pack, Artifact):
-        raise Refusal(f"The new pack would not be readable. {pack.problems[0].message}", "Pass less text.")
+        raise Refusal(
+            f"The new pack would not be readable. {pack.problems[0].message}",
+            "Check its template and its size.",
+        )
     return pack
 
 
@@ -140,7 +145,7 @@ def _replacing_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
         for check in checks
     )
     added = insertion(pack.frontmatter_span.end, "checks:\n" + "".join(f"- {item}\n" for item in items))
-    keys = sorted(node.place.start for node in pack.frontmatter().entries.values())
+    keys = sorted(node.key.start for node in pack.frontmatter().entries.values() if node.key)
     if pack.declared.key_span is None:
         return editing(pack, added)
     start = pack.declared.key_span.start

@@ -27,14 +27,15 @@ def content_from_tests(
     checks = [Check(test=pattern) for pattern in dict.fromkeys(map(str.strip, patterns))]
     cases = list(dict.fromkeys(case for check in checks for case in _tests_that_ran(results, check.test)))
     has_passed = all(results.evaluate(check).result == "pass" for check in checks)
-    written = max(report.modified for report in results.reports).date()
+    days = sorted({report.modified.date() for report in results.reports})
+    written = f"on {days[0]}" if len(days) == 1 else f"between {days[0]} and {days[-1]}"
     place = f" at commit {commit[:12]}" if commit else ""
     return PackContent(
         verdict="supports" if has_passed else "refutes",
         level=3,
         type="test",
         measurement=f"Recorded on {today}{place}, from {plural(len(results.reports), 'test report')} "
-        f"last written on {written}.",
+        f"written {written}.",
         result=f"{counts(cases)}.\n\n{_test_list(cases)}",
         checks=checks,
         checked_at=today if has_passed else None,

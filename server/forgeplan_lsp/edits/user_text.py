@@ -1,4 +1,4 @@
-"""Validates and escapes titles and reasons before they are written to an artifact."""
+"""Validates and escapes titles, reasons and bodies before they are written to an artifact."""
 
 import re
 
@@ -30,6 +30,16 @@ def checked_reason(written: str) -> str:
     if not reason:
         raise Refusal("The reason is empty.", "Give a reason.")
     return reason
+
+
+def checked_body(written: str) -> str:
+    """Returns the Markdown with Unix line endings."""
+    if len(written) > limits.BODY_CHARS:
+        raise Refusal(f"The body is longer than the limit of {limits.BODY_CHARS} characters.", "Shorten it.")
+    lines = written.strip("\r\n").rstrip().splitlines()
+    if not lines:
+        raise Refusal("The body is empty.", "Say what was measured and what came out.")
+    return "\n".join("\t".join(map(printable, line.split("\t"))) for line in lines)
 
 
 def require_storable(reason: str) -> None:

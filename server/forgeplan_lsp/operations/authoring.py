@@ -12,6 +12,7 @@ from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.links import link_warnings, linking, relinking, target_name, unlinking
 from forgeplan_lsp.edits.mentions import IdSearch
 from forgeplan_lsp.edits.numbering import next_id, numbers_of
+from forgeplan_lsp.edits.pack_results import drafting_result
 from forgeplan_lsp.edits.proposal import Left, Proposal
 from forgeplan_lsp.edits.renaming import renaming
 from forgeplan_lsp.engine.file_roles import parse_file
@@ -23,6 +24,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.provenance import Provenance
 from forgeplan_lsp.git.used_names import used_names
 from forgeplan_lsp.operations.editing import EditParameters, editing_operation
+from forgeplan_lsp.operations.new_evidence import ResultParameters, pack_content, require_consistent
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find, one_of
 from forgeplan_lsp.operations.today import as_of_today
@@ -30,7 +32,7 @@ from forgeplan_lsp.operations.today import as_of_today
 _RELATION = f"One of {', '.join(RELATIONS)}."
 
 
-class NewParameters(EditParameters):
+class _DraftParameters(EditParameters):
     kind: Annotated[str, Argument("KIND", positional=True)] = Field(
         description=f"One of {', '.join(ID_PREFIXES)}."
     )
@@ -39,6 +41,10 @@ class NewParameters(EditParameters):
     link: Annotated[list[str], Argument("RELATION:ID")] = Field(
         [], description="Links from the new artifact, such as informs:PRD-001."
     )
+
+
+class NewParameters(ResultParameters, _DraftParameters):
+    pass
 
 
 class _Pair(EditParameters, ArtifactParameters):
@@ -69,16 +75,22 @@ class RenameParameters(EditParameters, ArtifactParameters):
 def _new(snapshot: Snapshot, params: NewParameters) -> Proposal:
     workspace = snapshot.workspace
     kind = one_of("kind", params.kind, ID_PREFIXES)
+    require_consistent(params, kind)
     depth = None if params.depth is None else one_of("depth", params.depth, DEPTHS)
     targets = dict.fromkeys(_link_target(workspace, written) for written in params.link)
     links = [NewLink(target_name(workspace, target), relation) for target, relation in targets]
     name = next_id(workspace, kind, used_names(snapshot.root))
-    proposal = drafting(as_of_today(workspace), name, kind, params.title, depth, links)
+    if kind == "evidence":
+        content, origin = pack_content(snapshot, params)
+        proposal = drafting_result(as_of_today(workspace), name, params.title, links, content, depth)
+        proposal = proposal._replace(outcome=f"{proposal.outcome} {origin}".strip())
+    else:
+        proposal = drafting(as_of_today(workspace), name, kind, params.title, depth, links)
     file = proposal.change.files[0]
     made = parse_file(file.path, file.after)
     assert isinstance(made, Artifact)
     warnings = (warning for target, relation in targets for warning in link_warnings(made, target, relation))
-    return proposal._replace(warnings=tuple(warnings), title=f"Create {quote(made.title)}")
+    return proposal._replace(warnings=(*proposal.warnings, *warnings), title=f"Create {quote(made.title)}")
 
 
 def _link_target(workspace: Workspace, written: str) -> tuple[Artifact, str]:
@@ -147,7 +159,8 @@ OPERATIONS: tuple[Operation, ...] = (
     editing_operation(
         name="new",
         summary="create a draft from its template, with the next free number",
-        guidance="Create a draft for you to fill in. link: RELATION:ID, such as informs:PRD-001.",
+        guidance="Create a draft. link: RELATION:ID, such as informs:PRD-001. "
+        "For evidence, pass verdict, level and body; or test (name patterns) and junit (XML reports).",
         parameters=NewParameters,
         plan=_new,
         creates=True,

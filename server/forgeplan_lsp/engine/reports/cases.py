@@ -13,6 +13,7 @@ class Case(NamedTuple):
     status: Status
     message: str = ""  # the first line of the failure
     scope: str = ""  # for an error outside any test: the file, class or package that it affects
+    repeat: int = 0  # how many earlier tests in the suite have the same name
 
     @property
     def group(self) -> str:

@@ -1,5 +1,6 @@
 """Parses one JUnit XML report into its tests."""
 
+import re
 from dataclasses import dataclass, field
 from xml.parsers.expat import ErrorString, errors
 
@@ -27,14 +28,16 @@ _STATUS_BY_ATTRIBUTE: dict[str, Status] = {
     **dict.fromkeys(("fail", "failed", "failure", "error"), "failed"),
     **dict.fromkeys(("notrun", "disabled", "skipped", "suppressed", "ignored", "pending"), "skipped"),
 }
-# What JUnit 4, Gradle, gotestsum and go-junit-report call a failure of a whole class or package.
-_GROUP_FAILURES = ("", "initializationError", "classMethod", "TestMain", "[build failed]", "[setup failed]")
+# What Surefire, JUnit 4, Gradle and go-junit-report call a failure of a whole class or package.
+_GROUP_FAILURES = ("", "initializationError", "classMethod", "[build failed]", "[setup failed]")
 _CUT_OFF = (
     errors.XML_ERROR_NO_ELEMENTS,
     errors.XML_ERROR_UNCLOSED_TOKEN,
     errors.XML_ERROR_UNCLOSED_CDATA_SECTION,
     errors.XML_ERROR_PARTIAL_CHAR,
 )
+# The text is already decoded. Without its declaration, it may start with blank lines, as npm scripts print.
+_DECLARATION = re.compile(r"\A(\s*+)<\?xml\s[^>]*+>")
 _MESSAGE_CHARS = 160
 
 
@@ -47,11 +50,11 @@ def parse_report(path: str, raw: bytes) -> list[Case]:
     encoding = xml_encoding(raw)
     reader = _Reader()
     try:
-        text = raw.decode(encoding).lstrip()
-        if not text:
+        text = raw.decode(encoding)
+        if not text.strip():
             raise unusable_report(path, "is empty")
         parser = DefusedXMLParser(target=reader, forbid_dtd=True)
-        parser.feed(text)
+        parser.feed(_DECLARATION.sub(r"\1", text, count=1))
         parser.close()
     except LookupError:
         raise unusable_report(path, f"declares the unknown encoding {quote(encoding)}") from None
@@ -158,5 +161,10 @@ def _with_scope(case: Case) -> Case:
         return case
     if case.message == "collection failure":  # pytest
         return case._replace(scope=".".join(filter(None, (case.classname, case.name))))
-    is_named_after_suite = case.name == case.classname and case.suites[-1:] == (case.name,)
-    return case._replace(scope=case.group) if is_named_after_suite or case.name in _GROUP_FAILURES else case
+    is_group_failure = (
+        case.name in _GROUP_FAILURES
+        or (case.name == case.classname and case.suites[-1:] == (case.name,))  # Vitest
+        or (case.name, case.classname) == ("TestMain", "")  # gotestsum
+        or (case.name, case.message) == ("Failure", "Runtime error")  # go-junit-report
+    )
+    return case._replace(scope=case.group) if is_group_failure else case

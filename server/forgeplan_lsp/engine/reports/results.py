@@ -39,10 +39,10 @@ class Results:
     def __init__(self, reports: Iterable[Report] = (), *, partial: bool = False) -> None:
         self._partial = partial  # the reports cover only some of the tests
         self.reports = tuple(reports)
-        merged: dict[tuple[str, ...], Case] = {}
+        merged: dict[tuple[object, ...], Case] = {}
         for report in self.reports:
             for case in report.cases:
-                key = (case.name, _slashed(case.classname), *map(_slashed, case.suites))
+                key = (case.name, case.repeat, _slashed(case.classname), *map(_slashed, case.suites))
                 merged[key] = worst(merged[key], case) if key in merged else case
         self.cases = list(merged.values())
         self._matches: dict[str, list[Case]] = {}

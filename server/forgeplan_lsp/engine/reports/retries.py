@@ -17,20 +17,28 @@ def merge_attempts(attempts: Iterable[Case], runner: Runner) -> list[Case]:
     by_test: defaultdict[tuple[str, str], list[Case]] = defaultdict(list)
     for attempt in attempts:
         by_test[attempt.classname, attempt.name].append(attempt)
-    cases = [_merged(repeats, runner) for repeats in by_test.values()]
-    return _with_failed_parents(cases) if runner == "go" else cases
+    if runner == "other":
+        return [
+            case._replace(repeat=repeat) if repeat else case
+            for namesakes in by_test.values()
+            for repeat, case in enumerate(namesakes)
+        ]
+    if runner == "pytest":
+        return list(map(_pytest_result, by_test.values()))
+    return _with_failed_parents(list(map(_go_result, by_test.values())))
 
 
-def _merged(attempts: list[Case], runner: Runner) -> Case:
-    if len(attempts) == 1:
-        return attempts[0]
-    case, statuses = worst(*attempts), {attempt.status for attempt in attempts}
-    # pytest-rerunfailures writes each failed attempt but the last as an entry with no result.
-    pytest_retried = runner == "pytest" and statuses == {"passed"}
-    go_retried = runner == "go" and statuses >= {"passed", "failed"}
-    if runner == "pytest" and attempts[-1].status == "skipped" and "failed" not in statuses:
-        return attempts[-1]
-    return case._replace(status="flaky") if pytest_retried or go_retried else case
+def _pytest_result(attempts: list[Case]) -> Case:
+    """pytest-rerunfailures writes each attempt that it retried as an entry with no result."""
+    if any(attempt.status == "failed" for attempt in attempts):
+        return worst(*attempts)
+    last = attempts[-1]
+    return last._replace(status="flaky") if len(attempts) > 1 and last.status == "passed" else last
+
+
+def _go_result(attempts: list[Case]) -> Case:
+    case, has_passed = worst(*attempts), any(attempt.status == "passed" for attempt in attempts)
+    return case._replace(status="flaky") if case.status == "failed" and has_passed else case
 
 
 def _with_failed_parents(cases: list[Case]) -> list[Case]:

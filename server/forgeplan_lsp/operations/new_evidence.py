@@ -1,0 +1,92 @@
+"""The options of `new` that record a result in an evidence pack."""
+
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from forgeplan_lsp.disk.reports import read_reports
+from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.edits.pack_results import PackContent
+from forgeplan_lsp.edits.tested_pack import content_from_tests
+from forgeplan_lsp.edits.user_text import checked_body
+from forgeplan_lsp.engine.formatting import listing, printable
+from forgeplan_lsp.engine.refusal import Refusal, UsageError
+from forgeplan_lsp.engine.reports.results import Results
+from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
+from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
+from forgeplan_lsp.git.head import head_commit
+from forgeplan_lsp.operations.parameters import Argument, Parameters, one_of
+
+
+class ResultParameters(Parameters):
+    verdict: Annotated[str | None, Argument("VERDICT")] = Field(
+        None, description=f"For evidence: its result. One of {', '.join(VERDICT_SCORES)}."
+    )
+    level: Annotated[int | None, Argument("N", read=int)] = Field(
+        None, description="For evidence: its congruence level, from 0 (opposed context) to 3 (same context)."
+    )
+    type: Annotated[str | None, Argument("TYPE")] = Field(
+        None, description=f"For evidence: one of {', '.join(TYPE_PENALTIES)}."
+    )
+    body: Annotated[str | None, Argument("TEXT")] = Field(
+        None, description="For evidence: what was measured and what came out, as Markdown."
+    )
+    test: Annotated[list[str], Argument("PATTERN")] = Field(
+        [], description="For evidence: take the verdict from the matching tests, and keep them as a check."
+    )
+    junit: Annotated[list[str], Argument("PATH_OR_GLOB", read=os.path.abspath)] = Field(
+        [], description="A JUnit XML report for --test. Default: fpf.test_reports in config.yaml."
+    )
+
+
+def require_consistent(params: ResultParameters, kind: str) -> None:
+    given = [name for name in ResultParameters.model_fields if getattr(params, name) not in (None, [])]
+    if given and kind != "evidence":
+        raise UsageError(f"The {given[0]} option is only for evidence.", "Use the kind evidence, or omit it.")
+    if params.test and params.verdict is not None:
+        raise UsageError(
+            "The verdict and test options cannot be used together.",
+            "Omit the verdict. It comes from the test reports.",
+        )
+    if params.junit and not params.test:
+        raise UsageError("The junit option needs the test option.", "Add a pattern for the tests to record.")
+    if params.level is not None and str(params.level) not in FIELD_VALUES["congruence_level"]:
+        raise UsageError(f"{params.level} is not a congruence level.", "Use 0, 1, 2 or 3.")
+
+
+def pack_content(snapshot: Snapshot, params: ResultParameters) -> tuple[PackContent, str]:
+    """Returns the content, and a sentence about the reports that it comes from, if there are any."""
+    stated = PackContent(
+        verdict=None if params.verdict is None else one_of("verdict", params.verdict, VERDICT_SCORES),
+        level=params.level,
+        type=None if params.type is None else one_of("evidence type", params.type, TYPE_PENALTIES),
+        result="" if params.body is None else checked_body(params.body),
+    )
+    if not params.test:
+        return stated, ""
+    results, now = _reports(snapshot, params.junit), datetime.now(UTC)
+    tested = content_from_tests(results, params.test, now.date(), head_commit(snapshot.root))
+    content = tested._replace(
+        level=tested.level if stated.level is None else stated.level,
+        type=stated.type or tested.type,
+        result="\n\n".join(filter(None, (stated.result, tested.result))),
+    )
+    oldest_first = sorted(results.reports, key=lambda report: report.modified)
+    ages = listing((f"{printable(report.path)} ({report.age(now)})" for report in oldest_first), 3)
+    return content, f"It comes from {ages}."
+
+
+def _reports(snapshot: Snapshot, given: Sequence[str]) -> Results:
+    workspace = snapshot.workspace
+    if not given and workspace.config_error:
+        raise Refusal(workspace.config_error, "Fix .forgeplan/config.yaml, or use the junit option.")
+    results = read_reports(snapshot.sources, given, workspace.config.fpf.test_reports)
+    if not results.reports:
+        raise Refusal(
+            "No test report was given.",
+            "Pass a JUnit XML report with the junit option, or set fpf.test_reports in config.yaml.",
+        )
+    return results
