@@ -162,6 +162,12 @@ def test_a_new_problem_may_link_to_the_pack_in_which_it_was_noticed(tmp_path):
     assert gate(changed(tmp_path, AUDITED, artifact("PROB-001", "based_on EVID-002"))) == []
 
 
+@pytest.mark.parametrize(("verdict", "relation"), [("refutes", "supports"), ("supports", "contradicts")])
+def test_removing_an_artifacts_own_link_to_a_negative_result_blocks(tmp_path, verdict, relation):
+    base = MASKED | pack("EVID-004", verdict=verdict) | artifact("SPEC-001", f"{relation} EVID-004")
+    assert reported(changed(tmp_path, base, UNPROVEN)) == {("unearned-lift", "error")}
+
+
 def test_a_negative_result_may_be_deleted_with_its_artifact(tmp_path):
     assert gate(changed(tmp_path, PROVEN | REFUTED, dict.fromkeys(REFUTED))) == []
 

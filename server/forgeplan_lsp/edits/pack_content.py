@@ -31,6 +31,7 @@ _FORM_WORDS = frozenset(_WORD.findall(" ".join([_FORM_TEXT, *STATUSES, *RELATION
 _MIN_WORDS = 3
 _COMMON_PHRASE_WORDS = 6  # two honest packs can both say "cargo test: all 40 tests passed"
 _MIN_EXCERPT_WORDS = 20
+_WORDS_SAMPLED = 20
 
 
 def has_content(workspace: Workspace, pack: Artifact) -> bool:
@@ -51,11 +52,11 @@ def words_in(text: str) -> list[str]:
 def originals_of(workspace: Workspace, pack: Artifact, others: Iterable[Artifact]) -> Iterator[Artifact]:
     """Yields the packs whose text this pack repeats. A repeated test with a new number or date is no copy."""
     words = _content(workspace, pack)
-    longest = sorted(set(words), key=lambda word: (-len(word), word))[:_MIN_WORDS]
+    longest = sorted(set(words), key=lambda word: (-len(word), word))[:_WORDS_SAMPLED]
     for other in others:
-        text = other.text.value.casefold() if other.is_evidence else ""
-        may_match = any(word in text for word in longest)  # much faster than reading its content
-        if not may_match or not _repeats(words, _content(workspace, other)):
+        if not (other.is_evidence and _has_most_of(other, longest)):  # much faster than reading its content
+            continue
+        if not _repeats(words, _content(workspace, other)):
             continue
         is_coincidence = (
             len(words) <= _COMMON_PHRASE_WORDS
@@ -64,6 +65,11 @@ def originals_of(workspace: Workspace, pack: Artifact, others: Iterable[Artifact
         )
         if not is_coincidence:
             yield other
+
+
+def _has_most_of(pack: Artifact, words: list[str]) -> bool:
+    text = pack.text.value.casefold()
+    return sum(word not in text for word in words) < _MIN_WORDS
 
 
 def _repeats(words: list[str], original: list[str]) -> bool:

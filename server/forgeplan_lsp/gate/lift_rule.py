@@ -65,7 +65,7 @@ class LiftRule:
         Otherwise one branch could hide it behind another weak result, and the next could collect the lift.
         """
         pack = difference.before
-        if not isinstance(pack, Artifact) or not pack.is_evidence or pack.retired:
+        if not isinstance(pack, Artifact) or pack.retired:
             return ""
         if difference.aspect in RESULT_FIELDS:
             return (
@@ -73,8 +73,12 @@ class LiftRule:
             )
         if self._erases_bad_news(difference):
             return _RECORD_CHANGED
-        losses = [subject for lost, subject in self._evidence_lost(difference) if is_negative(lost)]
-        return _NOT_REPLACED.format(pack.id) if any(not subject.retired for subject in losses) else ""
+        relations = self._comparison.earlier.graph.evidence_relations
+        for lost, subject in self._evidence_lost(difference):
+            is_against = is_negative(lost) or relations(lost.path).get(subject.path) == "contradicts"
+            if is_against and not subject.retired:
+                return _NOT_REPLACED.format(lost.id)
+        return ""
 
     def _with_reach(self, difference: Difference) -> list[tuple[str, dict[str, int] | None]]:
         dependents_of = self._comparison.dependents_of

@@ -18,7 +18,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.comparison import Comparison, ScoreChange
 from forgeplan_lsp.gate.decision_changes import decision_changes
-from forgeplan_lsp.gate.differences import Difference
+from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
 from forgeplan_lsp.gate.fall_rule import fall_objection, is_news, penalty_warning
 from forgeplan_lsp.gate.findings import Finding, describe_causes, describe_score_change
 from forgeplan_lsp.gate.lift_rule import LiftRule
@@ -125,7 +125,8 @@ class TrustRules:
             pack, objection = difference.before, self._lift_rule.lost_result(difference)
             if not objection or not isinstance(pack, Artifact):
                 continue
-            codes = (UNEARNED_LIFT,) if is_negative(pack) else (UNEARNED_LIFT, TRUST_LOST)
+            is_blanked_support = difference.aspect in RESULT_FIELDS and not is_negative(pack)
+            codes = (UNEARNED_LIFT, TRUST_LOST) if is_blanked_support else (UNEARNED_LIFT,)
             if any((difference.slot, code) in reported for code in codes):
                 continue
             reported.add((difference.slot, UNEARNED_LIFT))
@@ -133,7 +134,7 @@ class TrustRules:
             remaining = map(later_of.get, [pack, *subjects_of(self._comparison.before, pack)])
             file = next(filter(None, remaining), pack)
             span = difference.span if difference.after else file.id_span
-            message = f"The recorded result of {pack.id} was changed or removed. Cause: {difference}."
+            message = f"A recorded result was changed, or stopped counting. Cause: {difference}."
             waiver = self._waiver_of(difference)
             yield Finding(UNEARNED_LIFT, file, span, message, (difference,), None, objection, waiver)
 
