@@ -70,6 +70,31 @@ def waiting_pack(workspace: Workspace, artifact: Artifact) -> Artifact | None:
     return next((pack for pack in packs if pack.status == "draft" and evidence_fields(pack).is_blank), None)
 
 
+def unfinished_follow_up(workspace: Workspace, pack: Artifact) -> Artifact | None:
+    """Return a later draft that cites this pack, and could replace it once its author has filled it in."""
+    for other in _later_on_same_subject(workspace, pack):
+        if other.status != "draft" or other.expired(workspace.now) or not cites(other, pack):
+            continue
+        fields = evidence_fields(other)
+        if not fields.complete and fields.verdict in (None, "supports"):
+            return other
+        if _can_replace(workspace, other, pack) and not has_content(workspace, other):
+            return other
+    return None
+
+
+def cited_weak_packs(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+    """Return the weak packs that this pack cites, and that are evidence for one of its subjects."""
+    graph = workspace.graph
+    mentioned = {name_key(name) for name, _ in possible_names(pack.text.value)}
+    paths = {
+        path for subject in subjects_of(workspace, pack) for path in graph.evidence_relations(subject.path)
+    }
+    others = (graph[path] for path in sorted(paths - {pack.path}))
+    cited = (other for other in others if other.is_evidence and not mentioned.isdisjoint(other.names))
+    return [other for other in cited if not other.retired and is_weak(workspace, other)]
+
+
 def _later_on_same_subject(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     """Return the packs with a higher number that count for one of this pack's subjects, newest first."""
     graph, number = workspace.graph, _number(pack)

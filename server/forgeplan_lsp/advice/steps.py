@@ -7,7 +7,12 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.answers import same_subject_candidates, shortcoming
+from forgeplan_lsp.advice.answers import (
+    cited_weak_packs,
+    same_subject_candidates,
+    shortcoming,
+    unfinished_follow_up,
+)
 from forgeplan_lsp.advice.explanations import describe_pack, displacing_link
 from forgeplan_lsp.advice.link_penalties import PenaltyLink, blocking_links, link_to_change
 from forgeplan_lsp.edits import lifecycle
@@ -66,6 +71,15 @@ class Step:
     detail: str
     change: Callable[[], Change]  # lazy, because most steps are never tried; may raise Refusal
     facts: StepFacts = field(default_factory=StepFacts)
+    retires: Artifact | None = None  # the pack that the predicted change supersedes
+    short_title: str = ""  # without the reason, for a place that already gives it
+
+    @property
+    def assumes_support(self) -> bool:
+        """Whether the prediction assumes the result of a test that is not recorded yet."""
+        if self.kind == "supersede-evidence":
+            return "by" not in self.facts
+        return self.kind == "add-evidence" or "verdict" in self.facts.get("assumes", {})
 
 
 StepForPack = Callable[[Workspace, Artifact], Step]
@@ -88,10 +102,21 @@ def step_for_pack(workspace: Workspace, pack: Artifact) -> Step:
     """Return the step for a weak or expired pack. It depends only on the pack, so every view agrees."""
     if not _negative_result(workspace, pack):
         if not evidence_fields(pack).complete:
-            return _completing(workspace, pack)
+            return step_as_follow_up(workspace, pack) or _completing(workspace, pack)
         if pack.expired(workspace.now) and _is_worth_renewing(workspace, pack):
             return _renewing(workspace, pack)
     return _superseding(workspace, pack)
+
+
+def step_as_follow_up(workspace: Workspace, pack: Artifact) -> Step | None:
+    """Return the step that is left before this pack replaces a weak pack that it cites."""
+    steps = (step_for_pack(workspace, old) for old in cited_weak_packs(workspace, pack))
+    return next((step for step in steps if step.target is pack or step.facts.get("by") == pack.handle), None)
+
+
+def completion_title(pack: Artifact) -> str:
+    has_result = evidence_fields(pack).complete
+    return f"Describe the test in {pack.id}" if has_result else f"Fill in the result of {pack.id}"
 
 
 def renewals(workspace: Workspace, verdict: Verdict, for_pack: StepForPack) -> list[Step]:
@@ -127,7 +152,7 @@ def renewal_date(workspace: Workspace) -> date:
 
 
 def _retires(step: Step, artifact: Artifact) -> bool:
-    return step.kind == "supersede-evidence" and step.target.path == artifact.path
+    return step.retires is not None and step.retires.path == artifact.path
 
 
 def _is_worth_renewing(workspace: Workspace, pack: Artifact) -> bool:
@@ -147,7 +172,9 @@ def _superseding(workspace: Workspace, pack: Artifact) -> Step:
     later = same_subject_candidates(workspace, pack)
     if accepted := next((other for other in later if not shortcoming(workspace, other, pack)), None):
         return _superseding_by(workspace, pack, accepted, informs)
-    title = f"Add follow-up evidence for {pack.id}"
+    if follow_up := unfinished_follow_up(workspace, pack):
+        return _completing(workspace, follow_up, replaces=pack)
+    title = short_title = f"Add follow-up evidence for {pack.id}"
     if negative_result := _negative_result(workspace, pack):
         title += f", which {negative_result}"
         work = "Fix the problem that it found, then test again"
@@ -162,7 +189,7 @@ def _superseding(workspace: Workspace, pack: Artifact) -> Step:
     def change() -> Change:
         return _best_pack(workspace, informs) | setting(pack, "status", "superseded")
 
-    return Step("supersede-evidence", pack, title, detail, change, {"informs": informs})
+    return Step("supersede-evidence", pack, title, detail, change, {"informs": informs}, pack, short_title)
 
 
 def _superseding_by(workspace: Workspace, pack: Artifact, successor: Artifact, informs: list[str]) -> Step:
@@ -176,7 +203,7 @@ def _superseding_by(workspace: Workspace, pack: Artifact, successor: Artifact, i
         return lifecycle.superseding(workspace, pack, successor).change
 
     return Step(
-        "supersede-evidence", pack, title, detail, change, {"informs": informs, "by": successor.handle}
+        "supersede-evidence", pack, title, detail, change, {"informs": informs, "by": successor.handle}, pack
     )
 
 
@@ -228,21 +255,28 @@ def _changing_link(workspace: Workspace, link: PenaltyLink) -> Step:
     return Step("change-link", source, title, detail, change, {"link": target.path, "relation": replacement})
 
 
-def _completing(workspace: Workspace, pack: Artifact) -> Step:
+def _completing(workspace: Workspace, pack: Artifact, replaces: Artifact | None = None) -> Step:
     fields = evidence_fields(pack)
     assumes = {} if fields.verdict else {"verdict": "supports"}
     if fields.stated_level is None:
         assumes["congruence_level"] = "3"
     lines = [f"{key}: {value}" for key, value in assumes.items()]
-    title = f"Fill in the result of {pack.id}"
-    assumed = " and ".join(f"`{line}`" for line in lines)
-    description = "" if has_content(workspace, pack) else ", and write what was measured and what came out"
-    detail = f"Record the actual {' and '.join(assumes)}{description}. The predicted scores assume {assumed}."
+    assumed = [f"`{line}`" for line in lines]
+    sentences = [f"Record the actual {' and '.join(assumes)}."] if assumes else []
+    if not has_content(workspace, pack):
+        sentences.append("Write what was measured and what came out.")
+    if replaces:
+        sentences.append(f"Then supersede {replaces.id} by {pack.id}.")
+        assumed.append(f"that {replaces.id} is superseded")
+    detail = f"{' '.join(sentences)} The predicted scores assume {' and '.join(assumed)}."
 
     def change() -> Change:
-        return editing(pack, adding_fields(pack, lines))
+        filled = editing(pack, adding_fields(pack, lines)) if lines else Change()
+        return filled | setting(replaces, "status", "superseded") if replaces else filled
 
-    return Step("complete-evidence", pack, title, detail, change, {"assumes": assumes})
+    return Step(
+        "complete-evidence", pack, completion_title(pack), detail, change, {"assumes": assumes}, replaces
+    )
 
 
 def _renewing(workspace: Workspace, artifact: Artifact) -> Step:

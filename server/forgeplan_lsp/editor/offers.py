@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 
 from forgeplan_lsp.advice.answers import candidates, is_weak, shortcoming, waiting_pack
 from forgeplan_lsp.advice.moves import Preview
-from forgeplan_lsp.advice.steps import RENEWAL_REASON, Step, StepFacts, StepKind, renewal_date
+from forgeplan_lsp.advice.steps import (
+    RENEWAL_REASON,
+    Step,
+    StepFacts,
+    StepKind,
+    completion_title,
+    renewal_date,
+)
 from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.drafts import drafting_evidence
 from forgeplan_lsp.edits.links import links_to, relinking, unlinking
@@ -31,6 +38,7 @@ TAKE_STEP = "forgeplan.takeStep"
 _MAX_SCORED_PER_LABEL = 200
 SUCCESSORS_LABELLED = 8  # computing the effect of each one is slow
 _SUCCESSORS_OFFERED = 100
+_FACTS_TO_TAKE_A_STEP = ("by", "unlink", "link", "relation", "to")
 
 
 class Call(NamedTuple):
@@ -51,7 +59,7 @@ class Action(NamedTuple):
 
 def taking(step: Step) -> Call:
     """Returns the call that takes a step. Its keys match a step in the result of `next`."""
-    facts = {key: value for key, value in step.facts.items() if key in ("unlink", "link", "relation", "to")}
+    facts = {key: value for key, value in step.facts.items() if key in _FACTS_TO_TAKE_A_STEP}
     return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
 
 
@@ -78,15 +86,9 @@ class Offers:
         if kind == "add-evidence":
             yield from self.evidence(target)
         elif kind == "supersede-evidence":
-            for pack in candidates(self.workspace, target):
-                why = shortcoming(self.workspace, pack, target) or "cites it"
-                yield from self._superseding(target, pack, f"Supersede {target.id} by {pack.id}, which {why}")
-            yield from self.evidence(target)
+            yield from self._replacing(target, facts.get("by"))
         elif kind == "complete-evidence":
-            yield Action(
-                f"Fill in the result of {target.id}",
-                call=Call(OPEN_RESULT, {"id": target.path}),
-            )
+            yield Action(completion_title(target), call=Call(OPEN_RESULT, {"id": target.path}))
         elif kind == "refresh":
             yield from self._renewing(target, renewal_date(self.workspace))
         elif kind == "review":
@@ -150,6 +152,15 @@ class Offers:
             if "phase" in self.workspace.config.fields_in_use:
                 title = self.preview.labelled(title, advancing(self.workspace, artifact, to))
             yield Action(title, call=advance_to(artifact, current, to))
+
+    def _replacing(self, weak: Artifact, successor: str | None) -> Iterator[Action]:
+        """A step that names its successor leaves nothing to choose."""
+        for pack in candidates(self.workspace, weak):
+            if not successor or pack.handle == successor:
+                why = shortcoming(self.workspace, pack, weak) or "cites it"
+                yield from self._superseding(weak, pack, f"Supersede {weak.id} by {pack.id}, which {why}")
+        if not successor:
+            yield from self.evidence(weak)
 
     def _superseding(self, old: Artifact, new: Artifact, title: str) -> Iterator[Action]:
         call = _supersede_call(old, new)

@@ -41,6 +41,7 @@ class _Step(Parameters):
 
     kind: StepKind
     path: str
+    by: str = ""
     unlink: str = ""
     link: str = ""
     relation: str = ""

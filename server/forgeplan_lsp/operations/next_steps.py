@@ -9,7 +9,7 @@ from forgeplan_lsp.advice.answers import candidates, shortcoming
 from forgeplan_lsp.advice.explanations import lead, pack_summary
 from forgeplan_lsp.advice.plans import Leverage, Plan, plan, survey
 from forgeplan_lsp.advice.readiness import blockers
-from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind
+from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind, step_as_follow_up
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.pausable import Job
@@ -105,7 +105,8 @@ def _next(snapshot: Snapshot, params: NextParameters) -> Job[ArtifactPlan | Work
 
 def _advice_at_exploit(workspace: Workspace, artifact: Artifact) -> str:
     if artifact.is_evidence:
-        return pack_summary(workspace, artifact)
+        step = step_as_follow_up(workspace, artifact)
+        return _instruction(step) if step else pack_summary(workspace, artifact)
     if found := blockers(workspace, artifact):
         names = listing((blocker.name for blocker in found), 10)
         return f"{artifact.id} is at EXPLOIT, but `review` would block it: {names}."
