@@ -1,10 +1,11 @@
 """Measures `verify` on large test reports."""
 
 import json
+import os
 import subprocess
 from statistics import median
 
-from tests.bench.sessions import milliseconds, table
+from tests.bench.sessions import table
 from tests.editor_client import COMMAND
 from tests.junit_xml import case, suite
 from tests.workspaces import artifact, pack, write
@@ -25,9 +26,9 @@ def reports(folders, rounds):
     scratch, rows = next(iter(folders.values())).parent, []
     for size in _SIZES:
         folder = _workspace(scratch / f"reports-{size}", size)
-        seconds = median(milliseconds(lambda at=folder: _verify(at)) for _ in range(min(rounds, 3))) / 1000
+        seconds = median(_cpu_seconds(folder) for _ in range(min(rounds, 3)))
         rows.append([f"{size:,}", f"{size // _TESTS_PER_MODULE:,}", seconds])
-    table("`verify --junit`", ["Tests", "Checks", "Seconds"], rows)
+    table("`verify --junit`", ["Tests", "Checks", "CPU seconds"], rows)
 
 
 def _workspace(folder, size):
@@ -44,7 +45,10 @@ def _workspace(folder, size):
     return folder
 
 
-def _verify(folder):
+def _cpu_seconds(folder):
+    before = os.times()
     command = [*COMMAND, "verify", "--junit", "junit.xml", "--json"]
     done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
     assert {verified["result"] for verified in json.loads(done.stdout)["packs"]} == {"pass"}
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system

@@ -161,7 +161,7 @@ def test_one_call_records_a_result_over_mcp_and_in_the_editor(project):
     assert fields_of(created(project)) == ("refutes", 3, "test")
     with Editor(project) as editor:
         stated = {"verdict": "weakens", "level": 1, "body": "Took 9 s."}
-        diff = editor.command("new", **common, **stated, dry_run=True)["diff"]
+        diff = editor.command("new", **common, **stated)["diff"]
     assert "+verdict: weakens\n+congruence_level: 1\n" in diff and "+Took 9 s." in diff
 
 

@@ -271,6 +271,8 @@ def test_a_configured_report_must_be_in_the_repository(sources, tmp_path):
         assert read_reports(sources, [path]).cases
         with pytest.raises(Refusal, match="outside the repository"):
             read_reports(sources, configured=[path])
+    with pytest.raises(Refusal, match="outside the repository"):
+        read_reports(sources, configured=["folder/**/*.absent"])
 
 
 _NAMES = st.text("abAB12_.é", min_size=1, max_size=6)

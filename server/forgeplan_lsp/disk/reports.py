@@ -83,7 +83,9 @@ def _files_inside(sources: Sources, written: str) -> list[Path]:
         f"The test report {printable(written)} in fpf.test_reports is outside the repository.",
         "Use a path relative to the repository root, or pass the report with --junit.",
     )
-    if _OUTSIDE.match(written.replace("\\", "/")):
+    path = written.replace("\\", "/")
+    folder = path.partition("*")[0].rpartition("/")[0]  # checked first, so that the glob does not search it
+    if _OUTSIDE.match(path) or (os.path.exists(sources.top / folder) and not sources.is_inside(folder)):
         raise outside
     files = _files(sources.top, written)
     if not all(sources.is_inside(str(file)) for file in files):

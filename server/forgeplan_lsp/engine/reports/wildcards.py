@@ -39,20 +39,17 @@ class WordIndex:
             for word in set(_WORD.findall(text)):
                 self._positions[word].append(position)
         self._vocabulary = "\n".join(("", *self._positions, ""))
-        self._found: dict[str, tuple[int, list[list[int]]]] = {}
+        self._found: dict[str, set[int]] = {}
 
     def candidates(self, wildcard: Wildcard) -> Iterable[int]:
-        """The positions of the texts that contain the pattern's rarest word. They include every match."""
-        lookups = [self._lookup(fragment) for fragment in _fragments(wildcard.pattern)]
-        if not lookups:
-            return range(self._count)
-        _, position_lists = min(lookups, key=lambda lookup: lookup[0])
-        return set(chain.from_iterable(position_lists))
+        """The positions of the texts that contain all the pattern's words. They include every match."""
+        rarest_first = sorted(map(self._positions_of, _fragments(wildcard.pattern)), key=len)
+        return set.intersection(*rarest_first) if rarest_first else range(self._count)
 
-    def _lookup(self, fragment: str) -> tuple[int, list[list[int]]]:
+    def _positions_of(self, fragment: str) -> set[int]:
         if fragment not in self._found:
-            position_lists = [self._positions.get(word, []) for word in self._words_with(fragment)]
-            self._found[fragment] = sum(map(len, position_lists)), position_lists
+            position_lists = (self._positions.get(word, ()) for word in self._words_with(fragment))
+            self._found[fragment] = set(chain.from_iterable(position_lists))
         return self._found[fragment]
 
     def _words_with(self, fragment: str) -> Iterator[str]:
