@@ -49,7 +49,7 @@ The loop (tool names start with forgeplan_):
 1. Before you edit code, call decisions, then fpf_check on what you will build on.
 2. Call next for the steps that raise a score. Call list before you create an artifact.
 3. Run the test yourself. Call new with kind evidence, link ["informs:ID"] and the result.
-4. Call lint after edits, activate on finished drafts, and changes before you push.
+4. Call verify after code edits, lint after others, activate on finished drafts, and changes before you push.
 Record only results that you obtained. Never edit or unlink weak evidence to raise a score: \
 fix the cause, add a new pack, and supersede the old one.
 

@@ -168,3 +168,18 @@ def test_a_failure_message_stays_text(tmp_path):
     cli(tmp_path, "verify", "--junit", "a.xml", "--record")
     assert evidence_fields(loaded(tmp_path)).verdict == "supports"
     assert "<!--" not in loaded(tmp_path).body
+
+
+@pytest.mark.parametrize("keys", [{"valid_until": "2020-01-01"}, {"verdict": "refutes", "level": 2}])
+def test_next_suggests_verifying_and_predicts_the_score_after_a_pass(tmp_path, keys):
+    [step] = cli(project(tmp_path, **keys), "next", "PRD-001", "--json").json["steps"]
+    assert (step["kind"], step["target"]) == ("verify", "EVID-001")
+    assert [it["kind"] for it in cli(tmp_path, "next", "--json").json["changes"]] == ["verify"]
+    cli(tmp_path, "verify", step["target"], "--record")
+    assert cli(tmp_path, "fpf", "check", "PRD-001", "--json").json["artifact"]["r_eff"] == step["r_eff"]
+
+
+@pytest.mark.parametrize("keys", [{"verdict": "weakens"}, {"verdict": "refutes", "level": 0}])
+def test_next_does_not_suggest_verifying_if_a_pass_would_not_be_enough(tmp_path, keys):
+    [step] = cli(project(tmp_path, **keys), "next", "PRD-001", "--json").json["steps"]
+    assert step["kind"] == "supersede-evidence"

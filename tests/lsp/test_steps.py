@@ -80,3 +80,15 @@ def test_a_message_says_what_was_done_and_does_not_repeat_the_question(tmp_path)
 def test_renew_tells_a_missing_day_from_a_wrong_format(tmp_path, until, error):
     with editor_on(tmp_path, REFUTED) as editor:
         assert error in editor.command("renew", id="PRD-001", until=until, reason="Checked")["error"]
+
+
+def test_the_step_for_an_expired_pack_with_checks_verifies_it(tmp_path):
+    (tmp_path / "app.py").touch()
+    checked = pack("EVID-002", "PRD-001", valid_until="2020-01-01", checks="[{file: app.py}]")
+    with editor_on(tmp_path, artifact("PRD-001") | checked) as editor:
+        [step] = editor.command("next", id="PRD-001")["steps"]
+        for place in ((PRD, "PRD-001"), (WEAK, "id: EVID-002")):
+            assert any(it.startswith(step["title"]) for it in bulb(editor, *place))
+        result = editor.command("takeStep", **step)
+    assert (step["title"], result["written"]) == ("Verify EVID-002", True)
+    assert {move["after"]["bucket"] for move in result["moved"]} == {"EXPLOIT"}

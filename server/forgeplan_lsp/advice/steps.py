@@ -21,12 +21,14 @@ from forgeplan_lsp.edits.frontmatter import NewLink, link_lines, removing_links,
 from forgeplan_lsp.edits.links import relinking
 from forgeplan_lsp.edits.pack_content import has_content
 from forgeplan_lsp.edits.phases import advancing
+from forgeplan_lsp.edits.recording import assuming_pass
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, expired_evidence
 from forgeplan_lsp.engine.rules.verdict import Verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import Change, creating, editing
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.packs import is_supporting
 from forgeplan_lsp.engine.vocabulary import PHASES
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -41,6 +43,7 @@ StepKind = Literal[
     "supersede-evidence",
     "complete-evidence",
     "refresh",
+    "verify",
     "review",
     "unlink",
     "change-link",
@@ -100,10 +103,12 @@ def step_for_limit(workspace: Workspace, verdict: Verdict, for_pack: StepForPack
 
 def step_for_pack(workspace: Workspace, pack: Artifact) -> Step:
     """Return the step for a weak or expired pack. It depends only on the pack, so every view agrees."""
+    if _is_worth_verifying(workspace, pack):
+        return _verifying(workspace, pack)
     if not _negative_result(workspace, pack):
         if not evidence_fields(pack).complete:
             return step_as_follow_up(workspace, pack) or _completing(workspace, pack)
-        if pack.expired(workspace.now) and _is_worth_renewing(workspace, pack):
+        if pack.expired(workspace.now) and _is_strong_as_support(workspace, pack):
             return _renewing(workspace, pack)
     return _superseding(workspace, pack)
 
@@ -155,13 +160,22 @@ def _retires(step: Step, artifact: Artifact) -> bool:
     return step.retires is not None and step.retires.path == artifact.path
 
 
-def _is_worth_renewing(workspace: Workspace, pack: Artifact) -> bool:
-    """Whether the renewed pack would be strong enough for its subjects to reach EXPLOIT."""
+def _is_worth_verifying(workspace: Workspace, pack: Artifact) -> bool:
+    """Whether recording a pass of the pack's checks would give its subjects strong evidence."""
+    fields = evidence_fields(pack)
+    if not (pack.checks and fields.complete) or any(check.error for check in pack.checks):
+        return False
+    is_lapsed_support = pack.expired(workspace.now) and not _negative_result(workspace, pack)
+    return (is_lapsed_support or fields.verdict == "refutes") and _is_strong_as_support(workspace, pack)
+
+
+def _is_strong_as_support(workspace: Workspace, pack: Artifact) -> bool:
+    """Whether an unexpired supporting pack of this level and type lets its subjects reach EXPLOIT."""
     thresholds = (
         sum(ArtifactFacts({"depth": subject.depth}, workspace.config.fpf).threshold("exploit_reff"))
         for subject in _current_subjects(workspace, pack) or [pack]
     )
-    return workspace.unexpired_score(pack) >= min(round(max(thresholds), 9), workspace.best_pack_score)
+    return workspace.score_as(pack, "supports") >= min(round(max(thresholds), 9), workspace.best_pack_score)
 
 
 def _superseding(workspace: Workspace, pack: Artifact) -> Step:
@@ -291,6 +305,20 @@ def _renewing(workspace: Workspace, artifact: Artifact) -> Step:
         detail,
         lambda: lifecycle.renewing(workspace, artifact, renewal_date(workspace), RENEWAL_REASON).change,
         {"valid_until": until},
+    )
+
+
+def _verifying(workspace: Workspace, pack: Artifact) -> Step:
+    state = "It has expired" if is_supporting(pack) else "It records a failure"
+    effect = "renews it" if is_supporting(pack) else "supersedes it by a supporting pack"
+    tests = "run the tests, " if any(check.test for check in pack.checks) else ""
+    detail = (
+        f"{state}, but its checks may pass by now. Fix any that fail, {tests}"
+        f"then run `forgeplan-lsp verify {pack.handle} --record`. A pass {effect}."
+    )
+    retires = None if is_supporting(pack) else pack
+    return Step(
+        "verify", pack, f"Verify {pack.id}", detail, lambda: assuming_pass(workspace, pack), retires=retires
     )
 
 

@@ -167,8 +167,8 @@ class LightBulb:
             return
         steps: list[Action] = []
         if artifact.is_evidence and is_weak(workspace, artifact):
-            if step_for_pack(workspace, artifact).kind == "refresh":
-                steps += islice(offers.for_step("refresh", artifact, {}), 1)
+            if (kind := step_for_pack(workspace, artifact).kind) in ("refresh", "verify"):
+                steps += islice(offers.for_step(kind, artifact, {}), 1)
             steps += islice(offers.for_step("supersede-evidence", artifact, {}), 2)
             steps += offers.evidence(artifact)
         elif artifact.needs_evidence and (step := first_step(workspace, verdict)):

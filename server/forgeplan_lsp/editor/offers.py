@@ -91,6 +91,9 @@ class Offers:
             yield Action(completion_title(target), call=Call(OPEN_RESULT, {"id": target.path}))
         elif kind == "refresh":
             yield from self._renewing(target, renewal_date(self.workspace))
+        elif kind == "verify":
+            call = Call("forgeplan.verify", {"ids": [target.path], "record": True})
+            yield Action(f"Verify {target.id} and record the result", call=call)
         elif kind == "review":
             yield from self.activation(target)
         elif kind == "unlink":

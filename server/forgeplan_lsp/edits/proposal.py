@@ -22,3 +22,4 @@ class Proposal(NamedTuple):
     title: str = ""  # such as "Activate PRD-001". The first word labels the button that confirms it
     caution: str = ""  # with one, the editor always asks first
     renamed_from: str = ""  # the old id, after a rename
+    is_verified: bool = False  # it records results that were just obtained, which the merge gate accepts

@@ -61,7 +61,14 @@ def recording(
             names.update(file.path for file in change.files)
     ids = [name for group in recorded.values() for name in group]
     title = f"Record the results of {listing(ids, 3)}"
-    return Proposal(next(iter(ids), ""), joined(changes), _outcome(recorded), tuple(warnings), title=title)
+    return Proposal(
+        next(iter(ids), ""),
+        joined(changes),
+        _outcome(recorded),
+        tuple(warnings),
+        title=title,
+        is_verified=True,
+    )
 
 
 def recording_pass(workspace: Workspace, pack: Artifact, commit: str | None) -> Change:
@@ -71,6 +78,13 @@ def recording_pass(workspace: Workspace, pack: Artifact, commit: str | None) -> 
     if pack.valid_until and pack.valid_until.date() < _renewal_date(workspace):
         change |= setting(pack, "valid_until", _renewal_date(workspace).isoformat())
     return change
+
+
+def assuming_pass(workspace: Workspace, pack: Artifact) -> Change:
+    """What would be recorded for a supporting or refuting pack if all its checks passed."""
+    verified = Verified(pack, tuple(CheckResult(check, "pass", "") for check in pack.checks))
+    record = record_for(verified)
+    return _planned(workspace, verified, record, None, ()) if record else Change()
 
 
 def _planned(

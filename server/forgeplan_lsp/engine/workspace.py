@@ -104,11 +104,12 @@ class Workspace:
         """The pack's own score or, given a link's relation, its score for the linked artifact."""
         if pack.expired(self.now):
             return self.config.fpf.decay.expired_score
-        return self.unexpired_score(pack, relation)
+        return self.score_as(pack, evidence_fields(pack).verdict_through(relation) or "supports")
 
-    def unexpired_score(self, pack: Artifact, relation: str | None = None) -> float:
+    def score_as(self, pack: Artifact, verdict: str) -> float:
+        """The score that the pack would have with this result, if it had not expired."""
         costs = self.config.fpf.cl_penalties
-        return evidence_fields(pack).score((costs.cl0, costs.cl1, costs.cl2, costs.cl3), relation)
+        return evidence_fields(pack).score(verdict, (costs.cl0, costs.cl1, costs.cl2, costs.cl3))
 
     @property
     def best_pack_score(self) -> float:

@@ -7,7 +7,6 @@ from forgeplan_lsp.advice.link_penalties import penalty_warnings
 from forgeplan_lsp.advice.moves import Effect, Preview
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.proposal import Proposal
-from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.gate_warnings import gate_warnings
 
@@ -39,13 +38,13 @@ async def make_plan(planner: Planner, snapshot: Snapshot) -> Plan:
         proposal = planner(snapshot)
         workspace, change = snapshot.workspace, proposal.change
         effect = Preview(workspace).effect(change)
-        return Plan(workspace, proposal, effect, tuple(_consequences(snapshot, change, effect)))
+        return Plan(workspace, proposal, effect, tuple(_consequences(snapshot, proposal, effect)))
 
     return await asyncio.to_thread(work)
 
 
-def _consequences(snapshot: Snapshot, change: Change, effect: Effect) -> Iterator[str]:
-    before = snapshot.workspace
+def _consequences(snapshot: Snapshot, proposal: Proposal, effect: Effect) -> Iterator[str]:
+    before, change = snapshot.workspace, proposal.change
     if before.config_error or not change:
         return
     after = before.after(change)
@@ -55,5 +54,6 @@ def _consequences(snapshot: Snapshot, change: Change, effect: Effect) -> Iterato
     edited = [after.graph[file.path] for file in change.files if file.path in after.graph.artifacts]
     lowered = (move.artifact for move in effect.moves if move.after.r_eff < move.before.r_eff)
     yield from penalty_warnings(before, after, [*edited, *lowered])
-    if effect.moves or any(artifact.is_evidence for artifact in edited):
+    may_concern_gate = effect.moves or any(artifact.is_evidence for artifact in edited)
+    if may_concern_gate and not proposal.is_verified:
         yield from gate_warnings(snapshot, change)

@@ -68,9 +68,9 @@ class Fields(NamedTuple):
         """The pack's result for an artifact that is linked to it by `relation`."""
         return "refutes" if relation == "contradicts" else self.verdict
 
-    def score(self, level_costs: tuple[float, ...], relation: str | None = None) -> float:
+    def score(self, verdict: str, level_costs: tuple[float, ...]) -> float:
         costs = level_costs[self.level] + TYPE_PENALTIES.get(self.type or "", 0.0)
-        return max(0.0, round(VERDICT_SCORES[self.verdict_through(relation) or "supports"] - costs, 9))
+        return max(0.0, round(VERDICT_SCORES[verdict] - costs, 9))
 
 
 @once_per_file

@@ -4,6 +4,7 @@ import codecs
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from itertools import islice
 
 from forgeplan_lsp.engine import limits
@@ -34,6 +35,8 @@ class SourceFiles:
     def __init__(self, paths: Iterable[str], unlisted: Mapping[str, str] | None = None) -> None:
         self._paths = sorted(set(paths))
         self._unlisted = unlisted or {}  # folders whose files are not known ("" is the root), with the reason
+        self._matches: dict[Pattern, list[str]] = {}
+        self._exists_cached = cache(self.exists)
 
     def read(self, path: str) -> bytes:
         """Return the content, or at least one byte more than the size limit. Raises UnreadableError."""
@@ -44,9 +47,11 @@ class SourceFiles:
         return True
 
     def matching(self, pattern: Pattern) -> Iterator[str]:
-        start = bisect_left(self._paths, pattern.base)
-        end = bisect_left(self._paths, f"{pattern.base}0") if pattern.base else None  # "0" follows "/"
-        return (path for path in self._paths[start:end] if covers(pattern, path) and self.exists(path))
+        if pattern not in self._matches:
+            start = bisect_left(self._paths, pattern.base)
+            end = bisect_left(self._paths, f"{pattern.base}0") if pattern.base else None  # "0" follows "/"
+            self._matches[pattern] = [path for path in self._paths[start:end] if covers(pattern, path)]
+        return filter(self._exists_cached, self._matches[pattern])
 
     def why_incomplete(self, pattern: Pattern) -> str | None:
         """Why there may be matching files that are not listed."""
