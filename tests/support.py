@@ -1,6 +1,7 @@
 """Workspaces and tools that several groups of tests need."""
 
 import os
+import re
 import shutil
 import sys
 import time
@@ -38,7 +39,11 @@ def require_tool(name):
 
 
 def copy_example(destination):
-    return _copy_workspace(REPO / "docs" / "example", destination)
+    """Copies only .forgeplan. EVID-001 loses its check, which would fail without the source files."""
+    project = _copy_workspace(REPO / "docs" / "example", destination)
+    [pack] = project.glob(".forgeplan/evidence/EVID-001-*.md")
+    pack.write_bytes(re.sub(rb"(?ms)^checks:.*?(?=^---)", b"", pack.read_bytes()))
+    return project
 
 
 def copy_case(name, destination):

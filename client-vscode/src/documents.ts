@@ -27,6 +27,11 @@ export function mayBeArtifact(uri: vscode.Uri): boolean {
   return uri.path.endsWith(".md") && isServed(uri);
 }
 
+/** Whether a diagnostic, in VS Code's form or the protocol's, reports a check of an evidence pack. */
+export function isFailedCheck({ source, code }: { source?: string; code?: unknown }): boolean {
+  return source === "forgeplan" && code === "check-failed";
+}
+
 /** The nearest .forgeplan folder at or above `uri`. */
 export function forgeplanFolder(uri: vscode.Uri): vscode.Uri | undefined {
   const linked = throughLink(uri);

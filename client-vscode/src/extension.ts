@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { registerChecks } from "./code/checks";
 import { registerCitations } from "./code/citations";
 import { registerDecisionsItem } from "./code/decisionsItem";
 import { registerExampleLanding } from "./commands/openExample";
@@ -36,6 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerStatusBar(overview, current),
     registerDecisionsItem(server, overview, current),
     registerCitations(server),
+    registerChecks(server),
     registerEditorMenus(overview),
     registerArtifactsView(overview, context.workspaceState),
     registerNextStepsView(server, overview),

@@ -60,6 +60,8 @@ export interface Results {
   deprecate: Edited;
   renew: Edited;
   verify: Verification;
+  recordFailure: Edited;
+  reportedTests: ReportedTests;
   addEvidence: NewPack;
 }
 export interface Check {
@@ -515,6 +517,18 @@ export interface ReportUsed {
   modified: string;
   age: string;
 }
+export interface ReportedTests {
+  reports: ReportAge[];
+  tests: ReportedTest[];
+}
+export interface ReportAge {
+  path: string;
+  age: string;
+}
+export interface ReportedTest {
+  name: string;
+  status: "skipped" | "passed" | "flaky" | "failed";
+}
 export interface NewPack {
   id: string;
   path: string;
@@ -549,6 +563,8 @@ export interface Row {
   valid_until: string | null;
   phase: string;
   can_advance: boolean;
+  checked: boolean;
+  basis: string | null;
 }
 export interface TrustMap {
   subject: string;
@@ -581,6 +597,8 @@ export interface MapNode {
   valid_until: string | null;
   phase: string;
   can_advance: boolean;
+  checked: boolean;
+  basis: string | null;
   role: "subject" | "evidence" | "dependency";
   score: number | null;
   note: string | null;
@@ -625,6 +643,8 @@ export interface Dependent {
   valid_until: string | null;
   phase: string;
   can_advance: boolean;
+  checked: boolean;
+  basis: string | null;
   through: string | null;
   limiting: boolean;
 }

@@ -4,6 +4,8 @@ const LEVELS = ["an opposed context", "a different context", "a similar context"
 
 const TERMS: [RegExp, string][] = [
   [/\bpacks?\b/i, "An evidence pack records one test, measurement or audit."],
+  [/(^|· )stated$/m, "Stated evidence has no checks: it is only its author's statement."],
+  [/\bchecked \d{4}-/, "Checked evidence lists tests or files, which passed their checks on that date."],
   ...LEVELS.map((context, level): [RegExp, string] => [
     new RegExp(`\\bCL${level}\\b`),
     `CL${level} is congruence level ${level} of 3: the evidence comes from ${context}.`,

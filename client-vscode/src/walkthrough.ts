@@ -2,7 +2,7 @@
 // Here each step waits for a context key instead, which is set when the action succeeds.
 import * as vscode from "vscode";
 
-type Step = "open" | "verdict" | "trust" | "advance";
+type Step = "open" | "verdict" | "trust" | "advance" | "check";
 
 const WALKTHROUGH = "forgeplan-lsp.forgeplan-lsp#gettingStarted";
 const STEP_COMMANDS = ["forgeplan.takeStep", "forgeplan.addEvidence", "forgeplan.phaseAdvance"];

@@ -16,6 +16,8 @@ export function row(id: string, overrides: Partial<Row> = {}): Row {
     phase: "unknown",
     valid_until: null,
     can_advance: true,
+    checked: false,
+    basis: null,
     ...overrides,
   };
 }

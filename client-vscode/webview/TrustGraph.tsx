@@ -102,7 +102,7 @@ function Card({ node, edge, ...box }: CardProps<MapNode>) {
     edge ? edgeLabel(edge) : null,
     node.limiting && "on the path that sets R_eff",
   );
-  const description = tooltipText(`${node.id}: ${node.title}`, summarize(node), facts);
+  const description = tooltipText(`${node.id}: ${node.title}`, summarize(node), facts, node.basis);
   return (
     <button
       type="button"
@@ -122,6 +122,7 @@ function Card({ node, edge, ...box }: CardProps<MapNode>) {
       <span class="name">
         <Icon name={verdictIcon(node)} />
         <strong>{node.id}</strong>
+        {edge && node.checked && <Icon name="check-all" />}
         {score !== null && <span class="score">{formatScore(score)}</span>}
       </span>
       <span class="title">{node.title}</span>
@@ -133,6 +134,12 @@ function Card({ node, edge, ...box }: CardProps<MapNode>) {
           <span class="muted r-eff">R_eff {formatScore(node.r_eff)}</span>
         )}
       </span>
+      {!edge && node.basis && node.counted && (
+        <span class={classes({ basis: true, muted: !node.checked })}>
+          {node.checked && <Icon name="check-all" />}
+          {node.basis}
+        </span>
+      )}
     </button>
   );
 }

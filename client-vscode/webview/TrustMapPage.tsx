@@ -24,7 +24,7 @@ export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; 
       <Headline
         id={subject.id}
         title={subject.title}
-        facts={joinFacts(isPack ? "evidence pack" : subject.kind, subject.status)}
+        facts={joinFacts(isPack ? "evidence pack" : subject.kind, subject.status, subject.basis)}
         verdict={subject}
         summary={map.summary}
         message={map.message}
@@ -60,7 +60,9 @@ function Dependencies({ map, subject }: { map: TrustMap; subject: MapNode }) {
           {drawn.edges.some(({ counted }) => !counted) && <span class="left-out">not counted</span>}
         </span>
       </h2>
-      <Terms texts={[hasPacks && "evidence pack", ...map.nodes.map(({ note }) => note)]} />
+      <Terms
+        texts={[hasPacks && "evidence pack", ...map.nodes.flatMap(({ note, basis }) => [note, basis])]}
+      />
       <TrustGraph map={drawn} />
       {map.nodes.length === 1 && (
         <p class="muted centered">

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.vscode.window import Window
 
-STEPS = ("open", "verdict", "trust", "advance")
+STEPS = ("open", "verdict", "trust", "advance", "check")
 
 
 def step(window, name):
@@ -74,8 +74,18 @@ def test_the_walkthrough_leads_to_the_example_and_ticks_only_what_was_done(edito
             press_button(window, "trust")
             expect(window.card("EVID-002")).to_be_visible()
             window.page.get_by_role("tab", name=re.compile("Welcome|Walkthrough")).click()
+            expect_ticks(window, "open", "verdict", "trust", "advance")
+
+            press_button(window, "check")
+            expect(window.choices.first).to_contain_text("tiles.py")
+            window.page.keyboard.press("Escape")
+            window.click_line("id: PRD-001")
+            window.open("tiles.py")
+            window.replace_line("MAX_ZOOM = 14", "MAX_ZOOM = 15")
+            window.save()
             expect_ticks(window, *STEPS)
 
+            window.open("PRD-001")
             expect_the_preset_read_only(window)
         finally:
             window.page.goto("about:blank")

@@ -11,6 +11,7 @@ import type { TreeNode } from "../views/treeItems";
 import { openWalkthrough } from "../walkthrough";
 import { advancePhase } from "./advancePhase";
 import { link, rename, unlink } from "./authoring";
+import { addEvidenceFromTests, verifyEvidence } from "./evidence";
 import { activate, deprecate, renew, review, supersede } from "./lifecycle";
 import { newArtifact } from "./newArtifact";
 import { openExample } from "./openExample";
@@ -39,6 +40,8 @@ export function registerCommands(
   const commands: Record<string, (...args: never[]) => unknown> = {
     advancePhase: onArtifact((uri) => advancePhase(server, uri)),
     addEvidence: onArtifact((uri) => server.execute("addEvidence", { uri: uri.toString() })),
+    addEvidenceFromTests: onSubject(addEvidenceFromTests),
+    verifyEvidence: onSubject(verifyEvidence),
     newArtifact: () => newArtifact(server, overview, current),
     link: onSubject(link),
     unlink: onSubject(unlink),

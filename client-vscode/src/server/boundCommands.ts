@@ -5,8 +5,15 @@ import * as vscode from "vscode";
 export class BoundCommands implements vscode.Disposable {
   private readonly byCall = new Map<string, { id: string; registration: vscode.Disposable }>();
 
+  bindAll<Action extends vscode.Command | vscode.CodeAction>(actions: Action[]): Action[] {
+    for (const action of actions) {
+      if (typeof action.command === "object") action.command = this.bind(action.command);
+    }
+    return actions;
+  }
+
   /** The same call as a command without arguments. Equal calls share one. */
-  bind({ title, command, arguments: args = [] }: vscode.Command): vscode.Command {
+  private bind({ title, command, arguments: args = [] }: vscode.Command): vscode.Command {
     const call = JSON.stringify([command, args]);
     let bound = this.byCall.get(call);
     if (!bound) {

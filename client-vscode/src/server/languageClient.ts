@@ -3,13 +3,14 @@ import type { ChildProcess } from "node:child_process";
 import * as vscode from "vscode";
 import {
   CloseAction,
+  type CodeActionParams,
   ErrorAction,
   LanguageClient,
   MessageType,
   RevealOutputChannelOn,
   ShowMessageNotification,
 } from "vscode-languageclient/node";
-import { isServed, mayBeArtifact, SYNCED_DOCUMENTS } from "../documents";
+import { isFailedCheck, isServed, mayBeArtifact, SYNCED_DOCUMENTS } from "../documents";
 import { plainText } from "../plainText";
 import { tickAfterHover, tickAfterRequest } from "../walkthrough";
 import type { BoundCommands } from "./boundCommands";
@@ -55,7 +56,7 @@ export function createClient(
     middleware: {
       async sendRequest(type, params, token, next) {
         // Ordinary Markdown must never wait for this server.
-        if (isAboutOtherDocument(params)) return null as never;
+        if (isAboutOtherDocument(params) && !isAboutFailedCheck(params)) return null as never;
         const result = await requests.track(next(type, params, token));
         tickAfterRequest(params, result);
         return result;
@@ -72,11 +73,7 @@ export function createClient(
         return hover;
       },
       async provideCodeActions(document, range, context, token, next) {
-        const actions = await next(document, range, context, token);
-        for (const action of actions ?? []) {
-          if (typeof action.command === "object") action.command = commands.bind(action.command);
-        }
-        return actions;
+        return commands.bindAll((await next(document, range, context, token)) ?? []);
       },
       // The library would turn "no answer" into a refusal, shown beside the built-in Markdown rename's own.
       prepareRename: (document, position, token, next) =>
@@ -105,6 +102,10 @@ export function createClient(
 /** An open hover would keep showing the verdict from before the step. Older VS Code lacks the command. */
 async function hideHover(): Promise<void> {
   await vscode.commands.executeCommand("editor.action.hideHover").then(undefined, () => {});
+}
+
+function isAboutFailedCheck(params: unknown): boolean {
+  return (params as Partial<CodeActionParams>).context?.diagnostics?.some(isFailedCheck) ?? false;
 }
 
 function isAboutOtherDocument(params: unknown): boolean {

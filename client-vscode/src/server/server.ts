@@ -39,7 +39,7 @@ export class Server {
   readonly onPlacesToFix = this.placesToFix.event;
 
   private connection?: Connection;
-  private readonly actionCommands = new BoundCommands();
+  readonly actionCommands = new BoundCommands();
   private crashes: number[] = [];
   private disposed = false;
   private readonly scheduleLaunch = coalesce(0, () => this.relaunch());

@@ -102,13 +102,15 @@ function artifactNode(row: Row, groupId: string): TreeNode {
     id: `${groupId} ${row.uri}`,
     label: row.id,
     // A narrow side bar cuts the end off. A pack's icon already shows its result.
-    description: isCurrentPack ? joinFacts(row.title, verdictText) : joinFacts(verdictText, row.title),
+    description: isCurrentPack
+      ? joinFacts(row.checked && row.basis, row.title, verdictText)
+      : joinFacts(verdictText, row.title),
     tooltip: tooltipText(
       `${row.id}: ${row.title}`,
       summarize(row),
-      joinFacts(packDetails(row) || row.kind, row.status),
+      joinFacts(packDetails(row) || row.kind, row.status, row.basis),
     ),
-    accessibilityInformation: { label: `${row.id}, ${row.title}, ${summarize(row)}` },
+    accessibilityInformation: { label: `${row.id}, ${row.title}, ${joinFacts(summarize(row), row.basis)}` },
     iconPath: coloredIcon(verdictIcon(row), shownBucket(row)),
     contextValue: menuFlags(row),
     command: openCommand(uri),
@@ -121,6 +123,7 @@ function menuFlags({ can_advance, retired, status, kind }: Row): string {
   const flags = [
     can_advance && "canAdvance",
     !retired && "notRetired",
+    !retired && kind !== "evidence" && "takesEvidence",
     !retired && status !== "active" && "canActivate",
     !retired && (status !== "draft" || kind === "evidence") && "canSupersede",
   ];

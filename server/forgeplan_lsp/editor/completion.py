@@ -7,6 +7,8 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.advice.moves import Preview
+from forgeplan_lsp.editor.check_completion import TypedValue, is_in_checks, typed_value
+from forgeplan_lsp.editor.check_states import ABOUT_CHECKS
 from forgeplan_lsp.editor.config_context import block_parents, slot_at, word_at
 from forgeplan_lsp.edits.frontmatter import NewLink, adding_links
 from forgeplan_lsp.engine.checks.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECTIONS
@@ -22,11 +24,13 @@ from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_f
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
+from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_PENALTIES, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
 
 _IDS_SHOWN = 50
 _PATHS_SHOWN = 200
+_TESTS_SHOWN = 200
 _VERDICTS_PER_ITEM = 12
 _PATH_SO_FAR = re.compile(r"(?:^\s*+(?:[-*+] |\|)\s*+`?|[\s,]`)(?P<folder>[^\s`|]*/)?(?P<name>[^\s`|/]*+)$")
 _FRONTMATTER_KEYS = {
@@ -82,7 +86,13 @@ class TypedPath(NamedTuple):
 def completions(
     workspace: Workspace, file: File, offset: int, entries: Sequence[str] = ()
 ) -> Job[Completions]:
-    """`entries` are the names in the folder of `typed_path`. A folder's name ends in a slash."""
+    """`entries` are the names in the folder of `typed_path`, where a folder's name ends in a slash.
+
+    In the value of a check's `test`, they are the names of the tests.
+    """
+    if value := check_value(file, offset):
+        paths = _paths(file, offset, entries)
+        return _tests(value, entries) if value.key == "test" else paths or Completions(value.span, [], True)
     text = file.text
     span = word_at(text, offset)
     typed = text.value[span.start : offset]
@@ -104,11 +114,10 @@ def completions(
             return (yield from _with_effects(workspace, file, relations, key))
         if key:
             return _choices(text, span, _FRONTMATTER_VALUES.get(key, {}), "value")
-        return _choices(text, span, _keys(text, frontmatter, span.start, before), "key")
+        return _choices(text, span, _keys(file, frontmatter, span.start, before), "key")
     if paths := _paths(file, offset, entries):
         return paths
-    is_pack = file.is_evidence if isinstance(file, Artifact) else file.path.startswith("evidence/")
-    if is_pack:
+    if _is_pack(file):
         if key in FIELD_VALUES:
             return _choices(text, span, FIELD_VALUES[key], "value")
         stated = evidence_fields(file).counted if isinstance(file, Artifact) else {}
@@ -121,16 +130,35 @@ def completions(
     return Completions(span, [], partial=True)
 
 
+def check_value(file: File, offset: int) -> TypedValue | None:
+    return typed_value(file.text, offset) if _is_pack(file) and _frontmatter(file).holds(offset) else None
+
+
 def typed_path(file: File, offset: int) -> TypedPath | None:
-    """The path before the cursor, under Affected Files."""
+    """The path before the cursor, in a check's `file` or under Affected Files."""
+    if (value := check_value(file, offset)) and value.key == "file":
+        parent, _, name = value.typed.rpartition("/")
+        return _typed_in(parent, name)
     if not (isinstance(file, Artifact) and any(section.holds(offset) for section in affected_sections(file))):
         return None
     text = file.text
     typed = _PATH_SO_FAR.search(text.value[max(text.line_span(offset).start, offset - 300) : offset])
-    folder = Pattern(typed["folder"] or ".").path if typed else None
-    if typed is None or folder is None:
-        return None
-    return TypedPath("" if folder == "." else folder, typed["name"])
+    return _typed_in(typed["folder"], typed["name"]) if typed else None
+
+
+def _typed_in(written_folder: str | None, name: str) -> TypedPath | None:
+    folder = Pattern(written_folder or ".").path
+    return None if folder is None else TypedPath("" if folder == "." else folder, name)
+
+
+def _is_pack(file: File) -> bool:
+    return file.is_evidence if isinstance(file, Artifact) else file.path.startswith("evidence/")
+
+
+def _tests(value: TypedValue, names: Sequence[str]) -> Completions:
+    wanted = value.typed.casefold()
+    matching = islice((name for name in names if wanted in name.casefold()), _TESTS_SHOWN)
+    return Completions(value.span, [Item(name, "", "value", value.written(name)) for name in matching], True)
 
 
 def _paths(file: File, offset: int, entries: Sequence[str]) -> Completions | None:
@@ -193,11 +221,15 @@ def _frontmatter(file: File) -> Span:
     return Span(4, len(file.text.value) + 1) if still_open else Span(0, 0)
 
 
-def _keys(text: Text, frontmatter: Span, start: int, before: str) -> Mapping[str, str]:
+def _keys(file: File, frontmatter: Span, start: int, before: str) -> Mapping[str, str]:
+    text = file.text
     if not before:
         present = set(re.findall(r"^(\w+):", text[frontmatter].lower(), re.MULTILINE))
-        return {key: about for key, about in _FRONTMATTER_KEYS.items() if key not in present}
+        known = _FRONTMATTER_KEYS | ({"checks": ABOUT_CHECKS} if _is_pack(file) else {})
+        return {key: about for key, about in known.items() if key not in present}
     at_key = not before.strip(" -") or before.rstrip().endswith(("{", ","))
+    if at_key and _is_pack(file) and is_in_checks(text, start):
+        return CHECK_KEYS
     in_links = block_parents(text, start) == ["links"] or before.startswith("links:")
     return _LINK_KEYS if at_key and in_links else {}
 

@@ -6,7 +6,10 @@ from typing import NamedTuple
 from forgeplan_lsp.advice.explanations import limit_sentence, own_result, pack_summary
 from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.diagnostics.rule_effects import impact
+from forgeplan_lsp.editor.check_states import CheckStates
+from forgeplan_lsp.editor.evidence_basis import basis_label
 from forgeplan_lsp.editor.offers import Call, advance_to
+from forgeplan_lsp.editor.verifying import verify_call
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
@@ -31,7 +34,7 @@ class Hint(NamedTuple):
     label: str
 
 
-def artifact_lenses(workspace: Workspace, artifact: Artifact) -> Iterator[Lens]:
+def artifact_lenses(workspace: Workspace, artifact: Artifact, checks: CheckStates) -> Iterator[Lens]:
     verdict = shown_verdict(workspace, artifact)
     if verdict is None:
         return
@@ -42,6 +45,9 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact) -> Iterator[Lens]:
         title = f"{own_result(workspace, artifact)} · {title}"
         summary = _show_message(pack_summary(workspace, artifact))
     yield Lens(title, span, summary, SHOW_TRUST_MAP)
+    if artifact.checks and artifact.declared.key_span:
+        state = f"{checks.summary(artifact)} · {basis_label(workspace, artifact)}"
+        yield Lens(f"{state} · Verify", artifact.declared.key_span, verify_call(artifact))
     if warning := workspace.unreadable_warning:
         yield Lens("Scores may be wrong", span, _show_message(warning))
     if not workspace.why_no_advance(artifact) and (following := suggested_phase(phase)):

@@ -3,6 +3,7 @@
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.lead import Lead, lead_facts
+from forgeplan_lsp.editor.evidence_basis import basis_label
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
@@ -20,6 +21,8 @@ class Row(Lead):
     valid_until: str | None
     phase: str
     can_advance: bool
+    checked: bool  # a pack whose checks have a recorded pass, and which has not expired
+    basis: str | None  # for a pack, such as "stated" or "checked 2026-04-13"
 
 
 class OverviewHeading(TypedDict):
@@ -49,4 +52,6 @@ def row(workspace: Workspace, artifact: Artifact, uri: str) -> Row:
         "valid_until": artifact.valid_until.date().isoformat() if artifact.valid_until else None,
         "phase": workspace.state(artifact).phase,
         "can_advance": workspace.why_no_advance(artifact) is None,
+        "checked": artifact.is_checked(workspace.now),
+        "basis": basis_label(workspace, artifact) if artifact.is_evidence else None,
     }

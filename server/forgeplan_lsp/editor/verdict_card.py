@@ -19,6 +19,7 @@ from forgeplan_lsp.advice.explanations import (
 )
 from forgeplan_lsp.advice.forecast import Forecast, forecast
 from forgeplan_lsp.advice.plans import Plan, plan
+from forgeplan_lsp.editor.evidence_basis import basis_label, basis_sentence
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import rule_place
 from forgeplan_lsp.editor.offers import taking
@@ -76,7 +77,7 @@ def _message(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
 
 
 def _pack_meaning(workspace: Workspace, pack: Artifact, markup: Markup) -> str:
-    meaning = f"An evidence pack records one test or audit. {level_meaning(pack)}"
+    meaning = f"{basis_sentence(workspace, pack)} {level_meaning(pack)}"
     if workspace.scorer.trust(pack.path).r_eff != workspace.pack_score(pack):
         meaning += f" {limit_sentence(workspace, pack)}"
     return markup.text(meaning)
@@ -168,6 +169,8 @@ def _violated_policies(workspace: Workspace, artifact: Artifact, markup: Markup)
 
 def _why(workspace: Workspace, verdict: Verdict, coming: Forecast | None, markup: Markup) -> Iterator[str]:
     yield from _chain(workspace, verdict.trust, markup)
+    if evidence := _evidence(workspace, verdict.artifact, markup):
+        yield f"Evidence: {evidence}"
     omitted = omissions(workspace, verdict.artifact)
     for other, _, why in omitted[:_MAX_ITEMS]:
         yield f"Not counted: {named(other, markup)} ({why})"
@@ -177,6 +180,15 @@ def _why(workspace: Workspace, verdict: Verdict, coming: Forecast | None, markup
         name = markup.link(coming.pack.id, coming.pack, coming.pack.id_span)
         bucket = coming.bucket or "unmatched"
         yield f"After {coming.moment:%Y-%m-%d}, when {name} expires, the bucket becomes {bucket}"
+
+
+def _evidence(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
+    paths = () if artifact.is_evidence else workspace.scorer.own(artifact.path).evidence
+    packs = [workspace.graph[path] for path in paths[:_MAX_ITEMS]]
+    labels = [
+        f"{markup.link(pack.id, pack, pack.id_span)} ({basis_label(workspace, pack)})" for pack in packs
+    ]
+    return ", ".join(labels) + (f" and {len(paths) - _MAX_ITEMS} more" if paths[_MAX_ITEMS:] else "")
 
 
 def _chain(workspace: Workspace, trust: Trust, markup: Markup) -> Iterator[str]:

@@ -26,7 +26,7 @@ def question_for(plan: Plan, unsaved: list[str]) -> Question | None:
     proposal = plan.proposal
     if not (proposal.caution or plan.warnings or unsaved or _changes_scores(plan)):
         return None
-    paragraphs = [[proposal.caution], [plan.effect_sentence], _move_lines(plan.effect.moves)]
+    paragraphs = [proposal.caution.split("\n"), [plan.effect_sentence], _move_lines(plan.effect.moves)]
     paragraphs += ([warning] for warning in plan.warnings)
     button = proposal.title.partition(" ")[0]
     if unsaved:

@@ -43,7 +43,7 @@ class DiskSync:
 
     def changed(self, uris: Iterable[str]) -> None:
         """Reads these files again. Our watcher, the editor's watcher and a save all report here."""
-        self._scheduler.spawn(self._scheduler.run(self._reread(uris)))
+        self._scheduler.spawn(self._scheduler.run(self._reread(list(uris))))
 
     async def sweep(self, opened: OpenWorkspace) -> None:
         """Compares every file with the disk."""
@@ -82,6 +82,7 @@ class DiskSync:
             self._publish(opened)
             self._publisher.check_paths(opened)
             earlier, opened.refs = opened.refs, refs_stamp(opened.project.root)
+            self._publisher.checks(opened).repeat(only_if_due=opened.refs == earlier)
             if opened.refs != earlier:
                 self._publisher.announce(opened)
                 self._scheduler.spawn(self._recheck_links(opened))
@@ -97,7 +98,7 @@ class DiskSync:
         if opened.project.has_news:
             self._publisher.schedule(opened)
 
-    def _reread(self, uris: Iterable[str]) -> Job[None]:
+    def _reread(self, uris: list[str]) -> Job[None]:
         roots: dict[Path, OpenWorkspace | None] = {}
         whole: set[OpenWorkspace] = set()
         for root, path in filter(None, map(self._root_and_path, uris)):
@@ -118,6 +119,10 @@ class DiskSync:
                 self._discovery.open_if_searched(root)
         if whole or not all(roots.values()):
             self._discovery.refresh()
+        for file in filter(None, map(path_of, uris)):
+            for opened in self._discovery.workspaces:
+                self._publisher.checks(opened).note_saved(file)
+            yield
 
     def _root_and_path(self, uri: str) -> tuple[Path, str] | None:
         if (document := self._documents.get(uri)) and document.place:

@@ -9,6 +9,7 @@ from pygls.lsp.server import LanguageServer
 from forgeplan_lsp.editor import actions, completion, hover, lenses, navigation
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.trust_map import TrustMap, trust_map
+from forgeplan_lsp.editor.verifying import recording_actions
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.pausable import each
 from forgeplan_lsp.engine.refusal import Failure, Refusal
@@ -18,7 +19,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.lsp.snapshot_view import SnapshotView, view_of
+from forgeplan_lsp.lsp.snapshot_view import SnapshotView, failing_source, view_of
 from forgeplan_lsp.lsp.source_files import cited_at, path_links, references_in_code
 from forgeplan_lsp.operations.parameters import require_rules
 
@@ -47,7 +48,9 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             view.command_url if client.has_picker else None,
         )
         workspace, offset = view.workspace, view.offset(params.position)
-        found = await session.scheduler.answer(
+        checks = session.publisher.checks(view.opened).states
+        on_check = checks.hover(view.file, offset, markup) if isinstance(view.file, Artifact) else None
+        found = on_check or await session.scheduler.answer(
             hover.hover(workspace, view.file, offset, markup, client.settings)
         )
         return types.Hover(types.MarkupContent(kind, found[0]), view.range(found[1])) if found else None
@@ -56,19 +59,21 @@ def register_editing(server: LanguageServer, session: Session) -> None:
     async def on_code_action(params: types.CodeActionParams) -> list[types.Command | types.CodeAction]:
         # The editor asks again when diagnostics change, but those may be final before the scan has ended.
         view = await view_of(session, params.text_document.uri, patience=None)
+        view = view or failing_source(session, params.text_document.uri)
         if view is None:
             return []
         problems = session.publisher.problems(view.opened, view.file)
-        bulb = await choices.light_bulb(
-            view.opened, view.workspace, view.file, view.span(params.range), problems
-        )
+        span = view.span(params.range)
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
-        if only and not "quickfix.".startswith(only):
-            found = bulb.fix_all()
-        elif client.can_ask:
-            found = bulb.actions()
-        else:
-            found = iter(await choices.without_questions(view.opened.project.snapshot(), bulb))
+        found = list(recording_actions(view.workspace, view.file, span, problems))
+        if view.opened.project.shown(view.file.path):  # a source file has no other actions
+            bulb = await choices.light_bulb(view.opened, view.workspace, view.file, span, problems)
+            if only and not "quickfix.".startswith(only):
+                found += bulb.fix_all()
+            elif client.can_ask:
+                found += bulb.actions()
+            else:
+                found += await choices.without_questions(view.opened.project.snapshot(), bulb)
         wanted = [action for action in found if not only or f"{action.kind}.".startswith(only)]
         if client.can("text_document", "code_action", "code_action_literal_support"):
             return [view.action(action) for action in wanted]
@@ -83,8 +88,11 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             is_ours = session.documents.place_of(params.text_document.uri) is not None
             return types.CompletionList(is_incomplete=is_ours, items=[])
         offset, entries = view.offset(params.position), list[str]()
+        sources = view.opened.project.sources
         if typed := completion.typed_path(view.file, offset):
-            entries = await asyncio.to_thread(view.opened.project.sources.entries, typed.folder)
+            entries = await asyncio.to_thread(sources.entries, typed.folder)
+        elif (value := completion.check_value(view.file, offset)) and value.key == "test":
+            entries = await view.opened.test_names.get(sources, view.workspace.config.fpf.test_reports)
         job = completion.completions(view.workspace, view.file, offset, entries)
         return view.completions(await session.scheduler.answer(job))
 
@@ -95,7 +103,8 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             return []
         opened, workspace = view.opened, view.workspace
         if isinstance(view.file, Artifact):
-            return [view.lens(lens) for lens in lenses.artifact_lenses(workspace, view.file)]
+            checks = session.publisher.checks(opened).states
+            return [view.lens(lens) for lens in lenses.artifact_lenses(workspace, view.file, checks)]
         if opened.reporting:
             await asyncio.wait([opened.reporting])
         if opened.report and opened.report.config is view.file:

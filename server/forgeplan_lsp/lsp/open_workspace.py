@@ -17,6 +17,7 @@ from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
 from forgeplan_lsp.lsp.disk_watch import DiskWatch
+from forgeplan_lsp.lsp.report_names import ReportNames
 
 
 @dataclass(eq=False)
@@ -39,6 +40,7 @@ class OpenWorkspace:
     refs: int = 0  # the last `refs_stamp`
     report: RuleReport | None = None
     reporting: asyncio.Task[None] | None = None
+    test_names: ReportNames = field(default_factory=ReportNames)
 
     @property
     def is_watched(self) -> bool:
@@ -53,10 +55,11 @@ class OpenWorkspace:
                 self.project.move_buffer(old, new)
 
     def uri(self, path: str) -> str:
-        if path in self.open:
-            return self.open[path].uri
+        return self.open[path].uri if path in self.open else self.location(path).as_uri()
+
+    def location(self, path: str) -> Path:
         base = Path(engine.__file__).parent if path.startswith("presets/") else self.project.root
-        return (base / path).as_uri()
+        return Path(os.path.normpath(base / path))  # a source file's path starts with ..
 
     def url(self, file: File, span: Span) -> str:
         """Returns a URL for a Markdown link to the span."""

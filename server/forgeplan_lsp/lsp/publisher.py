@@ -20,6 +20,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import FILE_START, File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.lsp.check_watch import CheckWatch
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
@@ -41,8 +42,9 @@ class _Sent(NamedTuple):
 
 @dataclass
 class _Outbox:
+    checks: CheckWatch
     edited: dict[str, None] = field(default_factory=dict)  # sent first, even if nothing differs
-    outdated: set[str] = field(default_factory=set)  # because the settings changed
+    outdated: set[str] = field(default_factory=set)  # by new settings or new results of checks
     backlog: set[str] = field(default_factory=set)
     sent: dict[str, _Sent] = field(default_factory=dict)
     rows: dict[str, Row] = field(default_factory=dict)
@@ -62,12 +64,15 @@ class Publisher:
 
     def schedule(self, opened: OpenWorkspace, edited: str | None = None) -> None:
         """Publishes after the messages that have already arrived, so a burst of edits is published once."""
-        outbox = self._outboxes.setdefault(opened, _Outbox())
+        outbox = self._outbox(opened)
         if edited:
             outbox.edited[edited] = None
         if (opened.ready.is_set() or opened.can_answer_early) and not outbox.scheduled:
             outbox.scheduled = True
             asyncio.get_running_loop().call_soon(self._flush, opened, outbox)
+
+    def checks(self, opened: OpenWorkspace) -> CheckWatch:
+        return self._outbox(opened).checks
 
     def republish(self) -> None:
         for opened, outbox in self._outboxes.items():
@@ -105,7 +110,8 @@ class Publisher:
             outbox.checking_paths = self._scheduler.spawn(self._check_paths(opened))
 
     def withdraw(self, opened: OpenWorkspace) -> None:
-        outbox = self._outboxes.pop(opened, _Outbox())
+        outbox = self._outbox(opened)
+        del self._outboxes[opened]
         outbox.backlog.clear()
         for sent in outbox.sent.values():
             self._send(sent.uri, [])
@@ -113,7 +119,28 @@ class Publisher:
             update: OverviewUpdate = {**_heading(opened), "closed": True, "changed": [], "removed": []}
             self._client.server.protocol.notify(OVERVIEW, update)
 
+    def shown(self, opened: OpenWorkspace, path: str) -> File | None:
+        """A file of the workspace, or a source file in which a check fails."""
+        source, _ = self.checks(opened).problems.get(path, (None, []))
+        return opened.project.shown(path) or source
+
     def problems(self, opened: OpenWorkspace, file: File) -> list[Problem]:
+        _, failed_checks = self.checks(opened).problems.get(file.path, (None, []))
+        is_source = opened.project.shown(file.path) is None
+        return failed_checks if is_source else self._own_problems(opened, file) + failed_checks
+
+    def _outbox(self, opened: OpenWorkspace) -> _Outbox:
+        if opened not in self._outboxes:
+            checks = CheckWatch(opened.project, self._scheduler, partial(self._outdate, opened))
+            self._outboxes[opened] = _Outbox(checks)
+        return self._outboxes[opened]
+
+    def _outdate(self, opened: OpenWorkspace, paths: set[str]) -> None:
+        if outbox := self._outboxes.get(opened):
+            outbox.outdated |= paths
+            self.schedule(opened)
+
+    def _own_problems(self, opened: OpenWorkspace, file: File) -> list[Problem]:
         workspace, settings = opened.project.workspace, self._client.settings
         if file.path not in opened.open:
             return closed_diagnostics(workspace, file, settings)
@@ -139,9 +166,9 @@ class Publisher:
             return
         touched, outbox.outdated = opened.project.take_touched() | outbox.outdated, set()
         edited, outbox.edited = outbox.edited, {}
-        outbox.backlog |= touched
+        outbox.backlog |= touched | outbox.checks.update(touched)
         # Clear removed files first: a removed and an added file may have the same URI.
-        for path in [path for path in touched if path in outbox.sent and not opened.project.shown(path)]:
+        for path in [path for path in touched if path in outbox.sent and not self.shown(opened, path)]:
             self._publish(opened, outbox, path)
         for path in edited | opened.open:
             self._publish(opened, outbox, path, always=path in edited)
@@ -204,7 +231,7 @@ class Publisher:
             self._client.server.protocol.notify(OVERVIEW, update)
 
     def _publish(self, opened: OpenWorkspace, outbox: _Outbox, path: str, always: bool = False) -> None:
-        file, sent = opened.project.shown(path), outbox.sent.get(path)
+        file, sent = self.shown(opened, path), outbox.sent.get(path)
         problems = capped(self.problems(opened, file)) if file else []
         if not (problems or sent or always):
             return

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.lsp.convert import View
+from forgeplan_lsp.lsp.open_workspace import identity, path_of
 from forgeplan_lsp.lsp.session import Session
 
 # How long a request waits for the first scan, if the editor will repeat the request anyway.
@@ -33,3 +34,14 @@ async def view_of(
     if file is None or path.startswith("state/") or opened.project.is_outdated(path):
         return None
     return SnapshotView(session.client, opened, file, opened.project.snapshot().workspace)
+
+
+def failing_source(session: Session, uri: str) -> SnapshotView | None:
+    """Returns the view of a source file in which a check fails, or None for any other file."""
+    wanted = path_of(uri)
+    for opened in session.discovery.workspaces:
+        for path, (file, _) in session.publisher.checks(opened).problems.items():
+            is_source = opened.project.shown(path) is None
+            if wanted and is_source and identity(opened.location(path)) == identity(wanted):
+                return SnapshotView(session.client, opened, file, opened.project.snapshot().workspace)
+    return None

@@ -70,7 +70,10 @@ async def references_in_code(
 def path_links(view: View) -> Iterator[types.DocumentLink]:
     """Links each pattern to the folder that contains its matches. This may start git."""
     sources = view.opened.project.sources
-    for span, readings in affected(view.file) if isinstance(view.file, Artifact) else ():
+    if not isinstance(view.file, Artifact):
+        return
+    checked = [(check.target_span, (check.pattern,)) for check in view.file.checks if check.file]
+    for span, readings in (*checked, *affected(view.file)):
         if base := next((pattern.base for pattern in readings if sources.has_match(pattern)), None):
             yield types.DocumentLink(view.range(span), (sources.top / base).as_uri())
 

@@ -189,6 +189,7 @@ class EditorWriter(Writer):
         self.show_warnings(result["warnings"])
 
     def _show_verification(self, result: Verification) -> None:
+        self._session.publisher.checks(self._opened).repeat()
         news = f"{result['summary']} {result['_next_action']}"
         self._client.show(self.outcome_message(news, result["effect"]) if result["written"] else news)
         self.show_warnings(result["warnings"])

@@ -16,6 +16,8 @@ from forgeplan_lsp.operations import (
     listing,
     next_steps,
     phases,
+    record_failure,
+    reported_tests,
     rules,
     verify,
 )
@@ -37,6 +39,8 @@ _DECLARED: tuple[Operation, ...] = (
     *authoring.OPERATIONS,
     *lifecycle.OPERATIONS,
     *verify.OPERATIONS,
+    *record_failure.OPERATIONS,
+    *reported_tests.OPERATIONS,
     *add_evidence.OPERATIONS,
     *lint.OPERATIONS,
     *lint_summary.OPERATIONS,
@@ -44,7 +48,7 @@ _DECLARED: tuple[Operation, ...] = (
 # These show no score, or report each unreadable file themselves.
 _UNSCORED = {
     it.name
-    for module in (add_evidence, check_all, lint, lint_summary, phases, rules)
+    for module in (add_evidence, check_all, lint, lint_summary, phases, reported_tests, rules)
     for it in module.OPERATIONS
 }
 OPERATIONS = tuple(it if it.name in _UNSCORED else noting_unreadable(it) for it in _DECLARED)

@@ -13,7 +13,7 @@ from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.disk.working_tree import working_tree
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.edits.recording import record_for, recording
-from forgeplan_lsp.engine.formatting import listing, plural
+from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.reports.results import Report, Results
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -101,7 +101,7 @@ class _Run:
             self.verified,
             head_commit(snapshot.sources.top) if records else None,
             used_names(snapshot.root) if "fix" in records else (),
-        )
+        )._replace(caution=_preview(self.verified, self.reports))
         if without_checks:
             warning = f"No current evidence pack has checks for {listing(without_checks)}."
             return proposal._replace(warnings=(*proposal.warnings, warning))
@@ -166,6 +166,18 @@ def _advice(run: _Run, edited: Edited, unrecorded: list[str]) -> str:
     if edited["files"]:
         return "Nothing was written. To record these results, run the command again with the record option."
     return edited["_next_action"]
+
+
+def _preview(results: list[Verified], reports: Sequence[Report]) -> str:
+    """What the editor shows before it records: a line for each pack and each report, the worst first."""
+    words = {"fail": "fails", "unknown": "cannot be verified", "pass": "passes"}
+    lines = []
+    for verified in sorted(results, key=lambda verified: _WORST_FIRST.index(verified.result)):
+        details = (check.detail for check in verified.checks if check.result == verified.result)
+        lines.append(f"{verified.pack.id} {words[verified.result]}: {listing(details, 2, ' ')}")
+    ages = (f"{printable(report.path)} ({report.age(datetime.now(UTC))})" for report in reports)
+    sources = f"\nTest reports: {listing(ages, 3)}." if reports else ""
+    return listing(lines, separator="\n") + sources
 
 
 def _summary(results: list[Verified]) -> str:

@@ -1,0 +1,40 @@
+"""The editor's fix for a file check that fails. Unlike `verify`, it needs no test report."""
+
+from dataclasses import replace
+
+from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.disk.working_tree import working_tree
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.edits.recording import recording
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.verification.packs import verify_packs
+from forgeplan_lsp.git.head import head_commit
+from forgeplan_lsp.operations.editing import EditParameters, editing_operation
+from forgeplan_lsp.operations.operation import Operation
+from forgeplan_lsp.operations.parameters import ArtifactParameters, find, require_rules
+from forgeplan_lsp.operations.today import as_of_today
+
+
+class RecordFailureParameters(EditParameters, ArtifactParameters):
+    pass
+
+
+def _plan(snapshot: Snapshot, params: RecordFailureParameters) -> Proposal:
+    require_rules(snapshot.workspace)
+    pack = find(snapshot.workspace, params.id)
+    [verified] = verify_packs([pack], working_tree(snapshot.sources, [pack]))
+    if not verified.failed:
+        raise Refusal(f"No file check of {pack.id} fails.", "There is nothing to record.")
+    proposal = recording(as_of_today(snapshot.workspace), [verified], head_commit(snapshot.sources.top))
+    caution = f"{verified.failed[0].detail} The pack will count as expired until a pass is recorded."
+    return proposal._replace(id=pack.id, title=f"Record the failure of {pack.id}", caution=caution)
+
+
+_RECORD_FAILURE = editing_operation(
+    name="record_failure",
+    summary="record that a file check of an evidence pack fails",
+    guidance="",
+    parameters=RecordFailureParameters,
+    plan=_plan,
+)
+OPERATIONS: tuple[Operation, ...] = (replace(_RECORD_FAILURE, offered_by=("editor",)),)
