@@ -120,6 +120,7 @@ def test_the_palette_says_what_an_edit_does_before_it_is_made(window, project):
     window.run("Forgeplan: Renew")
     window.answer("YYYY-MM-DD", "2099-01-01")
     window.answer("Why it is still valid", "Measured again")
+    window.confirm("ADR-001 had no expiry date", "Renew")
     wait_until_saved(project, "ADR-001", "2099-01-01")
     assert "EVID-005" not in listed_by_command_line(project)
 
@@ -149,18 +150,17 @@ def test_the_palette_says_what_an_edit_does_before_it_is_made(window, project):
 
 
 def test_a_step_is_taken_from_next_steps_and_from_the_map(window, project):
-    write_evidence(project, "EVID-005", informs="ADR-001", title="Answers EVID-002")
+    follow_up = write_evidence(project, "EVID-005", informs="RFC-001", title="Answers EVID-002")
+    follow_up.write_text(follow_up.read_text() + "\nAll 40 trials passed.\n")
     write_artifact(project, "prds", "PRD-003")
     window.show_side_bar()
     step = window.rows("Next Steps").filter(has_text="Supersede EVID-002 by EVID-005")
     step.hover()
-    step.get_by_role("button", name="Take This Step").click()
     with FileLock(project / ".forgeplan" / ".lock"):
-        window.choose("Supersede EVID-002 by EVID-005")
+        step.get_by_role("button", name="Take This Step").click()
         window.confirm("This is final", "Supersede")
         expect(window.page.locator(".statusbar")).to_contain_text("Waiting for another Forgeplan command")
     wait_until_saved(project, "EVID-002", "status: superseded")
-    wait_until_saved(project, "EVID-005", "RFC-001")
     expect(step).to_have_count(0)
 
     window.open("PRD-003")
@@ -174,3 +174,15 @@ def test_a_step_is_taken_from_next_steps_and_from_the_map(window, project):
     window.run("Forgeplan: Review")
     window.confirm("does not pass review", "OK")
     assert "EVID-007" not in listed_by_command_line(project)
+
+
+def test_the_hover_closes_when_its_step_is_taken(window, project):
+    follow_up = write_evidence(project, "EVID-005", informs="RFC-001", title="Answers EVID-002")
+    follow_up.write_text(follow_up.read_text() + "\nAll 40 trials passed.\n")
+    window.open("EVID-005")
+    expect(window.status).to_contain_text("1.00")
+    hover = window.hover("id: EVID-005")
+    hover.get_by_role("link", name="Supersede EVID-002 by EVID-005").click()
+    window.confirm("This is final", "Supersede")
+    wait_until_saved(project, "EVID-002", "status: superseded")
+    expect(hover).to_have_count(0)
