@@ -177,8 +177,10 @@ def from_status_bar(window, edit):
 
 
 def from_light_bulb(window, edit):
-    window.click_line(f"id: {edit.subject}")  # typing may have left the cursor on a line with no bulb
-    window.open_light_bulb(f"id: {edit.subject}", line_without_one="Plain text")
+    """Opens the bulb's menu with its key. Right after a change of file, VS Code may not draw the bulb."""
+    window.wait_for_late_starters()
+    window.click_line(f"id: {edit.subject}")
+    window.page.keyboard.press("ControlOrMeta+.")
     window.pick_action(edit.offer[0])
     choose_each(window, edit.offer[1:])
 
