@@ -6,6 +6,7 @@ from tests.lsp.test_editing import PRD, bulb, editor_on
 from tests.workspaces import artifact, cli, pack, write
 
 WEAK = "evidence/EVID-002.md"
+SUPPORTS = "verdict: supports\ncongruence_level: 3\n"
 REFUTED = artifact("PRD-001") | pack("EVID-002", "PRD-001", verdict="refutes")
 
 
@@ -92,3 +93,34 @@ def test_the_step_for_an_expired_pack_with_checks_verifies_it(tmp_path):
         result = editor.command("takeStep", **step)
     assert (step["title"], result["written"]) == ("Verify EVID-002", True)
     assert {move["after"]["bucket"] for move in result["moved"]} == {"EXPLOIT"}
+
+
+@pytest.mark.parametrize("result", ["refutes", "weakens"])
+@pytest.mark.parametrize(
+    ("body", "title"),
+    [
+        ("", "Fill in the result of EVID-003"),
+        (SUPPORTS, "Describe the test in EVID-003"),
+        (f"{SUPPORTS}All 40 trials passed.", "Supersede EVID-002 by EVID-003"),
+    ],
+)
+def test_the_advice_continues_until_the_follow_up_replaces_the_weak_pack(tmp_path, result, body, title):
+    files = artifact("PRD-001") | pack("EVID-002", "PRD-001", verdict=result)
+    files |= pack("EVID-003", "PRD-001", body=body, status="draft", title="Follow-up to EVID-002")
+    with editor_on(tmp_path, files) as editor:
+        [ranked] = editor.command("next")["changes"]
+        assert (ranked["title"], ranked["lifted"][0]["to"]) == (title, "EXPLOIT")
+        assert editor.command("next", id="EVID-003")["_next_action"].startswith(title)
+        assert any(it.startswith(title) for it in bulb(editor, "evidence/EVID-003.md", "id: EVID-003"))
+
+
+def test_a_step_that_names_its_successor_asks_only_for_confirmation(tmp_path):
+    follow_up = pack("EVID-003", "PRD-001", body=f"{SUPPORTS}All 40 trials of EVID-002 passed.")
+    asked, confirmed = [], []
+    with editor_on(tmp_path, REFUTED | follow_up) as editor:
+        [step] = editor.command("next")["changes"]
+        editor.on_question = asked.append
+        editor.on_confirmation = confirmed.append
+        editor.command("takeStep", **step)
+    assert not asked
+    assert [message.partition("?")[0] for message in confirmed] == ["Supersede EVID-002 by EVID-003"]

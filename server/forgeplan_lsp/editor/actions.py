@@ -9,7 +9,7 @@ from itertools import islice
 from forgeplan_lsp.advice.answers import is_weak
 from forgeplan_lsp.advice.plans import first_step
 from forgeplan_lsp.advice.readiness import blockers
-from forgeplan_lsp.advice.steps import step_for_pack
+from forgeplan_lsp.advice.steps import step_as_follow_up, step_for_pack
 from forgeplan_lsp.diagnostics.content import all_missing_sections
 from forgeplan_lsp.diagnostics.registry import all_safe_fixes, fixes_for, safe_fixes
 from forgeplan_lsp.diagnostics.silencing import silencing_fix
@@ -166,6 +166,8 @@ class LightBulb:
         if artifact is None or verdict is None:
             return
         steps: list[Action] = []
+        if artifact.is_evidence and (step := step_as_follow_up(workspace, artifact)):
+            steps += offers.for_step(step.kind, step.target, step.facts)
         if artifact.is_evidence and is_weak(workspace, artifact):
             if (kind := step_for_pack(workspace, artifact).kind) in ("refresh", "verify"):
                 steps += islice(offers.for_step(kind, artifact, {}), 1)
