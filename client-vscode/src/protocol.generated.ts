@@ -360,6 +360,7 @@ export interface GateReport {
   groups: FindingGroup[];
   warnings_added: Affected[];
   removed: Removed[];
+  unverified?: string;
 }
 export interface FindingGroup {
   code: string;

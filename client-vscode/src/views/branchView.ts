@@ -49,14 +49,14 @@ export function registerBranchView(server: Server, overview: Overview): vscode.D
   return vscode.Disposable.from(view, onSetting, registerLabelColors());
 }
 
-function verdictNode({ since, passes }: GateReport, configError: string | null): TreeNode {
+function verdictNode({ since, passes, unverified }: GateReport, configError: string | null): TreeNode {
   const tooltip = `The merge gate would ${passes ? "allow" : "block"} a merge into ${since}.`;
   return {
     ...(passes
       ? colored("Merge allowed", "pass-filled", "forgeplan.exploit")
       : colored("Merge blocked", "error", "list.errorForeground")),
     description: configError ? "config.yaml is invalid" : `into ${since}`,
-    tooltip: tooltipText(tooltip, configError),
+    tooltip: tooltipText(tooltip, configError, unverified ?? null),
   };
 }
 
@@ -88,6 +88,8 @@ function outcomeText({ code, count }: FindingGroup): string {
     ["verdict-moved", `${plural(count, "score")} changed`],
     ["unearned-lift", `Raises ${plural(count, "artifact")} without a new result`],
     ["trust-lost", `Lowers ${plural(count, "artifact")} without a new result`],
+    ["evidence-broken", "Removes a check that would fail"],
+    ["checks-changed", "Changes the checks of a pack"],
   ]);
   return outcomes.get(code) ?? `Violates ${code} in ${plural(count, "artifact")}`;
 }

@@ -151,6 +151,9 @@ def _of_fields(earlier: Artifact, later: Artifact) -> Iterator[Difference]:
             )
     if not (earlier.is_evidence and later.is_evidence):
         return
+    if earlier.declared.has_recorded_pass != later.declared.has_recorded_pass:  # rules can ask for it
+        detail = f"a pass of its checks is {'' if later.declared.has_recorded_pass else 'no longer '}recorded"
+        yield Difference(earlier, later, "checked_at", detail, later.declared.key_span or later.id_span)
     for field, read in RESULT_FIELDS.items():
         if read(earlier) != read(later):
             stated = evidence_fields(later).counted.get(field)

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.moves import Rating
-from forgeplan_lsp.diagnostics.gate_codes import DECISION_CHANGED, MOVED, TRUST_LOST, UNEARNED_LIFT
+from forgeplan_lsp.diagnostics.gate_codes import (
+    CHECKS_CHANGED,
+    DECISION_CHANGED,
+    EVIDENCE_BROKEN,
+    MOVED,
+    TRUST_LOST,
+    UNEARNED_LIFT,
+)
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
@@ -12,6 +19,8 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.gate.comparison import ScoreChange
 from forgeplan_lsp.gate.differences import Difference
 from forgeplan_lsp.gate.waivers import PLACEHOLDER, TRAILER, Waiver
+
+_SELF_DESCRIBING = (UNEARNED_LIFT, DECISION_CHANGED, EVIDENCE_BROKEN, CHECKS_CHANGED)
 
 
 class Finding(NamedTuple):
@@ -78,7 +87,7 @@ def describe_causes(causes: Iterable[Difference]) -> str:
 def headline(group: list[Finding]) -> str:
     """Describes what the findings in one group of `by_cause` have in common."""
     first = group[0]
-    if not first.causes or (first.code in (UNEARNED_LIFT, DECISION_CHANGED) and not first.score_change):
+    if not first.causes or (first.code in _SELF_DESCRIBING and not first.score_change):
         return first.message
     count = plural(len(group), "artifact")
     outcomes = {
@@ -88,6 +97,12 @@ def headline(group: list[Finding]) -> str:
     }
     outcome = outcomes.get(first.code, f"This makes {count} violate the policy")
     return f"{describe_causes(first.causes)}. {outcome}."
+
+
+def members(group: list[Finding]) -> list[str]:
+    """Describes the findings of a group, except one that the headline already describes."""
+    title = headline(group)
+    return [member for member in map(describe_member, group) if member != title] if group[0].causes else []
 
 
 def describe_member(finding: Finding) -> str:

@@ -17,8 +17,10 @@ from forgeplan_lsp.edits.templates import authored_text
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.packs import is_supporting
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.check_run import CheckRun
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.dependencies import dependencies_of, has_only_penalties, reached_from
 from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
@@ -46,7 +48,8 @@ class _Objection(NamedTuple):
 
 
 class LiftRule:
-    def __init__(self, comparison: Comparison, results: Results) -> None:
+    def __init__(self, comparison: Comparison, results: Results, checks: CheckRun) -> None:
+        self._checks = checks
         self._comparison, self._results, self._after = comparison, results, comparison.after
         self._objections = cache(self._with_reach)
 
@@ -101,6 +104,8 @@ class LiftRule:
             yield from self._removal(difference)
         elif aspect in ("status", "valid_until"):
             yield from self._changed_validity(difference, file)
+        elif aspect == "checked_at":
+            yield from self._unless_confirmed(file) if file.checks else [_Objection(_SAME_EVIDENCE)]
         elif aspect != "text":  # a rule that reads the quality score asks for better text
             yield _Objection(_SAME_EVIDENCE)
 
@@ -108,9 +113,13 @@ class LiftRule:
 
     def _unless_result(self, pack: Artifact) -> Iterator[_Objection]:
         if not self._results.states_result(pack):
-            yield _Objection(_EMPTY)
+            yield from self._unless_confirmed(pack) if _has_checked_claim(pack) else [_Objection(_EMPTY)]
         elif originals := self._results.originals(pack):
             yield _Objection(_COPY.format(originals[0].id))
+
+    def _unless_confirmed(self, pack: Artifact) -> Iterator[_Objection]:
+        if self._checks.verified(pack).result != "pass":
+            yield _Objection(self._checks.why_unconfirmed(pack))
 
     def _added_link(self, difference: Difference) -> Iterator[_Objection]:
         for pack, subject in linked_evidence(self._after, difference):
@@ -148,7 +157,11 @@ class LiftRule:
         if difference.aspect == "valid_until" or (earlier.status, later.status) == ("stale", "active"):
             old, new = (Counter(words_in(authored_text(self._after, side))) for side in (earlier, later))
             is_extended = not later.expired(self._after.now)
-            if not (is_extended and is_statement(list((new - old).elements()))):
+            # Removing the checks does not turn this into an ordinary renewal.
+            checked = next(filter(_has_checked_claim, (later, earlier)), None)
+            if is_extended and checked:
+                yield from self._unless_confirmed(checked)
+            elif not (is_extended and is_statement(list((new - old).elements()))):
                 yield _Objection(_NOT_RENEWED if is_extended else _SAME_EVIDENCE)
         elif later.status == "draft" and earlier.status == "active":
             yield from self._removal(difference)
@@ -251,6 +264,10 @@ class LiftRule:
         evidence = (self._after.graph[path] for path in self._after.scorer.own(problem.path).evidence)
         is_refuted = any(evidence_fields(pack).verdict == "refutes" for pack in evidence)
         return is_refuted and problem.status == "superseded"
+
+
+def _has_checked_claim(pack: Artifact) -> bool:
+    return bool(pack.checks) and is_supporting(pack)
 
 
 def _targets(workspace: Workspace, difference: Difference) -> list[Artifact]:

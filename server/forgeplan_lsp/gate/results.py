@@ -9,6 +9,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.vocabulary import name_key
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.check_run import CheckRun
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.differences import Difference
 
@@ -16,7 +17,8 @@ from forgeplan_lsp.gate.differences import Difference
 class Results:
     """Every artifact that is passed in is the branch's version."""
 
-    def __init__(self, comparison: Comparison, commit_order: Mapping[str, int]) -> None:
+    def __init__(self, comparison: Comparison, commit_order: Mapping[str, int], checks: CheckRun) -> None:
+        self._checks = checks
         self._base, self._branch = comparison.before, comparison.after
         self._earlier_of, self._commit_order = comparison.sides.earlier_of, commit_order
         self.states_result = cache(self._states_result)
@@ -25,7 +27,9 @@ class Results:
     def is_new(self, pack: Artifact) -> bool:
         """Whether the pack states a result that the base does not have."""
         earlier = self._earlier_of.get(pack)
-        was_stated = earlier is not None and (earlier is pack or has_content(self._base, earlier))
+        was_stated = earlier is not None and (
+            earlier is pack or bool(earlier.checks) or has_content(self._base, earlier)
+        )
         return not was_stated and has_verdict(pack) and self.states_result(pack) and not self.originals(pack)
 
     def has_new(self, subject: Artifact) -> bool:
@@ -52,11 +56,13 @@ class Results:
         return successor if self._age(first) < self._age(second) and _mentions(second, first) else None
 
     def _states_result(self, pack: Artifact) -> bool:
-        return has_content(self._branch, pack)
+        return self._checks.confirms(pack) or has_content(self._branch, pack)
 
     def _originals(self, pack: Artifact) -> list[Artifact]:
         """Returns the other packs of the base whose text this pack repeats."""
         earlier = self._earlier_of.get(pack)
+        if earlier is None and self._checks.confirms(pack):
+            return []  # its result comes from this run, whatever its text says
         others = (other for other in self._base.graph.artifacts.values() if other is not earlier)
         return list(originals_of(self._branch, pack, others))
 

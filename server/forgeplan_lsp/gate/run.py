@@ -17,6 +17,7 @@ from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.base_rules import under_base_rules
 from forgeplan_lsp.gate.baseline import Baseline
+from forgeplan_lsp.gate.check_run import CheckRun
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.entries import Entry, diagnose
 from forgeplan_lsp.gate.findings import Finding
@@ -44,10 +45,12 @@ class GateResult:
         return not self.blocking
 
 
-def run_gate(baseline: Baseline | None, snapshot: Workspace, options: GateOptions) -> Job[GateResult]:
+def run_gate(
+    baseline: Baseline | None, snapshot: Workspace, checks: CheckRun, options: GateOptions
+) -> Job[GateResult]:
     """Judges what is new since the baseline. Without a baseline, judges every diagnostic."""
     if baseline:
-        entries = yield from _new_entries(baseline, snapshot, options)
+        entries = yield from _new_entries(baseline, snapshot, checks, options)
     else:
         entries = yield from diagnose(snapshot, snapshot.files.values())
     entries = [entry for entry in entries if options.selects(entry)]
@@ -57,10 +60,12 @@ def run_gate(baseline: Baseline | None, snapshot: Workspace, options: GateOption
     return GateResult(entries, blocking)
 
 
-def _new_entries(baseline: Baseline, snapshot: Workspace, options: GateOptions) -> Job[list[Entry]]:
+def _new_entries(
+    baseline: Baseline, snapshot: Workspace, checks: CheckRun, options: GateOptions
+) -> Job[list[Entry]]:
     as_written = Comparison(_comparable_base(baseline.base, snapshot), snapshot)
     judged = Comparison(as_written.before, under_base_rules(as_written)) if options.enforce else as_written
-    findings = yield from _findings(baseline, as_written, judged)
+    findings = yield from _findings(baseline, as_written, judged, checks)
     reported = [entry for finding in findings for entry in _unless_silenced(judged.after, finding, options)]
     diagnostics = yield from _new_diagnostics(baseline.base, judged, options)
     return _without_repeats(diagnostics, reported, judged.after, options) + reported
@@ -75,11 +80,13 @@ def _comparable_base(base: Workspace, snapshot: Workspace) -> Workspace:
     return repaired
 
 
-def _findings(baseline: Baseline, as_written: Comparison, judged: Comparison) -> Job[list[Finding]]:
+def _findings(
+    baseline: Baseline, as_written: Comparison, judged: Comparison, checks: CheckRun
+) -> Job[list[Finding]]:
     collisions = list(id_collisions(judged, baseline.merge_base.ref, baseline.tip or judged.before))
     if as_written.after.config_error:
         return collisions
-    trust_findings = yield from TrustRules(judged, baseline.waivers, baseline.commit_order).findings()
+    trust_findings = yield from TrustRules(judged, baseline.waivers, baseline.commit_order, checks).findings()
     return [*silencings_added(as_written), *collisions, *trust_findings]
 
 

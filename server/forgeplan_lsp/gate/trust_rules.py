@@ -16,6 +16,8 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.policies import violations_of
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.check_rules import CheckRules
+from forgeplan_lsp.gate.check_run import NO_CHECKS, CheckRun
 from forgeplan_lsp.gate.comparison import Comparison, ScoreChange
 from forgeplan_lsp.gate.decision_changes import decision_changes
 from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
@@ -31,13 +33,18 @@ _NEW_VIOLATION = "The violation is new. Make the artifact meet the policy, or un
 
 class TrustRules:
     def __init__(
-        self, comparison: Comparison, waivers: Sequence[Waiver], commit_order: Mapping[str, int]
+        self,
+        comparison: Comparison,
+        waivers: Sequence[Waiver],
+        commit_order: Mapping[str, int],
+        checks: CheckRun = NO_CHECKS,
     ) -> None:
         self._comparison = comparison
         self._waivers = [waiver for waiver in waivers if waiver.reason]
         self._without_reason = [waiver for waiver in waivers if not waiver.reason]
-        self._results = Results(comparison, commit_order)
-        self._lift_rule = LiftRule(comparison, self._results)
+        self._results = Results(comparison, commit_order, checks)
+        self._lift_rule = LiftRule(comparison, self._results, checks)
+        self._check_rules = CheckRules(comparison, checks, self._results)
 
     def findings(self) -> Job[list[Finding]]:
         affected, found = self._comparison.affected(), []
@@ -60,6 +67,9 @@ class TrustRules:
         found += list(self._lost_results(found))
         for finding in decision_changes(self._comparison, self._results):
             found.append(finding._replace(waiver=self._waiver_of(finding.causes[0])))
+        for finding in self._check_rules.findings():
+            yield
+            found.append(finding._replace(waiver=self._waiver_for_checks(finding)))
         for artifact in affected if self._comparison.after.config.policies else ():
             yield
             found += self._new_violations(artifact)
@@ -199,6 +209,11 @@ class TrustRules:
         if waiver and unwaived and is_undone(comparison.without(unwaived)):
             return comparison.causes(unwaived, is_undone), None
         return causes, waiver
+
+    def _waiver_for_checks(self, finding: Finding) -> Waiver | None:
+        if finding.causes:
+            return self._waiver_of(finding.causes[0])
+        return next((waiver for waiver in self._waivers if waiver.covers(finding.file)), None)
 
     def _waiver_of(self, difference: Difference) -> Waiver | None:
         return _covering(self._waivers, difference)

@@ -42,6 +42,7 @@ def _file(sides: Sides, undone: list[Difference]) -> File | None:
         path=later.path,
         id=later.id,
         slug=later.slug,
+        declared=source("checked_at").declared,
         links=_links(sides, earlier, later, undone),
         **{field: getattr(source(field), field) for field in FRONTMATTER_FIELDS},
     )

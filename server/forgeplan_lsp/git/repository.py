@@ -76,28 +76,28 @@ class Repository:
             return None
         return self.line("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
-    def entries(self, tree: str) -> dict[str, TreeEntry]:
+    def entries(self, tree: str, *, recursive: bool = False) -> dict[str, TreeEntry]:
         entries = {}
-        for line in self.run("ls-tree", "--full-tree", "-z", tree).split(b"\0")[:-1]:
+        for line in self.run("ls-tree", "--full-tree", "-rz" if recursive else "-z", tree).split(b"\0")[:-1]:
             details, _, name = line.partition(b"\t")
             mode, _, object_id = details.split()
             entries[os.fsdecode(name)] = TreeEntry(_KINDS_BY_MODE.get(mode, "file"), object_id.decode())
         return entries
 
-    def contents(self, entries: Iterable[TreeEntry]) -> Iterator[bytes]:
+    def contents(self, entries: Iterable[TreeEntry], limit: int = limits.FILE_BYTES) -> Iterator[bytes]:
         """Yields each file's bytes. A file over the size limit is replaced by zeros, just over the limit."""
         object_ids = [entry.object_id for entry in entries]
         sizes = self._cat_file("--batch-check=%(objectsize)", object_ids).splitlines()
         if missing := next((line for line in sizes if not line.isdigit()), None):
             raise self._explained(GitError(f"the object {missing.split()[0].decode()} is missing"))
-        fits = [int(size) <= limits.FILE_BYTES for size in sizes]
+        fits = [int(size) <= limit for size in sizes]
         answers = BytesIO(self._cat_file("--batch=%(objectsize)", list(compress(object_ids, fits))))
         for is_read in fits:
             if is_read:
                 yield answers.read(int(answers.readline()))
                 answers.readline()
             else:
-                yield bytes(limits.FILE_BYTES + 1)
+                yield bytes(limit + 1)
 
     def _cat_file(self, option: str, object_ids: list[str]) -> bytes:
         feed = "".join(f"{object_id}\n" for object_id in object_ids).encode()

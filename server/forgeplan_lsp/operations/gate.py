@@ -1,5 +1,7 @@
 """The merge gate's result for MCP and the editor, grouped by cause. Its public name is `changes`."""
 
+from typing import NotRequired
+
 from pydantic import Field
 from typing_extensions import TypedDict
 
@@ -13,14 +15,14 @@ from forgeplan_lsp.gate.findings import Finding, by_cause
 from forgeplan_lsp.gate.run import GateOptions, GateResult, run_gate
 from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.operations.editing import RatingJson, rating_json
+from forgeplan_lsp.operations.gate_checks import ReportParameters, checks_for_gate
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.parameters import Parameters
 
 _ABRIDGED_ITEMS = 8
 _NEW_ERROR = "Fix this error before you merge."
 
 
-class GateParameters(Parameters):
+class GateParameters(ReportParameters):
     since: str | None = Field(None, description="The target branch. Default: origin's default, or main.")
 
 
@@ -61,6 +63,7 @@ class GateReport(TypedDict):
     groups: list[FindingGroup]
     warnings_added: list[Affected]
     removed: list[Removed]
+    unverified: NotRequired[str]  # a warning about test checks without a result
 
 
 def cause_json(difference: Difference) -> Cause:
@@ -83,8 +86,9 @@ def ratings_json(finding: Finding) -> tuple[RatingJson | None, RatingJson | None
 def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
     snapshot = snapshot.with_unmatched_paths()
     baseline = read_baseline(snapshot, find_merge_base(snapshot, params.since))
-    result = yield from run_gate(baseline, snapshot.workspace, GateOptions(quick=True))
-    return {
+    checks = checks_for_gate(snapshot, baseline, params)
+    result = yield from run_gate(baseline, snapshot.workspace, checks, GateOptions(quick=True))
+    report: GateReport = {
         "since": baseline.merge_base.ref,
         "base": baseline.merge_base.base,
         "passes": result.passes,
@@ -93,6 +97,9 @@ def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
         "warnings_added": [] if snapshot.workspace.config_error else _new_warnings(result),
         "removed": _removed(baseline.base, snapshot.workspace),
     }
+    if unverified := checks.caveat(snapshot.workspace):
+        report["unverified"] = unverified
+    return report
 
 
 def _new_warnings(result: GateResult) -> list[Affected]:
@@ -161,7 +168,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="changes",
         summary="run the merge gate on this branch",
-        guidance="Run the merge gate, including uncommitted edits. since: the target branch.",
+        guidance="Run the merge gate, with uncommitted edits. since: the target branch. junit: test reports.",
         parameters=GateParameters,
         result=GateReport,
         run=_report,

@@ -17,15 +17,17 @@ from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES, Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.baseline import Baseline
+from forgeplan_lsp.gate.check_run import NO_CHECKS
 from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.run import GateOptions, run_gate
 from forgeplan_lsp.gate.status_changes import StatusChange, status_changes
 from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.git.repository import repository_around
 from forgeplan_lsp.operations.decisions import touched_decisions
+from forgeplan_lsp.operations.gate_checks import ReportParameters, checks_for_gate
 from forgeplan_lsp.operations.lint_selection import Selection
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
-from forgeplan_lsp.operations.parameters import Argument, Parameters
+from forgeplan_lsp.operations.parameters import Argument
 
 Format = Literal["text", "json", "github", "sarif", "markdown"]
 # Quoting a title makes a file readable, which may reveal problems in its evidence fields.
@@ -36,7 +38,7 @@ def _severity_name(written: str) -> str:
     return LEVEL_SYNONYMS.get(written.lower(), written.lower())
 
 
-class LintParameters(Parameters):
+class LintParameters(ReportParameters):
     paths: Annotated[list[str], Argument("PATH", positional=True)] = Field(
         [], description="Only these files or folders. With --since, also the artifacts that they affect."
     )
@@ -59,13 +61,18 @@ class LintParameters(Parameters):
         None, description="Show only what is new since the merge base, and the verdicts that changed."
     )
     gate: bool = Field(
-        False, description="With --since: also fail on unearned lifts, lost trust and new policy violations."
+        False,
+        description="With --since: fail on unearned lifts, lost trust, failed checks and policy violations.",
     )
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
         if self.gate and self.since is None:
             raise UsageError("--gate needs --since.", "Name the branch to merge into, as in `--since main`.")
+        if (self.junit or self.partial) and self.since is None:
+            raise UsageError(
+                "--junit and --partial need --since.", "To check the whole workspace, use `verify`."
+            )
         if self.statistics and self.format not in ("text", "json"):
             raise UsageError("--statistics is printed as text or JSON.", "Leave out --format.")
         return self
@@ -89,6 +96,7 @@ class LintResult:
     hidden: int  # the number of entries below the lowest severity to show
     touched: dict[Artifact, list[str]]  # for Markdown: the decisions whose code differs from the base
     status_changes: list[StatusChange]  # for Markdown
+    unverified: str | None  # with --gate: a warning about test checks without a result
     fixed: list[str] | None = None  # with --fix: the paths that were rewritten
     not_fixed: list[Refusal] = field(default_factory=list)
 
@@ -121,7 +129,8 @@ def _result(
     snapshot: Snapshot, params: LintParameters, baseline: Baseline | None, selection: Selection
 ) -> Job[LintResult]:
     options = GateOptions(enforce=params.gate, fail_on=params.fail_on, selects=selection.selects)
-    result = yield from run_gate(baseline, snapshot.workspace, options)
+    checks = checks_for_gate(snapshot, baseline, params) if baseline else NO_CHECKS
+    result = yield from run_gate(baseline, snapshot.workspace, checks, options)
     lowest, output = severity_rank(_lowest_severity(params)), params.output_format
     shown = [entry for entry in result.entries if severity_rank(entry.problem.severity) >= lowest]
     touched, statuses = {}, []
@@ -140,6 +149,7 @@ def _result(
         entries=shown,
         hidden=len(result.entries) - len(shown),
         touched=touched,
+        unverified=checks.caveat(snapshot.workspace) if params.gate else None,
         status_changes=[change for change in statuses if selection.covers(change.artifact.path)],
     )
 

@@ -3,22 +3,21 @@
 from forgeplan_lsp.cli.lint.report import Report, SourceLocation
 from forgeplan_lsp.cli.output import without_commands
 from forgeplan_lsp.engine.formatting import listing, printable
-from forgeplan_lsp.gate.findings import Finding, describe_member, headline
+from forgeplan_lsp.gate.findings import Finding, headline, members
 
 
 def write(report: Report) -> None:
     for severity, findings in report.groups():
         first = findings[0]
-        members = _members(findings) if first.causes else ""
-        message = " ".join(filter(None, (headline(findings), members, first.advice)))
+        message = " ".join(filter(None, (headline(findings), _members(findings), first.advice)))
         _annotate(severity, report.place_of_cause(first), first.code, message)
     for file, problem, _ in report.most_severe_first(report.problems()):
         _annotate(str(problem.severity), report.place(file, problem.span), problem.code, problem.message)
 
 
 def _members(findings: list[Finding]) -> str:
-    listed = listing(map(describe_member, findings), 10, "; ")
-    return listed if listed.endswith(".") else f"{listed}."
+    listed = listing(members(findings), 10, "; ")
+    return listed if not listed or listed.endswith(".") else f"{listed}."
 
 
 def _annotate(severity: str, place: SourceLocation, code: str, message: str) -> None:

@@ -38,9 +38,10 @@ class Report:
 
     @property
     def caveat(self) -> str | None:
-        """A warning that scores may be wrong. Without it, a file that was already unreadable is not shown."""
+        """A warning about what the result does not cover: an unreadable file, or tests without a report."""
         shows_scores = any(entry.finding and entry.finding.score_change for entry in self.entries)
-        return self.workspace.unreadable_warning if shows_scores else None
+        unreadable = self.workspace.unreadable_warning if shows_scores else None
+        return " ".join(filter(None, (unreadable, self.result.unverified))) or None
 
     def problems(self) -> list[Entry]:
         """Returns the entries that are not gate findings, up to the limit for each file."""

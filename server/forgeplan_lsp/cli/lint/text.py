@@ -10,7 +10,7 @@ from forgeplan_lsp.cli.terminal import STYLES, Part, Styled, Terminal, tagged
 from forgeplan_lsp.diagnostics.gate_codes import MOVED
 from forgeplan_lsp.engine.formatting import plural, printable
 from forgeplan_lsp.gate.entries import Entry
-from forgeplan_lsp.gate.findings import describe_member, headline
+from forgeplan_lsp.gate.findings import headline, members
 
 _SOURCE_WIDTH = 160
 
@@ -93,7 +93,7 @@ def _group(out: Terminal, report: Report, group: CauseGroup) -> None:
     first = group.findings[0]
     out.line()
     out.line(*_lead(report.place_of_cause(first), group.severity, first.code), headline(group.findings))
-    for finding in group.findings if first.causes else ():
-        out.line("  ", describe_member(finding))
+    for member in members(group.findings):
+        out.line("  ", member)
     if first.advice:
         out.line("  ", first.advice)

@@ -1,0 +1,163 @@
+"""The gate rules about the checks of evidence packs: evidence-broken and checks-changed."""
+
+from collections.abc import Iterator, Sequence
+
+from forgeplan_lsp.diagnostics.gate_codes import CHECKS_CHANGED, EVIDENCE_BROKEN
+from forgeplan_lsp.edits.drafts import subjects_of
+from forgeplan_lsp.engine.formatting import listing
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.verification.packs import is_supporting, is_unrecorded_failure
+from forgeplan_lsp.engine.verification.results import CheckResult
+from forgeplan_lsp.gate.check_run import CheckRun
+from forgeplan_lsp.gate.comparison import Comparison
+from forgeplan_lsp.gate.differences import Difference
+from forgeplan_lsp.gate.findings import Finding
+from forgeplan_lsp.gate.results import Results
+
+_CHECKS_SHOWN = 3
+_RESTORE_CHECK = "Restore the check, then fix the code or record the failure. Or write a check in its place."
+_RESTORE_PACK = (
+    "Undo the edit, then fix the code or record the failure. "
+    "Or add a pack with a new result, or retire the decision."
+)
+_REVIEW = "Confirm that the evidence still tests what the decision needs."
+
+
+class CheckRules:
+    def __init__(self, comparison: Comparison, run: CheckRun, results: Results) -> None:
+        self._base, self._branch, self._sides = comparison.before, comparison.after, comparison.sides
+        self._run, self._results = run, results
+
+    def findings(self) -> Iterator[Finding]:
+        if not self._run.on_branch:
+            return
+        for pack in self._branch.packs_with_checks():
+            yield from self._failure(pack)
+            yield from self._unverified(pack)
+        for earlier in self._base.packs_with_checks():
+            yield from self._detachment(earlier)
+        for later, earlier in self._sides.earlier_of.items():
+            if later is not earlier and later.is_evidence and not earlier.retired:
+                yield from self._edited_checks(earlier, later)
+
+    def _failure(self, pack: Artifact) -> Iterator[Finding]:
+        verified = self._run.verified(pack)
+        if not is_unrecorded_failure(verified, self._branch.now):
+            return
+        new = [result for result in verified.failed if self._run.in_base.get(result.check) != "fail"]
+        is_old = self._failed_in_base(pack) and not any(result.check.test for result in new)
+        if is_old and not new:
+            return
+        failed = new or verified.failed
+        subjects = listing((subject.id for subject in subjects_of(self._branch, pack)), _CHECKS_SHOWN)
+        role = f", which supports {subjects}," if subjects else ""
+        message = f"The evidence {pack.id}{role} fails. {_details(failed)}"
+        reports = " --junit REPORT" if any(result.check.test for result in failed) else ""
+        advice = (
+            f"Fix the code, or record the failure with `forgeplan-lsp verify {pack.id}{reports} --record`."
+        )
+        finding = Finding(EVIDENCE_BROKEN, pack, failed[0].check.target_span, message)
+        yield finding._replace(warning=advice) if is_old else finding._replace(objection=advice)
+
+    def _failed_in_base(self, pack: Artifact) -> bool:
+        """Whether the pack has an unrecorded failure in the base, and the branch claims no more for it."""
+        earlier = self._sides.earlier_of.get(pack)
+        if (
+            earlier is None
+            or earlier.retired
+            or earlier.expired(self._base.now)
+            or not is_supporting(earlier)
+        ):
+            return False
+        old_subjects = set(map(self._sides.later_of.get, subjects_of(self._base, earlier)))
+        if _claims_new_pass(earlier, pack) or not old_subjects.issuperset(subjects_of(self._branch, pack)):
+            return False
+        return any(self._run.in_base.get(check) == "fail" for check in earlier.checks)
+
+    def _unverified(self, pack: Artifact) -> Iterator[Finding]:
+        """Lists a recorded pass that this run cannot confirm, and a check that lost its result."""
+        verified = self._run.verified(pack)
+        if verified.result != "unknown" or not is_supporting(pack):
+            return
+        unknown = [result for result in verified.checks if result.result == "unknown"]
+        span = unknown[0].check.target_span
+        if lost := [result for result in unknown if self._run.in_base.get(result.check) == "pass"]:
+            message = f"A check of {pack.id} passed in the base, and has no result here. {_details(lost)}"
+            yield Finding(
+                CHECKS_CHANGED,
+                pack,
+                span,
+                message,
+                warning="Change the check or the files, so that it has a result.",
+            )
+        elif _claims_new_pass(self._sides.earlier_of.get(pack), pack):
+            message = f"{pack.id} records a pass that this run did not verify. {_details(unknown)}"
+            yield Finding(CHECKS_CHANGED, pack, span, message)
+
+    def _edited_checks(self, earlier: Artifact, later: Artifact) -> Iterator[Finding]:
+        removed = [
+            result for result in self._run.verified(earlier).checks if result.check not in later.checks
+        ]
+        added = [check for check in dict.fromkeys(later.checks) if check not in earlier.checks]
+        if not (removed or added):
+            return
+        labels = {"Removed": [result.check.label for result in removed], "Added": [c.label for c in added]}
+        parts = (f"{verb}: {listing(names, separator='; ')}." for verb, names in labels.items() if names)
+        message = f"The checks of {later.id} changed. {' '.join(parts)}"
+        span = later.declared.key_span or later.id_span
+        cause = Difference(earlier, later, "checks", "its checks changed", span)
+        failing = list({result.check: result for result in removed if result.result == "fail"}.values())
+        if not failing:
+            yield Finding(CHECKS_CHANGED, later, span, message, (cause,))
+            return
+        message += f" What was removed would fail. {_details(failing)}"
+        is_replaced = sum(not check.error for check in added) >= len(failing)
+        # `_detachment` judges a pack that is retired.
+        if is_replaced or later.retired or not (is_supporting(earlier) and is_supporting(later)):
+            yield Finding(CHECKS_CHANGED, later, span, message, (cause,), warning=_REVIEW)
+        else:
+            yield Finding(EVIDENCE_BROKEN, later, span, message, (cause,), objection=_RESTORE_CHECK)
+
+    def _detachment(self, earlier: Artifact) -> Iterator[Finding]:
+        """Judges a pack that stops counting for a current decision, so that its checks stop applying."""
+        later = self._sides.later_of.get(earlier)
+        counts = later is not None and later.is_evidence and not later.retired
+        kept = subjects_of(self._branch, later) if later and counts else []
+        subjects = filter(None, map(self._sides.later_of.get, subjects_of(self._base, earlier)))
+        left = [subject for subject in subjects if not subject.retired and subject not in kept]
+        left = [subject for subject in left if not self._keeps_checks(subject, earlier)]
+        if not left or not is_supporting(earlier):
+            return
+        names = listing((subject.id for subject in left), _CHECKS_SHOWN)
+        file = later or left[0]
+        detail = f"it stopped counting for {names}" if later else ""
+        cause = Difference(earlier, later, "checks" if later else "deleted", detail, file.id_span)
+        message = f"The checks of {earlier.id} stopped applying to {names}."
+        finding = Finding(CHECKS_CHANGED, file, file.id_span, message, (cause,))
+        if failed := self._run.verified(earlier).failed:
+            finding = finding._replace(message=f"{message} They would fail. {_details(failed)}")
+            if all(map(self._results.has_new, left)):
+                finding = finding._replace(warning=_REVIEW)
+            else:
+                finding = finding._replace(code=EVIDENCE_BROKEN, objection=_RESTORE_PACK)
+        yield finding
+
+    def _keeps_checks(self, subject: Artifact, pack: Artifact) -> bool:
+        """Whether other evidence for the subject has all the checks of the pack."""
+        others = (self._branch.graph[path] for path in self._branch.scorer.own(subject.path).evidence)
+        return {check for other in others for check in other.checks}.issuperset(pack.checks)
+
+
+def _claims_new_pass(earlier: Artifact | None, later: Artifact) -> bool:
+    checked_at = later.declared.checked_at
+    if earlier is None:
+        return checked_at is not None
+    old_end, new_end = earlier.valid_until, later.valid_until
+    is_extended = old_end is not None and (new_end is None or new_end > old_end)
+    return is_extended or checked_at not in (None, earlier.declared.checked_at)
+
+
+def _details(results: Sequence[CheckResult]) -> str:
+    shown = [f"Check {result.check.label}: {result.detail}" for result in results[:_CHECKS_SHOWN]]
+    hidden = len(results) - len(shown)
+    return " ".join([*shown, f"`verify` lists {hidden} more."] if hidden else shown)

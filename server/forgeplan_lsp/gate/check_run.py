@@ -1,0 +1,58 @@
+"""The results of the checks in one run of the gate. `operations/gate_checks.py` evaluates them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from forgeplan_lsp.engine.formatting import plural
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.packs import is_supporting
+from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified
+from forgeplan_lsp.engine.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class CheckRun:
+    # Also has the checks that the branch removed.
+    on_branch: Mapping[Check, CheckResult] = field(default_factory=dict)
+    # Only the file checks that do not pass on the branch. Past test results are not known.
+    in_base: Mapping[Check, Outcome] = field(default_factory=dict)
+
+    def verified(self, pack: Artifact) -> Verified:
+        """Returns the results of the pack's checks on the branch. The pack may be the base's version."""
+        return Verified(pack, tuple(map(self._result, pack.checks)))
+
+    def confirms(self, pack: Artifact) -> bool:
+        """Whether this is a supporting pack whose checks all pass."""
+        return bool(pack.checks) and is_supporting(pack) and self.verified(pack).result == "pass"
+
+    def why_unconfirmed(self, pack: Artifact) -> str:
+        """Says why the pack's checks do not pass, and what to do about it."""
+        verified = self.verified(pack)
+        if verified.failed:
+            return f"The checks of {pack.id} fail. Make them pass, or undo the edit."
+        unknown = next(result for result in verified.checks if result.result == "unknown")
+        advice = (
+            "Run the gate with --junit and a report that has its tests."
+            if unknown.check.test
+            else "Correct the check, or undo the edit."
+        )
+        return f"The checks of {pack.id} were not verified. {unknown.detail} {advice}"
+
+    def caveat(self, workspace: Workspace) -> str | None:
+        """A warning that the gate passes without knowing every result."""
+        packs = filter(is_supporting, workspace.packs_with_checks() if self.on_branch else ())
+        results = (result for pack in packs for result in self.verified(pack).checks)
+        tests = {result.check for result in results if result.check.test and result.result == "unknown"}
+        if not tests:
+            return None
+        return f"The gate has no result for {plural(len(tests), 'test check')}. Pass reports with --junit."
+
+    def _result(self, check: Check) -> CheckResult:
+        known = self.on_branch.get(check)
+        return (
+            known._replace(check=check) if known else CheckResult(check, "unknown", "It was not evaluated.")
+        )
+
+
+NO_CHECKS = CheckRun()

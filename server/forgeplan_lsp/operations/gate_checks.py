@@ -1,0 +1,61 @@
+"""Evaluates the checks that the merge gate needs, on the branch and in its base."""
+
+import os
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from forgeplan_lsp.disk.reports import read_reports
+from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.disk.working_tree import working_tree
+from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.packs import TestEvaluator, evaluate
+from forgeplan_lsp.engine.verification.results import Outcome
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.baseline import Baseline
+from forgeplan_lsp.gate.check_run import CheckRun
+from forgeplan_lsp.git.committed_sources import CommittedSources
+from forgeplan_lsp.git.repository import GitError, repository_around
+from forgeplan_lsp.operations.parameters import Argument, Parameters
+
+
+class ReportParameters(Parameters):
+    junit: Annotated[list[str], Argument("PATH_OR_GLOB", read=os.path.abspath)] = Field(
+        [], description="With --since: a JUnit XML report for the test checks. Can be repeated."
+    )
+    partial: bool = Field(
+        False, description="The reports cover only some tests: a missing test is unknown, and does not fail."
+    )
+
+
+def checks_for_gate(snapshot: Snapshot, baseline: Baseline, params: ReportParameters) -> CheckRun:
+    """Never reads fpf.test_reports: that report may be from older code, or committed by the branch."""
+    tests = read_reports(snapshot.sources, params.junit, partial=params.partial)
+    return run_checks(snapshot, [baseline.base, snapshot.workspace], baseline.merge_base.base, tests.evaluate)
+
+
+def run_checks(
+    snapshot: Snapshot, versions: Sequence[Workspace], base_commit: str | None, tests: TestEvaluator
+) -> CheckRun:
+    """Evaluates the checks of each version of the workspace. It starts git only for file checks."""
+    packs = [pack for workspace in versions for pack in workspace.packs_with_checks()]
+    files = working_tree(snapshot.sources, packs)
+    checks = dict.fromkeys(check for pack in packs for check in pack.checks)
+    on_branch = {check: evaluate(check, files, tests) for check in checks}
+    doubtful = [check for check in checks if check.file and on_branch[check].result != "pass"]
+    return CheckRun(
+        on_branch, _in_commit(snapshot, base_commit, doubtful) if base_commit and doubtful else {}
+    )
+
+
+def _in_commit(snapshot: Snapshot, commit: str, checks: list[Check]) -> dict[Check, Outcome]:
+    """Returns no results if the commit's files cannot be read. Every failure then counts as new."""
+    with repository_around(snapshot.root) as repository:
+        if repository.top != snapshot.sources.top.resolve():
+            return {}  # the workspace has its own repository, which does not contain the source files
+        try:
+            files = CommittedSources(repository, commit)
+            return {check: evaluate(check, files).result for check in checks}
+        except GitError:
+            return {}
