@@ -397,6 +397,8 @@ export interface FileDecisions {
   path: string;
   count: number;
   decisions: DecisionRow[];
+  checks?: CheckRow[];
+  check_count?: number;
 }
 export interface DecisionRow {
   id: string;
@@ -411,6 +413,17 @@ export interface DecisionRow {
   line: number;
   pattern: string | null;
   successor: string | null;
+}
+export interface CheckRow {
+  id: string;
+  path: string;
+  line: number;
+  verdict: string | null;
+  check: {
+    [k: string]: string;
+  };
+  label: string;
+  evidence_for: string[];
 }
 export interface Drift {
   count: number;
@@ -490,6 +503,7 @@ export interface Verification {
   _next_action: string;
   packs: VerifiedPack[];
   reports: ReportUsed[];
+  notes: Note[];
   summary: string;
   record: boolean;
   unrecorded_failures: string[];
@@ -517,6 +531,12 @@ export interface ReportUsed {
   tests: number;
   modified: string;
   age: string;
+}
+export interface Note {
+  id: string;
+  path: string;
+  gone: string[];
+  message: string;
 }
 export interface ReportedTests {
   reports: ReportAge[];

@@ -13,7 +13,7 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.file_checks import SourceFiles, UnreadableError
-from forgeplan_lsp.git.repository import GitError, repository_of
+from forgeplan_lsp.git.repository import GitError, as_utf8, repository_of
 from forgeplan_lsp.programs import UntrustedError
 
 _ENTRY = re.compile(r"(?:\? |(?P<tag>\w) (?P<mode>\d+) \w+ \d\t)(?P<path>[^\0]+)\0")
@@ -24,12 +24,11 @@ _SKIPPED_TAG = "S"
 def working_tree(sources: Sources, packs: Iterable[Artifact]) -> SourceFiles:
     """Lists the files for one verification of the packs. It starts git only if they have a file check."""
     has_file_check = any(check.file for pack in packs for check in pack.checks)
-    return _WorkingTree(sources) if has_file_check else SourceFiles(())
+    return listed_files(sources) if has_file_check else SourceFiles(())
 
 
-def _as_utf8(path: str | bytes) -> str:
-    """Patterns are UTF-8, so paths must be too, whatever the locale is."""
-    return os.fsencode(path).decode(errors="surrogateescape")
+def listed_files(sources: Sources) -> SourceFiles:
+    return _WorkingTree(sources)
 
 
 class _WorkingTree(SourceFiles):
@@ -39,7 +38,7 @@ class _WorkingTree(SourceFiles):
         unlisted: dict[str, str] = {}
         is_repository = os.path.lexists(self._top / ".git")
         self._listed = set(
-            self._known_to_git("", unlisted) if is_repository else map(_as_utf8, sources.walked(""))
+            self._known_to_git("", unlisted) if is_repository else map(as_utf8, sources.walked(""))
         )
         super().__init__(self._listed, unlisted)
 
@@ -48,7 +47,7 @@ class _WorkingTree(SourceFiles):
         real = Path(os.path.realpath(self._place(path)))
         if not real.is_relative_to(self._top):
             return False
-        target = _as_utf8(real.relative_to(self._top).as_posix())
+        target = as_utf8(real.relative_to(self._top).as_posix())
         # On Windows, the real path has the letter case of the disk, which may not be git's.
         if target not in self._listed and not (sys.platform == "win32" and folded(target) == folded(path)):
             return False
@@ -79,7 +78,7 @@ class _WorkingTree(SourceFiles):
         except (GitError, OSError) as error:
             unlisted[folder] = f"git cannot list the files: {printable(str(error))}."
             return
-        for entry in _ENTRY.finditer(_as_utf8(listing)):
+        for entry in _ENTRY.finditer(as_utf8(listing)):
             path = f"{folder}/{entry['path']}" if folder else entry["path"]
             if entry["mode"] != _SUBMODULE_MODE:
                 if entry["tag"] == _SKIPPED_TAG:

@@ -1,10 +1,11 @@
 """The code actions at the cursor: a short list, with the remaining actions in submenus."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import TypeGuard
 
 from forgeplan_lsp.advice.answers import is_weak
 from forgeplan_lsp.advice.plans import first_step
@@ -17,7 +18,9 @@ from forgeplan_lsp.editor.navigation import is_header
 from forgeplan_lsp.editor.offers import CHOOSE, RENUMBER, SUCCESSORS_LABELLED, Action, Call, Offers
 from forgeplan_lsp.edits.drafts import filling
 from forgeplan_lsp.edits.numbering import next_id
+from forgeplan_lsp.edits.pack_results import adding_file_checks
 from forgeplan_lsp.engine.checks.sections import adding_sections
+from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -34,6 +37,13 @@ _ENTRIES = 7
 _MIN_FIXES = 4
 
 
+def offers_checks(file: File, span: Span) -> TypeGuard[Artifact]:
+    """Whether the cursor is in a current pack without checks, on its header or on a line with code."""
+    if not isinstance(file, Artifact) or not file.is_evidence or file.retired or file.checks:
+        return False
+    return is_header(file, span.start) or "`" in file.text[file.text.line_span(span.start)]
+
+
 @dataclass
 class LightBulb:
     workspace: Workspace
@@ -41,10 +51,11 @@ class LightBulb:
     span: Span
     problems: list[Problem]  # of the whole file
     used_names: Collection[str] = ()  # file names that git knows, so that a new id avoids their numbers
+    cited_files: Sequence[str] = ()  # for a pack without checks: the existing files that it cites
 
     def actions(self) -> Iterator[Action]:
         fixes, phases, silencing = self._fixes, self._likely_phases(), self._silence()
-        steps = list(self._steps())
+        steps = [*self._steps(), *self._checks_from_citations()]
         if self._can_be_superseded:
             steps.append(self._opening("successors"))
         if len(fixes) + len(steps) + len(phases) + len(silencing) > _ENTRIES:
@@ -61,6 +72,7 @@ class LightBulb:
         """For an editor that cannot show a menu: each menu is replaced by its choices."""
         yield from self.menu("fixes")
         yield from self._steps()
+        yield from self._checks_from_citations()
         # A pack's likely successors are already among its steps.
         if self._can_be_superseded and self._subject and not self._subject.is_evidence:
             for action in islice(self._offers.successions(self._subject), SUCCESSORS_LABELLED):
@@ -181,6 +193,12 @@ class LightBulb:
         if not artifact.is_evidence:
             steps += offers.evidence(artifact)
         yield from list({action.title: action for action in steps}.values())
+
+    def _checks_from_citations(self) -> Iterator[Action]:
+        if self.cited_files and isinstance(self.file, Artifact):
+            with suppress(Refusal):
+                change = adding_file_checks(self.file, self.cited_files)
+                yield Action(f"Add checks for {plural(len(self.cited_files), 'cited file')}", change)
 
     @property
     def _can_be_superseded(self) -> bool:

@@ -69,6 +69,17 @@ def drafting_result(
     return Proposal(name, change, _outcome(pack), tuple(_warnings(workspace, pack)))
 
 
+def adding_file_checks(pack: Artifact, paths: Sequence[str]) -> Change:
+    """Gives a pack without checks one for each path."""
+    checks = tuple(Check(file=path) for path in paths)
+    change = _replacing_checks(pack, checks)
+    if _after(pack, change).checks != checks:
+        raise Refusal(
+            f"The frontmatter of {pack.id} cannot be edited automatically.", "Add the checks by hand."
+        )
+    return change
+
+
 def _filled(pack: Artifact, content: PackContent) -> Artifact:
     for field, value in reversed(content.fields.items()):
         pack = _after(pack, _setting_field(pack, field, value))

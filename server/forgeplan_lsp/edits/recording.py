@@ -37,6 +37,8 @@ _FAILURE_SECTION = re.compile(rf"^## {_FAILURE_HEADING} \(([0-9-]{{10}})\)$", re
 def record_for(verified: Verified) -> Record | None:
     """What a result means for its pack. None if there is nothing to record."""
     pack = verified.pack
+    if verified.result == "pass" and not pack.checks:
+        return None  # provenance fields describe past commits, so a pass says nothing about today's code
     return None if pack.retired else _RECORDS.get((evidence_fields(pack).verdict, verified.result))
 
 
@@ -106,9 +108,10 @@ def _recording_failure(workspace: Workspace, verified: Verified, commit: str | N
     recorded = _recorded_failures(workspace, pack)
     if all(_item_start(result) in recorded for result in verified.failed):
         return Change()
+    ending = "a pass is recorded" if pack.checks else "it is renewed"
     section = (
         f"## {_FAILURE_HEADING} ({today})\n\n"
-        f"These checks failed{_at(commit)}. The pack counts as expired until a pass is recorded.\n\n"
+        f"These checks failed{_at(commit)}. The pack counts as expired until {ending}.\n\n"
         f"{_items(verified.failed)}"
     )
     change, yesterday = appending(pack, section), today - timedelta(days=1)

@@ -7,7 +7,7 @@ from forgeplan_lsp.edits.drafts import subjects_of
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.packs import is_supporting, is_unrecorded_failure
-from forgeplan_lsp.engine.verification.results import CheckResult
+from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.gate.check_run import CheckRun
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.differences import Difference
@@ -20,6 +20,7 @@ _RESTORE_PACK = (
     "Undo the edit, then fix the code or record the failure. "
     "Or add a pack with a new result, or retire the decision."
 )
+_CORRECT_FIELDS = "Correct base_sha, result_sha and changed_paths, or remove all three."
 _REVIEW = "Confirm that the evidence still tests what the decision needs."
 
 
@@ -29,6 +30,7 @@ class CheckRules:
         self._run, self._results = run, results
 
     def findings(self) -> Iterator[Finding]:
+        yield from self._false_provenance()
         if not self._run.on_branch:
             return
         for pack in self._branch.packs_with_checks():
@@ -39,6 +41,12 @@ class CheckRules:
         for later, earlier in self._sides.earlier_of.items():
             if later is not earlier and later.is_evidence and not earlier.retired:
                 yield from self._edited_checks(earlier, later)
+
+    def _false_provenance(self) -> Iterator[Finding]:
+        for pack, result in self._run.provenance.items():
+            if is_unrecorded_failure(Verified(pack, (result,)), self._branch.now):
+                message = f"The evidence {pack.id} fails. {_details([result])}"
+                yield Finding(EVIDENCE_BROKEN, pack, result.check.span, message, objection=_CORRECT_FIELDS)
 
     def _failure(self, pack: Artifact) -> Iterator[Finding]:
         verified = self._run.verified(pack)

@@ -17,6 +17,8 @@ class CheckRun:
     on_branch: Mapping[Check, CheckResult] = field(default_factory=dict)
     # Only the file checks that do not pass on the branch. Past test results are not known.
     in_base: Mapping[Check, Outcome] = field(default_factory=dict)
+    # Only for the packs whose provenance fields the branch added or changed.
+    provenance: Mapping[Artifact, CheckResult] = field(default_factory=dict)
 
     def verified(self, pack: Artifact) -> Verified:
         """Returns the results of the pack's checks on the branch. The pack may be the base's version."""

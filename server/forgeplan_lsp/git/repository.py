@@ -221,3 +221,8 @@ def _named_by_environment(folder: Path) -> Repository | None:
         if folder.is_relative_to(named.top) and not folder.is_relative_to(named.git_dir):
             return named
     return None
+
+
+def as_utf8(path: str | bytes) -> str:
+    """Patterns are UTF-8, so paths must be too, whatever the locale is."""
+    return os.fsencode(path).decode(errors="surrogateescape")

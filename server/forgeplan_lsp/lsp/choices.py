@@ -10,12 +10,14 @@ from pydantic import ConfigDict, Field
 from pygls.exceptions import JsonRpcException
 
 from forgeplan_lsp.advice.steps import StepFacts, StepKind
+from forgeplan_lsp.disk.cited_files import existing_citations
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.editor.actions import MENUS, LightBulb
+from forgeplan_lsp.editor.actions import MENUS, LightBulb, offers_checks
 from forgeplan_lsp.editor.offers import RENUMBER, Action, Call, Offers
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.verification.cited_paths import cited_paths
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.used_names import used_names
 from forgeplan_lsp.lsp.convert import call_of
@@ -51,10 +53,13 @@ class _Step(Parameters):
 async def light_bulb(
     opened: OpenWorkspace, workspace: Workspace, file: File, span: Span, problems: list[Problem]
 ) -> LightBulb:
-    """Asks git for the numbers in use only if an action needs a new id."""
+    """Starts git only if an action needs a new id, or the files that a pack cites."""
     needs_id = not file.text.value.strip() or any(problem.code == "duplicate-id" for problem in problems)
     names = await asyncio.to_thread(used_names, opened.project.root) if needs_id else set()
-    return LightBulb(workspace, file, span, problems, names)
+    cited = []
+    if offers_checks(file, span) and cited_paths(file):
+        cited = await asyncio.to_thread(existing_citations, opened.project.snapshot().sources, file)
+    return LightBulb(workspace, file, span, problems, names, cited)
 
 
 async def without_questions(snapshot: Snapshot, bulb: LightBulb) -> list[Action]:

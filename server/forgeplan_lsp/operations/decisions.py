@@ -7,13 +7,17 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.edits.drafts import subjects_of
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.code.affected import past_limits
 from forgeplan_lsp.engine.code.decisions import Decision, Decisions, Via
 from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.text import Text
+from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.file_checks import covers
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.code_changes import changed_since
 from forgeplan_lsp.git.repository import repository_around
@@ -41,10 +45,22 @@ class DecisionRow(Listed):
     successor: str | None
 
 
+class CheckRow(TypedDict):
+    id: str  # of the pack
+    path: str
+    line: int
+    verdict: str | None
+    check: dict[str, str]  # as in the frontmatter
+    label: str
+    evidence_for: list[str]
+
+
 class FileDecisions(TypedDict):
     path: str
     count: int
     decisions: list[DecisionRow]
+    checks: NotRequired[list[CheckRow]]
+    check_count: NotRequired[int]
 
 
 class DecisionsByFile(TypedDict):
@@ -78,6 +94,7 @@ def _decisions(
     workspace, sources = snapshot.workspace, snapshot.sources
     require_rules(workspace)
     decisions = Decisions(workspace)
+    packs = workspace.packs_with_checks()
     files: list[FileDecisions] = []
     for written in params.paths:
         path = None if "\0" in written else sources.path_of(sources.top / written)
@@ -86,7 +103,14 @@ def _decisions(
         is_unsaved = unsaved is not None and written == params.paths[0] and len(unsaved) <= limits.FILE_BYTES
         text = Text(unsaved or "") if is_unsaved else sources.text(path)
         rows = [_row(workspace, decision) for decision in decisions.of(path, text)]
-        files.append({"path": path, "count": len(rows), "decisions": rows})
+        file: FileDecisions = {"path": path, "count": len(rows), "decisions": rows}
+        checks = [
+            _check_row(workspace, pack, check)
+            for pack in packs
+            for check in pack.checks
+            if _is_about(check, path)
+        ]
+        files.append({**file, "checks": checks, "check_count": len(checks)} if checks else file)
     result: DecisionsByFile = {"workspace": snapshot.root.as_uri(), "files": files}
     if cut_short := [
         artifact.id for artifact in workspace.artifacts() if past_limits(artifact) and not artifact.retired
@@ -108,18 +132,39 @@ def _row(workspace: Workspace, decision: Decision) -> DecisionRow:
     }
 
 
-def _abridged(result: DecisionsByFile) -> DecisionsByFile:
+def _is_about(check: Check, path: str) -> bool:
+    """A test check is about a file only if its pattern starts with that file's path."""
+    if check.file:
+        return covers(check.pattern, path)
+    return check.test.partition("::")[0].replace("\\", "/").removeprefix("./") == path
+
+
+def _check_row(workspace: Workspace, pack: Artifact, check: Check) -> CheckRow:
     return {
-        **result,
-        "files": [{**file, "decisions": file["decisions"][:_ABRIDGED_ITEMS]} for file in result["files"]],
+        "id": pack.id,
+        "path": pack.path,
+        "line": pack.text.line_of(check.span.start) + 1,
+        "verdict": evidence_fields(pack).verdict,
+        "check": check.written,
+        "label": check.label,
+        "evidence_for": [subject.id for subject in subjects_of(workspace, pack)],
     }
+
+
+def _abridged_file(file: FileDecisions) -> FileDecisions:
+    short: FileDecisions = {**file, "decisions": file["decisions"][:_ABRIDGED_ITEMS]}
+    return {**short, "checks": file["checks"][:_ABRIDGED_ITEMS]} if "checks" in file else short
+
+
+def _abridged(result: DecisionsByFile) -> DecisionsByFile:
+    return {**result, "files": [_abridged_file(file) for file in result["files"]]}
 
 
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="decisions",
         summary="show the decisions that govern source files",
-        guidance="Find the decisions that govern source files. Paths start at the repository's root.",
+        guidance="Find the decisions and checks that govern files. Paths start at the repository root.",
         parameters=DecisionsParameters,
         result=DecisionsByFile,
         run=_decisions,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -9,12 +10,15 @@ from pydantic import Field
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.disk.working_tree import working_tree
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.verification.claimed_change import provenance_check
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.packs import TestEvaluator, evaluate
 from forgeplan_lsp.engine.verification.results import Outcome
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.baseline import Baseline
 from forgeplan_lsp.gate.check_run import CheckRun
+from forgeplan_lsp.git.claimed_changes import verify_provenance
 from forgeplan_lsp.git.committed_sources import CommittedSources
 from forgeplan_lsp.git.repository import GitError, repository_around
 from forgeplan_lsp.operations.parameters import Argument, Parameters
@@ -32,7 +36,9 @@ class ReportParameters(Parameters):
 def checks_for_gate(snapshot: Snapshot, baseline: Baseline, params: ReportParameters) -> CheckRun:
     """Never reads fpf.test_reports: that report may be from older code, or committed by the branch."""
     tests = read_reports(snapshot.sources, params.junit, partial=params.partial)
-    return run_checks(snapshot, [baseline.base, snapshot.workspace], baseline.merge_base.base, tests.evaluate)
+    run = run_checks(snapshot, [baseline.base, snapshot.workspace], baseline.merge_base.base, tests.evaluate)
+    claiming = _with_new_provenance(baseline.base, snapshot.workspace)
+    return replace(run, provenance=verify_provenance(snapshot.sources.top, claiming))
 
 
 def run_checks(
@@ -47,6 +53,14 @@ def run_checks(
     return CheckRun(
         on_branch, _in_commit(snapshot, base_commit, doubtful) if base_commit and doubtful else {}
     )
+
+
+def _with_new_provenance(base: Workspace, branch: Workspace) -> list[Artifact]:
+    """Fields that the base already has describe the same commits, so their result cannot have changed."""
+    replaced = (pack for pack in base.artifacts() if branch.files.get(pack.path) is not pack)
+    edited = (pack for pack in branch.artifacts() if base.files.get(pack.path) is not pack)
+    known = {None, *map(provenance_check, replaced)}
+    return [pack for pack in edited if provenance_check(pack) not in known]
 
 
 def _in_commit(snapshot: Snapshot, commit: str, checks: list[Check]) -> dict[Check, Outcome]:

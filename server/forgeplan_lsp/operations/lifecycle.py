@@ -7,12 +7,14 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.readiness import activation_warnings, blockers
+from forgeplan_lsp.advice.readiness import Obstacle, activation_warnings, blockers
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.git.claimed_changes import verify_provenance
 from forgeplan_lsp.operations.editing import EditParameters, editing_operation
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find
@@ -49,16 +51,35 @@ class Review(TypedDict):
     _next_action: str
 
 
+def _readiness(snapshot: Snapshot, artifact: Artifact) -> tuple[list[Obstacle], list[str]]:
+    """Returns the blockers and the warnings, including those about a pack's provenance fields."""
+    workspace = snapshot.workspace
+    found, warnings = list(blockers(workspace, artifact)), list(activation_warnings(workspace, artifact))
+    mode = workspace.config.root.get("integrity").get("evidence_provenance_gate").scalar.lower() or "warn"
+    claim = None if mode == "off" else verify_provenance(snapshot.sources.top, [artifact]).get(artifact)
+    if claim is None or claim.result == "pass":
+        return found, warnings
+    if mode not in ("warn", "block"):
+        error = f"integrity.evidence_provenance_gate is {quote(mode)} in config.yaml."
+        raise Refusal(error, "Set it to warn, block or off.")
+    if claim.result == "unknown":  # a shallow clone may lack a real commit, so this never blocks
+        return found, [*warnings, f"Its provenance fields were not verified: {claim.detail}"]
+    message = f"Its provenance fields do not hold. {claim.detail}"
+    if mode == "block":
+        return [*found, Obstacle("provenance", message)], warnings
+    return found, [*warnings, message]
+
+
 def _review(snapshot: Snapshot, params: ArtifactParameters) -> Review:
     workspace = snapshot.workspace
     artifact = find(workspace, params.id)
-    found = [blocker.message for blocker in blockers(workspace, artifact)]
+    blocking, warnings = _readiness(snapshot, artifact)
+    found = [blocker.message for blocker in blocking]
     advice = "Fix the blockers, then review it again." if found else f"Activate {artifact.id}."
     if artifact.retired:
         found, advice = [f"It is {artifact.status}, which is final."], "Write a new artifact instead."
     elif artifact.status == "active":
         advice = f"{artifact.id} is already active."
-    warnings = list(activation_warnings(workspace, artifact))
     return {
         "id": artifact.id,
         "can_activate": not found,
@@ -71,12 +92,13 @@ def _review(snapshot: Snapshot, params: ArtifactParameters) -> Review:
 def _activate(snapshot: Snapshot, params: ActivateParameters) -> Proposal:
     workspace = snapshot.workspace
     artifact = find(workspace, params.id)
-    proposal, found = lifecycle.activating(artifact), blockers(workspace, artifact)
+    proposal = lifecycle.activating(artifact)
+    found, warnings = _readiness(snapshot, artifact)
     if found and not params.force:
         error = f"{artifact.id} is not ready. {' '.join(blocker.message for blocker in found)}"
         raise Refusal(error, "Fix that, or activate it with the force option.")
     forced = [f"Ignored blockers: {listing((blocker.name for blocker in found), 20)}."] if found else []
-    proposal = proposal._replace(warnings=(*forced, *activation_warnings(workspace, artifact)))
+    proposal = proposal._replace(warnings=(*forced, *warnings))
     if not found:
         return proposal
     caution = f"{artifact.id} does not pass review. {' '.join(blocker.message for blocker in found)}"
@@ -122,6 +144,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ArtifactParameters,
         result=Review,
         run=_review,
+        uses_git=True,
     ),
     editing_operation(
         name="activate",

@@ -8,6 +8,7 @@ from typing import Annotated, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.disk.cited_files import lost_citations
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.disk.working_tree import working_tree
@@ -17,9 +18,11 @@ from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.reports.results import Report, Results
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.claimed_change import provenance_check
 from forgeplan_lsp.engine.verification.packs import is_unrecorded_failure, verify_packs
 from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.git.claimed_changes import verify_provenance
 from forgeplan_lsp.git.head import head_commit
 from forgeplan_lsp.git.used_names import used_names
 from forgeplan_lsp.operations.edit_flow import run_edit
@@ -72,9 +75,17 @@ class ReportUsed(TypedDict):
     age: str
 
 
+class Note(TypedDict):
+    id: str
+    path: str
+    gone: list[str]  # the cited files, from the repository root
+    message: str
+
+
 class Verification(Edited):
     packs: list[VerifiedPack]
     reports: list[ReportUsed]
+    notes: list[Note]
     summary: str
     record: bool
     unrecorded_failures: list[str]  # the ids of supporting packs that fail and still score as support
@@ -87,13 +98,15 @@ class _Run:
         self.params = params
         self.verified: list[Verified] = []
         self.reports: Sequence[Report] = ()
+        self.lost: dict[Artifact, list[str]] = {}
 
     def __call__(self, snapshot: Snapshot) -> Proposal:
         workspace = snapshot.workspace
         require_rules(workspace)
         packs, without_checks = _selected(workspace, self.params.ids)
         tests = self._test_results(snapshot, packs)
-        self.verified = verify_packs(packs, working_tree(snapshot.sources, packs), tests.evaluate)
+        self.verified = _verified(snapshot, packs, tests)
+        self.lost = lost_citations(snapshot, (pack for pack in packs if not pack.checks))
         self.reports = tests.reports
         records = set(filter(None, map(record_for, self.verified)))
         proposal = recording(
@@ -113,12 +126,26 @@ class _Run:
         return read_reports(snapshot.sources, self.params.junit, configured, partial=self.params.partial)
 
 
+def _verified(snapshot: Snapshot, packs: list[Artifact], tests: Results) -> list[Verified]:
+    """Returns the results of the packs that have checks or provenance fields."""
+    provenance = verify_provenance(snapshot.sources.top, packs)
+    results = []
+    for pack, checks in verify_packs(packs, working_tree(snapshot.sources, packs), tests.evaluate):
+        if pack in provenance:
+            results.append(Verified(pack, (*checks, provenance[pack])))
+        elif checks:
+            results.append(Verified(pack, checks))
+    return results
+
+
 def _selected(workspace: Workspace, names: list[str]) -> tuple[list[Artifact], list[str]]:
-    """Returns the packs to verify, and the ids of the named artifacts that have none."""
-    packs = workspace.packs_with_checks()
+    """Returns the current packs in scope, and the ids of the named artifacts with nothing to verify."""
+    current = (pack for pack in workspace.artifacts() if pack.is_evidence and not pack.retired)
+    packs = sorted(current, key=lambda pack: pack.path)
     if not names:
         return packs, []
-    with_checks, chosen, without_checks = set(packs), set[Artifact](), []
+    with_checks = {pack for pack in packs if pack.checks or provenance_check(pack)}
+    chosen, without_checks = set[Artifact](), []
     for artifact in (find(workspace, name) for name in names):
         own = [artifact] if artifact.is_evidence else workspace.graph.linked_packs(artifact.path)
         chosen.update(own)
@@ -145,6 +172,7 @@ async def _verify(writer: Writer, params: VerifyParameters) -> Verification:
         **edited,
         "packs": [_pack(verified) for verified in run.verified],
         "reports": [_report(report) for report in run.reports],
+        "notes": [_note(pack, gone) for pack, gone in run.lost.items()],
         "summary": _summary(run.verified),
         "record": params.record,
         "unrecorded_failures": unrecorded,
@@ -216,6 +244,16 @@ def _check(result: CheckResult) -> VerifiedCheck:
     return row
 
 
+def _note(pack: Artifact, gone: list[str]) -> Note:
+    message = f"{pack.id} cites {plural(len(gone), 'file')} that the repository no longer has: "
+    return {
+        "id": pack.id,
+        "path": pack.path,
+        "gone": gone,
+        "message": f"{message}{printable(listing(gone))}.",
+    }
+
+
 def _report(report: Report) -> ReportUsed:
     return {
         "path": report.path,
@@ -239,6 +277,9 @@ def _abridged(result: Verification) -> Verification:
         **result,
         **abridged(result),
         "packs": packs,
+        "notes": [
+            {**note, "gone": note["gone"][:_ABRIDGED_CHECKS]} for note in result["notes"][:_ABRIDGED_CHECKS]
+        ],
         "reports": result["reports"][:_ABRIDGED_CHECKS],
     }
     hidden = _check_count(result) - _check_count(short)

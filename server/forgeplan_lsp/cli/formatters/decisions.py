@@ -2,15 +2,25 @@
 
 from forgeplan_lsp.cli.formatters.parts import rating_of
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
-from forgeplan_lsp.engine.formatting import clip, plural
+from forgeplan_lsp.engine.formatting import clip, listing, plural
 from forgeplan_lsp.engine.vocabulary import RETIRED
-from forgeplan_lsp.operations.decisions import DecisionRow, DecisionsByFile
+from forgeplan_lsp.operations.decisions import CheckRow, DecisionRow, DecisionsByFile
 
 
 def decisions(out: Terminal, result: DecisionsByFile) -> None:
     for file in result["files"]:
-        out.line(Styled(file["path"], "bold"), f": {plural(file['count'], 'decision')}")
+        checks = file.get("checks", [])
+        counts = plural(file["count"], "decision") + (f", {plural(len(checks), 'check')}" if checks else "")
+        out.line(Styled(file["path"], "bold"), f": {counts}")
         out.table([_decision(row) for row in file["decisions"]], clip_last=True)
+        out.table([_check(row) for row in checks])
+
+
+def _check(row: CheckRow) -> list[Part]:
+    role = (
+        f"{row['verdict'] or 'evidence for'} {listing(row['evidence_for'], 3)}" if row["evidence_for"] else ""
+    )
+    return [clip(row["id"], 24), Styled(role, "dim"), f"check: {row['label']}"]
 
 
 def _decision(row: DecisionRow) -> list[Part]:

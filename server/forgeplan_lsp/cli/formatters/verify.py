@@ -13,6 +13,8 @@ def verification(out: Terminal, result: Verification) -> None:
     _reports(out, result)
     for pack in result["packs"]:
         _pack(out, pack)
+    for note in result["notes"]:
+        out.line(Styled("note", "bold"), ": ", note["message"])
     if result["record"] and not result["written"]:
         diff(out, result["diff"])
     out.line(Styled(result["summary"], "bold"))

@@ -18,6 +18,14 @@ CHECK_KEYS = {
 }
 
 
+class ClaimedChange(NamedTuple):
+    """Forgeplan's provenance fields, as written in the body of a pack."""
+
+    base_sha: str = ""
+    result_sha: str = ""
+    changed_paths: str = ""
+
+
 @dataclass(frozen=True)
 class Check:
     """One item of `checks`. Two checks are equal if they make the same claim, wherever they are written."""
@@ -27,6 +35,7 @@ class Check:
     contains: str = ""
     lacks: str = ""
     error: str = ""  # why the item is not a valid check. The fields above are then empty
+    change: ClaimedChange | None = None  # only in the check that is made from the provenance fields
     span: Span = field(default=Span(0, 0), compare=False)  # of the whole item
     target_span: Span = field(default=Span(0, 0), compare=False)  # of the value of `test` or `file`
 
@@ -37,6 +46,8 @@ class Check:
     @property
     def written(self) -> dict[str, str]:
         """The keys and values, as in the frontmatter."""
+        if self.change:
+            return {key: value for key, value in self.change._asdict().items() if value}
         return {key: getattr(self, key) for key in CHECK_KEYS if getattr(self, key)}
 
     @property
@@ -44,6 +55,11 @@ class Check:
         """One line of plain text, such as `src/*.ts lacks 'pg'`."""
         if self.error:
             return "invalid check"
+        if self.change:
+            base, result = (
+                printable(name[:12]) or "?" for name in (self.change.base_sha, self.change.result_sha)
+            )
+            return f"provenance {base}...{result}"
         if self.test:
             return f"test {printable(self.test)}"
         if self.contains:
