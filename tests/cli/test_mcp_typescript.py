@@ -31,7 +31,20 @@ EDITS = {
     "supersede": {"id": "EVID-002", "by": "EVID-003"},
     "deprecate": {"id": "ADR-001", "reason": "No longer used"},
     "rename": {"id": "RFC-001", "new_id": "RFC-009"},
+    "verify": {"record": True},
 }
+
+
+def editable_example(folder):
+    """The example, with something for each of the edits to change."""
+    checked = pack("EVID-008", "NOTE-001", checks="[{file: notes.txt}]")
+    (write(copy_example(folder), checked) / "notes.txt").touch()
+    return folder
+
+
+@pytest.fixture
+def example(tmp_path):
+    return editable_example(tmp_path / "project")
 
 
 def converse(folder, calls):
@@ -100,7 +113,7 @@ def test_no_dry_run_claims_that_something_was_done(example, tmp_path):
     }
     assert snapshot(example) == before
 
-    _, writes = converse(copy_example(tmp_path / "written"), EDITS.items())
+    _, writes = converse(editable_example(tmp_path / "written"), EDITS.items())
     for preview, written in zip(successes(previews), successes(writes), strict=True):
         assert (preview["written"], written["written"]) == (False, True)
         assert written["_next_action"] not in preview["_next_action"]

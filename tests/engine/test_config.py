@@ -76,7 +76,7 @@ def test_conditions(condition, reason):
     ],
 )
 def test_an_invalid_config_gives_no_verdicts(config, line, message):
-    with pytest.raises(Refusal, match=f"line {line}\\. .*{message}"):
+    with pytest.raises(Refusal, match=f"line {line}: .*{message}"):
         check(FILES | {"config.yaml": config}, "PRD-001")
 
 

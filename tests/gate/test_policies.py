@@ -52,14 +52,14 @@ def test_a_rule_may_ask_for_evidence_too():
 @pytest.mark.parametrize(
     ("old", "new", "error"),
     [
-        ("supports,", "suports,", "line 8. Unknown verdict 'suports'. Did you mean 'supports'?"),
-        ("min_level: 3", "min_level: 4", "line 8. min_level must be a number of at most 3."),
+        ("supports,", "suports,", "line 8: Unknown verdict 'suports'. Did you mean 'supports'?"),
+        ("min_level: 3", "min_level: 4", "line 8: min_level must be a number of at most 3."),
         (
             "done_too_soon",
             "security_needs_a_test",
-            "line 10. The rule name 'security_needs_a_test' is repeated.",
+            "line 10: The rule name 'security_needs_a_test' is repeated.",
         ),
-        ("severity: error", "action: EXPLORE", "line 4. Unknown key 'action'."),
+        ("severity: error", "action: EXPLORE", "line 4: Unknown key 'action'."),
     ],
 )
 def test_a_fault_is_named_on_its_line(old, new, error):

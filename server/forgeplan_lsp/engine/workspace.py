@@ -50,7 +50,7 @@ class Workspace:
             return None
         first = file.problems[0]
         line = file.text.line_of(first.span.start) + 1
-        return f'config.yaml is invalid at line {line}, where the error is: "{first.message}"'
+        return f"config.yaml is invalid at line {line}: {first.message}"
 
     @property
     def unreadable_warning(self) -> str | None:
