@@ -54,6 +54,7 @@ export interface Results {
   link: Edited;
   unlink: Edited;
   rename: Edited;
+  import: Imported;
   review: Review;
   activate: Edited;
   supersede: Edited;
@@ -481,6 +482,30 @@ export interface Omitted {
   left?: number;
   moved: number;
   diff_lines: number;
+}
+export interface Imported {
+  id: string;
+  written: boolean;
+  files: EditedFile[];
+  diff: string;
+  moved: Moved[];
+  effect: string;
+  warnings: string[];
+  unsaved?: string[];
+  left?: LeftLine[];
+  omitted?: Omitted;
+  _next_action: string;
+  imported: ImportedRecord[];
+  skipped: SkippedFile[];
+}
+export interface ImportedRecord {
+  source: string;
+  id: string;
+  status: string;
+}
+export interface SkippedFile {
+  source: string;
+  reason: string;
 }
 export interface Review {
   id: string;

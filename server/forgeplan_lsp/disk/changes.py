@@ -26,7 +26,8 @@ def changed_meanwhile(path: str) -> Refusal:
 
 
 def require_possible(root: Path, file: FileChange) -> None:
-    source, destination = root / file.path, root / file.destination
+    # Normalized, because `root/..` does not exist before the workspace does.
+    source, destination = (Path(os.path.normpath(root / path)) for path in (file.path, file.destination))
     try:
         for path in (file.path, file.destination):
             Boundary(root).require_inside(path)
@@ -44,5 +45,7 @@ def require_possible(root: Path, file: FileChange) -> None:
     folder = next(parent for parent in destination.parents if os.path.lexists(parent))
     if not folder.is_dir() or not is_writable(folder):
         raise Refusal(f"{folder} is not a writable folder.", "Give yourself write permission on it.")
+    if file.is_outside and not is_writable(source.parent):
+        raise Refusal(f"{source.parent} is not a writable folder.", "Give yourself write permission on it.")
     if len(file.after) > limits.FILE_BYTES:
         raise Refusal(f"{file.path} would exceed the size limit of 1 MiB.", "Shorten it first.")

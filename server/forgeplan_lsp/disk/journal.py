@@ -11,7 +11,8 @@ from typing import Literal, NamedTuple
 
 from forgeplan_lsp.disk.boundary import Boundary
 from forgeplan_lsp.disk.files import is_taken, make_folder, move, remove, write_atomically
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.disk.sources import Sources
+from forgeplan_lsp.engine.file_roles import MARKDOWN_SUFFIXES, role_of
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.change import Change, FileChange
@@ -113,8 +114,19 @@ def _recorded(root: Path) -> Change:
         for path, to, before, edits in record["files"]
     )
     paths = (path for file in files for path in (file.path, file.destination))
-    are_workspace_files = all((role_of(path) or path == IGNORE_PATH) and "\\" not in path for path in paths)
-    return Change(files if are_workspace_files and record["checkout"] == _checkout(root) else ())
+    are_editable = all(_is_editable(root, path) for path in paths)
+    return Change(files if are_editable and record["checkout"] == _checkout(root) else ())
+
+
+def _is_editable(root: Path, path: str) -> bool:
+    """An edit changes only workspace files and, for `import --move`, Markdown files in the repository."""
+    if "\\" in path:
+        return False
+    if path.startswith("../") and path.lower().endswith(MARKDOWN_SUFFIXES):
+        sources = Sources(root)
+        folder = sources.path_of((root / path).parent.resolve())
+        return folder is not None and sources.is_inside(folder)
+    return role_of(path) is not None or path == IGNORE_PATH
 
 
 def _checkout(root: Path) -> int:

@@ -32,7 +32,9 @@ def require_root(start: Path) -> Path:
     if root is None:
         raise Refusal(
             f"There is no .forgeplan folder in {os.path.abspath(start)} or above it.",
-            "Run this inside a Forgeplan project, or pass the project's folder as the workspace.",
+            "Start one with `forgeplan-lsp new adr TITLE`, "
+            "or from existing ADRs with `forgeplan-lsp import FOLDER`. "
+            "To use another project, pass its folder as the workspace.",
         )
     return root
 

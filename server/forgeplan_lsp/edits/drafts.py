@@ -49,10 +49,10 @@ def drafting(
     follows_up: str = "",
 ) -> Proposal:
     title = checked_title(title)
-    draft = Draft(name, _key(workspace, kind, title), kind, title, depth, tuple(links), follows_up)
+    draft = Draft(name, new_key(workspace, kind, title), kind, title, depth, tuple(links), follows_up)
     change = creating(draft.path, draft_text(workspace, draft))
     if not workspace.files:
-        change |= _starting_workspace(workspace)
+        change |= starting_workspace(workspace)
     work = "Write its sections"
     if kind == "evidence":
         work = "Fill in its verdict and congruence_level, and write what was measured"
@@ -96,7 +96,7 @@ def filling(workspace: Workspace, empty: File, used_names: Collection[str]) -> P
     name = tidy_id(numbered[0]) if numbered and is_free else next_id(workspace, kind, used_names)
     words = _as_title(re.sub(r"[-_]", " ", stem[numbered.end() if numbered else 0 :])) or "Untitled"
     title = words[0].upper() + words[1:]
-    draft = Draft(name, _key(workspace, kind, title), kind, title)
+    draft = Draft(name, new_key(workspace, kind, title), kind, title)
     change = editing(empty, Edit(Span(0, len(empty.text.value)), draft_text(workspace, draft)))
     return Proposal(name, change, "Write its sections.")
 
@@ -109,12 +109,12 @@ def _as_title(text: str) -> str:
     return " ".join(printable(text).split())[: limits.TITLE_CHARS]
 
 
-def _key(workspace: Workspace, kind: str, title: str) -> str | None:
+def new_key(workspace: Workspace, kind: str, title: str) -> str | None:
     has_keys = any(artifact.slug and artifact.key for artifact in workspace.graph.artifacts.values())
     return minted_key(kind, title, token_hex(16)) if has_keys else None
 
 
-def _starting_workspace(workspace: Workspace) -> Change:
+def starting_workspace(workspace: Workspace) -> Change:
     around = workspace.folder_contents
     config = creating(
         CONFIG_PATH, f"version: 1\nproject_name: {yaml_scalar(around.project_name or 'project')}\n"

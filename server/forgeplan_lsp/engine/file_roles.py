@@ -14,6 +14,7 @@ CODES = (Code("unreadable-file", "error", "The file is not UTF-8, is too large, 
 Role = Literal["artifact", "config", "state"]
 # The file types that a symbolic link may point to, and the reasons for not following a link.
 SUFFIXES = {".md": (".md", ".markdown"), ".yaml": (".yaml", ".yml")}
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")  # of documents outside the workspace
 LEADS_OUTSIDE = "It is a symbolic link that leads outside the repository"
 OTHER_TYPE = "It is a symbolic link to another type of file"
 

@@ -20,9 +20,9 @@ from forgeplan_lsp.lsp.convert import APPLY_EDIT
 from forgeplan_lsp.lsp.requests import Request, missing_root, read_request, sole_argument
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.workspace_edits import is_inline, unpacked
-from forgeplan_lsp.lsp.writer import EditorWriter
+from forgeplan_lsp.lsp.writer import EditorWriter, StartingWriter
 from forgeplan_lsp.operations.edit_flow import run_edit
-from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
+from forgeplan_lsp.operations.operation import Operation, Read, Write
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Json, find
 from forgeplan_lsp.operations.table import offered_by
 
@@ -47,15 +47,15 @@ def _is_dry_run(given: Json) -> bool:
 
 
 async def _start_workspace(operation: Write[Any, Any], session: Session, root: Path, given: Json) -> Any:
-    """Creates the first artifact and its workspace directly on disk."""
+    """Creates the first artifacts and their workspace directly on disk."""
     arguments = operation.parameters.read({key: value for key, value in given.items() if key != "uri"})
-    writer = Writer(Project(root, datetime.now(UTC)))
+    writer = StartingWriter(session.client, Project(root, datetime.now(UTC)))
     await writer.catch_up()
     result = await operation.run(writer, arguments)
     if result["written"]:
         opened = session.discovery.open(root)
         await session.disk.sweep(opened)
-        EditorWriter(session, opened).show_outcome(operation, result)
+        EditorWriter(session, opened, writer.confirmed).show_outcome(operation, result)
     return result
 
 

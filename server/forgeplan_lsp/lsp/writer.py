@@ -9,13 +9,16 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from forgeplan_lsp.disk.lock import WAITING
+from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.editor.navigation import result_place
 from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import NO_PHASE
+from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.confirmation import Cancelled, Question, is_confirmed, question_for
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
@@ -26,6 +29,7 @@ from forgeplan_lsp.lsp.undo_watch import UndoWatch, WatchedEdit
 from forgeplan_lsp.lsp.workspace_edits import can_express, workspace_edit
 from forgeplan_lsp.operations.add_evidence import NewPack
 from forgeplan_lsp.operations.editing import Edited
+from forgeplan_lsp.operations.importing import Imported
 from forgeplan_lsp.operations.operation import Operation, Writer
 from forgeplan_lsp.operations.phases import PhaseAdvance
 from forgeplan_lsp.operations.plan import Plan
@@ -34,12 +38,35 @@ from forgeplan_lsp.operations.verify import Verification
 LABEL = "Forgeplan"
 
 
+class StartingWriter(Writer):
+    """Writes a new workspace to disk. It asks first only about an edit that has a caution."""
+
+    def __init__(self, client: Client, project: Project) -> None:
+        super().__init__(project)
+        self._client = client
+        self.confirmed: Question | None = None
+
+    async def confirm(self, plan: Plan) -> None:
+        if plan.proposal.caution and (self._client.can_ask or self._client.has_confirm_dialog):
+            self.confirmed = question_for(plan, [])
+        if self.confirmed:
+            await _require_confirmed(self._client, self.confirmed)
+
+
+async def _require_confirmed(client: Client, question: Question) -> None:
+    try:
+        if not await is_confirmed(client, question):
+            raise Cancelled
+    except JsonRpcException:
+        raise Refusal("This editor could not ask for confirmation.", "Use the command line.") from None
+
+
 class EditorWriter(Writer):
-    def __init__(self, session: Session, opened: OpenWorkspace) -> None:
+    def __init__(self, session: Session, opened: OpenWorkspace, confirmed: Question | None = None) -> None:
         super().__init__(opened.project)
         self._session, self._opened, self._client = session, opened, session.client
         self._wait_is_over = asyncio.Event()
-        self._confirmed: Question | None = None
+        self._confirmed = confirmed
         self.unsaved: list[str] = []  # the files that the editor has changed but not saved
 
     @asynccontextmanager
@@ -65,7 +92,7 @@ class EditorWriter(Writer):
 
     def require_possible(self, change: Change) -> None:
         super().require_possible(change)
-        for file in (file for file in change.files if file.before is not None):
+        for file in (file for file in change.files if file.before is not None and not file.is_outside):
             shown = self.project.shown(file.path)
             if self.project.is_outdated(file.path):
                 raise Refusal(
@@ -77,11 +104,8 @@ class EditorWriter(Writer):
 
     async def confirm(self, plan: Plan) -> None:
         self._confirmed = self._question(plan)
-        try:
-            if self._confirmed and not await is_confirmed(self._client, self._confirmed):
-                raise Cancelled
-        except JsonRpcException:
-            raise Refusal("This editor could not ask for confirmation.", "Use the command line.") from None
+        if self._confirmed:
+            await _require_confirmed(self._client, self._confirmed)
 
     async def apply(self, plan: Plan) -> None:
         if self._question(plan) not in (None, self._confirmed):
@@ -91,6 +115,8 @@ class EditorWriter(Writer):
         text_change = Change(tuple(file for file in change.files if role_of(file.path) != "state"))
         if text_change.only_creates:  # there is no open text to keep in step
             self.write(change)
+        elif any(file.is_outside for file in change.files):  # the server does not track their open text
+            self._write_unless_edited(change)
         else:
             await self._hand_over(plan, text_change)
         send_places_to_fix(self._client, self._opened, plan.proposal)
@@ -137,6 +163,8 @@ class EditorWriter(Writer):
             self._show_edit(result)
         elif operation.result is Edited and not result["files"]:
             self._client.show(result["_next_action"])
+        elif operation.result is Imported:
+            self._show_import(result)
         elif operation.result is Verification:
             self._show_verification(result)
 
@@ -192,6 +220,13 @@ class EditorWriter(Writer):
         self._session.publisher.checks(self._opened).repeat()
         news = f"{result['summary']} {result['_next_action']}"
         self._client.show(self.outcome_message(news, result["effect"]) if result["written"] else news)
+        self.show_warnings(result["warnings"])
+
+    def _show_import(self, result: Imported) -> None:
+        news = result["_next_action"]
+        if result["written"]:
+            news = f"Imported {plural(len(result['imported']), 'record')}. Open one, and add evidence for it."
+        self._client.show(news)
         self.show_warnings(result["warnings"])
 
     def _show_edit(self, result: Edited) -> None:

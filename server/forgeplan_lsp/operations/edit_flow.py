@@ -39,7 +39,8 @@ async def run_edit(writer: Writer, planner: Planner, *, dry_run: bool = False, a
 
 
 def _require_unchanged(workspace: Workspace, change: Change) -> None:
-    for file in change.files:
+    """A file outside the workspace is compared with the disk when it is written."""
+    for file in (file for file in change.files if not file.is_outside):
         current = workspace.files.get(file.path)
         if file.before is not None and (current is None or current.raw != file.before):
             raise changed_meanwhile(file.path)

@@ -10,6 +10,7 @@ from forgeplan_lsp.cli.formatters import (
     edits,
     forecast,
     history,
+    importing,
     lint,
     listing,
     next_steps,
@@ -28,6 +29,7 @@ from forgeplan_lsp.operations.drift import Drift
 from forgeplan_lsp.operations.editing import Edited
 from forgeplan_lsp.operations.forecast import Expiries
 from forgeplan_lsp.operations.history import History
+from forgeplan_lsp.operations.importing import Imported
 from forgeplan_lsp.operations.lifecycle import Review
 from forgeplan_lsp.operations.lint import LintResult
 from forgeplan_lsp.operations.listing import Listing
@@ -61,6 +63,7 @@ FORMATTERS: dict[object, Formatter] = {
     PhaseAdvance: Formatter(phases.advance),
     ArtifactPlan | WorkspacePlan: _then_warnings(next_steps.plan),
     Edited: Formatter(edits.edited),
+    Imported: Formatter(importing.imported),
     Verification: Formatter(verify.verification, exit_status=verify.exit_status),
     Review: Formatter(review.review),
     Listing: _then_warnings(listing.listing),

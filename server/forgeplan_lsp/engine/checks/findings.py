@@ -29,6 +29,8 @@ def findings(workspace: Workspace, artifact: Artifact) -> list[CheckFailure]:
             hit = _best_hit(artifact, check.test_in_workspace(workspace, artifact))
         else:
             hit = _single_file_hits(artifact).get(check.name)
+        if hit and artifact.imported_from and check in table.BY_KIND["adr"]:
+            hit = hit._replace(false_alarm=True)  # the record follows another template
         if hit:
             severity = by_depth if check.severity == table.MUST_IF_DEEP else check.severity
             found.append(CheckFailure(check.name, severity, hit))

@@ -35,6 +35,7 @@ class Artifact(File):
     depth: str
     title: str
     tags: tuple[str, ...]
+    imported_from: str  # the path of the plain ADR that it came from, if any
     valid_until: datetime | None
     links: tuple[Link, ...]
     declared: Declared

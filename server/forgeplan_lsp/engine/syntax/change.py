@@ -30,6 +30,11 @@ class FileChange(NamedTuple):
         return self.to or self.path
 
     @property
+    def is_outside(self) -> bool:
+        """Whether the file is elsewhere in the repository. Only `import --move` changes such files."""
+        return self.path.startswith("../")
+
+    @property
     def text_before(self) -> Text:
         return Text((self.before or b"").decode())
 

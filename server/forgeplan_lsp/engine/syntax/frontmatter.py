@@ -85,6 +85,7 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
         depth=fields.choice("depth", DEPTHS, "standard"),
         title=fields.title(),
         tags=fields.tags(),
+        imported_from=root.get("imported_from").scalar,
         valid_until=fields.valid_until(),
         links=fields.links(),
         declared=declared,

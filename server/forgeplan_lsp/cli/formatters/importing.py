@@ -1,0 +1,24 @@
+"""The output of `import`. A diff would repeat every record in full, so it shows a line for each file."""
+
+from forgeplan_lsp.cli.formatters.parts import moves, warnings
+from forgeplan_lsp.cli.terminal import Styled, Terminal
+from forgeplan_lsp.engine.formatting import plural
+from forgeplan_lsp.operations.importing import Imported, status_counts
+
+
+def imported(out: Terminal, result: Imported) -> None:
+    records = result["imported"]
+    for record in records:
+        out.line(f"{record['id']}  {record['status']:<10}  {record['source']}")
+    for skipped in result["skipped"]:
+        out.line(Styled(f"Skipped {skipped['source']}: {skipped['reason']}", "dim"))
+    for file in result["files"]:
+        if file["action"] == "edit":
+            out.line(f"Links to update in {file['path'].removeprefix('../')}")
+    moves(out, result["moved"])
+    warnings(out, result["warnings"])
+    if records and not result["written"]:
+        count = f"{plural(len(records), 'record')} ({status_counts(records)})"
+        out.heading(f"Nothing was written. Without --dry-run, this imports {count}.")
+    else:
+        out.heading(result["_next_action"])

@@ -1,0 +1,103 @@
+"""Reads a folder of plain ADRs, and the files that mention them. Paths start at the repository root."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from forgeplan_lsp.disk.files import is_writable, read_bytes
+from forgeplan_lsp.disk.locate import FOLDER, is_searched
+from forgeplan_lsp.disk.sources import Sources
+from forgeplan_lsp.edits.importing.selection import LOOKED_FOR, reason_in_name, records_among
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.file_roles import MARKDOWN_SUFFIXES
+from forgeplan_lsp.engine.formatting import plural, printable
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr, PlainFile
+
+_OTHER_MARKUP = (".adoc", ".asciidoc", ".rst", ".org", ".txt")
+
+
+def folder_in_repository(sources: Sources, folder: Path) -> str:
+    example = "Pass the folder that contains your ADRs, such as docs/adr."
+    if not os.path.isdir(folder):
+        problem = "is not a folder" if os.path.exists(folder) else "does not exist"
+        raise Refusal(f"{folder} {problem}.", example)
+    path = sources.path_of(folder.resolve())
+    if path is None or not sources.is_inside(path):
+        advice = "Run this in the repository that contains the folder, or copy the folder into this one."
+        raise Refusal(f"{folder} is outside the repository {sources.top}.", advice)
+    if FOLDER in path.split("/"):
+        raise Refusal(
+            f"{folder} is inside a workspace.", f"Move the records out of {FOLDER}, then import them."
+        )
+    return path
+
+
+def read_records(sources: Sources, folder: str) -> tuple[list[PlainAdr], dict[str, str]]:
+    """Returns the records in the folder and its subfolders, and why each other document is skipped."""
+    files, skipped = [], {}
+    for path in sorted(_documents(sources.top, folder)):
+        if reason := reason_in_name(path) or _reason_on_disk(sources.top / path):
+            skipped[path] = reason
+        else:
+            files.append(PlainAdr(path, _utf8_content(sources.top, path)))
+    records = records_among(files)
+    others = {file.path for file in files} - {record.path for record in records}
+    return records, skipped | dict.fromkeys(others, "not a decision record")
+
+
+def no_records(folder: str, skipped: int) -> Refusal:
+    return Refusal(
+        f"No ADRs were found in {folder}, which contains {plural(skipped, 'other document')}. "
+        f"The command looks for {LOOKED_FOR}.",
+        "Pass the folder that contains such files, or write a first one with `forgeplan-lsp new adr TITLE`.",
+    )
+
+
+def editable_markdown(sources: Sources, paths: Iterable[str]) -> Iterator[PlainFile]:
+    for path in paths:
+        place = sources.top / path
+        with suppress(Refusal, OSError):
+            if sources.is_inside(path) and not _reason_on_disk(place) and is_writable(place):
+                yield PlainFile(path, _utf8_content(sources.top, path))
+
+
+def _documents(top: Path, folder: str) -> Iterator[str]:
+    def refuse(error: OSError) -> NoReturn:
+        raise _unreadable(error.filename, f"cannot be read: {error.strerror}", "Check its permissions")
+
+    for parent, folders, names in os.walk(top / folder, onerror=refuse):
+        folders[:] = filter(is_searched, folders)
+        for name in names:
+            if name.lower().endswith((*MARKDOWN_SUFFIXES, *_OTHER_MARKUP)) and not name.startswith("."):
+                yield Path(parent, name).relative_to(top).as_posix()
+
+
+def _reason_on_disk(place: Path) -> str | None:
+    if place.suffix.lower() not in MARKDOWN_SUFFIXES:
+        return "not Markdown"
+    return "a symbolic link" if place.is_symlink() else None
+
+
+def _utf8_content(top: Path, path: str) -> bytes:
+    if printable(path) != path:
+        raise _unreadable(path, "has a name that is not printable UTF-8", "Rename it")
+    try:
+        raw = read_bytes(top / path)
+        if len(raw) > limits.FILE_BYTES:
+            raise _unreadable(path, "is larger than the limit of 1 MiB", "Shorten it")
+        if "\0" in raw.decode():
+            raise _unreadable(path, "is not UTF-8 text (it contains a zero byte)", "Save it as UTF-8")
+    except OSError as error:
+        raise _unreadable(path, f"cannot be read: {error.strerror}", "Check its permissions") from None
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        problem = f"is not UTF-8 (byte 0x{raw[error.start]:02X} on line {line})"
+        raise _unreadable(path, problem, "Save it as UTF-8") from None
+    return raw
+
+
+def _unreadable(path: str, problem: str, fix: str) -> Refusal:
+    return Refusal(f"{printable(path)} {problem}.", f"Nothing was imported. {fix}, then try again.")

@@ -1,0 +1,129 @@
+"""Plans one artifact for each new record: its id, status, successors and text."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import count
+
+from forgeplan_lsp.edits.drafts import new_key, starting_workspace
+from forgeplan_lsp.edits.frontmatter import NewLink
+from forgeplan_lsp.edits.importing.artifact_text import artifact_text
+from forgeplan_lsp.edits.importing.relinking import link_edits, relative
+from forgeplan_lsp.edits.importing.successors import successors_of
+from forgeplan_lsp.edits.numbering import next_id, numbers_of
+from forgeplan_lsp.edits.templates import Draft
+from forgeplan_lsp.engine.formatting import listing, plural, quote
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change, FileChange, creating, joined
+from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr
+from forgeplan_lsp.engine.syntax.text import Edit, Span, apply_edits
+from forgeplan_lsp.engine.workspace import Workspace
+
+_MOST_LISTED = 100
+
+
+def imported_earlier(workspace: Workspace) -> dict[str, Artifact]:
+    """Returns the artifacts that came from a record, by the record's path."""
+    return {artifact.imported_from: artifact for artifact in workspace.artifacts() if artifact.imported_from}
+
+
+@dataclass(frozen=True)
+class Import:
+    """Paths are relative to the repository root, except in a Change."""
+
+    workspace: Workspace
+    root: str  # the .forgeplan folder
+    records: Sequence[PlainAdr]  # including those that were imported earlier
+    default_status: str
+    used_names: Collection[str]
+
+    @cached_property
+    def new(self) -> list[PlainAdr]:
+        """The records to import: by number, then by date."""
+        return sorted((record for record in self.records if record.path not in self._earlier), key=_order)
+
+    @cached_property
+    def drafts(self) -> dict[str, Draft]:
+        numbers, workspace = self._numbers(), self.workspace
+        return {
+            record.path: Draft(
+                f"ADR-{numbers[record.path]:03}", new_key(workspace, "adr", record.title), "adr", record.title
+            )
+            for record in self.new
+        }
+
+    @cached_property
+    def destinations(self) -> dict[str, str]:
+        """The path of each record's artifact."""
+        artifacts: Mapping[str, Artifact | Draft] = {**self._earlier, **self.drafts}
+        return {source: f"{self.root}/{artifact.path}" for source, artifact in artifacts.items()}
+
+    def status(self, record: PlainAdr) -> str:
+        return record.status or self.default_status
+
+    def change(self, *, move: bool) -> Change:
+        changes = [self._change_for(record, move) for record in self.new]
+        if changes and not self.workspace.files:
+            changes.append(starting_workspace(self.workspace))
+        return joined(changes)
+
+    def warnings(self) -> Iterator[str]:
+        for record in self.new:
+            name = self.drafts[record.path].id
+            if record.number is not None and name != f"ADR-{record.number:03}":
+                yield f"ADR-{record.number:03} is taken, so {record.path} is imported as {name}."
+            if record.status == "superseded" and not self._successors[record.path]:
+                yield f"{name} is superseded, but its successor is not among the records, so it has no link."
+        if unknown := [self._with_stated_status(record) for record in self.new if record.status is None]:
+            yield (
+                f"No known status was found in {plural(len(unknown), 'record')}, "
+                f"so the status is {self.default_status}: {listing(unknown, _MOST_LISTED)}."
+            )
+
+    @cached_property
+    def _earlier(self) -> dict[str, Artifact]:
+        return imported_earlier(self.workspace)
+
+    @cached_property
+    def _successors(self) -> dict[str, list[str]]:
+        superseded = (record for record in self.new if record.status == "superseded")
+        return {record.path: successors_of(record, self.records, self.destinations) for record in superseded}
+
+    def _numbers(self) -> dict[str, int]:
+        """Every record that can keep its number does so, before the others get new ones."""
+        taken = numbers_of("adr", [*self.workspace.files, *self.workspace.graph.names_from("ADR-")])
+        numbers = {}
+        for record in self.new:
+            if record.number is not None and record.number not in taken:
+                numbers[record.path] = record.number
+                taken.add(record.number)
+        used = [*self.used_names, *(f"ADR-{number}" for number in taken)]
+        free = count(int(next_id(self.workspace, "adr", used).removeprefix("ADR-")))
+        return numbers | {record.path: next(free) for record in self.new if record.path not in numbers}
+
+    def _change_for(self, record: PlainAdr, move: bool) -> Change:
+        links = tuple(
+            NewLink(self._handle(path), "supersedes") for path in self._successors.get(record.path, ())
+        )
+        draft, destination = self.drafts[record.path]._replace(links=links), self.destinations[record.path]
+        edits = link_edits(record.text, record.layout[1], record.path, destination, self.destinations)
+        relinked = PlainAdr(record.path, apply_edits(record.text.value, edits).encode())
+        text = artifact_text(relinked, draft, self.status(record))
+        if not move:
+            return creating(draft.path, text)
+        rewrite = Edit(Span(0, len(record.text.value)), text)
+        return Change((FileChange(relative(record.path, self.root), record.raw, (rewrite,), draft.path),))
+
+    def _handle(self, source: str) -> str:
+        draft = self.drafts.get(source)
+        return (draft.key or draft.id) if draft else self._earlier[source].handle
+
+    def _with_stated_status(self, record: PlainAdr) -> str:
+        name = self.drafts[record.path].id
+        return f"{name} ({quote(record.status_lines[0])})" if record.status_lines else name
+
+
+def _order(record: PlainAdr) -> tuple[bool, int, date, str]:
+    day = date.min if record.number is not None else record.decided or date.max
+    return record.number is None, record.number or 0, day, record.path

@@ -1,0 +1,197 @@
+"""The `import` operation."""
+
+import os
+import posixpath
+from collections import Counter
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.disk.plain_adrs import editable_markdown, folder_in_repository, no_records, read_records
+from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.edits.importing.moving import following_moves, old_names, remaining_mentions
+from forgeplan_lsp.edits.importing.records import Import, imported_earlier
+from forgeplan_lsp.edits.proposal import Left, Proposal
+from forgeplan_lsp.engine.formatting import clip, listing, plural
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.plain_adr import PlainFile, stem_of
+from forgeplan_lsp.engine.syntax.text import Text
+from forgeplan_lsp.git.used_names import used_names
+from forgeplan_lsp.operations.edit_flow import run_edit
+from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, described
+from forgeplan_lsp.operations.operation import Operation, Write, Writer
+from forgeplan_lsp.operations.parameters import Argument, one_of
+
+_DEFAULT_STATUSES = ("draft", "active")
+_PREVIEWED = 8
+_ABRIDGED_RECORDS = 50
+_PLACES_LISTED = 50
+
+
+class ImportParameters(EditParameters):
+    folder: Annotated[str, Argument("FOLDER", positional=True, read=os.path.abspath)] = Field(
+        description="The folder that contains the ADRs, such as docs/adr."
+    )
+    default_status: Annotated[str, Argument(choices=_DEFAULT_STATUSES)] = Field(
+        "draft", description="The status of a record that states no known one: draft (default) or active."
+    )
+    move: bool = Field(False, description="Remove the imported files, and update the links to them.")
+
+
+class ImportedRecord(TypedDict):
+    source: str  # relative to the repository root
+    id: str
+    status: str
+
+
+class SkippedFile(TypedDict):
+    source: str
+    reason: str
+
+
+class Imported(Edited):
+    imported: list[ImportedRecord]
+    skipped: list[SkippedFile]
+
+
+class _Planned(NamedTuple):
+    proposal: Proposal
+    imported: list[ImportedRecord]
+    skipped: list[SkippedFile]
+    left: list[Left]
+
+
+async def _import(writer: Writer, params: ImportParameters) -> Imported:
+    attempts: list[_Planned] = []
+
+    def planner(snapshot: Snapshot) -> Proposal:
+        attempts.append(_plan(snapshot, params))
+        return attempts[-1].proposal
+
+    plan = await run_edit(writer, planner, dry_run=params.dry_run)
+    edited = described(plan, written=bool(plan.proposal.change) and not params.dry_run)
+    _, imported, skipped, left = attempts[-1]
+    edited["warnings"] += writer.warnings
+    if left:
+        edited["left"] = [{"path": path, "line": line, "why": why} for path, line, why in left]
+    return {**edited, "imported": imported, "skipped": skipped}
+
+
+def _plan(snapshot: Snapshot, params: ImportParameters) -> _Planned:
+    workspace, sources = snapshot.workspace, snapshot.sources
+    default_status = one_of("default status", params.default_status, _DEFAULT_STATUSES)
+    folder = folder_in_repository(sources, snapshot.root.parent / params.folder)
+    records, reasons = read_records(sources, folder)
+    earlier = imported_earlier(workspace)
+    if not records and not any(source.startswith(f"{folder}/") for source in earlier):
+        raise no_records(folder, len(reasons))
+    _require_readable_adrs(snapshot)
+    for path in earlier.keys() & {record.path for record in records}:
+        reasons[path] = f"already imported as {earlier[path].id}"
+    skipped = [SkippedFile(source=path, reason=reason) for path, reason in sorted(reasons.items())]
+
+    root = sources.path_of(snapshot.root) or snapshot.root.name
+    planned = Import(workspace, root, records, default_status, used_names(snapshot.root))
+    if not planned.new:
+        outcome = f"{folder} contains no new records. `forgeplan-lsp next` shows what to do next."
+        return _Planned(Proposal("", Change(), outcome), [], skipped, [])
+    imported = [
+        ImportedRecord(source=record.path, id=planned.drafts[record.path].id, status=planned.status(record))
+        for record in planned.new
+    ]
+    change, left = _moving(snapshot, planned) if params.move else (planned.change(move=False), [])
+    count = plural(len(imported), "record")
+    proposal = Proposal(
+        imported[0]["id"],
+        change,
+        f"Imported {count} from {folder} ({status_counts(imported)}). {_first_step(imported)}",
+        (*planned.warnings(), *_left_warnings(left)),
+        title=f"Import {count} from {folder}",
+        caution=_preview(planned, skipped, params.move),
+    )
+    return _Planned(proposal, imported, skipped, left)
+
+
+def _require_readable_adrs(snapshot: Snapshot) -> None:
+    """Otherwise the record of an unreadable artifact would be imported a second time."""
+    for path in sorted(snapshot.workspace.unreadable):
+        if b"\nimported_from:" in snapshot.workspace.files[path].raw:
+            why = snapshot.workspace.files[path].problems[0].message
+            raise Refusal(f"{path} cannot be read. {why}", "Fix that file, then try again.")
+
+
+def _moving(snapshot: Snapshot, planned: Import) -> tuple[Change, list[Left]]:
+    """Returns the change that moves the records and updates links, and the mentions that it leaves."""
+    if snapshot.root.is_symlink():
+        raise Refusal(f"{snapshot.root} is a symbolic link.", "Import without the move option.")
+    sources, root = snapshot.sources, planned.root
+    moves = {source: planned.destinations[source] for source in planned.drafts}
+    mentioning = set(sources.naming([*old_names(moves), *map(stem_of, moves)])) - moves.keys()
+    artifacts = [PlainFile(f"{root}/{file.path}", file.raw) for file in snapshot.workspace.artifacts()]
+    others = editable_markdown(sources, sorted(mentioning - {file.path for file in artifacts}))
+    change = planned.change(move=True) | following_moves([*artifacts, *others], moves, root)
+    texts = {path: sources.text(path) for path in mentioning}
+    for file in change.files:
+        texts[posixpath.normpath(f"{root}/{file.destination}")] = Text(file.after.decode())
+    return change, list(remaining_mentions(texts, moves))
+
+
+def status_counts(imported: list[ImportedRecord]) -> str:
+    counts = Counter(record["status"] for record in imported)
+    return ", ".join(f"{count} {status}" for status, count in counts.most_common())
+
+
+def _first_step(imported: list[ImportedRecord]) -> str:
+    in_use = [
+        record["id"] for status in ("active", "draft") for record in imported if record["status"] == status
+    ]
+    if not in_use:
+        return "`forgeplan-lsp list` shows them."
+    return (
+        f"To give {in_use[0]} its first evidence, run "
+        f'`forgeplan-lsp new evidence "Evidence for {in_use[0]}" --link informs:{in_use[0]}`.'
+    )
+
+
+def _left_warnings(left: list[Left]) -> list[str]:
+    places = listing((f"{path}:{line}" for path, line, _ in left), _PLACES_LISTED)
+    return [f"Update these mentions of the old files or their folder by hand: {places}."] if left else []
+
+
+def _preview(planned: Import, skipped: list[SkippedFile], move: bool) -> str:
+    lines = [
+        f"{planned.drafts[record.path].id} ({planned.status(record)}): {clip(record.title, 50)}"
+        for record in planned.new[:_PREVIEWED]
+    ]
+    if hidden := len(planned.new[_PREVIEWED:]):
+        lines.append(f"and {hidden} more")
+    fate = "moved" if move else "copied"
+    lines += ["", f"The records are {fate} to {planned.root}/adrs."]
+    if skipped:
+        lines.append(f"Skipped: {listing(posixpath.basename(file['source']) for file in skipped)}.")
+    return "\n".join(lines)
+
+
+def _abridged(result: Imported) -> Imported:
+    imported, skipped = result["imported"], result["skipped"]
+    short = abridged(result)
+    if max(len(imported), len(skipped)) > _ABRIDGED_RECORDS:
+        note = f"Only the first {_ABRIDGED_RECORDS} imported and skipped files are listed."
+        short["warnings"] = [*short["warnings"], note]
+    return {**short, "imported": imported[:_ABRIDGED_RECORDS], "skipped": skipped[:_ABRIDGED_RECORDS]}
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Write(
+        name="import",
+        summary="import a folder of adr-tools, MADR or log4brains records",
+        guidance="Import plain Markdown ADRs. folder: relative to the project. move: remove the sources.",
+        parameters=ImportParameters,
+        result=Imported,
+        run=_import,
+        abridged=_abridged,
+        starts_workspace=True,
+    ),
+)
