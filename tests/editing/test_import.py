@@ -82,7 +82,8 @@ def test_status(top, status):
 
 
 @pytest.mark.parametrize(
-    "successor", ["[it](./0003-c.md#context)", "ADR-0003", "adr 3. See ADR-1", "0003-c", "\n[3](0003-c.md)", "Use C"]
+    "successor",
+    ["[it](./0003-c.md#context)", "ADR-0003", "adr 3. See ADR-1", "0003-c", "\n[3](0003-c.md)", "Use C"],
 )
 def test_a_superseded_record_links_to_its_successor(successor):
     files = {"0001-a.md": record("A"), "0002-b.md": record("B", f"Superseded by {successor}")}
@@ -96,21 +97,67 @@ def test_ids_come_from_names_and_a_taken_number_displaces_no_other_record():
     names = ["0001-a.md", "ADR-002-b.md", "2021-03-04-late.md", "20200101-early.md"]
     workspace, warnings = after_import({name: record("9. T") for name in names}, artifact("ADR-001"))
     sources = {made.id: made.imported_from.removeprefix("docs/adr/") for made in workspace.artifacts()}
-    assert [sources[f"ADR-00{number}"] for number in range(1, 6)] == ["", names[1], names[0], names[3], names[2]]
+    assert [sources[f"ADR-00{number}"] for number in range(1, 6)] == [
+        "",
+        names[1],
+        names[0],
+        names[3],
+        names[2],
+    ]
     assert len(warnings) == 1 and "ADR-001 is taken" in warnings[0]
 
 
 def test_only_templates_and_indexes_are_skipped_by_name():
-    skipped = ["README.md", "index.md", "adr-template.md", "0000-template.md", "NNNN-title.md", "my-template.md"]
+    skipped = [
+        "README.md",
+        "index.md",
+        "adr-template.md",
+        "0000-template.md",
+        "NNNN-title.md",
+        "my-template.md",
+    ]
     records = ["0007-pull-request-template.md", "0008-index-the-logs.md", "0000-use-madr.md"]
     assert [name for name in skipped + records if reason_in_name(name)] == skipped
 
 
 PIECES = st.sampled_from(
     [
-        *("\n", "\n\n", "\r\n", " ", "    ", "```", "`", "---", "# ", "## Status", "> ", "- ", "<!--", "-->", "\\"),
-        *("[label](img/pic.png)", "![alt](<my pic.png> 'tip')", "[ref]: ../other.md#part", "](", "'", '"', ": "),
-        *("status: accepted", "id: seven", "links: [one]", "title: yes", "valid_until: soon", "слово", "{", "@"),
+        *(
+            "\n",
+            "\n\n",
+            "\r\n",
+            " ",
+            "    ",
+            "```",
+            "`",
+            "---",
+            "# ",
+            "## Status",
+            "> ",
+            "- ",
+            "<!--",
+            "-->",
+            "\\",
+        ),
+        *(
+            "[label](img/pic.png)",
+            "![alt](<my pic.png> 'tip')",
+            "[ref]: ../other.md#part",
+            "](",
+            "'",
+            '"',
+            ": ",
+        ),
+        *(
+            "status: accepted",
+            "id: seven",
+            "links: [one]",
+            "title: yes",
+            "valid_until: soon",
+            "слово",
+            "{",
+            "@",
+        ),
     ]
 )
 TEXTS = st.lists(PIECES | st.from_regex(r" [a-z]{3,8} ", fullmatch=True), max_size=25).map("".join)
@@ -162,7 +209,12 @@ def test_links_still_resolve(project, options):
         "https://example.com/a.md",
         "#status",
     ]
-    for text in ("`[code](0002-b.md)`", "[example](0002-b.md)", 'id="mark"', 'src="../../docs/adr/img/my%20pic'):
+    for text in (
+        "`[code](0002-b.md)`",
+        "[example](0002-b.md)",
+        'id="mark"',
+        'src="../../docs/adr/img/my%20pic',
+    ):
         assert text in made.read_text()
     assert (project / "docs/adr/0001-a.md").exists() == (not options)
     assert "adr-" not in {problem["code"][:4] for problem in json.loads(cli(project, "lint", "--json").out)}
@@ -173,7 +225,8 @@ def test_move_updates_links_to_the_records_and_lists_other_mentions(project):
     readme = b"See [0002-b.md](.forgeplan/adrs/ADR-002-b.md#decision).\r\n"
     assert (project / "README.md").read_bytes() == readme
     assert destinations(project / "docs/adr/index.md") == ["../../.forgeplan/adrs/ADR-001-a.md"]
-    assert [place["path"] for place in result["left"]] == ["main.py"]
+    in_examples = [".forgeplan/adrs/ADR-001-a.md"] * 2
+    assert [place["path"] for place in result["left"]] == [*in_examples, "main.py"]
 
 
 def test_a_dry_run_writes_nothing_and_a_second_run_imports_only_what_is_new(project):
@@ -186,7 +239,10 @@ def test_a_dry_run_writes_nothing_and_a_second_run_imports_only_what_is_new(proj
     assert [made["id"] for made in run(project)["imported"]] == ["ADR-003"]
     assert before.items() <= contents(project).items()
     graph = from_disk(project).graph
-    assert (graph.resolve("ADR-002")[0].status, graph.resolve("ADR-003")[0].links[0].target) == ("active", "ADR-002")
+    assert (graph.resolve("ADR-002")[0].status, graph.resolve("ADR-003")[0].links[0].target) == (
+        "active",
+        "ADR-002",
+    )
     assert not run(project)["written"]
 
 
