@@ -29,7 +29,7 @@ interface Tray {
 }
 
 const CARD_WIDTHS = [244, 228, 212, 196, 180, 164, 152];
-const CARD_HEIGHT = 84;
+const CARD_HEIGHT = 96;
 const TRAY_CARD_HEIGHT = 64;
 const GAP = 8;
 const TRAY_HEADING = 30;

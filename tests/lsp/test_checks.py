@@ -223,7 +223,7 @@ def test_a_check_has_a_hover_and_a_link(tmp_path):
 def test_the_lens_shows_the_results_and_records_a_pass_which_makes_the_pack_checked(tmp_path):
     with editor_with(tmp_path, more=pack("EVID-002", "ADR-001")) as editor:
         editor.notify("forgeplan/subscribe")
-        wait_for_lens(editor, "1 check passes · not yet checked")
+        wait_for_lens(editor, "1 check passes · no recorded pass")
         asked = []
         editor.on_confirmation = lambda question: asked.append(question) or True
         assert take(editor, lens(editor))["written"]
@@ -237,6 +237,7 @@ def test_the_lens_shows_the_results_and_records_a_pass_which_makes_the_pack_chec
         ]
         card = editor.ask("hover", ADR, position={"line": 1, "character": 5})["contents"]["value"]
         assert f"EVID-001 (checked {checked_at}), EVID-002 (stated)" in card
+        assert f"1 of 2 packs checked, on {checked_at}" in card
 
 
 def test_the_tests_of_the_configured_reports_are_listed(tmp_path):

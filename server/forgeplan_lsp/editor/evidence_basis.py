@@ -11,15 +11,25 @@ def basis_label(workspace: Workspace, pack: Artifact) -> str:
         return f"checked {checked_at}"
     if pack.declared.has_recorded_pass:
         return f"last passed {checked_at}"
-    return "not yet checked" if pack.checks else "stated"
+    return "no recorded pass" if pack.checks else "stated"
+
+
+def basis_counts(workspace: Workspace, artifact: Artifact) -> str:
+    """Counts an artifact's packs, as in "1 of 2 packs checked, on 2026-04-13". Empty if it has none."""
+    packs = [workspace.graph[path] for path in workspace.scorer.own(artifact.path).evidence]
+    dates = sorted(str(pack.declared.checked_at) for pack in packs if pack.is_checked(workspace.now))
+    if not dates:
+        return f"{plural(len(packs), 'pack')}, not checked" if packs else ""
+    when = f"on {dates[0]}" if dates[0] == dates[-1] else f"the oldest on {dates[0]}"
+    return f"{len(dates)} of {plural(len(packs), 'pack')} checked, {when}"
 
 
 def basis_sentence(workspace: Workspace, pack: Artifact) -> str:
-    checks, checked_at = plural(len(pack.checks), "check"), pack.declared.checked_at
+    checked_at = pack.declared.checked_at
     if pack.is_checked(workspace.now):
-        return f"Checked evidence: its {checks} passed on {checked_at}."
+        return f"Checked evidence: it last passed on {checked_at}."
     if pack.declared.has_recorded_pass:
-        return f"Expired evidence: its {checks} last passed on {checked_at}."
+        return f"Expired evidence: it last passed on {checked_at}."
     if pack.checks:
-        return f"Stated evidence: no pass of its {checks} is recorded."
+        return f"It has {plural(len(pack.checks), 'check')}, but no recorded pass."
     return "Stated evidence: it has no checks."

@@ -19,7 +19,7 @@ from forgeplan_lsp.advice.explanations import (
 )
 from forgeplan_lsp.advice.forecast import Forecast, forecast
 from forgeplan_lsp.advice.plans import Plan, plan
-from forgeplan_lsp.editor.evidence_basis import basis_label, basis_sentence
+from forgeplan_lsp.editor.evidence_basis import basis_counts, basis_label, basis_sentence
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import rule_place
 from forgeplan_lsp.editor.offers import taking
@@ -108,7 +108,8 @@ def _next_step(workspace: Workspace, verdict: Verdict, steps: Plan | None, marku
     if steps is None:
         return markup.text(f"A {artifact.kind} does not need evidence")
     if not steps.stages and not steps.obstacle:
-        return f"{label} nothing to fix"
+        counts = "" if artifact.is_evidence else basis_counts(workspace, artifact)
+        return f"{label} nothing to fix" + (f" · {markup.bold('Evidence:')} {counts}" if counts else "")
     if not steps.stages:
         is_weak_pack = artifact.is_evidence and workspace.pack_score(artifact) < workspace.best_pack_score
         if is_weak_pack:
