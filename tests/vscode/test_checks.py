@@ -24,6 +24,12 @@ def project(tmp_path):
     return tmp_path / "trailhead"
 
 
+@pytest.fixture
+def window(editor, project):
+    with editor.window(project, size=(1440, 1100)) as window:  # Problems draws only the rows that fit
+        yield window
+
+
 def test_a_save_breaks_a_check_and_its_fix_records_the_failure(window, project):
     window.show_side_bar()
     expect(window.row("EVID-001")).to_contain_text("checked 2026-04-13")
@@ -42,6 +48,9 @@ def test_a_save_breaks_a_check_and_its_fix_records_the_failure(window, project):
         "Its evidence EVID-001 fails",
     ):
         expect(problems.filter(has_text=start)).to_have_count(1)
+    expect(branch.first).to_contain_text("Merge blocked")
+    expect(branch.filter(has_text="EVID-001").first).to_be_visible()
+
     window.click_line("MAX_ZOOM = 15")
     bulb = window.editor.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']")
     expect(bulb.first).to_be_visible()
