@@ -31,6 +31,7 @@ EDITS = {
     "supersede": {"id": "EVID-002", "by": "EVID-003"},
     "deprecate": {"id": "ADR-001", "reason": "No longer used"},
     "rename": {"id": "RFC-001", "new_id": "RFC-009"},
+    "import": {"folder": "adr"},
     "verify": {"record": True},
 }
 
@@ -39,6 +40,8 @@ def editable_example(folder):
     """The example, with something for each of the edits to change."""
     checked = pack("EVID-008", "NOTE-001", checks="[{file: notes.txt}]")
     (write(copy_example(folder), checked) / "notes.txt").touch()
+    (folder / "adr").mkdir()
+    (folder / "adr/0040-use-redis.md").write_text("# Use Redis\n\n## Decision\n\nUse it.\n")
     return folder
 
 

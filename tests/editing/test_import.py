@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from urllib.parse import unquote
 
 import pytest
@@ -269,3 +270,19 @@ def test_an_agent_imports_a_folder_relative_to_the_project(project):
 
     result = converse(write(project, artifact("PRD-001")), script)
     assert [made["id"] for made in result["imported"]] == ["ADR-001", "ADR-002"]
+
+
+def test_the_printed_commands_lead_to_a_checked_and_trusted_decision(project):
+    def follow(output):
+        command = re.search(r"`forgeplan-lsp ([^`]+)`", output)[1]
+        return cli(project, *shlex.split(command)).out
+
+    created = follow(run(project)["_next_action"])
+    [pack] = project.glob(".forgeplan/evidence/*.md")
+    pack.write_text(pack.read_text().replace("links:", "checks:\n- file: main.py\nlinks:", 1))
+    without_verdict = follow(created)
+    filled = pack.read_text().replace("verdict:", "verdict: supports", 1)
+    pack.write_text(filled.replace("congruence_level:", "congruence_level: 3", 1))
+    assert "forgeplan-lsp report" in follow(without_verdict)
+    assert "checked_at" in pack.read_text()
+    assert json.loads(cli(project, "next", "ADR-001", "--json").out)["bucket"] == "EXPLOIT"

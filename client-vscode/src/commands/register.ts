@@ -12,6 +12,7 @@ import { openWalkthrough } from "../walkthrough";
 import { advancePhase } from "./advancePhase";
 import { link, rename, unlink } from "./authoring";
 import { addEvidenceFromTests, verifyEvidence } from "./evidence";
+import { importAdrs } from "./importAdrs";
 import { activate, deprecate, renew, review, supersede } from "./lifecycle";
 import { newArtifact } from "./newArtifact";
 import { openExample } from "./openExample";
@@ -43,6 +44,7 @@ export function registerCommands(
     addEvidenceFromTests: onSubject(addEvidenceFromTests),
     verifyEvidence: onSubject(verifyEvidence),
     newArtifact: () => newArtifact(server, overview, current),
+    importAdrs: (offered?: boolean) => importAdrs(server, offered),
     link: onSubject(link),
     unlink: onSubject(unlink),
     rename: onSubject(rename),

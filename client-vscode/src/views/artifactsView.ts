@@ -15,6 +15,7 @@ import type { Overview, Workspace } from "../overview";
 import type { Bucket, Row } from "../protocol";
 import { tooltipText } from "../terms";
 import { GROUPINGS, type Group, type Grouping, groupRows, RETIRED, sortRows } from "./grouping";
+import { registerImportOffer } from "./importOffer";
 import { coloredIcon, createTree, openCommand, perWorkspace, type TreeNode } from "./treeItems";
 
 // VS Code copies every child of an open group to the window on each refresh, so long groups come in pages.
@@ -66,6 +67,7 @@ export function registerArtifactsView(overview: Overview, memory: vscode.Memento
 
   return vscode.Disposable.from(
     view,
+    registerImportOffer(view),
     overview.onDidChange(() => {
       void vscode.commands.executeCommand(
         "setContext",

@@ -24,6 +24,10 @@ from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.workspace import Workspace
 
 _GUIDANCE = {section.name: f"\n\n<!-- {section.guidance} -->" for section in OUTLINES["evidence"]}
+_ADD_CHECKS = (
+    "To have it checked, add `checks` to its frontmatter (a list of `- test: NAME` or `- file: PATH`), "
+    "then run `forgeplan-lsp verify --record`."
+)
 
 
 class PackContent(NamedTuple):
@@ -167,9 +171,10 @@ def _replacing_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
 def _outcome(pack: Artifact) -> str:
     fields = evidence_fields(pack)
     values = {"verdict": fields.verdict, "congruence_level": fields.stated_level}
+    outcome = f"Created {pack.path} with the result `{fields.verdict}`."
     if missing := [field for field, value in values.items() if value is None]:
-        return f"Created {pack.path}. Fill in its {' and '.join(missing)}."
-    return f"Created {pack.path} with the result `{fields.verdict}`."
+        outcome = f"Created {pack.path}. Fill in its {' and '.join(missing)}."
+    return outcome if pack.checks else f"{outcome} {_ADD_CHECKS}"
 
 
 def _warnings(workspace: Workspace, pack: Artifact) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.advice.explanations import lead, limit_sentence, limiting_path
 from forgeplan_lsp.advice.lead import Lead, lead_facts
 from forgeplan_lsp.diagnostics.registry import file_problems
-from forgeplan_lsp.engine.checks.findings import CheckFailure, findings
+from forgeplan_lsp.engine.checks.findings import CheckFailure, findings, is_waived_by_import
 from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.rules.conditions import comparisons
 from forgeplan_lsp.engine.rules.verdict import Verdict, judge, message_of
@@ -26,6 +26,7 @@ from forgeplan_lsp.operations.rules import RuleSummary, rule_summary
 from forgeplan_lsp.operations.unreadable import unreadable_files
 
 _FALSE_ALARM = " The text only quotes or mentions it, so no diagnostic is shown."
+_IMPORTED = " An imported record does not need it."
 
 
 class WinningRule(RuleSummary):
@@ -188,11 +189,12 @@ def _score(workspace: Workspace, verdict: Verdict, longest_chain: int | None) ->
 
 def _finding(artifact: Artifact, finding: CheckFailure) -> ContentFinding:
     hit = finding.hit
+    why_not_shown = _IMPORTED if is_waived_by_import(artifact, finding.rule) else _FALSE_ALARM
     return {
         "rule": finding.rule,
         "severity": finding.severity,
         "line": artifact.text.line_of(hit.span.start) + 1,
-        "message": hit.message + (_FALSE_ALARM if hit.false_alarm else ""),
+        "message": hit.message + (why_not_shown if hit.false_alarm else ""),
         "false_alarm": hit.false_alarm,
     }
 

@@ -111,7 +111,10 @@ def _advice_at_exploit(workspace: Workspace, artifact: Artifact) -> str:
         names = listing((blocker.name for blocker in found), 10)
         return f"{artifact.id} is at EXPLOIT, but `review` would block it: {names}."
     if artifact.status == "draft":
-        return f"{artifact.id} is at EXPLOIT and passes review: activate it, and build on it."
+        command = f"forgeplan-lsp activate {artifact.handle}"
+        return (
+            f"{artifact.id} is at EXPLOIT and passes review: activate it with `{command}`, and build on it."
+        )
     return f"{artifact.id} is at EXPLOIT: build on it."
 
 

@@ -193,6 +193,12 @@ def _advice(run: _Run, edited: Edited, unrecorded: list[str]) -> str:
         return "Test checks need a JUnit XML report. Use the junit option, or set fpf.test_reports."
     if edited["files"]:
         return "Nothing was written. To record these results, run the command again with the record option."
+    packs = (verified.pack for verified in run.verified if verified.pack.checks)
+    if blank := [pack.id for pack in packs if evidence_fields(pack).verdict is None]:
+        return (
+            f"Nothing can be recorded for {listing(blank)} without a verdict. "
+            "Fill in `verdict` and `congruence_level`, then run `forgeplan-lsp verify --record`."
+        )
     return edited["_next_action"]
 
 

@@ -7,6 +7,10 @@ from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.operations.verify import Verification, VerifiedPack
 
 _REPORTS_SHOWN = 10
+_AFTER_RECORDING = (
+    "For what to do next, run `forgeplan-lsp next`. "
+    "To share the results, run `forgeplan-lsp report --out DIR`."
+)
 
 
 def verification(out: Terminal, result: Verification) -> None:
@@ -25,6 +29,8 @@ def verification(out: Terminal, result: Verification) -> None:
     moves(out, result["moved"])
     if not result["written"]:
         out.line(result["_next_action"])
+    else:
+        out.line(_AFTER_RECORDING)
     warnings(out, result["warnings"])
 
 

@@ -29,12 +29,17 @@ def findings(workspace: Workspace, artifact: Artifact) -> list[CheckFailure]:
             hit = _best_hit(artifact, check.test_in_workspace(workspace, artifact))
         else:
             hit = _single_file_hits(artifact).get(check.name)
-        if hit and artifact.imported_from and check in table.BY_KIND["adr"]:
-            hit = hit._replace(false_alarm=True)  # the record follows another template
+        if hit and is_waived_by_import(artifact, check.name):
+            hit = hit._replace(false_alarm=True)
         if hit:
             severity = by_depth if check.severity == table.MUST_IF_DEEP else check.severity
             found.append(CheckFailure(check.name, severity, hit))
     return found
+
+
+def is_waived_by_import(artifact: Artifact, rule: str) -> bool:
+    """An imported record follows another template, so it need not have the sections of Forgeplan's."""
+    return bool(artifact.imported_from) and any(check.name == rule for check in table.BY_KIND["adr"])
 
 
 def formality(workspace: Workspace, artifact: Artifact) -> float:
