@@ -46,6 +46,7 @@ export interface Results {
   list: Listing;
   history: History;
   forecast: Expiries;
+  report: SiteReport;
   changes: GateReport;
   decisions: DecisionsByFile;
   drift: Drift;
@@ -353,6 +354,38 @@ export interface Moved {
 export interface RatingJson {
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   r_eff: number;
+}
+export interface SiteReport {
+  decisions: {
+    [k: string]: number;
+  };
+  checked: number;
+  stated: number;
+  artifacts: ReportedArtifact[];
+  changes?: {
+    [k: string]: ReportedChange[];
+  };
+  index?: string;
+  pages?: number;
+  warnings?: string[];
+}
+export interface ReportedArtifact {
+  id: string;
+  title: string;
+  kind: string;
+  status: string;
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number;
+  phase: string;
+  path: string;
+  result?: string;
+  own_score?: number;
+  dependents: number;
+  evidence_age_days: number | null;
+}
+export interface ReportedChange {
+  id: string;
+  cause: string;
 }
 export interface GateReport {
   since: string;

@@ -22,6 +22,7 @@ PARTS = {
     "preview": growth.previews,
     "gate": reviewing.gate,
     "history": reviewing.history,
+    "report": reviewing.report,
     "code": beside_code.beside_code,
     "reports": reports.reports,
     "awkward": growth.awkward,

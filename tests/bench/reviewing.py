@@ -39,3 +39,21 @@ def history(folders, rounds):
         ["`fpf check --all`", "`history`", "Ratio (at most 5)"],
         [[plain, past, past / plain]],
     )
+
+
+def report(folders, rounds):
+    """Each size gets as many commits as it has tens of files. BENCH_REPOSITORY adds a real clone."""
+    repositories = {}
+    for size, source in folders.items():
+        folder = branched(shutil.copytree(source, source.with_name(f"report-{size}")), {})
+        for number in range(size // 10):
+            commit(folder, {EVIDENCE: f"{evidence_text(number % 2)}{number}"})
+        repositories[f"{size} files, {size // 10} commits"] = folder
+    if "BENCH_REPOSITORY" in os.environ:
+        repositories["BENCH_REPOSITORY"] = Path(os.environ["BENCH_REPOSITORY"])
+    commands = "lint", f"report --out {folders[min(folders)].with_name('site')}"
+    rows = []
+    for name, folder in repositories.items():
+        plain, site = (seconds(command, folder, min(rounds, 3)) for command in commands)
+        rows.append([name, plain, site, site / plain])
+    table("The report with history, seconds", ["", "`lint`", "`report`", "Ratio (at most 5)"], rows)

@@ -18,7 +18,7 @@ def find_merge_base(copy: WorkingCopy, ref: str | None) -> MergeBase:
     """Finds the merge base with `ref`. The default is the repository's main branch."""
     with repository_around(copy.root) as repository:
         ref = _usual_target(repository) if ref is None else ref
-        tip = _commit(repository, ref)
+        tip = require_commit(repository, ref)
         if tip is None:
             return MergeBase(ref, None, None)
         base = repository.merge_base(tip)
@@ -51,7 +51,7 @@ def _usual_target(repository: Repository) -> str:
     return found or "HEAD"
 
 
-def _commit(repository: Repository, ref: str) -> str | None:
+def require_commit(repository: Repository, ref: str) -> str | None:
     try:
         return repository.commit(ref)
     except GitError as error:

@@ -6,11 +6,11 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.advice.dependents import all_dependents
 from forgeplan_lsp.advice.explanations import describe_pack
 from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is_decision
 from forgeplan_lsp.engine.workspace import Workspace
@@ -74,7 +74,7 @@ def listed(workspace: Workspace, artifact: Artifact) -> Listed:
     }
 
 
-def _with_result(workspace: Workspace, artifact: Artifact) -> ListedWithResult:
+def listed_with_result(workspace: Workspace, artifact: Artifact) -> ListedWithResult:
     row = cast(ListedWithResult, listed(workspace, artifact))
     if artifact.is_evidence:
         row["result"], row["own_score"] = describe_pack(workspace, artifact), workspace.pack_score(artifact)
@@ -89,7 +89,8 @@ def _list(snapshot: Snapshot, params: ListParameters) -> Job[Listing]:
     bucket = params.action and one_of("action", params.action, BUCKETS)
     words = (params.search or "").casefold().split()
     chosen = []
-    for artifact in _dependents(workspace, params.rests_on) if params.rests_on else workspace.artifacts():
+    start = find(workspace, params.rests_on) if params.rests_on else None
+    for artifact in all_dependents(workspace.graph, start) if start else workspace.artifacts():
         yield
         if (status and artifact.status != status) or (kind and artifact.kind != kind):
             continue
@@ -104,35 +105,13 @@ def _list(snapshot: Snapshot, params: ListParameters) -> Job[Listing]:
     )
     return {
         "count": len(chosen),
-        "artifacts": [_with_result(workspace, artifact) for artifact in chosen[: params.limit]],
+        "artifacts": [listed_with_result(workspace, artifact) for artifact in chosen[: params.limit]],
     }
 
 
 def _contains_all(text: str, words: list[str]) -> bool:
     folded = text.casefold()
     return all(word in folded for word in words)
-
-
-def _dependents(workspace: Workspace, name: str) -> list[Artifact]:
-    """Returns the artifacts that depend on this one, nearest first.
-
-    Drafts and retired artifacts are included, but are not followed further.
-    """
-    graph, start = workspace.graph, find(workspace, name)
-    reached, seen = [start], {start.path}
-    for artifact in reached:
-        if artifact is not start and (artifact.retired or artifact.status == "draft"):
-            continue
-        paths = [
-            link.other
-            for link in graph.incoming(artifact.path)
-            if rests_on(graph[link.other], link.relation, artifact)
-        ]
-        if artifact is start and start.is_evidence:
-            paths += graph.evidence_relations(start.path)
-        reached += [graph[path] for path in dict.fromkeys(paths) if path not in seen]
-        seen.update(paths)
-    return reached[1:]
 
 
 OPERATIONS: tuple[Operation, ...] = (

@@ -16,6 +16,7 @@ from forgeplan_lsp.cli.formatters import (
     next_steps,
     parts,
     phases,
+    report,
     review,
     rules,
     verify,
@@ -35,6 +36,7 @@ from forgeplan_lsp.operations.lint import LintResult
 from forgeplan_lsp.operations.listing import Listing
 from forgeplan_lsp.operations.next_steps import ArtifactPlan, WorkspacePlan
 from forgeplan_lsp.operations.phases import PhaseAdvance, PhaseState
+from forgeplan_lsp.operations.report import SiteReport
 from forgeplan_lsp.operations.rules import Rules
 from forgeplan_lsp.operations.verify import Verification
 
@@ -71,5 +73,6 @@ FORMATTERS: dict[object, Formatter] = {
     Drift: _then_warnings(drift.drift),
     History: _then_warnings(history.history),
     Expiries: _then_warnings(forecast.forecast),
+    SiteReport: _then_warnings(report.report),
     LintResult: Formatter(lint.lint, lint.write, lint.exit_status),
 }

@@ -61,7 +61,7 @@ class Document:
         anchors, seen = [], Counter[str]()
         for opening, content in pairwise(self._blocks):
             if opening.type == "heading_open":
-                anchor = _anchor(content.content)
+                anchor = heading_anchor(content.content)
                 anchors.append(f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor)
                 seen[anchor] += 1
         return anchors
@@ -111,7 +111,7 @@ def shown_text(heading: str) -> str:
     return "".join(part.content for part in parts if part.type in ("text", "code_inline"))
 
 
-def _anchor(heading: str) -> str:
+def heading_anchor(heading: str) -> str:
     shown = shown_text(heading)
     kept = (char for char in shown.lower() if char in " -_" or unicodedata.category(char)[0] in "LMN")
     return "".join(kept).replace(" ", "-")

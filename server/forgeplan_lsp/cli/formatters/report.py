@@ -1,0 +1,21 @@
+"""The output of `report`."""
+
+from forgeplan_lsp.cli.terminal import Styled, Terminal, tagged
+from forgeplan_lsp.engine.formatting import plural
+from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS, BUCKETS
+from forgeplan_lsp.operations.report import SiteReport
+
+
+def report(out: Terminal, result: SiteReport) -> None:
+    out.line(f"Wrote {plural(result['pages'], 'page')}. Open ", Styled(result["index"], "bold"))
+    notes = {"EXPLOIT": f": {result['checked']} with checked evidence, {result['stated']} on someone's word"}
+    out.table(
+        [
+            [
+                tagged(bucket),
+                plural(result["decisions"][bucket], "decision"),
+                BUCKET_MEANINGS[bucket] + notes.get(bucket, ""),
+            ]
+            for bucket in reversed(BUCKETS)
+        ]
+    )

@@ -1,0 +1,102 @@
+"""The command report: a static site about the decisions, and its figures."""
+
+from pathlib import Path
+from typing import Annotated, NotRequired
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.disk.report_folder import earlier_report, write_report
+from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.refusal import UsageError
+from forgeplan_lsp.engine.vocabulary import BUCKETS
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.listing import ListedWithResult, listed_with_result
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import Argument, Parameters, require_rules
+from forgeplan_lsp.report.changes import changes_since
+from forgeplan_lsp.report.figures import Row, figures
+from forgeplan_lsp.report.past import read_past, workspace_since
+
+
+class ReportParameters(Parameters):
+    out: Annotated[str | None, Argument("DIR")] = Field(
+        None, min_length=1, description="The folder to write the site to. Optional with --json."
+    )
+    since: Annotated[str | None, Argument("GIT_REF_OR_DATE")] = Field(
+        None, min_length=1, description="Also show what changed since this branch, tag, commit or date."
+    )
+    as_json: SkipJsonSchema[bool] = True
+
+
+class ReportedArtifact(ListedWithResult):
+    dependents: int
+    evidence_age_days: int | None
+
+
+class ReportedChange(TypedDict):
+    id: str
+    cause: str
+
+
+class SiteReport(TypedDict):
+    decisions: dict[str, int]  # by bucket
+    checked: int  # trusted decisions that have checked evidence
+    stated: int  # the other trusted decisions
+    artifacts: list[ReportedArtifact]
+    changes: NotRequired[dict[str, list[ReportedChange]]]
+    index: NotRequired[str]
+    pages: NotRequired[int]
+    warnings: NotRequired[list[str]]
+
+
+def _report(snapshot: Snapshot, params: ReportParameters) -> Job[SiteReport]:
+    workspace, folder = snapshot.workspace, Path(params.out) if params.out else None
+    if not (folder or params.as_json):
+        raise UsageError("The report needs a folder.", "Pass --out DIR, or --json for the figures alone.")
+    require_rules(workspace)
+    if folder:
+        earlier_report(folder)  # to refuse before the slow work
+    earlier = workspace_since(snapshot, params.since) if params.since else None
+    past = yield from read_past(snapshot)
+    totals = yield from figures(workspace, past.trend)
+    changes = (yield from changes_since(earlier, workspace, past.trend)) if earlier else None
+    result: SiteReport = {
+        "decisions": {bucket: totals.buckets[bucket] for bucket in BUCKETS},
+        "checked": totals.checked,
+        "stated": totals.stated,
+        "artifacts": [_reported(workspace, row) for row in totals.rows.values()],
+    }
+    if changes:
+        result["changes"] = {
+            kind: [{"id": change.artifact.id, "cause": change.cause} for change in listed]
+            for kind, listed in changes.items()
+        }
+    if past.missing:
+        result["warnings"] = [f"Changes over time are left out. {past.missing} {past.missing.next_action}"]
+    if folder:
+        from forgeplan_lsp.report.site import site  # its libraries are slow to import
+
+        write_report(folder, (yield from site(snapshot, totals, past, params.since, changes)))
+        result["index"], result["pages"] = str(folder / "index.html"), len(totals.rows) + 1
+    return result
+
+
+def _reported(workspace: Workspace, row: Row) -> ReportedArtifact:
+    listed = listed_with_result(workspace, row.artifact)
+    return {**listed, "dependents": row.dependents, "evidence_age_days": row.evidence_age_days}
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="report",
+        summary="write a static site that shows how far each decision can be trusted",
+        parameters=ReportParameters,
+        result=SiteReport,
+        run=_report,
+        uses_git=True,
+        offered_by=("cli", "editor"),  # an agent must not be able to write to any folder
+    ),
+)

@@ -1,0 +1,1 @@
+"""The static site that the command `report` writes."""

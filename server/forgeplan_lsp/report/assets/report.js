@@ -1,0 +1,50 @@
+// Adds search, filters and sorting to the table of decisions, which is complete without them.
+const form = document.querySelector(".filters");
+const table = document.querySelector(".decisions");
+const rows = [...table.tBodies[0].rows];
+const headers = [...table.tHead.rows[0].cells];
+const collator = new Intl.Collator("en", { numeric: true });
+
+function filter() {
+  const words = form.elements.words.value.toLowerCase().split(/\s+/);
+  const choices = [...form.querySelectorAll("select")].filter((select) => select.value);
+  for (const row of rows) {
+    const text = `${row.cells[0].textContent} ${row.dataset.tags}`.toLowerCase();
+    const isChosen = choices.every((select) => row.dataset[select.name] === select.value);
+    row.hidden = !(isChosen && words.every((word) => text.includes(word)));
+  }
+  form.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} shown`;
+}
+
+function compare(a, b) {
+  return a.dataset.value ? a.dataset.value - b.dataset.value : collator.compare(a.textContent, b.textContent);
+}
+
+function sortBy(header) {
+  const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  for (const other of headers) other.removeAttribute("aria-sort");
+  header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  const column = header.cellIndex;
+  const sorted = [...rows].sort((a, b) => sign * compare(a.cells[column], b.cells[column]));
+  table.tBodies[0].replaceChildren();
+  for (const row of sorted) table.tBodies[0].append(row);
+}
+
+for (const header of headers) {
+  const button = document.createElement("button");
+  button.append(...header.childNodes);
+  button.addEventListener("click", () => sortBy(header));
+  header.append(button);
+}
+for (const tile of document.querySelectorAll("[data-show]")) {
+  tile.addEventListener("click", () => {
+    form.reset();
+    form.elements.verdict.value = tile.dataset.show;
+    filter();
+  });
+}
+form.addEventListener("input", filter);
+form.addEventListener("submit", (event) => event.preventDefault());
+form.hidden = false;
+// The browser restores the filters when the reader comes back from another page.
+window.addEventListener("pageshow", filter);

@@ -1,0 +1,48 @@
+"""What needs attention: the best next steps, open negative results, policy violations and expiries."""
+
+from collections import defaultdict
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from forgeplan_lsp.advice.forecast import Event, events
+from forgeplan_lsp.advice.plans import Leverage, survey
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.policies import Violation, violations_of
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.report.figures import counted_results
+
+DAYS_AHEAD = 90
+
+
+class Objection(NamedTuple):
+    """A pack that weakens or refutes decisions, and that no follow-up has replaced."""
+
+    pack: Artifact
+    result: str
+    decisions: list[Artifact]
+
+
+class Attention(NamedTuple):
+    steps: list[Leverage]
+    objections: list[Objection]
+    violations: list[Violation]
+    expiries: list[Event]
+
+
+def attention(workspace: Workspace) -> Job[Attention]:
+    opposed: dict[tuple[Artifact, str], list[Artifact]] = defaultdict(list)
+    violations: list[Violation] = []
+    for artifact in workspace.artifacts():
+        yield
+        violations += violations_of(workspace, artifact).values()
+        if artifact.is_decision and not artifact.retired:
+            for pack, result in counted_results(workspace, artifact).items():
+                if result in ("weakens", "refutes"):
+                    opposed[pack, result].append(artifact)
+    objections = [Objection(pack, result, decisions) for (pack, result), decisions in opposed.items()]
+    objections.sort(key=lambda objection: (objection.result != "refutes", -len(objection.decisions)))
+    today = workspace.now.date()
+    last_day = today + min(timedelta(days=DAYS_AHEAD), date.max - today)
+    steps = yield from survey(workspace)
+    return Attention(steps, objections, violations, (yield from events(workspace, last_day)))
