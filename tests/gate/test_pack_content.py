@@ -38,6 +38,15 @@ RUN = "Ran the eviction test on a phone with 2 GB of memory. It failed after 40 
         ('```json\n{"p95": 41, "errors": 0}\n```', True),
         ("verdict: supports (40 of 40 tests passed)", True),
         (FORM.replace("{Что измерено, как измерено, в каких условиях}", RUN), True),
+        ("The migration did not run on Android.", True),
+        ("The cache will not evict the active region.", True),
+        ("All tiles were drawn. Not tested on iOS yet.", True),
+        ("41 ms on Android, and we will test iOS next.", True),
+        ("See the log: every test passed.", True),
+        ("Not run yet. Will rerun after the fix lands.", False),
+        ("The benchmark hasn't been run yet; we'll measure it on 3 phones.", False),
+        ("To be measured after the release.", False),
+        ("See EVID-002 for the details.", False),
         ("", False),
         ("Looks good", False),
         ("The cache works well", False),
@@ -75,6 +84,12 @@ def test_a_new_pack_has_no_content_until_it_is_written(tmp_path, templates):
         (RUN, True),
         (f"## Result\n\n- **{RUN.upper()}**".replace(". ", ".\n"), True),
         (f"{RUN} Also ADR-002.", True),
+        (RUN.replace("40", "forty"), True),
+        (RUN.replace("Ran", "Executed"), True),
+        (RUN.replace("eviction ", ""), True),
+        (RUN.replace("40", "fifty"), False),
+        (RUN.replace("failed", "never failed"), False),
+        (RUN.replace("a phone", "a new tablet"), False),  # its title names what is different
         (RUN.replace("40", "90"), False),
         (RUN.replace("failed", "passed"), False),
         (f"2026-05-01: {RUN}", False),
@@ -86,3 +101,11 @@ def test_a_copy_differs_from_a_repeated_test(text, is_copy):
     )
     old, new = workspace.artifacts()
     assert list(originals_of(workspace, new, [old])) == [old] * is_copy
+
+
+def test_the_same_wording_with_another_verdict_and_outcome_is_no_copy():
+    text = "With storage full, the cache {} the region of the route."
+    old = pack("EVID-001", body=FIELDS.replace("supports", "refutes") + text.format("evicted"))
+    workspace = in_memory(old | pack("EVID-002", body=FIELDS + text.format("kept")))
+    first, second = workspace.artifacts()
+    assert not list(originals_of(workspace, second, [first]))

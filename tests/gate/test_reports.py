@@ -33,6 +33,7 @@ def test_hints_are_counted_but_shown_only_on_request(tmp_path):
     for style in ("text", "github", "markdown"):
         assert "EXPLOIT:" not in cli(tmp_path, "lint", "--format", style).out
         assert "EXPLOIT:" in cli(tmp_path, "lint", "--format", style, "--min-severity", "hint").out
+    assert "to show 2 less severe diagnostics." in cli(tmp_path, "lint").out
     assert cli(tmp_path, "lint", "--statistics").out.split()[:3] == ["2", "hint", "high_trust_exploit"]
 
 
@@ -109,6 +110,7 @@ def test_markdown_lists_what_was_decided_or_retired_when_no_score_changed(tmp_pa
         line for line in gate_report(tmp_path).splitlines() if line.startswith(("- **ADR", "- **NOTE"))
     ] == [
         "- **ADR-001** activated (EXPLOIT 1.00)",
+        "- **ADR-003** added as draft (EXPLORE 0.00)",
         "- **ADR-002** superseded by ADR-001",
         "- **NOTE-001** deleted",
     ]
@@ -121,3 +123,20 @@ def test_the_text_ends_with_the_gates_verdict_and_has_no_filler(tmp_path):
     assert "The gate" not in cli(tmp_path, "lint", "--since", "main").out
     commit(tmp_path, {path_of("EVID-001"): None})
     assert gate_report(tmp_path, "text").endswith("\nThe gate failed.\n")
+
+
+def test_markdown_shows_the_new_result_and_the_negative_one_that_it_replaces(tmp_path):
+    branched(tmp_path, artifact("ADR-001") | pack("EVID-001", "ADR-001", verdict="refutes"))
+    body = "verdict: supports\ncongruence_level: 3\n\n## Result\n\n40 <b>tests</b> passed, @team\nMore.\n"
+    retired = pack("EVID-001", "ADR-001", verdict="refutes", status="deprecated")
+    commit(tmp_path, retired | pack("EVID-002", "ADR-001", body=body, title="Retest"))
+    out = gate_report(tmp_path)
+    assert "deprecated\\\n  **A negative result stops counting.** It refutes ADR-001" in out
+    assert "**EVID-002** added: Retest\\\n  It supports ADR-001 at congruence level 3." in out
+    assert '"40 \\<b>tests\\</b> passed, \\@\u2060team"' in out
+
+
+def test_markdown_shows_the_score_of_a_new_decision(tmp_path):
+    commit(branched(tmp_path, FILES), artifact("ADR-001", status="draft") | pack("EVID-002", "ADR-001"))
+    out = gate_report(tmp_path)
+    assert "**ADR-001** added as draft (EXPLOIT 1.00)" in out and "No scores changed" not in out

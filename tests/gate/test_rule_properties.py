@@ -158,11 +158,13 @@ def following_advice(base, branch, finding):
     def new_pack_for(*subjects):
         return {unused_id(): result(*(f"informs {subject}" for subject in subjects))}
 
-    if advice.startswith(("The pack has only fields", "The pack repeats")):
+    if re.match(r"\S+ states no result|The pack repeats", advice):
         cause = finding.causes[0]
         name = cause.name if cause.name.startswith("EVID") else cause.link.target
         return "write", branch | {name: replace(branch[name], text=result().text)}
-    if found := re.match(r"(\S+) stopped counting, but", advice):
+    if found := re.search(
+        r"(EVID-\d+)(?: stopped counting, but|, so nothing shows)", advice.partition(". ")[0]
+    ):
         earlier = workspace_of(base).graph
         subjects = [earlier[path].id for path in earlier.evidence_relations(path_of(found[1]))]
         return "replace", branch | new_pack_for(*subjects)
@@ -172,8 +174,9 @@ def following_advice(base, branch, finding):
         name, link = finding.causes[0].name, finding.causes[0].link
         links = tuple(other for other in branch[name].links if other != f"{link.relation} {link.target}")
         return "unlink", branch | {name: replace(branch[name], links=links)} | new_pack_for(found[1])
-    if found := re.match(r"Fill in the verdict and congruence level of (\S+),", advice):
-        return "fill in", branch | {found[1]: replace(branch[found[1]], verdict="supports", level=3)}
+    if found := re.match(r"(\S+) has no result yet", advice):
+        filled = replace(branch[found[1]], verdict="supports", level=3, text=result().text)
+        return "fill in", branch | {found[1]: filled}
     if found := re.match(r"(\S+) is weak evidence", advice):
         new = new_pack_for(*(graph[path].id for path in graph.evidence_relations(path_of(found[1]))))
         return "supersede", branch | new | {

@@ -279,3 +279,79 @@ def test_a_waiver_may_come_before_its_edit(tmp_path):
     git(tmp_path, "switch", "work")
     commit(tmp_path, {path_of("EVID-002"): None})
     assert gate(tmp_path) == []
+
+
+def messages(folder, code):
+    found = cli(folder, "lint", "--since", "main", "--gate", "--json").json
+    return [entry["message"] for entry in found if entry["code"] == code]
+
+
+@pytest.mark.parametrize("kind", ["problem", "spec"])
+def test_changing_the_kind_of_a_weak_dependency_blocks(tmp_path, kind):
+    changed(tmp_path, DEPENDENT, artifact("ADR-001", kind=kind))
+    assert reported(tmp_path) == {("unearned-lift", "error")}
+
+
+@pytest.mark.parametrize(
+    ("base", "change"),
+    [
+        (SOUND, artifact("ADR-002", kind="problem")),
+        (DEPENDENT | artifact("ADR-001", kind="spec"), artifact("ADR-001", kind="adr")),
+    ],
+)
+def test_a_harmless_change_of_kind_passes_and_is_listed(tmp_path, base, change):
+    assert gate(changed(tmp_path, base, change)) == []
+    [message] = messages(tmp_path, "record-changed")
+    assert "kind" in message
+
+
+def test_a_relabelled_decision_is_not_a_solved_problem(tmp_path):
+    base = DEPENDENT | artifact("ADR-001", kind="problem")
+    changed(tmp_path, base, artifact("ADR-001", kind="problem", status="deprecated"))
+    [message] = messages(tmp_path, "unearned-lift")
+    assert "SPEC-001 stopped depending on ADR-001" in message
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("ADR-002", "ADR-002"), ("ADR-001..003", "ADR-002"), ("RFC-009", "RFC-009")]
+)
+def test_a_new_mention_in_a_recorded_pack_is_listed(tmp_path, text, name):
+    base = SOUND | UNPROVEN | says("EVID-001", RUN, "SPEC-001")
+    assert gate(changed(tmp_path, base, says("EVID-001", f"{RUN}Also relevant to {text}.", "SPEC-001"))) == []
+    [message] = messages(tmp_path, "record-changed")
+    assert name in message
+    assert name in cli(tmp_path, "lint", "--since", "main", "--gate", "--format", "markdown").out
+
+
+def test_a_rename_is_no_new_mention(tmp_path):
+    branched(tmp_path, SOUND | says("EVID-001", f"ADR-002: {RUN}"))
+    assert cli(tmp_path, "rename", "ADR-002", "ADR-007").status == 0
+    assert messages(tmp_path, "record-changed") == []
+
+
+def test_the_advice_for_a_retest_that_does_not_cite_the_weak_pack_works(tmp_path):
+    branched(tmp_path, AUDITED | says("EVID-003", RUN, "SPEC-001"))
+    cli(tmp_path, "supersede", "EVID-002", "--by", "EVID-003")
+    [message] = messages(tmp_path, "unearned-lift")
+    assert "EVID-003 was merged without citing EVID-002" in message
+    git(tmp_path, "restore", ".")
+    commit(tmp_path, says("EVID-003", f"{RUN}Repeats EVID-002.", "SPEC-001"))
+    assert (gate(tmp_path), len(messages(tmp_path, "record-changed"))) == ([], 1)
+    git(tmp_path, "branch", "-f", "main")
+    cli(tmp_path, "supersede", "EVID-002", "--by", "EVID-003")
+    assert (gate(tmp_path), "SPEC-001" in moved(tmp_path)) == ([], True)
+
+
+def test_a_planned_pack_passes_only_with_a_result_or_without_its_link(tmp_path):
+    changed(tmp_path, PROVEN, pack("EVID-002", "SPEC-001", body="verdict:"))
+    [message] = messages(tmp_path, "trust-lost")
+    assert "what came out" in message and "unlinked" in message
+    commit(tmp_path, says("EVID-002", "", "SPEC-001"))
+    assert reported(tmp_path) == {("unearned-lift", "error")}
+    commit(tmp_path, says("EVID-002", ""))
+    assert gate(tmp_path) == []
+    git(tmp_path, "branch", "-f", "main")
+    commit(tmp_path, says("EVID-002", "", "SPEC-001"))
+    assert reported(tmp_path) == {("unearned-lift", "error")}
+    commit(tmp_path, says("EVID-002", RUN, "SPEC-001"))
+    assert gate(tmp_path) == []

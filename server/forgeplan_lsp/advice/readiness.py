@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.edits.pack_content import has_content
+from forgeplan_lsp.edits.pack_content import HOW_TO_STATE_A_RESULT, has_content
 from forgeplan_lsp.edits.templates import authored_text
 from forgeplan_lsp.engine.checks.findings import findings
 from forgeplan_lsp.engine.checks.placeholders import unfilled_blanks
@@ -66,11 +66,7 @@ def _pack_blockers(workspace: Workspace, pack: Artifact) -> Iterator[Obstacle]:
             "no congruence level", "The pack has no congruence level. Add a `congruence_level:` line."
         )
     if not has_content(workspace, pack):
-        yield Obstacle(
-            "no description",
-            "The pack has only its fields, title and template text. "
-            "Write what was measured and what came out.",
-        )
+        yield Obstacle("no description", f"The pack states no result. {HOW_TO_STATE_A_RESULT}")
 
 
 def _decision_blockers(workspace: Workspace, artifact: Artifact) -> Iterator[Obstacle]:

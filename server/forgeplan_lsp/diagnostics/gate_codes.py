@@ -9,6 +9,7 @@ TRUST_LOST = "trust-lost"
 DECISION_CHANGED = "decision-changed"
 EVIDENCE_BROKEN = "evidence-broken"
 CHECKS_CHANGED = "checks-changed"
+RECORD_CHANGED = "record-changed"
 SILENCING_ADDED = "silencing-added"
 ID_COLLISION = "id-collision"
 _CODES = (
@@ -18,6 +19,7 @@ _CODES = (
     Code(DECISION_CHANGED, "warning", "An active decision was rewritten without a new result"),
     Code(EVIDENCE_BROKEN, "warning", "A check of a supporting pack fails, or was removed when it would fail"),
     Code(CHECKS_CHANGED, "information", "The checks of a pack changed, or their result was not verified"),
+    Code(RECORD_CHANGED, "information", "A recorded pack names another artifact, or a kind changed"),
     Code(SILENCING_ADDED, "information", "A new comment or config entry silences a diagnostic"),
     Code(ID_COLLISION, "information", "Two branches add different artifacts with the same id"),
 )

@@ -12,12 +12,39 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import LETTER, RELATIONS, STANDARD_ID, STATUSES, UNSPACED_SCRIPTS
 from forgeplan_lsp.engine.workspace import Workspace
 
+HOW_TO_STATE_A_RESULT = (
+    "Write what was measured and what came out. A plan, a TODO or a reference to another pack does not count."
+)
+
 _WORD = re.compile(rf"{LETTER}++|[{UNSPACED_SCRIPTS}]{{1,2}}")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:T[0-9:.+Z-]++)?")
 _SLOT = re.compile(r'\{[^\W\d][^{}"]*+\}')
 # The header that `forgeplan get` prints, which is often saved with the body.
 _PRINTED_HEADER = re.compile(r"^ID: .*+\n(?:[A-Z]\w++: .*+\n)++", re.MULTILINE)
 _NOT_A_RESULT = re.compile(r"[\W_]*+(?:(?:todo|tbd|fixme)\b|(?:author|owner)[*_ ]*+[:|])", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s++")
+_MEASURE = r"(?:re-?)?(?:run|test|measur|check|verif|execut|benchmark|record|fill)\w*+"
+# A sentence that says the result is still to come, or is somewhere else.
+_DEFERRAL = re.compile(
+    rf"""
+      ^ [\W_]*+ (?: see | same\ as | pending | planned | untested | waiting\ (?:for|on) | not\ {_MEASURE} ) \b
+    | (?: \bnot | n['\u2019]t ) \ yet\ (?:been\ )? {_MEASURE}
+    | (?: \bnot | n['\u2019]t ) \ (?:been\ )? {_MEASURE} (?:\ \w++){{0,3}} \ yet \b
+    | (?: \b (?: will | to\ be | (?:plan|going|needs?)\ to ) | ['\u2019]ll ) \ (?:be\ )? {_MEASURE}
+    | \b (?: no\ results?\ yet | results?\ (?:is\ |are\ )?(?:pending|to\ follow) | todo: | tbd ) (?!\w)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_OUTCOMES = frozenset({"passed", "failed", "succeeded", "crashed"})
+_NEGATIONS = frozenset({"no", "not", "never", "none", "t", "не", "нет"})  # "t" ends "didn't"
+_SMALL_NUMBERS = (
+    "zero one two three four five six seven eight nine ten eleven twelve "
+    "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_DIGITS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())} | {
+    word: f"{value}0" for value, word in enumerate(_TENS.split(), 2)
+}
 _BOOKKEEPING_SECTION = re.compile(
     r"#+\s++(?:supersession|deprecation|(?:renewal|failed checks) \(.*|follows up|related(?: artifacts)?)",
     re.IGNORECASE,
@@ -35,8 +62,13 @@ _WORDS_SAMPLED = 20
 
 
 def has_content(workspace: Workspace, pack: Artifact) -> bool:
-    """Whether the pack has text of its own, besides its fields, title and template text."""
+    """Whether the pack has text of its own, besides its fields, title, template text and plans."""
     return is_statement(_content(workspace, pack))
+
+
+def first_line(workspace: Workspace, pack: Artifact) -> str:
+    """Returns the first line of the pack's own text, or "" if it has none."""
+    return next(_content_lines(workspace, pack), "")
 
 
 def is_statement(words: Collection[str]) -> bool:
@@ -56,7 +88,7 @@ def originals_of(workspace: Workspace, pack: Artifact, others: Iterable[Artifact
     for other in others:
         if not (other.is_evidence and _has_most_of(other, longest)):  # much faster than reading its content
             continue
-        if not _repeats(words, _content(workspace, other)):
+        if not _repeats(pack, words, other, _content(workspace, other)):
             continue
         is_coincidence = (
             len(words) <= _COMMON_PHRASE_WORDS
@@ -72,11 +104,22 @@ def _has_most_of(pack: Artifact, words: list[str]) -> bool:
     return sum(word not in text for word in words) < _MIN_WORDS
 
 
-def _repeats(words: list[str], original: list[str]) -> bool:
-    added, removed = Counter(words) - Counter(original), Counter(original) - Counter(words)
-    if removed:
-        return len(words) >= _MIN_EXCERPT_WORDS and not added
-    return bool(original) and added.total() < _MIN_WORDS and not _has_number(added)
+def _repeats(pack: Artifact, words: list[str], original: Artifact, original_words: list[str]) -> bool:
+    """Whether the pack has nearly the same words as the original, and the same outcome."""
+    new, old = (Counter(_DIGITS.get(word, word) for word in side) for side in (words, original_words))
+    added, removed = new - old, old - new
+    if not added and len(words) >= _MIN_EXCERPT_WORDS:
+        return True
+    if not old or max(added.total(), removed.total()) >= _MIN_WORDS:
+        return False
+    if _has_number(added) or not _NEGATIONS.isdisjoint(added + removed):
+        return False
+    if not removed:
+        return True
+    has_other_verdict = evidence_fields(pack).verdict != evidence_fields(original).verdict
+    has_other_outcome = has_other_verdict or not _OUTCOMES.isdisjoint(added)
+    has_other_subject = not added.keys().isdisjoint(words_in(pack.title))  # "iOS" in place of "Android"
+    return len(words) > _COMMON_PHRASE_WORDS and not (has_other_outcome or has_other_subject)
 
 
 def _has_number(words: Iterable[str]) -> bool:
@@ -84,13 +127,26 @@ def _has_number(words: Iterable[str]) -> bool:
 
 
 def _content(workspace: Workspace, pack: Artifact) -> list[str]:
-    text = authored_text(workspace, pack, without=_boilerplate(pack))
-    title, content = words_in(pack.title), []
-    for line in text.split("\n"):
+    return [word for line in _content_lines(workspace, pack) for word in words_in(line)]
+
+
+def _content_lines(workspace: Workspace, pack: Artifact) -> Iterator[str]:
+    title = words_in(pack.title)
+    for line in authored_text(workspace, pack, without=_boilerplate(pack)).split("\n"):
         undated = words_in(_DATE.sub(" ", line))
-        if undated != title and not _FORM_WORDS.issuperset(undated) and not _NOT_A_RESULT.match(line):
-            content += words_in(line)
-    return content
+        if undated == title or _FORM_WORDS.issuperset(undated) or _NOT_A_RESULT.match(line):
+            continue
+        if sentences := [sentence for sentence in _SENTENCE_END.split(line) if not _defers(sentence)]:
+            yield " ".join(sentences)
+
+
+def _defers(sentence: str) -> bool:
+    """Whether the sentence only promises a result. "40 ms here, and we will test iOS" also states one."""
+    deferral = _DEFERRAL.search(sentence)
+    if deferral is None:
+        return False
+    before = words_in(sentence[: deferral.start()])
+    return _OUTCOMES.isdisjoint(words_in(sentence)) and not _has_number(before)
 
 
 def _boilerplate(pack: Artifact) -> Iterator[Span]:

@@ -51,7 +51,10 @@ def fall_objection(workspace: Workspace, fall: ScoreChange) -> str:
     if pack is None or limit.score >= workspace.best_pack_score:
         return "Undo the edit."
     if not has_verdict(pack):
-        return f"Fill in the verdict and congruence level of {pack.id}, or undo the edit."
+        return (
+            f"{pack.id} has no result yet. Write what was measured and what came out, and fill in its "
+            "verdict and congruence level. If you have no result, leave the pack unlinked until you do."
+        )
     return f"{pack.id} is weak evidence for {holder.id}. Supersede it with a new pack, or undo the edit."
 
 

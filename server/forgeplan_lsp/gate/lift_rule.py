@@ -12,31 +12,41 @@ from typing import NamedTuple
 
 from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.edits.drafts import subjects_of
-from forgeplan_lsp.edits.pack_content import is_statement, words_in
+from forgeplan_lsp.edits.pack_content import HOW_TO_STATE_A_RESULT, is_statement, words_in
 from forgeplan_lsp.edits.templates import authored_text
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.verification.packs import is_supporting
-from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
+from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, STANDARD_ID, TYPE_PENALTIES, VERDICT_SCORES
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.check_run import CheckRun
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.dependencies import dependencies_of, has_only_penalties, reached_from
 from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
-from forgeplan_lsp.gate.results import Results, is_negative, linked_evidence
+from forgeplan_lsp.gate.results import Results, has_verdict, is_negative, linked_evidence
 
-_EMPTY = "The pack has only fields, a title and template text. Write what was measured and what came out."
+_EMPTY = "{} states no result. " + HOW_TO_STATE_A_RESULT
 _COPY = "The pack repeats the text of {}. Replace it with what you measured and what came out."
 _UNRELATED = "{} did not mention {} in the base. Remove the link, and add a new pack with a result for it."
 _NOT_REPLACED = (
     "{} stopped counting, but no new result replaces it. Add a new pack that says what was measured "
     "and what came out, and link it to the same artifacts."
 )
+_NOT_CITED = (
+    "{retest} was merged without citing {old}, so nothing shows that it repeats that test. "
+    "Merge a branch that only mentions {old} in the text of {retest}, then supersede it. "
+    "Or run the test again, and link a new pack with its result to the same artifacts."
+)
+_KIND_CHANGED = (
+    "{} is not in EXPLOIT, and its kind decides how it may be retired. "
+    "Undo the edit, and create a new artifact if you need one of another kind."
+)
 _RECORD_CHANGED = "Do not change or delete a recorded result. Restore it, then supersede it with a new pack."
 _DEPENDENCY_GONE = (
-    "A weak dependency stopped counting. Restore it and add evidence for it, "
-    "or supersede it with an active artifact and link to that one."
+    "{dependent} stopped depending on {weak}, which is not in EXPLOIT. Undo the edit and add evidence for "
+    "{weak}. Or supersede {weak} with an active artifact, and link {dependent} to that one."
 )
 _NOT_RENEWED = "Nothing says what was checked again. Undo the edit, and use `renew` to record that."
 _SAME_EVIDENCE = "The evidence is the same, and only its rating changed. Undo the edit."
@@ -80,8 +90,44 @@ class LiftRule:
         for lost, subject in self._evidence_lost(difference):
             is_against = is_negative(lost) or relations(lost.path).get(subject.path) == "contradicts"
             if is_against and not subject.retired:
-                return _NOT_REPLACED.format(lost.id)
+                return self._not_replaced(lost)
         return ""
+
+    def prepared_lift(self, difference: Difference) -> str:
+        """Returns the objection to an edit that earns nothing, but lets a later branch raise a bucket."""
+        if difference.aspect == "kind":
+            return _KIND_CHANGED.format(difference.name) if self._relabels_weak_decision(difference) else ""
+        claims = self._new_support(difference) if self._comparison.before.graph.artifacts else ()
+        empty = (pack for pack in claims if not self._results.states_result(pack))
+        return next((objection.advice for pack in empty for objection in self._unless_result(pack)), "")
+
+    def _new_support(self, difference: Difference) -> Iterator[Artifact]:
+        """Yields each pack that starts to count in favor of a decision because of the difference."""
+        later, earlier = difference.after, self._comparison.earlier
+        pairs: list[tuple[Artifact, Artifact]] = []
+        if difference.aspect == "link-added":
+            pairs = [
+                (pack, subject)
+                for pack, subject in linked_evidence(self._after, difference)
+                if pack in self._comparison.sides.earlier_of
+                and subject.path not in earlier.graph.evidence_relations(pack.path)
+            ]
+        elif isinstance(later, Artifact) and later.is_evidence and _is_first_verdict(difference):
+            pairs = [(later, subject) for subject in subjects_of(self._after, later)]
+        for pack, subject in pairs:
+            is_in_use = subject.is_decision and not subject.retired and not pack.retired
+            if is_in_use and has_verdict(pack) and not is_negative(pack):
+                yield pack
+
+    def _relabels_weak_decision(self, difference: Difference) -> bool:
+        earlier, later, before = difference.before, difference.after, self._comparison.before
+        assert isinstance(earlier, Artifact)
+        assert isinstance(later, Artifact)
+        matches_id = earlier.id.partition("-")[0].upper() == ID_PREFIXES.get(later.kind)
+        if matches_id or not earlier.is_decision or earlier.retired:
+            return False
+        is_linked = any(before.graph.neighbours(earlier.path))
+        return is_linked and rating_of(before, earlier).bucket != "EXPLOIT"
 
     def _with_reach(self, difference: Difference) -> list[tuple[str, dict[str, int] | None]]:
         dependents_of = self._comparison.dependents_of
@@ -113,7 +159,8 @@ class LiftRule:
 
     def _unless_result(self, pack: Artifact) -> Iterator[_Objection]:
         if not self._results.states_result(pack):
-            yield from self._unless_confirmed(pack) if _has_checked_claim(pack) else [_Objection(_EMPTY)]
+            empty = _Objection(_EMPTY.format(pack.id))
+            yield from self._unless_confirmed(pack) if _has_checked_claim(pack) else [empty]
         elif originals := self._results.originals(pack):
             yield _Objection(_COPY.format(originals[0].id))
 
@@ -174,9 +221,16 @@ class LiftRule:
         if self._erases_bad_news(difference):
             yield _Objection(_RECORD_CHANGED)
         elif lost := list(self._evidence_lost(difference)):
-            yield _Objection(_NOT_REPLACED.format(lost[0][0].id), [subject for _, subject in lost])
-        if dependents := list(self._dependents_freed(difference)):
-            yield _Objection(_DEPENDENCY_GONE, dependents)
+            yield _Objection(self._not_replaced(lost[0][0]), [subject for _, subject in lost])
+        if freed := list(self._dependents_freed(difference)):
+            dependents = [dependent for dependent, _ in freed]
+            names = listing(dict.fromkeys(dependent.id for dependent in dependents), 3)
+            yield _Objection(_DEPENDENCY_GONE.format(dependent=names, weak=freed[0][1].id), dependents)
+
+    def _not_replaced(self, pack: Artifact) -> str:
+        later = self._after.graph.artifacts.get(pack.path)
+        retest = self._results.uncited_retest(later) if later else None
+        return _NOT_CITED.format(retest=retest.id, old=pack.id) if retest else _NOT_REPLACED.format(pack.id)
 
     def _erases_bad_news(self, difference: Difference) -> bool:
         """Whether a negative pack is deleted while what it is about remains, and no duplicate is left."""
@@ -221,16 +275,16 @@ class LiftRule:
         follow_up = self._results.follow_up(later) if later else None
         return (follow_up is not None and follow_up.path in evidence) or self._results.has_new(subject)
 
-    def _dependents_freed(self, difference: Difference) -> Iterator[Artifact]:
-        """Yields each artifact that stops depending on something weak without a good reason."""
+    def _dependents_freed(self, difference: Difference) -> Iterator[tuple[Artifact, Artifact]]:
+        """Yields each artifact that loses a weak dependency without a good reason, and that dependency."""
         earlier = self._comparison.earlier
         file = earlier.graph[difference.slot]
         if difference.link:
-            if any(not self._may_unlink(file, target) for target in _targets(earlier, difference)):
-                yield file
+            targets = _targets(earlier, difference)
+            yield from ((file, target) for target in targets if not self._may_unlink(file, target))
         elif not file.is_evidence and rating_of(earlier, file).bucket != "EXPLOIT":
             sources = (earlier.graph[edge.other] for edge in earlier.graph.incoming(file.path))
-            yield from (source for source in sources if not self._may_retire(file, source))
+            yield from ((source, file) for source in sources if not self._may_retire(file, source))
 
     def _may_unlink(self, source: Artifact, target: Artifact) -> bool:
         earlier, after = self._comparison.earlier, self._after
@@ -252,7 +306,7 @@ class LiftRule:
             return True
         if later is None or not later.retired:
             return False
-        if dependency.kind == "problem" and not self._is_refuted_and_superseded(later):
+        if _is_problem(dependency) and not self._is_refuted_and_superseded(later):
             return True  # this is how teams mark a problem as solved
         successor = after.graph.successor(later)
         if successor is None or successor.status == "draft":
@@ -266,8 +320,21 @@ class LiftRule:
         return is_refuted and problem.status == "superseded"
 
 
+def _is_problem(artifact: Artifact) -> bool:
+    """An id such as RFC-001 shows that the artifact was a decision before its kind was edited."""
+    standard = STANDARD_ID.fullmatch(artifact.id)
+    return artifact.kind == "problem" and (standard is None or standard[1].upper() == ID_PREFIXES["problem"])
+
+
 def _has_checked_claim(pack: Artifact) -> bool:
     return bool(pack.checks) and is_supporting(pack)
+
+
+def _is_first_verdict(difference: Difference) -> bool:
+    earlier = difference.before
+    if not isinstance(earlier, Artifact):
+        return True
+    return difference.aspect in RESULT_FIELDS and not has_verdict(earlier)
 
 
 def _targets(workspace: Workspace, difference: Difference) -> list[Artifact]:

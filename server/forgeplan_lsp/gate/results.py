@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from forgeplan_lsp.advice.answers import cites
+from forgeplan_lsp.edits.drafts import subjects_of
 from forgeplan_lsp.edits.pack_content import has_content, originals_of
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -54,6 +55,17 @@ class Results:
         if first is None or second is None or first in self.originals(successor):
             return None
         return successor if self._age(first) < self._age(second) and _mentions(second, first) else None
+
+    def uncited_retest(self, old: Artifact) -> Artifact | None:
+        """Returns the successor of `old`, if the base has it as a later result with no citation."""
+        successor = self._branch.graph.successor(old)
+        if successor is None or not self.states_result(successor) or self.originals(successor):
+            return None
+        first, second = self._earlier_of.get(old), self._earlier_of.get(successor)
+        if first is None or second is None or _mentions(second, first):
+            return None
+        has_same_subjects = set(subjects_of(self._base, first)) <= set(subjects_of(self._base, second))
+        return successor if has_same_subjects and self._age(first) < self._age(second) else None
 
     def _states_result(self, pack: Artifact) -> bool:
         return self._checks.confirms(pack) or has_content(self._branch, pack)

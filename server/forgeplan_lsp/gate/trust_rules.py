@@ -24,6 +24,7 @@ from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
 from forgeplan_lsp.gate.fall_rule import fall_objection, is_news, penalty_warning
 from forgeplan_lsp.gate.findings import Finding, describe_causes, describe_score_change
 from forgeplan_lsp.gate.lift_rule import LiftRule
+from forgeplan_lsp.gate.record_changes import record_changes
 from forgeplan_lsp.gate.results import Results, is_negative
 from forgeplan_lsp.gate.waivers import Waiver
 
@@ -65,6 +66,8 @@ class TrustRules:
             yield
             found += self._unearned_start(artifact)
         found += list(self._lost_results(found))
+        found += list(self._prepared_lifts(found))
+        found += list(record_changes(self._comparison, self._results, found))
         for finding in decision_changes(self._comparison, self._results):
             found.append(finding._replace(waiver=self._waiver_of(finding.causes[0])))
         for finding in self._check_rules.findings():
@@ -147,6 +150,19 @@ class TrustRules:
             message = f"A recorded result was changed, or stopped counting. Cause: {difference}."
             waiver = self._waiver_of(difference)
             yield Finding(UNEARNED_LIFT, file, span, message, (difference,), None, objection, waiver)
+
+    def _prepared_lifts(self, found: list[Finding]) -> Iterator[Finding]:
+        """Yields a finding for each file that prepares a lift, unless a finding already names the file."""
+        lifts = (finding for finding in found if finding.code == UNEARNED_LIFT)
+        reported = {cause.slot for finding in lifts for cause in finding.causes}
+        for difference in self._comparison.differences:
+            if difference.slot not in reported and (objection := self._lift_rule.prepared_lift(difference)):
+                reported.add(difference.slot)
+                message = f"{difference}. This lets a later branch raise a score without a new result."
+                file, waiver = difference.file, self._waiver_of(difference)
+                yield Finding(
+                    UNEARNED_LIFT, file, difference.span, message, (difference,), None, objection, waiver
+                )
 
     def _trust_lost(self, fall: ScoreChange) -> Iterator[Finding]:
         artifact, after = fall.artifact, self._comparison.after

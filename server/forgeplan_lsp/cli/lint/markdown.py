@@ -20,6 +20,7 @@ _ITEMS_SHOWN = 20
 _MEMBERS_SHOWN = 5
 _PATH_WIDTH = 36
 _TITLE_WIDTH = 60
+_EXCERPT_WIDTH = 160
 # A code host turns @name into a mention and #12 into a link, even if they are escaped.
 _REFERENCE = re.compile(r"(?<=[@#])(?=\w)")
 _ARTIFACT_PATH = re.compile(r"(?<!\S)\w++/[^\s`]+\.md\b")
@@ -35,11 +36,12 @@ def write(report: Report) -> None:
     warnings = [entry for entry in others if entry.problem.severity == "warning"]
     minor = [entry for entry in others if entry.problem.severity != "warning"]
 
-    lines = _verdict(report, has_findings=bool(topics))
+    lines = _verdict(report)
     lines += _section("Must be fixed", [*(_topic(report, it) for it in failing), *_problems(errors)])
     lines += _section("To review", [_topic(report, topic) for topic in judged if topic not in failing])
-    lines += _section("Decided", [_status(report, it) for it in result.status_changes if it.is_decided])
-    lines += _section("Retired", [_status(report, it) for it in result.status_changes if not it.is_decided])
+    for group in ("decided", "proposed", "retired", "evidence"):
+        changes = [change for change in result.status_changes if change.group == group]
+        lines += _section(group.capitalize(), [_status(report, change) for change in changes])
     lines += _section("Score changes", _score_changes(topics))
     lines += _section("New warnings" if result.since else "Warnings", _problems(warnings))
     lines += _folded("Minor problems", _problems(minor))
@@ -49,11 +51,13 @@ def write(report: Report) -> None:
         print(without_commands(line))
 
 
-def _verdict(report: Report, *, has_findings: bool) -> list[str]:
+def _verdict(report: Report) -> list[str]:
     result = report.result
     subject = f"Changes since {result.since}" if result.since else "The workspace"
     summary = _text(f"{subject}: {totals(report)}")
-    if result.since and not has_findings:
+    has_new_score = any(change.is_new for change in result.status_changes)
+    has_moved_score = any(entry.finding and entry.finding.score_change for entry in report.entries)
+    if result.since and not (has_new_score or has_moved_score or report.workspace.config_error):
         summary += " No scores changed."
     caveat = ["", f"**warning** {_text(report.caveat)}"] if report.caveat else []
     return [f"## Forgeplan: {'passes' if result.passes else 'fails'}", "", summary, *caveat]
@@ -131,9 +135,16 @@ def _problem(entry: Entry) -> str:
 
 def _status(report: Report, change: StatusChange) -> str:
     title = _text(clip(change.artifact.title, _TITLE_WIDTH))
-    has_score = change.is_decided and not report.workspace.config_error
+    has_score = change.group in ("decided", "proposed") and not report.workspace.config_error
     score = f" ({_score(report, change.artifact)})" if has_score else ""
-    return f"**{_text(change.artifact.id)}** {_text(change.event)}{score}{f': {title}' if title else ''}"
+    head = f"**{_text(change.artifact.id)}** {_text(change.event)}{score}{f': {title}' if title else ''}"
+    return f"{head}\\\n  {_pack_result(change)}" if change.result else head
+
+
+def _pack_result(change: StatusChange) -> str:
+    lead = "**A negative result stops counting.** " if change.group == "retired" else ""
+    excerpt = f'"{clip(change.excerpt, _EXCERPT_WIDTH)}"' if change.excerpt else "It states no result."
+    return f"{lead}{_text(f'It {change.result}.')} {_text(excerpt)}"
 
 
 def _decision(report: Report, artifact: Artifact, files: list[str]) -> str:

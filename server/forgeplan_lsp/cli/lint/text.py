@@ -44,9 +44,14 @@ def totals(report: Report) -> str:
     parts += [f"{counts['information']} information", plural(counts["hint"], "hint")]
     if report.result.hidden:
         parts = [part for part in parts if not part.startswith("0 ")] or parts[:1]
-        parts.append(f"{report.result.hidden} hidden (use --min-severity hint to show them)")
     fixable = sum(any(fix.safe for fix in problem.fixes) for problem in problems)
-    return ", ".join(parts) + (f". `lint --fix` can fix {plural(fixable, 'problem')}." if fixable else ".")
+    sentences = [f"{', '.join(parts)}."]
+    if report.result.hidden:
+        hidden = plural(report.result.hidden, "less severe diagnostic")
+        sentences.append(f"Use `--min-severity hint` to show {hidden}.")
+    if fixable:
+        sentences.append(f"`lint --fix` can fix {plural(fixable, 'problem')}.")
+    return " ".join(sentences)
 
 
 def statistics(report: Report, *, as_json: bool) -> None:
