@@ -19,6 +19,7 @@ from forgeplan_lsp.advice.explanations import (
 )
 from forgeplan_lsp.advice.forecast import Forecast, forecast
 from forgeplan_lsp.advice.plans import Plan, plan
+from forgeplan_lsp.advice.steps import Step, step_as_follow_up
 from forgeplan_lsp.editor.evidence_basis import basis_counts, basis_label, basis_sentence
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import rule_place
@@ -107,6 +108,8 @@ def _next_step(workspace: Workspace, verdict: Verdict, steps: Plan | None, marku
     artifact, label = verdict.artifact, markup.bold("Next:")
     if steps is None:
         return markup.text(f"A {artifact.kind} does not need evidence")
+    if not steps.stages and artifact.is_evidence and (step := step_as_follow_up(workspace, artifact)):
+        return f"{label} {_step_link(step, markup)}"
     if not steps.stages and not steps.obstacle:
         counts = "" if artifact.is_evidence else basis_counts(workspace, artifact)
         return f"{label} nothing to fix" + (f" · {markup.bold('Evidence:')} {counts}" if counts else "")
@@ -115,13 +118,18 @@ def _next_step(workspace: Workspace, verdict: Verdict, steps: Plan | None, marku
         if is_weak_pack:
             return f"{label} record any follow-up in a new pack, then supersede this one"
         return f"{label} more evidence cannot raise it to EXPLOIT (see below)"
-    step, last = steps.stages[0].step, steps.stages[-1]
-    title = markup.action(step.title, taking(step)) or markup.link(
-        step.title, step.target, step.target.id_span
-    )
+    title, last = _step_link(steps.stages[0].step, markup), steps.stages[-1]
     more = f" and {plural(len(steps.stages) - 1, 'more step')}" if steps.stages[1:] else ""
     goal = "R_eff" if last.bucket in (None, verdict.bucket) else last.bucket
-    return f"{label} {title}{more} → {goal} {exact(last.r_eff)}"
+    condition = ""
+    if any(stage.step.assumes_support for stage in steps.stages):
+        condition = " if tests pass" if more else " if it passes"
+    return f"{label} {title}{more} → {goal} {exact(last.r_eff)}{condition}"
+
+
+def _step_link(step: Step, markup: Markup) -> str:
+    title = step.short_title or step.title
+    return markup.action(title, taking(step)) or markup.link(title, step.target, step.target.id_span)
 
 
 def _step_detail(steps: Plan | None, markup: Markup) -> str:
