@@ -181,5 +181,5 @@ def _warnings(workspace: Workspace, pack: Artifact) -> Iterator[str]:
     if evidence_fields(pack).verdict == "supports" and not has_content(workspace, pack):
         yield (
             f"{pack.id} does not say what was measured and what came out. "
-            "The merge gate rejects a score that only such a pack raises."
+            "The merge gate rejects such a pack once it is linked."
         )
