@@ -140,3 +140,9 @@ def test_markdown_shows_the_score_of_a_new_decision(tmp_path):
     commit(branched(tmp_path, FILES), artifact("ADR-001", status="draft") | pack("EVID-002", "ADR-001"))
     out = gate_report(tmp_path)
     assert "**ADR-001** added as draft (EXPLOIT 1.00)" in out and "No scores changed" not in out
+
+
+def test_markdown_does_not_call_a_contradicting_pack_support(tmp_path):
+    body = "verdict: supports\ncongruence_level: 3\n\n3 tests failed\n"
+    commit(branched(tmp_path, FILES), artifact("EVID-002", "contradicts PROB-001", body=body))
+    assert "It contradicts PROB-001" in gate_report(tmp_path)

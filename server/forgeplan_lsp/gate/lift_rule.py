@@ -116,7 +116,9 @@ class LiftRule:
             pairs = [(later, subject) for subject in subjects_of(self._after, later)]
         for pack, subject in pairs:
             is_in_use = subject.is_decision and not subject.retired and not pack.retired
-            if is_in_use and has_verdict(pack) and not is_negative(pack):
+            relation = self._after.graph.evidence_relations(pack.path).get(subject.path)
+            is_against = is_negative(pack) or relation == "contradicts"
+            if is_in_use and has_verdict(pack) and not is_against:
                 yield pack
 
     def _relabels_weak_decision(self, difference: Difference) -> bool:

@@ -81,8 +81,12 @@ def _pack_event(
 
 
 def _of_pack(workspace: Workspace, pack: Artifact, event: str) -> StatusChange:
-    fields = evidence_fields(pack)
-    subjects = listing([subject.id for subject in subjects_of(workspace, pack)]) or "no linked artifact"
+    fields, relations = evidence_fields(pack), workspace.graph.evidence_relations(pack.path)
+    claims = [
+        f"{'contradicts' if relations[subject.path] == 'contradicts' else fields.verdict} {subject.id}"
+        for subject in subjects_of(workspace, pack)
+    ]
+    claim = listing(claims) if claims else f"{fields.verdict} no linked artifact"
     level = "" if fields.stated_level is None else f" at congruence level {fields.stated_level}"
-    result = f"{fields.verdict} {subjects}{level}" if fields.verdict else "has no verdict"
+    result = claim + level if fields.verdict else "has no verdict"
     return StatusChange(pack, event, "evidence", result, first_line(workspace, pack))
