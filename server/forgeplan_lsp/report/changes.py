@@ -28,7 +28,8 @@ Changes = dict[ChangeKind, list[Changed]]
 
 def changes_since(earlier: Workspace, workspace: Workspace, trend: Trend) -> Job[Changes]:
     changes: Changes = {"decided": [], "retired": [], "lifted": [], "dropped": []}
-    for artifact, event, is_decided in status_changes(earlier, workspace):
+    for change in status_changes(earlier, workspace):
+        artifact, event, is_decided = change.artifact, change.event, change.group == "decided"
         if artifact.is_decision and (is_decided or artifact.retired or event == "deleted"):
             origin = "" if event == "deleted" else _origin(artifact, trend.events.get(artifact, []))
             cause = f"It was {'accepted' if is_decided else event}{origin}."
