@@ -565,6 +565,7 @@ export interface Verification {
   summary: string;
   record: boolean;
   unrecorded_failures: string[];
+  ignored_checks: string[];
 }
 export interface VerifiedPack {
   id: string;

@@ -183,3 +183,31 @@ def test_next_suggests_verifying_and_predicts_the_score_after_a_pass(tmp_path, k
 def test_next_does_not_suggest_verifying_if_a_pass_would_not_be_enough(tmp_path, keys):
     [step] = cli(project(tmp_path, **keys), "next", "PRD-001", "--json").json["steps"]
     assert step["kind"] == "supersede-evidence"
+
+
+def test_an_unindented_key_does_not_leave_a_weaker_check_that_passes(tmp_path):
+    project(tmp_path, checks="\n- file: app.py\nlacks: strict")
+    assert cli(tmp_path, "verify", "--json").json["packs"][0]["result"] == "unknown"
+    assert "invalid-check" in cli(tmp_path, "lint").out
+
+
+def test_a_report_from_before_a_recorded_failure_does_not_undo_it(tmp_path):
+    project(tmp_path, checks=TEST_CHECK)
+    report(tmp_path / "failed.xml", "<failure/>")
+    report(tmp_path / "passed.xml")
+    cli(tmp_path, "verify", "--record", "--junit", str(tmp_path / "failed.xml"))
+    record_pass = ("verify", "--record", "--junit", str(tmp_path / "passed.xml"))
+    os.utime(tmp_path / "passed.xml", (10**9, 10**9))
+    assert "passed.xml is older than the result" in cli(tmp_path, *record_pass).out
+    assert bucket(tmp_path) != "EXPLOIT"
+    (tmp_path / "passed.xml").touch()
+    cli(tmp_path, *record_pass)
+    assert bucket(tmp_path) == "EXPLOIT"
+
+
+@pytest.mark.parametrize("mistake", [("checks:", "check:"), ("strict}", "strict: x}")])
+def test_checks_that_cannot_be_read_exit_1(tmp_path, mistake):
+    file = project(tmp_path) / ".forgeplan" / path_of("EVID-001")
+    file.write_text(file.read_text().replace(*mistake))
+    run = cli(tmp_path, "verify", "--json")
+    assert (run.status, run.json["ignored_checks"]) == (1, [path_of("EVID-001")])

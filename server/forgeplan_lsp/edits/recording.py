@@ -16,6 +16,7 @@ from forgeplan_lsp.edits.user_text import as_prose
 from forgeplan_lsp.engine.checks.sections import appending
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.reports.results import Report
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, joined
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -43,16 +44,23 @@ def record_for(verified: Verified) -> Record | None:
 
 
 def recording(
-    workspace: Workspace, results: Sequence[Verified], commit: str | None, used_names: Collection[str] = ()
+    workspace: Workspace,
+    results: Sequence[Verified],
+    commit: str | None,
+    used_names: Collection[str] = (),
+    reports: Sequence[Report] = (),
 ) -> Proposal:
-    """A pack that cannot be edited gets a warning, so that it does not hold back the other results."""
+    """A result that cannot be recorded gets a warning, so that it does not hold back the others."""
     changes, warnings, names = [], [], set(used_names)
+    created: list[str] = []
     recorded: dict[Record, list[str]] = {"failure": [], "pass": [], "fix": []}
     for verified in results:
         pack, record = verified.pack, record_for(verified)
         if record is None:
             continue
         try:
+            if record != "failure":
+                _require_newer_reports(pack, reports)
             change = _planned(workspace, verified, record, commit, names)
         except Refusal as refusal:
             warnings.append(f"The result of {pack.id} cannot be recorded. {refusal} {refusal.next_action}")
@@ -60,17 +68,32 @@ def recording(
         if change:
             changes.append(change)
             recorded[record].append(pack.id)
+            created += [file.path for file in change.files if file.before is None]
             names.update(file.path for file in change.files)
     ids = [name for group in recorded.values() for name in group]
     title = f"Record the results of {listing(ids, 3)}"
     return Proposal(
         next(iter(ids), ""),
         joined(changes),
-        _outcome(recorded),
+        _outcome(recorded, created),
         tuple(warnings),
         title=title,
         is_verified=True,
     )
+
+
+def _require_newer_reports(pack: Artifact, reports: Sequence[Report]) -> None:
+    """An old report must not overrule a later result."""
+    if not any(check.test for check in pack.checks):
+        return
+    days = _FAILURE_SECTION.findall(pack.text.value, pack.body_start)
+    last_result = max([*days, str(pack.declared.checked_at or "")])
+    for report in reports:
+        if report.modified.date().isoformat() < last_result:
+            raise Refusal(
+                f"{printable(report.path)} is older than the result that was recorded on {last_result}.",
+                "Run the tests again.",
+            )
 
 
 def recording_pass(workspace: Workspace, pack: Artifact, commit: str | None) -> Change:
@@ -148,14 +171,14 @@ def _recording_fix(
     )
     names = (target_name(workspace, subject, must_be_unique=False) for subject in subjects_of(workspace, old))
     links = [NewLink(target, "informs") for target in dict.fromkeys(names)]
-    name, title = next_id(workspace, "evidence", used_names), f"The checks of {old.id} pass"
+    name, title = next_id(workspace, "evidence", used_names), f"Retest of {old.id}"
     created = drafting_result(workspace, name, title, links, content, follows_up=old.handle).change
     with_new = workspace.after(created)
     return created | superseding(with_new, old, with_new.graph[created.files[0].path]).change
 
 
 def _at(commit: str | None) -> str:
-    return f" at commit {commit[:12]}" if commit else ""
+    return f" in a working tree based on commit {commit[:12]}" if commit else ""
 
 
 def _items(results: Sequence[CheckResult]) -> str:
@@ -166,11 +189,13 @@ def _item_start(result: CheckResult) -> str:
     return f"- Check {as_prose(result.check.label)}: "
 
 
-def _outcome(recorded: dict[Record, list[str]]) -> str:
+def _outcome(recorded: dict[Record, list[str]], created: list[str]) -> str:
     sentences: dict[Record, str] = {
         "failure": "Recorded that {} failed.",
         "pass": "Recorded that {} passed.",
         "fix": "Superseded {} by new supporting evidence.",
     }
     done = [sentences[record].format(listing(ids)) for record, ids in recorded.items() if ids]
+    if created:
+        done.append(f"Created {printable(listing(created))}.")
     return " ".join(done) or "There is nothing new to record."

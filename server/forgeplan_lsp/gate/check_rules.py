@@ -64,6 +64,8 @@ class CheckRules:
         advice = (
             f"Fix the code, or record the failure with `forgeplan-lsp verify {pack.id}{reports} --record`."
         )
+        if reports:
+            advice += " If a test was renamed, update the check."
         finding = Finding(EVIDENCE_BROKEN, pack, failed[0].check.target_span, message)
         yield finding._replace(warning=advice) if is_old else finding._replace(objection=advice)
 
@@ -118,7 +120,7 @@ class CheckRules:
         if not failing:
             yield Finding(CHECKS_CHANGED, later, span, message, (cause,))
             return
-        message += f" What was removed would fail. {_details(failing)}"
+        message += f" A removed check would fail. {_details(failing)}"
         is_replaced = sum(not check.error for check in added) >= len(failing)
         # `_detachment` judges a pack that is retired.
         if is_replaced or later.retired or not (is_supporting(earlier) and is_supporting(later)):

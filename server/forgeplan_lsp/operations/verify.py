@@ -89,6 +89,7 @@ class Verification(Edited):
     summary: str
     record: bool
     unrecorded_failures: list[str]  # the ids of supporting packs that fail and still score as support
+    ignored_checks: list[str]  # the paths of files whose checks cannot be read
 
 
 class _Run:
@@ -114,6 +115,7 @@ class _Run:
             self.verified,
             head_commit(snapshot.sources.top) if records else None,
             used_names(snapshot.root) if "fix" in records else (),
+            self.reports,
         )._replace(caution=_preview(self.verified, self.reports))
         if without_checks:
             warning = f"No current evidence pack has checks for {listing(without_checks)}."
@@ -167,6 +169,7 @@ async def _verify(writer: Writer, params: VerifyParameters) -> Verification:
         verified.pack for verified in run.verified if is_unrecorded_failure(verified, plan.workspace.now)
     )
     unrecorded = [pack.id for pack in failing if pack.path not in recorded]
+    ignored = [] if params.ids else _ignored_checks(plan.workspace)
     edited = described(plan, written=written)
     return {
         **edited,
@@ -176,11 +179,31 @@ async def _verify(writer: Writer, params: VerifyParameters) -> Verification:
         "summary": _summary(run.verified),
         "record": params.record,
         "unrecorded_failures": unrecorded,
-        "warnings": [*edited["warnings"], *writer.warnings],
+        "ignored_checks": ignored,
+        "warnings": [*edited["warnings"], *map(_ignored_warning, ignored), *writer.warnings],
         "_next_action": edited["_next_action"]
         if params.record and change
         else _advice(run, edited, unrecorded),
     }
+
+
+def _ignored_checks(workspace: Workspace) -> list[str]:
+    unreadable = [path for path in workspace.unreadable if _has_checks_key(workspace.files[path].raw)]
+    misspelled = [
+        pack.path
+        for pack in workspace.artifacts()
+        if pack.is_evidence and not pack.retired
+        if any(key.intended == "checks" for key in pack.misspelled_keys)
+    ]
+    return sorted(unreadable + misspelled)
+
+
+def _has_checks_key(raw: bytes) -> bool:
+    return b"\nchecks:" in raw.replace(b"\0", b"")  # also in UTF-16
+
+
+def _ignored_warning(path: str) -> str:
+    return f"The checks in {printable(path)} were not verified. Run `forgeplan-lsp lint` to see the error."
 
 
 def _advice(run: _Run, edited: Edited, unrecorded: list[str]) -> str:
@@ -188,11 +211,11 @@ def _advice(run: _Run, edited: Edited, unrecorded: list[str]) -> str:
     if not checks:
         return "Add `checks` to the frontmatter of a pack: a list of `- test: NAME` or `- file: PATH`."
     if unrecorded:
-        return f"Fix what broke {listing(unrecorded)}, or record the failure with the record option."
+        return f"Fix what broke {listing(unrecorded)}, or record the failure with --record."
     if not run.reports and any(check.test for check in checks):
-        return "Test checks need a JUnit XML report. Use the junit option, or set fpf.test_reports."
+        return "Test checks need a JUnit XML report. Use --junit, or set fpf.test_reports."
     if edited["files"]:
-        return "Nothing was written. To record these results, run the command again with the record option."
+        return "Nothing was written. To record these results, run the command again with --record."
     packs = (verified.pack for verified in run.verified if verified.pack.checks)
     if blank := [pack.id for pack in packs if evidence_fields(pack).verdict is None]:
         return (

@@ -35,7 +35,7 @@ def verification(out: Terminal, result: Verification) -> None:
 
 
 def exit_status(result: Verification) -> int:
-    return 1 if result["unrecorded_failures"] else 0
+    return 1 if result["unrecorded_failures"] or result["ignored_checks"] else 0
 
 
 def _reports(out: Terminal, result: Verification) -> None:
@@ -49,7 +49,7 @@ def _reports(out: Terminal, result: Verification) -> None:
 
 
 def _pack(out: Terminal, pack: VerifiedPack) -> None:
-    verdict = "" if pack["verdict"] == "supports" else f" (verdict: {pack['verdict'] or 'blank'})"
+    verdict = "" if pack["verdict"] == "supports" else f" (recorded as: {pack['verdict'] or 'blank'})"
     out.line(Styled(pack["id"], "bold"), "  ", tagged(pack["result"]), "  ", pack["title"], verdict)
     for check in pack["checks"]:
         out.table([[tagged(check["result"]), check["label"]]])

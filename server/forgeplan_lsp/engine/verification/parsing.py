@@ -43,7 +43,10 @@ def parse_declared(root: Node, file: File, text: Text, *, is_pack: bool) -> tupl
         message = "These checks are ignored. Move them to an evidence pack that informs this artifact."
         return NOTHING_DECLARED, [Problem(_MISPLACED.name, message, node.key)] * looks_like_checks(node)
     reader = _Reader(file, text)
-    checks, checked_at = reader.checks(node), reader.checked_at(root.get("checked_at"))
+    checks, checked_at = (
+        (*reader.checks(node), *reader.strays(root)),
+        reader.checked_at(root.get("checked_at")),
+    )
     return Declared(checks, node.key, checked_at, root.get("checked_commit").scalar), reader.problems
 
 
@@ -57,6 +60,13 @@ class _Reader:
             message = "checks must be a list. Start each check with `- test:` or `- file:`."
             return (self.invalid(node.place, [_invalid(message, node.place)]),)
         return tuple(self.check(item) for item in node.items if item.value is not None)
+
+    def strays(self, root: Node) -> Iterator[Check]:
+        """An unindented `lacks` would leave a weaker check behind, which only asks for the file."""
+        for key in ("contains", "lacks"):
+            if place := root.get(key).key:
+                message = f"`{key}` is not part of any check. Indent it to line up with its `file`."
+                yield self.invalid(place, [_invalid(message, place)])
 
     def checked_at(self, node: Node) -> date | None:
         try:
