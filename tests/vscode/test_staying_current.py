@@ -116,7 +116,7 @@ def test_views_that_wait_for_a_hung_server_recover_with_the_next_one(editor, pro
             with suppress(psutil.NoSuchProcess):
                 hung.kill()
 
-        expect(window.card("EVID-002")).to_contain_text("refutes")
+        expect(window.webview.locator("header")).to_contain_text("refutes")
         expect(
             window.rows("Next Steps").filter(has_text="Add follow-up evidence for EVID-002")
         ).to_be_visible()
