@@ -69,6 +69,7 @@ def destinations(file):
         ('---\nStatus: "{accepted}"\n---\n# T', "active"),
         ("---\nstatus: [deprecated]\n---\n# T", "deprecated"),
         ("---\nstatus: accepted\ndeciders: @ann\n---\n# T", "active"),
+        ("#\xa0T\n\n##\xa0Status\n\nOn\xa0hold", "draft"),
         ("# T\n\n## Status\n\nPartly superseded", None),
         ("# T\n\n## Status\n\nSuperseded in part by ADR-3", None),
         ("# T\n\n## Status\n\nNot accepted", None),
@@ -262,6 +263,30 @@ def test_bad_input_writes_nothing(tmp_path, files, folder, error):
     done = cli(project, "import", str(project / folder), "--move", "--json")
     assert done.status == 1 and error in json.loads(done.out)["error"]
     assert contents(tmp_path) == before
+
+
+def test_a_title_can_have_any_level():
+    read = PlainAdr("0001-a.md", b"## ADR 1: Use `X`\n\n### Status\n\nAccepted\n\n### Decision\n")
+    assert (read.title, read.status) == ("Use X", "active")
+
+
+def test_a_second_run_warns_about_a_source_that_was_retired(project):
+    run(project)
+    result = run(put(project, {"docs/adr/0001-a.md": record("A", "Superseded by ADR-2")}))
+    [warning] = result["warnings"]
+    assert "ADR-001 is active" in warning and not result["written"]
+
+
+def test_an_interrupted_move_is_finished_by_the_next_run(project, monkeypatch):
+    def fail(source, destination):
+        raise OSError(28, "No space left on device", str(destination))
+
+    with monkeypatch.context() as patched:
+        patched.setattr("forgeplan_lsp.disk.journal.move", fail)
+        assert "No space left" in run(project, "--move")["error"]
+    assert "finished first" in " ".join(run(project, "--move")["warnings"])
+    assert sorted(made.id for made in from_disk(project).artifacts()) == ["ADR-001", "ADR-002"]
+    assert not list(project.glob("docs/adr/000*")) and "ADR-002-b.md" in (project / "README.md").read_text()
 
 
 def test_an_agent_imports_a_folder_relative_to_the_project(project):

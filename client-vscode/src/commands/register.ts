@@ -4,6 +4,7 @@ import type { CurrentFile } from "../currentFile";
 import { throughLink } from "../documents";
 import type { Overview } from "../overview";
 import type { Panels } from "../panels/register";
+import { ReportSite } from "../panels/reportSite";
 import { checkSource, historySource, rulesSource, trustMapSource } from "../panels/sources";
 import { errorText, plainText } from "../plainText";
 import type { Server } from "../server/server";
@@ -30,6 +31,7 @@ export function registerCommands(
   current: CurrentFile,
   { trustMap, report }: Panels,
 ): void {
+  const site = new ReportSite(context, server);
   const onArtifact = (action: (uri: vscode.Uri) => unknown) => async (argument: ArtifactArgument) => {
     if (!(await waitForServer(server))) return;
     const uri = await chooseArtifact(argument, current, overview);
@@ -65,6 +67,11 @@ export function registerCommands(
       if (!(await waitForServer(server))) return;
       const folder = await chooseWorkspace(current, overview);
       if (folder) report.show(rulesSource(server, folder));
+    },
+    async openReport() {
+      if (!(await waitForServer(server))) return;
+      const folder = await chooseWorkspace(current, overview);
+      if (folder) await site.open(folder);
     },
     async goToArtifact() {
       if (!(await waitForServer(server))) return;

@@ -88,15 +88,19 @@ def _plan(snapshot: Snapshot, params: ImportParameters) -> _Planned:
     if not records and not any(source.startswith(f"{folder}/") for source in earlier):
         raise no_records(folder, len(reasons))
     _require_readable_adrs(snapshot)
-    for path in earlier.keys() & {record.path for record in records}:
+    repeated = sorted(earlier.keys() & {record.path for record in records})
+    for path in repeated:
         reasons[path] = f"already imported as {earlier[path].id}"
     skipped = [SkippedFile(source=path, reason=reason) for path, reason in sorted(reasons.items())]
 
     root = sources.path_of(snapshot.root) or snapshot.root.name
     planned = Import(workspace, root, records, default_status, used_names(snapshot.root))
+    warnings = tuple(planned.warnings())
+    if params.move and repeated:
+        warnings += (f"These records were imported earlier, so they are not moved: {listing(repeated)}.",)
     if not planned.new:
         outcome = f"{folder} contains no new records. `forgeplan-lsp next` shows what to do next."
-        return _Planned(Proposal("", Change(), outcome), [], skipped, [])
+        return _Planned(Proposal("", Change(), outcome, warnings), [], skipped, [])
     imported = [
         ImportedRecord(source=record.path, id=planned.drafts[record.path].id, status=planned.status(record))
         for record in planned.new
@@ -107,7 +111,7 @@ def _plan(snapshot: Snapshot, params: ImportParameters) -> _Planned:
         imported[0]["id"],
         change,
         f"Imported {count} from {folder} ({status_counts(imported)}). {_first_step(imported)}",
-        (*planned.warnings(), *_left_warnings(left)),
+        (*warnings, *_left_warnings(left)),
         title=f"Import {count} from {folder}",
         caution=_preview(planned, skipped, params.move),
     )

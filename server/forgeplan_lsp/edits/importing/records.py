@@ -18,6 +18,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, FileChange, creating, joined
 from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr
 from forgeplan_lsp.engine.syntax.text import Edit, Span, apply_edits
+from forgeplan_lsp.engine.vocabulary import RETIRED
 from forgeplan_lsp.engine.workspace import Workspace
 
 _MOST_LISTED = 100
@@ -75,6 +76,13 @@ class Import:
                 yield f"ADR-{record.number:03} is taken, so {record.path} is imported as {name}."
             if record.status == "superseded" and not self._successors[record.path]:
                 yield f"{name} is superseded, but its successor is not among the records, so it has no link."
+        for record in self.records:
+            artifact = self._earlier.get(record.path)
+            if artifact and not artifact.retired and record.status in RETIRED:
+                yield (
+                    f"{record.path} is {record.status}, but {artifact.id} is {artifact.status} and was not "
+                    "changed. Use `forgeplan-lsp supersede` or `forgeplan-lsp deprecate` to retire it."
+                )
         if unknown := [self._with_stated_status(record) for record in self.new if record.status is None]:
             yield (
                 f"No known status was found in {plural(len(unknown), 'record')}, "

@@ -109,7 +109,12 @@ class PlainAdr(PlainFile):
 
     @cached_property
     def _sections(self) -> list[Section]:
-        return Document(self.text, self.layout[1]).sections()
+        # `#` and a no-break space is a common typing mistake that Markdown does not read as a heading.
+        sections = Document(Text(self.text.value.replace("\xa0", " ")), self.layout[1]).sections()
+        levels = [section.level for section in sections[1:]]
+        if levels[1:] and levels[0] < min(levels[1:]):  # a title can have any level
+            sections[1] = sections[1]._replace(is_title=True)
+        return sections
 
     @property
     def _date_in_name(self) -> date | None:
