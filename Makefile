@@ -5,8 +5,8 @@ PROTOCOL := $(BIN)/python client-vscode/scripts/protocol_schema.py
 VENV := .venv/.ready
 NODE := client-vscode/node_modules/.ready
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
-# Tests that need an editor, Wine or a download belong in these folders.
-SLOW_TESTS := tests/vscode tests/neovim tests/packages
+# Tests that need an editor, a browser, Wine or a download belong in these folders.
+SLOW_TESTS := tests/vscode tests/neovim tests/browser tests/packages
 
 .PHONY: run test test-all check vsix screenshot generate bench fuzz
 
@@ -34,6 +34,7 @@ vsix: $(VENV) $(NODE)
 
 screenshot: $(VENV) $(NODE)
 	$(BIN)/python -m tests.vscode.screenshot
+	$(BIN)/python -m tests.browser.screenshot
 
 generate: $(VENV) $(NODE)
 	$(BIN)/forgeplan-lsp schema > docs/config.schema.json

@@ -16,6 +16,7 @@ from forgeplan_lsp.gate.trend import Trend
 from forgeplan_lsp.operations.table import offered_by
 from forgeplan_lsp.report.figures import figures
 from forgeplan_lsp.report.past import read_past
+from tests.editor_client import Editor
 from tests.histories import branched, commit, git
 from tests.workspaces import artifact, cli, in_memory, pack, path_of, snapshot, write
 
@@ -131,6 +132,22 @@ def test_only_images_inside_the_repository_are_copied(tmp_path):
     (folder / "link.png").symlink_to(tmp_path / "outside.png")
     cli(folder, "report", "--out", "site")
     assert [image.read_text() for image in folder.glob("site/image-*")] == ["inside"]
+
+
+def test_an_editor_gets_the_path_of_the_first_page(project, tmp_path):
+    with Editor(project) as editor:
+        result = editor.command("report", out=str(tmp_path / "site"))
+    assert Path(result["index"]) == tmp_path / "site/index.html"
+    assert "2 of 4 decisions" in Path(result["index"]).read_text(encoding="utf-8")
+
+
+def test_a_body_keeps_its_code_and_links_but_hides_comments(tmp_path):
+    body = "<!-- hidden\n\nnote -->\n\n```\n<!-- code -->\n```\n\n## Why not\n\n[Old](ADR-002.md#why)"
+    cli(write(tmp_path, artifact("ADR-001", body=body) | artifact("ADR-002")), "report", "--out", "site")
+    page = (tmp_path / "site/ADR-001.html").read_text(encoding="utf-8")
+    assert "hidden" not in page
+    for kept in ("&lt;!-- code --&gt;", '<h2 id="why-not">', '<a href="ADR-002.html#why">Old</a>'):
+        assert kept in page
 
 
 def test_agents_cannot_write_a_report():

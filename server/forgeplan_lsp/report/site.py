@@ -1,5 +1,6 @@
 """Renders the pages of the report."""
 
+import json
 from importlib.resources import files
 from typing import Any
 
@@ -64,6 +65,7 @@ def site(
             chart=score_chart(events, today) if events else None,
             **_facts(workspace, artifact),
         )
+    pages["words.js"] = _search_index(workspace)
     assets = {name: (files(__package__) / "assets" / name).read_bytes() for name in _ASSETS}
     return {name: page.encode(errors="replace") for name, page in pages.items()} | assets | bodies.images
 
@@ -86,6 +88,16 @@ def _templates(snapshot: Snapshot, figures: Figures, bodies: Bodies) -> Environm
         meanings=BUCKET_MEANINGS,
     )
     return templates
+
+
+def _search_index(workspace: Workspace) -> str:
+    """Returns a script with each decision's words. A page opened from disk cannot load JSON."""
+    words = {
+        artifact.path: " ".join(dict.fromkeys(" ".join([*artifact.tags, artifact.body]).lower().split()))
+        for artifact in workspace.artifacts()
+        if artifact.is_decision
+    }
+    return f"window.wordsByPath = {json.dumps(words)};\n"
 
 
 def _project_name(workspace: Workspace) -> str:

@@ -9,7 +9,7 @@ function filter() {
   const words = form.elements.words.value.toLowerCase().split(/\s+/);
   const choices = [...form.querySelectorAll("select")].filter((select) => select.value);
   for (const row of rows) {
-    const text = `${row.cells[0].textContent} ${row.dataset.tags}`.toLowerCase();
+    const text = `${row.cells[0].textContent.toLowerCase()} ${window.wordsByPath[row.dataset.path]}`;
     const isChosen = choices.every((select) => row.dataset[select.name] === select.value);
     row.hidden = !(isChosen && words.every((word) => text.includes(word)));
   }
