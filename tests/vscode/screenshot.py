@@ -38,6 +38,7 @@ FONTS = """<fontconfig>
 def show_verdict_and_map(window: Window) -> None:
     window.run("Forgeplan: Show Trust Map")
     expect(window.card("EVID-002")).to_be_visible()
+    window.resize_second_group(620)
     expect(window.hover("id: PRD-001")).to_contain_text("high_trust_exploit")
 
 
@@ -68,7 +69,7 @@ def main() -> None:
         with running_editor(code_server, chromium, home) as editor:
             for name, theme, arrange in shots:
                 editor.configure(LOOK | {"workbench.colorTheme": theme})
-                with editor.window(project, size=(1800, 860), scale=2) as window:
+                with editor.window(project, size=(1840, 920), scale=2) as window:
                     window.show_side_bar()
                     window.open("PRD-001-offline")
                     expect(window.rows("Next Steps").first).to_contain_text("raises")
