@@ -119,7 +119,7 @@ def test_any_id_gets_its_own_page_inside_the_folder(tmp_path):
     pages = list(tmp_path.rglob("*.html"))
     assert {page.parent for page in pages} == {tmp_path / "a/b/site"}
     assert len({page.name.lower() for page in pages}) == len(ids) + 1
-    assert "git history is missing" in Path(tmp_path, result["index"]).read_text(encoding="utf-8")
+    assert "not committed to git" in Path(tmp_path, result["index"]).read_text(encoding="utf-8")
 
 
 def test_only_images_inside_the_repository_are_copied(tmp_path):

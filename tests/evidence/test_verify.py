@@ -211,3 +211,11 @@ def test_checks_that_cannot_be_read_exit_1(tmp_path, mistake):
     file.write_text(file.read_text().replace(*mistake))
     run = cli(tmp_path, "verify", "--json")
     assert (run.status, run.json["ignored_checks"]) == (1, [path_of("EVID-001")])
+
+
+def test_a_recorded_failure_is_shown_as_a_failure_and_not_as_an_expiry(tmp_path):
+    cli(project(tmp_path, "loose"), "verify", "--record")
+    assert f"failed its checks on {day()}" in cli(tmp_path, "fpf", "check", "PRD-001").out
+    assert f"its checks failed on {day()}" in cli(tmp_path, "lint").out
+    cli(tmp_path, "report", "--out", str(tmp_path / "site"))
+    assert "Failed checks for" in (tmp_path / "site/index.html").read_text(encoding="utf-8")

@@ -10,6 +10,7 @@ from forgeplan_lsp.engine.score.trust import Limit, Trust, left_out
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, TYPE_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -159,6 +160,8 @@ def _weakness(workspace: Workspace, trust: Trust, pack: Artifact) -> str:
     limit = trust.limit
     subject = f"its dependency {workspace.graph[limit.holder].id}" if trust.length else "it"
     whose = f" and is linked to {subject}" if trust.length else ""
+    if failure := open_failure(pack, workspace.now):
+        return f"failed its checks on {failure.day}{whose}"
     if pack.valid_until and pack.expired(workspace.now):
         return f"expired on {pack.valid_until:%Y-%m-%d}{whose}"
     fields, relation = evidence_fields(pack), workspace.graph.evidence_relations(limit.holder).get(pack.path)

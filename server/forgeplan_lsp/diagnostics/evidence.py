@@ -14,6 +14,7 @@ from forgeplan_lsp.engine.syntax.field_statements import Statement
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
 from forgeplan_lsp.engine.syntax.spelling import intended
 from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
+from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.verification.packs import is_supporting
 
 _CODES = (
@@ -48,7 +49,10 @@ def _expiry_problems(pack: Artifact, now: datetime) -> Iterator[Problem]:
     advice = "Repeat the test and update valid_until, or supersede this pack."
     if pack.checks and is_supporting(pack):
         advice = "When its checks pass, `verify --record` renews it."
-    if pack.expired(now):
+    if failure := open_failure(pack, now):
+        message = f"This evidence counts as expired, because its checks failed on {failure.day}."
+        yield Problem("evidence-expired", f"{message} {advice}", span)
+    elif pack.expired(now):
         yield Problem("evidence-expired", f"This evidence expired on {date}. {advice}", span)
     else:
         when = f"in {plural(days, 'day')}" if days else "within a day"

@@ -25,7 +25,8 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 _GUIDANCE = {section.name: f"\n\n<!-- {section.guidance} -->" for section in OUTLINES["evidence"]}
 _ADD_CHECKS = (
-    "To have it checked, add `checks` to its frontmatter (a list of `- test: NAME` or `- file: PATH`), "
+    "To have it checked, add `checks` to its frontmatter (a list of `- test: NAME`, "
+    "or `- file: PATH` with `contains: TEXT`; paths start at the repository root), "
     "then run `forgeplan-lsp verify --record`."
 )
 

@@ -1,6 +1,5 @@
 """Plans what `verify --record` writes. A result changes a score only once it is in the workspace."""
 
-import re
 from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 from typing import Literal
@@ -20,6 +19,7 @@ from forgeplan_lsp.engine.reports.results import Report
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, joined
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.failures import FAILURE_HEADING, open_failure, recorded_failures
 from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
@@ -31,8 +31,6 @@ _RECORDS: dict[tuple[str | None, str], Record] = {
     ("supports", "fail"): "failure",
     ("refutes", "pass"): "fix",
 }
-_FAILURE_HEADING = "Failed Checks"
-_FAILURE_SECTION = re.compile(rf"^## {_FAILURE_HEADING} \(([0-9-]{{10}})\)$", re.MULTILINE)
 
 
 def record_for(verified: Verified) -> Record | None:
@@ -86,7 +84,7 @@ def _require_newer_reports(pack: Artifact, reports: Sequence[Report]) -> None:
     """An old report must not overrule a later result."""
     if not any(check.test for check in pack.checks):
         return
-    days = _FAILURE_SECTION.findall(pack.text.value, pack.body_start)
+    days = [failure.day for failure in recorded_failures(pack)]
     last_result = max([*days, str(pack.declared.checked_at or "")])
     for report in reports:
         if report.modified.date().isoformat() < last_result:
@@ -128,12 +126,13 @@ def _renewal_date(workspace: Workspace) -> date:
 
 def _recording_failure(workspace: Workspace, verified: Verified, commit: str | None) -> Change:
     pack, today = verified.pack, workspace.now.date()
-    recorded = _recorded_failures(workspace, pack)
+    earlier = open_failure(pack, workspace.now)
+    recorded = pack.text.value[earlier.start :] if earlier else ""
     if all(_item_start(result) in recorded for result in verified.failed):
         return Change()
     ending = "a pass is recorded" if pack.checks else "it is renewed"
     section = (
-        f"## {_FAILURE_HEADING} ({today})\n\n"
+        f"## {FAILURE_HEADING} ({today})\n\n"
         f"These checks failed{_at(commit)}. The pack counts as expired until {ending}.\n\n"
         f"{_items(verified.failed)}"
     )
@@ -141,15 +140,6 @@ def _recording_failure(workspace: Workspace, verified: Verified, commit: str | N
     if pack.valid_until and pack.valid_until.date() < yesterday:
         return change
     return change | setting(pack, "valid_until", yesterday.isoformat())
-
-
-def _recorded_failures(workspace: Workspace, pack: Artifact) -> str:
-    """The text of the failures that are recorded and that no pass has followed."""
-    if not (pack.valid_until and pack.expired(workspace.now)):
-        return ""
-    last_day = pack.valid_until.date().isoformat()
-    sections = _FAILURE_SECTION.finditer(pack.text.value, pack.body_start)
-    return next((pack.text.value[found.end() :] for found in sections if found[1] > last_day), "")
 
 
 def _recording_fix(

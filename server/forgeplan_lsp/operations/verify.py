@@ -209,7 +209,10 @@ def _ignored_warning(path: str) -> str:
 def _advice(run: _Run, edited: Edited, unrecorded: list[str]) -> str:
     checks = [result.check for verified in run.verified for result in verified.checks]
     if not checks:
-        return "Add `checks` to the frontmatter of a pack: a list of `- test: NAME` or `- file: PATH`."
+        return (
+            "Add `checks` to the frontmatter of an evidence pack: a list of `- test: NAME`, "
+            "or `- file: PATH` with `contains: TEXT`."
+        )
     if unrecorded:
         return f"Fix what broke {listing(unrecorded)}, or record the failure with --record."
     if not run.reports and any(check.test for check in checks):

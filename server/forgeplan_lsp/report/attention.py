@@ -9,6 +9,7 @@ from forgeplan_lsp.advice.plans import Leverage, survey
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.policies import Violation, violations_of
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.report.figures import counted_results
 
@@ -16,10 +17,10 @@ DAYS_AHEAD = 90
 
 
 class Objection(NamedTuple):
-    """A pack that weakens or refutes decisions, and that no follow-up has replaced."""
+    """A pack that weakens or refutes decisions or whose checks failed, and that no follow-up has replaced."""
 
     pack: Artifact
-    result: str
+    result: str  # weakens, refutes or failed
     decisions: list[Artifact]
 
 
@@ -40,8 +41,10 @@ def attention(workspace: Workspace) -> Job[Attention]:
             for pack, result in counted_results(workspace, artifact).items():
                 if result in ("weakens", "refutes"):
                     opposed[pack, result].append(artifact)
+                elif open_failure(pack, workspace.now):
+                    opposed[pack, "failed"].append(artifact)
     objections = [Objection(pack, result, decisions) for (pack, result), decisions in opposed.items()]
-    objections.sort(key=lambda objection: (objection.result != "refutes", -len(objection.decisions)))
+    objections.sort(key=lambda objection: (objection.result == "weakens", -len(objection.decisions)))
     today = workspace.now.date()
     last_day = today + min(timedelta(days=DAYS_AHEAD), date.max - today)
     steps = yield from survey(workspace)
