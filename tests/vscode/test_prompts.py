@@ -13,7 +13,7 @@ def test_prompts_object_while_typing_and_a_rename_lists_the_lines_to_fix(editor,
         window.open("ADR-001")
         window.run("Forgeplan: Renew")
         expect(window.quick_input).to_have_value("2098-07-15")
-        window.answer("YYYY-MM-DD", "soon")
+        window.submit("YYYY-MM-DD", "soon")
         expect(objection).to_contain_text("'soon' is not a date")
         window.page.keyboard.press("Escape")
 

@@ -51,6 +51,11 @@ class Window:
         return labels.filter(has_text=re.compile(rf"^\s*{re.escape(label)}")).first
 
     def answer(self, placeholder: str, text: str) -> None:
+        """Waits until the answer is accepted. The question stays open while the server validates it."""
+        self.submit(placeholder, text)
+        expect(self.quick_input.and_(self.page.get_by_placeholder(placeholder, exact=True))).to_have_count(0)
+
+    def submit(self, placeholder: str, text: str) -> None:
         expect(self.quick_input).to_have_attribute("placeholder", placeholder)
         self.quick_input.fill(text)
         self.quick_input.press("Enter")
