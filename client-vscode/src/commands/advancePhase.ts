@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { plainText } from "../plainText";
 import type { PhaseState } from "../protocol";
 import type { Server } from "../server/server";
-import { askText } from "./questions";
+import { askChoice, askText } from "./questions";
 
 /** Asks for a phase and a reason. The server shows the outcome, including any error. */
 export async function advancePhase(server: Server, artifact: vscode.Uri): Promise<void> {
@@ -10,7 +10,7 @@ export async function advancePhase(server: Server, artifact: vscode.Uri): Promis
   const state = await server.call("phase", { uri });
   if (state.cannot_advance) throw new Error(state.cannot_advance);
   const now = state.current_phase === "unknown" ? "no phase yet" : `now in ${state.current_phase}`;
-  const picked = await vscode.window.showQuickPick(phaseItems(state), {
+  const picked = await askChoice(phaseItems(state), {
     title: plainText(`Advance ${state.artifact_id} (${now})`),
     placeHolder: "Pick the phase to move to",
   });

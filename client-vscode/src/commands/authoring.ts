@@ -1,7 +1,7 @@
 // The commands that change an artifact's links or id.
 import * as vscode from "vscode";
 import { plainText } from "../plainText";
-import { askName, askText } from "./questions";
+import { askChoice, askName, askText } from "./questions";
 import { askRow, otherUnretiredRows, pathOf, type Subject } from "./subject";
 import { RELATIONS } from "./vocabulary";
 
@@ -26,7 +26,7 @@ export async function unlink({ server, row }: Subject): Promise<void> {
     description: plainText(relation),
   }));
   const options = { title: plainText(`Unlink ${row.id}`), placeHolder: "Pick the link to remove" };
-  const picked = await vscode.window.showQuickPick(items, options);
+  const picked = await askChoice(items, options);
   if (!picked) return;
   // The server refuses a relation that it does not know, but a misspelled link must be removable.
   const relation = Object.hasOwn(RELATIONS, picked.relation) ? picked.relation : undefined;

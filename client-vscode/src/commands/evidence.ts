@@ -65,6 +65,7 @@ async function askTests(title: string, { reports, tests }: ReportedTests): Promi
     title: plainText(title),
     placeHolder: plainText(`Pick tests from ${source}`),
     canPickMany: true,
+    ignoreFocusOut: true,
     matchOnDescription: true,
   });
   return picked?.map(({ name }) => name);

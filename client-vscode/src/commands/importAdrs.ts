@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { findAdrFolders } from "../adrFolders";
 import { plainText } from "../plainText";
 import type { Server } from "../server/server";
+import { askChoice } from "./questions";
 import { waitForServer } from "./waitForServer";
 
 const TITLE = "Import ADRs";
@@ -24,7 +25,7 @@ export async function importAdrs(server: Server, offered = false): Promise<void>
 async function askFolder(found: vscode.Uri[]): Promise<vscode.Uri | undefined> {
   if (found.length === 0) return browse();
   const items = found.map((uri) => ({ uri, label: plainText(vscode.workspace.asRelativePath(uri)) }));
-  const picked = await vscode.window.showQuickPick([...items, { uri: undefined, label: "Another folder…" }], {
+  const picked = await askChoice([...items, { uri: undefined, label: "Another folder…" }], {
     title: TITLE,
     placeHolder: "Pick the folder that contains the ADRs",
   });

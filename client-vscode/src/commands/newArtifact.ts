@@ -4,7 +4,7 @@ import { forgeplanFolder } from "../documents";
 import type { Overview, Workspace } from "../overview";
 import { plainText } from "../plainText";
 import type { Server } from "../server/server";
-import { askName, askText } from "./questions";
+import { askChoice, askName, askText } from "./questions";
 import { askRow, pathOf, unretiredRows } from "./subject";
 import { DEPTHS, KINDS, KINDS_WITH_DEPTH } from "./vocabulary";
 import { waitForServer } from "./waitForServer";
@@ -47,7 +47,7 @@ async function askFolder(workspaces: Workspace[]): Promise<vscode.Uri | undefine
   }));
   if (items.length === 1) return items[0]?.uri;
   return (
-    await vscode.window.showQuickPick(items, {
+    await askChoice(items, {
       title: TITLE,
       placeHolder: "Pick the folder for the artifact",
     })

@@ -1,4 +1,5 @@
 // Works out which artifact or workspace a command is meant for, asking only when it must.
+
 import * as vscode from "vscode";
 import { joinFacts, summarize, verdictIcon } from "../buckets";
 import type { CurrentFile } from "../currentFile";
@@ -8,6 +9,7 @@ import { plainText } from "../plainText";
 import type { Row } from "../protocol";
 import { sortRows } from "../views/grouping";
 import type { TreeNode } from "../views/treeItems";
+import { askChoice } from "./questions";
 
 /** What VS Code passes: a lens's string, an editor menu's URI, a side bar row, or nothing from the palette. */
 export type ArtifactArgument = string | vscode.Uri | TreeNode | undefined;
@@ -30,7 +32,7 @@ export async function pickArtifact(overview: Overview): Promise<vscode.Uri | und
     sortRows([...rows.values()]).map((row) => artifactItem(row, workspaces.length > 1 ? name : "")),
   );
   const placeHolder = "Search artifacts by id, title, bucket or phase";
-  const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
+  const picked = await askChoice(items, { placeHolder, matchOnDescription: true });
   return picked && vscode.Uri.parse(picked.row.uri);
 }
 
@@ -54,9 +56,6 @@ export async function chooseWorkspace(
     return { folder, label: plainText(name), description: plainText(folder.fsPath) };
   });
   if (items.length === 0) throw new Error(NO_ARTIFACTS);
-  const picked =
-    items.length === 1
-      ? items[0]
-      : await vscode.window.showQuickPick(items, { placeHolder: "Which workspace?" });
+  const picked = items.length === 1 ? items[0] : await askChoice(items, { placeHolder: "Which workspace?" });
   return picked?.folder;
 }

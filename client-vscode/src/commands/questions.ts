@@ -2,13 +2,21 @@
 import * as vscode from "vscode";
 import { plainText } from "../plainText";
 
+/** Stays open if something else takes the focus, so that the command is not cancelled by accident. */
+export function askChoice<Item extends vscode.QuickPickItem>(
+  items: readonly Item[] | Thenable<readonly Item[]>,
+  options: vscode.QuickPickOptions,
+): Thenable<Item | undefined> {
+  return vscode.window.showQuickPick(items, { ...options, ignoreFocusOut: true });
+}
+
 export async function askName(
   title: string,
   placeHolder: string,
   meanings: Record<string, string>,
 ): Promise<string | undefined> {
   const items = Object.entries(meanings).map(([label, description]) => ({ label, description }));
-  const picked = await vscode.window.showQuickPick(items, { title: plainText(title), placeHolder });
+  const picked = await askChoice(items, { title: plainText(title), placeHolder });
   return picked?.label;
 }
 

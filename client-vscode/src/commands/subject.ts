@@ -1,4 +1,5 @@
 // The artifact that an editing command acts on, and the artifacts that the user can pick for it.
+
 import * as vscode from "vscode";
 import { throughLink } from "../documents";
 import type { Overview, Workspace } from "../overview";
@@ -7,6 +8,7 @@ import type { Row } from "../protocol";
 import type { Server } from "../server/server";
 import { sortRows } from "../views/grouping";
 import { artifactItem } from "./pickers";
+import { askChoice } from "./questions";
 
 export interface Subject {
   server: Server;
@@ -37,7 +39,7 @@ export function otherUnretiredRows({ workspace, row }: Subject): Row[] {
 export async function askRow(title: string, placeHolder: string, rows: Row[]): Promise<Row | undefined> {
   if (rows.length === 0) throw new Error(`${title}: there is no artifact to choose. Create one first.`);
   const options = { title: plainText(title), placeHolder, matchOnDescription: true };
-  const picked = await vscode.window.showQuickPick(
+  const picked = await askChoice(
     rows.map((row) => artifactItem(row)),
     options,
   );
