@@ -166,7 +166,7 @@ def from_palette(window, edit):
 
 def from_side_bar(window, edit):
     window.row(edit.subject).click(button="right")
-    window.page.get_by_role("menuitem", name=re.compile(f"^{edit.command}")).hover()
+    window.page.get_by_role("menuitem", name=re.compile(f"^{edit.command}(?! from)")).hover()
     window.page.keyboard.press("Enter")
     answer_prompts(window, edit)
 
