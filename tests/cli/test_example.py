@@ -9,7 +9,7 @@ import pytest
 
 from tests.editor_client import COMMAND
 from tests.histories import git
-from tests.support import REPO
+from tests.support import REPO, require_tool
 from tests.workspaces import cli
 
 SOURCE = REPO / "docs/example"
@@ -22,6 +22,7 @@ def copy(destination, source=SOURCE, **variables):
 
 @pytest.fixture(scope="module")
 def trailhead(tmp_path_factory):
+    require_tool("git")
     folder = tmp_path_factory.mktemp("example") / "new folder" / "trailhead"
     done = copy(folder)
     assert (done.returncode, done.stderr) == (0, "")

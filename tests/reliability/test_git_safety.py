@@ -9,7 +9,7 @@ from forgeplan_lsp.disk.sources import Sources
 from forgeplan_lsp.programs import find_program
 from tests.editor_client import Editor
 from tests.histories import branched, commit, git
-from tests.support import needs_symlinks, posix_only
+from tests.support import needs_symlinks, posix_only, require_tool
 from tests.workspaces import artifact, cli, pack, write
 
 ADR = artifact("ADR-001", body="## Affected Files\n\n- src/**\n")
@@ -100,6 +100,7 @@ def test_committed_files_are_not_treated_as_a_repository(tmp_path, folder, workt
 
 @pytest.mark.parametrize("git_folder", [None, ".git"])
 def test_such_files_alone_are_not_a_repository(tmp_path, git_folder):
+    require_tool("git")
     pose_as_repository(write(tmp_path, ADR), "  bare = false\n  worktree = .\n")
     if git_folder:
         (tmp_path / git_folder).mkdir()

@@ -94,7 +94,7 @@ def test_a_write_waits_for_a_reader(folder, monkeypatch):
 
 @only_on_windows
 def test_a_file_that_stays_open_is_reported(folder, monkeypatch):
-    monkeypatch.setattr(disk, "_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(disk, "_WRITE_RETRY_SECONDS", 0.05)
     before = snapshot(folder)
     with (folder / ".forgeplan" / OLD).open():
         refusal = cli(folder, "deprecate", "PRD-001", "--reason", "Over").err
