@@ -41,6 +41,9 @@ shows('^congruence_level: 3')
 
 vim.api.nvim_set_current_buf(prd)
 diagnosed('high_trust_exploit')
+-- An untouched template cannot be activated.
+vim.cmd([[%s/^<!--.*-->$/- FR-001: A hiker can download the map of a region and follow a route offline./]])
+vim.cmd.write()
 act('^id:', 'Activate')
 shows('^status: active')
 
