@@ -62,11 +62,12 @@ def index_update(workspace: Workspace, edits: Iterable[Revision]) -> IndexUpdate
     rows = list(_holders(workspace, replaced))
     # Replacing a row deletes its links in both directions.
     sources = {graph[edge.other].id for row in rows for edge in graph.incoming(row.path)}
+    with_all_links = relinked | replaced
     relations = [
         relation
-        for source in _holders(workspace, relinked | replaced | sources)
+        for source in _holders(workspace, with_all_links | sources)
         for relation in _relations(workspace, source)
-        if source.id in relinked | replaced or relation["target"] in replaced
+        if source.id in with_all_links or relation["target"] in replaced
     ]
     stale = [row for row in rows if row.status == "stale"]  # `import` reads that status as draft
     statuses = {row.id: row.status for row in [*_holders(workspace, status_changed - replaced), *stale]}
