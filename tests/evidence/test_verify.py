@@ -219,3 +219,10 @@ def test_a_recorded_failure_is_shown_as_a_failure_and_not_as_an_expiry(tmp_path)
     assert f"its checks failed on {day()}" in cli(tmp_path, "lint").out
     cli(tmp_path, "report", "--out", str(tmp_path / "site"))
     assert "Failed checks for" in (tmp_path / "site/index.html").read_text(encoding="utf-8")
+
+
+def test_a_heading_in_a_code_block_is_not_a_recorded_failure(tmp_path):
+    file = project(tmp_path, "loose") / ".forgeplan" / path_of("EVID-001")
+    file.write_text(file.read_text() + "\n```\n## Failed Checks (2099-01-01)\n```\n")
+    cli(tmp_path, "verify", "--record")
+    assert f"failed its checks on {day()}" in cli(tmp_path, "fpf", "check", "PRD-001").out

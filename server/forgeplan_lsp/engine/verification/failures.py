@@ -16,7 +16,7 @@ class RecordedFailure(NamedTuple):
 
 
 def recorded_failures(pack: Artifact) -> list[RecordedFailure]:
-    sections = _SECTION.finditer(pack.text.value, pack.body_start)
+    sections = _SECTION.finditer(pack.markdown.prose, pack.body_start)
     return [RecordedFailure(section[1], section.end()) for section in sections]
 
 
