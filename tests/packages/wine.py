@@ -4,6 +4,7 @@ import os
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from packaging.requirements import Requirement
 from targets import TARGETS
@@ -12,6 +13,7 @@ from wheels import unpack, wheels_for
 from tests.support import REPO, require_tool
 
 _TEST_LIBRARIES = ("pytest", "hypothesis", "sarif-pydantic")
+_LIMIT_S = 1800  # only a test that hangs reaches it
 
 
 def add_test_libraries(site_packages, folder):
@@ -38,9 +40,12 @@ def windows(prefix):
     }
 
     def run(*command, cwd=REPO):
-        pipes = {"input": b"", "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        done = subprocess.run([wine, *command], cwd=cwd, env=environment, **pipes)
-        return done.returncode, done.stdout.decode(errors="replace")
+        # A pipe might never close: Wine keeps a child whose parent was killed while starting it.
+        with TemporaryFile() as output:
+            streams = {"input": b"", "stdout": output, "stderr": subprocess.STDOUT}
+            done = subprocess.run([wine, *command], cwd=cwd, env=environment, timeout=_LIMIT_S, **streams)
+            output.seek(0)
+            return done.returncode, output.read().decode(errors="replace")
 
     try:
         status, output = run("winecfg", "-v", "win10")
