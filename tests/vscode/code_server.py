@@ -79,8 +79,8 @@ class CodeServer:
     def newest_server(self) -> psutil.Process:
         servers = [
             process
-            for process in psutil.Process().children(recursive=True)
-            if str(self.extension / "bundled") in " ".join(process.as_dict(["cmdline"])["cmdline"] or [])
+            for process in psutil.process_iter(["cmdline"])  # skips a process that ends meanwhile
+            if str(self.extension / "bundled") in " ".join(process.info["cmdline"] or [])
         ]
         return max(servers, key=psutil.Process.create_time)
 
