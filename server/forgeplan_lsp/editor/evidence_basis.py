@@ -1,17 +1,26 @@
 """Says whether evidence is checked by a machine or only stated by its author."""
 
+from typing import NamedTuple
+
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 
 
-def basis_label(workspace: Workspace, pack: Artifact) -> str:
+class Basis(NamedTuple):
+    label: str
+    sentence: str
+
+
+def basis_of(workspace: Workspace, pack: Artifact) -> Basis:
     checked_at = pack.declared.checked_at
     if pack.is_checked(workspace.now):
-        return f"checked {checked_at}"
+        return Basis(f"checked {checked_at}", f"Checked evidence: it last passed on {checked_at}.")
     if pack.declared.has_recorded_pass:
-        return f"last passed {checked_at}"
-    return "no recorded pass" if pack.checks else "stated"
+        return Basis(f"last passed {checked_at}", f"Expired evidence: it last passed on {checked_at}.")
+    if pack.checks:
+        return Basis("no recorded pass", f"It has {plural(len(pack.checks), 'check')}, but no recorded pass.")
+    return Basis("stated", "Stated evidence: it has no checks.")
 
 
 def basis_counts(workspace: Workspace, artifact: Artifact) -> str:
@@ -22,14 +31,3 @@ def basis_counts(workspace: Workspace, artifact: Artifact) -> str:
         return f"{plural(len(packs), 'pack')}, not checked" if packs else ""
     when = f"on {dates[0]}" if dates[0] == dates[-1] else f"the oldest on {dates[0]}"
     return f"{len(dates)} of {plural(len(packs), 'pack')} checked, {when}"
-
-
-def basis_sentence(workspace: Workspace, pack: Artifact) -> str:
-    checked_at = pack.declared.checked_at
-    if pack.is_checked(workspace.now):
-        return f"Checked evidence: it last passed on {checked_at}."
-    if pack.declared.has_recorded_pass:
-        return f"Expired evidence: it last passed on {checked_at}."
-    if pack.checks:
-        return f"It has {plural(len(pack.checks), 'check')}, but no recorded pass."
-    return "Stated evidence: it has no checks."

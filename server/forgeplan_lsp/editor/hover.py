@@ -3,7 +3,7 @@
 from forgeplan_lsp.advice.explanations import lead, level_meaning, limit_sentence, pack_summary
 from forgeplan_lsp.diagnostics.verdicts import VerdictSettings, verdict_problems
 from forgeplan_lsp.editor.config_context import config_help
-from forgeplan_lsp.editor.evidence_basis import basis_sentence
+from forgeplan_lsp.editor.evidence_basis import basis_of
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import is_header, mention_at
 from forgeplan_lsp.editor.verdict_card import named, verdict_card
@@ -87,7 +87,7 @@ def _brief_verdict(workspace: Workspace, artifact: Artifact, markup: Markup) -> 
         return _no_verdict(workspace, artifact, markup)
     if artifact.is_evidence:
         result = markup.text(f"{pack_summary(workspace, artifact)} {level_meaning(artifact)}")
-        return markup.lines(result, markup.text(basis_sentence(workspace, artifact)))
+        return markup.lines(result, markup.text(basis_of(workspace, artifact).sentence))
     meaning = f" ({BUCKET_MEANINGS[verdict.bucket].lower()})" if verdict.bucket else ""
     return markup.lines(
         f"{markup.bold(verdict.bucket or 'No bucket')}{meaning} · R_eff {exact(verdict.trust.r_eff)}",

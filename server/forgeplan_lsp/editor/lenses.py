@@ -7,7 +7,7 @@ from forgeplan_lsp.advice.explanations import limit_sentence, own_result, pack_s
 from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.diagnostics.rule_effects import impact
 from forgeplan_lsp.editor.check_states import CheckStates
-from forgeplan_lsp.editor.evidence_basis import basis_label
+from forgeplan_lsp.editor.evidence_basis import basis_of
 from forgeplan_lsp.editor.offers import Call, advance_to
 from forgeplan_lsp.editor.verifying import verify_call
 from forgeplan_lsp.engine.formatting import exact, listing, plural
@@ -46,7 +46,7 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact, checks: CheckState
         summary = _show_message(pack_summary(workspace, artifact))
     yield Lens(title, span, summary, SHOW_TRUST_MAP)
     if artifact.checks and artifact.declared.key_span:
-        state = f"{checks.summary(artifact)} · {basis_label(workspace, artifact)}"
+        state = f"{checks.summary(artifact)} · {basis_of(workspace, artifact).label}"
         yield Lens(f"{state} · Verify", artifact.declared.key_span, verify_call(artifact))
     if warning := workspace.unreadable_warning:
         yield Lens("Scores may be wrong", span, _show_message(warning))

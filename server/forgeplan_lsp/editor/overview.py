@@ -3,7 +3,7 @@
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.lead import Lead, lead_facts
-from forgeplan_lsp.editor.evidence_basis import basis_label
+from forgeplan_lsp.editor.evidence_basis import basis_of
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
@@ -53,5 +53,5 @@ def row(workspace: Workspace, artifact: Artifact, uri: str) -> Row:
         "phase": workspace.state(artifact).phase,
         "can_advance": workspace.why_no_advance(artifact) is None,
         "checked": artifact.is_checked(workspace.now),
-        "basis": basis_label(workspace, artifact) if artifact.is_evidence else None,
+        "basis": basis_of(workspace, artifact).label if artifact.is_evidence else None,
     }

@@ -20,7 +20,7 @@ from forgeplan_lsp.advice.explanations import (
 from forgeplan_lsp.advice.forecast import Forecast, forecast
 from forgeplan_lsp.advice.plans import Plan, plan
 from forgeplan_lsp.advice.steps import Step, step_as_follow_up
-from forgeplan_lsp.editor.evidence_basis import basis_counts, basis_label, basis_sentence
+from forgeplan_lsp.editor.evidence_basis import basis_counts, basis_of
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.navigation import rule_place
 from forgeplan_lsp.editor.offers import taking
@@ -78,7 +78,7 @@ def _message(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
 
 
 def _pack_meaning(workspace: Workspace, pack: Artifact, markup: Markup) -> str:
-    meaning = f"{basis_sentence(workspace, pack)} {level_meaning(pack)}"
+    meaning = f"{basis_of(workspace, pack).sentence} {level_meaning(pack)}"
     if workspace.scorer.trust(pack.path).r_eff != workspace.pack_score(pack):
         meaning += f" {limit_sentence(workspace, pack)}"
     return markup.text(meaning)
@@ -195,7 +195,7 @@ def _evidence(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
     paths = () if artifact.is_evidence else workspace.scorer.own(artifact.path).evidence
     packs = [workspace.graph[path] for path in paths[:_MAX_ITEMS]]
     labels = [
-        f"{markup.link(pack.id, pack, pack.id_span)} ({basis_label(workspace, pack)})" for pack in packs
+        f"{markup.link(pack.id, pack, pack.id_span)} ({basis_of(workspace, pack).label})" for pack in packs
     ]
     return ", ".join(labels) + (f" and {len(paths) - _MAX_ITEMS} more" if paths[_MAX_ITEMS:] else "")
 
