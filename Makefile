@@ -7,6 +7,8 @@ NODE := client-vscode/node_modules/.ready
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 # Tests that need an editor, a browser, Wine or a download belong in these folders.
 SLOW_TESTS := tests/vscode tests/neovim tests/browser tests/packages
+# Tests start the server hundreds of times, and would compile it each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-all check vsix screenshot generate bench fuzz
 
