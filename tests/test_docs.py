@@ -35,9 +35,9 @@ def test_every_preset_rule_has_its_entry():
 
 def test_the_documented_defaults_are_the_defaults():
     workspace = in_memory({"config.yaml": yaml_blocks("rules.md")[0]})
-    assert (workspace.config_error, workspace.config.fpf.model_dump()) == (
+    assert (workspace.config_error, workspace.config.fpf) == (
         None,
-        in_memory({}).config.fpf.model_dump(),
+        in_memory({}).config.fpf,
     )
 
 

@@ -29,6 +29,7 @@ from forgeplan_lsp.engine.vocabulary import (
     VERDICT_SCORES,
     unknown_name,
 )
+from forgeplan_lsp.operations.json_parameters import parameters_schema, read_parameters
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import Json
 from forgeplan_lsp.operations.table import offered_by
@@ -94,7 +95,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
         try:
             operation, given = _TOOLS[call.name], dict(call.arguments or {})
             project = current(operation, given.pop("workspace", None))
-            params = operation.parameters.read(given)
+            params = read_parameters(operation.parameters, given)
             if isinstance(operation, Read):
                 result = finish(operation.answer(project.snapshot(), params))
             else:
@@ -132,7 +133,7 @@ def _as_tool(operation: Operation) -> types.Tool:
 
 
 def _input_schema(operation: Operation) -> Json:
-    full = operation.parameters.model_json_schema()
+    full = parameters_schema(operation.parameters)
     properties = {name: _brief(schema) for name, schema in full["properties"].items()}
     required = {"required": full["required"]} if "required" in full else {}
     return {"type": "object", "properties": properties | {"workspace": {"type": "string"}}, **required}

@@ -2,11 +2,13 @@
 
 import errno
 import os
-import shutil
-import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # it takes time to import, and most commands start no program
+    from subprocess import CompletedProcess
 
 # Trust applies to a whole editor window, and each window has its own server process.
 _trusted = True
@@ -27,6 +29,8 @@ def is_trusted() -> bool:
 
 def find_program(name: str) -> str | None:
     """Finds a program in the absolute entries of PATH. The current folder may not be trusted."""
+    import shutil
+
     # Windows runs a .bat or .cmd file through a shell, which would interpret the arguments.
     file = f"{name}.exe" if sys.platform == "win32" else name
     candidates = (os.path.join(folder, file) for folder in _search_path())
@@ -41,8 +45,10 @@ def run_program(
     feed: bytes = b"",
     environment: Mapping[str, str] | None = None,
     timeout: float | None = None,
-) -> subprocess.CompletedProcess[bytes]:
+) -> "CompletedProcess[bytes]":
     """Runs a program and captures its output. Raises OSError, including UntrustedError and TimeoutError."""
+    import subprocess
+
     if not _trusted:
         raise UntrustedError(errno.EACCES, "The workspace is not trusted")
     program = find_program(name)

@@ -24,7 +24,7 @@ from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.positions import Positions
 from forgeplan_lsp.lsp.workspace_edits import workspace_edit
 from forgeplan_lsp.operations.operation import Writer
-from forgeplan_lsp.operations.table import OPERATIONS
+from forgeplan_lsp.operations.table import offered_by
 from tests.editing.applying import apply_on_disk
 from tests.workspaces import from_disk, path_of, snapshot, write
 
@@ -164,7 +164,7 @@ def test_an_operation_does_what_its_preview_says_and_no_more(tmp_path_factory, f
     project = Project(folder / ".forgeplan", NOW)
     finish(project.sync())
     for name, arguments in script:
-        operation, writer = next(it for it in OPERATIONS if it.name == name), Recording(project)
+        operation, writer = next(it for it in offered_by("cli") if it.name == name), Recording(project)
         old, before = snapshot(project.root), ratings(folder)
         start = shutil.copytree(folder, tmp_path_factory.mktemp("step") / "start")
         try:

@@ -5,7 +5,10 @@ import pytest
 import yaml
 
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.rules.config import parse_config, preset_rules
 from forgeplan_lsp.engine.rules.config_schema import json_schema
+from forgeplan_lsp.engine.rules.presets import preset_file
+from forgeplan_lsp.engine.vocabulary import PRESETS
 from tests.support import REPO
 from tests.workspaces import artifact, check, in_memory, pack
 
@@ -106,6 +109,14 @@ def test_extend_merges_by_name_and_ties_go_to_the_first_written():
         ("weak-evidence", "default"), ("z", "config"), ("blind-spot", "config"), ("orphan-active", "default"),
     ]  # fmt: skip
     assert len(rules) == 6
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_is_valid_and_reads_as_it_would_in_config_yaml(preset):
+    file = preset_file(preset)
+    config = parse_config(file.raw, file.text)
+    assert config.problems == ()
+    assert [rule._replace(source="default") for rule in config.rules] == list(preset_rules(preset))
 
 
 def test_the_published_schema_is_current():

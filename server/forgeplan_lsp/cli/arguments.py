@@ -1,20 +1,19 @@
 """Parses the command line. An operation's arguments are generated from its parameters."""
 
 import argparse
+from dataclasses import Field
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
-
-from pydantic.fields import FieldInfo
 
 from forgeplan_lsp import __version__
 from forgeplan_lsp.engine.refusal import UsageError
 from forgeplan_lsp.engine.vocabulary import PRESETS
 from forgeplan_lsp.operations.operation import Operation
-from forgeplan_lsp.operations.parameters import Argument, spelt_as
-from forgeplan_lsp.operations.table import offered_by
+from forgeplan_lsp.operations.parameters import AS_JSON, Usage, is_required, spelt_as, usage_of
+from forgeplan_lsp.operations.table import for_command, offered_by
 
-_JSON = "as_json"  # every command has --json; an operation that needs to know declares this parameter
+_OTHER_COMMANDS = ("serve", "mcp", "schema", "copy-example")
 _GROUPS = {"fpf": "check artifacts, or list the rules", "phase": "show or advance an artifact's phase"}
 
 
@@ -48,22 +47,29 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(argv: list[str]) -> argparse.Namespace:
     """In the result, `command` is the command's last word, and `operation` is its table entry, if any."""
-    arguments = _parser().parse_args(argv)
+    arguments = _parser(_operations_for(argv)).parse_args(argv)
     if "operation" in arguments:
         _reject_flags_of_other_variants(arguments)
     return arguments
 
 
+def _operations_for(argv: list[str]) -> list[Operation]:
+    """Only --help and a usage error need every operation."""
+    if argv in ([], ["--stdio"], ["--version"]) or argv[0] in _OTHER_COMMANDS:
+        return []
+    return for_command(argv[0]) or offered_by("cli")
+
+
 def _reject_flags_of_other_variants(arguments: argparse.Namespace) -> None:
     operation = arguments.operation
     for flag, variant in _variants(operation).items():
-        for name in variant.parameters.model_fields:
-            if name not in operation.parameters.model_fields and name != _JSON and getattr(arguments, name):
+        for name in variant.parameters.declared():
+            if name not in operation.parameters.declared() and name != AS_JSON and getattr(arguments, name):
                 advice = f"See `forgeplan-lsp {_words(operation)} --help`."
                 raise UsageError(f"{_flag(name)} needs {flag}.", advice)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(operations: list[Operation]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="forgeplan-lsp",
         description="Verdicts, scores and phases for a Forgeplan workspace. The default command is serve.",
@@ -78,7 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     groups = {
         name: _command(top, name, about).add_subparsers(required=True) for name, about in _GROUPS.items()
     }
-    for operation in offered_by("cli"):
+    for operation in operations:
         if " --" not in _words(operation):
             group, _, name = _words(operation).rpartition(" ")
             _add_operation(_command(groups[group] if group else top, name, operation.summary), operation)
@@ -111,52 +117,51 @@ def _flag(parameter: str) -> str:
 def _variants(operation: Operation) -> dict[str, Operation]:
     """The operations that a flag of this command switches to, such as `fpf check --all`, by that flag."""
     prefix = f"{_words(operation)} --"
-    return {
-        _words(other).split()[-1]: other for other in offered_by("cli") if _words(other).startswith(prefix)
-    }
+    related = for_command(prefix.split()[0])
+    return {_words(other).split()[-1]: other for other in related if _words(other).startswith(prefix)}
 
 
 def _add_operation(parser: argparse.ArgumentParser, operation: Operation) -> None:
-    fields = dict(operation.parameters.model_fields)
+    fields = operation.parameters.declared()
     for flag, variant in _variants(operation).items():
         # A variant that lacks a required argument is the alternative to it: `ID` or `--all`.
-        replaced = [key for key in fields if key not in variant.parameters.model_fields]
+        replaced = [key for key in fields if key not in variant.parameters.declared()]
         choice = parser.add_mutually_exclusive_group(required=bool(replaced))
         for name in replaced:
             _add_parameter(choice, name, fields.pop(name), is_alternative=True)
         about = _sentence(variant.summary)
         choice.add_argument(flag, action="store_const", dest="operation", const=variant, help=about)
-        fields |= variant.parameters.model_fields
+        fields |= variant.parameters.declared()
     for name, field in fields.items():
-        if name != _JSON:
+        if name != AS_JSON:
             _add_parameter(parser, name, field)
     _add_workspace(parser)
     parser.set_defaults(operation=operation)
 
 
-def _add_parameter(parser: Any, name: str, field: FieldInfo, *, is_alternative: bool = False) -> None:
-    required = field.is_required() and not is_alternative
-    spelling = next((note for note in field.metadata if isinstance(note, Argument)), Argument())
-    flag, about = _flag(name), (field.description or "").replace("%", "%%")
-    if field.annotation is bool:
+def _add_parameter(parser: Any, name: str, field: Field[Any], *, is_alternative: bool = False) -> None:
+    required = is_required(field) and not is_alternative
+    usage = usage_of(field)
+    flag, about = _flag(name), usage.description.replace("%", "%%")
+    if field.type is bool:
         parser.add_argument(flag, action="store_true", help=about)
         return
-    options: dict[str, Any] = {"metavar": spelling.metavar, "help": about, "type": spelling.read}
-    if spelling.choices:
-        options |= _choosing(spelling)
-    if spelling.positional and get_origin(field.annotation) is list:
+    options: dict[str, Any] = {"metavar": usage.metavar, "help": about, "type": usage.read}
+    if usage.choices:
+        options |= _choosing(usage)
+    if usage.positional and get_origin(field.type) is list:
         parser.add_argument(name, nargs="+" if required else "*", **options)
-    elif spelling.positional:
+    elif usage.positional:
         parser.add_argument(name, nargs=None if required else "?", **options)
-    elif list in map(get_origin, (field.annotation, *get_args(field.annotation))):
+    elif list in map(get_origin, (field.type, *get_args(field.type))):
         parser.add_argument(flag, action="append", required=required, **options)
     else:
         parser.add_argument(flag, required=required, **options)
 
 
-def _choosing(spelling: Argument) -> dict[str, Any]:
-    names = spelling.choices
-    return {"choices": names, "type": lambda written: spelt_as(spelling.read(written), names) or written}
+def _choosing(usage: Usage) -> dict[str, Any]:
+    names = usage.choices
+    return {"choices": names, "type": lambda written: spelt_as(usage.read(written), names) or written}
 
 
 def _add_workspace(parser: argparse.ArgumentParser, *, with_json: bool = True) -> None:
@@ -171,7 +176,7 @@ def _add_workspace(parser: argparse.ArgumentParser, *, with_json: bool = True) -
     add("--preset", type=str.lower, choices=PRESETS, help="The built-in rules to use. Overrides fpf.preset.")
     add("--as-of", type=_midnight, metavar="DATE", help="Evaluate expiry as of 00:00 UTC on this date.")
     if with_json:
-        add("--json", dest=_JSON, action="store_true", help="Print the result as JSON.")
+        add("--json", dest=AS_JSON, action="store_true", help="Print the result as JSON.")
 
 
 def _midnight(text: str) -> datetime:

@@ -1,12 +1,13 @@
 """Runs a command: loads the workspace, calls the operation and prints the result."""
 
 import gc
+import time
 from argparse import Namespace
-from collections.abc import Coroutine
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, cast
 
-from forgeplan_lsp.cli.formatters.table import FORMATTERS
+from forgeplan_lsp.cli.formatters.table import formatter_of
 from forgeplan_lsp.cli.output import note, print_json
 from forgeplan_lsp.cli.terminal import Terminal, progress
 from forgeplan_lsp.disk.head_start import HeadStart
@@ -20,6 +21,14 @@ from forgeplan_lsp.operations.parameters import Parameters
 
 
 class _TerminalWriter(Writer):
+    """A command has nothing else to do while it waits, so it needs no event loop."""
+
+    async def wait_for(self, work: Callable[[], Result]) -> Result:
+        return work()
+
+    async def pause(self, seconds: float) -> None:
+        time.sleep(seconds)
+
     def report_waiting(self) -> None:
         note(WAITING)
 
@@ -29,10 +38,10 @@ def run(arguments: Namespace) -> int:
         print_json(json_schema())
         return 0
     operation = arguments.operation
-    parameters = operation.parameters
-    params = parameters.read({name: getattr(arguments, name) for name in parameters.model_fields})
+    given = {name: getattr(arguments, name) for name in operation.parameters.declared()}
+    params = operation.parameters(**{name: value for name, value in given.items() if value is not None})
     result = _perform(operation, _load(operation, params, arguments), params)
-    formatter = FORMATTERS[operation.result]
+    formatter = formatter_of(operation)
     if arguments.as_json:
         formatter.json(result)
     else:
@@ -43,7 +52,6 @@ def run(arguments: Namespace) -> int:
 def _load(operation: Operation, params: Parameters, arguments: Namespace) -> Project:
     root = operation.root(arguments.workspace)
     project = Project(root, arguments.as_of or datetime.now(UTC), arguments.preset)
-    gc.disable()  # reading creates no garbage
     with progress("Reading") as advance:
         if not _has_read_enough(operation, project, params):
             finish(project.sync(advance))
@@ -72,7 +80,7 @@ def _has_read_enough(operation: Operation, project: Project, params: Parameters)
 def _perform(operation: Operation, project: Project, params: Parameters) -> Any:
     if isinstance(operation, Read):
         return _finish_with_progress(operation.answer(project.snapshot(), params))
-    return _awaited(operation.run(_TerminalWriter(project), params))
+    return finish(operation.run(_TerminalWriter(project), params).__await__())
 
 
 def _finish_with_progress(job: Job[Result]) -> Result:
@@ -84,9 +92,3 @@ def _finish_with_progress(job: Job[Result]) -> Result:
             except StopIteration as done:
                 return cast(Result, done.value)
     return finish(job)
-
-
-def _awaited(write: Coroutine[Any, Any, Result]) -> Result:
-    import asyncio  # slow to import, and only writers need it
-
-    return asyncio.run(write)

@@ -42,6 +42,7 @@ def _allow_any_character() -> None:
 
 
 def _exit_status(argv: list[str]) -> int:
+    gc.disable()  # until the code and the workspace are loaded, which creates no garbage
     wants_json = "--json" in argv
     try:
         arguments = parse(argv)
@@ -64,6 +65,7 @@ def _run(arguments: argparse.Namespace) -> int:
         gc.set_threshold(2000, 10, 100)
         from forgeplan_lsp.lsp.server import serve
 
+        gc.enable()
         return serve()
     if arguments.command == "mcp":
         if find_spec("mcp") is None:
@@ -71,6 +73,7 @@ def _run(arguments: argparse.Namespace) -> int:
             raise Refusal("The MCP server needs the `mcp` package, which is not installed.", advice)
         from forgeplan_lsp import mcp
 
+        gc.enable()
         return mcp.serve(arguments.workspace, arguments.preset, arguments.as_of)
     if arguments.command == "copy-example":
         from forgeplan_lsp.cli.copy_example import copy_example

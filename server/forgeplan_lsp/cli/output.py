@@ -1,15 +1,15 @@
 """Prints text so that a CI runner cannot take it for a command, whatever the repository contains."""
 
 import json
-import re
 import sys
 
 from forgeplan_lsp.engine.formatting import printable
+from forgeplan_lsp.engine.regex import regex
 
 # Anywhere in a line: GitHub's ##[error], Azure's ##vso[task.complete] and ##teamcity[message].
-_BRACKET_COMMAND = re.compile(r"(##[A-Za-z]*+)\[")
+_BRACKET_COMMAND = regex(r"(##[A-Za-z]*+)\[")
 # After any indentation: GitHub's ::error::.
-_COLON_COMMAND = re.compile(r"^(\s*+)::")
+_COLON_COMMAND = regex(r"^(\s*+)::")
 
 
 def without_commands(line: str) -> str:

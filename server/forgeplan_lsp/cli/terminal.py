@@ -1,18 +1,20 @@
 """Colour, columns and progress for a terminal. Control characters in all text are escaped."""
 
+import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console
-from rich.style import Style
 
 from forgeplan_lsp.cli.output import without_commands
 from forgeplan_lsp.disk.project import Progress
 from forgeplan_lsp.engine.formatting import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bar
 
 STYLES = {
     "EXPLORE": "bold yellow",
@@ -30,6 +32,7 @@ STYLES = {
     "COULD": "dim",
 }
 _PROGRESS_AFTER_SECONDS = 0.5
+_FORCING_VARIABLES = {"FORCE_COLOR", "TTY_COMPATIBLE"}  # with these, rich treats a pipe as a terminal
 
 
 class Styled(NamedTuple):
@@ -48,6 +51,14 @@ def tagged(word: str) -> Styled:
 class Terminal:
     # Lines are printed directly: rich's own tables take seconds at 10,000 rows.
     def __init__(self) -> None:
+        self._colour = False
+        self._width: int | None = None
+        if sys.stdout.isatty() or not _FORCING_VARIABLES.isdisjoint(os.environ):
+            self._adapt_to_terminal()
+
+    def _adapt_to_terminal(self) -> None:
+        from rich.console import Console  # slow to import, and a pipe does not need it
+
         console = Console()
         self._colour = console.is_terminal and not (
             console.no_color or console.legacy_windows or console.is_dumb_terminal
@@ -78,7 +89,11 @@ class Terminal:
 
     def _rendered(self, part: Part) -> str:
         text, style = _styled(part)
-        return Style.parse(style).render(text) if style and self._colour else text
+        if not (style and self._colour):
+            return text
+        from rich.style import Style
+
+        return Style.parse(style).render(text)
 
 
 @contextmanager
@@ -87,19 +102,25 @@ def progress(title: str) -> Iterator[Progress | None]:
     if not (sys.stdout.isatty() and sys.stderr.isatty()):
         yield None
         return
-    from rich.progress import Progress as Bar
-
-    bar, due = Bar(console=Console(stderr=True), transient=True), time.monotonic() + _PROGRESS_AFTER_SECONDS
-    task = bar.add_task(title, total=None)
+    due, bar = time.monotonic() + _PROGRESS_AFTER_SECONDS, None
     with ExitStack() as shown:
 
         def advance(done: int, total: int) -> None:
+            nonlocal bar
             if time.monotonic() > due:
-                bar.update(task, completed=done, total=total or None)
-                if not bar.live.is_started:
-                    shown.enter_context(bar)
+                bar = bar or shown.enter_context(_bar(title))
+                bar.update(bar.task_ids[0], completed=done, total=total or None)
 
         yield advance
+
+
+def _bar(title: str) -> "Bar":
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    bar = Bar(console=Console(stderr=True), transient=True)
+    bar.add_task(title, total=None)
+    return bar
 
 
 def _styled(part: Part) -> Styled:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.family import Context, Family, config_problems
 from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_schema import keys_under
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
@@ -17,10 +18,10 @@ _CODES = (
     Code("rule-without-when", "information", "The Forgeplan binary rejects a rule that has no `when`"),
     Code("forgeplan-differs", "information", "The Forgeplan binary rejects or ignores this setting"),
 )
-_WHOLE = re.compile(r"\+?(?:0|[1-9][0-9]{0,19}|0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+)")
-_DECIMAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+_WHOLE = regex(r"\+?(?:0|[1-9][0-9]{0,19}|0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+)")
+_DECIMAL = regex(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _BOOLEANS = ("true", "True", "TRUE", "false", "False", "FALSE")
-_DOCUMENT_START = re.compile(r"^---(?!\S)", re.MULTILINE)
+_DOCUMENT_START = regex(r"^---(?!\S)", re.MULTILINE)
 
 
 class _Form(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.family import Family, config_problems
 from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_schema import keys_under
@@ -24,7 +25,7 @@ _TOP_LEVEL = ("fpf", "phase")
 _SECTIONS = ("fpf", "phase", "fpf.thresholds", "fpf.cl_penalties", "fpf.decay")
 # The keys of these sections are common words, which another tool may also use at the top level.
 _COMMON_WORD_SECTIONS = ("fpf.rules", "fpf.rules.when", "fpf.weights", "fpf.depth_adjustments")
-_PLACEHOLDER = re.compile(r"\{([\w .-]{1,40})\}")
+_PLACEHOLDER = regex(r"\{([\w .-]{1,40})\}")
 _MIN_SIMILARITY = 0.8
 
 

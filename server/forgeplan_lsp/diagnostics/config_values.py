@@ -47,7 +47,7 @@ def _unreachable_values(config: Config) -> Iterator[Problem]:
         if getattr(fpf.thresholds, name) > 1:
             message = f"{name} is above 1, so no R_eff can reach it. {_SCALE}"
             yield Problem("unreachable-value", message, written.get("thresholds").get(name).span)
-    for depth, added in fpf.depth_adjustments:
+    for depth, added in vars(fpf.depth_adjustments).items():
         node = written.get("depth_adjustments").get(depth)
         threshold = round(fpf.thresholds.exploit_reff + added, 9)
         if node.scalar and fpf.thresholds.exploit_reff <= 1 < threshold:

@@ -3,6 +3,7 @@
 import re
 
 from forgeplan_lsp.diagnostics.family import Family
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
@@ -10,7 +11,7 @@ from forgeplan_lsp.engine.syntax.text import Span
 _CODE = Code("merge-conflict", "error", "The file has merge conflict markers")
 _MARKER_BYTES = (b"<" * 7, b"|" * 7, b">" * 7)
 # Not `=======`, which also underlines a heading.
-_MARKER = re.compile(r"^(?:<{7,}+|\|{7}(?= \w)|>{7,}+)(?:[ \t].*)?$", re.MULTILINE)
+_MARKER = regex(r"^(?:<{7,}+|\|{7}(?= \w)|>{7,}+)(?:[ \t].*)?$", re.MULTILINE)
 _MESSAGE = "Unresolved merge conflict. Keep the correct version and delete the markers."
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.edits.evidence import adding_fields
 from forgeplan_lsp.engine.formatting import plural, quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, Fields, evidence_fields
@@ -26,9 +27,9 @@ _CODES = (
     Code("valid-until-ignored", "hint", "An expiry date in the body is ignored"),
 )
 EXPIRY_NOTICE_DAYS = 14
-_EXPIRY_IN_BODY = re.compile(r"^[-*|`_ \t]*+valid[ _-]until[*`_ \t]*+[:|](.*)", re.IGNORECASE | re.MULTILINE)
-_PLAIN_TIER = re.compile(r"(?:t|tier-?)?([123])")
-_INDENTED = re.compile(r"\n++[ \t]++\S")
+_EXPIRY_IN_BODY = regex(r"^[-*|`_ \t]*+valid[ _-]until[*`_ \t]*+[:|](.*)", re.IGNORECASE | re.MULTILINE)
+_PLAIN_TIER = regex(r"(?:t|tier-?)?([123])")
+_INDENTED = regex(r"\n++[ \t]++\S")
 _EFFECT_IF_MISSING = {
     "verdict": "the pack is scored at congruence level 0",
     "congruence_level": "level 0 is used",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.edits.references import moving_with_references
 from forgeplan_lsp.engine.formatting import listing
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
@@ -17,8 +18,8 @@ _HINT_CODES = (
     Code("second-frontmatter", "hint", "A second frontmatter block contradicts the first"),
     Code("file-name", "hint", "`forgeplan reindex` skips a file with this name"),
 )
-_RESTATED = re.compile(r"^(id|status|depth):[ \t]*+[\"']?([\w-]++)", re.IGNORECASE | re.MULTILINE)
-_PLAIN_FILE_NAME = re.compile(r"[A-Za-z0-9][\w-]{0,250}\.md", re.ASCII)
+_RESTATED = regex(r"^(id|status|depth):[ \t]*+[\"']?([\w-]++)", re.IGNORECASE | re.MULTILINE)
+_PLAIN_FILE_NAME = regex(r"[A-Za-z0-9][\w-]{0,250}\.md", re.ASCII)
 _DUPLICATES_SHOWN = 5
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.config import Config, preset_rules
 from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, LEVELS, Level
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -18,9 +19,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 _CODES = (Code("invalid-silencing", "warning", "A silencing entry has an unknown code or severity"),)
 EVERY_VERDICT = "verdict"  # means all rule names
-_COMMENT = re.compile(
-    r"^[ \t]*+(?P<sign><!--|#)[ \t]*+forgeplan-lsp:(?P<entries>(?:(?!-->).)*+)", re.MULTILINE
-)
+_COMMENT = regex(r"^[ \t]*+(?P<sign><!--|#)[ \t]*+forgeplan-lsp:(?P<entries>(?:(?!-->).)*+)", re.MULTILINE)
 _MAX_REPORTED = 20  # each report compares a name with every code to suggest one
 
 

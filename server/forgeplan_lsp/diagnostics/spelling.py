@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Family
 from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_fields
@@ -22,7 +23,7 @@ _KEY = Code("misspelled-key", "error", "A key looks misspelled and is ignored")
 _VALUE = Code("misspelled-value", "warning", "A `verdict` or `evidence_type` value looks misspelled")
 _PENALIZED_TYPES = tuple(name for name, cost in TYPE_PENALTIES.items() if cost)
 _BODY_KEYS = (*FIELD_VALUES, "type")
-_LABELLED_WORD = re.compile(
+_LABELLED_WORD = regex(
     r"^[-+*>#|`_ \t]*+(?P<key>[^\W\d_][\w -]{1,20}[^\W_])[*`_ \t]*+[:|][*`_\"' \t]*+(?P<value>[\w-]++)",
     re.MULTILINE,
 )

@@ -1,6 +1,6 @@
 """The write lock, shared with Forgeplan. Waiting for it is asynchronous and can be cancelled."""
 
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from time import monotonic
@@ -16,12 +16,11 @@ _POLL_SECONDS = 0.01
 
 
 @asynccontextmanager
-async def locked(root: Path, on_wait: Callable[[], None] | None = None) -> AsyncIterator[None]:
+async def locked(
+    root: Path, pause: Callable[[float], Awaitable[None]], on_wait: Callable[[], None] | None = None
+) -> AsyncIterator[None]:
     """Holds the lock, and turns a failed write into a Refusal."""
-    # Slow to import, and only writers need them.
-    import asyncio
-
-    from filelock import FileLock, Timeout
+    from filelock import FileLock, Timeout  # slow to import, and only writers need it
 
     path, started = root / ".lock", monotonic()
     if path.is_symlink():
@@ -39,7 +38,7 @@ async def locked(root: Path, on_wait: Callable[[], None] | None = None) -> Async
                 if on_wait and monotonic() - started > _REPORT_WAIT_SECONDS:
                     on_wait()
                     on_wait = None
-                await asyncio.sleep(_POLL_SECONDS)
+                await pause(_POLL_SECONDS)
         try:
             if is_new:
                 match_owner(path, root)

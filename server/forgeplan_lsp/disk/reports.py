@@ -1,7 +1,6 @@
 """Finds and reads JUnit XML reports."""
 
 import os
-import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,10 +10,11 @@ from forgeplan_lsp.disk.sources import Sources
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.reports.results import Report, Results
 
-_OUTSIDE = re.compile(r"[/~]|[A-Za-z]:|(?:.*/)?\.\.(?:/|$)")
-_LITERAL_SIGNS = re.compile(r"[][?]")
+_OUTSIDE = regex(r"[/~]|[A-Za-z]:|(?:.*/)?\.\.(?:/|$)")
+_LITERAL_SIGNS = regex(r"[][?]")
 
 
 def read_reports(

@@ -7,11 +7,12 @@ from pathlib import Path
 from forgeplan_lsp.disk.files import is_writable
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.phase_state import state_path
 from forgeplan_lsp.engine.vocabulary import STATE_FOLDER
 
-_SAFE_STATE_PATH = re.compile(
+_SAFE_STATE_PATH = regex(
     rf"{STATE_FOLDER}/(?!(?:con|prn|aux|nul|com\d|lpt\d)\.|.*\.\.)[^\W_][\w.-]{{0,119}}\.yaml", re.IGNORECASE
 )
 

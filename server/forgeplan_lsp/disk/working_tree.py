@@ -1,7 +1,6 @@
 """The source files on disk, as the checks of evidence packs see them."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,12 +10,13 @@ from forgeplan_lsp.disk.sources import Sources
 from forgeplan_lsp.disk.spelling import folded
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import printable
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.file_checks import SourceFiles, UnreadableError
 from forgeplan_lsp.git.repository import GitError, as_utf8, repository_of
 from forgeplan_lsp.programs import UntrustedError
 
-_ENTRY = re.compile(r"(?:\? |(?P<tag>\w) (?P<mode>\d+) \w+ \d\t)(?P<path>[^\0]+)\0")
+_ENTRY = regex(r"(?:\? |(?P<tag>\w) (?P<mode>\d+) \w+ \d\t)(?P<path>[^\0]+)\0")
 _SUBMODULE_MODE = "160000"
 _SKIPPED_TAG = "S"
 

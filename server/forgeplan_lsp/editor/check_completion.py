@@ -1,15 +1,15 @@
 """Finds the key or value at the cursor in a pack's `checks`, even in text that does not parse."""
 
-import re
 from typing import NamedTuple
 
 from forgeplan_lsp.editor.config_context import block_parents
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted
 
 _LONGEST_LINE = 2000
-_VALUE = re.compile(r"(?:^[ -]*+|(?P<flow>[{,]) *+)(?P<key>test|file|contains|lacks): ++(?P<quote>[\"']?)")
-_SAFE_WITHOUT_QUOTES = re.compile(r"[^\W\d](?:[\w./()=-]|::(?=\w)| (?=\w))*")
+_VALUE = regex(r"(?:^[ -]*+|(?P<flow>[{,]) *+)(?P<key>test|file|contains|lacks): ++(?P<quote>[\"']?)")
+_SAFE_WITHOUT_QUOTES = regex(r"[^\W\d](?:[\w./()=-]|::(?=\w)| (?=\w))*")
 
 
 class TypedValue(NamedTuple):

@@ -17,6 +17,7 @@ from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import VALUES_BY_FIELD
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import editing
@@ -32,7 +33,7 @@ _IDS_SHOWN = 50
 _PATHS_SHOWN = 200
 _TESTS_SHOWN = 200
 _VERDICTS_PER_ITEM = 12
-_PATH_SO_FAR = re.compile(r"(?:^\s*+(?:[-*+] |\|)\s*+`?|[\s,]`)(?P<folder>[^\s`|]*/)?(?P<name>[^\s`|/]*+)$")
+_PATH_SO_FAR = regex(r"(?:^\s*+(?:[-*+] |\|)\s*+`?|[\s,]`)(?P<folder>[^\s`|]*/)?(?P<name>[^\s`|/]*+)$")
 _FRONTMATTER_KEYS = {
     "id": "The artifact's id, such as PRD-001.",
     "title": "Quote it if it contains ': ' or ' #'.",
@@ -58,9 +59,9 @@ _FRONTMATTER_VALUES: dict[str, Mapping[str, str]] = {
     "domain": {values[0]: ", ".join(names) for values, names in DOMAIN_SECTIONS.items()},
     "project_type": {values[0]: ", ".join(names) for values, names in PROJECT_TYPE_SECTIONS.items()},
 }
-_VALUE_OF = re.compile(r"(?:^[ -]*+|[{,] *+)(\w++): *+[\"']?$")
-_BLOCK_TARGET = re.compile(r"( *+- ++)target: *+")
-_FLOW_TARGET = re.compile(r"\{ *+target: *+$")
+_VALUE_OF = regex(r"(?:^[ -]*+|[{,] *+)(\w++): *+[\"']?$")
+_BLOCK_TARGET = regex(r"( *+- ++)target: *+")
+_FLOW_TARGET = regex(r"\{ *+target: *+$")
 
 Kind = Literal["key", "value", "artifact", "file", "folder"]
 

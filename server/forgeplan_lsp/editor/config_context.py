@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.registry import CODES
 from forgeplan_lsp.diagnostics.silencing import known_codes
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import (
     FIELDS,
     OPS,
@@ -42,9 +43,9 @@ _VALUES_BY_KEY: dict[str, Mapping[str, str]] = {
     **{key: VALUES_BY_FIELD[key] for key in ("status", "depth", "kind")},
     **dict.fromkeys(("extend", "enabled", "is_stale", "checked"), _BOOLEANS),
 }
-_KEY_LINE = re.compile(r"([ -]*+)([\w-]++) *+:")
-_FLOW_TOKEN = re.compile(r"\"[^\"]*+\"?|'[^']*+'?|(?<![\w-])([\w-]++) *+:|[][{},#]")
-_FIELD_ENTRY = re.compile(r"field: *+(\w++)")
+_KEY_LINE = regex(r"([ -]*+)([\w-]++) *+:")
+_FLOW_TOKEN = regex(r"\"[^\"]*+\"?|'[^']*+'?|(?<![\w-])([\w-]++) *+:|[][{},#]")
+_FIELD_ENTRY = regex(r"field: *+(\w++)")
 _LONGEST_LINE = 2000
 
 

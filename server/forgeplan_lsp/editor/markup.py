@@ -1,15 +1,15 @@
 """Builds hover text as Markdown or plain text. `text` escapes anything that could be markup."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from forgeplan_lsp.editor.offers import Call
 from forgeplan_lsp.engine.formatting import as_markdown, printable
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 
-_OPENS_FALSE_TAG = re.compile(r"(?<!\\)<(?=[^<>\n]*+\n[^<>]*+>)")
+_OPENS_FALSE_TAG = regex(r"(?<!\\)<(?=[^<>\n]*+\n[^<>]*+>)")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.config import Config, Policy, Rule, preset_file
+from forgeplan_lsp.engine.rules.config import Config, Policy, Rule
+from forgeplan_lsp.engine.rules.presets import preset_file
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import Change, Overlap, editing
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, yaml_scalar
 
-_COMMA_AFTER = re.compile(r"\s*+,[ \t]*+")
-_COMMENT = re.compile(r"(?<!\S)#.*")
+_COMMA_AFTER = regex(r"\s*+,[ \t]*+")
+_COMMENT = regex(r"(?<!\S)#.*")
 
 
 class NewLink(NamedTuple):

@@ -1,10 +1,10 @@
 """Works out the update for Forgeplan's index. Without it, Forgeplan would restore the old values."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from forgeplan_lsp.engine.file_roles import parse_file
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.records import File
@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 # Forgeplan 0.31 would import any other kind as a note, and refuses a whole import for any other id.
 _KINDS = ("prd", "epic", "spec", "rfc", "adr", "note", "problem", "solution", "evidence", "refresh", "memory")
-_ID = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
+_ID = regex(r"[A-Za-z][A-Za-z0-9-]*")
 
 
 class Revision(NamedTuple):

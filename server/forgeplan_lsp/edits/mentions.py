@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from forgeplan_lsp.edits.places import Spans, places
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.commonmark import Document
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import LETTER, mention_pattern, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 
-_NUMBERED = re.compile(r"([a-z]+)-([0-9]+)")
-_LINE_OF_A_SLUG = re.compile(r"^[ \t]*+(?:slug|canonical_key):.*", re.IGNORECASE | re.MULTILINE)
-_LINK_TO_A_URL = re.compile(r"\[([^][\n]*+)\]\(<?(\w++://[^\s()]*+)")
+_NUMBERED = regex(r"([a-z]+)-([0-9]+)")
+_LINE_OF_A_SLUG = regex(r"^[ \t]*+(?:slug|canonical_key):.*", re.IGNORECASE | re.MULTILINE)
+_LINK_TO_A_URL = regex(r"\[([^][\n]*+)\]\(<?(\w++://[^\s()]*+)")
 _THROUGH = r"(?:\.\.\.?=?|[…–—~～]|--?)"
-_STEP = re.compile(r"([^0-9]*+)([0-9]++)")
+_STEP = regex(r"([^0-9]*+)([0-9]++)")
 
 
 class Mention(NamedTuple):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from forgeplan_lsp.edits.templates import authored_text
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.field_statements import statements
@@ -16,16 +17,16 @@ HOW_TO_STATE_A_RESULT = (
     "Write what was measured and what came out. A plan, a TODO or a reference to another pack does not count."
 )
 
-_WORD = re.compile(rf"{LETTER}++|[{UNSPACED_SCRIPTS}]{{1,2}}")
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:T[0-9:.+Z-]++)?")
-_SLOT = re.compile(r'\{[^\W\d][^{}"]*+\}')
+_WORD = regex(rf"{LETTER}++|[{UNSPACED_SCRIPTS}]{{1,2}}")
+_DATE = regex(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:T[0-9:.+Z-]++)?")
+_SLOT = regex(r'\{[^\W\d][^{}"]*+\}')
 # The header that `forgeplan get` prints, which is often saved with the body.
-_PRINTED_HEADER = re.compile(r"^ID: .*+\n(?:[A-Z]\w++: .*+\n)++", re.MULTILINE)
-_NOT_A_RESULT = re.compile(r"[\W_]*+(?:(?:todo|tbd|fixme)\b|(?:author|owner)[*_ ]*+[:|])", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s++")
+_PRINTED_HEADER = regex(r"^ID: .*+\n(?:[A-Z]\w++: .*+\n)++", re.MULTILINE)
+_NOT_A_RESULT = regex(r"[\W_]*+(?:(?:todo|tbd|fixme)\b|(?:author|owner)[*_ ]*+[:|])", re.IGNORECASE)
+_SENTENCE_END = regex(r"(?<=[.!?;])\s++")
 _MEASURE = r"(?:re-?)?(?:run|test|measur|check|verif|execut|benchmark|record|fill)\w*+"
 # A sentence that says the result is still to come, or is somewhere else.
-_DEFERRAL = re.compile(
+_DEFERRAL = regex(
     rf"""
       ^ [\W_]*+ (?: see | same\ as | pending | planned | untested | waiting\ (?:for|on) | not\ {_MEASURE} ) \b
     | (?: \bnot | n['\u2019]t ) \ yet\ (?:been\ )? {_MEASURE}
@@ -45,7 +46,7 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _DIGITS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())} | {
     word: f"{value}0" for value, word in enumerate(_TENS.split(), 2)
 }
-_BOOKKEEPING_SECTION = re.compile(
+_BOOKKEEPING_SECTION = regex(
     r"#+\s++(?:supersession|deprecation|(?:renewal|failed checks) \(.*|follows up|related(?: artifacts)?)",
     re.IGNORECASE,
 )

@@ -5,11 +5,12 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import UNSPACED_SCRIPTS
 
 # Each alternative has one group.
-_DESTINATION = re.compile(
+_DESTINATION = regex(
     r"""
       \]\( \s*+ < ([^<>\n]++) >
     | \]\( \s*+ ( (?: [^\s()] | \([^\s()]*+\) )++ )
@@ -20,7 +21,7 @@ _DESTINATION = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 # Text without spaces joins a word only where it continues a path.
-_WORD = re.compile(
+_WORD = regex(
     rf"""
       (?<=`) [\w.-]++ / [^`\n]{{0,200}} \.[a-z]\w*+ (?=`)  # in backticks, a path may have spaces
     | (?: :// [^\s<>"`|)\]，。；、）]*+
@@ -32,9 +33,9 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _ID = r"[*_~]*+[A-Za-z]++-[0-9]++[*_~]*+"
-_LIST_OF_IDS = re.compile(rf"{_ID}(?:/{_ID})++[{UNSPACED_SCRIPTS}]*+")
+_LIST_OF_IDS = regex(rf"{_ID}(?:/{_ID})++[{UNSPACED_SCRIPTS}]*+")
 # A separator, an extension or a host name, or the `repo#ADR-002` of another repository.
-_PATH_MARKER = re.compile(rf"/|\\[A-Za-z0-9.]|(?<!\.)\.(?!{_ID})[A-Za-z]|\w#{_ID}")
+_PATH_MARKER = regex(rf"/|\\[A-Za-z0-9.]|(?<!\.)\.(?!{_ID})[A-Za-z]|\w#{_ID}")
 _EMPHASIS = "*_~"
 
 

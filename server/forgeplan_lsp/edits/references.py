@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from forgeplan_lsp.edits.places import places
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, editing, joined, moving
 from forgeplan_lsp.engine.syntax.commonmark import Document
@@ -15,9 +16,7 @@ from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
 from forgeplan_lsp.engine.workspace import Workspace
 
 _ROOT = ".forgeplan"
-_PARTS = re.compile(
-    r"(?P<folder>(?:[^#?]*[/\\])?)(?P<name>[^#?:]*+)(?::[0-9-]++|\?[^#]*+)?(?:#(?P<anchor>.*))?"
-)
+_PARTS = regex(r"(?P<folder>(?:[^#?]*[/\\])?)(?P<name>[^#?:]*+)(?::[0-9-]++|\?[^#]*+)?(?:#(?P<anchor>.*))?")
 
 
 class Reference(NamedTuple):

@@ -1,6 +1,5 @@
 """Plans a rename: a new id for an artifact, everywhere in the workspace."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from forgeplan_lsp.edits.frontmatter import respelling, setting
@@ -12,6 +11,7 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, Overlap, editing, joined, moving
 from forgeplan_lsp.engine.syntax.phase_state import read_state, state_path
@@ -29,7 +29,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 # For a duplicate id: whether a line (counted from 0) was committed together with the renamed file.
 CameWith = Callable[[Artifact, int], bool]
-_ID = re.compile(r"[A-Za-z][A-Za-z0-9]*+(?:-[A-Za-z0-9]++)++")
+_ID = regex(r"[A-Za-z][A-Za-z0-9]*+(?:-[A-Za-z0-9]++)++")
 
 
 def renaming(workspace: Workspace, artifact: Artifact, written: str, came_with: CameWith) -> Proposal:

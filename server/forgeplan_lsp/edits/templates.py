@@ -9,6 +9,7 @@ from forgeplan_lsp.edits.outlines import ANY_OTHER_KIND, OUTLINES
 from forgeplan_lsp.edits.user_text import as_prose
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
@@ -18,9 +19,9 @@ from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
 from forgeplan_lsp.engine.vocabulary import KIND_FOLDERS, file_stem, word
 from forgeplan_lsp.engine.workspace import Workspace
 
-_SLOT = re.compile(r"\{(id|title|date)\}")
-_TOP_LEVEL_ENTRY = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_SLOT = regex(r"\{(id|title|date)\}")
+_TOP_LEVEL_ENTRY = regex(r"^(?=[^\s#-])", re.MULTILINE)
+_DATE = regex(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _GENERATED_KEYS = ("id", "slug", "title", "kind", "status", "links")
 
 

@@ -1,13 +1,12 @@
 """Validates and escapes titles, reasons and bodies before they are written to an artifact."""
 
-import re
-
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 
 # Characters that would start an HTML comment, a tag or an evidence field.
-_MARKUP = re.compile(r"<(?=[!/?A-Za-z])|[|·](?=[^|·]*[:：|])")
+_MARKUP = regex(r"<(?=[!/?A-Za-z])|[|·](?=[^|·]*[:：|])")
 
 
 def checked_title(written: str) -> str:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from forgeplan_lsp.engine.regex import regex
+
 # Controls, line separators, direction overrides and lone surrogates.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = regex(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Escape only what could start markup, so that the text stays readable in editors that show raw Markdown.
-_MARKUP = re.compile(
+_MARKUP = regex(
     r"[\\`*\[\]~|$@]|<(?![ =])|&(?=[#\w])|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#>+=-]|(?<=^\d)[.)]",
     re.IGNORECASE,
 )

@@ -7,6 +7,7 @@ from sys import intern
 from typing import Literal, get_args
 
 from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span
 
 CONFIG_PATH = "config.yaml"
@@ -114,18 +115,18 @@ _LONG_KINDS = {
     "refreshreport": "refresh",
 }
 _KIND_SPELLINGS = {kind.replace("_", ""): kind for kind in KINDS} | _LONG_KINDS
-STANDARD_ID = re.compile(rf"({'|'.join(ID_PREFIXES.values())})-([0-9]+)", re.IGNORECASE)
-_MINTED_KEY = re.compile(r"[a-z_]++-.+-k[0-9a-f]{32}")
+STANDARD_ID = regex(rf"({'|'.join(ID_PREFIXES.values())})-([0-9]+)", re.IGNORECASE)
+_MINTED_KEY = regex(r"[a-z_]++-.+-k[0-9a-f]{32}")
 _LONGEST_KEY = 80
-_NUMBERED = re.compile(r"([a-z]+)-([0-9]+)")
+_NUMBERED = regex(r"([a-z]+)-([0-9]+)")
 # Thai, Lao, Myanmar, Khmer, Japanese, Chinese and Korean: text can be next to an id without a space.
 UNSPACED_SCRIPTS = (
     r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u31ff\u3400-\u9fff\uac00-\ud7af"
     r"\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 )
 LETTER = rf"[^\W_{UNSPACED_SCRIPTS}]"  # or digit
-_HYPHENATED = re.compile(rf"(?<!{LETTER}){LETTER}++(?:-{LETTER}++)+")
-_NUMBERED_PART = re.compile(r"(?<![^-])[A-Za-z]++-[0-9]++(?![^-])")
+_HYPHENATED = regex(rf"(?<!{LETTER}){LETTER}++(?:-{LETTER}++)+")
+_NUMBERED_PART = regex(r"(?<![^-])[A-Za-z]++-[0-9]++(?![^-])")
 
 
 def word(text: str) -> str:

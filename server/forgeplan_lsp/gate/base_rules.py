@@ -13,7 +13,7 @@ def under_base_rules(comparison: Comparison) -> Workspace:
     base, gated = comparison.before.config, comparison.after.fork()
     config = gated.config
     policies = () if gated.config_error else base.policies
-    fpf = config.fpf.model_copy(update={"diagnostics": base.fpf.diagnostics})
+    fpf = replace(config.fpf, diagnostics=base.fpf.diagnostics)
     if gated.config_error and gated.files[CONFIG_PATH] is not config:
         gated.config = replace(config, fpf=fpf)  # the file cannot be read at all
     else:

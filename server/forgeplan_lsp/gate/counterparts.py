@@ -1,14 +1,14 @@
 """Matches each artifact of one workspace with its version in another, also across renames."""
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.vocabulary import name_key
 
-_NUMBERED_ID = re.compile(r"[A-Za-z]++-[0-9]++")
+_NUMBERED_ID = regex(r"[A-Za-z]++-[0-9]++")
 _MIN_PROSE_WORDS = 20
 
 

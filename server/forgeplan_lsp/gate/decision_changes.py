@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.gate_codes import DECISION_CHANGED
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, LETTER, UNSPACED_SCRIPTS
@@ -25,7 +26,7 @@ _PARTS = {
     ),
 }
 _ID_PREFIXES = "|".join([*ID_PREFIXES.values(), "FR", "NFR", "AC", "SC", "REQ"])
-_NOT_WORDS = re.compile(
+_NOT_WORDS = regex(
     rf"""
       ^ (?: [ \t>] | [-+*][ \t] | [0-9]++[.)][ \t] )++      # indentation, bullets and quote marks
     | \[[ xX~-]\]                                           # a checkbox
@@ -36,7 +37,7 @@ _NOT_WORDS = re.compile(
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-_WORD = re.compile(rf"{LETTER}++|[{UNSPACED_SCRIPTS}]|[<>!]=|[<>≤≥≠%]")
+_WORD = regex(rf"{LETTER}++|[{UNSPACED_SCRIPTS}]|[<>!]=|[<>≤≥≠%]")
 _ADVICE = (
     "Add a pack with a result for the new text, or restore the text and supersede it with a new artifact."
 )

@@ -164,7 +164,7 @@ def _of_fields(earlier: Artifact, later: Artifact) -> Iterator[Difference]:
 def _of_config(earlier: Config, later: Config) -> Iterator[Difference]:
     fpf = later.root.get("fpf")
     for section in _SETTINGS:
-        for key, old in getattr(earlier.fpf, section):
+        for key, old in vars(getattr(earlier.fpf, section)).items():
             if old != (new := getattr(getattr(later.fpf, section), key)):
                 setting = f"{section}.{key}"
                 yield Difference(

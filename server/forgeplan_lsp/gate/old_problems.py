@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.gate.comparison import Comparison
 
-_NAME = re.compile(r"[\w-]++")
-_INCIDENTAL = re.compile(
+_NAME = regex(r"[\w-]++")
+_INCIDENTAL = regex(
     r"""
       (?P<quoted> (?<!\w) '.*?' (?!\w) )                    # quoted text, which is kept
     | (?<![\w./-]) -? \d+ (?: [.:-] \d+ )* (?![\w-])        # a number or date that is not part of a name

@@ -99,5 +99,5 @@ def _config(earlier: Config, later: Config, aspects: set[str]) -> Config:
     fpf = later.fpf
     for section, _, key in (aspect.partition(".") for aspect in aspects - {"rules"}):
         old = getattr(getattr(earlier.fpf, section), key)
-        fpf = fpf.model_copy(update={section: getattr(fpf, section).model_copy(update={key: old})})
+        fpf = replace(fpf, **{section: replace(getattr(fpf, section), **{key: old})})
     return replace(later, fpf=fpf, rules=earlier.rules if "rules" in aspects else later.rules)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import name_key
@@ -13,7 +14,7 @@ PLACEHOLDER = "<reason>"
 _NAME = r"""(?: "[^"\n]++" | '[^'\n]++' | `[^`\n]++` | [^\s,]++ )"""
 # A trailer may be anywhere in a message, because a squash merge puts trailers in the middle.
 # It also puts `* ` before each subject line.
-_TRAILER = re.compile(
+_TRAILER = regex(
     rf"""
     ^[ \t]*+ (?:\*[ ])? {TRAILER}: [ \t]*+
     (?P<names> {_NAME} (?: ,[ \t]*+ [a-z]++-[0-9]++ (?![\w-]) )*+ )

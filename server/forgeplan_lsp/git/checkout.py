@@ -1,17 +1,17 @@
 """Refuses a checkout whose workspace on disk is incomplete, or differs from what git records."""
 
 import os
-import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS
 from forgeplan_lsp.git.repository import Repository
 
-_SKIPPED_OR_SUBMODULE = re.compile(rb"(?:^|\0)(?:S \d+|. (160000)) (\w+) \d\t([^\0]+)")
+_SKIPPED_OR_SUBMODULE = regex(rb"(?:^|\0)(?:S \d+|. (160000)) (\w+) \d\t([^\0]+)")
 
 
 class _OptionalEntry(NamedTuple):

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from forgeplan_lsp.engine.formatting import listing, printable, quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.claimed_change import (
     compared_with_diff,
@@ -17,7 +18,7 @@ from forgeplan_lsp.git.repository import GitError, Repository, as_utf8, reposito
 from forgeplan_lsp.programs import UntrustedError
 
 # The value comes from a file, so it must not be an option, a search or a path.
-_REVISION = re.compile(r"\w[\w./~^-]{0,254}", re.ASCII)
+_REVISION = regex(r"\w[\w./~^-]{0,254}", re.ASCII)
 
 
 def verify_provenance(top: Path, packs: Iterable[Artifact]) -> dict[Artifact, CheckResult]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.programs import find_program, run_program
 
 OLDEST_VERSION = (2, 30)
@@ -36,7 +37,7 @@ _FIXED_VARIABLES = {
     "GIT_ALLOW_PROTOCOL": "none",
     "LANGUAGE": "en",
 }
-_IGNORED_VARIABLES = re.compile(r"GIT_(CONFIG|DIFF_OPTS|EXTERNAL_DIFF|\w+_PATHSPECS)")
+_IGNORED_VARIABLES = regex(r"GIT_(CONFIG|DIFF_OPTS|EXTERNAL_DIFF|\w+_PATHSPECS)")
 
 
 class GitError(Exception):

@@ -4,11 +4,12 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.git.repository import GitError, Repository, repository_of
 
 _UNCOMMITTED = ""
-_BLAMED_LINE = re.compile(rb"^([0-9a-f]{40,64}) [0-9]+ [0-9]+", re.MULTILINE)
+_BLAMED_LINE = regex(rb"^([0-9a-f]{40,64}) [0-9]+ [0-9]+", re.MULTILINE)
 
 
 class Provenance:

@@ -1,7 +1,6 @@
 """Finds the git repository that contains a folder, and reads its objects. Nothing here writes."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
@@ -11,15 +10,14 @@ from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.git.command import GitError as GitError
 from forgeplan_lsp.git.command import run_git, without_filters
 from forgeplan_lsp.programs import UntrustedError, find_program
 
 Kind = Literal["file", "folder", "link", "submodule"]
 _KINDS_BY_MODE: dict[bytes, Kind] = {b"040000": "folder", b"120000": "link", b"160000": "submodule"}
-_MISSING_OBJECT = re.compile(
-    "promisor|lazy fetch|missing|unable to read|bad (tree )?object|not a tree object"
-)
+_MISSING_OBJECT = regex("promisor|lazy fetch|missing|unable to read|bad (tree )?object|not a tree object")
 _FETCH_ALL = (
     "Run `git fetch --refetch --no-filter` (git 2.36 or later) or clone without `--filter`. "
     "In actions/checkout, remove `filter` and `sparse-checkout`."

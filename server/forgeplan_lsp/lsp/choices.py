@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, cast
 
-from pydantic import ConfigDict, Field
 from pygls.exceptions import JsonRpcException
 
 from forgeplan_lsp.advice.steps import StepFacts, StepKind
@@ -24,6 +23,7 @@ from forgeplan_lsp.lsp.convert import call_of
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.requests import Request
 from forgeplan_lsp.operations.authoring import RenameParameters, plan_rename
+from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.parameters import Parameters, find, one_of, require_rules
 from forgeplan_lsp.operations.plan import make_plan
 
@@ -35,12 +35,14 @@ class _Question(NamedTuple):
 
 class _Menu(Parameters):
     menu: str
-    span: list[int] = Field(min_length=2, max_length=2)
+    span: list[int]
+
+    def __post_init__(self) -> None:
+        if len(self.span) != 2:
+            raise Refusal("The parameter span must have two offsets.", "Open the light bulb again.")
 
 
 class _Step(Parameters):
-    model_config = ConfigDict(extra="ignore")
-
     kind: StepKind
     path: str
     by: str = ""
@@ -70,15 +72,15 @@ async def without_questions(snapshot: Snapshot, bulb: LightBulb) -> list[Action]
             actions.append(action)
             continue
         with suppress(Refusal):
-            arguments = RenameParameters.read(action.call.argument)
-            plan = await make_plan(partial(plan_rename, params=arguments), snapshot)
+            arguments = read_parameters(RenameParameters, action.call.argument)
+            plan = await asyncio.to_thread(make_plan, partial(plan_rename, params=arguments), snapshot)
             effect = f". {plan.effect_sentence}" if plan.effect.moves else ""
             actions.append(action._replace(title=action.title.removesuffix("…") + effect))
     return actions
 
 
 async def from_menu(request: Request) -> Call | None:
-    arguments, opened = _Menu.read(request.given), request.opened
+    arguments, opened = read_parameters(_Menu, request.given), request.opened
     name = one_of("menu", arguments.menu, MENUS)
 
     async def question() -> _Question:
@@ -94,11 +96,12 @@ async def from_menu(request: Request) -> Call | None:
 
 
 async def for_step(request: Request) -> Call | None:
-    step = _Step.read(request.given)
+    facts_given = {key: value for key, value in request.given.items() if key in _Step.declared()}
+    step = read_parameters(_Step, facts_given)
 
     async def question() -> _Question:
         require_rules(request.workspace)
-        target, facts = find(request.workspace, step.path), cast(StepFacts, step.model_dump())
+        target, facts = find(request.workspace, step.path), cast(StepFacts, vars(step))
         ways = list(Offers(request.workspace).for_step(step.kind, target, facts))
         return _Question(f"The next step for {target.id}", ways)
 

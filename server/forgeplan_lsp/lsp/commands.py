@@ -22,6 +22,7 @@ from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.workspace_edits import is_inline, unpacked
 from forgeplan_lsp.lsp.writer import EditorWriter, StartingWriter
 from forgeplan_lsp.operations.edit_flow import run_edit
+from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.operation import Operation, Read, Write
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Json, find
 from forgeplan_lsp.operations.table import offered_by
@@ -30,8 +31,8 @@ _OPERATIONS = {operation.command: operation for operation in offered_by("editor"
 
 
 async def _perform(operation: Operation, request: Request) -> Any:
-    takes_id = "id" in operation.parameters.model_fields
-    arguments = operation.parameters.read(request.with_id() if takes_id else request.given)
+    takes_id = "id" in operation.parameters.declared()
+    arguments = read_parameters(operation.parameters, request.with_id() if takes_id else request.given)
     if isinstance(operation, Read):
         return await request.session.answer(operation, request.opened, arguments)
     writer = EditorWriter(request.session, request.opened)
@@ -48,7 +49,9 @@ def _is_dry_run(given: Json) -> bool:
 
 async def _start_workspace(operation: Write[Any, Any], session: Session, root: Path, given: Json) -> Any:
     """Creates the first artifacts and their workspace directly on disk."""
-    arguments = operation.parameters.read({key: value for key, value in given.items() if key != "uri"})
+    arguments = read_parameters(
+        operation.parameters, {key: value for key, value in given.items() if key != "uri"}
+    )
     writer = StartingWriter(session.client, Project(root, datetime.now(UTC)))
     await writer.catch_up()
     result = await operation.run(writer, arguments)
@@ -71,7 +74,7 @@ async def _apply_edit(request: Request) -> Json:
 
 
 async def _open_result(request: Request) -> None:
-    artifact = find(request.workspace, ArtifactParameters.read(request.with_id()).id)
+    artifact = find(request.workspace, read_parameters(ArtifactParameters, request.with_id()).id)
     EditorWriter(request.session, request.opened).show_result(artifact.path, f"Open {artifact.path}.")
 
 

@@ -110,7 +110,7 @@ class UndoWatch:
         try:
             if not (proposal.renamed_from and reuniting_state(project.workspace, *ids)):
                 return
-            async with locked(project.root):
+            async with locked(project.root, asyncio.sleep):
                 await self._session.disk.sweep(self._opened)
                 change = reuniting_state(project.workspace, *ids)
                 write_change(project.root, change)

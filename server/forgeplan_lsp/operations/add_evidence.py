@@ -52,5 +52,6 @@ OPERATIONS: tuple[Operation, ...] = (
         run=_add_evidence,
         offered_by=("editor",),
         only_adds=True,
+        notes_unreadable=False,
     ),
 )

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Annotated
-
-from pydantic import Field
 
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.drafts import drafting
@@ -26,20 +23,18 @@ from forgeplan_lsp.git.used_names import used_names
 from forgeplan_lsp.operations.editing import EditParameters, editing_operation
 from forgeplan_lsp.operations.new_evidence import ResultParameters, pack_content, require_consistent
 from forgeplan_lsp.operations.operation import Operation
-from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find, one_of
+from forgeplan_lsp.operations.parameters import ArtifactParameters, find, one_of, parameter
 from forgeplan_lsp.operations.today import as_of_today
 
 _RELATION = f"One of {', '.join(RELATIONS)}."
 
 
 class _DraftParameters(EditParameters):
-    kind: Annotated[str, Argument("KIND", positional=True)] = Field(
-        description=f"One of {', '.join(ID_PREFIXES)}."
-    )
-    title: Annotated[str, Argument("TITLE", positional=True)] = Field(description="The title, on one line.")
-    depth: Annotated[str | None, Argument("DEPTH")] = Field(None, description=f"One of {', '.join(DEPTHS)}.")
-    link: Annotated[list[str], Argument("RELATION:ID")] = Field(
-        [], description="Links from the new artifact, such as informs:PRD-001."
+    kind: str = parameter(f"One of {', '.join(ID_PREFIXES)}.", metavar="KIND", positional=True)
+    title: str = parameter("The title, on one line.", metavar="TITLE", positional=True)
+    depth: str | None = parameter(f"One of {', '.join(DEPTHS)}.", default=None, metavar="DEPTH")
+    link: list[str] = parameter(
+        "Links from the new artifact, such as informs:PRD-001.", default=[], metavar="RELATION:ID"
     )
 
 
@@ -48,28 +43,24 @@ class NewParameters(ResultParameters, _DraftParameters):
 
 
 class _Pair(EditParameters, ArtifactParameters):
-    target: Annotated[str, Argument("TARGET", positional=True)] = Field(
-        description="The artifact that the link points to."
-    )
+    target: str = parameter("The artifact that the link points to.", metavar="TARGET", positional=True)
 
 
 class LinkParameters(_Pair):
-    relation: Annotated[str, Argument("RELATION")] = Field(description=_RELATION)
-    replace: bool = Field(
-        False, description="Change the relation of the existing link, instead of adding one."
+    relation: str = parameter(_RELATION, metavar="RELATION")
+    replace: bool = parameter(
+        "Change the relation of the existing link, instead of adding one.", default=False
     )
 
 
 class UnlinkParameters(_Pair):
-    relation: Annotated[str | None, Argument("RELATION")] = Field(
-        None, description="Remove only links with this relation."
+    relation: str | None = parameter(
+        "Remove only links with this relation.", default=None, metavar="RELATION"
     )
 
 
 class RenameParameters(EditParameters, ArtifactParameters):
-    new_id: Annotated[str, Argument("NEW_ID", positional=True)] = Field(
-        description="The new id. It must be unused."
-    )
+    new_id: str = parameter("The new id. It must be unused.", metavar="NEW_ID", positional=True)
 
 
 def _new(snapshot: Snapshot, params: NewParameters) -> Proposal:

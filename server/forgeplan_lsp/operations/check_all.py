@@ -2,9 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
-
-from pydantic import Field
+from typing import NamedTuple
 
 from forgeplan_lsp.advice.lead import Lead, lead_facts
 from forgeplan_lsp.disk.snapshot import Snapshot
@@ -15,22 +13,16 @@ from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.check import Check, check
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.parameters import Argument, Parameters, require_rules
+from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
 
 # Listed in full, the chains of the artifacts along one long path would grow with the square of its length.
 _LONGEST_CHAIN = 32
 
 
 class CheckAllParameters(Parameters):
-    status: Annotated[str | None, Argument(choices=tuple(STATUSES))] = Field(
-        None, description="With --all: only this status."
-    )
-    kind: Annotated[str | None, Argument("KIND", choices=KINDS)] = Field(
-        None, description="With --all: only this kind."
-    )
-    action: Annotated[str | None, Argument(choices=BUCKETS)] = Field(
-        None, description="With --all: only this bucket."
-    )
+    status: str | None = parameter("With --all: only this status.", default=None, choices=tuple(STATUSES))
+    kind: str | None = parameter("With --all: only this kind.", default=None, metavar="KIND", choices=KINDS)
+    action: str | None = parameter("With --all: only this bucket.", default=None, choices=BUCKETS)
     as_json: bool = False
 
 
@@ -99,5 +91,6 @@ OPERATIONS: tuple[Operation, ...] = (
         result=list[Check] | VerdictTable,
         run=_check_all,
         offered_by=("cli",),
+        notes_unreadable=False,
     ),
 )

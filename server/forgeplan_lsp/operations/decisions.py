@@ -1,9 +1,8 @@
 """The command decisions: the artifacts that govern source files."""
 
 import os
-from typing import Annotated, NotRequired
+from typing import NotRequired
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.snapshot import Snapshot
@@ -23,19 +22,23 @@ from forgeplan_lsp.git.code_changes import changed_since
 from forgeplan_lsp.git.repository import repository_around
 from forgeplan_lsp.operations.listing import Listed, listed
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.parameters import Argument, Parameters, require_rules
+from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
 
 _ABRIDGED_ITEMS = 15
 
 
 class DecisionsParameters(Parameters):
-    paths: Annotated[list[str], Argument("PATH", positional=True, read=os.path.abspath)] = Field(
-        min_length=1, description="Source files. They need not exist. In MCP, relative to the repository."
+    paths: list[str] = parameter(
+        "Source files. They need not exist. In MCP, relative to the repository.",
+        metavar="PATH",
+        positional=True,
+        read=os.path.abspath,
+        allows_empty=False,
     )
 
 
 class EditorDecisionsParameters(DecisionsParameters):
-    text: str | None = Field(None, description="The unsaved text of the first file.")
+    text: str | None = parameter("The unsaved text of the first file.", default=None)
 
 
 class DecisionRow(Listed):

@@ -1,5 +1,7 @@
 """The steps that every edit takes in every front end: plan, confirm, check under the lock, apply."""
 
+from functools import partial
+
 from forgeplan_lsp.disk.changes import changed_meanwhile
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.workspace import Workspace
@@ -16,7 +18,7 @@ async def run_edit(writer: Writer, planner: Planner, *, dry_run: bool = False, a
     project = writer.project
     if not dry_run:
         await writer.finish_interrupted_edit()
-    plan = await make_plan(planner, project.snapshot())
+    plan = await writer.wait_for(partial(make_plan, planner, project.snapshot()))
     change = plan.proposal.change
     # A new file's name and the end of a log are known for certain only under the lock.
     if dry_run or not (appends or change.only_creates):
@@ -31,7 +33,7 @@ async def run_edit(writer: Writer, planner: Planner, *, dry_run: bool = False, a
         if project.workspace.files != plan.workspace.files:
             if not appends:
                 _require_unchanged(project.workspace, change)
-            plan = await make_plan(planner, project.snapshot())
+            plan = await writer.wait_for(partial(make_plan, planner, project.snapshot()))
         if plan.proposal.change:
             writer.require_possible(plan.proposal.change)
             await writer.apply(plan)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Literal, NotRequired, TypeVar
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.moves import Move, Rating
@@ -15,7 +14,7 @@ from forgeplan_lsp.engine.syntax.diff import unified_diff
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.operation import Write, Writer
-from forgeplan_lsp.operations.parameters import Parameters
+from forgeplan_lsp.operations.parameters import Parameters, parameter
 from forgeplan_lsp.operations.plan import Plan
 
 DRY_RUN_ADVICE = "Nothing was written. To make this change, run the command again without the dry run option."
@@ -25,7 +24,7 @@ _ABRIDGED_WARNING = 600
 
 
 class EditParameters(Parameters):
-    dry_run: bool = Field(False, description="Show the result without writing any files.")
+    dry_run: bool = parameter("Show the result without writing any files.", default=False)
 
 
 Params = TypeVar("Params", bound=EditParameters)

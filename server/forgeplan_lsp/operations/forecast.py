@@ -1,9 +1,7 @@
 """The command forecast: what expires soon, and which scores will change."""
 
 from datetime import date, timedelta
-from typing import Annotated
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.forecast import events
@@ -11,14 +9,19 @@ from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.operations.editing import Moved, moved_json
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.parameters import Argument, Parameters, require_rules
+from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
 
 _MOST_DAYS = 36_500
 
 
 class ForecastParameters(Parameters):
-    days: Annotated[int, Argument("N", read=int)] = Field(
-        90, ge=0, le=_MOST_DAYS, description="Number of days to look ahead. Default: 90."
+    days: int = parameter(
+        "Number of days to look ahead. Default: 90.",
+        default=90,
+        metavar="N",
+        read=int,
+        minimum=0,
+        maximum=_MOST_DAYS,
     )
 
 

@@ -2,7 +2,6 @@
 
 from typing import NotRequired
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.snapshot import Snapshot
@@ -17,13 +16,14 @@ from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.operations.editing import RatingJson, rating_json
 from forgeplan_lsp.operations.gate_checks import ReportParameters, checks_for_gate
 from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import parameter
 
 _ABRIDGED_ITEMS = 8
 _NEW_ERROR = "Fix this error before you merge."
 
 
 class GateParameters(ReportParameters):
-    since: str | None = Field(None, description="The target branch. Default: origin's default, or main.")
+    since: str | None = parameter("The target branch. Default: origin's default, or main.", default=None)
 
 
 class Cause(TypedDict):

@@ -3,9 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated
-
-from pydantic import Field
 
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
@@ -21,15 +18,18 @@ from forgeplan_lsp.gate.check_run import CheckRun
 from forgeplan_lsp.git.claimed_changes import verify_provenance
 from forgeplan_lsp.git.committed_sources import CommittedSources
 from forgeplan_lsp.git.repository import GitError, repository_around
-from forgeplan_lsp.operations.parameters import Argument, Parameters
+from forgeplan_lsp.operations.parameters import Parameters, parameter
 
 
 class ReportParameters(Parameters):
-    junit: Annotated[list[str], Argument("PATH_OR_GLOB", read=os.path.abspath)] = Field(
-        [], description="With --since: a JUnit XML report for the test checks. Can be repeated."
+    junit: list[str] = parameter(
+        "With --since: a JUnit XML report for the test checks. Can be repeated.",
+        default=[],
+        metavar="PATH_OR_GLOB",
+        read=os.path.abspath,
     )
-    partial: bool = Field(
-        False, description="The reports cover only some tests: a missing test is unknown, and does not fail."
+    partial: bool = parameter(
+        "The reports cover only some tests: a missing test is unknown, and does not fail.", default=False
     )
 
 

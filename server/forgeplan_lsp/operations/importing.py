@@ -3,9 +3,8 @@
 import os
 import posixpath
 from collections import Counter
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.plain_adrs import editable_markdown, folder_in_repository, no_records, read_records
@@ -22,7 +21,7 @@ from forgeplan_lsp.git.used_names import used_names
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, described
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
-from forgeplan_lsp.operations.parameters import Argument, one_of
+from forgeplan_lsp.operations.parameters import one_of, parameter
 
 _DEFAULT_STATUSES = ("draft", "active")
 _PREVIEWED = 8
@@ -31,13 +30,18 @@ _PLACES_LISTED = 50
 
 
 class ImportParameters(EditParameters):
-    folder: Annotated[str, Argument("FOLDER", positional=True, read=os.path.abspath)] = Field(
-        description="The folder that contains the ADRs, such as docs/adr."
+    folder: str = parameter(
+        "The folder that contains the ADRs, such as docs/adr.",
+        metavar="FOLDER",
+        positional=True,
+        read=os.path.abspath,
     )
-    default_status: Annotated[str, Argument(choices=_DEFAULT_STATUSES)] = Field(
-        "draft", description="The status of a record that states no known one: draft (default) or active."
+    default_status: str = parameter(
+        "The status of a record that states no known one: draft (default) or active.",
+        default="draft",
+        choices=_DEFAULT_STATUSES,
     )
-    move: bool = Field(False, description="Remove the imported files, and update the links to them.")
+    move: bool = parameter("Remove the imported files, and update the links to them.", default=False)
 
 
 class ImportedRecord(TypedDict):

@@ -2,9 +2,7 @@
 
 import re
 from datetime import date
-from typing import Annotated
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.readiness import Obstacle, activation_warnings, blockers
@@ -17,30 +15,26 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.git.claimed_changes import verify_provenance
 from forgeplan_lsp.operations.editing import EditParameters, editing_operation
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find
+from forgeplan_lsp.operations.parameters import ArtifactParameters, find, parameter
 from forgeplan_lsp.operations.today import as_of_today
 
 _FINAL = "This is final: a retired artifact cannot be activated again."
 
 
 class ActivateParameters(EditParameters, ArtifactParameters):
-    force: bool = Field(False, description="Activate it even if review finds blockers.")
+    force: bool = parameter("Activate it even if review finds blockers.", default=False)
 
 
 class SupersedeParameters(EditParameters, ArtifactParameters):
-    by: Annotated[str | list[str], Argument("NEW")] = Field(
-        description="The id, slug or path of each successor."
-    )
+    by: str | list[str] = parameter("The id, slug or path of each successor.", metavar="NEW")
 
 
 class DeprecateParameters(EditParameters, ArtifactParameters):
-    reason: Annotated[str, Argument("TEXT")] = Field(
-        description="The reason. It is added to the artifact's body."
-    )
+    reason: str = parameter("The reason. It is added to the artifact's body.", metavar="TEXT")
 
 
 class RenewParameters(DeprecateParameters):
-    until: Annotated[str, Argument("DATE")] = Field(description="The new valid_until, as YYYY-MM-DD.")
+    until: str = parameter("The new valid_until, as YYYY-MM-DD.", metavar="DATE")
 
 
 class Review(TypedDict):

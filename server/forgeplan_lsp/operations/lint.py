@@ -4,9 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Literal, Self, get_args
-
-from pydantic import Field, model_validator
+from typing import Literal, get_args
 
 from forgeplan_lsp.diagnostics.registry import safe_change
 from forgeplan_lsp.disk.snapshot import Snapshot
@@ -27,7 +25,7 @@ from forgeplan_lsp.operations.decisions import touched_decisions
 from forgeplan_lsp.operations.gate_checks import ReportParameters, checks_for_gate
 from forgeplan_lsp.operations.lint_selection import Selection
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
-from forgeplan_lsp.operations.parameters import Argument
+from forgeplan_lsp.operations.parameters import parameter
 
 Format = Literal["text", "json", "github", "sarif", "markdown"]
 # Quoting a title makes a file readable, which may reveal problems in its evidence fields.
@@ -39,34 +37,44 @@ def _severity_name(written: str) -> str:
 
 
 class LintParameters(ReportParameters):
-    paths: Annotated[list[str], Argument("PATH", positional=True)] = Field(
-        [], description="Only these files or folders. With --since, also the artifacts that they affect."
+    paths: list[str] = parameter(
+        "Only these files or folders. With --since, also the artifacts that they affect.",
+        default=[],
+        metavar="PATH",
+        positional=True,
     )
-    format: Annotated[Format, Argument(choices=get_args(Format))] = Field(
-        "text", description="Default: text."
-    )
+    format: Format = parameter("Default: text.", default="text", choices=get_args(Format))
     as_json: bool = False
-    select: Annotated[list[str], Argument("CODES")] = Field(
-        [], description="Only these comma-separated codes. * is a wildcard, and `verdict` means every rule."
+    select: list[str] = parameter(
+        "Only these comma-separated codes. * is a wildcard, and `verdict` means every rule.",
+        default=[],
+        metavar="CODES",
     )
-    ignore: Annotated[list[str], Argument("CODES")] = Field([], description="All codes except these.")
-    min_severity: Annotated[Severity | None, Argument(choices=SEVERITIES, read=_severity_name)] = Field(
-        None, description="Lowest severity to show. Default for text: information."
+    ignore: list[str] = parameter("All codes except these.", default=[], metavar="CODES")
+    min_severity: Severity | None = parameter(
+        "Lowest severity to show. Default for text: information.",
+        default=None,
+        choices=SEVERITIES,
+        read=_severity_name,
     )
-    statistics: bool = Field(False, description="Count the diagnostics of each code.")
-    fail_on: Annotated[Literal["error", "warning"], Argument(choices=("error", "warning"))] = Field(
-        "error", description="Lowest severity that gives exit status 1. Default: error."
+    statistics: bool = parameter("Count the diagnostics of each code.", default=False)
+    fail_on: Literal["error", "warning"] = parameter(
+        "Lowest severity that gives exit status 1. Default: error.",
+        default="error",
+        choices=("error", "warning"),
     )
-    since: Annotated[str | None, Argument("GIT_REF")] = Field(
-        None, description="Show only what is new since the merge base, and the verdicts that changed."
+    since: str | None = parameter(
+        "Show only what is new since the merge base, and the verdicts that changed.",
+        default=None,
+        metavar="GIT_REF",
     )
-    gate: bool = Field(
-        False,
-        description="With --since: fail on unearned lifts, lost trust, failed checks and policy violations.",
+    gate: bool = parameter(
+        "With --since: fail on unearned lifts, lost trust, failed checks and policy violations.",
+        default=False,
     )
 
-    @model_validator(mode="after")
-    def _check_combination(self) -> Self:
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.gate and self.since is None:
             raise UsageError("--gate needs --since.", "Name the branch to merge into, as in `--since main`.")
         if (self.junit or self.partial) and self.since is None:
@@ -75,7 +83,6 @@ class LintParameters(ReportParameters):
             )
         if self.statistics and self.format not in ("text", "json"):
             raise UsageError("--statistics is printed as text or JSON.", "Leave out --format.")
-        return self
 
     @property
     def output_format(self) -> Format:
@@ -201,6 +208,7 @@ OPERATIONS: tuple[Operation, ...] = (
         run=_lint,
         uses_git=True,
         offered_by=("cli",),
+        notes_unreadable=False,
     ),
     Write(
         name="lint_fix",
@@ -210,5 +218,6 @@ OPERATIONS: tuple[Operation, ...] = (
         result=LintResult,
         run=_fix_and_lint,
         offered_by=("cli",),
+        notes_unreadable=False,
     ),
 )

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.snapshot import Snapshot
@@ -10,13 +9,13 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.severities import SEVERITIES
 from forgeplan_lsp.gate.entries import Entry, diagnose
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.parameters import ID, Parameters, find, one_of
+from forgeplan_lsp.operations.parameters import ID, Parameters, find, one_of, parameter
 
 
 class LintSummaryParameters(Parameters):
-    id: str | None = Field(None, description=f"Only this artifact. {ID}")
-    min_severity: str = Field("warning", description="error, warning, information or hint. Default: warning.")
-    limit: int = Field(15, ge=0, description="Maximum number to list, most severe first. Default: 15.")
+    id: str | None = parameter(f"Only this artifact. {ID}", default=None)
+    min_severity: str = parameter("error, warning, information or hint. Default: warning.", default="warning")
+    limit: int = parameter("Maximum number to list, most severe first. Default: 15.", default=15, minimum=0)
 
 
 class LintProblem(TypedDict):
@@ -68,5 +67,6 @@ OPERATIONS: tuple[Operation, ...] = (
         run=_summary,
         uses_git=True,
         offered_by=("mcp",),  # lint.py has the command, with its formats and exit status
+        notes_unreadable=False,
     ),
 )

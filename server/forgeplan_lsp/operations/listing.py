@@ -1,9 +1,7 @@
 """The command list: artifacts, filtered by status, kind, bucket, text or dependency."""
 
-from typing import Annotated, NotRequired, cast
+from typing import NotRequired, cast
 
-from pydantic import Field
-from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.dependents import all_dependents
@@ -15,28 +13,25 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is_decision
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.parameters import Argument, Parameters, find, one_of, require_rules
+from forgeplan_lsp.operations.parameters import Parameters, find, one_of, parameter, require_rules
 
 
 class ListParameters(Parameters):
-    status: Annotated[str | None, Argument("STATUS")] = Field(
-        None, description=f"One of {', '.join(STATUSES)}."
+    status: str | None = parameter(f"One of {', '.join(STATUSES)}.", default=None, metavar="STATUS")
+    kind: str | None = parameter("Such as prd, adr or evidence.", default=None, metavar="KIND")
+    action: str | None = parameter(f"One of {', '.join(BUCKETS)}.", default=None, metavar="BUCKET")
+    search: str | None = parameter(
+        "Only artifacts that contain all these words. Matches in the id or title come first.",
+        default=None,
+        metavar="TEXT",
     )
-    kind: Annotated[str | None, Argument("KIND")] = Field(None, description="Such as prd, adr or evidence.")
-    action: Annotated[str | None, Argument("BUCKET")] = Field(
-        None, description=f"One of {', '.join(BUCKETS)}."
+    rests_on: str | None = parameter(
+        "Only artifacts that depend on this one, directly or indirectly.", default=None, metavar="ID"
     )
-    search: Annotated[str | None, Argument("TEXT")] = Field(
-        None,
-        description="Only artifacts that contain all these words. Matches in the id or title come first.",
+    limit: int = parameter(
+        "Maximum number to list. Default: 50.", default=50, metavar="N", read=int, minimum=0
     )
-    rests_on: Annotated[str | None, Argument("ID")] = Field(
-        None, description="Only artifacts that depend on this one, directly or indirectly."
-    )
-    limit: Annotated[int, Argument("N", read=int)] = Field(
-        50, ge=0, description="Maximum number to list. Default: 50."
-    )
-    as_json: SkipJsonSchema[bool] = True  # false for the terminal's table, which leads with decisions
+    as_json: bool = True  # false for the terminal's table, which leads with decisions
 
 
 class Listed(TypedDict):

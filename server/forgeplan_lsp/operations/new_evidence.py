@@ -3,9 +3,6 @@
 import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Annotated
-
-from pydantic import Field
 
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
@@ -18,32 +15,40 @@ from forgeplan_lsp.engine.reports.results import Results
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
 from forgeplan_lsp.git.head import head_commit
-from forgeplan_lsp.operations.parameters import Argument, Parameters, one_of
+from forgeplan_lsp.operations.parameters import Parameters, one_of, parameter
 
 
 class ResultParameters(Parameters):
-    verdict: Annotated[str | None, Argument("VERDICT")] = Field(
-        None, description=f"For evidence: its result. One of {', '.join(VERDICT_SCORES)}."
+    verdict: str | None = parameter(
+        f"For evidence: its result. One of {', '.join(VERDICT_SCORES)}.", default=None, metavar="VERDICT"
     )
-    level: Annotated[int | None, Argument("N", read=int)] = Field(
-        None, description="For evidence: its congruence level, from 0 (opposed context) to 3 (same context)."
+    level: int | None = parameter(
+        "For evidence: its congruence level, from 0 (opposed context) to 3 (same context).",
+        default=None,
+        metavar="N",
+        read=int,
     )
-    type: Annotated[str | None, Argument("TYPE")] = Field(
-        None, description=f"For evidence: one of {', '.join(TYPE_PENALTIES)}."
+    type: str | None = parameter(
+        f"For evidence: one of {', '.join(TYPE_PENALTIES)}.", default=None, metavar="TYPE"
     )
-    body: Annotated[str | None, Argument("TEXT")] = Field(
-        None, description="For evidence: what was measured and what came out, as Markdown."
+    body: str | None = parameter(
+        "For evidence: what was measured and what came out, as Markdown.", default=None, metavar="TEXT"
     )
-    test: Annotated[list[str], Argument("PATTERN")] = Field(
-        [], description="For evidence: take the verdict from the matching tests, and keep them as a check."
+    test: list[str] = parameter(
+        "For evidence: take the verdict from the matching tests, and keep them as a check.",
+        default=[],
+        metavar="PATTERN",
     )
-    junit: Annotated[list[str], Argument("PATH_OR_GLOB", read=os.path.abspath)] = Field(
-        [], description="A JUnit XML report for --test. Default: fpf.test_reports in config.yaml."
+    junit: list[str] = parameter(
+        "A JUnit XML report for --test. Default: fpf.test_reports in config.yaml.",
+        default=[],
+        metavar="PATH_OR_GLOB",
+        read=os.path.abspath,
     )
 
 
 def require_consistent(params: ResultParameters, kind: str) -> None:
-    given = [name for name in ResultParameters.model_fields if getattr(params, name) not in (None, [])]
+    given = [name for name in ResultParameters.declared() if getattr(params, name) not in (None, [])]
     if given and kind != "evidence":
         raise UsageError(f"The {given[0]} option is only for evidence.", "Use the kind evidence, or omit it.")
     if params.test and params.verdict is not None:

@@ -1,8 +1,5 @@
 """The command next: the steps that would raise one artifact, or the most artifacts."""
 
-from typing import Annotated
-
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.answers import candidates, shortcoming
@@ -18,12 +15,12 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.parameters import ID, Argument, Parameters, find, require_rules
+from forgeplan_lsp.operations.parameters import ID, Parameters, find, parameter, require_rules
 
 
 class NextParameters(Parameters):
-    id: Annotated[str | None, Argument("ID", positional=True)] = Field(
-        None, description=f"{ID} Omit it to cover the whole workspace."
+    id: str | None = parameter(
+        f"{ID} Omit it to cover the whole workspace.", default=None, metavar="ID", positional=True
     )
 
 

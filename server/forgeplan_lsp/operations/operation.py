@@ -3,8 +3,9 @@
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from forgeplan_lsp.disk import forgeplan_index, journal
 from forgeplan_lsp.disk.changes import require_possible, write_change
@@ -16,7 +17,9 @@ from forgeplan_lsp.edits.index_update import needs_index_update, revisions
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.operations.parameters import Parameters
-from forgeplan_lsp.operations.plan import Plan
+
+if TYPE_CHECKING:  # commands that only read do not load the code that plans edits
+    from forgeplan_lsp.operations.plan import Plan
 
 Params = TypeVar("Params", bound=Parameters)
 FrontEnd = Literal["cli", "editor", "mcp"]
@@ -32,7 +35,7 @@ class Writer:
     @asynccontextmanager
     async def locked(self) -> AsyncIterator[None]:
         try:
-            async with locked(self.project.root, self.report_waiting):
+            async with locked(self.project.root, self.pause, self.report_waiting):
                 if journal.exists(self.project.root):
                     await self._recover()
                 yield
@@ -60,16 +63,25 @@ class Writer:
             self.warnings.append(warning)
 
     async def require_working_index(self, change: Change) -> None:
-        import asyncio  # slow to import, and only writers need it
-
         if self._changes_index(change):
             forgeplan_index.require_updatable(self.project.root)
-            await asyncio.to_thread(forgeplan_index.require_working, self.project.root)
+            await self.wait_for(partial(forgeplan_index.require_working, self.project.root))
 
     def _changes_index(self, change: Change) -> bool:
         return forgeplan_index.has_index(self.project.root) and any(
             map(needs_index_update, revisions(change))
         )
+
+    async def wait_for(self, work: Callable[[], Result]) -> Result:
+        """Runs work that may block, while a server goes on answering."""
+        import asyncio  # slow to import, and the command line does without it
+
+        return await asyncio.to_thread(work)
+
+    async def pause(self, seconds: float) -> None:
+        import asyncio
+
+        await asyncio.sleep(seconds)
 
     def report_waiting(self) -> None:
         """Called once, when another process has held the lock for long enough to be noticed."""
@@ -83,10 +95,10 @@ class Writer:
         if self._changes_index(change):
             forgeplan_index.require_updatable(self.project.root)
 
-    async def confirm(self, plan: Plan) -> None:
+    async def confirm(self, plan: "Plan") -> None:
         """Called before the lock is taken. A front end that can ask the user does so here."""
 
-    async def apply(self, plan: Plan) -> None:
+    async def apply(self, plan: "Plan") -> None:
         self.write(plan.proposal.change)
 
     def write(self, change: Change) -> None:
@@ -96,7 +108,7 @@ class Writer:
         self.project.own_edits.add_saved(change)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class _Declared(Generic[Params]):
     name: str  # fpf_check is the tool forgeplan_fpf_check, and the editor command forgeplan.fpfCheck
     summary: str  # for a person: a line of help
@@ -106,8 +118,8 @@ class _Declared(Generic[Params]):
     words: str = ""  # on the command line, where that is not `name`
     abridged: Callable[[Any], Any] | None = None  # for an agent, whose context a long result would flood
     offered_by: tuple[FrontEnd, ...] = ("cli", "editor", "mcp")
-
     starts_workspace: bool = False  # where there is none
+    notes_unreadable: bool = True  # False if it shows no score, or reports each unreadable file itself
 
     def root(self, start: Path) -> Path:
         return root_or_new(start) if self.starts_workspace else require_root(start)
@@ -122,7 +134,7 @@ class _Declared(Generic[Params]):
         return f"forgeplan.{first}{''.join(map(str.title, others))}"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Read(_Declared[Params], Generic[Params, Result]):
     run: Callable[[Snapshot, Params], Result | Job[Result]]
     uses_git: bool = False  # it may wait for git, so a server runs it in a worker thread
@@ -136,7 +148,7 @@ class Read(_Declared[Params], Generic[Params, Result]):
         return outcome
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Write(_Declared[Params], Generic[Params, Result]):
     run: Callable[[Writer, Params], Coroutine[Any, Any, Result]]
     only_adds: bool = False  # it changes and removes nothing that is there

@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import MISSING, Field, dataclass, field, fields
 from pathlib import Path
-from typing import Annotated, Any, Self
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from typing import Any, NamedTuple, dataclass_transform
 
 from forgeplan_lsp.disk.locate import path_in_workspace
 from forgeplan_lsp.engine.formatting import listing, quote
@@ -17,30 +15,62 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 Json = dict[str, Any]
 ID = "An artifact's id (such as PRD-042), slug or file path. Ids and slugs ignore case."
+AS_JSON = "as_json"  # every command has --json; an operation that needs to know declares this parameter
 
 
-@dataclass(frozen=True)
-class Argument:
-    """How a parameter is written on the command line, where that is not simply `--its-name TEXT`."""
+class Usage(NamedTuple):
+    """What a parameter means, which values it accepts, and how it is written on the command line."""
 
+    description: str = ""
+    minimum: int | None = None
+    maximum: int | None = None
+    allows_empty: bool = True
+    known_values: tuple[str, ...] = ()  # shown to an agent; the operation checks the value itself
     metavar: str | None = None
     positional: bool = False
-    choices: tuple[str, ...] = ()  # any other value is a usage error
+    choices: tuple[str, ...] = ()  # on the command line, any other value is a usage error
     read: Callable[[str], Any] = str
 
+    def objection(self, value: Any) -> str | None:
+        if self.minimum is not None and value < self.minimum:
+            return f"must be at least {self.minimum}"
+        if self.maximum is not None and value > self.maximum:
+            return f"must be at most {self.maximum}"
+        return "must not be empty" if not self.allows_empty and value in ("", []) else None
 
-class Parameters(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+def parameter(description: str, *, default: Any = MISSING, **usage: Any) -> Any:
+    metadata = {"usage": Usage(description, **usage)}
+    if isinstance(default, list):
+        return field(default_factory=default.copy, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def usage_of(declared: Field[Any]) -> Usage:
+    usage: Usage = declared.metadata.get("usage", Usage())
+    return usage
+
+
+def is_required(declared: Field[Any]) -> bool:
+    return declared.default is MISSING and declared.default_factory is MISSING
+
+
+@dataclass_transform(kw_only_default=True, field_specifiers=(parameter,))
+@dataclass(kw_only=True, eq=False, repr=False)
+class Parameters:
+    """Each subclass is a dataclass. Importing pydantic would take longer than most commands run."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+    def __post_init__(self) -> None:
+        for name, declared in self.declared().items():
+            if objection := usage_of(declared).objection(getattr(self, name)):
+                raise Refusal(f"The parameter {name} {objection}.", "Change it, then try again.")
 
     @classmethod
-    def read(cls, given: Json) -> Self:
-        try:
-            return cls.model_validate({key: value for key, value in given.items() if value is not None})
-        except ValidationError as failure:
-            errors = "; ".join(
-                f"{'.'.join(map(str, error['loc']))}: {error['msg']}" for error in failure.errors()
-            )
-            raise Refusal(f"Invalid parameters. {errors}.", f"Pass {', '.join(cls.model_fields)}.") from None
+    def declared(cls) -> dict[str, Field[Any]]:
+        return {declared.name: declared for declared in fields(cls)}
 
 
 def from_current_folder(name: str) -> str:
@@ -49,7 +79,7 @@ def from_current_folder(name: str) -> str:
 
 
 class ArtifactParameters(Parameters):
-    id: Annotated[str, Argument("ID", positional=True, read=from_current_folder)] = Field(description=ID)
+    id: str = parameter(ID, metavar="ID", positional=True, read=from_current_folder)
 
 
 def spelt_as(written: str, names: Collection[str]) -> str | None:

@@ -2,9 +2,7 @@
 
 from datetime import UTC, datetime
 from functools import partial
-from typing import Annotated
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.project import Project
@@ -26,19 +24,26 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.editing import DRY_RUN_ADVICE, EditParameters
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
-from forgeplan_lsp.operations.parameters import Argument, ArtifactParameters, find, one_of, require_rules
+from forgeplan_lsp.operations.parameters import (
+    ArtifactParameters,
+    find,
+    one_of,
+    parameter,
+    require_rules,
+)
 
 
 class AdvanceParameters(EditParameters, ArtifactParameters):
-    to: Annotated[str, Argument("PHASE")] = Field(
-        description=f"The new phase: {', '.join(PHASES)}. Phases can be skipped or revisited.",
-        json_schema_extra={"enum": list(PHASES)},
+    to: str = parameter(
+        f"The new phase: {', '.join(PHASES)}. Phases can be skipped or revisited.",
+        metavar="PHASE",
+        known_values=tuple(PHASES),
     )
-    reason: Annotated[str | None, Argument("TEXT")] = Field(
-        None, description="The reason to record in the history. At most 4096 bytes of UTF-8."
+    reason: str | None = parameter(
+        "The reason to record in the history. At most 4096 bytes of UTF-8.", default=None, metavar="TEXT"
     )
-    expected_phase: Annotated[str | None, Argument("PHASE")] = Field(
-        None, description="Fail if the current phase is not this one."
+    expected_phase: str | None = parameter(
+        "Fail if the current phase is not this one.", default=None, metavar="PHASE"
     )
 
 
@@ -195,6 +200,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ArtifactParameters,
         result=PhaseState,
         run=_phase,
+        notes_unreadable=False,
     ),
     Write(
         name="phase_advance",
@@ -205,5 +211,6 @@ OPERATIONS: tuple[Operation, ...] = (
         result=PhaseAdvance,
         run=_advance,
         only_adds=True,
+        notes_unreadable=False,
     ),
 )

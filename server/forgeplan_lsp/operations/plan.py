@@ -8,7 +8,6 @@ from forgeplan_lsp.advice.moves import Effect, Preview
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations.gate_warnings import gate_warnings
 
 Planner = Callable[[Snapshot], Proposal]
 
@@ -30,17 +29,11 @@ class Plan(NamedTuple):
         return [*self.proposal.warnings, *self.effect.policy_warnings(), *self.consequences]
 
 
-async def make_plan(planner: Planner, snapshot: Snapshot) -> Plan:
-    """Runs in a thread, because a planner may start git."""
-    import asyncio  # slow to import, and only writers need it
-
-    def work() -> Plan:
-        proposal = planner(snapshot)
-        workspace, change = snapshot.workspace, proposal.change
-        effect = Preview(workspace).effect(change)
-        return Plan(workspace, proposal, effect, tuple(_consequences(snapshot, proposal, effect)))
-
-    return await asyncio.to_thread(work)
+def make_plan(planner: Planner, snapshot: Snapshot) -> Plan:
+    """A planner may start git, so a server calls this in a thread."""
+    proposal = planner(snapshot)
+    effect = Preview(snapshot.workspace).effect(proposal.change)
+    return Plan(snapshot.workspace, proposal, effect, tuple(_consequences(snapshot, proposal, effect)))
 
 
 def _consequences(snapshot: Snapshot, proposal: Proposal, effect: Effect) -> Iterator[str]:
@@ -56,4 +49,6 @@ def _consequences(snapshot: Snapshot, proposal: Proposal, effect: Effect) -> Ite
     yield from penalty_warnings(before, after, [*edited, *lowered])
     may_concern_gate = effect.moves or any(artifact.is_evidence for artifact in edited)
     if may_concern_gate and not proposal.is_verified:
+        from forgeplan_lsp.operations.gate_warnings import gate_warnings  # loads the whole gate
+
         yield from gate_warnings(snapshot, change)

@@ -1,10 +1,8 @@
 """The command report: a static site about the decisions, and its figures."""
 
 from pathlib import Path
-from typing import Annotated, NotRequired
+from typing import NotRequired
 
-from pydantic import Field
-from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.report_folder import earlier_report, write_report
@@ -15,20 +13,26 @@ from forgeplan_lsp.engine.vocabulary import BUCKETS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.listing import ListedWithResult, listed_with_result
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.parameters import Argument, Parameters, require_rules
+from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
 from forgeplan_lsp.report.changes import changes_since
 from forgeplan_lsp.report.figures import Row, figures
 from forgeplan_lsp.report.past import read_past, workspace_since
 
 
 class ReportParameters(Parameters):
-    out: Annotated[str | None, Argument("DIR")] = Field(
-        None, min_length=1, description="The folder to write the site to. Optional with --json."
+    out: str | None = parameter(
+        "The folder to write the site to. Optional with --json.",
+        default=None,
+        metavar="DIR",
+        allows_empty=False,
     )
-    since: Annotated[str | None, Argument("GIT_REF_OR_DATE")] = Field(
-        None, min_length=1, description="Also show what changed since this branch, tag, commit or date."
+    since: str | None = parameter(
+        "Also show what changed since this branch, tag, commit or date.",
+        default=None,
+        metavar="GIT_REF_OR_DATE",
+        allows_empty=False,
     )
-    as_json: SkipJsonSchema[bool] = True
+    as_json: bool = True
 
 
 class ReportedArtifact(ListedWithResult):

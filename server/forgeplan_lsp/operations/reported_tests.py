@@ -2,18 +2,17 @@
 
 from datetime import UTC, datetime
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.reports.cases import Case, Status, worst
 from forgeplan_lsp.operations.operation import Read
-from forgeplan_lsp.operations.parameters import Parameters
+from forgeplan_lsp.operations.parameters import Parameters, parameter
 
 
 class ReportedTestsParameters(Parameters):
-    junit: list[str] = Field([], description="JUnit XML paths or globs. Default: fpf.test_reports.")
+    junit: list[str] = parameter("JUnit XML paths or globs. Default: fpf.test_reports.", default=[])
 
 
 class ReportedTest(TypedDict):
@@ -53,5 +52,6 @@ OPERATIONS = (
         run=_reported_tests,
         uses_git=True,
         offered_by=("editor",),
+        notes_unreadable=False,
     ),
 )

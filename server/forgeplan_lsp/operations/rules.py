@@ -1,8 +1,7 @@
 """The command `fpf rules`: the active rules."""
 
-from typing import Annotated, NotRequired
+from typing import NotRequired
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.refusal import Refusal
@@ -12,9 +11,9 @@ from forgeplan_lsp.engine.vocabulary import BUCKETS, CONFIG_PATH, Bucket, unknow
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import (
-    Argument,
     Parameters,
     one_of,
+    parameter,
     require_rules,
 )
 
@@ -22,13 +21,13 @@ _SOURCES = ("config", "default")
 
 
 class RulesParameters(Parameters):
-    action: Annotated[str | None, Argument(choices=BUCKETS)] = Field(
-        None, description=f"Only rules that give this bucket: {', '.join(BUCKETS)}."
+    action: str | None = parameter(
+        f"Only rules that give this bucket: {', '.join(BUCKETS)}.", default=None, choices=BUCKETS
     )
-    name: str | None = Field(None, description="Only the rule with this name.")
-    summary: bool = Field(False, description="Show only each rule's name, priority and action.")
-    source: Annotated[str | None, Argument(choices=_SOURCES)] = Field(
-        None, description="Only rules from this source: config or default."
+    name: str | None = parameter("Only the rule with this name.", default=None)
+    summary: bool = parameter("Show only each rule's name, priority and action.", default=False)
+    source: str | None = parameter(
+        "Only rules from this source: config or default.", default=None, choices=_SOURCES
     )
 
 
@@ -73,7 +72,7 @@ def rules(workspace: Workspace, params: RulesParameters) -> Rules:
     }
     if not params.summary:
         result["thresholds"] = {name: getattr(fpf.thresholds, name) for name in THRESHOLDS}
-        result["depth_adjustments"] = fpf.depth_adjustments.model_dump()
+        result["depth_adjustments"] = dict(vars(fpf.depth_adjustments))
         result["has_config"] = CONFIG_PATH in workspace.files
         result["policies"] = [
             {"name": name, "severity": severity, "condition": as_json(condition), "message": message}
@@ -121,5 +120,6 @@ OPERATIONS: tuple[Operation, ...] = (
         result=Rules,
         run=lambda snapshot, params: rules(snapshot.workspace, params),
         is_local=True,
+        notes_unreadable=False,
     ),
 )

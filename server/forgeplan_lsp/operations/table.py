@@ -1,62 +1,52 @@
-"""Every operation."""
+"""Every operation. A module is imported only when it is needed, because imports dominate start-up."""
 
-from forgeplan_lsp.operations import (
-    add_evidence,
-    authoring,
-    check,
-    check_all,
-    decisions,
-    drift,
-    forecast,
-    gate,
-    history,
-    importing,
-    lifecycle,
-    lint,
-    lint_summary,
-    listing,
-    next_steps,
-    phases,
-    record_failure,
-    report,
-    reported_tests,
-    rules,
-    verify,
-)
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+
 from forgeplan_lsp.operations.operation import FrontEnd, Operation
 from forgeplan_lsp.operations.unreadable import noting_unreadable
 
-_DECLARED: tuple[Operation, ...] = (
-    *check.OPERATIONS,
-    *check_all.OPERATIONS,
-    *rules.OPERATIONS,
-    *phases.OPERATIONS,
-    *next_steps.OPERATIONS,
-    *listing.OPERATIONS,
-    *history.OPERATIONS,
-    *forecast.OPERATIONS,
-    *report.OPERATIONS,
-    *gate.OPERATIONS,
-    *decisions.OPERATIONS,
-    *drift.OPERATIONS,
-    *authoring.OPERATIONS,
-    *importing.OPERATIONS,
-    *lifecycle.OPERATIONS,
-    *verify.OPERATIONS,
-    *record_failure.OPERATIONS,
-    *reported_tests.OPERATIONS,
-    *add_evidence.OPERATIONS,
-    *lint.OPERATIONS,
-    *lint_summary.OPERATIONS,
-)
-# These show no score, or report each unreadable file themselves.
-_UNSCORED = {
-    it.name
-    for module in (add_evidence, check_all, lint, lint_summary, phases, reported_tests, rules)
-    for it in module.OPERATIONS
+# Each module that declares OPERATIONS, with the first words of its commands on the command line.
+_MODULES: dict[str, tuple[str, ...]] = {
+    "check": ("fpf",),
+    "check_all": ("fpf",),
+    "rules": ("fpf",),
+    "phases": ("phase",),
+    "next_steps": ("next",),
+    "listing": ("list",),
+    "history": ("history",),
+    "forecast": ("forecast",),
+    "report": ("report",),
+    "gate": (),
+    "decisions": ("decisions",),
+    "drift": ("drift",),
+    "authoring": ("new", "link", "unlink", "rename"),
+    "importing": ("import",),
+    "lifecycle": ("review", "activate", "supersede", "deprecate", "renew"),
+    "verify": ("verify",),
+    "record_failure": (),
+    "reported_tests": (),
+    "add_evidence": (),
+    "lint": ("lint",),
+    "lint_summary": (),
 }
-OPERATIONS = tuple(it if it.name in _UNSCORED else noting_unreadable(it) for it in _DECLARED)
 
 
 def offered_by(front_end: FrontEnd) -> list[Operation]:
-    return [operation for operation in OPERATIONS if front_end in operation.offered_by]
+    return _offered(_MODULES, front_end)
+
+
+def for_command(first_word: str) -> list[Operation]:
+    """The operations of the command line that start with this word, and others from the same modules."""
+    return _offered((module for module, words in _MODULES.items() if first_word in words), "cli")
+
+
+def _offered(modules: Iterable[str], front_end: FrontEnd) -> list[Operation]:
+    return [it for module in modules for it in _declared_in(module) if front_end in it.offered_by]
+
+
+@cache
+def _declared_in(module: str) -> list[Operation]:
+    declared: Iterable[Operation] = import_module(f"{__package__}.{module}").OPERATIONS
+    return [noting_unreadable(it) if it.notes_unreadable else it for it in declared]

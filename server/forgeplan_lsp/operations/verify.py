@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Annotated, NotRequired
+from functools import partial
+from typing import NotRequired
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.cited_files import lost_citations
@@ -28,7 +28,7 @@ from forgeplan_lsp.git.used_names import used_names
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, described
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
-from forgeplan_lsp.operations.parameters import Argument, find, from_current_folder, require_rules
+from forgeplan_lsp.operations.parameters import find, from_current_folder, parameter, require_rules
 from forgeplan_lsp.operations.plan import make_plan
 from forgeplan_lsp.operations.today import as_of_today
 
@@ -38,16 +38,23 @@ _WORST_FIRST: tuple[Outcome, ...] = ("fail", "unknown", "pass")
 
 
 class VerifyParameters(EditParameters):
-    ids: Annotated[list[str], Argument("ID", positional=True, read=from_current_folder)] = Field(
-        [], description="Evidence packs, or artifacts whose packs to verify. Default: all packs."
+    ids: list[str] = parameter(
+        "Evidence packs, or artifacts whose packs to verify. Default: all packs.",
+        default=[],
+        metavar="ID",
+        positional=True,
+        read=from_current_folder,
     )
-    junit: Annotated[list[str], Argument("PATH_OR_GLOB", read=os.path.abspath)] = Field(
-        [], description="A JUnit XML report. Can be repeated. Default: fpf.test_reports in config.yaml."
+    junit: list[str] = parameter(
+        "A JUnit XML report. Can be repeated. Default: fpf.test_reports in config.yaml.",
+        default=[],
+        metavar="PATH_OR_GLOB",
+        read=os.path.abspath,
     )
-    partial: bool = Field(
-        False, description="The reports cover only some tests: a missing test is unknown, and does not fail."
+    partial: bool = parameter(
+        "The reports cover only some tests: a missing test is unknown, and does not fail.", default=False
     )
-    record: bool = Field(False, description="Write the results to the packs, so that they affect scores.")
+    record: bool = parameter("Write the results to the packs, so that they affect scores.", default=False)
 
 
 class VerifiedCheck(TypedDict):
@@ -161,7 +168,7 @@ async def _verify(writer: Writer, params: VerifyParameters) -> Verification:
     if params.record:
         plan = await run_edit(writer, run, dry_run=params.dry_run)
     else:
-        plan = await make_plan(run, writer.project.snapshot())
+        plan = await writer.wait_for(partial(make_plan, run, writer.project.snapshot()))
     change = plan.proposal.change
     written = bool(change) and params.record and not params.dry_run
     recorded = {file.path for file in change.files} if written else set()

@@ -17,12 +17,13 @@ from markupsafe import Markup, escape
 
 from forgeplan_lsp.disk.files import read_bytes
 from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.commonmark import heading_anchor
 from forgeplan_lsp.engine.vocabulary import possible_names
 
-_WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_FIELD = re.compile(r"[a-z_]+: ")
+_WEB_ADDRESS = regex(r"https?://|mailto:", re.IGNORECASE)
+_FIELD = regex(r"[a-z_]+: ")
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg")
 _LARGEST_IMAGE_BYTES = 10_000_000
 

@@ -1,12 +1,12 @@
 """Chooses a file name for each artifact's page that is safe on every file system."""
 
-import re
 from itertools import chain, count
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 
-_UNSAFE = re.compile(r"[^\w-]+")
+_UNSAFE = regex(r"[^\w-]+")
 _WINDOWS_DEVICES = ("con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10)))
 _LONGEST_BYTES = 200
 

@@ -1,6 +1,5 @@
 """Reads what the report needs from git: the trend, and the workspace at `--since`."""
 
-import re
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.trend import Trend, trend
 from forgeplan_lsp.git.baseline import require_commit, require_whole_history
@@ -16,7 +16,7 @@ from forgeplan_lsp.git.commit_log import commits_back
 from forgeplan_lsp.git.committed_workspace import workspace_at
 from forgeplan_lsp.git.repository import Repository, repository_around
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = regex(r"\d{4}-\d\d-\d\d")
 
 
 class Past(NamedTuple):

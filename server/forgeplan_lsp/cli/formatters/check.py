@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from forgeplan_lsp.cli.formatters import parts
+from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters, then_warnings
 from forgeplan_lsp.cli.formatters.rules import rule_cells
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.engine.formatting import clip, decimal, exact, plural
@@ -161,3 +162,6 @@ def _finding(finding: FileProblem | ContentFinding, name: str) -> list[Part]:
         name,
         finding["message"],
     ]
+
+
+FORMATTERS: Formatters = {Check: then_warnings(check), list[Check] | VerdictTable: Formatter(table)}

@@ -1,5 +1,6 @@
 """The output of `decisions`."""
 
+from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
 from forgeplan_lsp.cli.formatters.parts import rating_of
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
 from forgeplan_lsp.engine.formatting import clip, listing, plural
@@ -29,3 +30,6 @@ def _decision(row: DecisionRow) -> list[Part]:
         return [clip(row["id"], 24), *rating_of(row), how, row["title"]]
     successor = f"See {row['successor']}. " if row["successor"] else ""
     return [clip(row["id"], 24), Styled(row["status"], "dim"), "", how, successor + row["title"]]
+
+
+FORMATTERS: Formatters = {DecisionsByFile: then_warnings(decisions)}

@@ -1,5 +1,6 @@
 """The output of `drift`."""
 
+from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
 from forgeplan_lsp.cli.formatters.parts import rating_of
 from forgeplan_lsp.cli.terminal import Part, Terminal
 from forgeplan_lsp.engine.formatting import plural
@@ -19,3 +20,6 @@ def drift(out: Terminal, result: Drift) -> None:
     ]
     out.table(rows, "", clip_last=True)
     out.line(f"{plural(result['count'], 'artifact')} whose code changed after the latest evidence.")
+
+
+FORMATTERS: Formatters = {Drift: then_warnings(drift)}

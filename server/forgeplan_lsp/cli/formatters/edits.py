@@ -1,5 +1,6 @@
 """The output of the commands that edit files."""
 
+from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
 from forgeplan_lsp.cli.formatters.parts import moves, warnings
 from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.engine.formatting import plural
@@ -31,3 +32,6 @@ def edited(out: Terminal, result: Edited) -> None:
         out.line(result["effect"])
     moves(out, result["moved"])
     warnings(out, result["warnings"])
+
+
+FORMATTERS: Formatters = {Edited: Formatter(edited)}

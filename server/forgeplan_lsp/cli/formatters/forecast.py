@@ -1,5 +1,6 @@
 """The output of `forecast`."""
 
+from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
 from forgeplan_lsp.cli.formatters.parts import moves
 from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.engine.formatting import listing
@@ -12,3 +13,6 @@ def forecast(out: Terminal, result: Expiries) -> None:
     for event in result["events"]:
         out.line(Styled(event["date"], "bold"), f"  last valid day for {listing(event['expires'], 10)}")
         moves(out, event["moved"])
+
+
+FORMATTERS: Formatters = {Expiries: then_warnings(forecast)}

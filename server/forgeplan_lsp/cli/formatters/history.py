@@ -1,5 +1,6 @@
 """The output of `history`."""
 
+from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
 from forgeplan_lsp.cli.formatters.parts import rating_of
 from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.operations.history import History
@@ -13,3 +14,6 @@ def history(out: Terminal, result: History) -> None:
             for it in result["points"]
         ]
     )
+
+
+FORMATTERS: Formatters = {History: then_warnings(history)}

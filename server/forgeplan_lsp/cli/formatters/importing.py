@@ -1,5 +1,6 @@
 """The output of `import`. A diff would repeat every record in full, so it shows a line for each file."""
 
+from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
 from forgeplan_lsp.cli.formatters.parts import moves, warnings
 from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.engine.formatting import plural
@@ -22,3 +23,6 @@ def imported(out: Terminal, result: Imported) -> None:
         out.heading(f"Nothing was written. Without --dry-run, this imports {count}.")
     else:
         out.heading(result["_next_action"])
+
+
+FORMATTERS: Formatters = {Imported: Formatter(imported)}

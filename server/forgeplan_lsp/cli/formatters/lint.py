@@ -1,5 +1,6 @@
 """The output and the exit status of `lint`. Each format has a file in cli/lint/."""
 
+from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
 from forgeplan_lsp.cli.lint import annotations, markdown, sarif, text
 from forgeplan_lsp.cli.lint.report import Report, as_json
 from forgeplan_lsp.cli.output import note
@@ -39,3 +40,6 @@ def write(result: LintResult) -> None:
 
 def exit_status(result: LintResult) -> int:
     return 0 if result.passes else 1
+
+
+FORMATTERS: Formatters = {LintResult: Formatter(lint, write, exit_status)}

@@ -1,5 +1,6 @@
 """The output of `list`."""
 
+from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
 from forgeplan_lsp.cli.formatters.parts import PackRow, packs, phase_cell, rating_of
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
 from forgeplan_lsp.engine.formatting import clip, plural
@@ -29,3 +30,6 @@ def listing(out: Terminal, result: Listing) -> None:
     is_cut = len(artifacts) < result["count"]
     shown = f"; showing the first {len(artifacts)}. Use --limit to see more" if is_cut else ""
     out.line(f"{plural(result['count'], 'artifact')}{shown}.")
+
+
+FORMATTERS: Formatters = {Listing: then_warnings(listing)}

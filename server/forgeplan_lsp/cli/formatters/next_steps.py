@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
 from forgeplan_lsp.cli.terminal import Styled, Terminal, tagged
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.operations.next_steps import ArtifactPlan, NextStep, WorkspacePlan
@@ -50,3 +51,6 @@ def _detail(out: Terminal, step: NextStep) -> None:
         )
     for name, shortcoming in step.get("shortcomings", {}).items():
         out.line(f"   {name} {shortcoming}.")
+
+
+FORMATTERS: Formatters = {ArtifactPlan | WorkspacePlan: then_warnings(plan)}

@@ -1,12 +1,14 @@
 """Pieces of output that several commands share."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.engine.formatting import clip, exact
 from forgeplan_lsp.engine.vocabulary import NO_PHASE
-from forgeplan_lsp.operations.editing import Moved, RatingJson
+
+if TYPE_CHECKING:  # commands that only read do not load the code that edits
+    from forgeplan_lsp.operations.editing import Moved, RatingJson
 
 _MOVES_SHOWN = 30
 
@@ -33,7 +35,7 @@ def phase_cell(phase: str) -> str:
     return "-" if phase == NO_PHASE else phase
 
 
-def moves(out: Terminal, moved: list[Moved]) -> None:
+def moves(out: Terminal, moved: "list[Moved]") -> None:
     out.table(
         [
             [move["id"], *rating_of(move["before"]), "->", *rating_of(move["after"])]
@@ -44,7 +46,7 @@ def moves(out: Terminal, moved: list[Moved]) -> None:
         out.line(f"  and {len(moved) - _MOVES_SHOWN} more artifacts. Use --json to list them all.")
 
 
-def rating_of(score: RatingJson) -> list[Part]:
+def rating_of(score: "RatingJson") -> list[Part]:
     return [tagged(score["bucket"] or "no bucket"), exact(score["r_eff"])]
 
 

@@ -1,6 +1,7 @@
 """The output of `phase show` and `phase advance`."""
 
 from forgeplan_lsp.cli.formatters import edits, parts
+from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
 from forgeplan_lsp.operations.phases import PhaseAdvance, PhaseStanding, PhaseState
 
@@ -28,3 +29,6 @@ def advance(out: Terminal, result: PhaseAdvance) -> None:
 
 def _at_phase(result: PhaseStanding) -> list[Part]:
     return [Styled(result["artifact_id"], "bold"), " is at phase ", Styled(result["current_phase"], "bold")]
+
+
+FORMATTERS: Formatters = {PhaseState: Formatter(phase), PhaseAdvance: Formatter(advance)}

@@ -1,5 +1,6 @@
 """The output of `report`."""
 
+from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
 from forgeplan_lsp.cli.terminal import Styled, Terminal, tagged
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS, BUCKETS
@@ -19,3 +20,6 @@ def report(out: Terminal, result: SiteReport) -> None:
             for bucket in reversed(BUCKETS)
         ]
     )
+
+
+FORMATTERS: Formatters = {SiteReport: then_warnings(report)}

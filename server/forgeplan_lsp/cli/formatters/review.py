@@ -1,5 +1,6 @@
 """The output of `review`."""
 
+from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
 from forgeplan_lsp.cli.formatters.parts import warnings
 from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.operations.lifecycle import Review
@@ -14,3 +15,6 @@ def review(out: Terminal, result: Review) -> None:
         out.line(Styled("blocker", "bold red"), ": ", blocker)
     warnings(out, result["warnings"])
     out.line(result["_next_action"])
+
+
+FORMATTERS: Formatters = {Review: Formatter(review)}

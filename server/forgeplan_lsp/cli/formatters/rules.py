@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.engine.formatting import exact, plural
 from forgeplan_lsp.engine.rules.conditions import as_words
@@ -31,3 +32,6 @@ def _conditional(out: Terminal, rule: FullRule | FullPolicy, outcome: str, origi
 
 def rule_cells(rule: RuleSummary) -> list[Part]:
     return [Styled(str(rule["priority"]), "dim"), rule["name"], tagged(rule["action"])]
+
+
+FORMATTERS: Formatters = {Rules: Formatter(rules)}

@@ -1,78 +1,31 @@
-"""How the command line prints each type of result."""
+"""Finds an operation's formatter. Only that module is imported."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from importlib import import_module
 
-from forgeplan_lsp.cli.formatters import (
-    check,
-    decisions,
-    drift,
-    edits,
-    forecast,
-    history,
-    importing,
-    lint,
-    listing,
-    next_steps,
-    parts,
-    phases,
-    report,
-    review,
-    rules,
-    verify,
-)
-from forgeplan_lsp.cli.output import print_json
-from forgeplan_lsp.cli.terminal import Terminal
-from forgeplan_lsp.operations.check import Check
-from forgeplan_lsp.operations.check_all import VerdictTable
-from forgeplan_lsp.operations.decisions import DecisionsByFile
-from forgeplan_lsp.operations.drift import Drift
-from forgeplan_lsp.operations.editing import Edited
-from forgeplan_lsp.operations.forecast import Expiries
-from forgeplan_lsp.operations.history import History
-from forgeplan_lsp.operations.importing import Imported
-from forgeplan_lsp.operations.lifecycle import Review
-from forgeplan_lsp.operations.lint import LintResult
-from forgeplan_lsp.operations.listing import Listing
-from forgeplan_lsp.operations.next_steps import ArtifactPlan, WorkspacePlan
-from forgeplan_lsp.operations.phases import PhaseAdvance, PhaseState
-from forgeplan_lsp.operations.report import SiteReport
-from forgeplan_lsp.operations.rules import Rules
-from forgeplan_lsp.operations.verify import Verification
+from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
+from forgeplan_lsp.operations.operation import Operation
 
-TextFormatter = Callable[[Terminal, Any], None]
-
-
-class Formatter(NamedTuple):
-    text: TextFormatter
-    json: Callable[[Any], None] = print_json
-    exit_status: Callable[[Any], int] = lambda _result: 0
-
-
-def _then_warnings(text: TextFormatter) -> Formatter:
-    def show(out: Terminal, result: Any) -> None:
-        text(out, result)
-        parts.warnings(out, result.get("warnings", []))
-
-    return Formatter(show)
-
-
-FORMATTERS: dict[object, Formatter] = {
-    Check: _then_warnings(check.check),
-    list[Check] | VerdictTable: Formatter(check.table),
-    Rules: Formatter(rules.rules),
-    PhaseState: Formatter(phases.phase),
-    PhaseAdvance: Formatter(phases.advance),
-    ArtifactPlan | WorkspacePlan: _then_warnings(next_steps.plan),
-    Edited: Formatter(edits.edited),
-    Imported: Formatter(importing.imported),
-    Verification: Formatter(verify.verification, exit_status=verify.exit_status),
-    Review: Formatter(review.review),
-    Listing: _then_warnings(listing.listing),
-    DecisionsByFile: _then_warnings(decisions.decisions),
-    Drift: _then_warnings(drift.drift),
-    History: _then_warnings(history.history),
-    Expiries: _then_warnings(forecast.forecast),
-    SiteReport: _then_warnings(report.report),
-    LintResult: Formatter(lint.lint, lint.write, lint.exit_status),
+# Each module that declares FORMATTERS, with the operations whose results it prints.
+_MODULES = {
+    "check": ("fpf_check", "fpf_check_all"),
+    "rules": ("fpf_rules",),
+    "phases": ("phase", "phase_advance"),
+    "next_steps": ("next",),
+    "edits": ("new", "link", "unlink", "rename", "activate", "supersede", "deprecate", "renew"),
+    "importing": ("import",),
+    "verify": ("verify",),
+    "review": ("review",),
+    "listing": ("list",),
+    "decisions": ("decisions",),
+    "drift": ("drift",),
+    "history": ("history",),
+    "forecast": ("forecast",),
+    "report": ("report",),
+    "lint": ("lint_report", "lint_fix"),
 }
+
+
+def formatter_of(operation: Operation) -> Formatter:
+    module = next(module for module, names in _MODULES.items() if operation.name in names)
+    formatters: Formatters = import_module(f"{__package__}.{module}").FORMATTERS
+    return formatters[operation.result]

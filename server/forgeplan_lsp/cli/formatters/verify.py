@@ -1,6 +1,7 @@
 """The output of `verify`."""
 
 from forgeplan_lsp.cli.formatters.edits import diff
+from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
 from forgeplan_lsp.cli.formatters.parts import moves, warnings
 from forgeplan_lsp.cli.terminal import Styled, Terminal, tagged
 from forgeplan_lsp.engine.formatting import plural
@@ -56,3 +57,6 @@ def _pack(out: Terminal, pack: VerifiedPack) -> None:
         if check["result"] != "pass" or "test" in check["check"]:
             out.line(" " * (len(check["result"]) + 4), Styled(check["detail"], "dim"))
     out.line()
+
+
+FORMATTERS: Formatters = {Verification: Formatter(verification, exit_status=exit_status)}

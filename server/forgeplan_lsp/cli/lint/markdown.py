@@ -9,6 +9,7 @@ from forgeplan_lsp.cli.lint.text import totals
 from forgeplan_lsp.cli.lint.topics import Topic, topics_of
 from forgeplan_lsp.cli.output import without_commands
 from forgeplan_lsp.engine.formatting import as_markdown, clip, exact, listing, printable
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
@@ -22,8 +23,8 @@ _PATH_WIDTH = 36
 _TITLE_WIDTH = 60
 _EXCERPT_WIDTH = 160
 # A code host turns @name into a mention and #12 into a link, even if they are escaped.
-_REFERENCE = re.compile(r"(?<=[@#])(?=\w)")
-_ARTIFACT_PATH = re.compile(r"(?<!\S)\w++/[^\s`]+\.md\b")
+_REFERENCE = regex(r"(?<=[@#])(?=\w)")
+_ARTIFACT_PATH = regex(r"(?<!\S)\w++/[^\s`]+\.md\b")
 
 
 def write(report: Report) -> None:

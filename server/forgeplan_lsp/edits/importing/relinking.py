@@ -1,18 +1,18 @@
 """Keeps relative links and images pointing at the same files. Paths are relative to the repository root."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from forgeplan_lsp.edits.places import places
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.commonmark import Document
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 
-_LOCAL_PATH = re.compile(r"(?![a-zA-Z][a-zA-Z0-9+.-]*+:|//|[{$<])[^#?]++")
-_NOT_A_LINK = re.compile(r"(?:\b(?:id|name)=[\"']|\\\]\()\Z")
-_ESCAPE = re.compile(r"\\([^\w\s]|_)")
+_LOCAL_PATH = regex(r"(?![a-zA-Z][a-zA-Z0-9+.-]*+:|//|[{$<])[^#?]++")
+_NOT_A_LINK = regex(r"(?:\b(?:id|name)=[\"']|\\\]\()\Z")
+_ESCAPE = regex(r"\\([^\w\s]|_)")
 
 
 class PathLink(NamedTuple):

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr, name_words, stem_of
 
 LOOKED_FOR = (
@@ -12,10 +13,10 @@ LOOKED_FOR = (
     "files such as 0001-use-postgres.md, with a Decision section, or with a status and a Context section"
 )
 _INDEX_NAMES = ("index", "toc", "table of contents", "contents", "summary", "decision log", "adr index")
-_TEMPLATE_NAME = re.compile(r"(?:(?:m?adr|decision|record) )*+template(?: (?:minimal|bare|full|short))*+")
+_TEMPLATE_NAME = regex(r"(?:(?:m?adr|decision|record) )*+template(?: (?:minimal|bare|full|short))*+")
 # A name without a number, or with a placeholder or zero as its number.
-_UNNUMBERED_TEMPLATE = re.compile(r"(?:[^0-9]*+|(?:adr.?)?0++[^0-9]*+)(?<=template)|(?:adr.?)?[nx]{3,}\b.*")
-_ADR_PATH = re.compile(r"(?<![a-z])(?:adrs?|decisions?)(?![a-z])", re.IGNORECASE)
+_UNNUMBERED_TEMPLATE = regex(r"(?:[^0-9]*+|(?:adr.?)?0++[^0-9]*+)(?<=template)|(?:adr.?)?[nx]{3,}\b.*")
+_ADR_PATH = regex(r"(?<![a-z])(?:adrs?|decisions?)(?![a-z])", re.IGNORECASE)
 
 
 def reason_in_name(path: str) -> str | None:

@@ -6,15 +6,16 @@ from collections.abc import Collection, Sequence
 from urllib.parse import unquote
 
 from forgeplan_lsp.edits.importing.relinking import path_links
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.adr_status import words_of
 from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr
 from forgeplan_lsp.engine.syntax.text import Text
 
-_SUPERSEDED = re.compile(r"super[sc]eded.*", re.IGNORECASE)
-_SUPERSEDES = re.compile(r"super[sc]edes.*", re.IGNORECASE)
+_SUPERSEDED = regex(r"super[sc]eded.*", re.IGNORECASE)
+_SUPERSEDES = regex(r"super[sc]edes.*", re.IGNORECASE)
 # Where the list of records ends and a remark begins.
-_REMARK = re.compile(r"[.;] (?![^\[]*+\])|\b(?:see|because)\b(?![^\[]*+\])(?![\w-]*+\.md)")
-_NUMBER = re.compile(r"(?:\bADR[-_ #]*+|\b(?:by|and|supersedes)\W++)([0-9]{1,7})\b(?!-[0-9])", re.IGNORECASE)
+_REMARK = regex(r"[.;] (?![^\[]*+\])|\b(?:see|because)\b(?![^\[]*+\])(?![\w-]*+\.md)")
+_NUMBER = regex(r"(?:\bADR[-_ #]*+|\b(?:by|and|supersedes)\W++)([0-9]{1,7})\b(?!-[0-9])", re.IGNORECASE)
 
 
 def successors_of(old: PlainAdr, records: Sequence[PlainAdr], paths: Collection[str]) -> list[str]:

@@ -9,10 +9,11 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_INLINE_CODE = re.compile(r"`[^`]*`?")
+_COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_INLINE_CODE = regex(r"`[^`]*`?")
 
 
 class LooseHeading(NamedTuple):

@@ -9,28 +9,29 @@ from forgeplan_lsp.engine.checks.body import without_fences
 from forgeplan_lsp.engine.checks.subject import Hit, Subject
 from forgeplan_lsp.engine.checks.words import STUB_MARKERS
 from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.workspace import Workspace
 
-_REMINDER = re.compile(r"(?<!\w)(?:TODO|FIXME|XXX)(?!\w)", re.IGNORECASE)
+_REMINDER = regex(r"(?<!\w)(?:TODO|FIXME|XXX)(?!\w)", re.IGNORECASE)
 _CONTEXT = 40
 # The surrounding text distinguishes a real TODO from a sentence that only mentions one.
-_IN_A_NAME = re.compile(r"[\w>][-/.]\Z")
-_ONLY_MENTIONED = re.compile(
+_IN_A_NAME = regex(r"[\w>][-/.]\Z")
+_ONLY_MENTIONED = regex(
     r"(?:\b(?:an?|the|any|each|every|no|this|that|one|as|of|with|for|to|in|and|or)|[\"“«'+,/])\s*+\Z", re.I
 )
-_NAME_CONTINUES = re.compile(
+_NAME_CONTINUES = regex(
     r"[-/.]\w|(?:\([^)]*+\))?\s++(?:marker|comment|list|item|note|tag|file|app|and|or|is|was)s?\b", re.I
 )
-_OPENS_CLAUSE = re.compile(r"(?:\A|[^\w\s])[\s_]*+\Z")
-_INTRODUCES = re.compile(r"[*_]*+(?:\([^)]*+\))?[*_]*+:")
-_ENDS_CLAUSE = re.compile(r"[\s*_]*+(?:\Z|[|)\].,;!?])")
+_OPENS_CLAUSE = regex(r"(?:\A|[^\w\s])[\s_]*+\Z")
+_INTRODUCES = regex(r"[*_]*+(?:\([^)]*+\))?[*_]*+:")
+_ENDS_CLAUSE = regex(r"[\s*_]*+(?:\Z|[|)\].,;!?])")
 
-_TEMPLATE_SLOT = re.compile(r"\{(?<!\{\{)[A-Za-z_][A-Za-z0-9_ -]*+\}(?!\})")
+_TEMPLATE_SLOT = regex(r"\{(?<!\{\{)[A-Za-z_][A-Za-z0-9_ -]*+\}(?!\})")
 # As in Forgeplan's templates: `...` as a whole bullet, cell or value, or a {slot} that is not in a path.
-_BLANK = re.compile(
+_BLANK = regex(
     r"(?:^[ \t]*+[-*]|[|:]|\*\*)[ \t]*+\.\.\.[ \t]*+(?=\||$)|(?<![/${])\{[^\W\d][\w -]*+\}", re.MULTILINE
 )
 _STUB_POINTS = 3

@@ -1,11 +1,11 @@
 """The input and output of a content check."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.checks.body import Body
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.records import Fix
 from forgeplan_lsp.engine.syntax.text import Span
@@ -13,12 +13,10 @@ from forgeplan_lsp.engine.syntax.yaml_tree import Node
 
 QUALITY_SECTIONS = ("Non-Functional Requirements", "NFR", "Quality Attributes")
 # Numbering, emoji or emphasis between the #s and the first word of a heading.
-_DECORATION = re.compile(
-    r"(?P<hashes>\s*+#++\s*+)(?P<lead>(?:[IVX]{1,4}[.)]|[A-Z][.)]|[\W\d_])*+)(?P<rest>.*)"
-)
-_BOLD_LINE = re.compile(r"(\*\*|__)([^*_]++)\1:?")
-_UNDERLINE = re.compile(r"={3,}|-{3,}")
-_NOT_A_HEADING = re.compile(r" {4}|\t| *+#[^#\s]")  # indented code, or text such as `#123`
+_DECORATION = regex(r"(?P<hashes>\s*+#++\s*+)(?P<lead>(?:[IVX]{1,4}[.)]|[A-Z][.)]|[\W\d_])*+)(?P<rest>.*)")
+_BOLD_LINE = regex(r"(\*\*|__)([^*_]++)\1:?")
+_UNDERLINE = regex(r"={3,}|-{3,}")
+_NOT_A_HEADING = regex(r" {4}|\t| *+#[^#\s]")  # indented code, or text such as `#123`
 
 
 class Hit(NamedTuple):

@@ -9,15 +9,16 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.checks.body import prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject
 from forgeplan_lsp.engine.formatting import clip, listing
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 
-_REQUIREMENT_ID = re.compile(r"FR-[0-9]+")
-_CHECKLIST_ITEM = re.compile(r"-\s++\[[ xX]\]\s++FR-[0-9]++:(.*)")
-_CAPABILITY = re.compile(r"\w\s++can\s", re.IGNORECASE)
+_REQUIREMENT_ID = regex(r"FR-[0-9]+")
+_CHECKLIST_ITEM = regex(r"-\s++\[[ xX]\]\s++FR-[0-9]++:(.*)")
+_CAPABILITY = regex(r"\w\s++can\s", re.IGNORECASE)
 _FORMAT = "`- [ ] FR-001: <actor> can <capability>`"
 
 

@@ -7,13 +7,14 @@ from forgeplan_lsp.engine.checks.body import prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
 from forgeplan_lsp.engine.checks.words import ADJECTIVES, FILLERS, TECHNOLOGIES
 from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.records import Fix
 from forgeplan_lsp.engine.syntax.text import Span, insertion
 
 
 def _whole_words(words: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)", re.IGNORECASE)
+    return regex(rf"(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)", re.IGNORECASE)
 
 
 _TECHNOLOGY = _whole_words(TECHNOLOGIES)

@@ -9,19 +9,20 @@ from typing import NamedTuple
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.code.exclusions import ExcludedBlocks, excludes, is_excluding_remark
 from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID
 
 _HEADING_FRAGMENTS = (b"ffected", b"FFECTED")
-_TITLE = re.compile(r"#++[\W\d_]*+affected\s++(?:files|scope)\b", re.IGNORECASE)
+_TITLE = regex(r"#++[\W\d_]*+affected\s++(?:files|scope)\b", re.IGNORECASE)
 _LINE_CHARS = 2000
-_LINE = re.compile(rf"^(?=.*\S).{{1,{_LINE_CHARS}}}", re.MULTILINE)
-_EXCEPT = re.compile(r"`\W++(?:except|excluding|but not|кроме)\b", re.IGNORECASE)
-_LEAD = re.compile(r"\s*+(?:(?P<item>[-*+•]\s|[0-9]{1,3}[.)]\s|\|)\s*+(?:\[[ xX]\]\s++)?)?")
-_LABEL = re.compile(r"(?:[*_]*+[^\W\d][\w -]{0,24}+[*_]*+:[*_]*+|\(\w++\)|\[\w++\])\s++")
-_PATH = re.compile(
+_LINE = regex(rf"^(?=.*\S).{{1,{_LINE_CHARS}}}", re.MULTILINE)
+_EXCEPT = regex(r"`\W++(?:except|excluding|but not|кроме)\b", re.IGNORECASE)
+_LEAD = regex(r"\s*+(?:(?P<item>[-*+•]\s|[0-9]{1,3}[.)]\s|\|)\s*+(?:\[[ xX]\]\s++)?)?")
+_LABEL = regex(r"(?:[*_]*+[^\W\d][\w -]{0,24}+[*_]*+:[*_]*+|\(\w++\)|\[\w++\])\s++")
+_PATH = regex(
     r"""
       (?:\*\*|\[)? ` (?P<code> [^`]++ ) ` (?: \*\* | \]\([^)]*+\) )?
     | \[ (?P<linked> [^]\s]++ ) \]\([^)]*+\)
@@ -30,13 +31,13 @@ _PATH = re.compile(
     """,
     re.VERBOSE,
 )
-_BETWEEN = re.compile(r"\s*+(?:\([^()]*+\))?\s*+(?:[,;+&]|<br ?/?>)?\s*+(?:(?:and|or|и)\s++)?")
-_ENDS_THERE = re.compile(r"\s*+(?:$|[,;(|—–#]|--?\s|<br)")
-_SURELY_A_PATH = re.compile(r"/.*\.\w++(?::.*)?$|/$|/\*|\*[./]|^\.\w|/.*/")
-_FILE_OR_FOLDER = re.compile(r"\w/\S|\w\.[A-Za-z]")
-_PATH_IN_PROSE = re.compile(r"`([^`\s/]*+/[^`\s]*+)`")
-_TABLE_DIVIDER = re.compile(r"\n[ |:]*+---")
-_NO_PATH = re.compile(r"(?:none|n/a|tbd|todo|нет|\W*+)$|.*(?:\(\)|://)", re.IGNORECASE)
+_BETWEEN = regex(r"\s*+(?:\([^()]*+\))?\s*+(?:[,;+&]|<br ?/?>)?\s*+(?:(?:and|or|и)\s++)?")
+_ENDS_THERE = regex(r"\s*+(?:$|[,;(|—–#]|--?\s|<br)")
+_SURELY_A_PATH = regex(r"/.*\.\w++(?::.*)?$|/$|/\*|\*[./]|^\.\w|/.*/")
+_FILE_OR_FOLDER = regex(r"\w/\S|\w\.[A-Za-z]")
+_PATH_IN_PROSE = regex(r"`([^`\s/]*+/[^`\s]*+)`")
+_TABLE_DIVIDER = regex(r"\n[ |:]*+---")
+_NO_PATH = regex(r"(?:none|n/a|tbd|todo|нет|\W*+)$|.*(?:\(\)|://)", re.IGNORECASE)
 _TOO_COMPLEX = (
     f"A pattern matches nothing if it has over {limits.PATTERN_CHARS} characters, "
     f"{limits.PATTERN_STARS} stars or {limits.PATTERN_CHOICES // 2} choices in braces. Split it."

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from forgeplan_lsp.engine.regex import regex
+
 _NEGATION = r"""(?<![\w/.-])(?:
       (?:not|never|\w+n['’]t) \s++ (?:(?:to|be|been|being|directly)\s++)*+
       (?:(?:touch|chang|modif|affect|edit|alter|includ|govern|impact|cover)\w*+ | in[\s-]scope | part\s+of)
@@ -15,20 +17,20 @@ _NEGATION = r"""(?<![\w/.-])(?:
     | вне \s++ (?:scope|скоупа|рамок)
 )(?![\w/-]|\.\w)"""
 _FLAGS = re.IGNORECASE | re.VERBOSE
-_ANY_NEGATION = re.compile(_NEGATION, _FLAGS)
-_ONLY_NEGATION = re.compile(
+_ANY_NEGATION = regex(_NEGATION, _FLAGS)
+_ONLY_NEGATION = regex(
     rf"""\W*+ (?:(?:is|are|will|must|do|does|remains?|stays?|left
         |explicitly|deliberately|intentionally)\s++)*+
     {_NEGATION} (?:\s++(?:needed|required|here|(?:by|in)\s+this\s+\w++))?
     \s*+ (?:$|[).,;:(|—–]|-\s) (?!\s*+(?:except|but|apart|other|кроме))""",
     _FLAGS,
 )
-_CHANGE = re.compile(r"\b(?:new|added|created|modified|changed|touched|affected(?! files))\b", re.IGNORECASE)
-_CODE = re.compile(r"`[^`]*+`")
-_EMPHASIS = re.compile(r"\*|(?<!\w)_++|_++(?!\w)")
-_ASIDE = re.compile(r"\([^()]*+\)")
-_SENTENCE_END = re.compile(r"[.;]\s++(?=\w)")
-_LABEL = re.compile(r"\s*+(?:(?:\*\*|__)\w|<summary|[\w ]{1,40}+(?::|$))|.*:[\s*_`]*+$")
+_CHANGE = regex(r"\b(?:new|added|created|modified|changed|touched|affected(?! files))\b", re.IGNORECASE)
+_CODE = regex(r"`[^`]*+`")
+_EMPHASIS = regex(r"\*|(?<!\w)_++|_++(?!\w)")
+_ASIDE = regex(r"\([^()]*+\)")
+_SENTENCE_END = regex(r"[.;]\s++(?=\w)")
+_LABEL = regex(r"\s*+(?:(?:\*\*|__)\w|<summary|[\w ]{1,40}+(?::|$))|.*:[\s*_`]*+$")
 
 
 def excludes(lead_in: str) -> bool:

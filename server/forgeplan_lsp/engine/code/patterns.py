@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.regex import regex
 
-_PLACE_IN_FILE = re.compile(r"(?::L?[0-9][0-9L,:–-]*+|#L[0-9][0-9L-]*+|::[\w:()]++)$")
-_MARKDOWN_ESCAPE = re.compile(r"\\(?=_)|(?<=[/*])\\(?=\*)")
-_ONE_SEGMENT = re.compile(r"<[^<>/]++>")
-_WILD = re.compile(r"[*{]")
-_OUTSIDE = re.compile(r"\.\.(?:/|$)|~|[A-Za-z]:|\w++://")
-_LITERAL_SIGNS = re.compile(r"[][?]")  # as in routes/[id]/page.ts
+_PLACE_IN_FILE = regex(r"(?::L?[0-9][0-9L,:–-]*+|#L[0-9][0-9L-]*+|::[\w:()]++)$")
+_MARKDOWN_ESCAPE = regex(r"\\(?=_)|(?<=[/*])\\(?=\*)")
+_ONE_SEGMENT = regex(r"<[^<>/]++>")
+_WILD = regex(r"[*{]")
+_OUTSIDE = regex(r"\.\.(?:/|$)|~|[A-Za-z]:|\w++://")
+_LITERAL_SIGNS = regex(r"[][?]")  # as in routes/[id]/page.ts
 
 
 @dataclass(frozen=True)

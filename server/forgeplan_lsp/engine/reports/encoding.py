@@ -1,7 +1,8 @@
 """Decodes an XML file. Python's XML parser cannot read multi-byte encodings such as Shift_JIS."""
 
 import codecs
-import re
+
+from forgeplan_lsp.engine.regex import regex
 
 # From appendix F of the XML specification. UTF-32 comes first, because its marks start like UTF-16's.
 _ENCODINGS_BY_START = {
@@ -16,7 +17,7 @@ _ENCODINGS_BY_START = {
     b"\0<": "utf-16-be",
 }
 _EBCDIC_START = "<?xm".encode("cp037")
-_DECLARATION = re.compile(r"""\s*<\?xml[^>]*?\sencoding\s*=\s*["']([\w.:-]+)["']""")
+_DECLARATION = regex(r"""\s*<\?xml[^>]*?\sencoding\s*=\s*["']([\w.:-]+)["']""")
 _DECLARATION_BYTES = 200
 _JAVA_NAMES = {"windows-31j": "cp932", "windows-874": "cp874", "x-windows-949": "cp949"}
 

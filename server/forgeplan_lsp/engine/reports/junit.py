@@ -1,6 +1,5 @@
 """Parses one JUnit XML report into its tests."""
 
-import re
 from dataclasses import dataclass, field
 from xml.parsers.expat import ErrorString, errors
 
@@ -10,6 +9,7 @@ from defusedxml.ElementTree import DefusedXMLParser, ParseError
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import clip, printable, quote
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.reports.cases import Case, Status, worst
 from forgeplan_lsp.engine.reports.encoding import xml_encoding
 from forgeplan_lsp.engine.reports.retries import Runner, merge_attempts
@@ -37,7 +37,7 @@ _CUT_OFF = (
     errors.XML_ERROR_PARTIAL_CHAR,
 )
 # The text is already decoded. Without its declaration, it may start with blank lines, as npm scripts print.
-_DECLARATION = re.compile(r"\A(\s*+)<\?xml\s[^>]*+>")
+_DECLARATION = regex(r"\A(\s*+)<\?xml\s[^>]*+>")
 _MESSAGE_CHARS = 160
 
 

@@ -8,13 +8,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.formatting import clip, listing, plural, printable
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.reports.cases import Case, Status, worst
 from forgeplan_lsp.engine.reports.wildcards import Wildcard, WordIndex
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.packs import without_reports
 from forgeplan_lsp.engine.verification.results import CheckResult
 
-_NODE_ID = re.compile(r"(?:\./)?(?P<file>[^:]+)\.py(?P<names>::[^[]*)?(?P<parameters>\[.*)?", re.DOTALL)
+_NODE_ID = regex(r"(?:\./)?(?P<file>[^:]+)\.py(?P<names>::[^[]*)?(?P<parameters>\[.*)?", re.DOTALL)
 _NAMED_TESTS = 3
 _NAME_CHARS = 200
 

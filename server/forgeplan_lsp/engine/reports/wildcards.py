@@ -1,12 +1,13 @@
 """Patterns whose only wildcard is `*`, and an index that avoids trying each pattern on each test."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from forgeplan_lsp.engine.regex import regex
+
 # A word in a pattern is always part of a word in the text that it matches.
-_WORD = re.compile(r"[0-9]+|[A-Z]{2,}|[^\W0-9A-Z_]+")
+_WORD = regex(r"[0-9]+|[A-Z]{2,}|[^\W0-9A-Z_]+")
 
 
 class Wildcard:

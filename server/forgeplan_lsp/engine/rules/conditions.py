@@ -1,13 +1,13 @@
 """Evaluates condition trees. Each evaluation returns a trace, which is used to explain the outcome."""
 
 import operator
-import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, Protocol
 
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.formatting import decimal, exact, listing
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, EvidenceFilterJson, pack_words
 from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, NO_PHASE, PHASES, STATUSES, kind_of, name_key
 
@@ -92,8 +92,8 @@ _WORDING = {
     "contains": ("contains", "does not contain"),
 }
 _NUMBER = r"\s*+([-+]?(?:[0-9]++(?:\.[0-9]++)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)\s*+"
-_COMPARISON = re.compile(rf"\s*+(<=|>=|==|<|>)?{_NUMBER}")
-_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}")
+_COMPARISON = regex(rf"\s*+(<=|>=|==|<|>)?{_NUMBER}")
+_RANGE = regex(rf"{_NUMBER}\.\.{_NUMBER}")
 _SIGNS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", None: "eq"}
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from forgeplan_lsp.engine.formatting import exact
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS, shown
 from forgeplan_lsp.engine.rules.config_schema import Fpf
 from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, PackResult
@@ -15,7 +16,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.workspace import Workspace
 
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PLACEHOLDER = regex(r"\{(\w+)\}")
 _READERS: dict[str, Callable[[Workspace, Artifact], Any]] = {
     "phase": lambda workspace, artifact: workspace.state(artifact).phase,
     "r_eff": lambda workspace, artifact: workspace.scorer.trust(artifact.path).r_eff,

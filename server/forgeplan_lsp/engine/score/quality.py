@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.checks.findings import formality
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.workspace import Workspace
@@ -14,7 +15,7 @@ _PARTS = (
     (("Goals", "Success Criteria", "Objectives", "Outcomes"), 10),
     (("Related", "Dependencies", "Related Artifacts"), 5),
 )
-_CHECKLIST = re.compile(r"^[^\S\n]*+[-*] \[", re.MULTILINE)
+_CHECKLIST = regex(r"^[^\S\n]*+[-*] \[", re.MULTILINE)
 _LINK_BONUS = (0.0, 0.33, 0.67, 0.67, 1.0)
 
 

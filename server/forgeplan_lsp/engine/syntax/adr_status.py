@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.commonmark import Section
 
 _STATUSES = {
@@ -21,14 +22,14 @@ _STATUSES = {
 }
 _PROGRESS = ("draft", "active", "deprecated", "superseded")
 _ANY = "|".join(_STATUSES)
-_LEADING = re.compile(rf"({_ANY})\b")
-_CHOICES = re.compile(rf"\b(?:{_ANY})\s*+[|/]\s*+(?:{_ANY})\b(?! by)", re.IGNORECASE)
-_PARTLY = re.compile(r"super[sc]eded (?:in part|partly|partially)\b")
-_SUPERSEDED_BY = re.compile(rf"(?:(?:{_ANY}) (?:on )?(?:later |then |now )?)?super[sc]eded (?:on )?by\b")
-_ONLY_STATUS = re.compile(rf"(?:{_ANY})(?: on)?")
+_LEADING = regex(rf"({_ANY})\b")
+_CHOICES = regex(rf"\b(?:{_ANY})\s*+[|/]\s*+(?:{_ANY})\b(?! by)", re.IGNORECASE)
+_PARTLY = regex(r"super[sc]eded (?:in part|partly|partially)\b")
+_SUPERSEDED_BY = regex(rf"(?:(?:{_ANY}) (?:on )?(?:later |then |now )?)?super[sc]eded (?:on )?by\b")
+_ONLY_STATUS = regex(rf"(?:{_ANY})(?: on)?")
 # Struck-out text, a checkbox, an option that is not ticked, a tag or an emoji code.
-_NOT_READ = re.compile(r"~~.*?~~|^\[[xX]\]|^\[ \].*|<[^<>]*+>|:[a-z_]++:")
-_METADATA = re.compile(r"meta ?data|meta|details")
+_NOT_READ = regex(r"~~.*?~~|^\[[xX]\]|^\[ \].*|<[^<>]*+>|:[a-z_]++:")
+_METADATA = regex(r"meta ?data|meta|details")
 
 
 def words_of(text: str) -> str:

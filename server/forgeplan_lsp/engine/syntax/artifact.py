@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.markdown import Markdown, markdown
 from forgeplan_lsp.engine.syntax.misspelled_keys import SCORING_KEYS, MisspelledKey
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
@@ -15,7 +16,7 @@ from forgeplan_lsp.engine.vocabulary import KINDS_WITHOUT_EVIDENCE, RETIRED, is_
 
 # A link between two packs would lower the newer one's R_eff, so the successor is named in the body.
 SUCCESSOR_NOTE = "Superseded by"
-_SUCCESSOR = re.compile(rf"^{SUCCESSOR_NOTE} ([\w-]++)", re.MULTILINE)
+_SUCCESSOR = regex(rf"^{SUCCESSOR_NOTE} ([\w-]++)", re.MULTILINE)
 
 
 class Link(NamedTuple):

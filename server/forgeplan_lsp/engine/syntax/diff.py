@@ -1,13 +1,13 @@
 """Formats a Change as a patch that `git apply` accepts in the .forgeplan folder."""
 
-import re
 from collections.abc import Iterator
 from difflib import Match, SequenceMatcher
 from itertools import groupby
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.change import Change, FileChange
 
-_LINE = re.compile(r".*\n|.+")
+_LINE = regex(r".*\n|.+")
 
 
 def unified_diff(change: Change) -> str:

@@ -4,28 +4,29 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES, word
 
-_LABEL = re.compile(
+_LABEL = regex(
     r"(?P<opener>[\n|·])(?P<in_cell>(?<=\|))?[^\S\n]*+"
     r"(?P<lead>(?:[-+*>•#_`]|[0-9]{1,3}[.)]|\[[ xX]\]|[^\S\n])*+)"
     r"(?P<key>verdict|congruence(?:[ _-]level)?(?: \(cl\))?|cl|source[ _-]tier|(?:evidence[ _-])?type)"
     r"(?P<separator>(?:[*_`]|[^\S\n])*+(?:\||[:：](?(in_cell)(?:[*_`]*+[^\S\n]*+\|)?)))",
     re.IGNORECASE,
 )
-_VALUE = re.compile(
+_VALUE = regex(
     r"[\s*_`\"'“”‘’«»]*+(?P<word>(?:(?:cl|tier) )?[^\s*`\"'“”‘’«»|·/,;:()—–]++)[*`\"'“”‘’«»]*+", re.IGNORECASE
 )
-_NO_REMARK = re.compile(r"[\s*_|]*+")
-_SET_OFF = re.compile(r"[\s*_]*+(?:[(\[—–,;:|·#]|--?\s)")
-_ROW_START = re.compile(r"[\s>]*+\|")
-_OPTION_SEPARATOR = re.compile(r"\s*+(?:[/|,]|\\\||or\b)", re.IGNORECASE)
-_OPTION_END = re.compile(r"\s*+(?:$|[/|,(\\—–.]|or\b)", re.IGNORECASE)
-_LEVEL = re.compile(r"(?:cl[ -]?)?([0-3])")
-_TIER = re.compile(r"(?:t|tier[ -]?)?([1-3])")
-_DIVIDER = re.compile(r"\n[ |:]*+-[-: ]*+\|(?P<third_column>[-: ]++\|[-: ]*-)?")
+_NO_REMARK = regex(r"[\s*_|]*+")
+_SET_OFF = regex(r"[\s*_]*+(?:[(\[—–,;:|·#]|--?\s)")
+_ROW_START = regex(r"[\s>]*+\|")
+_OPTION_SEPARATOR = regex(r"\s*+(?:[/|,]|\\\||or\b)", re.IGNORECASE)
+_OPTION_END = regex(r"\s*+(?:$|[/|,(\\—–.]|or\b)", re.IGNORECASE)
+_LEVEL = regex(r"(?:cl[ -]?)?([0-3])")
+_TIER = regex(r"(?:t|tier[ -]?)?([1-3])")
+_DIVIDER = regex(r"\n[ |:]*+-[-: ]*+\|(?P<third_column>[-: ]++\|[-: ]*-)?")
 
 # `fenced` is a plain line inside a code fence; `inline` follows other text on the same line.
 Form = Literal["plain", "fenced", "decorated", "heading", "table", "inline"]

@@ -7,6 +7,7 @@ from sys import intern
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.markdown import Markdown
@@ -44,12 +45,12 @@ CODES = (
     Code("invalid-link", "error", "A link has no target or no relation, so it is ignored"),
     *parsing.CODES,
 )
-_OPENING = re.compile(r"\s*+(?<![^\n])---[^\S\n]*+(?:\n|\Z)")
-_CLOSING = re.compile(r"\n(?:---|\.\.\.)[^\S\n]*+(?:\n|\Z)")
-_LATE_OPENING = re.compile(r"(?<!-)---[^\S\n]*+\n[\w-]++:")
-_TITLE_LINE = re.compile(r"^title:[ \t]++(\S.*+)(?!\n[ \t]++\S)", re.IGNORECASE | re.MULTILINE)
-_SLUG_LINE = re.compile(r"^slug:.*", re.IGNORECASE | re.MULTILINE)
-_BARE_DATE = re.compile(r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})|([0-9]{4})([0-9]{2})([0-9]{2})")
+_OPENING = regex(r"\s*+(?<![^\n])---[^\S\n]*+(?:\n|\Z)")
+_CLOSING = regex(r"\n(?:---|\.\.\.)[^\S\n]*+(?:\n|\Z)")
+_LATE_OPENING = regex(r"(?<!-)---[^\S\n]*+\n[\w-]++:")
+_TITLE_LINE = regex(r"^title:[ \t]++(\S.*+)(?!\n[ \t]++\S)", re.IGNORECASE | re.MULTILINE)
+_SLUG_LINE = regex(r"^slug:.*", re.IGNORECASE | re.MULTILINE)
+_BARE_DATE = regex(r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})|([0-9]{4})([0-9]{2})([0-9]{2})")
 
 
 def parse_artifact(path: str, raw: bytes, text: Text) -> File:

@@ -9,16 +9,17 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span
 
 Kind = Literal["prose", "comment", "code", "fence"]
 
-_MARK = re.compile(r"`++|~~~++|<!--")
-_FENCE_LEAD = re.compile(r"(?:[ \t>]|(?:[-+*]|[0-9]{1,3}[.)])[ \t])*+")
-_FENCE_INFO = {"`": re.compile(r"[^`\n]*+$", re.MULTILINE), "~": re.compile(r".*")}
-_QUOTE_END = re.compile(r"\n(?![ \t]*+>)")
-_HEADING = re.compile(r"^ {0,3}(#{1,6})(?:[ \t]++(.*)|$)", re.MULTILINE)
-_SECOND_BLOCK = re.compile(r"\s*+---[^\S\n]*+\n((?:(?!---).*+\n)*+)---.*+\n?")
+_MARK = regex(r"`++|~~~++|<!--")
+_FENCE_LEAD = regex(r"(?:[ \t>]|(?:[-+*]|[0-9]{1,3}[.)])[ \t])*+")
+_FENCE_INFO = {"`": regex(r"[^`\n]*+$", re.MULTILINE), "~": regex(r".*")}
+_QUOTE_END = regex(r"\n(?![ \t]*+>)")
+_HEADING = regex(r"^ {0,3}(#{1,6})(?:[ \t]++(.*)|$)", re.MULTILINE)
+_SECOND_BLOCK = regex(r"\s*+---[^\S\n]*+\n((?:(?!---).*+\n)*+)---.*+\n?")
 _LONGEST_LEAD = 80
 _LONGEST_CODE_SPAN = 2000
 

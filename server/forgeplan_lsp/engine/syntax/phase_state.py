@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, apply_edits, insertion
@@ -25,9 +26,7 @@ from forgeplan_lsp.engine.vocabulary import (
 )
 
 SCHEMA_VERSION = 1
-_TIMESTAMP = re.compile(
-    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)", re.IGNORECASE
-)
+_TIMESTAMP = regex(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)", re.IGNORECASE)
 _WORKFLOW = "greenfield"
 _KEYS = ("history", "artifact_id", "advanced_at", "schema_version")
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import printable
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.adr_status import field_lines, status_of, words_of
 from forgeplan_lsp.engine.syntax.commonmark import Document, Section, shown_text
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
@@ -18,15 +19,15 @@ from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import parse_yaml
 
 _NAME_PREFIX = r"(?:(?:adr|ad|dr|decision)[-_ ]?)?"
-_DATED_NAME = re.compile(rf"{_NAME_PREFIX}((?:19|20)[0-9]{{2}})[-_.]?([0-9]{{2}})[-_.]?([0-9]{{2}})[0-9]*+")
-_NUMBERED_NAME = re.compile(rf"(?:[a-z]++[-_](?=adr))?{_NAME_PREFIX}([0-9]{{1,7}})(?![0-9a-z]{{2}}|[0-9])")
-_ISO_DATE = re.compile(r"([0-9]{4})-([0-9]{2})-([0-9]{2})")
-_TITLE_NUMBER = re.compile(
+_DATED_NAME = regex(rf"{_NAME_PREFIX}((?:19|20)[0-9]{{2}})[-_.]?([0-9]{{2}})[-_.]?([0-9]{{2}})[0-9]*+")
+_NUMBERED_NAME = regex(rf"(?:[a-z]++[-_](?=adr))?{_NAME_PREFIX}([0-9]{{1,7}})(?![0-9a-z]{{2}}|[0-9])")
+_ISO_DATE = regex(r"([0-9]{4})-([0-9]{2})-([0-9]{2})")
+_TITLE_NUMBER = regex(
     r"\[?ADR[-_ #]*+[0-9]++\]?[\s.:–—-]*+|[0-9]++(?:[.:)]|\s[–—-])\s++|0[0-9]++[\s-]++", re.IGNORECASE
 )
-_DECISION_HEADING = re.compile(r"(?:the |proposed |our )?decision\b|decisions$")
-_CONTEXT_HEADING = re.compile(r"context\b|consequences\b|considered options")
-_YAML_KEY = re.compile(r"^[ \t{]*+[\w\"' -]++:", re.MULTILINE)
+_DECISION_HEADING = regex(r"(?:the |proposed |our )?decision\b|decisions$")
+_CONTEXT_HEADING = regex(r"context\b|consequences\b|considered options")
+_YAML_KEY = regex(r"^[ \t{]*+[\w\"' -]++:", re.MULTILINE)
 
 
 @dataclass(frozen=True)

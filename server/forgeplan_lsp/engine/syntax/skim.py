@@ -6,6 +6,7 @@ Only simple YAML, such as Forgeplan writes, is supported. Any other file needs t
 import re
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter, slug_in_second_block
 from forgeplan_lsp.engine.syntax.misspelled_keys import SCORING_KEYS
 from forgeplan_lsp.engine.syntax.records import Problem
@@ -22,10 +23,10 @@ _KEY = r"[a-z_]{1,64}+:"
 _LISTS = "|".join(
     rf"(?:{indent}- (?:{_KEY} {_VALUE}(?:{indent}  {_KEY} {_VALUE})*+|{_VALUE}))++" for indent in ("", "  ")
 )
-_PLAIN_FRONTMATTER = re.compile(rf"(?:(?!id:\n|slug:\n){_KEY}(?: {_VALUE}|\n(?:{_LISTS})?))++")
-_NAMING_LINE = re.compile(r"\n( *+-? *+)(id|slug|target): (.*)")
-_TOP_LEVEL_KEY = re.compile(r"\n([a-z_]++):")
-_PLAIN_NAME = re.compile(r"""(['"]?)(?!null\b)([a-z0-9][a-z0-9@_.-]*+)\1""", re.IGNORECASE | re.ASCII)
+_PLAIN_FRONTMATTER = regex(rf"(?:(?!id:\n|slug:\n){_KEY}(?: {_VALUE}|\n(?:{_LISTS})?))++")
+_NAMING_LINE = regex(r"\n( *+-? *+)(id|slug|target): (.*)")
+_TOP_LEVEL_KEY = regex(r"\n([a-z_]++):")
+_PLAIN_NAME = regex(r"""(['"]?)(?!null\b)([a-z0-9][a-z0-9@_.-]*+)\1""", re.IGNORECASE | re.ASCII)
 
 
 def skim(raw: bytes) -> set[str] | None:

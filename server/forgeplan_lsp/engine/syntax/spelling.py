@@ -1,8 +1,8 @@
 """Detects misspelled names."""
 
-import re
 from functools import lru_cache
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.records import File, Fix
 from forgeplan_lsp.engine.syntax.text import Edit, Span
@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.vocabulary import nearest, word
 
 _MIN_SIMILARITY = 0.8
 _LONG_NAME = 9  # in a name with at least this many letters, two may be missing or extra
-_COMPOUND_SCALAR = re.compile(r"^[&*!|>]|\n")
+_COMPOUND_SCALAR = regex(r"^[&*!|>]|\n")
 _OTHER_WORDS = ("audio",)
 
 

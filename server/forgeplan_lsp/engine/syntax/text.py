@@ -9,8 +9,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from forgeplan_lsp.engine.regex import regex
+
 BOM = "\ufeff"
-LINE_END = re.compile(r"\r\n|\r|\n")
+LINE_END = regex(r"\r\n|\r|\n")
 
 
 class Span(NamedTuple):

@@ -9,19 +9,20 @@ from typing import Any
 import yaml
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_layout import layout_mistake
 
 TOO_DEEP = f"Nesting exceeds the limit of {limits.YAML_DEPTH} levels."
 _OPEN_QUOTE = "This quote is never closed."
 NO_COLON = "Put a colon and a space after the key."
-_INDENT = re.compile(" *+")
-_ITEM_INDENT = re.compile(r" *+(?:- ++)*+")
-_ENTRY = re.compile(r"[ -]*+[\w-]++:(?:\s|$)")
-_AFTER_VALUE = re.compile(r" *+(?:[],}\n]|\Z)| ++#")
+_INDENT = regex(" *+")
+_ITEM_INDENT = regex(r" *+(?:- ++)*+")
+_ENTRY = regex(r"[ -]*+[\w-]++:(?:\s|$)")
+_AFTER_VALUE = regex(r" *+(?:[],}\n]|\Z)| ++#")
 _OPENERS = {"]": "[", "}": "{"}
-_EXTRA_CLOSER = re.compile(r"\s*+[],}]")
-_FLOW_PART = re.compile(
+_EXTRA_CLOSER = regex(r"\s*+[],}]")
+_FLOW_PART = regex(
     r"""
     (?<![^\s,:\[{]) (?: "(?:\\.|[^"\\\n])*+" | '[^'\n]*+' )  # quoted text and comments hide brackets
     | (?<!\S) \#.*+
@@ -30,22 +31,22 @@ _FLOW_PART = re.compile(
     """,
     re.VERBOSE,
 )
-_OPERATOR = re.compile(r"(?:^[ -]*+|[{,] *+)op: ++(>=?)(?=[\s,}]|$)")
+_OPERATOR = regex(r"(?:^[ -]*+|[{,] *+)op: ++(>=?)(?=[\s,}]|$)")
 _OPERATOR_NAMES = {">": "gt", ">=": "ge"}
 _CAUSES = (
-    (re.compile(r"(<{7}|={7}|>{7})"), "This is a merge conflict marker: resolve the conflict."),
-    (re.compile(r" *```"), "This is a Markdown code fence: delete the line."),
-    (re.compile(r" *\t"), "Indent with spaces: YAML does not allow tabs here."),
-    (re.compile(r"[ -]*+[\w-]*+:?\xa0"), "This line has a no-break space: replace it with a normal space."),
-    (re.compile(r"[ -]*+[\w-]++:\S"), "Put a space after the colon."),
-    (re.compile(r"[ -]*+[\w-]++ ++[\"'{\[]"), NO_COLON),
-    (re.compile(r"[ -]*+[\w-]++:(?=.*: )(?=[^{]*+$).*\} *+$"), "The } here is never opened: add its {."),
-    (re.compile(r"[ -]*+[\w-]++: ++(?![\"'{\[]).*: "), "The value contains ': ', so it needs quotes."),
+    (regex(r"(<{7}|={7}|>{7})"), "This is a merge conflict marker: resolve the conflict."),
+    (regex(r" *```"), "This is a Markdown code fence: delete the line."),
+    (regex(r" *\t"), "Indent with spaces: YAML does not allow tabs here."),
+    (regex(r"[ -]*+[\w-]*+:?\xa0"), "This line has a no-break space: replace it with a normal space."),
+    (regex(r"[ -]*+[\w-]++:\S"), "Put a space after the colon."),
+    (regex(r"[ -]*+[\w-]++ ++[\"'{\[]"), NO_COLON),
+    (regex(r"[ -]*+[\w-]++:(?=.*: )(?=[^{]*+$).*\} *+$"), "The } here is never opened: add its {."),
+    (regex(r"[ -]*+[\w-]++: ++(?![\"'{\[]).*: "), "The value contains ': ', so it needs quotes."),
     (
-        re.compile(r"[ -]*+[\w-]++: ++([>@`%]|\{\w++\})"),
+        regex(r"[ -]*+[\w-]++: ++([>@`%]|\{\w++\})"),
         "The value starts with a special character, so it needs quotes.",
     ),
-    (re.compile(r"[ -]*+[\w-]++ *+$"), "Add a colon and a value after the key."),
+    (regex(r"[ -]*+[\w-]++ *+$"), "Add a colon and a value after the key."),
 )
 
 

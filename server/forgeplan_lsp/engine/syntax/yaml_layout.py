@@ -1,6 +1,5 @@
 """Finds a missing dash or a wrong indent, by trying small repairs on the lines near a YAML error."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -8,11 +7,12 @@ from typing import Any, NamedTuple
 import yaml
 
 from forgeplan_lsp.engine.formatting import plural
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span, Text
 
 _LINES_TRIED = 8
 _MAX_LENGTH = 50_000  # each repair is parsed, so a longer text gets the parser's own message
-_LINE = re.compile(r"(?P<indent> *+)(?P<dash>- *+)?(?P<rest>(?P<key>\w[\w-]*+(?=:(?:\s|$)))?.*)")
+_LINE = regex(r"(?P<indent> *+)(?P<dash>- *+)?(?P<rest>(?P<key>\w[\w-]*+(?=:(?:\s|$)))?.*)")
 
 
 class _Repair(NamedTuple):

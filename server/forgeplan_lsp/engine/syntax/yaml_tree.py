@@ -4,22 +4,22 @@
 """
 
 import json
-import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import yaml
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_errors import TOO_DEEP, YamlError, explained
 from forgeplan_lsp.engine.vocabulary import word
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _KEYWORDS = frozenset({"null", "true", "false", "yes", "no", "on", "off", "y", "n"})
-_PLAIN = re.compile(r"[^\W\d_](?:[\w -]*\w)?")
+_PLAIN = regex(r"[^\W\d_](?:[\w -]*\w)?")
 # Characters that YAML forbids or reads as a line break, and that JSON does not escape.
-_NEEDS_ESCAPE = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_NEEDS_ESCAPE = regex(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 @dataclass(slots=True)

@@ -1,11 +1,10 @@
 """The paths that an evidence pack cites in backticks."""
 
-import re
-
 from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 
-_ONE_WORD = re.compile(r"[^\s`]{1,300}")
+_ONE_WORD = regex(r"[^\s`]{1,300}")
 _MOST_PATHS = 200
 
 

@@ -5,13 +5,14 @@ import re
 from collections.abc import Collection
 
 from forgeplan_lsp.engine.formatting import listing, printable
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.declared import Check, ClaimedChange
 from forgeplan_lsp.engine.verification.results import CheckResult
 
-_FIELD = re.compile(rf"^[ \t]*+({'|'.join(ClaimedChange._fields)}):(.*)", re.MULTILINE)
-_COMMENT = re.compile(r"(?<!\S)#.*")
+_FIELD = regex(rf"^[ \t]*+({'|'.join(ClaimedChange._fields)}):(.*)", re.MULTILINE)
+_COMMENT = regex(r"(?<!\S)#.*")
 _QUOTES = " \t`\"'"
 
 

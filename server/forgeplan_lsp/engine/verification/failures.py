@@ -4,10 +4,11 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 
 FAILURE_HEADING = "Failed Checks"
-_SECTION = re.compile(rf"^## {FAILURE_HEADING} \(([0-9-]{{10}})\)$", re.MULTILINE)
+_SECTION = regex(rf"^## {FAILURE_HEADING} \(([0-9-]{{10}})\)$", re.MULTILINE)
 
 
 class RecordedFailure(NamedTuple):

@@ -1,7 +1,6 @@
 """Evaluates `file` checks against a set of source files, which may be on disk or in a commit."""
 
 import codecs
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -10,13 +9,14 @@ from itertools import islice
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.formatting import plural, printable, quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.verification.declared import Check, quoted_text
 from forgeplan_lsp.engine.verification.results import CheckResult, Outcome
 
 _WORKSPACE_FOLDER = ".forgeplan"
 _MEBIBYTE = 1024 * 1024
-_WORD = re.compile(r"\S+")
+_WORD = regex(r"\S+")
 _ENCODINGS_BY_MARK = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",

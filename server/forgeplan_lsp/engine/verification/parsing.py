@@ -1,11 +1,11 @@
 """Parses `checks`, `checked_at` and `checked_commit`, and reports their mistakes."""
 
-import re
 from collections.abc import Iterator
 from datetime import date, datetime
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.spelling import respellings
@@ -24,9 +24,9 @@ _TOO_COMPLEX = (
     f"A pattern can have at most {limits.PATTERN_CHARS} characters, {limits.PATTERN_STARS} stars "
     f"and {limits.PATTERN_CHOICES // 2} choices in braces. Split it."
 )
-_COMMENT_AFTER_ONE_SPACE = re.compile(r" #\S")
+_COMMENT_AFTER_ONE_SPACE = regex(r" #\S")
 # Numbers and booleans that Forgeplan respells when it saves a file: 1.10 becomes 1.1, and 0x1F becomes 31.
-_RESPELLED_VALUE = re.compile(
+_RESPELLED_VALUE = regex(
     r"[-+]?(?:0[xob][0-9a-fA-F]+|[0-9]*\.[0-9]+|[0-9]+\.|[0-9.]+[eE][-+]?[0-9]+)|\+[0-9]+|True|TRUE|False|FALSE"
 )
 

@@ -1,0 +1,27 @@
+"""How the command line prints one type of result."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from forgeplan_lsp.cli.formatters import parts
+from forgeplan_lsp.cli.output import print_json
+from forgeplan_lsp.cli.terminal import Terminal
+
+TextFormatter = Callable[[Terminal, Any], None]
+
+
+class Formatter(NamedTuple):
+    text: TextFormatter
+    json: Callable[[Any], None] = print_json
+    exit_status: Callable[[Any], int] = lambda _result: 0
+
+
+Formatters = dict[object, Formatter]  # by the type of the result
+
+
+def then_warnings(text: TextFormatter) -> Formatter:
+    def show(out: Terminal, result: Any) -> None:
+        text(out, result)
+        parts.warnings(out, result.get("warnings", []))
+
+    return Formatter(show)

@@ -1,0 +1,39 @@
+"""A command loads only the code that it needs."""
+
+import subprocess
+import sys
+
+import pytest
+
+from forgeplan_lsp.cli.formatters.table import formatter_of
+from forgeplan_lsp.operations.table import for_command, offered_by
+from tests.workspaces import artifact, pack, write
+
+SLOW_TO_IMPORT = {"asyncio", "jinja2", "lsprotocol", "markdown_it", "mcp", "pydantic", "rich.console"}
+LIST_MODULES = (
+    "import atexit, sys; from forgeplan_lsp.cli.main import main; "
+    "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); sys.exit(main())"
+)
+
+
+@pytest.mark.parametrize(
+    "command", ["--version", "fpf check PRD-001", "list", "phase advance PRD-001 --to code", "lint"]
+)
+def test_a_frequent_command_imports_no_slow_library(tmp_path, command):
+    write(tmp_path, artifact("PRD-001") | pack("EVID-001", "PRD-001") | {"config.yaml": "version: 1\n"})
+    done = subprocess.run(
+        [sys.executable, "-c", LIST_MODULES, *command.split()],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    modules = set(done.stderr.split())
+    assert "forgeplan_lsp.cli.arguments" in modules
+    assert modules & SLOW_TO_IMPORT == set()
+
+
+def test_each_command_is_found_by_its_first_word_and_has_a_formatter():
+    for operation in offered_by("cli"):
+        assert operation in for_command((operation.words or operation.name).split()[0])
+        assert callable(formatter_of(operation).text)
