@@ -5,6 +5,7 @@ PROTOCOL := $(BIN)/python client-vscode/scripts/protocol_schema.py
 VENV := .venv/.ready
 NODE := client-vscode/node_modules/.ready
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
+PROPERTY_TESTS := quick
 # Tests that need an editor, a browser, Wine or a download belong in these folders.
 SLOW_TESTS := tests/vscode tests/neovim tests/browser tests/packages
 # Tests start the server hundreds of times, and would compile it each time.
@@ -17,8 +18,9 @@ run: $(VENV) $(NODE)
 	@$(BIN)/python client-vscode/scripts/open_example.py
 
 test: check
-	$(PYTEST) $(addprefix --ignore=,$(SLOW_TESTS))
+	$(PYTEST) --hypothesis-profile $(PROPERTY_TESTS) $(addprefix --ignore=,$(SLOW_TESTS))
 
+test-all: PROPERTY_TESTS := seeded
 test-all: test
 	$(PYTEST) $(SLOW_TESTS)
 

@@ -64,12 +64,19 @@ def _reading(pipe, take):
     return reader
 
 
+def start_process(command, cwd, env):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen(command, **pipes, cwd=cwd, env=env)
+
+
 class ErrorReply(Exception):
     pass
 
 
 class Editor:
     """Relative paths are relative to the folder's .forgeplan directory."""
+
+    start = start_process
 
     def __init__(self, folder, command=COMMAND, capabilities=None, options=None, env=None):
         self.folder = Path(folder)
@@ -79,8 +86,7 @@ class Editor:
         self.on_question = lambda titles: None
         self.on_confirmation = lambda question: True
         self._replies, self._versions, self._ids, self._unread = {}, count(1), count(1), bytearray()
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        self.process = subprocess.Popen(command, **pipes, cwd=folder, env=env)
+        self.process = Editor.start(command, folder, env)
         # Threads, since Windows cannot wait on a pipe with a timeout.
         self._chunks, self._log = SimpleQueue(), bytearray()
         self._readers = [

@@ -13,6 +13,8 @@ from forgeplan_lsp.lsp import lifetime
 from tests.editor_client import Editor, ErrorReply
 from tests.workspaces import artifact, write
 
+pytestmark = pytest.mark.usefixtures("unforked")
+
 INVALID_REQUEST, NOT_INITIALIZED = -32600, -32002
 
 

@@ -184,7 +184,7 @@ def test_wrong_command_arguments_get_a_failure(editor, arguments):
     assert not (editor.folder / ".forgeplan/state").exists()
 
 
-def test_malformed_requests_get_an_error(tmp_path):
+def test_malformed_requests_get_an_error(unforked, tmp_path):
     editor = Editor(write(tmp_path, FILES))
     try:
         for method in ("textDocument/hover", "no/suchMethod", "workspace/executeCommand"):
@@ -197,7 +197,7 @@ def test_malformed_requests_get_an_error(tmp_path):
 
 
 @pytest.mark.parametrize("way", ["exit", "closed input", pytest.param("interrupt", marks=posix_only)])
-def test_the_process_ends(editor, way):
+def test_the_process_ends(unforked, editor, way):
     if way == "exit":
         editor.write({"id": 99, "method": "shutdown"})
         editor.reply(99)
