@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+from forgeplan_lsp.cli.arguments import parse
 from forgeplan_lsp.cli.formatters.table import formatter_of
+from forgeplan_lsp.engine.refusal import UsageError
 from forgeplan_lsp.operations.table import for_command, offered_by
 from tests.workspaces import artifact, pack, write
 
@@ -31,6 +33,11 @@ def test_a_frequent_command_imports_no_slow_library(tmp_path, command):
     modules = set(done.stderr.split())
     assert "forgeplan_lsp.cli.arguments" in modules
     assert modules & SLOW_TO_IMPORT == set()
+
+
+def test_a_misspelled_command_gets_a_suggestion():
+    with pytest.raises(UsageError, match=r"Unknown command 'lnit'\. Did you mean 'lint'\?"):
+        parse(["lnit"])
 
 
 def test_each_command_is_found_by_its_first_word_and_has_a_formatter():

@@ -8,10 +8,10 @@ from typing import Any, NoReturn, get_args, get_origin
 
 from forgeplan_lsp import __version__
 from forgeplan_lsp.engine.refusal import UsageError
-from forgeplan_lsp.engine.vocabulary import PRESETS
+from forgeplan_lsp.engine.vocabulary import PRESETS, unknown_name
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import AS_JSON, Usage, is_required, spelt_as, usage_of
-from forgeplan_lsp.operations.table import for_command, offered_by
+from forgeplan_lsp.operations.table import COMMANDS, for_command, offered_by
 
 _OTHER_COMMANDS = ("serve", "mcp", "schema", "copy-example")
 _GROUPS = {"fpf": "check artifacts, or list the rules", "phase": "show or advance an artifact's phase"}
@@ -54,10 +54,15 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 
 def _operations_for(argv: list[str]) -> list[Operation]:
-    """Only --help and a usage error need every operation."""
+    """Returns the operations whose arguments are needed to parse this command line."""
     if argv in ([], ["--stdio"], ["--version"]) or argv[0] in _OTHER_COMMANDS:
         return []
-    return for_command(argv[0]) or offered_by("cli")
+    if argv[0].startswith("-"):
+        return offered_by("cli")  # for --help
+    if argv[0] not in COMMANDS:
+        message = unknown_name("command", argv[0], (*COMMANDS, *_OTHER_COMMANDS))
+        raise UsageError(message, "See `forgeplan-lsp --help`.")
+    return for_command(argv[0])
 
 
 def _reject_flags_of_other_variants(arguments: argparse.Namespace) -> None:

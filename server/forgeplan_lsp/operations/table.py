@@ -31,6 +31,7 @@ _MODULES: dict[str, tuple[str, ...]] = {
     "lint": ("lint",),
     "lint_summary": (),
 }
+COMMANDS = tuple(dict.fromkeys(word for words in _MODULES.values() for word in words))
 
 
 def offered_by(front_end: FrontEnd) -> list[Operation]:

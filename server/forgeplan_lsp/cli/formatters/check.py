@@ -74,7 +74,11 @@ def _state_rows(result: Check) -> Iterator[list[Part]]:
 
 def _quality_rows(result: Check) -> Iterator[list[Part]]:
     score = result["score"]
-    yield ["Quality", decimal(score["overall"]), Styled("From 0 to 1. It combines these three:", "dim")]
+    yield [
+        "Quality",
+        decimal(score["overall"]),
+        Styled("From 0 to 1. The geometric mean of these three:", "dim"),
+    ]
     for name, value, meaning in (
         ("formality", score["formality"], "How well the text passes the content checks."),
         (
