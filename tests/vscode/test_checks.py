@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.editor_client import COMMAND
 from tests.support import REPO
-from tests.vscode.test_fitting import PIXELS_BELOW_THE_FOLD
+from tests.vscode.test_fitting import expect_above_the_fold
 from tests.vscode.workspaces import artifact_file
 
 JUNIT = """<testsuite name="pytest">
@@ -76,7 +76,7 @@ def test_tests_become_evidence_and_a_pack_is_verified(editor, project):
         )
         hover = window.hover("id: EVID-001")
         expect(hover).to_contain_text("Checked evidence: it last passed on 2026-04-13")
-        assert hover.locator(".markdown-hover p").nth(1).evaluate(PIXELS_BELOW_THE_FOLD) <= 0
+        expect_above_the_fold(hover.locator(".markdown-hover p").nth(1))
         window.page.keyboard.press("Escape")
         window.run("Forgeplan: Verify Evidence")
         window.confirm("EVID-001 passes: src/tiles.py:6", "Record")

@@ -5,14 +5,15 @@ from itertools import pairwise
 
 from playwright.sync_api import expect
 
+from tests.support import wait_for
 from tests.vscode.window import expect_verdict
 from tests.vscode.workspaces import write_artifact, write_evidence
 
 NARROW_PANE = 286
 
-PIXELS_BELOW_THE_FOLD = """element => {
-  const fold = element.closest(".monaco-hover").getBoundingClientRect().bottom;
-  return element.getBoundingClientRect().bottom - fold;
+IS_ABOVE_THE_FOLD = """element => {
+  const fold = element.closest(".monaco-hover")?.getBoundingClientRect().bottom;
+  return element.getBoundingClientRect().bottom <= fold;
 }"""
 # Whatever lies between spaces, underscores and hyphens is a word.
 BROKEN_WORDS = r"""main => {
@@ -34,11 +35,17 @@ OVERFLOWING_PHASES = """main => [...main.querySelectorAll(".track li")].filter((
 }).map((phase) => phase.textContent)"""
 
 
+def expect_above_the_fold(part):
+    """VS Code draws a hover again for each provider, so the part may be replaced while it is measured."""
+    wait_for(lambda: part.evaluate(IS_ABOVE_THE_FOLD))
+
+
 def expect_the_card_in_view(hover, message):
     summary, rules = (hover.locator(".markdown-hover p").nth(place) for place in (0, 1))
     expect(summary).to_contain_text(re.compile("limited by evidence EVID-002.*Next", re.S))
-    assert rules.locator("a", has_text="near_exploit_investigate").evaluate(PIXELS_BELOW_THE_FOLD) <= 0
-    assert hover.inner_text().count(message) == 1
+    expect_above_the_fold(rules.locator("a", has_text="near_exploit_investigate"))
+    expect(hover).to_contain_text(message)
+    expect(hover).not_to_contain_text(re.compile(f"{message}.*{message}", re.S))
 
 
 def test_the_hover_shows_every_built_in_rule_without_scrolling(editor, project):
@@ -76,7 +83,7 @@ def test_every_page_reads_in_a_narrow_pane(window):
         window.run(f"Forgeplan: {command}")
         expect(main).to_contain_text(heading)
         window.resize_second_group(NARROW_PANE)
+        wait_for(lambda: main.evaluate("main => main.scrollWidth <= main.clientWidth"))
         assert main.evaluate(BROKEN_WORDS) == []
         assert main.evaluate(OVERFLOWING_PHASES) == []
-        assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
         window.run("View: Close Editors in Other Groups")

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support import wait_for
 from tests.vscode.workspaces import write_artifact, write_evidence
 from tests.workspaces import cli
 
@@ -40,8 +41,9 @@ def test_fifty_neighbours_fit_the_panel_at_full_size(editor, project):
         expect(window.card("EVID-004")).to_have_class(re.compile("limiting"))
         expect(window.card("EVID-004")).to_be_in_viewport()
         expect(window.webview.locator(".graph")).to_have_css("zoom", "1")
-        assert window.webview.locator(".graph-frame").evaluate(
-            "frame => frame.scrollWidth <= frame.clientWidth"
+        frame = window.webview.locator(".graph-frame")
+        wait_for(
+            lambda: frame.evaluate("frame => frame.isConnected && frame.scrollWidth <= frame.clientWidth")
         )
         window.card("EVID-148").click()
         expect(window.active_tab).to_contain_text("EVID-148")
