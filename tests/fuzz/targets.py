@@ -7,7 +7,7 @@ import yaml
 
 from forgeplan_lsp.diagnostics.registry import all_safe_fixes, open_diagnostics
 from forgeplan_lsp.editor.actions import LightBulb
-from forgeplan_lsp.editor.completion import completions
+from forgeplan_lsp.editor.completion import completions, link_effect
 from forgeplan_lsp.editor.hover import hover
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.settings import Settings
@@ -84,7 +84,8 @@ def _edit(path, raw):
     list(LightBulb(workspace, file, Span(0, size), found).actions())
     for offset in (min(5, size), size // 2, size):
         finish(hover(workspace, file, offset, Markup(True, lambda *_: "file:///"), Settings()))
-        finish(completions(workspace, file, offset))
+        completions(workspace, file, offset)
+        link_effect(workspace, file, offset, "PRD-001")
     if not workspace.config_error:
         subject = file if isinstance(file, Artifact) else workspace.graph["prds/PRD-002.md"]
         json.dumps(check(workspace, subject), allow_nan=False)

@@ -71,7 +71,26 @@ def test_a_fix_and_a_completion_show_the_effect_of_the_link(tmp_path):
         ):
             editor.change(PRD, f"---\nid: PRD-001\nstatus: active\nlinks:\n- target: RF{rest}\n---\n")
             [item] = editor.ask("completion", PRD, position={"line": 4, "character": 12})["items"]
-            assert item["detail"].startswith(effect)
+            assert "R_eff" not in item.get("detail", "")
+            assert editor.request("completionItem/resolve", **item)["detail"].startswith(effect)
+
+
+def test_a_selected_relation_shows_its_effect_unless_the_link_is_gone(tmp_path):
+    files = artifact("PRD-001") | pack("EVID-001", "PRD-001") | artifact("RFC-001")
+    with editor_on(tmp_path, files) as editor:
+        editor.open(PRD)
+        editor.change(PRD, "---\nid: PRD-001\nstatus: active\nlinks:\n- target: RFC-001\n  relation:\n---\n")
+        items = editor.ask("completion", PRD, position={"line": 5, "character": 11})["items"]
+        by_label = {item["label"]: item for item in items}
+
+        def detail(label):
+            return editor.request("completionItem/resolve", **by_label[label])["detail"]
+
+        penalty = "A dependency with a link penalty of 0.0"
+        assert detail("refines") == f"lowers 1 artifact (PRD-001: R_eff 1.00 → 0.00, EXPLORE) · {penalty}"
+        assert detail("references") == "Not a dependency"
+        editor.change(PRD, "---\nid: PRD-001\n---\n")
+        assert detail("refines") == penalty
 
 
 def test_a_link_to_a_pack_can_be_reversed(tmp_path):

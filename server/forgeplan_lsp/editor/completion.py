@@ -15,7 +15,6 @@ from forgeplan_lsp.engine.checks.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECT
 from forgeplan_lsp.engine.code.affected import affected_sections
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.file_roles import parse_file
-from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import VALUES_BY_FIELD
@@ -71,6 +70,7 @@ class Item(NamedTuple):
     detail: str
     kind: Kind
     insert: str
+    is_link: bool = False  # `link_effect` describes what choosing it would do
 
 
 class Completions(NamedTuple):
@@ -84,9 +84,7 @@ class TypedPath(NamedTuple):
     name: str  # as far as it has been typed
 
 
-def completions(
-    workspace: Workspace, file: File, offset: int, entries: Sequence[str] = ()
-) -> Job[Completions]:
+def completions(workspace: Workspace, file: File, offset: int, entries: Sequence[str] = ()) -> Completions:
     """`entries` are the names in the folder of `typed_path`, where a folder's name ends in a slash.
 
     In the value of a check's `test`, they are the names of the tests.
@@ -97,22 +95,18 @@ def completions(
     text = file.text
     span = word_at(text, offset)
     typed = text.value[span.start : offset]
-    before = text.value[max(text.line_span(offset).start, span.start - 300) : span.start]
+    before = _before(text, span)
     if typed.startswith("-"):
         return Completions(span, [])  # the dash of a list item
     if file.path == CONFIG_PATH:
         slot = slot_at(workspace.config, text, span.start)
         return _choices(text, span, slot.options, "key" if slot.is_key else "value")
-    value_of = _VALUE_OF.search(before)
-    key = value_of[1].lower() if value_of else None
-    frontmatter = _frontmatter(file)
+    key, frontmatter = _key_of(text, span), _frontmatter(file)
     if frontmatter.start <= offset < frontmatter.end:
         if key == "target":
-            targets = _artifacts(workspace, file, span, typed, by_title=True)
-            return (yield from _with_effects(workspace, file, targets, key))
+            return _as_links(file, _artifacts(workspace, file, span, typed, by_title=True))
         if key == "relation":
-            relations = _choices(text, span, _FRONTMATTER_VALUES[key], "value")
-            return (yield from _with_effects(workspace, file, relations, key))
+            return _as_links(file, _choices(text, span, _FRONTMATTER_VALUES[key], "value"))
         if key:
             return _choices(text, span, _FRONTMATTER_VALUES.get(key, {}), "value")
         return _choices(text, span, _keys(file, frontmatter, span.start, before), "key")
@@ -129,6 +123,20 @@ def completions(
     if "-" in typed or (len(typed) > 1 and typed.isupper()):
         return _artifacts(workspace, file, span, typed, by_title=False)
     return Completions(span, [], partial=True)
+
+
+def link_effect(workspace: Workspace, file: File, offset: int, label: str) -> str:
+    """The effect on the scores of choosing this target or relation. Empty if there is none."""
+    span = word_at(file.text, offset)
+    is_in_link = _key_of(file.text, span) in _LINK_KEYS and _frontmatter(file).holds(offset)
+    if not (isinstance(file, Artifact) and is_in_link):
+        return ""  # the text has changed since the list was made
+    change = editing(file, Edit(span, _gap(file.text, span) + label))
+    if assumed := _assumed_relation(file, span):
+        with suppress(Refusal):
+            change = adding_links(file, [NewLink(label, assumed)])
+    words = Preview(workspace, _VERDICTS_PER_ITEM).effect(change).in_brief()
+    return f"as {assumed}: {words}" if words and assumed else words
 
 
 def check_value(file: File, offset: int) -> TypedValue | None:
@@ -171,30 +179,32 @@ def _paths(file: File, offset: int, entries: Sequence[str]) -> Completions | Non
     return Completions(Span(offset - len(typed.name), offset), items, partial=True) if items else None
 
 
-def _with_effects(workspace: Workspace, file: File, found: Completions, key: str) -> Job[Completions]:
-    """Starts each item's detail with the effect that the link would have on the scores."""
+def _before(text: Text, span: Span) -> str:
+    return text.value[max(text.line_span(span.start).start, span.start - 300) : span.start]
+
+
+def _key_of(text: Text, value: Span) -> str | None:
+    found = _VALUE_OF.search(_before(text, value))
+    return found[1].lower() if found else None
+
+
+def _as_links(file: File, found: Completions) -> Completions:
     if not isinstance(file, Artifact):
         return found
-    preview = Preview(workspace, _VERDICTS_PER_ITEM)
-    # The relation is usually typed after the target.
-    probe = parse_file(file.path, editing(file, Edit(found.span, " x")).files[0].after)
-    has_relation = isinstance(probe, Artifact) and any(link.target == "x" for link in probe.links)
-    default_relation = "informs" if file.is_evidence else "based_on"
-    assumed = None if has_relation or key == "relation" else default_relation
-    items = []
-    for item in found.items:
-        if assumed:
-            item = item._replace(insert=item.insert + _relation_entry(file.text, found.span, assumed))
-        change = editing(file, Edit(found.span, item.insert))
-        if assumed:
-            with suppress(Refusal):
-                change = adding_links(file, [NewLink(item.label, assumed)])
-        if words := preview.effect(change).in_brief():
-            condition = f"as {assumed}: " if assumed else ""
-            item = item._replace(detail=f"{condition}{words} · {item.detail}")
-        items.append(item)
-        yield
+    assumed = _assumed_relation(file, found.span)
+    relation = _relation_entry(file.text, found.span, assumed) if assumed else ""
+    items = [item._replace(insert=item.insert + relation, is_link=True) for item in found.items]
     return found._replace(items=items)
+
+
+def _assumed_relation(artifact: Artifact, value: Span) -> str | None:
+    """The usual relation, for a target whose link has none yet."""
+    if _key_of(artifact.text, value) != "target":
+        return None
+    probe = parse_file(artifact.path, editing(artifact, Edit(value, " x")).files[0].after)
+    if isinstance(probe, Artifact) and any(link.target == "x" for link in probe.links):
+        return None
+    return "informs" if artifact.is_evidence else "based_on"
 
 
 def _relation_entry(text: Text, target: Span, relation: str) -> str:

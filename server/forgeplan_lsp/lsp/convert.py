@@ -105,6 +105,7 @@ class View:
 
     def completions(self, found: Completions) -> types.CompletionList:
         where = self.range(found.span)
+        link_place = {"uri": self.uri, "offset": found.span.start}  # for `completionItem/resolve`
         items = [
             types.CompletionItem(
                 label=printable(label),
@@ -117,7 +118,8 @@ class View:
                 filter_text=printable(f"{label} {detail}") if kind == "artifact" else None,
                 text_edit=types.TextEdit(where, insert),
                 insert_text_mode=types.InsertTextMode.AsIs if "\n" in insert else None,
+                data=link_place if is_link else None,
             )
-            for place, (label, detail, kind, insert) in enumerate(found.items)
+            for place, (label, detail, kind, insert, is_link) in enumerate(found.items)
         ]
         return types.CompletionList(is_incomplete=found.partial, items=items)

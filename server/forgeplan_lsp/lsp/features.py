@@ -80,7 +80,8 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         return [view.as_command(action) for action in wanted]
 
     @server.feature(
-        types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "-", "/"])
+        types.TEXT_DOCUMENT_COMPLETION,
+        types.CompletionOptions(trigger_characters=[" ", "-", "/"], resolve_provider=True),
     )
     async def on_completion(params: types.CompletionParams) -> types.CompletionList:
         view = await view_of(session, params.text_document.uri)
@@ -93,8 +94,15 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             entries = await asyncio.to_thread(sources.entries, typed.folder)
         elif (value := completion.check_value(view.file, offset)) and value.key == "test":
             entries = await view.opened.test_names.get(sources, view.workspace.config.fpf.test_reports)
-        job = completion.completions(view.workspace, view.file, offset, entries)
-        return view.completions(await session.scheduler.answer(job))
+        return view.completions(completion.completions(view.workspace, view.file, offset, entries))
+
+    @server.feature(types.COMPLETION_ITEM_RESOLVE)
+    async def on_completion_selected(item: types.CompletionItem) -> types.CompletionItem:
+        if item.data and (view := await view_of(session, item.data["uri"])):
+            effect = completion.link_effect(view.workspace, view.file, item.data["offset"], item.label)
+            description = item.label_details.description if item.label_details else None
+            item.detail = " · ".join(filter(None, (printable(effect), description))) or None
+        return item
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     async def on_code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
