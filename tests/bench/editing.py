@@ -56,11 +56,12 @@ def latency(folders, _rounds):
         # Long enough to span several of the server's sweeps.
         for _ in range(400):
             for size, server in ((small, one), (large, other)):
-                for action in (server.edit, server.hover, server.complete):
+                for action in (server.edit, server.hover, server.complete, server.select):
                     server.editor.idle(_TYPING_PAUSE)
                     samples[action.__name__, size].append(milliseconds(action))
     rows = [
-        [name, p95(samples[name, small]), p95(samples[name, large])] for name in ("edit", "hover", "complete")
+        [name, p95(samples[name, small]), p95(samples[name, large])]
+        for name in ("edit", "hover", "complete", "select")
     ]
     header = ["", f"{small} files", f"{large} files", "Ratio"]
     table("95th percentile with the side bar subscribed, ms", header, [[*it, it[2] / it[1]] for it in rows])

@@ -49,7 +49,10 @@ class Ours:
 
     def complete(self):
         """At the end of `- target: PRD-` in the pack's link."""
-        return self.editor.ask("completion", EVIDENCE, position={"line": 4, "character": 14})
+        self.items = self.editor.ask("completion", EVIDENCE, position={"line": 4, "character": 14})["items"]
+
+    def select(self):
+        return self.editor.request("completionItem/resolve", **self.items[0])
 
     def subscribe(self, rows):
         self.editor.notify("forgeplan/subscribe")

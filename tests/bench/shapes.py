@@ -61,32 +61,28 @@ def _one_bare_hub(size):
 
 
 SHAPES = {
-    "dense, dated, refuted": lambda size: _proven(size // 2, _dense, "refutes", is_dated=True),
-    "dense, dated, sound": lambda size: _proven(size // 2, _dense, is_dated=True),
-    "dense, refuted": lambda size: _proven(size // 2, _dense, "refutes"),
-    "hub with no evidence": _one_bare_hub,
-    "one weak pack": _one_weak_pack,
+    "dense-dated-refuted": lambda size: _proven(size // 2, _dense, "refutes", is_dated=True),
+    "dense-dated-sound": lambda size: _proven(size // 2, _dense, is_dated=True),
+    "dense-refuted": lambda size: _proven(size // 2, _dense, "refutes"),
+    "bare-hub": _one_bare_hub,
+    "weak-pack": _one_weak_pack,
     "chain": lambda size: _proven(size // 2, lambda number: [number - 1], "weakens"),
     "cycle": lambda size: _proven(size // 2, lambda number: [number - 1 or size // 2], "weakens"),
 }
 
 
-def shapes(folders, _rounds):
+def one_shape(shape, folders, _rounds):
     """On a branch that has changed EVID-001, which everything else depends on."""
-    sizes = (max(folders) // 4, max(folders))
-    for shape, make in SHAPES.items():
-        times = []
-        for size in sizes:
-            files = make(size)
-            informed = map(_name, range(1, size if make is _one_weak_pack else 2))
-            earlier = files | pack("EVID-001", *informed)
-            folder = branched(folders[max(folders)].with_name(f"{shape}-{size}"), earlier)
-            commit(folder, files)
-            times.append(_costs(folder, _name(size // 2)))
-        rows = [[name, small, times[1][name], times[1][name] / small] for name, small in times[0].items()]
-        table(
-            f"{shape.capitalize()}, ms", ["", *(f"{it} files" for it in sizes), "Ratio (4 is linear)"], rows
-        )
+    sizes, make, times = (max(folders) // 4, max(folders)), SHAPES[shape], []
+    for size in sizes:
+        files = make(size)
+        informed = map(_name, range(1, size if make is _one_weak_pack else 2))
+        earlier = files | pack("EVID-001", *informed)
+        folder = branched(folders[max(folders)].with_name(f"{shape}-{size}"), earlier)
+        commit(folder, files)
+        times.append(_costs(folder, _name(size // 2)))
+    rows = [[name, small, times[1][name], times[1][name] / small] for name, small in times[0].items()]
+    table(f"The shape {shape}, ms", ["", *(f"{it} files" for it in sizes), "Ratio (4 is linear)"], rows)
 
 
 def _costs(folder, last):
@@ -104,9 +100,9 @@ def _costs(folder, last):
             "textDocument/references": place | {"context": {"includeDeclaration": False}},
             "forgeplan/trustMap": {"uri": editor.uri(path)},
         }.items():
-            costs[method.partition("/")[2]] = median(
-                milliseconds(lambda m=method, p=params: editor.reply(editor.send(m, **p), 600))
-                for _ in range(3)
+            # Only the first request is timed, because a repeated one reuses what the first has parsed.
+            costs[method.partition("/")[2]] = milliseconds(
+                lambda m=method, p=params: editor.reply(editor.send(m, **p), 600)
             )
     return costs
 

@@ -1,0 +1,55 @@
+"""Compares the most frequent commands with those of the Forgeplan binary, on a real workspace."""
+
+import os
+import shutil
+import subprocess
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from tests.bench.sessions import milliseconds, table
+from tests.editor_client import COMMAND
+from tests.support import CORPUS
+
+# Our command, theirs, and how many times faster ours must be.
+_PAIRS = (
+    ("fpf check ADR-003", "fpf check ADR-003", 2),
+    ("list --limit 1000", "list", 1),
+    # They take turns, so every run records a move.
+    ("phase advance ADR-003 --to code", "phase-advance ADR-003 --to test", 1),
+    ("lint", "validate", 1),
+)
+_SETTINGS = "\nphase:\n  enabled: true\n"
+
+
+def against_forgeplan(binary, folders, rounds):
+    """On a copy of the clone that BENCH_REPOSITORY names, or else of the reference corpus."""
+    source = Path(os.environ.get("BENCH_REPOSITORY", CORPUS / "forgeplan"))
+    if not (binary and source.is_dir()):
+        print("\nThe comparison with Forgeplan needs --forgeplan, and BENCH_REPOSITORY or the corpus.")
+        return
+    folder = shutil.copytree(source, folders[min(folders)].with_name("indexed"), symlinks=True)
+    if not (folder / ".forgeplan/lance").is_dir():
+        subprocess.run([binary, "reindex"], cwd=folder, capture_output=True, check=True)
+    header = ["Command", "Ours", "Forgeplan", "Ratio", "Target"]
+    table("Against Forgeplan, median ms", header, [_row(binary, folder, rounds, *pair) for pair in _PAIRS])
+    with (folder / ".forgeplan/config.yaml").open("a") as config:
+        config.write(_SETTINGS)
+    rows = [_row(binary, folder, rounds, *pair) for pair in _PAIRS]
+    table("The same, with settings in config.yaml to validate", header, rows)
+
+
+def _row(binary, folder, rounds, ours, theirs, target):
+    commands = [*COMMAND, *ours.split()], [binary, *theirs.split()]
+    samples = [[milliseconds(partial(_run, it, folder)) for it in commands] for _ in range(4 * rounds + 1)]
+    our_time, their_time = map(median, zip(*samples[1:], strict=True))  # the first round warms the caches
+    ratio = their_time / our_time
+    outcome = "met" if ratio >= target else "MISSED"
+    return [f"`{ours}`", our_time, their_time, f"{ratio:.2f}×", f"{target}×, {outcome}"]
+
+
+def _run(command, folder):
+    done = subprocess.run(command, cwd=folder, capture_output=True)
+    # `lint` and `validate` exit with 1 when they find problems.
+    has_findings = done.returncode == 1 and done.stdout and command[-1] in ("lint", "validate")
+    assert done.returncode == 0 or has_findings, done.stderr
