@@ -1,4 +1,4 @@
-"""A command loads only the code that it needs."""
+"""A command loads and parses only what it needs."""
 
 import subprocess
 import sys
@@ -7,9 +7,12 @@ import pytest
 
 from forgeplan_lsp.cli.arguments import parse
 from forgeplan_lsp.cli.formatters.table import formatter_of
+from forgeplan_lsp.diagnostics.registry import open_diagnostics
+from forgeplan_lsp.diagnostics.verdicts import VerdictSettings
 from forgeplan_lsp.engine.refusal import UsageError
+from forgeplan_lsp.engine.syntax.yaml_tree import parse_yaml
 from forgeplan_lsp.operations.table import for_command, offered_by
-from tests.workspaces import artifact, pack, write
+from tests.workspaces import artifact, in_memory, pack, write
 
 SLOW_TO_IMPORT = {"asyncio", "jinja2", "lsprotocol", "markdown_it", "mcp", "pydantic", "rich.console"}
 LIST_MODULES = (
@@ -44,3 +47,14 @@ def test_each_command_is_found_by_its_first_word_and_has_a_formatter():
     for operation in offered_by("cli"):
         assert operation in for_command((operation.words or operation.name).split()[0])
         assert callable(formatter_of(operation).text)
+
+
+def test_diagnostics_do_not_parse_the_frontmatter_again():
+    files = {}
+    for number in range(1, 11):
+        files |= artifact(f"PRD-{number:03}") | pack(f"EVID-{number:03}", f"PRD-{number:03}")
+    workspace = in_memory(files)
+    before = parse_yaml.cache_info().misses
+    for file in workspace.artifacts():
+        assert open_diagnostics(workspace, file, VerdictSettings())
+    assert parse_yaml.cache_info().misses == before

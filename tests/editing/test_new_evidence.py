@@ -10,7 +10,6 @@ from forgeplan_lsp.edits.tested_pack import content_from_tests
 from forgeplan_lsp.engine.reports.cases import Case
 from forgeplan_lsp.engine.reports.results import Report, Results
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.syntax.field_statements import statements
 from forgeplan_lsp.engine.verification.declared import Check
 from tests.cli.test_mcp import call, converse
 from tests.editor_client import Editor
@@ -175,6 +174,6 @@ def test_text_from_a_report_stays_text(name, message):
     content = content_from_tests(results, [name], NOW.date(), None)
     file = drafting_result(in_memory(artifact("PRD-001")), "EVID-001", "Run", [], content).change.files[0]
     pack = in_memory({file.path: file.after}).graph[file.path]
-    assert [statement.value for statement in statements(pack)] == ["refutes", "3", "test"]
+    assert [statement.value for statement in evidence_fields(pack).statements] == ["refutes", "3", "test"]
     assert pack.checks == (Check(test=name),)
     assert {region.kind for region in pack.markdown.regions} == {"code"}

@@ -7,8 +7,8 @@ from itertools import count
 from random import Random
 
 from forgeplan_lsp.advice.moves import rating_of
-from forgeplan_lsp.advice.plans import RANKS
 from forgeplan_lsp.engine.pausable import finish
+from forgeplan_lsp.engine.vocabulary import RANKS
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.trust_rules import TrustRules
 from forgeplan_lsp.gate.waivers import waivers_in

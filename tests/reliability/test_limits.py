@@ -7,10 +7,11 @@ import sys
 
 import pytest
 
+from forgeplan_lsp.diagnostics.capping import capped
 from tests.editor_client import COMMAND, Editor
 from tests.reliability.awkward_inputs import awkward_inputs
 from tests.support import WINDOWS, posix_only
-from tests.workspaces import artifact, write
+from tests.workspaces import artifact, problems, write
 
 CAP = 512 * 2**20
 BAD, GOOD = "notes/bad.md", artifact("PROB-001")
@@ -106,3 +107,15 @@ def test_awkward_files_within_the_limits_are_read(tmp_path, files):
     found = lint(write(tmp_path, files))
     assert {path for path, _, _ in found} == set(files)
     assert not [message for _, _, message in found if "the limit of" in message]
+
+
+def test_every_shown_problem_keeps_its_fixes_when_there_are_too_many():
+    links = f"links: [{'ADR-001, ' * 300}{{target: ADR-001, relation: informz}}]"
+    files = {"prds/PRD-001.md": f"---\nid: PRD-001\n{links}\n---\n"} | artifact("ADR-001")
+    found = problems(files, "prds/PRD-001.md")
+    assert sum(problem.code == "invalid-link" for problem in found) == 300
+    *shown, note = capped(found)
+    assert note.code == "too-many-problems"
+    assert len(shown) == 200 and all(problem.fixes for problem in shown)
+    [relation] = [problem for problem in found if problem.code == "unknown-relation"]
+    assert relation.fixes[0].title == "Change to 'informs'"

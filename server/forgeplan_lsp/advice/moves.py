@@ -5,13 +5,12 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.plans import RANKS
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.rules.policies import Violation, violations_of
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, Bucket
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, RANKS, Bucket
 from forgeplan_lsp.engine.workspace import Workspace, seen_by_others
 
 

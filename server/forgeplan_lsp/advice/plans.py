@@ -22,10 +22,9 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.verdict import Verdict, judge, judging
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.vocabulary import Bucket
+from forgeplan_lsp.engine.vocabulary import RANKS, Bucket
 from forgeplan_lsp.engine.workspace import Workspace
 
-RANKS = {"EXPLORE": 0, None: 1, "INVESTIGATE": 1, "EXPLOIT": 2}
 _STEPS_RANKED = 5
 _STEPS_TRIED = 200
 _MAX_PACKS_TO_SUGGEST = 5

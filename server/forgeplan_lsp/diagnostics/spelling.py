@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_fields
-from forgeplan_lsp.engine.syntax.field_statements import statements, valid_value
+from forgeplan_lsp.engine.syntax.field_statements import valid_value
 from forgeplan_lsp.engine.syntax.misspelled_keys import SCORING_KEYS
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
 from forgeplan_lsp.engine.syntax.spelling import intended, respelling
@@ -47,7 +47,7 @@ def _evidence_fields(artifact: Artifact) -> list[Problem]:
 
 def _field_keys(pack: Artifact) -> Iterator[Problem]:
     body, fields = pack.markdown, evidence_fields(pack)
-    read = {pack.text.line_of(statement.rest.start) for statement in statements(pack)}
+    read = {pack.text.line_of(statement.rest.start) for statement in fields.statements}
     for line in _LABELLED_WORD.finditer(body.visible, pack.body_start):
         field = intended(line["key"], _BODY_KEYS)
         value = field and valid_value(field, line["value"])
@@ -66,7 +66,7 @@ def _key_problem(artifact: Artifact, span: Span, name: str, severity: Severity |
 
 def _field_values(pack: Artifact) -> Iterator[Problem]:
     fields = evidence_fields(pack)
-    for statement in statements(pack):
+    for statement in fields.statements:
         is_example = statement.form == "fenced" and statement not in fields.counted.values()
         if statement.value or is_example:
             continue

@@ -35,9 +35,13 @@ class Sources:
         folders = (self._project, *self._project.parents)
         return next((folder for folder in folders if os.path.lexists(folder / ".git")), self._project)
 
+    @cached_property
+    def _real_top(self) -> Path:
+        return self.top.resolve()
+
     def path_of(self, file: Path) -> str | None:
         """Returns the file's relative path, or None if it is outside the repository."""
-        for place, top in ((Path(os.path.abspath(file)), self.top), (file.resolve(), self.top.resolve())):
+        for place, top in ((Path(os.path.abspath(file)), self.top), (file.resolve(), self._real_top)):
             if place.is_relative_to(top):
                 return place.relative_to(top).as_posix()
         return None
@@ -112,7 +116,7 @@ class Sources:
         place = self.top / path
         if not os.path.exists(place):
             return False
-        real, top = place.resolve(), self.top.resolve()
+        real, top = Path(os.path.realpath(place)), self._real_top
         return real.is_relative_to(top) and not real.is_relative_to(top / ".git")
 
     def _files_under(self, base: str) -> list[str]:

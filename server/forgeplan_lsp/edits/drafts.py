@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from secrets import token_hex
 
 from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.links import target_name
@@ -110,6 +109,8 @@ def _as_title(text: str) -> str:
 
 
 def new_key(workspace: Workspace, kind: str, title: str) -> str | None:
+    from secrets import token_hex  # slow to import
+
     has_keys = any(artifact.slug and artifact.key for artifact in workspace.graph.artifacts.values())
     return minted_key(kind, title, token_hex(16)) if has_keys else None
 

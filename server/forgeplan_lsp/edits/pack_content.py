@@ -8,7 +8,6 @@ from forgeplan_lsp.edits.templates import authored_text
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.syntax.field_statements import statements
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import LETTER, RELATIONS, STANDARD_ID, STATUSES, UNSPACED_SCRIPTS
 from forgeplan_lsp.engine.workspace import Workspace
@@ -152,7 +151,7 @@ def _defers(sentence: str) -> bool:
 
 def _boilerplate(pack: Artifact) -> Iterator[Span]:
     """Yields the fields, the unfilled slots, and the sections that only record links or a status."""
-    for statement in statements(pack):
+    for statement in evidence_fields(pack).statements:
         # A remark after the verdict may be the result itself.
         keeps_remark = statement.field == "verdict" or statement.remark == "run-on"
         yield Span(statement.span.start, statement.value_span.end) if keeps_remark else statement.span

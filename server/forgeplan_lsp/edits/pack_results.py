@@ -17,7 +17,6 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, creating, editing
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.syntax.field_statements import statements
 from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
 from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
 from forgeplan_lsp.engine.verification.declared import Check
@@ -135,7 +134,7 @@ def _require_only_text(text: str) -> None:
     # Forgeplan also reads the fields inside a comment.
     uncommented = _parsed("evidence/text.md", f"{header}{text.replace('<!--', '')}\n".encode())
     for pack in (alone, uncommented):
-        for statement in statements(pack):
+        for statement in evidence_fields(pack).statements:
             if statement.value or (statement.is_plain and statement.field != "type"):
                 raise Refusal(
                     f"The body sets a field of the pack: {quote(pack.text[statement.span].strip())}.",

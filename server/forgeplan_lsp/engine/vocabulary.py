@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher, get_close_matches
+from functools import lru_cache
 from sys import intern
 from typing import Literal, get_args
 
@@ -89,6 +90,7 @@ PHASES = ("shape", "validate", "adi", "code", "test", "audit", "evidence", "done
 NO_PHASE = "unknown"
 Bucket = Literal["EXPLORE", "INVESTIGATE", "EXPLOIT"]
 BUCKETS: tuple[Bucket, ...] = get_args(Bucket)
+RANKS = {"EXPLORE": 0, None: 1, "INVESTIGATE": 1, "EXPLOIT": 2}  # None: no rule matches
 BUCKET_MEANINGS: dict[Bucket, str] = {
     "EXPLORE": "Not proven",
     "INVESTIGATE": "Partly trusted",
@@ -129,6 +131,7 @@ _HYPHENATED = regex(rf"(?<!{LETTER}){LETTER}++(?:-{LETTER}++)+")
 _NUMBERED_PART = regex(r"(?<![^-])[A-Za-z]++-[0-9]++(?![^-])")
 
 
+@lru_cache(maxsize=256)
 def word(text: str) -> str:
     """Normalize a keyword: `Based-On` and `based on` both become `based_on`."""
     return intern("_".join(text.lower().replace("-", " ").split()))
@@ -142,6 +145,7 @@ def is_decision(kind: str) -> bool:
     return kind != "evidence" and kind not in KINDS_WITHOUT_EVIDENCE
 
 
+@lru_cache(maxsize=512)
 def name_key(name: str) -> str:
     """Normalize an id or slug for lookup: `PRD-1` and `prd-001` both become `prd-001`."""
     key = name.strip().casefold()

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from forgeplan_lsp.advice.link_penalties import link_to_change, penalty_links
-from forgeplan_lsp.advice.plans import RANKS
 from forgeplan_lsp.engine.rules.verdict import bucket_at
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.vocabulary import RANKS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.comparison import ScoreChange
 from forgeplan_lsp.gate.dependencies import has_only_penalties

@@ -9,12 +9,12 @@ from functools import partial
 
 from forgeplan_lsp.advice.explanations import limit_note
 from forgeplan_lsp.advice.moves import rating_of
-from forgeplan_lsp.advice.plans import RANKS
 from forgeplan_lsp.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
 from forgeplan_lsp.edits.drafts import subjects_of
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.policies import violations_of
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.vocabulary import RANKS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.check_rules import CheckRules
 from forgeplan_lsp.gate.check_run import NO_CHECKS, CheckRun

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
-from forgeplan_lsp.engine.syntax.field_statements import statements
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Edit, apply_edits, insertion
 from forgeplan_lsp.engine.workspace import Workspace
@@ -62,7 +62,7 @@ def _with_result(pack: Artifact, result: dict[str, object]) -> Artifact:
     lines = "".join(f"\n{field}: {value}" for field, value in (result | {"source_tier": None}).items())
     verdicts = (
         statement.value_span
-        for statement in statements(pack)
+        for statement in evidence_fields(pack).statements
         if statement.field == "verdict" and statement.value
     )
     edits = [

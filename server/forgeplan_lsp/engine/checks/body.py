@@ -72,15 +72,20 @@ def without_fences(lines: Iterable[str]) -> Iterator[str]:
     """Blank out code blocks. In Forgeplan, any line that starts with ``` opens or closes one."""
     fenced = False
     for line in lines:
-        is_fence = line.lstrip().startswith("```")
+        is_fence = "```" in line and line.lstrip().startswith("```")
         fenced ^= is_fence
         yield "" if is_fence or fenced else line
 
 
 def prose_lines(text: str) -> list[str]:
     """Return the lines without comments, code blocks and inline code. Line numbers do not change."""
+    return list(map(without_inline_code, lines_outside_blocks(text)))
+
+
+def lines_outside_blocks(text: str) -> Iterator[str]:
     uncommented = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
-    return [
-        _INLINE_CODE.sub(lambda found: " " * len(found[0]), line) if "`" in line else line
-        for line in without_fences(uncommented.split("\n"))
-    ]
+    return without_fences(uncommented.split("\n"))
+
+
+def without_inline_code(line: str) -> str:
+    return _INLINE_CODE.sub(lambda found: " " * len(found[0]), line) if "`" in line else line

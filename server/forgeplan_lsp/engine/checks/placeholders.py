@@ -15,7 +15,7 @@ from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.workspace import Workspace
 
-_REMINDER = regex(r"(?<!\w)(?:TODO|FIXME|XXX)(?!\w)", re.IGNORECASE)
+_REMINDER = regex(r"\b(?:TODO|FIXME|XXX)\b", re.IGNORECASE)
 _CONTEXT = 40
 # The surrounding text distinguishes a real TODO from a sentence that only mentions one.
 _IN_A_NAME = regex(r"[\w>][-/.]\Z")
@@ -45,8 +45,8 @@ class _Sign(NamedTuple):
 
 
 def placeholders(subject: Subject) -> Iterator[Hit]:
-    lowered = subject.text.lower()
-    if not any(sign in lowered for sign in ("{{", "todo", "fixme", "xxx")):
+    lowered = subject.artifact.raw.lower()
+    if not any(sign in lowered for sign in (b"{{", b"todo", b"fixme", b"xxx")):
         return
     commented = False
     for number, line in enumerate(without_fences(subject.lines)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
 
 from forgeplan_lsp.engine.checks.body import headings_in, prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
@@ -38,9 +39,11 @@ def heading(*names: str) -> Test:
     return test
 
 
-def headings_for(key: str, table: Mapping[tuple[str, ...], tuple[str, ...]]) -> Test:
+def headings_for(
+    key: Literal["domain", "project_type"], table: Mapping[tuple[str, ...], tuple[str, ...]]
+) -> Test:
     def test(subject: Subject) -> Iterator[Hit]:
-        value = subject.frontmatter.get(key).scalar.lower()
+        value = getattr(subject.artifact, key)
         required = next((names for values, names in table.items() if value in values), ())
         if missing := [name for name in required if not subject.heading([name])]:
             message = f"`{key}: {value}` requires sections that are missing: {', '.join(missing)}."
@@ -118,13 +121,9 @@ def _missing_sections(subject: Subject, message: str, names: Sequence[str]) -> H
 
 def _unrecognized(subject: Subject, names: Sequence[str]) -> Hit | None:
     """Report a section that exists, but whose heading Forgeplan does not recognize."""
-    # Match whole words only, so that `## 2. Framework` is not taken for `FR`.
-    patterns = {
-        name: re.compile(re.sub("[ -]", "[ _-]?", name) + r"(?=s?\b)", re.IGNORECASE) for name in names
-    }
     for line, title, span in subject.apparent_headings:
-        for name, pattern in patterns.items():
-            if found := pattern.match(title):
+        for name in names:
+            if found := _name_at_start(name, title):
                 written = subject.trimmed[line]
                 prefix = "" if written.startswith("#") else "## "
                 message = (
@@ -135,3 +134,10 @@ def _unrecognized(subject: Subject, names: Sequence[str]) -> Hit | None:
                 change = editing(subject.artifact, Edit(span, prefix + corrected))
                 return Hit(message, subject.span(line), (Fix(f"Change to {quote(corrected)}", change),))
     return None
+
+
+def _name_at_start(name: str, title: str) -> re.Match[str] | None:
+    """Matches whole words only, so that `## 2. Framework` is not taken for `FR`."""
+    if title[:2].lower() != name[:2].lower():
+        return None  # saves compiling a pattern for every name
+    return re.match(re.sub("[ -]", "[ _-]?", name) + r"(?=s?\b)", title, re.IGNORECASE)

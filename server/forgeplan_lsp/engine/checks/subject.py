@@ -9,7 +9,6 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.records import Fix
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.syntax.yaml_tree import Node
 
 QUALITY_SECTIONS = ("Non-Functional Requirements", "NFR", "Quality Attributes")
 # Numbering, emoji or emphasis between the #s and the first word of a heading.
@@ -41,10 +40,6 @@ class Subject(Body):
     @property
     def title(self) -> Span:
         return title_span(self.artifact)
-
-    @cached_property
-    def frontmatter(self) -> Node:
-        return self.artifact.frontmatter()
 
     @cached_property
     def requirements(self) -> range | None:

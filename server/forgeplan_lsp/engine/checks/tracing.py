@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.checks.body import prose_lines
+from forgeplan_lsp.engine.checks.body import lines_outside_blocks, without_inline_code
 from forgeplan_lsp.engine.checks.subject import Hit, Subject
 from forgeplan_lsp.engine.formatting import clip, listing
 from forgeplan_lsp.engine.regex import regex
@@ -97,12 +97,12 @@ def _hit_listing(artifact: Artifact, named: list[tuple[str, Span]], message: str
 
 @once_per_file
 def _listed_as_related(artifact: Artifact) -> list[tuple[str, Span]]:
-    body = artifact.body
-    if "related" not in body.lower():
+    if b"related" not in artifact.raw.lower():
         return []
     named: list[tuple[str, Span]] = []
-    inside, offset = False, artifact.body_start
-    for prose, line in zip(prose_lines(body), body.split("\n"), strict=True):
+    body, inside, offset = artifact.body, False, artifact.body_start
+    for kept, line in zip(lines_outside_blocks(body), body.split("\n"), strict=True):
+        prose = without_inline_code(kept) if inside or "#" in kept else ""
         trimmed = prose.strip()
         if trimmed.startswith("#"):
             if inside:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby
 
 from forgeplan_lsp.engine.checks.body import prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
@@ -14,7 +16,12 @@ from forgeplan_lsp.engine.syntax.text import Span, insertion
 
 
 def _whole_words(words: Iterable[str]) -> re.Pattern[str]:
-    return regex(rf"(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)", re.IGNORECASE)
+    """Groups the words by their first letter, so that few are tried at each place."""
+    groups = (
+        f"{letter}(?:{'|'.join(re.escape(word[1:]) for word in group)})"
+        for letter, group in groupby(words, key=lambda word: word[0])
+    )
+    return regex(rf"\b(?=[a-z])(?:{'|'.join(groups)})\b", re.IGNORECASE)
 
 
 _TECHNOLOGY = _whole_words(TECHNOLOGIES)
@@ -22,13 +29,11 @@ _ADJECTIVE = _whole_words(ADJECTIVES)
 
 
 def status_stated(subject: Subject) -> Iterator[Hit]:
-    status = subject.frontmatter.get("status")
-    if status.scalar or isinstance(status.value, list | dict):
+    if subject.artifact.has_status:
         return
-    front = subject.artifact.frontmatter_span
-    insertable = (
-        status.key is None and subject.frontmatter.span.start == front.start and not subject.frontmatter.flow
-    )
+    root, front = subject.artifact.frontmatter(), subject.artifact.frontmatter_span
+    status = root.get("status")
+    insertable = status.key is None and root.span.start == front.start and not root.flow
     change = editing(subject.artifact, insertion(front.end, "status: draft\n"))
     fixes = (Fix("Add 'status: draft'", change),) if insertable else ()
     message = "The frontmatter has no status, so it is read as draft."
@@ -73,7 +78,7 @@ def filler_phrases(subject: Subject) -> Iterator[Hit]:
 
 def filler_density(subject: Subject) -> Iterator[Hit]:
     def is_dense(text: str) -> bool:
-        count = sum(1 for _ in _fillers(text))
+        count = len(_fillers(text))
         return count > 0 and count / len(subject.text.split()) > 0.05
 
     if is_dense(subject.text):
@@ -96,8 +101,10 @@ def _in_prose(
                 yield first[0], subject.span(number)
 
 
-def _fillers(text: str) -> Iterator[tuple[int, str]]:
+@lru_cache(maxsize=1)  # two checks ask in turn
+def _fillers(text: str) -> list[tuple[int, str]]:
+    """Each filler phrase, with the number of its line."""
     lowered = text.lower()
-    if present := [filler for filler in FILLERS if filler in lowered]:
-        for number, line in enumerate(lowered.split("\n")):
-            yield from ((number, filler) for filler in present if filler in line)
+    present = [filler for filler in FILLERS if filler in lowered]
+    lines = enumerate(lowered.split("\n") if present else ())
+    return [(number, filler) for number, line in lines for filler in present if filler in line]

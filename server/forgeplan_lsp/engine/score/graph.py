@@ -75,14 +75,15 @@ class Graph:
 
     def resolve(self, name: str) -> list[Artifact]:
         """The artifacts with this id or, if there are none, with this slug."""
-        key = name_key(name)
+        return self._resolve_key(name_key(name))
+
+    def _resolve_key(self, key: str) -> list[Artifact]:
         if self.asked is not None:
             self.asked.add(key)
-        if key not in self._holders:
-            return []
-        holders = [self.artifacts[path] for path in sorted(self._holders[key])]
-        if len(holders) == 1:
-            return holders
+        paths = self._holders.get(key, ())
+        if len(paths) == 1:
+            return [self.artifacts[paths[0]]]
+        holders = [self.artifacts[path] for path in sorted(paths)]
         return [holder for holder in holders if name_key(holder.id) == key] or holders
 
     def twins(self, artifact: Artifact) -> list[Artifact]:
@@ -145,7 +146,7 @@ class Graph:
     def judged_links(self, artifact: Artifact) -> Iterator[tuple[Link, Outcome, list[Artifact]]]:
         seen = set()
         for link in artifact.links:
-            targets = self.resolve(link.key)
+            targets = self._resolve_key(link.key)
             paths = tuple(target.path for target in targets)
             outcome: Outcome = "counts"
             if "@" in link.target:

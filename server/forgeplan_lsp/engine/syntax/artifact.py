@@ -1,7 +1,7 @@
 """An artifact and the values in its frontmatter."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
@@ -26,15 +26,18 @@ class Link(NamedTuple):
     span: Span  # of the target
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Artifact(File):
     id: str
     written_id: str
     slug: str
     kind: str
     status: str
+    has_status: bool  # without one, `status` is the default
     depth: str
     title: str
+    domain: str
+    project_type: str
     tags: tuple[str, ...]
     imported_from: str  # the path of the plain ADR that it came from, if any
     valid_until: datetime | None
@@ -44,11 +47,10 @@ class Artifact(File):
     id_span: Span  # the key and its value; the verdict is shown here
     frontmatter_span: Span  # between the two `---` lines
     body_start: int
+    names: tuple[str, ...] = field(init=False)  # the normalized id and slug, which links can use
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        """The normalized id and slug that links can use to refer to this artifact."""
-        return tuple(dict.fromkeys(name_key(name) for name in (self.id, self.slug) if name))
+    def __post_init__(self) -> None:
+        self.names = tuple(dict.fromkeys(name_key(name) for name in (self.id, self.slug) if name))
 
     @property
     def key(self) -> str | None:

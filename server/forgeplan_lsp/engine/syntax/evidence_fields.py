@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.field_statements import Statement, statements
+from forgeplan_lsp.engine.syntax.field_statements import Statement, find_statements
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
 
@@ -28,6 +28,7 @@ FIELD_VALUES = {
 class Fields(NamedTuple):
     """The statements in a pack. Each dictionary is keyed by field name."""
 
+    statements: tuple[Statement, ...]
     counted: dict[str, Statement]
     attempts: dict[str, Statement]  # the first statement that has no valid value
     overruled: dict[str, list[Statement]]  # statements whose valid value differs from the counted one
@@ -76,8 +77,8 @@ class Fields(NamedTuple):
 @once_per_file
 def evidence_fields(artifact: Artifact) -> Fields:
     stated: defaultdict[str, list[Statement]] = defaultdict(list)
-    fields = Fields({}, {}, {}, {})
-    for statement in statements(artifact):
+    fields = Fields(tuple(find_statements(artifact)), {}, {}, {}, {})
+    for statement in fields.statements:
         field = statement.field
         if statement.is_plain and artifact.text[statement.rest].strip():
             fields.seen_by_forgeplan.setdefault(field, statement)

@@ -48,7 +48,7 @@ class Statement(NamedTuple):
         return self.form in ("plain", "fenced")
 
 
-def statements(pack: Artifact) -> Iterator[Statement]:
+def find_statements(pack: Artifact) -> Iterator[Statement]:
     found = list(_all_statements(pack))
     for index, statement in enumerate(found):
         is_bare_type = statement.field == "type" and not statement.is_plain

@@ -1,7 +1,7 @@
 """Parses a Markdown file into an artifact, or reports why it is not one."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
 from sys import intern
 
@@ -83,8 +83,11 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
         slug=fields.scalar("slug") or slug_in_second_block(text, body_start),
         kind=kind,
         status=fields.choice("status", STATUSES, "draft"),
+        has_status=root.get("status").is_filled,
         depth=fields.choice("depth", DEPTHS, "standard"),
         title=fields.title(),
+        domain=intern(root.get("domain").scalar.lower()),
+        project_type=intern(root.get("project_type").scalar.lower()),
         tags=fields.tags(),
         imported_from=root.get("imported_from").scalar,
         valid_until=fields.valid_until(),
@@ -166,9 +169,9 @@ def _quoting(file: File, span: Span, *, safe: bool) -> Fix:
     return Fix("Put the title in quotes", editing(file, Edit(span, double_quoted(file.text[span]))), safe)
 
 
-def _replacements(file: File, node: Node, options: Collection[str]) -> tuple[Fix, ...]:
-    choices = nearest(node.scalar, options, 2) or options
-    return tuple(respelling(file, node.span, choice) for choice in choices)
+def _replacements(file: File, node: Node, options: Collection[str]) -> Iterator[Fix]:
+    for choice in nearest(node.scalar, options, 2) or options:
+        yield respelling(file, node.span, choice)
 
 
 class _Fields:
@@ -177,10 +180,14 @@ class _Fields:
     def __init__(self, root: Node, file: File, text: Text) -> None:
         self.root, self.file, self.text = root, file, text
         self.problems: list[Problem] = []
+        self._counts: dict[str, int] = {}
         self.report_repeats(root)
 
-    def report(self, code: str, message: str, span: Span, fixes: tuple[Fix, ...] = ()) -> None:
-        self.problems.append(Problem(code, message, span, fixes))
+    def report(self, code: str, message: str, span: Span, fixes: Iterable[Fix] = ()) -> None:
+        """Fixes are slow to build, so a problem that is past the limit and cannot be shown gets none."""
+        self._counts[code] = self._counts.get(code, 0) + 1
+        can_be_shown = self._counts[code] <= limits.PROBLEMS_PER_FILE
+        self.problems.append(Problem(code, message, span, tuple(fixes) if can_be_shown else ()))
 
     def report_repeats(self, mapping: Node) -> None:
         for key, span in mapping.repeats:
@@ -278,14 +285,11 @@ class _Fields:
                 message = f"This link is ignored: the key {quote(key)} is unknown. Did you mean '{name}'?"
                 yield Problem("invalid-link", message, node.key, (respelling(self.file, node.key, name),))
 
-    def relation_choices(self, item: Node, target: Node, in_flow: bool) -> tuple[Fix, ...]:
+    def relation_choices(self, item: Node, target: Node, in_flow: bool) -> Iterator[Fix]:
         column = item.span.start - self.text.line_span(item.span.start).start
         separator = ", " if in_flow else "\n" + " " * min(column, 200)
         opening, closing = ("{", "}") if in_flow and item is target else ("", "")
         key = (insertion(item.span.start, f"{opening}target: "),) if item is target else ()
-
-        def linking_as(name: str) -> Fix:
+        for name in (*DEPENDENCY_PENALTIES, "references"):
             relation = insertion(target.span.end, f"{separator}relation: {name}{closing}")
-            return Fix(f"Link as '{name}'", editing(self.file, *key, relation))
-
-        return tuple(map(linking_as, (*DEPENDENCY_PENALTIES, "references")))
+            yield Fix(f"Link as '{name}'", editing(self.file, *key, relation))

@@ -7,6 +7,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
@@ -14,12 +15,16 @@ from forgeplan_lsp.engine.syntax.text import Span
 
 Kind = Literal["prose", "comment", "code", "fence"]
 
-_MARK = regex(r"`++|~~~++|<!--")
+# Each alternative starts with a literal character, which makes the search several times faster.
+# The group `code` completes the usual kind of inline code, between single backticks.
+_MARK = regex(r"`(?:(?<!\\`)(?P<code>[^`\n]{1,1000}+`)(?!`)|`*+)|~~~++|<!--")
+_BACKTICKS = regex(r"``*+")
 _FENCE_LEAD = regex(r"(?:[ \t>]|(?:[-+*]|[0-9]{1,3}[.)])[ \t])*+")
 _FENCE_INFO = {"`": regex(r"[^`\n]*+$", re.MULTILINE), "~": regex(r".*")}
 _QUOTE_END = regex(r"\n(?![ \t]*+>)")
 _HEADING = regex(r"^ {0,3}(#{1,6})(?:[ \t]++(.*)|$)", re.MULTILINE)
 _SECOND_BLOCK = regex(r"\s*+---[^\S\n]*+\n((?:(?!---).*+\n)*+)---.*+\n?")
+_START = attrgetter("start")
 _LONGEST_LEAD = 80
 _LONGEST_CODE_SPAN = 2000
 
@@ -53,7 +58,7 @@ class Markdown:
         return list(_regions(self.text, self.start))
 
     def kind_at(self, offset: int) -> Kind:
-        index = bisect_right(self.regions, offset, key=lambda region: region.start) - 1
+        index = bisect_right(self.regions, offset, key=_START) - 1
         if index >= 0 and offset < self.regions[index].end:
             return self.regions[index].kind
         return "prose"
@@ -102,7 +107,10 @@ def markdown(text: str, start: int) -> Markdown:
 def _regions(text: str, position: int) -> Iterator[Region]:
     last_comment_end = text.rfind("-->")
     while mark := _MARK.search(text, position):
-        if mark[0] == "<!--":
+        region: Region | None
+        if mark["code"]:
+            region = Region(*mark.span(), "code")
+        elif mark[0] == "<!--":
             region = _comment(text, mark, is_closed=mark.start() < last_comment_end)
         else:
             region = _fence(text, mark) or _inline_code(text, mark)
@@ -142,7 +150,7 @@ def _fence(text: str, mark: re.Match[str]) -> Region | None:
 def _inline_code(text: str, mark: re.Match[str]) -> Region | None:
     if mark[0][0] != "`" or text[mark.start() - 1] == "\\":
         return None
-    for later in _MARK.finditer(text, mark.end(), mark.end() + _LONGEST_CODE_SPAN):
+    for later in _BACKTICKS.finditer(text, mark.end(), mark.end() + _LONGEST_CODE_SPAN):
         if later[0] == mark[0]:
             on_one_line = text.find("\n", mark.end(), later.start()) < 0
             return Region(mark.start(), later.end(), "code") if on_one_line else None

@@ -2,9 +2,9 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, wraps
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.change import Change
@@ -47,13 +47,17 @@ class _Compressed(NamedTuple):
     content: bytes
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class File:
     """A workspace file. An instance of `File` itself could not be read, and `problems` says why."""
 
     path: str  # relative to the .forgeplan folder, with forward slashes
     stored: bytes | _Compressed  # at 10,000 files, text is most of the memory in use
     problems: tuple[Problem, ...]
+    derived: dict[object, Any] = field(default_factory=dict, init=False)  # see `once_per_file`
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.path!r})"
 
     @property
     def raw(self) -> bytes:
@@ -87,13 +91,12 @@ Value = TypeVar("Value")
 
 def once_per_file(compute: Callable[[AnyFile], Value]) -> Callable[[AnyFile], Value]:
     """Cache a function's result on the File object, so that it is discarded with that version of the file."""
-    slot = f"{compute.__module__}.{compute.__name__}"
 
     @wraps(compute)
     def cached(file: AnyFile) -> Value:
-        if slot not in file.__dict__:
-            file.__dict__[slot] = compute(file)
-        value: Value = file.__dict__[slot]
+        if compute not in file.derived:
+            file.derived[compute] = compute(file)
+        value: Value = file.derived[compute]
         return value
 
     return cached

@@ -3,10 +3,10 @@
 Offsets count code points in the normalized text, which has no byte order mark and only LF line ends.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
@@ -53,7 +53,7 @@ class Text:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer("\n", self.value))]
+        return [0, *accumulate([len(line) + 1 for line in self.value.split("\n")[:-1]])]
 
     def line_of(self, offset: int) -> int:
         """The zero-based line number of an offset."""

@@ -5,6 +5,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -37,6 +38,10 @@ class Node:
         return self.value.strip() if isinstance(self.value, str) else ""
 
     @property
+    def is_filled(self) -> bool:
+        return bool(self.scalar) or isinstance(self.value, list | dict)
+
+    @property
     def entries(self) -> "dict[str, Node]":
         return self.value if isinstance(self.value, dict) else {}
 
@@ -60,8 +65,12 @@ class Node:
         return [node.plain() for node in self.value] if isinstance(self.value, list) else self.value
 
 
+@lru_cache(maxsize=4)  # planning, checking and trying an edit all read the same few texts
 def parse_yaml(source: str, offset: int = 0, *, exact_keys_under: str | None = None) -> Node:
-    """Parse one document that starts at `offset` in its file. Keys are normalized with `word`."""
+    """Parse one document that starts at `offset` in its file. Keys are normalized with `word`.
+
+    The result is shared, so it must not be changed.
+    """
     reader = _Reader(yaml.CBaseLoader(source), offset, exact_keys_under)
     try:
         return reader.document()
