@@ -3,18 +3,20 @@
 import os
 import shutil
 import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 from tests.bench.sessions import milliseconds, table
-from tests.editor_client import COMMAND
 from tests.support import CORPUS
 
+_PROGRAM = Path(sys.executable).with_name("forgeplan-lsp")
 # Our command, theirs, and how many times faster ours must be.
 _PAIRS = (
     ("fpf check ADR-003", "fpf check ADR-003", 2),
-    ("list --limit 1000", "list", 1),
+    ("list", "list", 1),
+    ("list --limit 1000", "list", None),  # theirs has no limit
     # They take turns, so every run records a move.
     ("phase advance ADR-003 --to code", "phase-advance ADR-003 --to test", 1),
     ("lint", "validate", 1),
@@ -40,12 +42,12 @@ def against_forgeplan(binary, folders, rounds):
 
 
 def _row(binary, folder, rounds, ours, theirs, target):
-    commands = [*COMMAND, *ours.split()], [binary, *theirs.split()]
+    commands = [_PROGRAM, *ours.split()], [binary, *theirs.split()]
     samples = [[milliseconds(partial(_run, it, folder)) for it in commands] for _ in range(4 * rounds + 1)]
     our_time, their_time = map(median, zip(*samples[1:], strict=True))  # the first round warms the caches
     ratio = their_time / our_time
-    outcome = "met" if ratio >= target else "MISSED"
-    return [f"`{ours}`", our_time, their_time, f"{ratio:.2f}×", f"{target}×, {outcome}"]
+    outcome = f"{target}×, {'met' if ratio >= target else 'MISSED'}" if target else ""
+    return [f"`{ours}`", our_time, their_time, f"{ratio:.2f}×", outcome]
 
 
 def _run(command, folder):

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from forgeplan_lsp.disk.head_start import LARGE
 from forgeplan_lsp.editor.check_states import CheckStates
 from forgeplan_lsp.editor.lenses import artifact_lenses
 from forgeplan_lsp.editor.trust_map import trust_map
@@ -50,10 +49,8 @@ def test_a_conflict_in_the_frontmatter_counts_too(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["fpf check ADR-001", "fpf check --all", "next ADR-001", "list"])
-@pytest.mark.parametrize("other_files", [0, LARGE])
-def test_a_misspelled_key_counts_too(tmp_path, command, other_files):
+def test_a_misspelled_key_counts_too(tmp_path, command):
     write(tmp_path, READABLE | {BAD: REFUTING.replace("links:", "lnks:").replace("ADR-001", "ADR-009")})
-    write(tmp_path, {f"notes/{n}.md": f"---\nid: NOTE-9{n}\n---\n" for n in range(other_files)})
     assert f"because a key is misspelled in 1 file: {BAD}." in cli(tmp_path, *command.split()).out
 
 

@@ -12,6 +12,7 @@ from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.skim import skim
+from forgeplan_lsp.lsp.first_scan import LARGE
 from forgeplan_lsp.operations.check import check
 from tests.editor_client import Editor
 from tests.workspaces import NOW, artifact, cli, from_disk, pack, write
@@ -82,10 +83,9 @@ def test_ordinary_frontmatter_is_skimmed(transform):
     assert skim(transform(text).encode()) == {"prd-001", "epic-001"}
 
 
-def test_every_early_answer_is_final(tmp_path, copy_large, monkeypatch):
+def test_every_early_answer_is_final(tmp_path, copy_large):
     folder = copy_large(tmp_path)
     write(folder, {"notes/broken.md": "---\nid: [\n---\n", "notes/odd.md": '---\n{id: "PRD\\x2d001"}\n---\n'})
-    monkeypatch.setattr(head_start, "LARGE", 0)
 
     def answers(workspace, path):
         found = open_diagnostics(workspace, workspace.files[path], Settings())
@@ -95,7 +95,7 @@ def test_every_early_answer_is_final(tmp_path, copy_large, monkeypatch):
     whole, spared = from_disk(folder), 0
     for path in sorted(whole.graph.artifacts)[::7]:
         project = Project(folder / ".forgeplan", NOW)
-        early = finish(head_start.HeadStart.prepare(project))
+        early = finish(head_start.HeadStart.prepare(project, finish(project.listed())))
         project.refresh(path)
         assert early.covers(lambda workspace=project.workspace, path=path: answers(workspace, path))
         assert answers(project.workspace, path) == answers(whole, path)
@@ -104,7 +104,7 @@ def test_every_early_answer_is_final(tmp_path, copy_large, monkeypatch):
 
 
 def large(folder, files):
-    for number in range(head_start.LARGE):
+    for number in range(LARGE):
         files = files | artifact(f"NOTE-{number:03}")
     return write(folder, files)
 

@@ -47,7 +47,7 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(argv: list[str]) -> argparse.Namespace:
     """In the result, `command` is the command's last word, and `operation` is its table entry, if any."""
-    arguments = _parser(_operations_for(argv)).parse_args(argv)
+    arguments = _parser(argv).parse_args(argv)
     if "operation" in arguments:
         _reject_flags_of_other_variants(arguments)
     return arguments
@@ -74,7 +74,7 @@ def _reject_flags_of_other_variants(arguments: argparse.Namespace) -> None:
                 raise UsageError(f"{_flag(name)} needs {flag}.", advice)
 
 
-def _parser(operations: list[Operation]) -> argparse.ArgumentParser:
+def _parser(argv: list[str]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="forgeplan-lsp",
         description="Verdicts, scores and phases for a Forgeplan workspace. The default command is serve.",
@@ -84,21 +84,26 @@ def _parser(operations: list[Operation]) -> argparse.ArgumentParser:
     parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
     top = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    serve = _command(top, "serve", "run the language server")
-    serve.add_argument("--stdio", action="store_true", help="use standard input and output (the default)")
-    groups = {
-        name: _command(top, name, about).add_subparsers(required=True) for name, about in _GROUPS.items()
-    }
-    for operation in operations:
+    groups: dict[str, Any] = {"": top}
+    for operation in _operations_for(argv):
         if " --" not in _words(operation):
             group, _, name = _words(operation).rpartition(" ")
-            _add_operation(_command(groups[group] if group else top, name, operation.summary), operation)
+            if group not in groups:
+                groups[group] = _command(top, group, _GROUPS[group]).add_subparsers(required=True)
+            _add_operation(_command(groups[group], name, operation.summary), operation)
+    if not argv or argv[0] not in COMMANDS:
+        _add_other_commands(top)
+    return parser
+
+
+def _add_other_commands(top: Any) -> None:
+    serve = _command(top, "serve", "run the language server")
+    serve.add_argument("--stdio", action="store_true", help="use standard input and output (the default)")
     _add_workspace(_command(top, "mcp", "run the MCP server over standard input and output"), with_json=False)
     _command(top, "schema", "print the JSON Schema of config.yaml")
     example = top.add_parser("copy-example")  # for the extension and `make run`, so --help does not list it
     example.add_argument("source", type=Path)
     example.add_argument("destination", type=Path)
-    return parser
 
 
 def _command(group: Any, name: str, about: str) -> argparse.ArgumentParser:

@@ -66,9 +66,7 @@ def _load(operation: Operation, params: Parameters, arguments: Namespace) -> Pro
 def _has_read_enough(operation: Operation, project: Project, params: Parameters) -> bool:
     if not (isinstance(operation, Read) and operation.is_local):
         return False
-    head_start = finish(HeadStart.prepare(project))
-    if head_start is None:
-        return False
+    head_start = finish(HeadStart.prepare(project, finish(project.listed())))
     name = getattr(params, "id", "")
     head_start.covers(lambda: project.workspace.graph.resolve(name))
     try:

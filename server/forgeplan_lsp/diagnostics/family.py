@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, NamedTuple
 
@@ -29,8 +28,7 @@ class Context(NamedTuple):
     report: RuleReport | None = None
 
 
-@dataclass(frozen=True)
-class Family(Generic[AnyFile]):
+class Family(NamedTuple, Generic[AnyFile]):
     codes: tuple[Code, ...]
     applies_to: type[AnyFile]
     detect: Callable[[Context, AnyFile], Iterable[Problem]]

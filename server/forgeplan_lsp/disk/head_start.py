@@ -1,4 +1,4 @@
-"""Computes exact results for a few files before a large workspace has been read.
+"""Computes exact results for a few files before the whole workspace has been read.
 
 The result is computed from the files read so far, and the graph records each name that is looked up. Every
 unread file that has or links to such a name is then read, and the result is computed again. When no such file
@@ -6,7 +6,7 @@ is left, the result is final. This works for any computation that finds other ar
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Self
 
@@ -15,7 +15,6 @@ from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.skim import skim
 
-LARGE = 500  # files; a smaller workspace is read completely in about the same time
 # Beyond these limits, as in a long chain, reading everything is just as fast.
 _ROUNDS, _FILES = 40, 500
 
@@ -26,11 +25,8 @@ class HeadStart:
         self._unread: defaultdict[str, list[str]] = defaultdict(list)  # paths, by the names that they contain
 
     @classmethod
-    def prepare(cls, project: Project) -> Job[Self | None]:
-        """Skims the files for names, and reads those that cannot be skimmed. None for a small workspace."""
-        paths = yield from project.listed()
-        if len(paths) < LARGE:
-            return None
+    def prepare(cls, project: Project, paths: Iterable[str]) -> Job[Self]:
+        """Skims the workspace's files for names, and reads those that cannot be skimmed."""
         head_start = cls(project)
         for path in paths:
             keys = None

@@ -20,6 +20,8 @@ def as_markdown(line: str) -> str:
 
 def printable(text: str) -> str:
     """Return the text on one line, with control and text-direction characters escaped."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text)
 
 

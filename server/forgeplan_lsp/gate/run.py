@@ -6,7 +6,7 @@ A finding blocks a merge if it has an objection and no waiver.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from forgeplan_lsp.diagnostics.registry import graded
 from forgeplan_lsp.engine.pausable import Job
@@ -35,8 +35,7 @@ class GateOptions:
     quick: bool = False  # for a file that has not changed, skips the slow checks that cannot report an error
 
 
-@dataclass(frozen=True)
-class GateResult:
+class GateResult(NamedTuple):
     entries: list[Entry]
     blocking: list[Entry]  # the entries that make it fail
 

@@ -9,6 +9,8 @@ from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
 
+LARGE = 500  # files; a smaller workspace is read completely before anyone would notice
+
 
 async def first_scan(
     opened: OpenWorkspace, client: Client, scheduler: Scheduler, publisher: Publisher
@@ -21,7 +23,9 @@ async def first_scan(
     # The scan makes only long-lived objects: looking for garbage among them, now or later, is waste.
     gc.disable()
     try:
-        if head_start := await scheduler.run(HeadStart.prepare(opened.project)):
+        paths = await scheduler.run(opened.project.listed())
+        if len(paths) >= LARGE:
+            head_start = await scheduler.run(HeadStart.prepare(opened.project, paths))
             opened.project.saves_memory = True
             opened.can_answer_early = head_start.covers
             publisher.schedule(opened)

@@ -1,7 +1,6 @@
 """Warns before an edit that the merge gate would reject."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.formatting import listing
@@ -23,7 +22,7 @@ def gate_warnings(snapshot: Snapshot, change: Change) -> Iterator[str]:
     """Yields one warning for each objection. This may start git."""
     edited = snapshot.workspace.after(change)
     # Read it for the edited workspace, because that decides how much of the history is needed.
-    baseline = _baseline(replace(snapshot, workspace=edited))
+    baseline = _baseline(snapshot._replace(workspace=edited))
     versions = [snapshot.workspace, edited, *([baseline.base] if baseline else [])]
     checks = run_checks(snapshot, versions, baseline.merge_base.base if baseline else None, _assumed_to_pass)
     findings = finish(findings_for(snapshot.workspace, change, baseline, checks))

@@ -51,7 +51,7 @@ def _words(markdown: str) -> str:
     return _EMPHASIS.sub(" ", _CODE.sub("code", markdown))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ExcludedBlocks:
     """Tracks, line by line, whether a line is under a heading, label or list item that excludes paths.
 

@@ -36,7 +36,7 @@ _READERS: dict[str, Callable[[Workspace, Artifact], Any]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ArtifactFacts:
     """Field values, computed only on request because some are slow: `overall` runs every content check."""
 

@@ -1,6 +1,5 @@
 """Applies the rules to one artifact. Every front end uses the same Verdict."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.pausable import Job
@@ -19,8 +18,7 @@ class Outcome(NamedTuple):
     trace: Trace
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     """The outcome of every rule for one artifact. Later changes to the workspace do not affect it."""
 
     artifact: Artifact

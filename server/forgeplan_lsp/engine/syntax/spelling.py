@@ -24,6 +24,8 @@ def intended(written: str, names: tuple[str, ...]) -> str | None:
         letters = name.replace("_", "")
         if abs(len(typed) - len(letters)) > (2 if len(letters) >= _LONG_NAME else 1):
             continue
+        if 2 * sum(letter in letters for letter in typed) < _MIN_SIMILARITY * (len(typed) + len(letters)) - 1:
+            continue  # too few letters in common, which is much faster to find out than the similarity
         is_shuffled = typed[:1] == letters[0] and sorted(typed) == sorted(letters)
         if is_shuffled or nearest(typed, [letters], cutoff=_MIN_SIMILARITY):
             return name

@@ -93,7 +93,7 @@ def yaml_scalar(text: str) -> str:
     return text if _PLAIN.fullmatch(text) and text.lower() not in _KEYWORDS else double_quoted(text)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Reader:
     parser: Any
     offset: int
