@@ -66,13 +66,13 @@ def test_a_fix_and_a_completion_show_the_effect_of_the_link(tmp_path):
             "Link to RFC-001 as 'based_on': lowers 1 artifact (PRD-001: R_eff 0.90 → 0.30, EXPLORE)",
         ]
         for rest, effect in (
-            ("", "as based_on: lowers 1 artifact (PRD-001: R_eff 0.90 → 0.30"),
-            ("\n  relation: refines", "lowers 1 artifact (PRD-001: R_eff 0.90 → 0.40"),
+            ("", "As based_on, this link lowers 1 artifact (PRD-001: R_eff 0.90 → 0.30"),
+            ("\n  relation: refines", "This link lowers 1 artifact (PRD-001: R_eff 0.90 → 0.40"),
         ):
             editor.change(PRD, f"---\nid: PRD-001\nstatus: active\nlinks:\n- target: RF{rest}\n---\n")
             [item] = editor.ask("completion", PRD, position={"line": 4, "character": 12})["items"]
-            assert "R_eff" not in item.get("detail", "")
-            assert editor.request("completionItem/resolve", **item)["detail"].startswith(effect)
+            assert "documentation" not in item
+            assert editor.request("completionItem/resolve", **item)["documentation"].startswith(effect)
 
 
 def test_a_selected_relation_shows_its_effect_unless_the_link_is_gone(tmp_path):
@@ -83,14 +83,23 @@ def test_a_selected_relation_shows_its_effect_unless_the_link_is_gone(tmp_path):
         items = editor.ask("completion", PRD, position={"line": 5, "character": 11})["items"]
         by_label = {item["label"]: item for item in items}
 
-        def detail(label):
-            return editor.request("completionItem/resolve", **by_label[label])["detail"]
+        def effect(label):
+            return editor.request("completionItem/resolve", **by_label[label]).get("documentation")
 
-        penalty = "A dependency with a link penalty of 0.0"
-        assert detail("refines") == f"lowers 1 artifact (PRD-001: R_eff 1.00 → 0.00, EXPLORE) · {penalty}"
-        assert detail("references") == "Not a dependency"
+        lowers = "This link lowers 1 artifact (PRD-001: R_eff 1.00 → 0.00, EXPLORE)."
+        assert (effect("refines"), effect("references")) == (lowers, "This link changes no score.")
         editor.change(PRD, "---\nid: PRD-001\n---\n")
-        assert detail("refines") == penalty
+        assert effect("refines") is None
+
+
+def test_a_link_that_is_typed_in_full_still_shows_its_effect(tmp_path):
+    files = artifact("PRD-001") | pack("EVID-001", "PRD-001") | artifact("RFC-001")
+    with editor_on(tmp_path, files) as editor:
+        editor.open(PRD)
+        editor.change(PRD, "---\nid: PRD-001\nlinks:\n- {target: RFC-001, relation: refines}\n---\n")
+        [item] = editor.ask("completion", PRD, position={"line": 3, "character": 18})["items"]
+        effect = editor.request("completionItem/resolve", **item)["documentation"]
+        assert effect == "This link lowers 1 artifact (PRD-001: R_eff 1.00 → 0.00, EXPLORE)."
 
 
 def test_a_link_to_a_pack_can_be_reversed(tmp_path):

@@ -139,7 +139,7 @@ def test_frontmatter_keys_and_link_targets_are_suggested_while_typing(window):
     window.page.keyboard.type("P")
     expect(window.suggestions).to_contain_text("Share a route by link")
     window.page.keyboard.press("Control+Space")
-    expect(window.page.locator(".suggest-details")).to_contain_text("R_eff")
+    expect(window.page.locator(".suggest-details")).to_contain_text("This link")
 
 
 def test_accepting_a_key_offers_its_values(window):

@@ -11,6 +11,7 @@ from forgeplan_lsp.editor.check_completion import TypedValue, is_in_checks, type
 from forgeplan_lsp.editor.check_states import ABOUT_CHECKS
 from forgeplan_lsp.editor.config_context import block_parents, slot_at, word_at
 from forgeplan_lsp.edits.frontmatter import NewLink, adding_links
+from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.checks.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECTIONS
 from forgeplan_lsp.engine.code.affected import affected_sections
 from forgeplan_lsp.engine.code.patterns import Pattern
@@ -31,7 +32,6 @@ from forgeplan_lsp.engine.workspace import Workspace
 _IDS_SHOWN = 50
 _PATHS_SHOWN = 200
 _TESTS_SHOWN = 200
-_VERDICTS_PER_ITEM = 12
 _PATH_SO_FAR = regex(r"(?:^\s*+(?:[-*+] |\|)\s*+`?|[\s,]`)(?P<folder>[^\s`|]*/)?(?P<name>[^\s`|/]*+)$")
 _FRONTMATTER_KEYS = {
     "id": "The artifact's id, such as PRD-001.",
@@ -57,6 +57,10 @@ _FRONTMATTER_VALUES: dict[str, Mapping[str, str]] = {
     },
     "domain": {values[0]: ", ".join(names) for values, names in DOMAIN_SECTIONS.items()},
     "project_type": {values[0]: ", ".join(names) for values, names in PROJECT_TYPE_SECTIONS.items()},
+}
+_PACK_RELATIONS = dict.fromkeys(RELATIONS, "Counts as evidence for the target") | {
+    "contradicts": "Counts as evidence that refutes the target",
+    "references": "Does not count as evidence",
 }
 _VALUE_OF = regex(r"(?:^[ -]*+|[{,] *+)(\w++): *+[\"']?$")
 _BLOCK_TARGET = regex(r"( *+- ++)target: *+")
@@ -106,7 +110,8 @@ def completions(workspace: Workspace, file: File, offset: int, entries: Sequence
         if key == "target":
             return _as_links(file, _artifacts(workspace, file, span, typed, by_title=True))
         if key == "relation":
-            return _as_links(file, _choices(text, span, _FRONTMATTER_VALUES[key], "value"))
+            relations = _PACK_RELATIONS if _is_pack(file) else _FRONTMATTER_VALUES[key]
+            return _as_links(file, _choices(text, span, relations, "value"))
         if key:
             return _choices(text, span, _FRONTMATTER_VALUES.get(key, {}), "value")
         return _choices(text, span, _keys(file, frontmatter, span.start, before), "key")
@@ -126,7 +131,7 @@ def completions(workspace: Workspace, file: File, offset: int, entries: Sequence
 
 
 def link_effect(workspace: Workspace, file: File, offset: int, label: str) -> str:
-    """The effect on the scores of choosing this target or relation. Empty if there is none."""
+    """The effect on the scores of choosing this target or relation."""
     span = word_at(file.text, offset)
     is_in_link = _key_of(file.text, span) in _LINK_KEYS and _frontmatter(file).holds(offset)
     if not (isinstance(file, Artifact) and is_in_link):
@@ -135,8 +140,11 @@ def link_effect(workspace: Workspace, file: File, offset: int, label: str) -> st
     if assumed := _assumed_relation(file, span):
         with suppress(Refusal):
             change = adding_links(file, [NewLink(label, assumed)])
-    words = Preview(workspace, _VERDICTS_PER_ITEM).effect(change).in_brief()
-    return f"as {assumed}: {words}" if words and assumed else words
+    # What has been typed so far may already be a working link.
+    without_link = workspace.after(editing(file, Edit(span, "")))
+    words = Preview(without_link, limits.SCORED_PER_LABEL).effect(change).in_brief()
+    subject = f"As {assumed}, this link" if assumed else "This link"
+    return f"{subject} {words or 'changes no score'}."
 
 
 def check_value(file: File, offset: int) -> TypedValue | None:

@@ -21,6 +21,7 @@ from forgeplan_lsp.edits.drafts import drafting_evidence
 from forgeplan_lsp.edits.links import links_to, relinking, unlinking
 from forgeplan_lsp.edits.phases import advancing
 from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import clip
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -35,7 +36,6 @@ CHOOSE = "forgeplan.choose"
 OPEN_RESULT = "forgeplan.openResult"
 RENUMBER = "forgeplan.renumber"
 TAKE_STEP = "forgeplan.takeStep"
-_MAX_SCORED_PER_LABEL = 200
 SUCCESSORS_LABELLED = 8  # computing the effect of each one is slow
 _SUCCESSORS_OFFERED = 100
 _FACTS_TO_TAKE_A_STEP = ("by", "unlink", "link", "relation", "to")
@@ -79,7 +79,7 @@ class Offers:
     workspace: Workspace
 
     def __post_init__(self) -> None:
-        self.preview = Preview(self.workspace, _MAX_SCORED_PER_LABEL)
+        self.preview = Preview(self.workspace, limits.SCORED_PER_LABEL)
 
     def for_step(self, kind: StepKind, target: Artifact, facts: StepFacts) -> Iterator[Action]:
         """Yields the ways to take a step of `next`, the most likely first."""

@@ -9,6 +9,7 @@ REASON_BYTES = 4096
 BODY_CHARS = 100_000
 GOAL_WORDS = 2000
 PLAN_STEPS = 25
+SCORED_PER_LABEL = 200  # artifacts, to describe the effect of a code action or a completion
 TITLE_CHARS = 200  # its slug must fit in a file name
 ID_CHARS = 40
 PROBLEMS_PER_FILE = 200

@@ -100,8 +100,7 @@ def register_editing(server: LanguageServer, session: Session) -> None:
     async def on_completion_selected(item: types.CompletionItem) -> types.CompletionItem:
         if item.data and (view := await view_of(session, item.data["uri"])):
             effect = completion.link_effect(view.workspace, view.file, item.data["offset"], item.label)
-            description = item.label_details.description if item.label_details else None
-            item.detail = " · ".join(filter(None, (printable(effect), description))) or None
+            item.documentation = printable(effect) or None
         return item
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
