@@ -38,9 +38,19 @@ def test_a_frequent_command_imports_no_slow_library(tmp_path, command):
     assert modules & SLOW_TO_IMPORT == set()
 
 
-def test_a_misspelled_command_gets_a_suggestion():
-    with pytest.raises(UsageError, match=r"Unknown command 'lnit'\. Did you mean 'lint'\?"):
-        parse(["lnit"])
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ("lnit", "Unknown command 'lnit'. Did you mean 'lint'?"),
+        ("fpf chekc", "Unknown command 'fpf chekc'. Did you mean 'fpf check'?"),
+        ("check PRD-001", "Unknown command 'check'. Did you mean 'fpf check'?"),
+        ("phase", "The command is incomplete. Use one of: phase show, phase advance."),
+    ],
+)
+def test_a_wrong_command_gets_a_suggestion(written, message):
+    with pytest.raises(UsageError) as error:
+        parse(written.split())
+    assert str(error.value) == message
 
 
 def test_each_command_is_found_by_its_first_word_and_has_a_formatter():

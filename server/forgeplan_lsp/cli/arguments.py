@@ -60,9 +60,26 @@ def _operations_for(argv: list[str]) -> list[Operation]:
     if argv[0].startswith("-"):
         return offered_by("cli")  # for --help
     if argv[0] not in COMMANDS:
-        message = unknown_name("command", argv[0], (*COMMANDS, *_OTHER_COMMANDS))
+        names = [*_names(offered_by("cli")), *_OTHER_COMMANDS]
+        in_a_group = [name for name in names if name.endswith(f" {argv[0]}")]
+        message = unknown_name("command", argv[0], in_a_group or [*names, *_GROUPS])
         raise UsageError(message, "See `forgeplan-lsp --help`.")
-    return for_command(argv[0])
+    operations = for_command(argv[0])
+    if argv[0] in _GROUPS:
+        _require_second_word(argv, _names(operations))
+    return operations
+
+
+def _require_second_word(argv: list[str], commands: list[str]) -> None:
+    advice = f"See `forgeplan-lsp {argv[0]} --help`."
+    if not argv[1:]:
+        raise UsageError(f"The command is incomplete. Use one of: {', '.join(commands)}.", advice)
+    if not argv[1].startswith("-") and (written := " ".join(argv[:2])) not in commands:
+        raise UsageError(unknown_name("command", written, commands), advice)
+
+
+def _names(operations: list[Operation]) -> list[str]:
+    return [_words(operation) for operation in operations if " --" not in _words(operation)]
 
 
 def _reject_flags_of_other_variants(arguments: argparse.Namespace) -> None:
