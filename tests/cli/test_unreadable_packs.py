@@ -93,3 +93,11 @@ def test_the_side_bar_is_told(tmp_path):
         write(tmp_path, {BAD: REFUTING})
         editor.report_on_disk(BAD)
         editor.wait(lambda: warnings()[-1:] == [None])
+
+
+@pytest.mark.parametrize("pack", [FILES[BAD], REFUTING.replace("links:", "lnks:")])
+def test_checking_all_gives_the_same_warning_as_checking_one(tmp_path, pack):
+    write(tmp_path, READABLE | {BAD: pack})
+    one = cli(tmp_path, "fpf", "check", "ADR-001", "--json").json
+    assert one["warnings"]
+    assert one in cli(tmp_path, "fpf", "check", "--all", "--json").json

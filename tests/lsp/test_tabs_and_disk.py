@@ -152,7 +152,7 @@ def test_a_cancelled_advance_writes_nothing(editor):
 def test_an_advance_does_not_silently_undo_another(editor):
     cli(editor.folder, "phase", "advance", "PROB-001", "--to", "done")
     refused = editor.command("phaseAdvance", id="PROB-001", to="code", expected_phase="unknown")
-    assert "from unknown to done in the meantime" in refused["error"]
+    assert "is now done, but unknown was expected" in refused["error"]
     editor.command("phaseAdvance", id="PROB-001", to="code")
     assert "from phase done" in editor.messages[-1]
 

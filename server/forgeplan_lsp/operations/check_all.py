@@ -14,6 +14,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.check import Check, check
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
+from forgeplan_lsp.operations.unreadable import with_warning
 
 # Listed in full, the chains of the artifacts along one long path would grow with the square of its length.
 _LONGEST_CHAIN = 32
@@ -53,7 +54,8 @@ def _check_all(snapshot: Snapshot, params: CheckAllParameters) -> Job[list[Check
         if _matches_filters(workspace, artifact, params):
             chosen.append(artifact)
     if params.as_json:
-        return (yield from each(lambda artifact: check(workspace, artifact, _LONGEST_CHAIN), chosen))
+        checks = yield from each(lambda artifact: check(workspace, artifact, _LONGEST_CHAIN), chosen)
+        return [with_warning(result, workspace) for result in checks]
     current = [artifact for artifact in chosen if params.status or not artifact.retired]
     shown = [artifact for artifact in current if params.kind or is_decision(artifact.kind)]
     other_kinds = Counter(artifact.kind for artifact in current) - Counter(

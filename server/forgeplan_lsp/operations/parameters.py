@@ -106,7 +106,8 @@ def find(workspace: Workspace, name: str) -> Artifact:
             ),
             20,
         )
-        raise Refusal(f"{name} is used by more than one file: {names}.", "Pass the key or the path of one.")
+        advice = "Pass the path of one of them" + (", or its key." if any(it.key for it in found) else ".")
+        raise Refusal(f"{name} is used by more than one file: {names}.", advice)
     root = Path(workspace.folder_contents.location)
     path = name if name in workspace.files else path_in_workspace(root, name)
     if path is None:

@@ -123,7 +123,7 @@ def _plan(params: AdvanceParameters, to: str, snapshot: Snapshot) -> Proposal:
     current = workspace.state(artifact).phase
     expected = one_of("phase", params.expected_phase or current, (NO_PHASE, *PHASES))
     if current not in (expected, to):
-        error = f"{artifact.id} was moved from {expected} to {current} in the meantime."
+        error = f"The phase of {artifact.id} is now {current}, but {expected} was expected."
         raise Refusal(error, f"Nothing was changed. Advance it again if it should still go to {to}.")
     return Proposal(artifact.id, change, "", title=f"Move {artifact.id} from phase {current} to {to}")
 

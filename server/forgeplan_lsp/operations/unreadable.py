@@ -23,7 +23,7 @@ def noting_unreadable(operation: Operation) -> Operation:
 def _noting_read(operation: Read[Any, Any]) -> Operation:
     def run(snapshot: Snapshot, params: Any) -> Job[Any]:
         result = yield from operation.answer(snapshot, params)
-        return _noted(result, snapshot.workspace)
+        return with_warning(result, snapshot.workspace)
 
     return replace(operation, run=run)
 
@@ -31,12 +31,12 @@ def _noting_read(operation: Read[Any, Any]) -> Operation:
 def _noting_write(operation: Write[Any, Any]) -> Operation:
     async def run(writer: Writer, params: Any) -> Any:
         result = await operation.run(writer, params)
-        return _noted(result, writer.project.workspace)
+        return with_warning(result, writer.project.workspace)
 
     return replace(operation, run=run)
 
 
-def _noted(result: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
+def with_warning(result: Any, workspace: Workspace) -> Any:
     if not workspace.unreadable_warning:
         return result
     warnings = [*result.get("warnings", ()), workspace.unreadable_warning]
