@@ -12,6 +12,7 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import LETTER, mention_pattern, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 
+_LETTER = regex(LETTER)  # takes 5 ms to compile, so it is not part of the pattern for each id
 _NUMBERED = regex(r"([a-z]+)-([0-9]+)")
 _LINE_OF_A_SLUG = regex(r"^[ \t]*+(?:slug|canonical_key):.*", re.IGNORECASE | re.MULTILINE)
 _LINK_TO_A_URL = regex(r"\[([^][\n]*+)\]\(<?(\w++://[^\s()]*+)")
@@ -44,21 +45,29 @@ class IdSearch:
         numbered = _NUMBERED.fullmatch(self.key)
         self.prefix = f"{numbered[1]}-" if numbered else self.key  # every mention contains this
         self._number = int(numbered[2]) if numbered else None
-        spelling = f"{self.prefix}0*{self._number}" if numbered else re.escape(self.key)
-        self._written = re.compile(rf"(?<!{LETTER}){spelling}(?!{LETTER})", re.IGNORECASE)
-        self._series = _series_pattern(re.escape(self.prefix))
+        # Starting at the first hyphen makes the search many times faster than starting with a letter.
+        head, hyphen, rest = self.prefix.partition("-")
+        self._lead = len(head) if hyphen else 0
+        self._start = f"-(?<={re.escape(head)}-){re.escape(rest)}" if hyphen else re.escape(head)
 
     def offsets(self, text: str) -> list[int]:
-        if self.prefix not in text.casefold():
-            return []
         return sorted({span.start for span in (*self.written(text), *self.series(text))})
 
     def written(self, text: str) -> list[Span]:
-        return [Span(*found.span()) for found in self._written.finditer(text)]
+        # All ids with this prefix share one pattern, because compiling takes longer than searching.
+        spans = self._find("" if self._number is None else "[0-9]++", text)
+        same = (span for span in spans if name_key(text[span.start : span.end]) == self.key)
+        return [span for span in same if not _LETTER.match(text, span.end)]
 
     def series(self, text: str) -> list[Span]:
         """Finds ranges and shorthand that include the id, such as ADR-001..004 and ADR-001/002."""
-        return [Span(*found.span()) for found in self._series.finditer(text) if self._is_among(found[0])]
+        spans = [] if self._number is None else self._find(_series_pattern(self.prefix), text)
+        return [span for span in spans if self._is_among(text[span.start : span.end])]
+
+    def _find(self, after_prefix: str, text: str) -> list[Span]:
+        matches = re.finditer(self._start + after_prefix, text, re.IGNORECASE | re.VERBOSE)
+        spans = (Span(found.start() - self._lead, found.end()) for found in matches)
+        return [span for span in spans if span.start == 0 or not _LETTER.match(text, span.start - 1)]
 
     def _is_among(self, series: str) -> bool:
         previous = None
@@ -71,19 +80,16 @@ class IdSearch:
         return False
 
 
-def _series_pattern(prefix: str) -> re.Pattern[str]:
+def _series_pattern(prefix: str) -> str:
+    """What follows the prefix in a range or in shorthand."""
     number = r"[0-9]{1,9}+(?![0-9A-Za-z])"
-    return re.compile(
-        rf"""
-        (?<!{LETTER}) {prefix}{number}
+    return rf"""{number}
         (?: [`*]*+ (?: [ ]?{_THROUGH}[ ]? | [ ](?:through|thru)[ ] ) [`*]*+ {prefix}{number}
           | (?: / | \.\.\.?=? | […–] ) {number}
           # After these signs, only a number with a leading zero is treated as an id.
           | [ ]? (?: [/,+&] | {_THROUGH} ) [ ]? (?=0[0-9]{{2}}) {number}
         )++
-        """,
-        re.IGNORECASE | re.VERBOSE,
-    )
+        """
 
 
 def mentions(workspace: Workspace, artifact: Artifact, search: IdSearch) -> Iterator[Mention]:
