@@ -66,7 +66,7 @@ SHAPES = {
     "dense-refuted": lambda size: _proven(size // 2, _dense, "refutes"),
     "bare-hub": _one_bare_hub,
     "weak-pack": _one_weak_pack,
-    "chain": lambda size: _proven(size // 2, lambda number: [number - 1], "weakens"),
+    "deep-chain": lambda size: _proven(size // 2, lambda number: [number - 1], "weakens"),
     "cycle": lambda size: _proven(size // 2, lambda number: [number - 1 or size // 2], "weakens"),
 }
 

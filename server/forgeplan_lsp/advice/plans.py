@@ -19,6 +19,7 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.rules.conditions import comparisons
 from forgeplan_lsp.engine.rules.verdict import Verdict, judge, judging
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
@@ -159,7 +160,7 @@ def _take_steps(trial: Workspace, path: str) -> Job[tuple[list[Stage], Verdict]]
 def _steps_best_first(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
     artifact, used = verdict.artifact, workspace.config.fields_in_use
     renewing = renewals(workspace, verdict, step_for_pack)
-    moving = phase_moves(workspace, artifact) if "phase" in used else []
+    moving = phase_moves(workspace, artifact) if _may_depend_on_phase(workspace, verdict) else []
     for step in renewing + moving:
         trial = workspace.after(_change_of(step))
         if judge(trial, trial.graph[artifact.path]).bucket == "EXPLOIT":
@@ -170,6 +171,15 @@ def _steps_best_first(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
     counts_packs = bool(used & {"evidence_count", "link_count", "has_evidence"}) and not artifact.is_evidence
     if counts_packs and len(workspace.scorer.own(artifact.path).evidence) < _MAX_PACKS_TO_SUGGEST:
         yield adding_evidence(workspace, artifact)
+
+
+def _may_depend_on_phase(workspace: Workspace, verdict: Verdict) -> bool:
+    """Whether another phase alone could let an EXPLOIT rule win."""
+    return "phase" in workspace.config.fields_in_use and any(
+        trace.holds or any(test.field == "phase" for test in comparisons(rule.condition))
+        for rule, trace in verdict.matched + verdict.unmatched
+        if rule.action == "EXPLOIT"
+    )
 
 
 def _up_to_last_gain(start: Verdict, stages: list[Stage]) -> list[Stage]:
