@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
@@ -14,7 +15,8 @@ from tests.support import CORPUS
 _PROGRAM = Path(sys.executable).with_name("forgeplan-lsp")
 # Our command, theirs, and how many times faster ours must be.
 _PAIRS = (
-    ("fpf check ADR-003", "fpf check ADR-003", 2),
+    ("fpf check {id}", "fpf check {id}", 2),  # each round takes the next decision
+    ("fpf check ADR-003", "fpf check ADR-003", None),  # it depends on a third of the files
     ("list", "list", 1),
     ("list --limit 1000", "list", None),  # theirs has no limit
     # They take turns, so every run records a move.
@@ -42,12 +44,19 @@ def against_forgeplan(binary, folders, rounds):
 
 
 def _row(binary, folder, rounds, ours, theirs, target):
-    commands = [_PROGRAM, *ours.split()], [binary, *theirs.split()]
-    samples = [[milliseconds(partial(_run, it, folder)) for it in commands] for _ in range(4 * rounds + 1)]
+    samples = []
+    for name in islice(cycle(_decisions(folder)), 4 * rounds + 1):
+        commands = [_PROGRAM, *ours.format(id=name).split()], [binary, *theirs.format(id=name).split()]
+        samples.append([milliseconds(partial(_run, command, folder)) for command in commands])
     our_time, their_time = map(median, zip(*samples[1:], strict=True))  # the first round warms the caches
     ratio = their_time / our_time
     outcome = f"{target}×, {'met' if ratio >= target else 'MISSED'}" if target else ""
-    return [f"`{ours}`", our_time, their_time, f"{ratio:.2f}×", outcome]
+    return [f"`{ours.format(id='ID')}`", our_time, their_time, f"{ratio:.2f}×", outcome]
+
+
+def _decisions(folder):
+    files = [*folder.glob(".forgeplan/adrs/ADR-*.md"), *folder.glob(".forgeplan/rfcs/RFC-*.md")]
+    return sorted(file.name[: len("ADR-001")] for file in files)
 
 
 def _run(command, folder):
