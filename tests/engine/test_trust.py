@@ -1,5 +1,6 @@
 """Checks the optimized, caching scorer against a direct implementation of the definition."""
 
+import weakref
 from itertools import pairwise
 
 from hypothesis import given
@@ -112,3 +113,11 @@ def test_links_that_do_not_count():
     result = check(artifact("PRD-001", *links) | artifact("ADR-001"), "PRD-001")
     assert result["score"]["link_count"] == 1
     assert [it["code"] for it in result["problems"]] == ["self-link", "broken-link", "repeated-link"]
+
+
+def test_a_discarded_fork_is_freed_without_the_garbage_collector():
+    fork = in_memory(artifact("PRD-001") | pack("EVID-001", "PRD-001")).fork()
+    assert fork.scorer.trust("prds/PRD-001.md").r_eff == 1
+    graph = weakref.ref(fork.graph)
+    del fork
+    assert graph() is None

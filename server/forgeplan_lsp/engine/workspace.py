@@ -4,14 +4,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from datetime import datetime, timedelta
+from functools import partial
 
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.file_roles import parse_file, role_of
 from forgeplan_lsp.engine.folder_contents import FolderContents
 from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.rules.config import Config, default_config
+from forgeplan_lsp.engine.rules.config_schema import Fpf
 from forgeplan_lsp.engine.score.graph import Graph
-from forgeplan_lsp.engine.score.trust import Scorer
+from forgeplan_lsp.engine.score.trust import PackScore, Scorer
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -38,7 +40,7 @@ class Workspace:
         self.comments_from: Mapping[str, File] = {}
         self.graph = Graph()
         self.config = default_config(preset)
-        self.scorer = Scorer(self.graph, self.pack_score)
+        self.scorer = Scorer(self.graph, self._pack_scoring())
         self._expiring: set[str] = set()
         self._steady_until = now + _DAY  # no day count or expiry changes before this
 
@@ -102,14 +104,15 @@ class Workspace:
 
     def pack_score(self, pack: Artifact, relation: str | None = None) -> float:
         """The pack's own score or, given a link's relation, its score for the linked artifact."""
-        if pack.expired(self.now):
-            return self.config.fpf.decay.expired_score
-        return self.score_as(pack, evidence_fields(pack).verdict_through(relation) or "supports")
+        return _pack_score(self.config.fpf, self.now, pack, relation)
 
     def score_as(self, pack: Artifact, verdict: str) -> float:
         """The score that the pack would have with this result, if it had not expired."""
-        costs = self.config.fpf.cl_penalties
-        return evidence_fields(pack).score(verdict, (costs.cl0, costs.cl1, costs.cl2, costs.cl3))
+        return _score_as(self.config.fpf, pack, verdict)
+
+    def _pack_scoring(self) -> PackScore:
+        """Not a bound method: with that reference cycle, discarded forks would pile up until a slow sweep."""
+        return partial(_pack_score, self.config.fpf, self.now)
 
     @property
     def best_pack_score(self) -> float:
@@ -122,7 +125,7 @@ class Workspace:
         clone.files, clone.unreadable = self.files.copy(), self.unreadable.copy()
         clone.misspelled, clone._expiring = self.misspelled.copy(), self._expiring.copy()
         clone.graph = self.graph.copy()
-        clone.scorer = self.scorer.copy(clone.graph, clone.pack_score)
+        clone.scorer = self.scorer.copy(clone.graph)
         return clone
 
     def after(self, change: Change) -> "Workspace":
@@ -139,7 +142,7 @@ class Workspace:
     def noting_names(self) -> Iterator[set[str]]:
         """Collect every name that is looked up, here or in a fork. Cached scores are discarded first."""
         self.graph.forget_edges()
-        self.scorer = Scorer(self.graph, self.pack_score)
+        self.scorer = Scorer(self.graph, self._pack_scoring())
         self.graph.asked = asked = set[str]()
         try:
             yield asked
@@ -186,6 +189,7 @@ class Workspace:
 
     def set_time(self, now: datetime) -> set[str]:
         earlier, self.now = self.now, now
+        self.scorer.pack_score = self._pack_scoring()
         touched: set[str] = set()
         if earlier <= now < self._steady_until:
             return touched
@@ -203,7 +207,7 @@ class Workspace:
         old, new = self.config.fpf, config.fpf
         self.config = config
         if (old.cl_penalties, old.decay) != (new.cl_penalties, new.decay):
-            self.scorer = Scorer(self.graph, self.pack_score)
+            self.scorer = Scorer(self.graph, self._pack_scoring())
 
     def _replace_artifact(self, old: Artifact | None, new: Artifact | None) -> set[str]:
         if old and new and seen_by_others(old) == seen_by_others(new):
@@ -226,6 +230,17 @@ class Workspace:
         if artifact.valid_until:
             until_count_changes = (artifact.valid_until - self.now) % _DAY
             self._steady_until = min(self._steady_until, self.now + until_count_changes)
+
+
+def _pack_score(fpf: Fpf, now: datetime, pack: Artifact, relation: str | None) -> float:
+    if pack.expired(now):
+        return fpf.decay.expired_score
+    return _score_as(fpf, pack, evidence_fields(pack).verdict_through(relation) or "supports")
+
+
+def _score_as(fpf: Fpf, pack: Artifact, verdict: str) -> float:
+    costs = fpf.cl_penalties
+    return evidence_fields(pack).score(verdict, (costs.cl0, costs.cl1, costs.cl2, costs.cl3))
 
 
 def seen_by_others(artifact: Artifact) -> object:

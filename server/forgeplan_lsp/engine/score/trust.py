@@ -90,7 +90,7 @@ class Scorer:
     """Computes scores on demand, and caches them until `forget` is called."""
 
     def __init__(self, graph: Graph, pack_score: PackScore) -> None:
-        self._graph, self._pack_score = graph, pack_score
+        self._graph, self.pack_score = graph, pack_score
         self._own: dict[str, Own] = {}
         self._trust: dict[str, Trust] = {}
         self._groups: dict[str, _Group] = {}
@@ -136,12 +136,12 @@ class Scorer:
             steps.append(step)
         return steps[::-1]
 
-    def copy(self, graph: Graph, pack_score: PackScore) -> "Scorer":
+    def copy(self, graph: Graph) -> "Scorer":
         """Copy the scorer for a copy of its graph.
 
         The sets of dependents are shared: extra members are safe.
         """
-        clone = Scorer(graph, pack_score)
+        clone = Scorer(graph, self.pack_score)
         clone._own, clone._trust, clone._groups = self._own.copy(), self._trust.copy(), self._groups.copy()
         clone._dependents, clone._positions = self._dependents.copy(), self._positions.copy()
         return clone
@@ -164,10 +164,10 @@ class Scorer:
         graph, path = self._graph, artifact.path
         packs = graph.linked_packs(path)
         if artifact.is_evidence and not packs:
-            return Own(Limit("result", path, self._pack_score(artifact, None), path), (), ())
+            return Own(Limit("result", path, self.pack_score(artifact, None), path), (), ())
         relations = graph.evidence_relations(path) if packs else {}
         counted = (pack for pack in packs if not pack.retired)
-        scored = sorted((self._pack_score(pack, relations[pack.path]), pack.path) for pack in counted)
+        scored = sorted((self.pack_score(pack, relations[pack.path]), pack.path) for pack in counted)
         dependencies = tuple(
             Dependency(edge.other, edge.relation, DEPENDENCY_PENALTIES[edge.relation])
             for edge in graph.outgoing(path)
