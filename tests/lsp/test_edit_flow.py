@@ -20,7 +20,7 @@ def test_a_phase_move_from_the_light_bulb_or_a_lens_does_not_overwrite_another(t
         offers = [bulb(editor, PRD, "Title")["Advance phase to shape"], editor.ask("codeLens", PRD)[-1]]
         cli(tmp_path, "phase", "advance", "PRD-001", "--to", "audit")
         for offer in offers:
-            assert "from unknown to audit" in take(editor, offer)["error"]
+            assert "is now audit, but unknown was expected" in take(editor, offer)["error"]
     assert phase(tmp_path, "PRD-001") == "audit"
 
 
