@@ -4,7 +4,6 @@ import os
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from packaging.requirements import Requirement
 from targets import TARGETS
@@ -14,6 +13,7 @@ from tests.support import REPO, require_tool
 
 _TEST_LIBRARIES = ("pytest", "hypothesis", "sarif-pydantic")
 _LIMIT_S = 1800  # only a test that hangs reaches it
+_END = "<exit status>"
 
 
 def add_test_libraries(site_packages, folder):
@@ -40,12 +40,7 @@ def windows(prefix):
     }
 
     def run(*command, cwd=REPO):
-        # A pipe might never close: Wine keeps a child whose parent was killed while starting it.
-        with TemporaryFile() as output:
-            streams = {"input": b"", "stdout": output, "stderr": subprocess.STDOUT}
-            done = subprocess.run([wine, *command], cwd=cwd, env=environment, timeout=_LIMIT_S, **streams)
-            output.seek(0)
-            return done.returncode, output.read().decode(errors="replace")
+        return _run_until_exit([wine, *command], cwd, environment)
 
     try:
         status, output = run("winecfg", "-v", "win10")
@@ -56,3 +51,22 @@ def windows(prefix):
         yield run
     finally:
         subprocess.run([require_tool("wineserver"), "--kill"], env=environment)
+
+
+def _run_until_exit(command, cwd, environment):
+    """Returns the exit status and the output.
+
+    The pipe may never close, because Wine keeps a child whose parent was killed while starting it. So this
+    reads up to a marker. Python under Wine does not start if its output goes to a file.
+    """
+    shell = ["sh", "-c", f'timeout --foreground {_LIMIT_S} "$@"; echo "{_END}$?"', "sh", *command]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(shell, cwd=cwd, env=environment, errors="replace", **pipes) as process:
+        process.stdin.close()
+        output = ""
+        for line in process.stdout:
+            text, is_last, status = line.partition(_END)
+            output += text
+            if is_last:
+                return int(status), output
+    raise AssertionError(f"The shell ended without an exit status:\n{output}")
