@@ -16,7 +16,7 @@ _PROGRAM = Path(sys.executable).with_name("forgeplan-lsp")
 # Our command, theirs, and how many times faster ours must be.
 _PAIRS = (
     ("fpf check {id}", "fpf check {id}", 2),  # each round takes the next decision
-    ("fpf check ADR-003", "fpf check ADR-003", None),  # it depends on a third of the files
+    ("fpf check ADR-003", "fpf check ADR-003", 2),  # it depends on a third of the files
     ("list", "list", 1),
     ("list --limit 1000", "list", None),  # theirs has no limit
     # They take turns, so every run records a move.
