@@ -102,6 +102,10 @@ BY_PHASE = """fpf:
   rules:
     - {name: tested, action: EXPLOIT, condition: {field: phase, op: in, value: [audit, done]}}
     - {name: other, priority: 9, action: EXPLORE, when: {kind: prd}}"""
+OUTRANKED_BY_PHASE = """fpf:
+  rules:
+    - {name: unstarted, priority: 1, action: EXPLORE, condition: {field: phase, op: eq, value: unknown}}
+    - {name: other, priority: 9, action: EXPLOIT, when: {kind: prd}}"""
 
 
 @pytest.mark.parametrize(
@@ -128,6 +132,7 @@ BY_PHASE = """fpf:
             ["unlink EVID-002"],
         ),
         (artifact("PRD-001") | {"config.yaml": BY_PHASE}, ["advance-phase PRD-001"]),
+        (artifact("PRD-001") | {"config.yaml": OUTRANKED_BY_PHASE}, ["advance-phase PRD-001"]),
     ],
 )
 def test_each_kind_of_step(tmp_path, files, steps):
