@@ -17,10 +17,8 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
 from forgeplan_lsp.engine.vocabulary import nearest
 
-_CODES = (
-    Code("misplaced-key", "warning", "A key is ignored at the top level"),
-    Code("unknown-placeholder", "warning", "A placeholder in a message is misspelled"),
-)
+_MISPLACED = Code("misplaced-key", "warning", "A key is ignored at the top level")
+_UNKNOWN_PLACEHOLDER = Code("unknown-placeholder", "warning", "A placeholder in a message is misspelled")
 _TOP_LEVEL = ("fpf", "phase")
 _SECTIONS = ("fpf", "phase", "fpf.thresholds", "fpf.cl_penalties", "fpf.decay")
 # The keys of these sections are common words, which another tool may also use at the top level.
@@ -112,8 +110,14 @@ def _letters(name: str) -> str:
 
 
 @once_per_file
-def _problems(config: Config) -> list[Problem]:
-    return config_problems(config, _misplaced_keys, _unknown_placeholders)
+def key_problems(config: Config) -> list[Problem]:
+    return config_problems(config, _misplaced_keys)
 
 
-FAMILY = Family(_CODES, Config, lambda _, config: _problems(config))
+@once_per_file
+def _placeholder_problems(config: Config) -> list[Problem]:
+    return config_problems(config, _unknown_placeholders)
+
+
+KEYS = Family((_MISPLACED,), Config, lambda _, config: key_problems(config), while_closed=True)
+PLACEHOLDERS = Family((_UNKNOWN_PLACEHOLDER,), Config, lambda _, config: _placeholder_problems(config))

@@ -14,7 +14,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.check import Check, check
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
-from forgeplan_lsp.operations.unreadable import with_warning
+from forgeplan_lsp.operations.unreadable import score_warnings, with_warning
 
 # Listed in full, the chains of the artifacts along one long path would grow with the square of its length.
 _LONGEST_CHAIN = 32
@@ -41,7 +41,7 @@ class VerdictTable:
     rows: list[VerdictRow]
     other_kinds: Counter[str]  # the packs, notes and memories that are left out, by kind
     retired: int  # the number of retired artifacts that are left out
-    warning: str | None
+    warnings: list[str]
 
 
 def _check_all(snapshot: Snapshot, params: CheckAllParameters) -> Job[list[Check] | VerdictTable]:
@@ -62,7 +62,7 @@ def _check_all(snapshot: Snapshot, params: CheckAllParameters) -> Job[list[Check
         artifact.kind for artifact in shown
     )
     rows = yield from each(lambda artifact: _row(workspace, artifact), shown)
-    return VerdictTable(rows, other_kinds, len(chosen) - len(current), workspace.unreadable_warning)
+    return VerdictTable(rows, other_kinds, len(chosen) - len(current), score_warnings(workspace))
 
 
 def _matches_filters(workspace: Workspace, artifact: Artifact, params: CheckAllParameters) -> bool:

@@ -1,8 +1,10 @@
-"""Adds the unreadable files to each result that shows a score, since the score ignores them."""
+"""Adds to each result with a score what that score ignores: unreadable files and misplaced settings."""
 
 from dataclasses import replace
 from typing import Any
 
+from forgeplan_lsp.diagnostics.config_names import key_problems
+from forgeplan_lsp.diagnostics.silencing import levels_for
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.workspace import Workspace
@@ -13,6 +15,16 @@ _MOST_LISTED = 20
 
 def unreadable_files(workspace: Workspace) -> list[str]:
     return sorted(workspace.unreadable)[:_MOST_LISTED]
+
+
+def score_warnings(workspace: Workspace) -> list[str]:
+    config = workspace.config
+    warnings = [
+        f"In config.yaml, {problem.message}"
+        for problem in key_problems(config)[:_MOST_LISTED]
+        if levels_for(workspace, config).get(problem.code) != "off"
+    ]
+    return [*warnings, workspace.unreadable_warning] if workspace.unreadable_warning else warnings
 
 
 def noting_unreadable(operation: Operation) -> Operation:
@@ -37,7 +49,8 @@ def _noting_write(operation: Write[Any, Any]) -> Operation:
 
 
 def with_warning(result: Any, workspace: Workspace) -> Any:
-    if not workspace.unreadable_warning:
+    added = score_warnings(workspace)
+    if not added:
         return result
-    warnings = [*result.get("warnings", ()), workspace.unreadable_warning]
+    warnings = [*result.get("warnings", ()), *added]
     return result | {"warnings": warnings, "unreadable_files": unreadable_files(workspace)}

@@ -123,8 +123,7 @@ def table(out: Terminal, result: VerdictTable) -> None:
         out.line(f"Not shown, because they are not decisions: {counts}. Use --kind to see them.")
     if result.retired:
         out.line(f"{plural(result.retired, 'retired artifact')} not shown; use --status.")
-    if result.warning:
-        parts.warnings(out, [result.warning])
+    parts.warnings(out, result.warnings)
 
 
 def _verdicts(out: Terminal, rows: list[VerdictRow]) -> str:
