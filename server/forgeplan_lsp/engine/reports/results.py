@@ -62,7 +62,7 @@ class Results:
             )
         statuses = {case.status for case in cases}
         has_failed = "failed" in statuses or statuses == {"skipped"}
-        return CheckResult(check, "fail" if has_failed else "pass", _detail(cases))
+        return CheckResult(check, "fail" if has_failed else "pass", _detail(cases), matched=len(cases))
 
     def matching(self, pattern: str) -> list[Case]:
         """The matching tests, and the errors outside any test that affect them."""

@@ -14,6 +14,7 @@ class CheckResult(NamedTuple):
     detail: str  # one sentence of plain text
     file: str | None = None  # the source file that decided the result, from the repository root
     line: int | None = None  # in that file, from 1
+    matched: int = 0  # how many tests or files the check matched
 
 
 class Verified(NamedTuple):
