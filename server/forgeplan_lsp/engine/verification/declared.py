@@ -1,5 +1,6 @@
 """The checks that an evidence pack declares in its frontmatter."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -67,6 +68,11 @@ class Check:
         if self.lacks:
             return f"{printable(self.file)} lacks {quoted_text(self.lacks)}"
         return f"{printable(self.file)} exists"
+
+
+def only_say_files_exist(checks: Iterable[Check]) -> bool:
+    """Such checks guard a pack, but show nothing about its claim. Also true if no check is valid."""
+    return all(check.written.keys() <= {"file"} for check in checks)
 
 
 def quoted_text(text: str) -> str:

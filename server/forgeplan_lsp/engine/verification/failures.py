@@ -1,14 +1,23 @@
-"""The failures that `verify --record` has written to a pack."""
+"""The failures and recoveries that `verify --record` has written to a pack.
+
+They are kept in the body, because the Forgeplan binary can drop frontmatter keys that it does not know.
+"""
 
 import re
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 
 FAILURE_HEADING = "Failed Checks"
-_SECTION = regex(rf"^## {FAILURE_HEADING} \(([0-9-]{{10}})\)$", re.MULTILINE)
+RECOVERY_HEADING = "Checks Pass Again"
+EARLIER_EXPIRY = "earlier_valid_until"
+NO_EXPIRY = "none"
+REPORT_TIME = "report_written"
+_SECTION = regex(rf"^## ({FAILURE_HEADING}|{RECOVERY_HEADING}) \(([0-9-]{{10}})\)[ \t]*$", re.MULTILINE)
 
 
 class RecordedFailure(NamedTuple):
@@ -16,14 +25,51 @@ class RecordedFailure(NamedTuple):
     start: int  # the offset after the section's heading
 
 
-def recorded_failures(pack: Artifact) -> list[RecordedFailure]:
-    sections = _SECTION.finditer(pack.markdown.prose, pack.body_start)
-    return [RecordedFailure(section[1], section.end()) for section in sections]
-
-
 def open_failure(pack: Artifact, now: datetime) -> RecordedFailure | None:
     """The first failure that no pass has followed. A failure expires the pack, and a pass renews it."""
-    if not (pack.valid_until and pack.expired(now)):
-        return None
+    return next(iter(open_failures(pack)), None) if pack.expired(now) else None
+
+
+def open_failures(pack: Artifact) -> list[RecordedFailure]:
+    """A later `valid_until` ends a failure too, as when the pack is renewed by hand."""
+    if pack.valid_until is None or FAILURE_HEADING not in pack.text.value:
+        return []
     last_day = pack.valid_until.date().isoformat()
-    return next((failure for failure in recorded_failures(pack) if failure.day > last_day), None)
+    failures: list[RecordedFailure] = []
+    for section in _SECTION.finditer(pack.markdown.prose, pack.body_start):
+        if section[1] == RECOVERY_HEADING:
+            failures.clear()
+        elif section[2] > last_day:
+            failures.append(RecordedFailure(section[2], section.end()))
+    return failures
+
+
+def had_no_expiry(pack: Artifact, failure: RecordedFailure) -> bool:
+    return next(_values(pack, failure, EARLIER_EXPIRY), "") == NO_EXPIRY
+
+
+def earlier_expiry(pack: Artifact, failure: RecordedFailure) -> datetime | None:
+    """The `valid_until` that the failure replaced. None if there was none, or the section does not say."""
+    return next(_moments(pack, failure, EARLIER_EXPIRY), None)
+
+
+def failing_report_time(pack: Artifact, failure: RecordedFailure) -> datetime | None:
+    """When the newest report that failed the pack was written. None if no section says."""
+    return max(_moments(pack, failure, REPORT_TIME), default=None)
+
+
+def _moments(pack: Artifact, failure: RecordedFailure, key: str) -> Iterator[datetime]:
+    for value in _values(pack, failure, key):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(value)
+            yield moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _values(pack: Artifact, failure: RecordedFailure, key: str) -> Iterator[str]:
+    lines = re.compile(rf"^{key}: *(\S+)", re.MULTILINE).finditer(pack.text.value, failure.start)
+    return (line[1] for line in lines)
+
+
+def recorded_failures(pack: Artifact) -> list[RecordedFailure]:
+    sections = _SECTION.finditer(pack.markdown.prose, pack.body_start)
+    return [RecordedFailure(found[2], found.end()) for found in sections if found[1] == FAILURE_HEADING]

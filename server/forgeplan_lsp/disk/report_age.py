@@ -1,0 +1,125 @@
+"""Decides whether test reports still describe the code."""
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from forgeplan_lsp.disk.sources import Sources
+from forgeplan_lsp.engine.formatting import printable
+from forgeplan_lsp.engine.reports.results import Report
+from forgeplan_lsp.git.recent_changes import (
+    checked_out_submodules,
+    commit_times,
+    paths_committed_since,
+    uncommitted_paths,
+)
+from forgeplan_lsp.git.repository import GitError, Repository, repository_of
+from forgeplan_lsp.programs import UntrustedError
+
+
+class Freshness(NamedTuple):
+    state: Literal["current", "out-of-date", "unknown", "no-repository"]
+    written: datetime  # never in the future
+    reason: str = ""  # one sentence of plain text, unless the report is current
+    changed_file: str | None = None  # from the repository root
+
+    @property
+    def allows_pass(self) -> bool:
+        """Outside a repository no file is tracked, so none can make a report out of date."""
+        return self.state in ("current", "no-repository")
+
+
+def freshness_of(sources: Sources, reports: Sequence[Report]) -> dict[str, Freshness]:
+    """Judges each report, by its path.
+
+    A report is out of date if a tracked file outside .forgeplan was modified after it, and that change
+    is uncommitted or was committed after it. Neither is enough alone: people commit after they test,
+    and CI restores reports into a fresh checkout.
+    """
+    written = {report.path: _written(sources.top, report) for report in reports}
+    if not written:
+        return {}
+    if not os.path.lexists(sources.top / ".git"):
+        reason = "Outside a git repository, there is no way to tell whether the code changed after the tests."
+        return {path: Freshness("no-repository", moment, reason) for path, moment in written.items()}
+    try:
+        return _judged(repository_of(sources.top), written)
+    except UntrustedError:
+        cause = "git is not run in Restricted Mode"
+    except (GitError, OSError) as error:
+        cause = printable(str(error))
+    return {
+        path: Freshness("unknown", moment, f"{printable(path)} cannot be compared with the code: {cause}.")
+        for path, moment in written.items()
+    }
+
+
+def _written(top: Path, report: Report) -> datetime:
+    """A date in the future comes from another machine's clock, so the file's arrival stands in for it."""
+    now = datetime.now(UTC)
+    if report.modified <= now:
+        return report.modified
+    try:
+        return min(now, datetime.fromtimestamp((top / report.path).stat().st_ctime, UTC))
+    except OSError:
+        return now
+
+
+def _judged(repository: Repository, written: dict[str, datetime]) -> dict[str, Freshness]:
+    checkouts = {checkout: uncommitted_paths(checkout) for checkout in _with_submodules(repository)}
+    unchanged = [path for path in written if not os.path.isabs(path) and path not in checkouts[repository]]
+    for path, second in commit_times(repository, unchanged).items():
+        # A checkout gives a committed report a new date.
+        written[path] = min(written[path], datetime.fromtimestamp(second + 1, UTC))
+
+    reports = {repository.top / path for path in written}
+    judged, last_change, is_settled = {}, None, False
+    for path in sorted(written, key=written.__getitem__):
+        moment = written[path].timestamp()
+        if not is_settled:
+            changes = (change for change in _changes_after(moment, checkouts) if change.file not in reports)
+            last_change = max(changes, default=None)
+            # What is current stays so for newer reports, and an uncommitted change counts for all of them.
+            is_settled = last_change is None or last_change.is_uncommitted
+        if last_change and last_change.timestamp > moment:
+            judged[path] = _out_of_date(path, written[path], last_change.file, repository.top)
+        else:
+            judged[path] = Freshness("current", written[path])
+    return judged
+
+
+class _Change(NamedTuple):
+    timestamp: float
+    file: Path
+    is_uncommitted: bool
+
+
+def _changes_after(moment: float, checkouts: dict[Repository, set[str]]) -> Iterator[_Change]:
+    for checkout, uncommitted in checkouts.items():
+        for path in uncommitted | paths_committed_since(checkout, moment):
+            file = checkout.top / path
+            if ".forgeplan" not in path.split("/") and (modified := _modified(file)) > moment:
+                yield _Change(modified, file, path in uncommitted)
+
+
+def _with_submodules(repository: Repository) -> Iterator[Repository]:
+    yield repository
+    for submodule in checked_out_submodules(repository):
+        if submodule.top.name != ".forgeplan":
+            yield from _with_submodules(submodule)
+
+
+def _modified(file: Path) -> float:
+    """A deleted file has no date. Its folder's date is the latest time that it can have been deleted."""
+    return next(place for place in (file, *file.parents) if os.path.lexists(place)).lstat().st_mtime
+
+
+def _out_of_date(report: str, written: datetime, file: Path, top: Path) -> Freshness:
+    name = file.relative_to(top).as_posix()
+    event = (
+        "changed after it was written" if os.path.lexists(file) else "was deleted, and it may predate that"
+    )
+    reason = f"{printable(report)} is out of date: {printable(name)} {event}."
+    return Freshness("out-of-date", written, reason, name)

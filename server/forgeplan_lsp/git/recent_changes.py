@@ -1,0 +1,44 @@
+"""Which tracked files have changed lately. Paths start at the top of the repository."""
+
+import os
+from collections.abc import Iterator
+
+from forgeplan_lsp.git.repository import Repository, repository_of
+
+_SUBMODULE_MODE = b"160000 "
+
+
+def uncommitted_paths(repository: Repository) -> set[str]:
+    """Includes staged changes and deleted files, but no changes inside a submodule."""
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty")
+    return {os.fsdecode(entry[3:]) for entry in repository.run("status", *options).split(b"\0") if entry}
+
+
+def paths_committed_since(repository: Repository, timestamp: float) -> set[str]:
+    """A merge counts as a commit of everything that it brings in. Git's dates are whole seconds."""
+    if repository.commit("HEAD") is None:
+        return set()
+    options = ("-z", "--format=", "--name-only", "--no-renames", "-m", "--first-parent")
+    names = repository.run("log", *options, f"--max-age={max(int(timestamp), 0)}", "HEAD", "--")
+    return {os.fsdecode(name) for name in names.split(b"\0") if name}
+
+
+def commit_times(repository: Repository, paths: list[str]) -> dict[str, int]:
+    """When each of the paths was last committed. Paths that are not in HEAD are left out."""
+    if not paths or repository.commit("HEAD") is None:
+        return {}
+    folders = {path.partition("/")[0] for path in paths}  # there can be too many paths for a command line
+    names = repository.run("--literal-pathspecs", "ls-tree", "-rz", "--name-only", "HEAD", "--", *folders)
+    committed = set(map(os.fsdecode, names.split(b"\0"))).intersection(paths)
+    last_commit = ("--literal-pathspecs", "log", "-1", "--format=%ct", "HEAD", "--")
+    return {path: int(repository.line(*last_commit, path)) for path in committed}
+
+
+def checked_out_submodules(repository: Repository) -> Iterator[Repository]:
+    if not (repository.top / ".gitmodules").exists():
+        return
+    for entry in repository.run("ls-files", "-z", "--stage").split(b"\0"):
+        if entry.startswith(_SUBMODULE_MODE):
+            folder = repository.top / os.fsdecode(entry.partition(b"\t")[2])
+            if folder.resolve() == folder and (folder / ".git").exists():
+                yield repository_of(folder)
