@@ -1,5 +1,6 @@
 """The gate, history and drift in checkouts that are not plain, and across a move of the workspace."""
 
+import os
 import re
 import shlex
 
@@ -160,3 +161,55 @@ def test_a_link_that_the_disk_would_refuse_is_not_read_from_a_commit(tmp_path, p
     link.unlink()
     (project / target).rename(link)
     assert "ADR-001: EXPLORE 0.00 -> EXPLOIT 1.00" in cli(project, "lint", "--since", "main").out
+
+
+def second_name(monkeypatch, alias, folder):
+    """Gives the folder another path that is not a link, as macOS or a bind mount does. Git sees the first."""
+    if alias.exists():  # this file system already ignores the difference
+        return
+    alias.parent.mkdir(exist_ok=True)
+    alias.symlink_to(folder)
+    lstat = os.lstat
+
+    def lstat_through_alias(path, **options):
+        return lstat(folder if os.fspath(path) == str(alias) else path, **options)
+
+    monkeypatch.setattr(os, "lstat", lstat_through_alias)
+
+
+def with_unearned_lift(top, project):
+    write(project, artifact("PROB-001") | pack("EVID-001", "PROB-001", verdict="weakens"))
+    git(top, "init", "-b", "main")
+    commit(top)
+    write(project, pack("EVID-001", "PROB-001"))
+
+
+@needs_symlinks
+@pytest.mark.parametrize(
+    ("named", "opened", "below"),
+    [
+        ("Proj", "proj", ""),
+        ("Proj", "proj", "app"),
+        ("Proj/App", "Proj/app", ""),
+        ("Proj/caf\u00e9", "Proj/cafe\u0301", "app"),
+        ("Proj", "mnt/work", "app"),
+        ("Proj/app", "Proj/mnt/work", ""),
+    ],
+    ids=["case", "case above", "case of a subfolder", "normalization", "a mount", "a mount inside"],
+)
+def test_a_workspace_under_another_path_is_compared_with_its_base(
+    tmp_path, monkeypatch, named, opened, below
+):
+    with_unearned_lift(tmp_path / "Proj", tmp_path / named / below)
+    second_name(monkeypatch, tmp_path / opened, tmp_path / named)
+    run = cli(tmp_path, "lint", "--since", "main", "--gate", "--workspace", tmp_path / opened / below)
+    assert run.status == 1 and "unearned-lift" in run.out
+
+
+def test_a_workspace_that_is_not_in_gits_working_tree_is_refused(tmp_path):
+    project, elsewhere = tmp_path / "project", tmp_path / "elsewhere"
+    with_unearned_lift(project, project)
+    elsewhere.mkdir()
+    git(project, "config", "core.worktree", str(elsewhere))
+    run = cli(project, "lint", "--since", "main", "--gate")
+    assert run.status != 0 and "cannot be placed" in run.err

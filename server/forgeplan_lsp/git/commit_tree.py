@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from forgeplan_lsp.git.repository import Repository, TreeEntry
+from forgeplan_lsp.git.repository import Repository, TreeEntry, is_same_folder
 
 _MOST_LINKS_FOLLOWED = 40  # as in Linux
 
@@ -18,17 +18,24 @@ class CommitTree:
         self._submodules: dict[Path, Repository] = {}
 
     def resolve(self, path: Path) -> Path | None:
-        """Follows the symbolic links in the path. Returns None if they form a loop."""
+        """Follows symbolic links, and spells folders as the commit does. Returns None for a loop."""
         reached, ahead, links_followed = Path(), list(path.parts), 0
         while ahead and links_followed <= _MOST_LINKS_FOLLOWED:
             name = ahead.pop(0)
-            step = reached.parent if name == ".." else reached / name
+            step = reached.parent if name == ".." else self._as_committed(reached / name)
             if target := self._link_target(step):
                 ahead[:0] = Path(target).parts
                 links_followed += 1
             else:
                 reached = step
         return None if ahead else reached
+
+    def _as_committed(self, path: Path) -> Path:
+        if self.entry(path):
+            return path
+        listing = self.listing(path.parent)
+        folders = (path.parent / name for name in listing if listing[name].kind in ("folder", "submodule"))
+        return next((it for it in (self._repository.top, *folders) if is_same_folder(path, it)), path)
 
     def covers(self, path: Path) -> bool:
         return path.is_relative_to(self._repository.top)

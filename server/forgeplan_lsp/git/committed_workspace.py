@@ -18,7 +18,7 @@ from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS, STATE_FOLDER
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.commit_tree import CommitTree
-from forgeplan_lsp.git.repository import Repository
+from forgeplan_lsp.git.repository import Repository, is_same_folder
 
 
 class WorkingCopy(Protocol):
@@ -123,7 +123,10 @@ def _root_in(tree: CommitTree, copy: WorkingCopy) -> Path:
         paths = (f"{folder}/{name}" for folder in FOLDER_KINDS for name in tree.listing(earlier / folder))
         return sum(path in current.files for path in paths)
 
-    gone = [folder for folder in tree.folders_named(root.name) if not folder.exists()]
+    namesakes = tree.folders_named(root.name)
+    if mounted := next((folder for folder in namesakes if is_same_folder(folder, root)), None):
+        return mounted
+    gone = [folder for folder in namesakes if not folder.exists()]
     return max(filter(shared, gone), key=shared, default=root)
 
 

@@ -22,6 +22,7 @@ _FETCH_ALL = (
     "Run `git fetch --refetch --no-filter` (git 2.36 or later) or clone without `--filter`. "
     "In actions/checkout, remove `filter` and `sparse-checkout`."
 )
+_OPEN_BY_GIT_PATH = "Open the project under that path, or correct `core.worktree` in its git config."
 # Git sets these for a hook. They are valid only in the folder where the hook starts.
 _LOCATING_VARIABLES = (
     "GIT_DIR",
@@ -44,12 +45,19 @@ class TreeEntry(NamedTuple):
 
 
 class Repository:
-    def __init__(self, folder: Path, start: Path, environment: dict[str, str]) -> None:
-        """Opens the repository that git finds at `start`. Commands run in `folder`."""
-        self.top, self.git_dir = (
+    def __init__(self, folder: Path, start: Path, environment: dict[str, str], *, inside: Path) -> None:
+        """Opens the repository that git finds at `start`. Commands run in `folder`.
+
+        `top` is spelled as in the path `inside` it, so that the caller's paths can be compared with it.
+        """
+        top, self.git_dir = (
             Path(os.fsdecode(run_git(start, environment, ["rev-parse", option])).removesuffix("\n")).resolve()
             for option in ("--show-toplevel", "--absolute-git-dir")
         )
+        found = _same_folder_around(inside, top)
+        if found is None:
+            raise GitError(f"{inside} cannot be placed in git's working tree, {top}", _OPEN_BY_GIT_PATH)
+        self.top = found
         # With these variables set, git does not search again from `folder`.
         self._environment = environment | {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.top)}
         self._folder = folder
@@ -151,7 +159,7 @@ def repository_of(folder: Path) -> Repository:
             raise
         return named
     # If both are the same repository, the top that was found is right even after a hook's `cd`.
-    if named and named.git_dir != found.git_dir and named.top.is_relative_to(found.top):
+    if named and not is_same_folder(named.git_dir, found.git_dir) and named.top.is_relative_to(found.top):
         return named
     return found
 
@@ -206,7 +214,7 @@ def _found_from(folder: Path) -> Repository:
     plain = {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
     # Fails for a damaged `.git`, which git's search would skip. GIT_DIR would bypass git's owner check.
     run_git(top, plain, ["rev-parse", "--resolve-git-dir", ".git"])
-    return Repository(folder, top, plain)
+    return Repository(folder, top, plain, inside=folder)
 
 
 def _named_by_environment(folder: Path) -> Repository | None:
@@ -214,11 +222,27 @@ def _named_by_environment(folder: Path) -> Repository | None:
         return None
     with suppress(GitError):
         git_dir = os.environ.get("GIT_DIR") or str(_found_from(Path()).git_dir)
-        named = Repository(Path(), Path(), {**os.environ, "GIT_DIR": git_dir})
+        named = Repository(Path(), Path(), {**os.environ, "GIT_DIR": git_dir}, inside=folder)
         # A server's hook has GIT_DIR=., which after a `cd` points to the checkout itself.
-        if folder.is_relative_to(named.top) and not folder.is_relative_to(named.git_dir):
+        if _same_folder_around(folder, named.git_dir) is None:
             return named
     return None
+
+
+def is_same_folder(one: Path, other: Path) -> bool:
+    """Compares by identity. Case, Unicode normalization and bind mounts give one folder several paths."""
+    try:
+        status = os.lstat(one)
+        # A file system that has no inode numbers reports 0 for every file.
+        return one == other or (status.st_ino != 0 and os.path.samestat(status, os.lstat(other)))
+    except (OSError, ValueError):
+        return False
+
+
+def _same_folder_around(folder: Path, wanted: Path) -> Path | None:
+    """Returns `folder` or the folder above it that is `wanted`."""
+    real = folder.resolve()
+    return next((around for around in (real, *real.parents) if is_same_folder(around, wanted)), None)
 
 
 def as_utf8(path: str | bytes) -> str:
