@@ -13,11 +13,16 @@ from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS, Check
 from forgeplan_lsp.engine.verification.packs import is_unrecorded_failure
-from forgeplan_lsp.engine.verification.results import CheckResult, Verified
+from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified
 from forgeplan_lsp.engine.workspace import Workspace
 
 ABOUT_CHECKS = "Tests and files that a machine can check again, to confirm that this evidence still holds."
 _HEADINGS = {"pass": "✓ Passes:", "fail": "✗ Fails:", "unknown": "Not verified:"}
+_COUNTED: dict[Outcome, tuple[str, str]] = {
+    "fail": ("fails", "fail"),
+    "pass": ("passes", "pass"),
+    "unknown": ("not verified", "not verified"),
+}
 
 FileProblems = dict[str, tuple[File, list[Problem]]]  # by path
 
@@ -55,16 +60,14 @@ class CheckStates:
         return found
 
     def summary(self, pack: Artifact) -> str:
-        """Such as "1 of 2 checks fails"."""
-        verified, total = self.verified(pack), plural(len(pack.checks), "check")
-        passed = [check for check in verified.checks if check.result == "pass"]
-        count = len(verified.failed or passed)
-        if not count:
-            return total
-        subject = total if count == len(pack.checks) else f"{count} of {total}"
-        if verified.failed:
-            return f"{subject} {'fails' if count == 1 else 'fail'}"
-        return f"{subject} {'passes' if count == 1 else 'pass'}"
+        """Such as "1 check fails, 2 pass, 4 not verified"."""
+        outcomes = [check.result for check in self.verified(pack).checks]
+        parts: list[str] = []
+        for outcome, (for_one, for_many) in _COUNTED.items():
+            if count := outcomes.count(outcome):
+                subject = str(count) if parts else plural(count, "check")
+                parts.append(f"{subject} {for_one if count == 1 else for_many}")
+        return ", ".join(parts) or "No checks"
 
     def hover(self, pack: Artifact, offset: int, markup: Markup) -> tuple[str, Span] | None:
         key_span = pack.declared.key_span

@@ -55,7 +55,8 @@ def fall_objection(workspace: Workspace, fall: ScoreChange) -> str:
             f"{pack.id} has no result yet. Write what was measured and what came out, and fill in its "
             "verdict and congruence level. If you have no result, leave the pack unlinked until you do."
         )
-    return f"{pack.id} is weak evidence for {holder.id}. Supersede it with a new pack, or undo the edit."
+    role = f", and {fall.artifact.id} depends on it" if pack is holder else f" for {holder.id}"
+    return f"{pack.id} is weak evidence{role}. Supersede it with a new pack, or undo the edit."
 
 
 def _is_replaced(workspace: Workspace, retired: Artifact) -> bool:
