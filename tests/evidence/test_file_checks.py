@@ -7,7 +7,13 @@ import subprocess
 import pytest
 
 from forgeplan_lsp import programs
+from forgeplan_lsp.disk.sources import Sources
+from forgeplan_lsp.disk.working_tree import listed_files
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.file_checks import evaluate_file_check
+from forgeplan_lsp.git.committed_sources import CommittedSources
+from forgeplan_lsp.git.repository import repository_of
 from tests.editor_client import COMMAND
 from tests.histories import branched, commit, git
 from tests.support import needs_symlinks, posix_only
@@ -159,3 +165,30 @@ def test_without_git_the_ignored_files_are_not_known(project, monkeypatch):
     put(project, {"a.py": "x"})
     monkeypatch.setattr(programs, "find_program", lambda name: None)
     assert outcome(project, file="a.py") == "unknown"
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_no_folder_is_left_out_because_of_its_name(tmp_path, has_git):
+    project = branched(tmp_path / "project", {}) if has_git else tmp_path
+    names = ["vendor", "target", "node_modules", "build", ".github", "venv", "fixtures", "__pycache__"]
+    put(project, {f"src/{name}/a.py": f"in {name}" for name in names})
+    for name in names:
+        assert verified(project, file="**/*.py", lacks=f"in {name}")["file"] == f"src/{name}/a.py"
+    check = Check(file="src/**/*.py")
+    assert evaluate_file_check(check, listed_files(Sources(project / ".forgeplan"))).matched == len(names)
+    if has_git:
+        commit(project)
+        assert evaluate_file_check(check, CommittedSources(repository_of(project), "HEAD")).matched == len(
+            names
+        )
+
+
+@pytest.mark.parametrize("pattern", ["*.{ts, tsx}", "*.{ tsx , ts }", "*.{js, t{s, sx} }", "{a, b}.tsx"])
+def test_spaces_around_a_choice_are_ignored(project, pattern):
+    put(project, {"a.ts": "good", "b.tsx": "bad"})
+    assert verified(project, file=pattern, lacks="bad")["file"] == "b.tsx"
+
+
+def test_other_spaces_are_part_of_a_name(project):
+    put(project, {"{{ name }}/a, b.ts": ""})
+    assert outcome(project, file="{{ name }}/a, b.{ts, tsx}") == "pass"

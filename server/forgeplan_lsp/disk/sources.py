@@ -121,9 +121,9 @@ class Sources:
 
     def _files_under(self, base: str) -> list[str]:
         listed = self._git("ls-files", "-zco", "--exclude-standard", "--", f":(literal){base or '.'}")
-        return sorted(self.walked(base)) if listed is None else listed
+        return sorted(self._walked(base)) if listed is None else listed
 
-    def walked(self, base: str) -> Iterator[str]:
+    def _walked(self, base: str) -> Iterator[str]:
         for parent, folders, names in os.walk(self.top / base):
             folders[:] = filter(is_searched, folders)
             yield from (Path(parent, name).relative_to(self.top).as_posix() for name in names)

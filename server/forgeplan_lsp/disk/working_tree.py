@@ -1,6 +1,7 @@
 """The source files on disk, as the checks of evidence packs see them."""
 
 import os
+import posixpath
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -37,9 +38,7 @@ class _WorkingTree(SourceFiles):
         self._not_checked_out: set[str] = set()
         unlisted: dict[str, str] = {}
         is_repository = os.path.lexists(self._top / ".git")
-        self._listed = set(
-            self._known_to_git("", unlisted) if is_repository else map(as_utf8, sources.walked(""))
-        )
+        self._listed = set(self._known_to_git("", unlisted) if is_repository else self._on_disk(unlisted))
         super().__init__(self._listed, unlisted)
 
     def exists(self, path: str) -> bool:
@@ -65,6 +64,21 @@ class _WorkingTree(SourceFiles):
 
     def _place(self, path: str) -> Path:
         return self._top / os.fsdecode(path.encode(errors="surrogateescape"))
+
+    def _on_disk(self, unlisted: dict[str, str]) -> Iterator[str]:
+        """Without a repository, nothing says that a file is ignored."""
+
+        def relative(place: str) -> str:
+            return as_utf8("/".join(Path(place).relative_to(self._top).parts))
+
+        def note(error: OSError) -> None:
+            folder = relative(error.filename)
+            unlisted[folder] = f"The folder {printable(folder)} was not read: {error.strerror}."
+
+        for parent, folders, names in os.walk(self._top, onerror=note):
+            folders[:] = (name for name in folders if name != ".git")
+            folder = relative(parent)
+            yield from (posixpath.join(folder, as_utf8(name)) for name in names)
 
     def _known_to_git(self, folder: str, unlisted: dict[str, str]) -> Iterator[str]:
         """Yields the tracked and untracked files, including those of submodules, except ignored files."""

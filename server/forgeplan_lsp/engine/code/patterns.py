@@ -24,10 +24,12 @@ class Pattern:
     @cached_property
     def path(self) -> str | None:
         """The normalized path. None if it is outside the repository or exceeds a limit."""
+        if self._is_too_long:
+            return None
         text = _MARKDOWN_ESCAPE.sub("", _PLACE_IN_FILE.sub("", self.written)).replace("\\", "/")
-        path = posixpath.normpath(_ONE_SEGMENT.sub("*", text).lstrip("/"))
+        path = posixpath.normpath(_ONE_SEGMENT.sub("*", _with_trimmed_choices(text)).lstrip("/"))
         is_outside = _OUTSIDE.match(text) or _OUTSIDE.match(path)
-        return None if self._is_too_long or is_outside or "\0" in path else path
+        return None if is_outside or "\0" in path else path
 
     @property
     def _is_too_long(self) -> bool:
@@ -87,3 +89,20 @@ class Pattern:
         except PatternLimitException:
             return []
         return [re.compile(expression) for expression in expressions]
+
+
+def _with_trimmed_choices(pattern: str) -> str:
+    """Reads `{ts, tsx}` as `{ts,tsx}`. Braces without a comma are part of a name, and keep their spaces."""
+    groups = [[""]]  # the pattern so far, then the choices in each open brace
+    for sign in pattern:
+        if sign == "{":
+            groups.append([""])
+        elif sign == "," and len(groups) > 1:
+            groups[-1].append("")
+        elif sign == "}" and len(groups) > 1:
+            choices = groups.pop()
+            inner = ",".join(map(str.strip, choices)) if len(choices) > 1 else choices[0]
+            groups[-1][-1] += f"{{{inner}}}"
+        else:
+            groups[-1][-1] += sign
+    return "{".join(map(",".join, groups))

@@ -18,6 +18,7 @@ from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
 from forgeplan_lsp.engine.verification import parsing
+from forgeplan_lsp.engine.verification.typed_values import unparsable_value
 from forgeplan_lsp.engine.vocabulary import (
     DEPENDENCY_PENALTIES,
     DEPTHS,
@@ -152,7 +153,8 @@ def _syntax_problem(file: File, span: Span, error: YamlError) -> Problem:
         message = f"The title {cause}, so the file cannot be read. Put the title in quotes."
         place = Span(title.start(1), title.start(1) + len(written))
         return Problem("title-needs-quotes", message, place, (_quoting(file, place, safe=True),))
-    return Problem("invalid-frontmatter", f"The frontmatter is not valid YAML. {error}", line)
+    message = f"The frontmatter is not valid YAML. {error}"
+    return unparsable_value(file, span, line) or Problem("invalid-frontmatter", message, line)
 
 
 def _needs_quotes(written: str) -> bool:

@@ -66,20 +66,23 @@ class SourceFiles:
 
 def covers(pattern: Pattern, path: str) -> bool:
     """Whether a check's pattern matches. A wildcard skips .forgeplan, where the pack has the text itself."""
-    if _WORKSPACE_FOLDER in path.split("/") and _WORKSPACE_FOLDER not in pattern.base.split("/"):
+    if _WORKSPACE_FOLDER in path.split("/") and _WORKSPACE_FOLDER not in (pattern.path or ""):
         return False
     return pattern.matches(path)
 
 
 def evaluate_file_check(check: Check, files: SourceFiles) -> CheckResult:
-    searches = bool(check.contains or check.lacks)
-    paths = list(islice(files.matching(check.pattern), limits.CHECKED_FILES + 1 if searches else 1))
+    paths = list(files.matching(check.pattern))
+    return _evaluate(check, paths, files)._replace(matched=len(paths))
+
+
+def _evaluate(check: Check, paths: list[str], files: SourceFiles) -> CheckResult:
     incomplete = files.why_incomplete(check.pattern)
     if not paths and incomplete:
         return CheckResult(check, "unknown", incomplete)
     if not paths:
         return CheckResult(check, "fail", f"No file matches {quote(check.file)}.")
-    if not searches:
+    if not (check.contains or check.lacks):
         return CheckResult(check, "pass", f"{printable(paths[0])} exists.", paths[0])
     if len(paths) > limits.CHECKED_FILES:
         detail = f"More than {limits.CHECKED_FILES:,} files match. Use a narrower pattern."

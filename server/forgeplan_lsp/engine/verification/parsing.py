@@ -12,19 +12,18 @@ from forgeplan_lsp.engine.syntax.spelling import respellings
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS, NOTHING_DECLARED, Check, Declared
-from forgeplan_lsp.engine.vocabulary import suggested_name, unknown_name
+from forgeplan_lsp.engine.verification.typed_values import INVALID, TEXT_KEYS, misread_value
+from forgeplan_lsp.engine.vocabulary import suggested_name, unknown_name, word
 
-_INVALID = Code("invalid-check", "error", "An item of `checks` is not valid, so the pack cannot pass")
 _MISPLACED = Code("misplaced-checks", "warning", "Only an evidence pack can have `checks`")
 _UNQUOTED = Code("check-needs-quotes", "warning", "YAML tools may rewrite this text", has_safe_fix=True)
-CODES = (_INVALID, _MISPLACED, _UNQUOTED)
+CODES = (INVALID, _MISPLACED, _UNQUOTED)
 
 _NEEDS_TARGET = "A check needs `test:` or `file:`."
 _TOO_COMPLEX = (
     f"A pattern can have at most {limits.PATTERN_CHARS} characters, {limits.PATTERN_STARS} stars "
     f"and {limits.PATTERN_CHOICES // 2} choices in braces. Split it."
 )
-_COMMENT_AFTER_ONE_SPACE = regex(r" #\S")
 # Numbers and booleans that Forgeplan respells when it saves a file: 1.10 becomes 1.1, and 0x1F becomes 31.
 _RESPELLED_VALUE = regex(
     r"[-+]?(?:0[xob][0-9a-fA-F]+|[0-9]*\.[0-9]+|[0-9]+\.|[0-9.]+[eE][-+]?[0-9]+)|\+[0-9]+|True|TRUE|False|FALSE"
@@ -42,7 +41,7 @@ def parse_declared(root: Node, file: File, text: Text, *, is_pack: bool) -> tupl
     if not is_pack:
         message = "These checks are ignored. Move them to an evidence pack that informs this artifact."
         return NOTHING_DECLARED, [Problem(_MISPLACED.name, message, node.key)] * looks_like_checks(node)
-    reader = _Reader(file, text)
+    reader = _Reader(file, text, _is_recorded_successor(root))
     checks, checked_at = (
         (*reader.checks(node), *reader.strays(root)),
         reader.checked_at(root.get("checked_at")),
@@ -50,9 +49,15 @@ def parse_declared(root: Node, file: File, text: Text, *, is_pack: bool) -> tupl
     return Declared(checks, node.key, checked_at, root.get("checked_commit").scalar), reader.problems
 
 
+def _is_recorded_successor(root: Node) -> bool:
+    """Whether this may be the pack that `verify --record` creates, with the checks of a refuting one."""
+    relations = {word(link.get("relation").scalar) for link in root.get("links").items}
+    return "supersedes" in relations and root.get("checked_at").is_filled
+
+
 class _Reader:
-    def __init__(self, file: File, text: Text) -> None:
-        self.file, self.text = file, text
+    def __init__(self, file: File, text: Text, is_recorded_successor: bool) -> None:
+        self.file, self.text, self.is_recorded_successor = file, text, is_recorded_successor
         self.problems: list[Problem] = []
 
     def checks(self, node: Node) -> tuple[Check, ...]:
@@ -62,8 +67,12 @@ class _Reader:
         return tuple(self.check(item) for item in node.items if item.value is not None)
 
     def strays(self, root: Node) -> Iterator[Check]:
-        """An unindented `lacks` would leave a weaker check behind, which only asks for the file."""
-        for key in ("contains", "lacks"):
+        """What is outside the list is not read, and the pack must not pass on the rest."""
+        for key, span in root.repeats:
+            if key == "checks":
+                message = "The checks under this second `checks` are not read. Move them to the first list."
+                yield self.invalid(span, [_invalid(message, span)])
+        for key in TEXT_KEYS:
             if place := root.get(key).key:
                 message = f"`{key}` is not part of any check. Indent it to line up with its `file`."
                 yield self.invalid(place, [_invalid(message, place)])
@@ -117,19 +126,29 @@ class _Reader:
             place = node.key or node.span
             if key not in CHECK_KEYS:
                 fixes = respellings(self.file, place, suggested_name(key, CHECK_KEYS))
-                yield Problem(_INVALID.name, unknown_name("key", key, CHECK_KEYS), place, fixes)
+                yield Problem(INVALID.name, unknown_name("key", key, CHECK_KEYS), place, fixes)
+            elif not self.is_generated(key, node) and (
+                misread := misread_value(self.file, self.text, item, key)
+            ):
+                yield misread
             elif isinstance(node.value, list | dict):
-                message = f"`{key}` must be one text. Put it in quotes, or write one check for each value."
+                message = f"`{key}` must be one text. Write one check for each value."
                 yield _invalid(message, place)
             elif not node.scalar:
-                yield _invalid(f"`{key}` is empty. Give it a value, in quotes if it starts with #.", place)
-            elif not node.quoted and _COMMENT_AFTER_ONE_SPACE.match(self.text.value, node.span.end):
-                message = f"YAML reads only {quote(node.scalar)}, because # starts a comment. Use quotes."
-                yield _invalid(message, node.span)
+                yield _invalid(f"`{key}` is empty. Give it a value.", place)
+
+    def is_generated(self, key: str, node: Node) -> bool:
+        """Whether the value is in JSON, or as our commands write it. Its escapes are then intended."""
+        written = self.text[node.span]
+        if node.key and self.text[node.key].startswith('"') and written.startswith('"'):
+            return True
+        if not isinstance(node.value, str) or written != double_quoted(node.value):
+            return False
+        return self.is_recorded_successor or key == "test" or (key == "file" and node.value.isprintable())
 
     def shape_mistakes(self, item: Node) -> Iterator[Problem]:
         places = {key: node.key or node.span for key, node in item.entries.items()}
-        text_keys = [key for key in places if key in ("contains", "lacks")]
+        text_keys = [key for key in places if key in TEXT_KEYS]
         if "test" in places and "file" in places:
             message = "A check has either `test` or `file`. Start a new check with `- `."
             yield _invalid(message, max(places["test"], places["file"]))
@@ -158,4 +177,4 @@ class _Reader:
 
 
 def _invalid(message: str, span: Span) -> Problem:
-    return Problem(_INVALID.name, message, span)
+    return Problem(INVALID.name, message, span)

@@ -1,0 +1,119 @@
+"""Compares the value of a check as it was typed with the text that YAML reads from it."""
+
+from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.regex import regex
+from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
+from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
+from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
+
+INVALID = Code("invalid-check", "error", "An item of `checks` is not valid, so the pack cannot pass")
+TEXT_KEYS = ("contains", "lacks")
+
+_COLON = regex(r"\s*+:[ \t]*+")
+_COMMENT = regex(r"[ \t]++#")
+_ALIGNED_COMMENT = regex(r"[ \t]{2,}+#\s")
+_QUOTE_MARKS = "\"'“”„‟‘’‚‛«»‹›＂＇"
+_DOUBLE_QUOTED = regex(r'"(?:\\"(?!$)|[^"])++"')
+_ENTRY = regex(r"[ -]++(?P<key>\w++):[ \t]++(?P<value>\S(?:.*\S)?)")
+_TOP_LEVEL_KEY = regex(r"(?m)^\w++")
+
+
+def misread_value(file: File, text: Text, item: Node, key: str) -> Problem | None:
+    """The problem with an entry of a check, if YAML drops or changes a part of what was typed."""
+    node = item.entries[key]
+    span = _typed_span(text, item, key)
+    typed, read = text[span], node.value if isinstance(node.value, str) else ""
+    is_block_scalar = typed.startswith(("|", ">")) and node.scalar
+    is_block_collection = isinstance(node.value, list | dict) and not node.flow
+    if not typed or is_block_scalar or is_block_collection:
+        return None
+    if _has_typographic_quotes(typed):
+        return _typographic_quotes(file, span, typed)
+    if isinstance(node.value, str) and _without_quotes(typed).split() == read.split():
+        return None
+    fixes = [_quoting_as_typed(file, span, typed)]
+    if not node.scalar:
+        message = f"YAML does not read {quote(typed)} as text. Put it in single quotes."
+        return Problem(INVALID.name, message, span, tuple(fixes))
+    if read.isprintable():
+        fixes.append(_quoting(file, node.span, read, f"Keep what YAML reads: {quote(read)}"))
+    message = f"YAML reads this as {quote(read)}, which is not what is written. Put it in single quotes."
+    return Problem(INVALID.name, message, span, tuple(fixes))
+
+
+def unparsable_value(file: File, frontmatter: Span, line: Span) -> Problem | None:
+    """The problem with the line of a YAML error, if it has the value of a check and quotes repair it."""
+    text = file.text
+    entry = _ENTRY.match(text.value, line.start, line.end)
+    keys_above = _TOP_LEVEL_KEY.findall(text.value, frontmatter.start, line.start)
+    if entry is None or entry["key"] not in CHECK_KEYS or keys_above[-1:] != ["checks"]:
+        return None
+    span, typed = Span(*entry.span("value")), entry["value"]
+    above = text.value[frontmatter.start : span.start]  # the lines below may have mistakes of their own
+    if _parses(above + typed) or not _parses(above + _single_quoted(typed)):
+        return None
+    if _has_typographic_quotes(typed):
+        return _typographic_quotes(file, span, typed)
+    message = f"YAML reads {quote(typed)} as syntax, so the file cannot be read. Put it in single quotes."
+    return Problem(INVALID.name, message, span, (_quoting_as_typed(file, span, typed),))
+
+
+def _parses(source: str) -> bool:
+    try:
+        parse_yaml(f"{source}\n")
+    except YamlError:
+        return False
+    return True
+
+
+def _typed_span(text: Text, item: Node, key: str) -> Span:
+    """From the colon to the end of the value, with any comment that may be meant as a part of it."""
+    node = item.entries[key]
+    colon = _COLON.match(text.value, node.key.end) if node.key else None
+    if colon is None or node.key is None:
+        return node.span
+    start, end = colon.end(), max(node.span.end, colon.end())
+    # A path or a test name does not have "  # " in it, but a line of code can.
+    is_remark = node.quoted or (key not in TEXT_KEYS and _ALIGNED_COMMENT.match(text.value, end))
+    if text.value.startswith("#", start) or (_COMMENT.match(text.value, end) and not is_remark):
+        end = text.line_span(end).end
+    key_column = node.key.start - text.line_span(node.key.start).start
+    later_lines = text.value[start:end].split("\n")[1:]
+    if not item.flow and any(line[: key_column + 1].strip() for line in later_lines):
+        end = text.line_span(start).end  # an open quote or bracket took in the entries below
+    typed = text.value[start:end].lstrip(" \t\n")
+    start = end - len(typed)
+    return Span(start, start + len(typed.rstrip(" \t\n")))
+
+
+def _without_quotes(typed: str) -> str:
+    if len(typed) < 2 or typed[0] != typed[-1] or typed[0] not in "\"'":
+        return typed
+    return typed[1:-1].replace("''", "'") if typed[0] == "'" else typed[1:-1]
+
+
+def _has_typographic_quotes(typed: str) -> bool:
+    ends = typed[0] + typed[-1]
+    return len(typed) > 2 and all(end in _QUOTE_MARKS for end in ends) and not ends.isascii()
+
+
+def _typographic_quotes(file: File, span: Span, typed: str) -> Problem:
+    message = "YAML reads typographic quotes as part of the text. Use straight quotes."
+    fixes = (_quoting(file, span, typed[1:-1], "Use straight quotes"), _quoting_as_typed(file, span, typed))
+    return Problem(INVALID.name, message, span, fixes)
+
+
+def _quoting_as_typed(file: File, span: Span, typed: str) -> Fix:
+    value = typed[1:-1] if _DOUBLE_QUOTED.fullmatch(typed) else typed
+    return _quoting(file, span, value, "Put it in single quotes, as typed")
+
+
+def _quoting(file: File, span: Span, value: str, title: str) -> Fix:
+    return Fix(title, editing(file, Edit(span, _single_quoted(value))))
+
+
+def _single_quoted(value: str) -> str:
+    return "'" + value.replace("'", "''") + "'"
