@@ -18,6 +18,8 @@ TEST = {"test": "test_evict"}
 CODE = {"../tsconfig.json": "strict: true\n", "../src/a.ts": "let a\n"}
 BREAK = {"../tsconfig.json": "strict: false\n"}
 IMPORT = {"../src/b.ts": "\nimport pg\n"}
+OTHER_CODE = {"../src/a.ts": "let b\n"}
+LOOSE = {"file": "tsconfig.json", "contains": "strict: false"}
 FIELDS = "verdict: supports\ncongruence_level: 3\n"
 PAST, FUTURE = "2020-01-01", "2999-01-01"
 BROKEN, LIFT = ("evidence-broken", "error"), ("unearned-lift", "error")
@@ -65,7 +67,7 @@ CASES = {
         {},
         set(),
     ),
-    "a second check fails": (GUARDED | BREAK, IMPORT, {("evidence-broken", "warning")}),
+    "a second check fails": (GUARDED | BREAK, IMPORT, {BROKEN}),
     "a failing pack is given a pass": (GUARDED | BREAK, checked(STRICT, NO_PG, checked_at=PAST), {BROKEN}),
     "a failing pack is linked further": (
         GUARDED | BREAK | artifact("SPEC-002") | pack("EVID-008", "SPEC-002"),
@@ -75,11 +77,46 @@ CASES = {
     "a new pack fails": (PROVEN | BREAK, checked(STRICT), {BROKEN}),
     "a failing check is added": (PROVEN | BREAK | checked(NO_PG), checked(STRICT, NO_PG), {BROKEN, LISTED}),
     "a refuting pack fails": (PROVEN | checked(STRICT, verdict="refutes"), BREAK, set()),
-    "the verdict is corrected": (GUARDED, BREAK | checked(STRICT, NO_PG, verdict="refutes"), set()),
+    "the verdict is flipped": (GUARDED, BREAK | checked(STRICT, NO_PG, verdict="refutes"), {BROKEN}),
+    "the verdict is flipped without the check": (
+        GUARDED,
+        BREAK | checked(NO_PG, verdict="refutes"),
+        {BROKEN},
+    ),
+    "an old verdict is corrected": (GUARDED | BREAK, checked(STRICT, NO_PG, verdict="refutes"), set()),
+    "the pack is expired by hand": (GUARDED, BREAK | checked(STRICT, NO_PG, valid_until=PAST), {BROKEN}),
+    "old news is recorded beside code": (
+        GUARDED | BREAK,
+        OTHER_CODE | checked(STRICT, NO_PG, valid_until=PAST),
+        set(),
+    ),
+    "the base recorded the failure": (RECORDED | BREAK, OTHER_CODE, set()),
+    "an expired pack is broken": (RECORDED, BREAK, {BROKEN}),
+    "only the decision is retired": (GUARDED, BREAK | artifact("SPEC-001", status="deprecated"), set()),
+    "a refuting pack takes over the checks": (
+        GUARDED,
+        BREAK
+        | checked(STRICT, NO_PG, status="superseded")
+        | checked(STRICT, NO_PG, name="EVID-002", verdict="refutes"),
+        {BROKEN},
+    ),
     "a failing check is removed": (GUARDED, BREAK | checked(NO_PG), {BROKEN}),
     "all checks are removed": (GUARDED, BREAK | pack("EVID-001", "SPEC-001"), {BROKEN}),
     "a kept check is repeated in its place": (GUARDED, BREAK | checked(NO_PG, NO_PG), {BROKEN}),
-    "a failing check is weakened": (GUARDED, BREAK | checked(EXISTS, NO_PG), {DOUBTED}),
+    "a failing check is weakened": (GUARDED, BREAK | checked(EXISTS, NO_PG), {BROKEN}),
+    "its text is shortened": (GUARDED, BREAK | checked(STRICT | {"contains": "strict"}, NO_PG), {BROKEN}),
+    "its files are narrowed": (GUARDED, IMPORT | checked(STRICT, NO_PG | {"file": "src/a.ts"}), {BROKEN}),
+    "another pack's check takes its place": (
+        PROVEN | checked(STRICT) | checked(NO_PG, name="EVID-002"),
+        BREAK | checked(NO_PG),
+        {BROKEN},
+    ),
+    "a new check takes its place": (GUARDED, BREAK | checked(LOOSE, NO_PG), {DOUBTED}),
+    "a checked file moves": (
+        PROVEN | checked(EXISTS),
+        {"../tsconfig.json": None, "../ts.json": "{}"} | checked({"file": "ts.json"}),
+        {DOUBTED},
+    ),
     "a passing check is removed": (GUARDED, checked(NO_PG), {LISTED}),
     "the checks are reordered": (GUARDED, checked(NO_PG, STRICT), set()),
     "a check becomes undecidable": (GUARDED, {"../src/b.ts": "import pg" + " " * 2**23}, {DOUBTED}),
@@ -91,9 +128,19 @@ CASES = {
         {BROKEN},
     ),
     "a passing pack is retired": (GUARDED, checked(STRICT, NO_PG, status="deprecated"), {LISTED}),
-    "the pack gives way to a new result": (
+    "the pack gives way to mere text": (
         GUARDED,
         BREAK | checked(STRICT, NO_PG, status="superseded") | pack("EVID-002", "SPEC-001"),
+        {BROKEN},
+    ),
+    "a pack that already failed gives way": (
+        GUARDED | BREAK,
+        checked(STRICT, NO_PG, status="superseded") | pack("EVID-002", "SPEC-001"),
+        {DOUBTED},
+    ),
+    "the pack gives way to a new check": (
+        GUARDED,
+        BREAK | checked(STRICT, NO_PG, status="superseded") | checked(LOOSE, name="EVID-002"),
         {DOUBTED},
     ),
     "the decision is retired too": (
@@ -119,6 +166,7 @@ CASES = {
         {LIFT, LISTED},
     ),
     "a new pack has only passing checks": (CODE | DECISION, checked(STRICT, body=FIELDS), set()),
+    "a new pack only names a file": (CODE | DECISION, checked(EXISTS, body=FIELDS), {LIFT}),
     "a new pack has only unknown checks": (CODE | DECISION, checked(TEST, body=FIELDS), {LIFT}),
     "checked_at is confirmed": (NEEDS_CHECKS | GUARDED, checked(STRICT, NO_PG, checked_at=PAST), set()),
     "checked_at is not confirmed": (
@@ -135,8 +183,57 @@ def test_change(tmp_path, base, change, expected):
     assert findings(tmp_path) == expected
 
 
-def test_a_recorded_failure_and_its_recovery_pass(tmp_path):
+def test_recording_does_not_excuse_a_failure_that_the_branch_caused(tmp_path):
     commit(branched(tmp_path, GUARDED), BREAK)
+    assert cli(tmp_path, "verify", "EVID-001", "--record").status == 0
+    run = cli(tmp_path, "lint", "--since", "main", "--gate", "--select", "evidence-broken")
+    assert (run.status, "--record" in run.out) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("base", "change", "expected"),
+    [
+        (checked(TEST), OTHER_CODE, {BROKEN}),
+        (checked(TEST), {}, set()),
+        (checked(TEST, valid_until=PAST), OTHER_CODE, set()),
+    ],
+)
+def test_a_recorded_test_failure_blocks_if_the_branch_changes_code(tmp_path, base, change, expected):
+    commit(branched(tmp_path, PROVEN | base), change | checked(TEST, valid_until=PAST))
+    write(tmp_path, {"../coverage.xml": "left by the test run"})
+    assert findings(tmp_path, "--junit", report(tmp_path, "<failure/>")) == expected
+    assert findings(tmp_path) == expected
+    assert findings(tmp_path, "--junit", report(tmp_path)) == set()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [("test_*", "test_evict", BROKEN), ("s", "s::test_evict", BROKEN), ("test_put", "test_evict", DOUBTED)],
+)
+def test_a_narrowed_test_pattern_replaces_nothing(tmp_path, old, new, expected):
+    commit(branched(tmp_path, PROVEN | checked({"test": old})), checked({"test": new}))
+    junit = report(tmp_path, '</testcase><testcase classname="s" name="test_put"><failure/>')
+    junit.write_text(junit.read_text().replace('name="test_evict"', 'classname="s" name="test_evict"'))
+    assert findings(tmp_path, "--junit", junit) == {expected}
+
+
+@pytest.mark.parametrize("output", ["text", "json", "github", "sarif", "markdown"])
+def test_every_format_shows_what_a_lift_rests_on(tmp_path, output):
+    commit(branched(tmp_path, CODE | DECISION), checked(STRICT, TEST) | pack("EVID-002", "SPEC-001"))
+    run = cli(tmp_path, "lint", "--since", "main", "--gate", "--format", output, "--junit", report(tmp_path))
+    assert "`file: tsconfig.json, contains: strict: true` (pass, 1 file matched)" in run.out
+    assert "`test: test_evict` (pass, 1 test matched)" in run.out
+    assert "no checks" in run.out
+    if output == "json":
+        [lift] = [entry for entry in json.loads(run.out) if entry["code"] == "verdict-moved"]
+        assert [pack["checks"] for pack in lift["rests_on"]] == [
+            [{"check": check, "result": "pass", "matched": 1} for check in (STRICT, TEST)],
+            [],
+        ]
+
+
+def test_recorded_old_news_and_its_recovery_pass(tmp_path):
+    branched(tmp_path, GUARDED | BREAK)
     for bucket, fix in (("INVESTIGATE", CODE), ("EXPLOIT", {})):
         recorded = cli(tmp_path, "verify", "EVID-001", "--record", "--json").json
         assert recorded["warnings"] == []
@@ -182,7 +279,13 @@ def test_test_checks_use_only_the_reports_that_are_given(tmp_path):
 def test_every_format_has_the_decision_the_line_and_the_fix(tmp_path, output):
     commit(branched(tmp_path, GUARDED), IMPORT)
     run = cli(tmp_path, "lint", "--since", "main", "--gate", "--format", output)
-    for fact in ("evidence-broken", "SPEC-001", "src/b.ts:2", "verify EVID-001 --record"):
+    for fact in (
+        "evidence-broken",
+        "SPEC-001",
+        "src/b.ts:2",
+        "Fix the code, or retire the decision",
+        "Forgeplan-Accept: EVID-001",
+    ):
         assert fact in run.out
 
 

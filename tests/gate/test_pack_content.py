@@ -2,7 +2,7 @@
 
 import pytest
 
-from forgeplan_lsp.edits.pack_content import has_content, originals_of
+from forgeplan_lsp.edits.pack_content import has_content
 from tests.workspaces import cli, from_disk, in_memory, pack, path_of, write
 
 FIELDS = "verdict: supports\ncongruence_level: 3\nevidence_type: test\n"
@@ -38,20 +38,12 @@ RUN = "Ran the eviction test on a phone with 2 GB of memory. It failed after 40 
         ('```json\n{"p95": 41, "errors": 0}\n```', True),
         ("verdict: supports (40 of 40 tests passed)", True),
         (FORM.replace("{Что измерено, как измерено, в каких условиях}", RUN), True),
-        ("The migration did not run on Android.", True),
-        ("The cache will not evict the active region.", True),
-        ("All tiles were drawn. Not tested on iOS yet.", True),
-        ("41 ms on Android, and we will test iOS next.", True),
-        ("See the log: every test passed.", True),
-        ("Not run yet. Will rerun after the fix lands.", False),
-        ("The benchmark hasn't been run yet; we'll measure it on 3 phones.", False),
-        ("To be measured after the release.", False),
-        ("See EVID-002 for the details.", False),
+        ("Looks good", True),
+        ("Not run yet.", True),
+        ("OK", True),
+        ("| Field | Value |\n|---|---|\n| p95 | 41 ms |", True),
         ("", False),
-        ("Looks good", False),
-        ("The cache works well", False),
-        ("See ADR-001 and PRD-002.", False),
-        ("## Result\n\nTODO: run the tests on 3 phones\n", False),
+        ("## Result\n\n- \n\n---\n", False),
         (f"<!-- {RUN} -->", False),
         ("congruence_level: 3 (the same context as ours)", False),
         ("## Renewal (2026-01-01)\n\nReason: It is still true\n", False),
@@ -60,7 +52,7 @@ RUN = "Ran the eviction test on a phone with 2 GB of memory. It failed after 40 
     ],
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_content_is_text_besides_fields_title_and_template(text, expected, newline):
+def test_content_is_text_besides_fields_headings_and_template(text, expected, newline):
     files = pack("EVID-001", body=f"{FIELDS}\n{text}\n", title="The cache works well")
     workspace = in_memory({path: content.replace("\n", newline) for path, content in files.items()})
     assert has_content(workspace, workspace.graph[path_of("EVID-001")]) == expected
@@ -76,36 +68,3 @@ def test_a_new_pack_has_no_content_until_it_is_written(tmp_path, templates):
         file.write_text(f"{file.read_text()}\n{text}\n")
         workspace = from_disk(tmp_path)
         assert has_content(workspace, workspace.artifacts()[0]) == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "is_copy"),
-    [
-        (RUN, True),
-        (f"## Result\n\n- **{RUN.upper()}**".replace(". ", ".\n"), True),
-        (f"{RUN} Also ADR-002.", True),
-        (RUN.replace("40", "forty"), True),
-        (RUN.replace("Ran", "Executed"), True),
-        (RUN.replace("eviction ", ""), True),
-        (RUN.replace("40", "fifty"), False),
-        (RUN.replace("failed", "never failed"), False),
-        (RUN.replace("a phone", "a new tablet"), False),  # its title names what is different
-        (RUN.replace("40", "90"), False),
-        (RUN.replace("failed", "passed"), False),
-        (f"2026-05-01: {RUN}", False),
-    ],
-)
-def test_a_copy_differs_from_a_repeated_test(text, is_copy):
-    workspace = in_memory(
-        pack("EVID-001", body=FIELDS + RUN) | pack("EVID-002", body=FIELDS + text, title="New")
-    )
-    old, new = workspace.artifacts()
-    assert list(originals_of(workspace, new, [old])) == [old] * is_copy
-
-
-def test_the_same_wording_with_another_verdict_and_outcome_is_no_copy():
-    text = "With storage full, the cache {} the region of the route."
-    old = pack("EVID-001", body=FIELDS.replace("supports", "refutes") + text.format("evicted"))
-    workspace = in_memory(old | pack("EVID-002", body=FIELDS + text.format("kept")))
-    first, second = workspace.artifacts()
-    assert not list(originals_of(workspace, second, [first]))

@@ -158,19 +158,17 @@ def following_advice(base, branch, finding):
     def new_pack_for(*subjects):
         return {unused_id(): result(*(f"informs {subject}" for subject in subjects))}
 
-    if re.match(r"\S+ states no result|The pack repeats", advice):
+    if re.match(r"\S+ states no result", advice):
         cause = finding.causes[0]
         name = cause.name if cause.name.startswith("EVID") else cause.link.target
         return "write", branch | {name: replace(branch[name], text=result().text)}
-    if found := re.search(
-        r"(EVID-\d+)(?: stopped counting, but|, so nothing shows)", advice.partition(". ")[0]
-    ):
+    if found := re.search(r"(EVID-\d+) stopped counting, but", advice.partition(". ")[0]):
         earlier = workspace_of(base).graph
         subjects = [earlier[path].id for path in earlier.evidence_relations(path_of(found[1]))]
         return "replace", branch | new_pack_for(*subjects)
     if found := re.match(r"(\S+) has no evidence", advice):
         return "add", branch | new_pack_for(found[1])
-    if found := re.match(r"\S+ did not mention (\S+)", advice):
+    if found := re.match(r"\S+ was not recorded as a result for (\S+)\.", advice):
         name, link = finding.causes[0].name, finding.causes[0].link
         links = tuple(other for other in branch[name].links if other != f"{link.relation} {link.target}")
         return "unlink", branch | {name: replace(branch[name], links=links)} | new_pack_for(found[1])

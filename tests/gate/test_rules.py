@@ -49,8 +49,9 @@ EARNED = {
     "a new result": (UNPROVEN, says("EVID-001", RUN, "SPEC-001")),
     "a repeated test": (
         UNPROVEN | says("EVID-001", RUN),
-        says("EVID-002", RUN.replace("90", "70"), "SPEC-001"),
+        says("EVID-002", RUN, "SPEC-001"),
     ),
+    "one word": (UNPROVEN, says("EVID-001", "Passed", "SPEC-001")),
     "an empty pack is written": (UNPROVEN | says("EVID-001", ""), says("EVID-001", RUN, "SPEC-001")),
     "a pack that names it": (
         UNPROVEN | says("EVID-001", f"SPEC-1: {RUN}"),
@@ -78,11 +79,6 @@ UNEARNED = {
     "the team's template": (
         UNPROVEN | {"templates/evidence.md": TEMPLATE},
         says("EVID-001", TEMPLATE.partition("\n")[2], "SPEC-001"),
-    ),
-    "a copy": (UNPROVEN | says("EVID-001", RUN), says("EVID-002", RUN, "SPEC-001", title="SPEC-001 works")),
-    "a copy of the base": (
-        UNPROVEN | says("EVID-001", RUN) | says("EVID-002", RUN, title="SPEC-001"),
-        artifact("SPEC-001", "informs EVID-002"),
     ),
     "an unrelated pack": (UNPROVEN | says("EVID-001", RUN), says("EVID-001", RUN, "SPEC-001")),
     "the mention is added with the link": (
@@ -179,7 +175,7 @@ def test_a_negative_result_may_be_deleted_with_its_artifact(tmp_path):
         ("EVID-000", f"After EVID-002: {RUN}", True, True),
         ("EVID-003", f"After EVID-002: {RUN}", False, False),
         ("EVID-003", f"About SPEC-001: {RUN}", True, False),
-        ("EVID-003", "EVID-002", True, False),
+        ("EVID-003", "## EVID-002", True, False),
     ],
 )
 def test_an_existing_successor_must_be_later_and_cite_the_weak_pack(
@@ -327,19 +323,6 @@ def test_a_rename_is_no_new_mention(tmp_path):
     branched(tmp_path, SOUND | says("EVID-001", f"ADR-002: {RUN}"))
     assert cli(tmp_path, "rename", "ADR-002", "ADR-007").status == 0
     assert messages(tmp_path, "record-changed") == []
-
-
-def test_the_advice_for_a_retest_that_does_not_cite_the_weak_pack_works(tmp_path):
-    branched(tmp_path, AUDITED | says("EVID-003", RUN, "SPEC-001"))
-    cli(tmp_path, "supersede", "EVID-002", "--by", "EVID-003")
-    [message] = messages(tmp_path, "unearned-lift")
-    assert "EVID-003 was merged without citing EVID-002" in message
-    git(tmp_path, "restore", ".")
-    commit(tmp_path, says("EVID-003", f"{RUN}Repeats EVID-002.", "SPEC-001"))
-    assert (gate(tmp_path), len(messages(tmp_path, "record-changed"))) == ([], 1)
-    git(tmp_path, "branch", "-f", "main")
-    cli(tmp_path, "supersede", "EVID-002", "--by", "EVID-003")
-    assert (gate(tmp_path), "SPEC-001" in moved(tmp_path)) == ([], True)
 
 
 def test_a_planned_pack_passes_only_with_a_result_or_without_its_link(tmp_path):

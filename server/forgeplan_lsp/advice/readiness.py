@@ -13,6 +13,7 @@ from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.declared import only_say_files_exist
 from forgeplan_lsp.engine.workspace import Workspace
 
 _GATED_KINDS = ("prd", "rfc", "adr", "epic", "spec")
@@ -65,7 +66,8 @@ def _pack_blockers(workspace: Workspace, pack: Artifact) -> Iterator[Obstacle]:
         yield Obstacle(
             "no congruence level", "The pack has no congruence level. Add a `congruence_level:` line."
         )
-    if not has_content(workspace, pack):
+    has_passed_checks = pack.declared.has_recorded_pass and not only_say_files_exist(pack.checks)
+    if not (has_passed_checks or has_content(workspace, pack)):
         yield Obstacle("no description", f"The pack states no result. {HOW_TO_STATE_A_RESULT}")
 
 

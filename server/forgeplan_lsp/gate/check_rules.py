@@ -1,6 +1,6 @@
 """The gate rules about the checks of evidence packs: evidence-broken and checks-changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from forgeplan_lsp.diagnostics.gate_codes import CHECKS_CHANGED, EVIDENCE_BROKEN
 from forgeplan_lsp.edits.drafts import subjects_of
@@ -11,15 +11,13 @@ from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.gate.check_run import CheckRun
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.differences import Difference
-from forgeplan_lsp.gate.findings import Finding
+from forgeplan_lsp.gate.findings import Finding, waiver_advice
+from forgeplan_lsp.gate.replacements import can_replace
 from forgeplan_lsp.gate.results import Results
 
 _CHECKS_SHOWN = 3
-_RESTORE_CHECK = "Restore the check, then fix the code or record the failure. Or write a check in its place."
-_RESTORE_PACK = (
-    "Undo the edit, then fix the code or record the failure. "
-    "Or add a pack with a new result, or retire the decision."
-)
+_RESTORE_CHECK = "Restore the check, then fix the code or retire the decision."
+_RESTORE_PACK = "Undo the edit, then fix the code or retire the decision."
 _CORRECT_FIELDS = "Correct base_sha, result_sha and changed_paths, or remove all three."
 _REVIEW = "Confirm that the evidence still tests what the decision needs."
 
@@ -50,34 +48,56 @@ class CheckRules:
 
     def _failure(self, pack: Artifact) -> Iterator[Finding]:
         verified = self._run.verified(pack)
-        if not is_unrecorded_failure(verified, self._branch.now):
+        if verified.result == "pass" or self._is_moot(pack):
             return
+        subjects = [subject.id for subject in subjects_of(self._branch, pack) if not subject.retired]
+        cures = f"Fix the code, or retire the {'decision' if subjects else 'pack'}."
         new = [result for result in verified.failed if self._run.in_base.get(result.check) != "fail"]
-        is_old = self._failed_in_base(pack) and not any(result.check.test for result in new)
-        if is_old and not new:
+        if failed := self._broken_by_branch(verified):
+            outcome, advice = "fails", cures
+        elif failed := self._withdrawn_untested(verified):
+            outcome = "stopped counting as support, and this branch may have broken it"
+            advice = f"Run the gate with --junit. If a test fails: {cures}"
+        elif is_unrecorded_failure(verified, self._branch.now) and (new or not self._failed_in_base(pack)):
+            failed = new or verified.failed
+            outcome, advice = "fails", "Make the check pass, or correct what the pack claims."
+        else:
             return
-        failed = new or verified.failed
-        subjects = listing((subject.id for subject in subjects_of(self._branch, pack)), _CHECKS_SHOWN)
-        role = f", which supports {subjects}," if subjects else ""
-        message = f"The evidence {pack.id}{role} fails. {_details(failed)}"
-        reports = " --junit REPORT" if any(result.check.test for result in failed) else ""
-        advice = (
-            f"Fix the code, or record the failure with `forgeplan-lsp verify {pack.id}{reports} --record`."
-        )
-        if reports:
+        if any(result.check.test and result.result == "fail" for result in failed):
             advice += " If a test was renamed, update the check."
-        finding = Finding(EVIDENCE_BROKEN, pack, failed[0].check.target_span, message)
-        yield finding._replace(warning=advice) if is_old else finding._replace(objection=advice)
+        role = f", which is about {listing(subjects, _CHECKS_SHOWN)}," if subjects else ""
+        message = f"The evidence {pack.id}{role} {outcome}. {_details(failed)}"
+        objection = f"{advice} {waiver_advice(pack.id)}"
+        yield Finding(EVIDENCE_BROKEN, pack, failed[0].check.target_span, message, objection=objection)
+
+    def _is_moot(self, pack: Artifact) -> bool:
+        """Whether every artifact that the pack is about is retired."""
+        subjects = subjects_of(self._branch, pack)
+        return bool(subjects) and all(subject.retired for subject in subjects)
+
+    def _broken_by_branch(self, verified: Verified) -> list[CheckResult]:
+        earlier = self._sides.earlier_of.get(verified.pack)
+        broken = (
+            {result.check for result in self._run.broken_by_branch(earlier, self._base)} if earlier else ()
+        )
+        return [result for result in verified.failed if result.check in broken]
+
+    def _withdrawn_untested(self, verified: Verified) -> list[CheckResult]:
+        """Returns the tests without a result, if the branch changes code and says that the pack fails."""
+        pack, earlier = verified.pack, self._sides.earlier_of.get(verified.pack)
+        if earlier is None or not self._run.changes_code:
+            return []
+        if not self._counts_as_support(earlier) or self._counts_as_support(pack):
+            return []
+        return [result for result in verified.checks if result.check.test and result.result == "unknown"]
+
+    def _counts_as_support(self, pack: Artifact) -> bool:
+        return is_supporting(pack) and not (pack.retired or pack.expired(self._branch.now))
 
     def _failed_in_base(self, pack: Artifact) -> bool:
         """Whether the pack has an unrecorded failure in the base, and the branch claims no more for it."""
         earlier = self._sides.earlier_of.get(pack)
-        if (
-            earlier is None
-            or earlier.retired
-            or earlier.expired(self._base.now)
-            or not is_supporting(earlier)
-        ):
+        if earlier is None or not self._counts_as_support(earlier):
             return False
         old_subjects = set(map(self._sides.later_of.get, subjects_of(self._base, earlier)))
         if _claims_new_pass(earlier, pack) or not old_subjects.issuperset(subjects_of(self._branch, pack)):
@@ -121,12 +141,24 @@ class CheckRules:
             yield Finding(CHECKS_CHANGED, later, span, message, (cause,))
             return
         message += f" A removed check would fail. {_details(failing)}"
-        is_replaced = sum(not check.error for check in added) >= len(failing)
+        is_claim_kept = is_supporting(earlier) and is_supporting(later)
+        broken = self._run.broken_by_branch(earlier, self._base)
+        needed = failing if is_claim_kept else [result for result in failing if result in broken]
         # `_detachment` judges a pack that is retired.
-        if is_replaced or later.retired or not (is_supporting(earlier) and is_supporting(later)):
+        if later.retired or self._is_moot(later) or self._are_replaced(needed, [later]):
             yield Finding(CHECKS_CHANGED, later, span, message, (cause,), warning=_REVIEW)
         else:
             yield Finding(EVIDENCE_BROKEN, later, span, message, (cause,), objection=_RESTORE_CHECK)
+
+    def _are_replaced(self, removed: Sequence[CheckResult], packs: Iterable[Artifact]) -> bool:
+        """Whether these packs have, for each removed check, a passing one that the branch adds."""
+        results = (
+            result for pack in filter(is_supporting, packs) for result in self._run.verified(pack).checks
+        )
+        passing = {result.check for result in results if result.result == "pass"}
+        old = {check for pack in self._base.packs_with_checks() for check in pack.checks}
+        gone = {result.check for result in removed}
+        return sum(can_replace(check, gone) for check in passing - old) >= len(gone)
 
     def _detachment(self, earlier: Artifact) -> Iterator[Finding]:
         """Judges a pack that stops counting for a current decision, so that its checks stop applying."""
@@ -146,16 +178,24 @@ class CheckRules:
         finding = Finding(CHECKS_CHANGED, file, file.id_span, message, (cause,))
         if failed := self._run.verified(earlier).failed:
             finding = finding._replace(message=f"{message} They would fail. {_details(failed)}")
-            if all(map(self._results.has_new, left)):
+            broken = self._run.broken_by_branch(earlier, self._base)
+            if all(
+                self._results.has_new(it) and self._are_replaced(broken, self._evidence(it)) for it in left
+            ):
                 finding = finding._replace(warning=_REVIEW)
             else:
                 finding = finding._replace(code=EVIDENCE_BROKEN, objection=_RESTORE_PACK)
         yield finding
 
     def _keeps_checks(self, subject: Artifact, pack: Artifact) -> bool:
-        """Whether other evidence for the subject has all the checks of the pack."""
-        others = (self._branch.graph[path] for path in self._branch.scorer.own(subject.path).evidence)
+        """Whether other evidence has all the checks of the pack, and would report what the branch broke."""
+        others = self._evidence(subject)
+        if self._run.broken_by_branch(pack, self._base):
+            others = list(filter(self._counts_as_support, others))
         return {check for other in others for check in other.checks}.issuperset(pack.checks)
+
+    def _evidence(self, subject: Artifact) -> list[Artifact]:
+        return [self._branch.graph[path] for path in self._branch.scorer.own(subject.path).evidence]
 
 
 def _claims_new_pass(earlier: Artifact | None, later: Artifact) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.declared import Check, only_say_files_exist
 from forgeplan_lsp.engine.verification.packs import is_supporting
 from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified
 from forgeplan_lsp.engine.workspace import Workspace
@@ -19,14 +19,28 @@ class CheckRun:
     in_base: Mapping[Check, Outcome] = field(default_factory=dict)
     # Only for the packs whose provenance fields the branch added or changed.
     provenance: Mapping[Artifact, CheckResult] = field(default_factory=dict)
+    # Whether the branch changes a tracked file outside `.forgeplan`. Only found out if a check does not pass.
+    changes_code: bool = True
 
     def verified(self, pack: Artifact) -> Verified:
         """Returns the results of the pack's checks on the branch. The pack may be the base's version."""
         return Verified(pack, tuple(map(self._result, pack.checks)))
 
     def confirms(self, pack: Artifact) -> bool:
-        """Whether this is a supporting pack whose checks all pass."""
-        return bool(pack.checks) and is_supporting(pack) and self.verified(pack).result == "pass"
+        """Whether this is a supporting pack whose checks all pass, and are a result."""
+        return has_checked_claim(pack) and self.verified(pack).result == "pass"
+
+    def broken_by_branch(self, earlier: Artifact, base: Workspace) -> list[CheckResult]:
+        """Returns the failures that the branch caused in a supporting pack of the base.
+
+        Where the base's result is unknown, as for a test, a pack that had not expired is taken at its word.
+        """
+        if earlier.retired or not is_supporting(earlier):
+            return []
+        failed = self.verified(earlier).failed
+        if self.changes_code and not earlier.expired(base.now):
+            return [result for result in failed if self.in_base.get(result.check) != "fail"]
+        return [result for result in failed if self.in_base.get(result.check) == "pass"]
 
     def why_unconfirmed(self, pack: Artifact) -> str:
         """Says why the pack's checks do not pass, and what to do about it."""
@@ -58,3 +72,8 @@ class CheckRun:
 
 
 NO_CHECKS = CheckRun()
+
+
+def has_checked_claim(pack: Artifact) -> bool:
+    """Whether this is a supporting pack with a check that says more than that a file exists."""
+    return is_supporting(pack) and not only_say_files_exist(pack.checks)

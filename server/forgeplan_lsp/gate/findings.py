@@ -12,10 +12,11 @@ from forgeplan_lsp.diagnostics.gate_codes import (
     TRUST_LOST,
     UNEARNED_LIFT,
 )
-from forgeplan_lsp.engine.formatting import exact, listing, plural
+from forgeplan_lsp.engine.formatting import exact, listing, plural, printable
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.gate.comparison import ScoreChange
 from forgeplan_lsp.gate.differences import Difference
 from forgeplan_lsp.gate.waivers import PLACEHOLDER, TRAILER, Waiver
@@ -33,6 +34,7 @@ class Finding(NamedTuple):
     objection: str = ""  # why the gate blocks it; empty if it never blocks
     waiver: Waiver | None = None
     warning: str = ""  # the advice of a finding that does not block
+    rests_on: tuple[Verified, ...] = ()  # of a lift: the new packs behind it
 
     @property
     def blocks(self) -> bool:
@@ -46,8 +48,11 @@ class Finding(NamedTuple):
             return self.warning
         if not self.causes:
             return self.objection
-        trailer = f"{TRAILER}: {self.causes[0].name} {PLACEHOLDER}"
-        return f"{self.objection} To merge anyway, add the commit trailer `{trailer}`."
+        return f"{self.objection} {waiver_advice(self.causes[0].name)}"
+
+
+def waiver_advice(name: str) -> str:
+    return f"To merge anyway, add the commit trailer `{TRAILER}: {name} {PLACEHOLDER}`."
 
 
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
@@ -78,6 +83,25 @@ def describe_score_change(score_change: ScoreChange) -> str:
 
 def _describe_score(rating: Rating, artifact: Artifact) -> str:
     return artifact.status if artifact.retired else f"{rating.bucket or 'no bucket'} {exact(rating.r_eff)}"
+
+
+def describe_new_packs(packs: Iterable[Verified]) -> list[str]:
+    """Returns a sentence for each pack, with all its checks."""
+    return [f"New pack {verified.pack.id}: {describe_checks(verified)}." for verified in packs]
+
+
+def describe_checks(verified: Verified) -> str:
+    return "; ".join(map(_describe_check, verified.checks)) or "no checks"
+
+
+def _describe_check(result: CheckResult) -> str:
+    check = result.check
+    written = ", ".join(f"{key}: {value}" for key, value in check.written.items())
+    noun = "test" if check.test else "file"
+    matched = (
+        f", {plural(result.matched, noun)} matched" if result.matched or result.result != "unknown" else ""
+    )
+    return f"`{printable(written) or check.label}` ({result.result}{matched})"
 
 
 def describe_causes(causes: Iterable[Difference]) -> str:

@@ -12,49 +12,53 @@ from typing import NamedTuple
 
 from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.edits.drafts import subjects_of
-from forgeplan_lsp.edits.pack_content import HOW_TO_STATE_A_RESULT, is_statement, words_in
+from forgeplan_lsp.edits.pack_content import HOW_TO_STATE_A_RESULT, written_lines
 from forgeplan_lsp.edits.templates import authored_text
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.verification.packs import is_supporting
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, STANDARD_ID, TYPE_PENALTIES, VERDICT_SCORES
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.gate.check_run import CheckRun
+from forgeplan_lsp.gate.check_run import CheckRun, has_checked_claim
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.dependencies import dependencies_of, has_only_penalties, reached_from
 from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
 from forgeplan_lsp.gate.results import Results, has_verdict, is_negative, linked_evidence
 
 _EMPTY = "{} states no result. " + HOW_TO_STATE_A_RESULT
-_COPY = "The pack repeats the text of {}. Replace it with what you measured and what came out."
-_UNRELATED = "{} did not mention {} in the base. Remove the link, and add a new pack with a result for it."
+_UNRELATED = (
+    "{} was not recorded as a result for {}. Remove the link, and add a new pack with a result for it."
+)
 _NOT_REPLACED = (
     "{} stopped counting, but no new result replaces it. Add a new pack that says what was measured "
     "and what came out, and link it to the same artifacts."
 )
-_NOT_CITED = (
-    "{retest} was merged without citing {old}, so nothing shows that it repeats that test. "
-    "Merge a branch that only mentions {old} in the text of {retest}, then supersede it. "
-    "Or run the test again, and link a new pack with its result to the same artifacts."
-)
 _KIND_CHANGED = (
-    "{} is not in EXPLOIT, and its kind decides how it may be retired. "
+    "{} is not in EXPLOIT, so its kind cannot change. "
     "Undo the edit, and create a new artifact if you need one of another kind."
 )
-_RECORD_CHANGED = "Do not change or delete a recorded result. Restore it, then supersede it with a new pack."
 _DEPENDENCY_GONE = (
     "{dependent} stopped depending on {weak}, which is not in EXPLOIT. Undo the edit and add evidence for "
     "{weak}. Or supersede {weak} with an active artifact, and link {dependent} to that one."
 )
-_NOT_RENEWED = "Nothing says what was checked again. Undo the edit, and use `renew` to record that."
 _SAME_EVIDENCE = "The evidence is the same, and only its rating changed. Undo the edit."
 
 
 class _Objection(NamedTuple):
     advice: str
     artifacts: list[Artifact] | None = None  # if given, it applies only to these and their dependents
+    is_about_record: bool = False  # only such an objection applies to a pack's own bucket
+
+
+_RECORD_CHANGED = _Objection(
+    "Do not change or delete a recorded result. Restore it, then supersede it with a new pack.",
+    is_about_record=True,
+)
+_NOT_RENEWED = _Objection(
+    "Nothing says what was checked again. Undo the edit, and use `renew` to record that.",
+    is_about_record=True,
+)
 
 
 class LiftRule:
@@ -65,11 +69,10 @@ class LiftRule:
 
     def objection(self, difference: Difference, lifted: Artifact) -> str:
         """Returns why the difference does not earn a lift of this artifact, or "" if it does."""
-        for advice, reach in self._objections(difference):
-            # A pack's own bucket matters only if its record was edited.
-            is_judged = not lifted.is_evidence or advice in (_RECORD_CHANGED, _NOT_RENEWED)
+        for objection, reach in self._objections(difference):
+            is_judged = objection.is_about_record or not lifted.is_evidence
             if is_judged and (reach is None or lifted.path in reach):
-                return advice
+                return objection.advice
         return ""
 
     def lost_result(self, difference: Difference) -> str:
@@ -81,16 +84,15 @@ class LiftRule:
         if not isinstance(pack, Artifact) or pack.retired:
             return ""
         if difference.aspect in RESULT_FIELDS:
-            return (
-                _RECORD_CHANGED if _blanks(difference) or (is_negative(pack) and _raises(difference)) else ""
-            )
+            is_hidden = _blanks(difference) or (is_negative(pack) and _raises(difference))
+            return _RECORD_CHANGED.advice if is_hidden else ""
         if self._erases_bad_news(difference):
-            return _RECORD_CHANGED
+            return _RECORD_CHANGED.advice
         relations = self._comparison.earlier.graph.evidence_relations
         for lost, subject in self._evidence_lost(difference):
             is_against = is_negative(lost) or relations(lost.path).get(subject.path) == "contradicts"
             if is_against and not subject.retired:
-                return self._not_replaced(lost)
+                return _NOT_REPLACED.format(lost.id)
         return ""
 
     def prepared_lift(self, difference: Difference) -> str:
@@ -131,12 +133,13 @@ class LiftRule:
         is_linked = any(before.graph.neighbours(earlier.path))
         return is_linked and rating_of(before, earlier).bucket != "EXPLOIT"
 
-    def _with_reach(self, difference: Difference) -> list[tuple[str, dict[str, int] | None]]:
-        dependents_of = self._comparison.dependents_of
-        return [
-            (advice, None if artifacts is None else dependents_of(artifact.path for artifact in artifacts))
-            for advice, artifacts in self._judge(difference)
-        ]
+    def _with_reach(self, difference: Difference) -> list[tuple[_Objection, dict[str, int] | None]]:
+        return [(objection, self._reach(objection)) for objection in self._judge(difference)]
+
+    def _reach(self, objection: _Objection) -> dict[str, int] | None:
+        if objection.artifacts is None:
+            return None
+        return self._comparison.dependents_of(artifact.path for artifact in objection.artifacts)
 
     def _judge(self, difference: Difference) -> Iterator[_Objection]:
         file, aspect = difference.file, difference.aspect
@@ -162,9 +165,7 @@ class LiftRule:
     def _unless_result(self, pack: Artifact) -> Iterator[_Objection]:
         if not self._results.states_result(pack):
             empty = _Objection(_EMPTY.format(pack.id))
-            yield from self._unless_confirmed(pack) if _has_checked_claim(pack) else [empty]
-        elif originals := self._results.originals(pack):
-            yield _Objection(_COPY.format(originals[0].id))
+            yield from self._unless_confirmed(pack) if has_checked_claim(pack) else [empty]
 
     def _unless_confirmed(self, pack: Artifact) -> Iterator[_Objection]:
         if self._checks.verified(pack).result != "pass":
@@ -198,20 +199,20 @@ class LiftRule:
         if was_blank:
             yield from self._unless_result(pack)
         else:
-            yield _Objection(_RECORD_CHANGED)
+            yield _RECORD_CHANGED
 
     def _changed_validity(self, difference: Difference, later: Artifact) -> Iterator[_Objection]:
         earlier = difference.before
         assert isinstance(earlier, Artifact)
         if difference.aspect == "valid_until" or (earlier.status, later.status) == ("stale", "active"):
-            old, new = (Counter(words_in(authored_text(self._after, side))) for side in (earlier, later))
+            old, new = (Counter(written_lines(authored_text(self._after, side))) for side in (earlier, later))
             is_extended = not later.expired(self._after.now)
             # Removing the checks does not turn this into an ordinary renewal.
-            checked = next(filter(_has_checked_claim, (later, earlier)), None)
+            checked = next(filter(has_checked_claim, (later, earlier)), None)
             if is_extended and checked:
                 yield from self._unless_confirmed(checked)
-            elif not (is_extended and is_statement(list((new - old).elements()))):
-                yield _Objection(_NOT_RENEWED if is_extended else _SAME_EVIDENCE)
+            elif not (is_extended and new - old):
+                yield _NOT_RENEWED if is_extended else _Objection(_SAME_EVIDENCE)
         elif later.status == "draft" and earlier.status == "active":
             yield from self._removal(difference)
         elif (earlier.status, later.status) != ("draft", "active") and not self._results.has_new(later):
@@ -221,18 +222,13 @@ class LiftRule:
 
     def _removal(self, difference: Difference) -> Iterator[_Objection]:
         if self._erases_bad_news(difference):
-            yield _Objection(_RECORD_CHANGED)
+            yield _RECORD_CHANGED
         elif lost := list(self._evidence_lost(difference)):
-            yield _Objection(self._not_replaced(lost[0][0]), [subject for _, subject in lost])
+            yield _Objection(_NOT_REPLACED.format(lost[0][0].id), [subject for _, subject in lost])
         if freed := list(self._dependents_freed(difference)):
             dependents = [dependent for dependent, _ in freed]
             names = listing(dict.fromkeys(dependent.id for dependent in dependents), 3)
             yield _Objection(_DEPENDENCY_GONE.format(dependent=names, weak=freed[0][1].id), dependents)
-
-    def _not_replaced(self, pack: Artifact) -> str:
-        later = self._after.graph.artifacts.get(pack.path)
-        retest = self._results.uncited_retest(later) if later else None
-        return _NOT_CITED.format(retest=retest.id, old=pack.id) if retest else _NOT_REPLACED.format(pack.id)
 
     def _erases_bad_news(self, difference: Difference) -> bool:
         """Whether a negative pack is deleted while what it is about remains, and no duplicate is left."""
@@ -326,10 +322,6 @@ def _is_problem(artifact: Artifact) -> bool:
     """An id such as RFC-001 shows that the artifact was a decision before its kind was edited."""
     standard = STANDARD_ID.fullmatch(artifact.id)
     return artifact.kind == "problem" and (standard is None or standard[1].upper() == ID_PREFIXES["problem"])
-
-
-def _has_checked_claim(pack: Artifact) -> bool:
-    return bool(pack.checks) and is_supporting(pack)
 
 
 def _is_first_verdict(difference: Difference) -> bool:

@@ -1,4 +1,4 @@
-"""The gate's note record-changed: an edit that moves no score, but changes what a later branch may do."""
+"""The gate's note record-changed: an edit that moves no score, but changes what a record is about."""
 
 from collections.abc import Iterator
 
@@ -24,8 +24,8 @@ def record_changes(comparison: Comparison, results: Results, found: list[Finding
             continue
         if not results.is_new(pack) and (names := _new_mentions(comparison, earlier, pack)):
             message = (
-                f"The text of {pack.id} was edited to name {listing(names)}. A later branch can rely on "
-                "that to raise a score, so check that the recorded result is really about it."
+                f"The text of {pack.id} was edited to name {listing(names)}. "
+                "Check that the recorded result is really about it."
             )
             yield Finding(RECORD_CHANGED, pack, pack.id_span, message)
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from forgeplan_lsp.advice.answers import cites
-from forgeplan_lsp.edits.drafts import subjects_of
-from forgeplan_lsp.edits.pack_content import has_content, originals_of
+from forgeplan_lsp.edits.pack_content import has_content
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.vocabulary import name_key
@@ -23,7 +22,6 @@ class Results:
         self._base, self._branch = comparison.before, comparison.after
         self._earlier_of, self._commit_order = comparison.sides.earlier_of, commit_order
         self.states_result = cache(self._states_result)
-        self.originals = cache(self._originals)
 
     def is_new(self, pack: Artifact) -> bool:
         """Whether the pack states a result that the base does not have."""
@@ -31,7 +29,7 @@ class Results:
         was_stated = earlier is not None and (
             earlier is pack or bool(earlier.checks) or has_content(self._base, earlier)
         )
-        return not was_stated and has_verdict(pack) and self.states_result(pack) and not self.originals(pack)
+        return not was_stated and has_verdict(pack) and self.states_result(pack)
 
     def has_new(self, subject: Artifact) -> bool:
         """Whether a new result counts for the artifact."""
@@ -39,12 +37,11 @@ class Results:
         return any(self.is_new(self._branch.graph[path]) for path in evidence)
 
     def was_about(self, pack: Artifact, subject: Artifact) -> bool:
-        """Whether the base's version of the pack mentions the artifact. A copy counts as its original."""
+        """Whether the base's version of the pack mentions the artifact."""
         earlier = self._earlier_of.get(pack)
         if earlier is None or not self.states_result(pack):
             return False
-        versions = (subject, self._earlier_of.get(subject, subject))
-        return all(_mentions(text, *versions) for text in (earlier, *self.originals(pack)))
+        return _mentions(earlier, subject, self._earlier_of.get(subject, subject))
 
     def follow_up(self, old: Artifact) -> Artifact | None:
         """Returns the pack that supersedes `old`, if it was committed later and cites it."""
@@ -52,31 +49,12 @@ class Results:
         if successor is None or not self.states_result(successor):
             return None
         first, second = self._earlier_of.get(old), self._earlier_of.get(successor)
-        if first is None or second is None or first in self.originals(successor):
+        if first is None or second is None:
             return None
         return successor if self._age(first) < self._age(second) and _mentions(second, first) else None
 
-    def uncited_retest(self, old: Artifact) -> Artifact | None:
-        """Returns the successor of `old`, if the base has it as a later result with no citation."""
-        successor = self._branch.graph.successor(old)
-        if successor is None or not self.states_result(successor) or self.originals(successor):
-            return None
-        first, second = self._earlier_of.get(old), self._earlier_of.get(successor)
-        if first is None or second is None or _mentions(second, first):
-            return None
-        has_same_subjects = set(subjects_of(self._base, first)) <= set(subjects_of(self._base, second))
-        return successor if has_same_subjects and self._age(first) < self._age(second) else None
-
     def _states_result(self, pack: Artifact) -> bool:
         return self._checks.confirms(pack) or has_content(self._branch, pack)
-
-    def _originals(self, pack: Artifact) -> list[Artifact]:
-        """Returns the other packs of the base whose text this pack repeats."""
-        earlier = self._earlier_of.get(pack)
-        if earlier is None and self._checks.confirms(pack):
-            return []  # its result comes from this run, whatever its text says
-        others = (other for other in self._base.graph.artifacts.values() if other is not earlier)
-        return list(originals_of(self._branch, pack, others))
 
     def _age(self, pack: Artifact) -> tuple[int, int, str]:
         """The id decides within one commit, because a squash merge puts a whole branch in one."""

@@ -9,7 +9,9 @@ from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.check_run import NO_CHECKS, CheckRun
 from forgeplan_lsp.gate.counterparts import counterparts
+from forgeplan_lsp.gate.findings import describe_checks
 from forgeplan_lsp.gate.results import is_negative
 
 
@@ -20,9 +22,12 @@ class StatusChange(NamedTuple):
     result: str = ""  # of a pack, such as "refutes RFC-001 at congruence level 3"
     excerpt: str = ""  # the first line of a pack's own text
     is_new: bool = False
+    checks: str = ""  # of a pack that counts on the branch, with their results
 
 
-def status_changes(base: Workspace, workspace: Workspace) -> Iterator[StatusChange]:
+def status_changes(
+    base: Workspace, workspace: Workspace, run: CheckRun = NO_CHECKS
+) -> Iterator[StatusChange]:
     """Yields the new and activated decisions, the packs to judge, and the artifacts that are out of use."""
     earlier_of = counterparts(base.artifacts(), workspace.artifacts())
     readable = [artifact for artifact in workspace.artifacts() if artifact.path not in base.unreadable]
@@ -41,7 +46,8 @@ def status_changes(base: Workspace, workspace: Workspace) -> Iterator[StatusChan
     for pack in (artifact for artifact in readable if artifact.is_evidence and not artifact.retired):
         event = _pack_event(base, workspace, pack, earlier_of)
         if event or pack in successors:
-            yield _of_pack(workspace, pack, event or "is the successor")
+            change = _of_pack(workspace, pack, event or "is the successor")
+            yield change._replace(checks=describe_checks(run.verified(pack)))
     kept = set(earlier_of.values())
     for artifact in base.artifacts():
         if artifact not in kept and artifact.path not in workspace.unreadable:

@@ -22,7 +22,7 @@ from forgeplan_lsp.gate.comparison import Comparison, ScoreChange
 from forgeplan_lsp.gate.decision_changes import decision_changes
 from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
 from forgeplan_lsp.gate.fall_rule import fall_objection, is_news, penalty_warning
-from forgeplan_lsp.gate.findings import Finding, describe_causes, describe_score_change
+from forgeplan_lsp.gate.findings import Finding, describe_causes, describe_new_packs, describe_score_change
 from forgeplan_lsp.gate.lift_rule import LiftRule
 from forgeplan_lsp.gate.record_changes import record_changes
 from forgeplan_lsp.gate.results import Results, is_negative
@@ -40,7 +40,7 @@ class TrustRules:
         commit_order: Mapping[str, int],
         checks: CheckRun = NO_CHECKS,
     ) -> None:
-        self._comparison = comparison
+        self._comparison, self._checks = comparison, checks
         self._waivers = [waiver for waiver in waivers if waiver.reason]
         self._without_reason = [waiver for waiver in waivers if not waiver.reason]
         self._results = Results(comparison, commit_order, checks)
@@ -92,7 +92,23 @@ class TrustRules:
         message = f"{artifact.id}: {describe_score_change(score_change)}."
         message += f" Cause: {describe_causes(score_change.causes)}." if score_change.causes else ""
         message = f"{message} {limit_note(self._comparison.after, artifact)}".rstrip()
-        return Finding(MOVED, artifact, artifact.id_span, message, score_change.causes, score_change)
+        return self._with_new_packs(
+            Finding(MOVED, artifact, artifact.id_span, message, score_change.causes, score_change)
+        )
+
+    def _with_new_packs(self, finding: Finding) -> Finding:
+        """Adds what a lift rests on, for the reviewer."""
+        lift = finding.score_change
+        if lift is None or (_rise(lift) <= 0 and lift.after.r_eff <= lift.before.r_eff):
+            return finding
+        edited = dict.fromkeys(edit.after for edit in self._comparison.differences_affecting(lift.artifact))
+        packs = (file for file in edited if isinstance(file, Artifact) and file.is_evidence)
+        earlier_of = self._comparison.sides.earlier_of
+        new = (pack for pack in packs if pack not in earlier_of or self._results.is_new(pack))
+        rests_on = tuple(map(self._checks.verified, new))
+        return finding._replace(
+            message=" ".join([finding.message, *describe_new_packs(rests_on)]), rests_on=rests_on
+        )
 
     def _unearned_lift(self, score_change: ScoreChange) -> Iterator[Finding]:
         if _rise(score_change) > 0:
@@ -127,7 +143,10 @@ class TrustRules:
         causes, waiver = self._causes_and_waiver(list(objections), partial(_is_lower, lift))
         if causes:
             objection = " ".join(dict.fromkeys(objections[cause] for cause in causes[:_OBJECTIONS_SHOWN]))
-            yield _score_finding(UNEARNED_LIFT, "rose without a new result", lift, causes, objection, waiver)
+            finding = _score_finding(
+                UNEARNED_LIFT, "rose without a new result", lift, causes, objection, waiver
+            )
+            yield self._with_new_packs(finding)
 
     def _lost_results(self, found: list[Finding]) -> Iterator[Finding]:
         """Yields a finding for each pack whose result is hidden, unless a finding already names the edit."""
@@ -158,7 +177,7 @@ class TrustRules:
         for difference in self._comparison.differences:
             if difference.slot not in reported and (objection := self._lift_rule.prepared_lift(difference)):
                 reported.add(difference.slot)
-                message = f"{difference}. This lets a later branch raise a score without a new result."
+                message = f"{difference}. No new result backs this edit."
                 file, waiver = difference.file, self._waiver_of(difference)
                 yield Finding(
                     UNEARNED_LIFT, file, difference.span, message, (difference,), None, objection, waiver

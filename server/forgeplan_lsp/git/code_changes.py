@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from forgeplan_lsp.git.committed_workspace import WorkingCopy, prefix_at
@@ -14,7 +15,7 @@ from forgeplan_lsp.git.log import (
     path_in_workspace,
     workspace_commits,
 )
-from forgeplan_lsp.git.repository import Repository
+from forgeplan_lsp.git.repository import Repository, repository_around
 
 
 class Addition(NamedTuple):
@@ -73,12 +74,22 @@ def commits_by_file(repository: Repository, selected: Iterable[LoggedCommit]) ->
     return found
 
 
-def changed_since(repository: Repository, base: str | None) -> list[str]:
+def changed_since(repository: Repository, base: str | None, *, untracked: bool = True) -> list[str]:
     """Returns the paths that differ from `base`, including uncommitted changes."""
     # Looking inside a submodule would run the filters of its own config.
     options = ("-z", "--no-renames", "--ignore-submodules=dirty")
-    status = repository.run("status", "--porcelain", "--untracked-files=all", *options)
+    status = repository.run(
+        "status", "--porcelain", f"--untracked-files={'all' if untracked else 'no'}", *options
+    )
     paths = [entry[len("XY ") :] for entry in status.split(b"\0")]
     if base:
         paths += repository.run("diff-tree", "-r", "--name-only", *options, base, "HEAD", "--").split(b"\0")
     return sorted({os.fsdecode(path) for path in paths if path})
+
+
+def changes_code(root: Path, base: str) -> bool:
+    """Whether a tracked file outside the workspace differs from `base`. A test run leaves untracked files."""
+    with repository_around(root) as repository:
+        changed = changed_since(repository, base, untracked=False)
+        others = (repository.top / path for path in changed if root.name not in path.split("/"))
+        return any(not file.is_relative_to(root.resolve()) for file in others)

@@ -16,6 +16,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.baseline import Baseline
 from forgeplan_lsp.gate.check_run import CheckRun
 from forgeplan_lsp.git.claimed_changes import verify_provenance
+from forgeplan_lsp.git.code_changes import changes_code
 from forgeplan_lsp.git.committed_sources import CommittedSources
 from forgeplan_lsp.git.repository import GitError, repository_around
 from forgeplan_lsp.operations.parameters import Parameters, parameter
@@ -44,15 +45,17 @@ def checks_for_gate(snapshot: Snapshot, baseline: Baseline, params: ReportParame
 def run_checks(
     snapshot: Snapshot, versions: Sequence[Workspace], base_commit: str | None, tests: TestEvaluator
 ) -> CheckRun:
-    """Evaluates the checks of each version of the workspace. It starts git only for file checks."""
+    """Evaluates the checks of each version of the workspace. It reads the base only if one does not pass."""
     packs = [pack for workspace in versions for pack in workspace.packs_with_checks()]
     files = working_tree(snapshot.sources, packs)
     checks = dict.fromkeys(check for pack in packs for check in pack.checks)
     on_branch = {check: evaluate(check, files, tests) for check in checks}
-    doubtful = [check for check in checks if check.file and on_branch[check].result != "pass"]
-    return CheckRun(
-        on_branch, _in_commit(snapshot, base_commit, doubtful) if base_commit and doubtful else {}
-    )
+    doubtful = [check for check in checks if on_branch[check].result != "pass"]
+    if not (base_commit and doubtful):
+        return CheckRun(on_branch)
+    file_checks = [check for check in doubtful if check.file]
+    in_base = _in_commit(snapshot, base_commit, file_checks) if file_checks else {}
+    return CheckRun(on_branch, in_base, changes_code=changes_code(snapshot.root, base_commit))
 
 
 def _with_new_provenance(base: Workspace, branch: Workspace) -> list[Artifact]:

@@ -143,7 +143,7 @@ def _result(
     touched, statuses = {}, []
     if baseline and output == "markdown":
         touched = touched_decisions(snapshot, baseline.merge_base.base)
-        statuses = list(status_changes(baseline.base, snapshot.workspace))
+        statuses = list(status_changes(baseline.base, snapshot.workspace, checks))
     return LintResult(
         workspace=snapshot.workspace,
         folder=_shown_folder(snapshot.root, output),

@@ -3,13 +3,16 @@
 from forgeplan_lsp.cli.lint.report import Report, SourceLocation
 from forgeplan_lsp.cli.output import without_commands
 from forgeplan_lsp.engine.formatting import listing, printable
-from forgeplan_lsp.gate.findings import Finding, headline, members
+from forgeplan_lsp.gate.findings import Finding, describe_new_packs, headline, members
 
 
 def write(report: Report) -> None:
     for severity, findings in report.groups():
         first = findings[0]
-        message = " ".join(filter(None, (headline(findings), _members(findings), first.advice)))
+        packs = dict.fromkeys(pack for finding in findings for pack in finding.rests_on)
+        message = " ".join(
+            filter(None, (headline(findings), _members(findings), *describe_new_packs(packs), first.advice))
+        )
         _annotate(severity, report.place_of_cause(first), first.code, message)
     for file, problem, _ in report.most_severe_first(report.problems()):
         _annotate(str(problem.severity), report.place(file, problem.span), problem.code, problem.message)

@@ -144,8 +144,9 @@ def _status(report: Report, change: StatusChange) -> str:
 
 def _pack_result(change: StatusChange) -> str:
     lead = "**A negative result stops counting.** " if change.group == "retired" else ""
-    excerpt = f'"{clip(change.excerpt, _EXCERPT_WIDTH)}"' if change.excerpt else "It states no result."
-    return f"{lead}{_text(f'It {change.result}.')} {_text(excerpt)}"
+    excerpt = f'"{clip(change.excerpt, _EXCERPT_WIDTH)}"' if change.excerpt else "It has no text of its own."
+    checks = f"\\\n  {_text(f'Rests on: {change.checks}')}" if change.checks else ""
+    return f"{lead}{_text(f'It {change.result}.')} {_text(excerpt)}{checks}"
 
 
 def _decision(report: Report, artifact: Artifact, files: list[str]) -> str:

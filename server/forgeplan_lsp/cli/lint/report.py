@@ -7,6 +7,7 @@ from forgeplan_lsp.diagnostics.capping import capped
 from forgeplan_lsp.engine.severities import severity_rank
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.verification.results import Verified
 from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.findings import Finding, by_cause
 from forgeplan_lsp.operations.gate import cause_json, ratings_json
@@ -108,4 +109,12 @@ def _described(report: Report, entry: Entry) -> Json:
         "causes": [str(difference) for difference in finding.causes],
         "edits": [cause_json(difference) for difference in finding.causes],
         "accepted": finding.waiver.reason if finding.waiver else None,
+        "rests_on": [_pack_json(verified) for verified in finding.rests_on],
     }
+
+
+def _pack_json(verified: Verified) -> Json:
+    checks = [
+        {"check": it.check.written, "result": it.result, "matched": it.matched} for it in verified.checks
+    ]
+    return {"id": verified.pack.id, "path": verified.pack.path, "checks": checks}
