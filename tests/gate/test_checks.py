@@ -349,6 +349,15 @@ def test_the_loop_with_real_pytest(tmp_path):
     assert run_tests(50) == 1
     assert cli(tmp_path, "verify", *junit, "--record").status == 0
     assert bucket() == "INVESTIGATE"
+    assert BROKEN in findings(tmp_path, *junit)
+    commit(tmp_path)
+    git(
+        tmp_path,
+        "commit",
+        "--allow-empty",
+        "-m",
+        "Accept\n\nForgeplan-Accept: EVID-002 The limit is on trial",
+    )
     merge()
 
     assert run_tests(10) == 0
