@@ -5,6 +5,7 @@ import random
 import pytest
 
 from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
+from forgeplan_lsp.engine.verification.typed_values import check_scalar
 from tests.workspaces import in_memory, path_of
 
 PACK = path_of("EVID-001")
@@ -122,6 +123,14 @@ def test_random_text_in_quotes_is_searched_for_as_typed_or_has_a_fix(mark):
 
 
 def test_the_values_that_commands_write_are_valid():
+    rng = random.Random(0)
+    for _ in range(500):
+        value = "".join(rng.choices(PIECES, k=4)).replace("\t", "").strip() or "x"
+        file = with_value("contains", check_scalar(value))
+        assert errors(file) == [] and file.checks[0].contains == value
+
+
+def test_the_double_quoted_values_of_earlier_releases_are_valid():
     rng = random.Random(0)
     recorded = "checked_at: 2026-05-01\nlinks:\n- {target: EVID-002, relation: supersedes}\n"
     for _ in range(500):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.test_slips import CONFLICT, LEVEL, SUPPORTS
 from tests.gate.test_gate import GOOD, changed, gate, moved
-from tests.workspaces import artifact, pack, path_of
+from tests.workspaces import artifact, cli, pack, path_of
 
 
 def second(body, relation="informs"):
@@ -40,6 +40,14 @@ def test_a_fenced_example_changes_no_score(tmp_path):
 def test_a_weaker_verdict_further_down_is_named_as_the_cause(tmp_path):
     causes = moved(changed(tmp_path, GOOD | second(SUPPORTS), second(DISPUTED)))
     assert causes["PROB-001"] == ["EVID-002 edited: verdict supports -> refutes"]
+
+
+def test_a_weak_pack_is_not_called_evidence_for_itself(tmp_path):
+    before = artifact("ADR-001") | pack("EVID-001", "ADR-001") | pack("EVID-029", verdict="weakens")
+    before |= artifact("SPEC-001", "based_on EVID-029")
+    folder = changed(tmp_path, before, artifact("ADR-001", "based_on SPEC-001"))
+    messages = [it["message"] for it in cli(folder, "lint", "--since", "main", "--gate", "--json").json]
+    assert any("EVID-029 is weak evidence, and ADR-001 depends on it" in it for it in messages)
 
 
 def test_a_new_contradicting_pack_is_a_result(tmp_path):

@@ -90,6 +90,11 @@ def test_a_save_that_breaks_a_check_is_reported_once_in_each_file_until_it_is_fi
         assert snapshot(tmp_path / ".forgeplan") == before
 
 
+def test_the_lens_counts_the_checks_that_were_not_evaluated(tmp_path):
+    with editor_with(tmp_path, CONTAINS + "\n- test: evicts\n- test: keeps") as editor:
+        wait_for_lens(editor, "1 check passes, 2 not verified ·")
+
+
 @pytest.mark.parametrize("path", [SOURCE, PACK, ADR])
 def test_the_fix_shows_what_would_fall_and_records_the_failure_without_a_test_report(tmp_path, path):
     with editor_with(tmp_path, CONTAINS + "\n- test: evicts", BROKEN, REPORTS) as editor:

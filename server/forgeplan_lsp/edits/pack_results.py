@@ -18,8 +18,8 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, creating, editing
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
-from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
 from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.typed_values import check_scalar
 from forgeplan_lsp.engine.workspace import Workspace
 
 _GUIDANCE = {section.name: f"\n\n<!-- {section.guidance} -->" for section in OUTLINES["evidence"]}
@@ -156,7 +156,7 @@ def _filling_section(pack: Artifact, name: str, text: str) -> Change:
 def _replacing_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
     """Writes `checks` at the end of the frontmatter, in place of any that the template has."""
     items = (
-        "\n  ".join(f"{key}: {yaml_scalar(value)}" for key, value in check.written.items())
+        "\n  ".join(f"{key}: {check_scalar(value)}" for key, value in check.written.items())
         for check in checks
     )
     added = insertion(pack.frontmatter_span.end, "checks:\n" + "".join(f"- {item}\n" for item in items))

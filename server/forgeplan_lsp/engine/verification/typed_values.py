@@ -6,7 +6,7 @@ from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
-from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml, yaml_scalar
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
 
 INVALID = Code("invalid-check", "error", "An item of `checks` is not valid, so the pack cannot pass")
@@ -19,6 +19,12 @@ _QUOTE_MARKS = "\"'“”„‟‘’‚‛«»‹›＂＇"
 _DOUBLE_QUOTED = regex(r'"(?:\\"(?!$)|[^"])++"')
 _ENTRY = regex(r"[ -]++(?P<key>\w++):[ \t]++(?P<value>\S(?:.*\S)?)")
 _TOP_LEVEL_KEY = regex(r"(?m)^\w++")
+
+
+def check_scalar(value: str) -> str:
+    """Formats the value of a check without backslash escapes, which `misread_value` reports."""
+    written = yaml_scalar(value)
+    return _single_quoted(value) if "\\" in written and value.isprintable() else written
 
 
 def misread_value(file: File, text: Text, item: Node, key: str) -> Problem | None:
