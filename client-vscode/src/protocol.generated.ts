@@ -325,6 +325,7 @@ export interface ListedWithResult {
   path: string;
   result?: string;
   own_score?: number;
+  failed_evidence?: string[];
 }
 export interface History {
   id: string;
@@ -380,6 +381,7 @@ export interface ReportedArtifact {
   path: string;
   result?: string;
   own_score?: number;
+  failed_evidence?: string[];
   dependents: number;
   evidence_age_days: number | null;
 }
@@ -566,6 +568,7 @@ export interface Verification {
   record: boolean;
   unrecorded_failures: string[];
   ignored_checks: string[];
+  report_error: string | null;
 }
 export interface VerifiedPack {
   id: string;
@@ -590,6 +593,7 @@ export interface ReportUsed {
   tests: number;
   modified: string;
   age: string;
+  out_of_date: string | null;
 }
 export interface Note {
   id: string;

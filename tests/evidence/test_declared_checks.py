@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.workspaces import NOW, artifact, check, in_memory, pack, path_of, problems
+from tests.workspaces import artifact, check, in_memory, pack, path_of, problems
 
 PACK = path_of("EVID-001")
 BODY = "verdict: supports\ncongruence_level: 3\n"
@@ -128,5 +128,5 @@ def test_rules_tell_checked_evidence_from_stated_evidence(keys, matched):
 def test_recording_a_pass_refreshes_the_verdict_of_the_subject():
     workspace = in_memory(artifact("PRD-001") | pack("EVID-001", "PRD-001", checks="[{test: a}]"))
     recorded = in_memory(pack("EVID-001", "PRD-001", **CHECKED)).files[PACK]
-    assert recorded.is_checked(NOW)
+    assert workspace.is_checked(recorded)
     assert path_of("PRD-001") in workspace.put(PACK, recorded)

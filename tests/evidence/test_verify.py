@@ -87,19 +87,19 @@ def test_a_recorded_failure_lowers_the_score_until_a_pass_is_recorded(tmp_path):
         assert "app.py contains 'strict'" in failed.body
         (tmp_path / "app.py").write_text("strict")
         cli(tmp_path, "verify", "--record")
-        assert (loaded(tmp_path).valid_until.date(), bucket(tmp_path)) == (day(90), "EXPLOIT")
+        assert (loaded(tmp_path).valid_until, bucket(tmp_path)) == (None, "EXPLOIT")
 
 
 def test_refuting_packs_whose_checks_pass_are_superseded_by_new_packs(tmp_path):
     project(tmp_path, verdict="refutes", level=2)
-    commit(tmp_path, pack("EVID-002", "PRD-001", verdict="refutes", checks="[{file: app.py}]"))
+    commit(tmp_path, pack("EVID-002", "PRD-001", verdict="refutes", checks="[{file: app.py, lacks: pg}]"))
     git(tmp_path, "branch", "base")
     result = cli(tmp_path, "verify", "--record", "--json").json
     workspace = from_disk(tmp_path)
     for old, new in [("EVID-001", "EVID-003"), ("EVID-002", "EVID-004")]:
         [before] = workspace.graph.resolve(old)
         after = workspace.graph.successor(before)
-        assert (after.id, after.checks, after.is_checked(workspace.now)) == (new, before.checks, True)
+        assert (after.id, after.checks, workspace.is_checked(after)) == (new, before.checks, True)
     assert (result["warnings"], bucket(tmp_path)) == ([], "EXPLOIT")
     assert cli(tmp_path, "fpf", "check", "PRD-001", "--json").json["artifact"]["r_eff"] == 0.9
     assert cli(tmp_path, "verify", "--record", "--json").json["files"] == []
@@ -140,7 +140,7 @@ def test_junit_replaces_the_configured_reports_and_their_age_is_shown(tmp_path):
     written = (datetime.now(UTC) - timedelta(days=3, hours=1)).timestamp()
     os.utime(tmp_path / "out/a.xml", (written, written))
     run = cli(tmp_path / "sub", "verify")
-    assert (run.status, run.out.splitlines()[0]) == (0, "Report out/a.xml: 1 test, 3 days old")
+    assert (run.status, run.out.splitlines()[0]) == (0, "Report out/a.xml: 1 test, 3 days old, out of date")
     assert cli(tmp_path / "sub", "verify", "--junit", "b.xml", "--json").json["unrecorded_failures"] == [
         "EVID-001"
     ]
@@ -192,13 +192,14 @@ def test_an_unindented_key_does_not_leave_a_weaker_check_that_passes(tmp_path):
 
 
 def test_a_report_from_before_a_recorded_failure_does_not_undo_it(tmp_path):
-    project(tmp_path, checks=TEST_CHECK)
+    os.utime(project(tmp_path, checks=TEST_CHECK) / "app.py", (10**9, 10**9))
     report(tmp_path / "failed.xml", "<failure/>")
     report(tmp_path / "passed.xml")
     cli(tmp_path, "verify", "--record", "--junit", str(tmp_path / "failed.xml"))
     record_pass = ("verify", "--record", "--junit", str(tmp_path / "passed.xml"))
-    os.utime(tmp_path / "passed.xml", (10**9, 10**9))
-    assert "passed.xml is older than the result" in cli(tmp_path, *record_pass).out
+    just_before = (tmp_path / "failed.xml").stat().st_mtime - 0.002
+    os.utime(tmp_path / "passed.xml", (just_before, just_before))
+    assert "passed.xml is older than the failure" in cli(tmp_path, *record_pass).out
     assert bucket(tmp_path) != "EXPLOIT"
     (tmp_path / "passed.xml").touch()
     cli(tmp_path, *record_pass)

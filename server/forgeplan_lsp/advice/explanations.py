@@ -25,6 +25,8 @@ class Omission(NamedTuple):
 
 
 def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = None) -> str:
+    if failure := open_failure(pack, workspace.now):
+        return f"checks failed {failure.day}"
     if pack.valid_until and pack.expired(workspace.now):
         return f"expired {pack.valid_until:%Y-%m-%d}"
     fields = evidence_fields(pack)

@@ -28,6 +28,8 @@ from forgeplan_lsp.engine.rules.verdict import Verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import Change, creating, editing
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.declared import only_say_files_exist
+from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.verification.packs import is_supporting
 from forgeplan_lsp.engine.vocabulary import PHASES
 from forgeplan_lsp.engine.workspace import Workspace
@@ -165,7 +167,8 @@ def _is_worth_verifying(workspace: Workspace, pack: Artifact) -> bool:
     fields = evidence_fields(pack)
     if not (pack.checks and fields.complete) or any(check.error for check in pack.checks):
         return False
-    is_lapsed_support = pack.expired(workspace.now) and not _negative_result(workspace, pack)
+    is_renewable = open_failure(pack, workspace.now) is not None or not only_say_files_exist(pack.checks)
+    is_lapsed_support = pack.expired(workspace.now) and is_renewable and not _negative_result(workspace, pack)
     return (is_lapsed_support or fields.verdict == "refutes") and _is_strong_as_support(workspace, pack)
 
 
@@ -293,11 +296,17 @@ def _completing(workspace: Workspace, pack: Artifact, replaces: Artifact | None 
     )
 
 
+def _lapse(workspace: Workspace, artifact: Artifact) -> str:
+    failure = open_failure(artifact, workspace.now)
+    return f"Its checks failed on {failure.day}" if failure else "It has expired"
+
+
 def _renewing(workspace: Workspace, artifact: Artifact) -> Step:
     until = renewal_date(workspace).isoformat()
     work = "Repeat the test" if artifact.is_evidence else "Read it again"
     title = f"Renew {artifact.id}"
-    detail = f"It has expired. {work}. If it is still valid, set a later valid_until, such as {until}."
+    state = _lapse(workspace, artifact)
+    detail = f"{state}. {work}. If it is still valid, set a later valid_until, such as {until}."
     return Step(
         "refresh",
         artifact,
@@ -309,11 +318,11 @@ def _renewing(workspace: Workspace, artifact: Artifact) -> Step:
 
 
 def _verifying(workspace: Workspace, pack: Artifact) -> Step:
-    state = "It has expired" if is_supporting(pack) else "It records a failure"
+    state = _lapse(workspace, pack) if is_supporting(pack) else "It records a failure"
     effect = "renews it" if is_supporting(pack) else "supersedes it by a supporting pack"
     tests = "run the tests, " if any(check.test for check in pack.checks) else ""
     detail = (
-        f"{state}, but its checks may pass by now. Fix any that fail, {tests}"
+        f"{state}. The checks may pass by now. Fix any that fail, {tests}"
         f"then run `forgeplan-lsp verify {pack.handle} --record`. A pass {effect}."
     )
     retires = None if is_supporting(pack) else pack

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 
 from forgeplan_lsp.disk.sources import Sources
 from forgeplan_lsp.engine.formatting import printable
-from forgeplan_lsp.engine.reports.results import Report
+from forgeplan_lsp.engine.reports.results import Report, Results
+from forgeplan_lsp.engine.verification.results import CheckResult, DatedReport
 from forgeplan_lsp.git.recent_changes import (
     checked_out_submodules,
     commit_times,
@@ -54,6 +55,38 @@ def freshness_of(sources: Sources, reports: Sequence[Report]) -> dict[str, Fresh
         path: Freshness("unknown", moment, f"{printable(path)} cannot be compared with the code: {cause}.")
         for path, moment in written.items()
     }
+
+
+class ReportDates:
+    """Finds the report that dates the result of a pack's checks."""
+
+    def __init__(self, sources: Sources, reports: Sequence[Report]) -> None:
+        self.freshness = freshness_of(sources, reports)
+        self._results = {report.path: Results([report]) for report in reports}
+
+    def deciding(self, results: Sequence[CheckResult]) -> DatedReport | None:
+        """A failure is as new as its newest report, and a pass as old as its oldest."""
+        has_failed = any(result.result == "fail" for result in results)
+        decisive = (result for result in results if result.result == "fail" or not has_failed)
+        tests = [result.check for result in decisive if result.check.test]
+        paths = {path for check in tests for path in self._reports_of(check.test, has_failed)}
+        reports = [self._dated(path) for path in sorted(paths)]
+        if has_failed:
+            return max(reports, key=lambda report: report.written, default=None)
+        return min(reports, key=lambda report: (not report.objection, report.written), default=None)
+
+    def _reports_of(self, pattern: str, has_failed: bool) -> list[str]:
+        """A test that is missing is missing from every report."""
+        paths = [
+            path
+            for path, results in self._results.items()
+            if any(case.status == "failed" or not has_failed for case in results.matching(pattern))
+        ]
+        return paths or list(self._results)
+
+    def _dated(self, path: str) -> DatedReport:
+        freshness = self.freshness[path]
+        return DatedReport(path, freshness.written, "" if freshness.allows_pass else freshness.reason)
 
 
 def _written(top: Path, report: Report) -> datetime:
@@ -118,8 +151,6 @@ def _modified(file: Path) -> float:
 
 def _out_of_date(report: str, written: datetime, file: Path, top: Path) -> Freshness:
     name = file.relative_to(top).as_posix()
-    event = (
-        "changed after it was written" if os.path.lexists(file) else "was deleted, and it may predate that"
-    )
+    event = "changed after it" if os.path.lexists(file) else "may have been deleted after it"
     reason = f"{printable(report)} is out of date: {printable(name)} {event}."
     return Freshness("out-of-date", written, reason, name)

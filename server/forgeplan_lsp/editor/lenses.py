@@ -11,6 +11,7 @@ from forgeplan_lsp.editor.evidence_basis import basis_of
 from forgeplan_lsp.editor.offers import Call, advance_to
 from forgeplan_lsp.editor.verifying import verify_call
 from forgeplan_lsp.engine.formatting import exact, listing, plural
+from forgeplan_lsp.engine.rules.facts import failed_evidence
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
 from forgeplan_lsp.engine.syntax.text import Span
@@ -44,6 +45,8 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact, checks: CheckState
     if artifact.is_evidence:
         title = f"{own_result(workspace, artifact)} · {title}"
         summary = _show_message(pack_summary(workspace, artifact))
+    elif failed := failed_evidence(workspace, artifact):
+        title += f" · {listing((pack.id for pack in failed), 2)} failed"
     yield Lens(title, span, summary, SHOW_TRUST_MAP)
     if artifact.checks and artifact.declared.key_span:
         state = f"{checks.summary(artifact)} · {basis_of(workspace, artifact).label}"

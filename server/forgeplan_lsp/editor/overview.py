@@ -21,7 +21,7 @@ class Row(Lead):
     valid_until: str | None
     phase: str
     can_advance: bool
-    checked: bool  # a pack whose checks have a recorded pass, and which has not expired
+    checked: bool  # a pack whose checks have a recent recorded pass, and which has not expired
     basis: str | None  # for a pack, such as "stated" or "checked 2026-04-13"
 
 
@@ -52,6 +52,6 @@ def row(workspace: Workspace, artifact: Artifact, uri: str) -> Row:
         "valid_until": artifact.valid_until.date().isoformat() if artifact.valid_until else None,
         "phase": workspace.state(artifact).phase,
         "can_advance": workspace.why_no_advance(artifact) is None,
-        "checked": artifact.is_checked(workspace.now),
+        "checked": workspace.is_checked(artifact),
         "basis": basis_of(workspace, artifact).label if artifact.is_evidence else None,
     }

@@ -35,6 +35,24 @@ def setting(artifact: Artifact, key: str, value: str) -> Change:
     return _verified(artifact, [edit], {key: value})
 
 
+def removing(artifact: Artifact, key: str) -> Change:
+    """Removes a frontmatter key that has a scalar value. A comment on its line stays."""
+    root, text = artifact.frontmatter(), artifact.text
+    node = root.entries.get(key)
+    if node is None:
+        return Change()
+    start, end = node.place.start, node.span.end
+    line = Span(text.line_span(start).start, text.line_span(end).end)
+    if root.flow:
+        comma = _COMMA_AFTER.match(text.value, end)
+        gone = Span(start, comma.end() if comma else end)
+    elif comment := text.value[end : line.end].lstrip():
+        gone = Span(start, line.end - len(comment))
+    else:
+        gone = Span(line.start, line.end + 1)
+    return _verified(artifact, [Edit(gone, "")], {key: None})
+
+
 def respelling(text: Text, scalar: Span, value: str) -> Edit:
     """Replaces a YAML scalar, and keeps its quote style."""
     written = text[scalar].rstrip()

@@ -1,11 +1,12 @@
 """Plans what `verify --record` writes. A result changes a score only once it is in the workspace."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from forgeplan_lsp.edits.drafts import subjects_of
-from forgeplan_lsp.edits.frontmatter import NewLink, setting
+from forgeplan_lsp.edits.frontmatter import NewLink, removing, setting
 from forgeplan_lsp.edits.lifecycle import superseding
 from forgeplan_lsp.edits.links import target_name
 from forgeplan_lsp.edits.numbering import next_id
@@ -15,12 +16,22 @@ from forgeplan_lsp.edits.user_text import as_prose
 from forgeplan_lsp.engine.checks.sections import appending
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.reports.results import Report
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, joined
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.verification.failures import FAILURE_HEADING, open_failure, recorded_failures
-from forgeplan_lsp.engine.verification.results import CheckResult, Verified
+from forgeplan_lsp.engine.verification.declared import only_say_files_exist
+from forgeplan_lsp.engine.verification.failures import (
+    EARLIER_EXPIRY,
+    FAILURE_HEADING,
+    NO_EXPIRY,
+    RECOVERY_HEADING,
+    earlier_expiry,
+    had_no_expiry,
+    last_failed,
+    open_failure,
+    report_time_line,
+)
+from forgeplan_lsp.engine.verification.results import CheckResult, DatedReport, Verified
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -46,10 +57,15 @@ def recording(
     results: Sequence[Verified],
     commit: str | None,
     used_names: Collection[str] = (),
-    reports: Sequence[Report] = (),
+    *,
+    only_when_due: bool = False,
 ) -> Proposal:
-    """A result that cannot be recorded gets a warning, so that it does not hold back the others."""
-    changes, warnings, names = [], [], set(used_names)
+    """A result that cannot be recorded gets a warning, so that it does not hold back the others.
+
+    With `only_when_due`, a recent pass is not written again, so that unrelated branches do not conflict.
+    """
+    changes, names = [], set(used_names)
+    refused: dict[str, list[str]] = defaultdict(list)  # ids, by reason
     created: list[str] = []
     recorded: dict[Record, list[str]] = {"failure": [], "pass": [], "fix": []}
     for verified in results:
@@ -58,10 +74,12 @@ def recording(
             continue
         try:
             if record != "failure":
-                _require_newer_reports(pack, reports)
+                _require_usable_report(verified, workspace.now.date())
+            if record == "pass" and only_when_due and not _is_due(workspace, verified):
+                continue
             change = _planned(workspace, verified, record, commit, names)
         except Refusal as refusal:
-            warnings.append(f"The result of {pack.id} cannot be recorded. {refusal} {refusal.next_action}")
+            refused[f"{refusal} {refusal.next_action}"].append(pack.id)
             continue
         if change:
             changes.append(change)
@@ -74,33 +92,76 @@ def recording(
         next(iter(ids), ""),
         joined(changes),
         _outcome(recorded, created),
-        tuple(warnings),
+        tuple(f"The result of {listing(packs)} cannot be recorded. {why}" for why, packs in refused.items()),
         title=title,
         is_verified=True,
     )
 
 
-def _require_newer_reports(pack: Artifact, reports: Sequence[Report]) -> None:
-    """An old report must not overrule a later result."""
-    if not any(check.test for check in pack.checks):
+def _require_usable_report(verified: Verified, today: date) -> None:
+    """A pass must describe today's code, and must not overrule a later result."""
+    pack, report = verified.pack, verified.report
+    if report is None:
         return
-    days = [failure.day for failure in recorded_failures(pack)]
-    last_result = max([*days, str(pack.declared.checked_at or "")])
-    for report in reports:
-        if report.modified.date().isoformat() < last_result:
-            raise Refusal(
-                f"{printable(report.path)} is older than the result that was recorded on {last_result}.",
-                "Run the tests again.",
-            )
+    if report.objection:
+        raise Refusal(report.objection, "Run the tests again.")
+    if (failed := last_failed(pack)) and report.written < failed:
+        raise _older_than(report, "failure", failed.date())
+    _require_no_later_pass(pack, report, today)
 
 
-def recording_pass(workspace: Workspace, pack: Artifact, commit: str | None) -> Change:
-    change = setting(pack, "checked_at", workspace.now.date().isoformat())
+def _require_no_later_pass(pack: Artifact, report: DatedReport, today: date) -> None:
+    passed = pack.declared.checked_at
+    if passed and report.written.date() < passed <= today:  # a date in the future is a mistake
+        raise _older_than(report, "pass", passed)
+
+
+def _older_than(report: DatedReport, result: str, day: date) -> Refusal:
+    return Refusal(f"{printable(report.path)} is older than the {result} of {day}.", "Run the tests again.")
+
+
+def _is_due(workspace: Workspace, verified: Verified) -> bool:
+    pack, today = verified.pack, workspace.now.date()
+    passed, margin = pack.declared.checked_at, workspace.config.fpf.evidence_days / 3
+    if passed is None or passed > today or open_failure(pack, workspace.now):
+        return True
+    if (today - passed).days > margin and _day_of(workspace, verified) > passed:
+        return True
+    is_expiring = pack.valid_until is not None and (pack.valid_until.date() - today).days <= margin
+    return is_expiring and bool(_renewing(workspace, verified))
+
+
+def _day_of(workspace: Workspace, verified: Verified) -> date:
+    return (min(verified.report.written, workspace.now) if verified.report else workspace.now).date()
+
+
+def _recording_pass(workspace: Workspace, verified: Verified, commit: str | None) -> Change:
+    pack, day = verified.pack, _day_of(workspace, verified)
+    change = setting(pack, "checked_at", day.isoformat())
     if commit or pack.declared.checked_commit:  # an older commit must not stay beside the new date
         change |= setting(pack, "checked_commit", commit or "unknown")
-    if pack.valid_until and pack.valid_until.date() < _renewal_date(workspace):
-        change |= setting(pack, "valid_until", _renewal_date(workspace).isoformat())
-    return change
+    if open_failure(pack, workspace.now):
+        section = f"## {RECOVERY_HEADING} ({day})\n\nThe checks that failed pass again.\n"
+        change |= appending(pack, section)
+    return change | _renewing(workspace, verified)
+
+
+def _renewing(workspace: Workspace, verified: Verified) -> Change:
+    """Gives the pack the expiry that it would have if it had never failed."""
+    pack = verified.pack
+    failure = open_failure(pack, workspace.now)
+    if pack.valid_until is None or (failure and had_no_expiry(pack, failure)):
+        return removing(pack, "valid_until") if failure else Change()
+    expiry = earlier_expiry(pack, failure) if failure else pack.valid_until
+    renewal = _renewal_date(workspace, verified)
+    # That a file still exists is no reason to trust an old result for longer.
+    if expiry is None or (expiry.date() < renewal and not only_say_files_exist(pack.checks)):
+        return setting(pack, "valid_until", renewal.isoformat())
+    return setting(pack, "valid_until", _as_written(expiry)) if failure else Change()
+
+
+def _as_written(moment: datetime) -> str:
+    return moment.isoformat().removesuffix("T00:00:00+00:00")
 
 
 def assuming_pass(workspace: Workspace, pack: Artifact) -> Change:
@@ -114,29 +175,38 @@ def _planned(
     workspace: Workspace, verified: Verified, record: Record, commit: str | None, used_names: Collection[str]
 ) -> Change:
     if record == "pass":
-        return recording_pass(workspace, verified.pack, commit)
+        return _recording_pass(workspace, verified, commit)
     if record == "failure":
-        return _recording_failure(workspace, verified, commit)
+        return _recording_failure(workspace, verified)
     return _recording_fix(workspace, verified, commit, used_names)
 
 
-def _renewal_date(workspace: Workspace) -> date:
-    return workspace.now.date() + timedelta(days=workspace.config.fpf.evidence_days)
+def _renewal_date(workspace: Workspace, verified: Verified) -> date:
+    return _day_of(workspace, verified) + timedelta(days=workspace.config.fpf.evidence_days)
 
 
-def _recording_failure(workspace: Workspace, verified: Verified, commit: str | None) -> Change:
-    pack, today = verified.pack, workspace.now.date()
+def _recording_failure(workspace: Workspace, verified: Verified) -> Change:
+    """The section names no commit, so two branches that record the same failed file check can merge."""
+    pack, today, report = verified.pack, workspace.now.date(), verified.report
     earlier = open_failure(pack, workspace.now)
     recorded = pack.text.value[earlier.start :] if earlier else ""
     if all(_item_start(result) in recorded for result in verified.failed):
         return Change()
+    if report and all(result.check.test for result in verified.failed):
+        _require_no_later_pass(pack, report, today)
     ending = "a pass is recorded" if pack.checks else "it is renewed"
-    section = (
-        f"## {FAILURE_HEADING} ({today})\n\n"
-        f"These checks failed{_at(commit)}. The pack counts as expired until {ending}.\n\n"
-        f"{_items(verified.failed)}"
-    )
-    change, yesterday = appending(pack, section), today - timedelta(days=1)
+    paragraphs = [
+        f"## {FAILURE_HEADING} ({today})",
+        f"These checks failed. The pack scores like expired evidence until {ending}.",
+        _items(verified.failed).rstrip(),
+    ]
+    if not earlier:
+        paragraphs.append(
+            f"{EARLIER_EXPIRY}: {_as_written(pack.valid_until) if pack.valid_until else NO_EXPIRY}"
+        )
+    if report:
+        paragraphs.append(report_time_line(report.written))
+    change, yesterday = appending(pack, "\n\n".join(paragraphs) + "\n"), today - timedelta(days=1)
     if pack.valid_until and pack.valid_until.date() < yesterday:
         return change
     return change | setting(pack, "valid_until", yesterday.isoformat())
@@ -146,17 +216,17 @@ def _recording_fix(
     workspace: Workspace, verified: Verified, commit: str | None, used_names: Collection[str]
 ) -> Change:
     """The new pack keeps the old one's level and type, because it repeats the same checks."""
-    old, fields = verified.pack, evidence_fields(verified.pack)
+    old, fields, day = verified.pack, evidence_fields(verified.pack), _day_of(workspace, verified)
     content = PackContent(
         verdict="supports",
         level=3 if fields.stated_level is None else fields.stated_level,
         type=fields.type if fields.type in TYPE_PENALTIES else "test",
-        measurement=f"The checks of {as_prose(old.id)} were verified on {workspace.now.date()}{_at(commit)}.",
+        measurement=f"The checks of {as_prose(old.id)} were verified on {day}{_at(commit)}.",
         result=f"All checks passed.\n\n{_items(verified.checks)}".rstrip(),
         checks=old.checks,
-        checked_at=workspace.now.date(),
+        checked_at=day,
         checked_commit=commit,
-        valid_until=_renewal_date(workspace) if old.valid_until else None,
+        valid_until=_renewal_date(workspace, verified) if old.valid_until else None,
         status="active",
     )
     names = (target_name(workspace, subject, must_be_unique=False) for subject in subjects_of(workspace, old))

@@ -19,6 +19,7 @@ from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.syntax.phase_state import State, state_of, state_paths
 from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.verification.failures import open_failures
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, INDEX_FOLDER, STATE_FOLDER
 
 _DAY = timedelta(days=1)
@@ -187,10 +188,18 @@ class Workspace:
             self.misspelled.discard(path)
         return {path} | self._replace_artifact(self.graph.artifacts.get(path), new)
 
+    def is_checked(self, pack: Artifact) -> bool:
+        """Whether a pass of the pack's checks was recorded within evidence_days, and it has not expired."""
+        return self._has_recent_pass(pack, self.now) and not pack.expired(self.now)
+
+    def _has_recent_pass(self, pack: Artifact, now: datetime) -> bool:
+        day = pack.declared.checked_at if pack.declared.has_recorded_pass else None
+        return day is not None and (now.date() - day).days <= self.config.fpf.evidence_days
+
     def set_time(self, now: datetime) -> set[str]:
         earlier, self.now = self.now, now
         self.scorer.pack_score = self._pack_scoring()
-        touched: set[str] = set()
+        touched = self._around_lapsed_passes(earlier) if earlier.date() != now.date() else set()
         if earlier <= now < self._steady_until:
             return touched
         self._steady_until = now + _DAY
@@ -201,6 +210,13 @@ class Workspace:
                 touched |= self.scorer.forget(self.graph.around(artifact))
             elif artifact.days_until_expiry(earlier) != artifact.days_until_expiry(now):
                 touched.add(path)
+        return touched
+
+    def _around_lapsed_passes(self, earlier: datetime) -> set[str]:
+        touched: set[str] = set()
+        for pack in self.packs_with_checks():
+            if self._has_recent_pass(pack, earlier) != self._has_recent_pass(pack, self.now):
+                touched |= self.graph.around(pack)
         return touched
 
     def _configure(self, config: Config) -> None:
@@ -248,6 +264,8 @@ def seen_by_others(artifact: Artifact) -> object:
     result = None
     if artifact.is_evidence:
         fields = evidence_fields(artifact)
-        result = fields.verdict, fields.stated_level, fields.type, artifact.declared.has_recorded_pass
+        last_pass = artifact.declared.has_recorded_pass and artifact.declared.checked_at
+        failed_on = [failure.day for failure in open_failures(artifact)]
+        result = fields.verdict, fields.stated_level, fields.type, last_pass, failed_on
     links = [(link.key, link.relation) for link in artifact.links]
     return artifact.id, artifact.slug, artifact.kind, artifact.status, artifact.valid_until, links, result

@@ -9,6 +9,7 @@ from forgeplan_lsp.advice.explanations import describe_pack
 from forgeplan_lsp.advice.moves import rating_of
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.facts import failed_evidence
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is_decision
 from forgeplan_lsp.engine.workspace import Workspace
@@ -48,6 +49,7 @@ class Listed(TypedDict):
 class ListedWithResult(Listed):
     result: NotRequired[str]  # of an evidence pack
     own_score: NotRequired[float]
+    failed_evidence: NotRequired[list[str]]  # the ids of its packs with a recorded failure, if it has any
 
 
 class Listing(TypedDict):
@@ -73,6 +75,8 @@ def listed_with_result(workspace: Workspace, artifact: Artifact) -> ListedWithRe
     row = cast(ListedWithResult, listed(workspace, artifact))
     if artifact.is_evidence:
         row["result"], row["own_score"] = describe_pack(workspace, artifact), workspace.pack_score(artifact)
+    elif failed := failed_evidence(workspace, artifact):
+        row["failed_evidence"] = [pack.id for pack in failed]
     return row
 
 

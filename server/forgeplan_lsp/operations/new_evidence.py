@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from forgeplan_lsp.disk.report_age import ReportDates
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.pack_results import PackContent
@@ -13,6 +14,7 @@ from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
 from forgeplan_lsp.engine.reports.results import Results
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
+from forgeplan_lsp.engine.verification.failures import report_time_line
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
 from forgeplan_lsp.git.head import head_commit
 from forgeplan_lsp.operations.parameters import Parameters, one_of, parameter
@@ -74,7 +76,7 @@ def pack_content(snapshot: Snapshot, params: ResultParameters) -> tuple[PackCont
         return stated, ""
     results, now = _reports(snapshot, params.junit), datetime.now(UTC)
     tested = content_from_tests(results, params.test, now.date(), head_commit(snapshot.root))
-    content = tested._replace(
+    content = _dated(snapshot, results, tested)._replace(
         level=tested.level if stated.level is None else stated.level,
         type=stated.type or tested.type,
         result="\n\n".join(filter(None, (stated.result, tested.result))),
@@ -82,6 +84,18 @@ def pack_content(snapshot: Snapshot, params: ResultParameters) -> tuple[PackCont
     oldest_first = sorted(results.reports, key=lambda report: report.modified)
     ages = listing((f"{printable(report.path)} ({report.age(now)})" for report in oldest_first), 3)
     return content, f"It comes from {ages}."
+
+
+def _dated(snapshot: Snapshot, results: Results, content: PackContent) -> PackContent:
+    """As in `verify --record`, a result has its report's date, and a pass needs a current one."""
+    outcomes = [results.evaluate(check) for check in content.checks]
+    report = ReportDates(snapshot.sources, results.reports).deciding(outcomes)
+    assert report
+    if content.checked_at is None:
+        return content._replace(measurement=f"{content.measurement}\n\n{report_time_line(report.written)}")
+    if report.objection:
+        raise Refusal(report.objection, "Run the tests again.")
+    return content._replace(checked_at=report.written.date())
 
 
 def _reports(snapshot: Snapshot, given: Sequence[str]) -> Results:

@@ -26,7 +26,9 @@ def _plan(snapshot: Snapshot, params: RecordFailureParameters) -> Proposal:
     if not verified.failed:
         raise Refusal(f"No file check of {pack.id} fails.", "There is nothing to record.")
     proposal = recording(as_of_today(snapshot.workspace), [verified], head_commit(snapshot.sources.top))
-    caution = f"{verified.failed[0].detail} The pack will count as expired until a pass is recorded."
+    caution = (
+        f"{verified.failed[0].detail} The pack will score like expired evidence until a pass is recorded."
+    )
     return proposal._replace(id=pack.id, title=f"Record the failure of {pack.id}", caution=caution)
 
 

@@ -9,12 +9,14 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.cited_files import lost_citations
+from forgeplan_lsp.disk.report_age import Freshness, ReportDates
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.disk.working_tree import working_tree
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.edits.recording import record_for, recording
 from forgeplan_lsp.engine.formatting import listing, plural, printable
+from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.reports.results import Report, Results
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
@@ -80,6 +82,7 @@ class ReportUsed(TypedDict):
     tests: int
     modified: str
     age: str
+    out_of_date: str | None  # why no pass is recorded from it
 
 
 class Note(TypedDict):
@@ -97,6 +100,7 @@ class Verification(Edited):
     record: bool
     unrecorded_failures: list[str]  # the ids of supporting packs that fail and still score as support
     ignored_checks: list[str]  # the paths of files whose checks cannot be read
+    report_error: str | None  # why the reports were not read, if failed file checks were verified anyway
 
 
 class _Run:
@@ -106,28 +110,49 @@ class _Run:
         self.params = params
         self.verified: list[Verified] = []
         self.reports: Sequence[Report] = ()
+        self.freshness: dict[str, Freshness] = {}
+        self.report_error: str | None = None
         self.lost: dict[Artifact, list[str]] = {}
 
     def __call__(self, snapshot: Snapshot) -> Proposal:
         workspace = snapshot.workspace
         require_rules(workspace)
         packs, without_checks = _selected(workspace, self.params.ids)
-        tests = self._test_results(snapshot, packs)
-        self.verified = _verified(snapshot, packs, tests)
+        try:
+            tests = self._test_results(snapshot, packs)
+        except Refusal as refusal:
+            return self._without_reports(snapshot, packs, refusal)
+        dates = ReportDates(snapshot.sources, tests.reports)
+        self.verified = [
+            verified._replace(report=dates.deciding(verified.checks))
+            for verified in _verified(snapshot, packs, tests)
+        ]
         self.lost = lost_citations(snapshot, (pack for pack in packs if not pack.checks))
-        self.reports = tests.reports
-        records = set(filter(None, map(record_for, self.verified)))
-        proposal = recording(
-            as_of_today(workspace),
-            self.verified,
-            head_commit(snapshot.sources.top) if records else None,
-            used_names(snapshot.root) if "fix" in records else (),
-            self.reports,
-        )._replace(caution=_preview(self.verified, self.reports))
+        self.reports, self.freshness, self.report_error = tests.reports, dates.freshness, None
+        proposal = self._recording(snapshot, self.verified)
         if without_checks:
             warning = f"No current evidence pack has checks for {listing(without_checks)}."
             return proposal._replace(warnings=(*proposal.warnings, warning))
         return proposal
+
+    def _without_reports(self, snapshot: Snapshot, packs: list[Artifact], refusal: Refusal) -> Proposal:
+        """A failed file check needs no report. Nothing else is recorded until the reports can be read."""
+        self.verified, self.reports = _verified(snapshot, packs, Results()), ()
+        self.report_error = f"{refusal} {refusal.next_action}"
+        proposal = self._recording(snapshot, [verified for verified in self.verified if verified.failed])
+        if not proposal.change:
+            raise refusal
+        return proposal._replace(warnings=(*proposal.warnings, self.report_error))
+
+    def _recording(self, snapshot: Snapshot, results: list[Verified]) -> Proposal:
+        records = set(filter(None, map(record_for, results)))
+        return recording(
+            as_of_today(snapshot.workspace),
+            results,
+            head_commit(snapshot.sources.top) if records else None,
+            used_names(snapshot.root) if "fix" in records else (),
+            only_when_due=not self.params.ids,
+        )._replace(caution=_preview(self.verified, self.reports))
 
     def _test_results(self, snapshot: Snapshot, packs: list[Artifact]) -> Results:
         needs_tests = any(check.test for pack in packs for check in pack.checks)
@@ -139,11 +164,11 @@ def _verified(snapshot: Snapshot, packs: list[Artifact], tests: Results) -> list
     """Returns the results of the packs that have checks or provenance fields."""
     provenance = verify_provenance(snapshot.sources.top, packs)
     results = []
-    for pack, checks in verify_packs(packs, working_tree(snapshot.sources, packs), tests.evaluate):
-        if pack in provenance:
-            results.append(Verified(pack, (*checks, provenance[pack])))
-        elif checks:
-            results.append(Verified(pack, checks))
+    for verified in verify_packs(packs, working_tree(snapshot.sources, packs), tests.evaluate):
+        if claimed_change := provenance.get(verified.pack):
+            results.append(verified._replace(checks=(*verified.checks, claimed_change)))
+        elif verified.checks:
+            results.append(verified)
     return results
 
 
@@ -181,12 +206,13 @@ async def _verify(writer: Writer, params: VerifyParameters) -> Verification:
     return {
         **edited,
         "packs": [_pack(verified) for verified in run.verified],
-        "reports": [_report(report) for report in run.reports],
+        "reports": [_report(report, run.freshness[report.path]) for report in run.reports],
         "notes": [_note(pack, gone) for pack, gone in run.lost.items()],
         "summary": _summary(run.verified),
         "record": params.record,
         "unrecorded_failures": unrecorded,
         "ignored_checks": ignored,
+        "report_error": run.report_error,
         "warnings": [*edited["warnings"], *map(_ignored_warning, ignored), *writer.warnings],
         "_next_action": edited["_next_action"]
         if params.record and change
@@ -293,12 +319,13 @@ def _note(pack: Artifact, gone: list[str]) -> Note:
     }
 
 
-def _report(report: Report) -> ReportUsed:
+def _report(report: Report, freshness: Freshness) -> ReportUsed:
     return {
         "path": report.path,
         "tests": len(report.cases),
         "modified": report.modified.isoformat(timespec="seconds"),
         "age": report.age(datetime.now(UTC)),
+        "out_of_date": None if freshness.allows_pass else freshness.reason,
     }
 
 

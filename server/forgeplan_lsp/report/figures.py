@@ -11,6 +11,7 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.verdict import judging
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.trend import Trend
@@ -24,6 +25,7 @@ class Row:
     has_evidence: bool
     evidence_age_days: int | None  # of its newest pack, or of the pack itself
     is_checked: bool  # a checked pack supports it, or it is a checked pack
+    has_failed: bool  # its checks, or those of one of its packs, have a recorded failure
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ def figures(workspace: Workspace, trend: Trend) -> Job[Figures]:
             counts[artifact.path],
             bool(results),
             max((today - newest).days, 0) if newest else None,
-            any(result == "supports" and pack.is_checked(workspace.now) for pack, result in results.items()),
+            any(result == "supports" and workspace.is_checked(pack) for pack, result in results.items()),
+            any(open_failure(pack, workspace.now) for pack in results),
         )
     current = [row for row in rows.values() if row.artifact.is_decision and not row.artifact.retired]
     checked = sum(row.is_checked and row.rating.bucket == "EXPLOIT" for row in current)

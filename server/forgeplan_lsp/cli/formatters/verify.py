@@ -36,13 +36,14 @@ def verification(out: Terminal, result: Verification) -> None:
 
 
 def exit_status(result: Verification) -> int:
-    return 1 if result["unrecorded_failures"] or result["ignored_checks"] else 0
+    return 1 if result["unrecorded_failures"] or result["ignored_checks"] or result["report_error"] else 0
 
 
 def _reports(out: Terminal, result: Verification) -> None:
     oldest_first = sorted(result["reports"], key=lambda report: report["modified"])
     for report in oldest_first[:_REPORTS_SHOWN]:
-        out.line(f"Report {report['path']}: {plural(report['tests'], 'test')}, {report['age']}")
+        state = ", out of date" if report["out_of_date"] else ""
+        out.line(f"Report {report['path']}: {plural(report['tests'], 'test')}, {report['age']}{state}")
     if newer := len(oldest_first[_REPORTS_SHOWN:]):
         out.line(f"and {plural(newer, 'newer report')}. Use --json to list them all.")
     if oldest_first:

@@ -14,6 +14,7 @@ from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, PackResult
 from forgeplan_lsp.engine.score.quality import quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.workspace import Workspace
 
 _PLACEHOLDER = regex(r"\{(\w+)\}")
@@ -25,7 +26,7 @@ _READERS: dict[str, Callable[[Workspace, Artifact], Any]] = {
     "evidence_count": lambda workspace, artifact: len(workspace.scorer.own(artifact.path).evidence),
     "expired_evidence_count": lambda workspace, artifact: len(expired_evidence(workspace, artifact)),
     "checked_evidence_count": lambda workspace, artifact: sum(
-        pack.is_checked(workspace.now) for pack in _evidence(workspace, artifact)
+        workspace.is_checked(pack) for pack in _evidence(workspace, artifact)
     ),
     HAS_EVIDENCE: lambda workspace, artifact: _unexpired_results(workspace, artifact),
     "is_stale": lambda workspace, artifact: artifact.stale(workspace.now),
@@ -76,13 +77,18 @@ def expired_evidence(workspace: Workspace, artifact: Artifact) -> list[Artifact]
     return [pack for pack in _evidence(workspace, artifact) if pack.expired(workspace.now)]
 
 
+def failed_evidence(workspace: Workspace, artifact: Artifact) -> list[Artifact]:
+    """The counted packs with a recorded failure that no pass has followed."""
+    return [pack for pack in _evidence(workspace, artifact) if open_failure(pack, workspace.now)]
+
+
 def _unexpired_results(workspace: Workspace, artifact: Artifact) -> tuple[PackResult, ...]:
     relations, results = workspace.graph.evidence_relations(artifact.path), []
     for pack in _evidence(workspace, artifact):
         if not pack.expired(workspace.now):
             fields = evidence_fields(pack)
             verdict = fields.verdict_through(relations[pack.path])
-            results.append(PackResult(verdict, fields.type, fields.level, pack.is_checked(workspace.now)))
+            results.append(PackResult(verdict, fields.type, fields.level, workspace.is_checked(pack)))
     return tuple(results)
 
 

@@ -101,10 +101,6 @@ class Artifact(File):
     def expired(self, now: datetime) -> bool:
         return self.valid_until is not None and self.valid_until < now
 
-    def is_checked(self, now: datetime) -> bool:
-        """Whether this pack has checks, a pass of them is recorded, and it has not expired."""
-        return self.declared.has_recorded_pass and not self.expired(now)
-
     def stale(self, now: datetime) -> bool:
         return self.status == "stale" or self.expired(now)
 

@@ -88,7 +88,7 @@ class Declared(NamedTuple):
 
     @property
     def has_recorded_pass(self) -> bool:
-        return self.checked_at is not None and any(not check.error for check in self.checks)
+        return self.checked_at is not None and not only_say_files_exist(self.checks)
 
 
 NOTHING_DECLARED = Declared()

@@ -4,13 +4,14 @@ They are kept in the body, because the Forgeplan binary can drop frontmatter key
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 
 FAILURE_HEADING = "Failed Checks"
 RECOVERY_HEADING = "Checks Pass Again"
@@ -45,31 +46,37 @@ def open_failures(pack: Artifact) -> list[RecordedFailure]:
 
 
 def had_no_expiry(pack: Artifact, failure: RecordedFailure) -> bool:
-    return next(_values(pack, failure, EARLIER_EXPIRY), "") == NO_EXPIRY
+    return next(_values(pack, failure.start, EARLIER_EXPIRY), "") == NO_EXPIRY
 
 
 def earlier_expiry(pack: Artifact, failure: RecordedFailure) -> datetime | None:
     """The `valid_until` that the failure replaced. None if there was none, or the section does not say."""
-    return next(_moments(pack, failure, EARLIER_EXPIRY), None)
+    return next(_moments(_values(pack, failure.start, EARLIER_EXPIRY)), None)
 
 
-def failing_report_time(pack: Artifact, failure: RecordedFailure) -> datetime | None:
-    """When the newest report that failed the pack was written. None if no section says."""
-    return max(_moments(pack, failure, REPORT_TIME), default=None)
+def last_failed(pack: Artifact) -> datetime | None:
+    """When the failure that a pass would overrule was seen: the time of its report, or else its day."""
+    if evidence_fields(pack).verdict == "refutes":
+        times = list(_values(pack, pack.body_start, REPORT_TIME))
+        days = [pack.frontmatter().get("created").scalar[:10]]
+    else:
+        failures = open_failures(pack)
+        times = list(_values(pack, failures[0].start, REPORT_TIME)) if failures else []
+        days = [failure.day for failure in failures]
+    return max(_moments(times or days), default=None)
 
 
-def _moments(pack: Artifact, failure: RecordedFailure, key: str) -> Iterator[datetime]:
-    for value in _values(pack, failure, key):
+def report_time_line(written: datetime) -> str:
+    return f"{REPORT_TIME}: {written.isoformat(timespec='milliseconds')}"
+
+
+def _moments(values: Iterable[str]) -> Iterator[datetime]:
+    for value in values:
         with suppress(ValueError):
             moment = datetime.fromisoformat(value)
             yield moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _values(pack: Artifact, failure: RecordedFailure, key: str) -> Iterator[str]:
-    lines = re.compile(rf"^{key}: *(\S+)", re.MULTILINE).finditer(pack.text.value, failure.start)
+def _values(pack: Artifact, start: int, key: str) -> Iterator[str]:
+    lines = re.compile(rf"^{key}: *(\S+)", re.MULTILINE).finditer(pack.text.value, start)
     return (line[1] for line in lines)
-
-
-def recorded_failures(pack: Artifact) -> list[RecordedFailure]:
-    sections = _SECTION.finditer(pack.markdown.prose, pack.body_start)
-    return [RecordedFailure(found[2], found.end()) for found in sections if found[1] == FAILURE_HEADING]

@@ -1,5 +1,6 @@
 """The results of verifying checks."""
 
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -17,9 +18,16 @@ class CheckResult(NamedTuple):
     matched: int = 0  # how many tests or files the check matched
 
 
+class DatedReport(NamedTuple):
+    path: str
+    written: datetime
+    objection: str = ""  # why no pass can be recorded from it, as a sentence
+
+
 class Verified(NamedTuple):
     pack: Artifact
     checks: tuple[CheckResult, ...]
+    report: DatedReport | None = None  # the one that dates the result, if tests decided it
 
     @property
     def failed(self) -> list[CheckResult]:
