@@ -31,7 +31,7 @@ FIELDS = {
     "evidence_count": Field("number", "The number of linked evidence packs that are not retired."),
     "expired_evidence_count": Field("number", "The number of counted evidence packs that have expired."),
     "checked_evidence_count": Field(
-        "number", "The number of unexpired packs with a recorded pass of checks."
+        "number", "The number of unexpired packs whose checks passed within evidence_days."
     ),
     "is_stale": Field("boolean", "The status is stale, or the artifact's valid_until has passed."),
     "days_until_expiry": Field("number", "Whole days until valid_until. If unset, comparisons are false."),

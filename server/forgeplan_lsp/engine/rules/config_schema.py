@@ -259,7 +259,10 @@ class Fpf(_Section):
         "JUnit XML paths or globs, from the repository root. The default for --junit.", default=()
     )
     evidence_days: int = _key(
-        "For how many days a recorded pass renews a pack that has valid_until.", default=90, ge=1, le=3650
+        "For how many days a recorded pass keeps a pack checked, and renews its valid_until.",
+        default=90,
+        ge=1,
+        le=3650,
     )
     adi: Any = _key("Read by the Forgeplan binary only.", default=None)
 
