@@ -35,7 +35,7 @@ PYTEST = suite(
 
 
 def results(*reports, partial=False):
-    parsed = (Report("r.xml", NOW, parse_report("r.xml", xml.encode())) for xml in reports)
+    parsed = (Report("r.xml", NOW, parse_report("r.xml", [xml.encode()])) for xml in reports)
     return Results(parsed, partial=partial)
 
 
@@ -79,7 +79,12 @@ def test_what_a_pattern_matches(pattern, count, result):
 
 def test_a_result_is_unknown_without_reports_or_when_partial_reports_lack_the_test():
     assert outcome("test_evict").result == "unknown"
-    patterns = ("test_gone", "test_slow", "test_evict_all", "test_evict")
+    patterns = (
+        "test_gone",
+        "tests/test_cache.py::test_slow",
+        "test_evict_all",
+        "tests/test_cache.py::test_evict",
+    )
     partial = [outcome(pattern, PYTEST, partial=True).result for pattern in patterns]
     assert partial == ["unknown", "fail", "fail", "pass"]
 
@@ -111,9 +116,6 @@ def test_nested_suites_and_windows_paths():
         (suite("pytest", case("t"), case("t", FAILURE)), "failed"),
         (suite("pytest", case("t"), case("t", SKIPPED)), "skipped"),
         (suite("pytest", case("t", FAILURE), case("t", "<error/>")), "failed"),
-        (suite("gotestsum", GO, case("t", FAILURE), case("t")), "flaky"),
-        (suite("gotestsum", GO, case("t", FAILURE), case("t", FAILURE)), "failed"),
-        (suite("gotestsum", GO, case("t"), case("t")), "passed"),
         (suite("GoogleTest", '<testcase name="t" status="notrun"/>'), "skipped"),
         (suite("CTest", '<testcase name="t" status="fail"/>'), "failed"),
         (suite("any", case("t", SKIPPED + FAILURE)), "failed"),
@@ -131,16 +133,11 @@ def test_a_flaky_test_passes_and_is_named():
     assert "flaky" in result.detail and "C::shaky" in result.detail and "steady" not in result.detail
 
 
-def test_a_test_with_the_same_name_does_not_hide_a_failure():
-    vitest = suite("a.test.js", case("t", FAILURE), case("t"))
-    assert statuses(vitest) == [("t", "failed"), ("t", "passed")]
-    assert outcome("t", vitest).result == "fail"
-
-
-def test_a_go_test_fails_if_a_subtest_never_passes():
-    failed = (case(name, FAILURE) for name in ("TestA", "TestA/flaky", "TestA/broken"))
-    report = suite("pkg", GO, *failed, case("TestA/flaky"), case("TestA"))
-    assert statuses(report) == [("TestA", "failed"), ("TestA/flaky", "flaky"), ("TestA/broken", "failed")]
+@pytest.mark.parametrize("header", ["", GO])
+def test_a_test_with_the_same_name_does_not_hide_a_failure(header):
+    repeated = suite("cache", header, case("t", FAILURE), case("t"))
+    assert statuses(repeated) == [("t", "failed"), ("t", "passed")]
+    assert outcome("t", repeated).result == "fail"
 
 
 @pytest.mark.parametrize("header", ["", GO])
@@ -183,18 +180,16 @@ def test_a_pass_elsewhere_does_not_hide_a_collection_error():
 @pytest.mark.parametrize(
     ("declared", "actual", "name"),
     [
-        *((encoding, encoding, "中文") for encoding in ("Shift_JIS", "EUC-JP", "GB18030", "Big5", "UTF-32")),
-        *(("UTF-16", actual, "тест") for actual in ("utf-16", "utf-16-be", "utf-16-le", "utf-8")),
+        ("UTF-16", "utf-16", "тест"),
         ("UTF-8", "utf-16", "тест"),  # after PowerShell's `>`
         ("UTF-8", "utf-8-sig", "тест"),
         ("windows-1251", "cp1251", "тест"),
-        ("Windows-31J", "cp932", "試験"),
-        ("IBM037", "cp037", "café"),
+        ("ISO-8859-1", "latin-1", "café"),
     ],
 )
 def test_encodings(declared, actual, name):
     raw = f"<?xml version='1.0' encoding='{declared}'?>\r\n{suite('s', case(name))}".encode(actual)
-    assert [test.name for test in parse_report("r.xml", raw)] == [name]
+    assert [test.name for test in parse_report("r.xml", [raw])] == [name]
 
 
 @pytest.fixture
@@ -215,8 +210,11 @@ def sources(tmp_path):
         (b"\n\n<?xml version='1.0'?><testsuite>\n<a></b>", "line 4"),
         (b'{"tests": 3}', "not valid XML"),
         (b"<coverage/>", "'coverage'"),
-        (b"<testsuite name='\xff'/>", "not valid utf-8"),
-        (b"<?xml version='1.0' encoding='zlib'?><testsuite/>", "unknown encoding"),
+        (b"<testsuite name='\xff'/>", "not valid XML"),
+        (b"<?xml version='1.0' encoding='zlib'?><testsuite/>", "encoding"),
+        (b"<?xml version='1.0' encoding='Shift_JIS'?><testsuite/>", "encoding"),
+        (b"<TestRun xmlns='urn:x'/>", "it is TRX"),
+        (b"<test-run/>", "it is NUnit"),
         (b"<!DOCTYPE testsuite [<!ENTITY a 'b'>]><testsuite><testcase name='&a;'/></testsuite>", "DOCTYPE"),
         (b"<!DOCTYPE testsuite SYSTEM 'local.dtd'><testsuite/>", "DOCTYPE"),
         (b"<testsuite>" * 100, "nested"),

@@ -4,8 +4,9 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from io import FileIO
 from pathlib import Path
 from typing import TypeVar
 
@@ -27,13 +28,20 @@ class InUseError(PermissionError):
 
 def read_bytes(path: str | Path, limit: int = limits.FILE_BYTES) -> bytes:
     """Returns a regular file's content, up to one byte more than the size limit. Raises OSError."""
+    with open_regular_file(path) as (file, status):
+        return file.read(limit + 1) if status.st_size > limit else file.readall()
+
+
+@contextmanager
+def open_regular_file(path: str | Path) -> Iterator[tuple[FileIO, os.stat_result]]:
+    """Opens a file for reading, and never waits on a pipe or a device. Raises OSError."""
     descriptor = _with_retries(lambda: os.open(path, _READ_FLAGS), _READ_RETRY_SECONDS)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "Not a regular file")
         with open(descriptor, "rb", buffering=0, closefd=False) as file:
-            return file.read(limit + 1) if status.st_size > limit else file.readall()
+            yield file, status
     finally:
         os.close(descriptor)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from forgeplan_lsp.disk.files import read_bytes
+from forgeplan_lsp.disk.files import open_regular_file
 from forgeplan_lsp.disk.sources import Sources
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import listing, printable
@@ -15,6 +15,7 @@ from forgeplan_lsp.engine.reports.results import Report, Results
 
 _OUTSIDE = regex(r"[/~]|[A-Za-z]:|(?:.*/)?\.\.(?:/|$)")
 _LITERAL_SIGNS = regex(r"[][?]")
+_CHUNK_BYTES = 2**20
 
 
 def read_reports(
@@ -29,11 +30,12 @@ def read_reports(
     else:
         files = [file for pattern in configured for file in _files_inside(sources, pattern)]
     unique = {os.path.realpath(file): file for file in files}
-    reports, bytes_left = [], limits.REPORT_BYTES
+    reports, bytes_left, tests_left = [], limits.REPORT_BYTES, limits.REPORT_TESTS
     for file in unique.values():
-        report, size = _read(file, sources.path_of(file) or str(file), bytes_left)
+        report, size = _read(file, sources.path_of(file) or str(file), bytes_left, tests_left)
         reports.append(report)
         bytes_left -= size
+        tests_left -= len(report.cases)
     results = Results(reports, partial=partial)
     if reports and not results.cases:
         paths = printable(listing(report.path for report in reports))
@@ -41,22 +43,21 @@ def read_reports(
     return results
 
 
-def _read(file: Path, path: str, bytes_left: int) -> tuple[Report, int]:
+def _read(file: Path, path: str, bytes_left: int, tests_left: int) -> tuple[Report, int]:
     from forgeplan_lsp.engine.reports.junit import parse_report, unusable_report  # imports the XML parser
 
     try:
-        status = file.stat()
-        if status.st_size > bytes_left:
-            raise Refusal(
-                f"The test report {printable(path)} is too large. "
-                f"The limit is {limits.REPORT_BYTES // 2**20} MiB for all reports together.",
-                "Leave captured output out of the reports, or pass fewer reports.",
-            )
-        raw = read_bytes(file, bytes_left)
+        with open_regular_file(file) as (stream, status):
+            if status.st_size > bytes_left:
+                raise Refusal(
+                    f"The test report {printable(path)} is too large. "
+                    f"The limit is {limits.REPORT_BYTES // 2**20} MiB for all reports together.",
+                    "Leave captured output out of the reports, or pass fewer reports.",
+                )
+            cases = parse_report(path, iter(lambda: stream.read(_CHUNK_BYTES), b""), tests_left)
     except OSError as error:
         raise unusable_report(path, f"cannot be read: {error.strerror}") from None
-    modified = datetime.fromtimestamp(status.st_mtime, UTC)
-    return Report(path, modified, parse_report(path, raw)), len(raw)
+    return Report(path, datetime.fromtimestamp(status.st_mtime, UTC), cases), status.st_size
 
 
 def _files(top: Path, written: str) -> list[Path]:

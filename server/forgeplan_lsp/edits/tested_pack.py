@@ -51,6 +51,8 @@ def _tests_that_ran(results: Results, pattern: str) -> list[Case]:
             f"No test in the reports matches {quote(pattern)}.",
             f"Use a test's name, its suite's name or classname::name{examples}. `*` matches any text.",
         )
+    if ambiguity := results.describe_ambiguity(pattern):
+        raise Refusal(f"The pattern {quote(pattern)} is ambiguous.", ambiguity)
     if all(case.status == "skipped" for case in cases):
         raise Refusal(
             f"Every test that matches {quote(pattern)} was skipped, so there is no result.",

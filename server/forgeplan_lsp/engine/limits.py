@@ -21,4 +21,5 @@ CHECKED_FILES = 10_000  # for one check that searches for text
 CHECKED_FILE_BYTES = 8 * 1024 * 1024
 CHECKED_BYTES = 256 * 1024 * 1024  # for one check
 REPORT_BYTES = 256 * 1024 * 1024  # for all test reports together
+REPORT_TESTS = 1_000_000  # likewise
 REPORT_DEPTH = 64

@@ -14,6 +14,9 @@ class Case(NamedTuple):
     message: str = ""  # the first line of the failure
     scope: str = ""  # for an error outside any test: the file, class or package that it affects
     repeat: int = 0  # how many earlier tests in the suite have the same name
+    fails_suite: bool = False  # an error that affects every test in `suites`, whatever its class
+    folder: str = ""  # the folder of its report
+    needs_folder: bool = False  # a report in another folder has a test with the same id
 
     @property
     def group(self) -> str:
@@ -23,6 +26,10 @@ class Case(NamedTuple):
     @property
     def id(self) -> str:
         """The name to show. As a pattern, it matches this test."""
+        return f"{self.folder}/{self.id_in_report}" if self.needs_folder else self.id_in_report
+
+    @property
+    def id_in_report(self) -> str:
         if self.scope and self.name in ("", self.scope):
             return self.name or f"{self.group}::"
         return f"{self.group}::{self.name}" if self.group not in ("", self.name) else self.name
@@ -30,3 +37,8 @@ class Case(NamedTuple):
 
 def worst(*cases: Case) -> Case:
     return max(cases, key=lambda case: _BEST_FIRST.index(case.status))
+
+
+def suite_error(suites: tuple[str, ...], message: str) -> Case:
+    name = suites[-1] if suites else "(unnamed suite)"
+    return Case(name, "", suites, "failed", message, scope=name, fails_suite=True)

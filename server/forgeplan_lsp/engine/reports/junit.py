@@ -1,18 +1,15 @@
 """Parses one JUnit XML report into its tests."""
 
+import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from xml.parsers.expat import ErrorString, errors
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import clip, printable, quote
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.reports.cases import Case, Status, worst
-from forgeplan_lsp.engine.reports.encoding import xml_encoding
-from forgeplan_lsp.engine.reports.retries import Runner, merge_attempts
+from forgeplan_lsp.engine.reports import runners
+from forgeplan_lsp.engine.reports.cases import Case, Status, suite_error, worst
+from forgeplan_lsp.engine.reports.xml_stream import UnusableReportError, stream_elements
 
 _STATUS_BY_ELEMENT: dict[str, Status] = {
     "failure": "failed",
@@ -28,121 +25,142 @@ _STATUS_BY_ATTRIBUTE: dict[str, Status] = {
     **dict.fromkeys(("fail", "failed", "failure", "error"), "failed"),
     **dict.fromkeys(("notrun", "disabled", "skipped", "suppressed", "ignored", "pending"), "skipped"),
 }
-# What Surefire, JUnit 4, Gradle and go-junit-report call a failure of a whole class or package.
-_GROUP_FAILURES = ("", "initializationError", "classMethod", "[build failed]", "[setup failed]")
-_CUT_OFF = (
-    errors.XML_ERROR_NO_ELEMENTS,
-    errors.XML_ERROR_UNCLOSED_TOKEN,
-    errors.XML_ERROR_UNCLOSED_CDATA_SECTION,
-    errors.XML_ERROR_PARTIAL_CHAR,
-)
-# The text is already decoded. Without its declaration, it may start with blank lines, as npm scripts print.
-_DECLARATION = regex(r"\A(\s*+)<\?xml\s[^>]*+>")
+_SUITE_ELEMENTS = ("testsuites", "testsuite")
+_FORMATS_BY_ROOT = {
+    "TestRun": ("TRX", "Convert it with trx2junit, or use JunitXml.TestLogger."),
+    "test-run": ("NUnit XML", "Convert it with nunit3-junit.xslt from nunit-transforms."),
+    "test-results": ("NUnit 2 XML", "Convert it with nunit-to-junit.xsl from the Jenkins NUnit plugin."),
+    "assemblies": ("xUnit.net XML", "Write the report with JunitXml.TestLogger."),
+}
 _MESSAGE_CHARS = 160
 
 
-class _NotJunitError(Exception):
-    pass
-
-
-def parse_report(path: str, raw: bytes) -> list[Case]:
-    """Returns each test once, with its retries merged. Raises a Refusal that names `path`."""
-    encoding = xml_encoding(raw)
-    reader = _Reader()
+def parse_report(path: str, chunks: Iterable[bytes], max_tests: int = limits.REPORT_TESTS) -> list[Case]:
+    """Returns the tests, and the errors outside any test. Raises a Refusal that names `path`."""
+    reader = _Reader(max_tests)
     try:
-        text = raw.decode(encoding)
-        if not text.strip():
-            raise unusable_report(path, "is empty")
-        parser = DefusedXMLParser(target=reader, forbid_dtd=True)
-        parser.feed(_DECLARATION.sub(r"\1", text, count=1))
-        parser.close()
-    except LookupError:
-        raise unusable_report(path, f"declares the unknown encoding {quote(encoding)}") from None
-    except UnicodeError:
-        raise unusable_report(path, f"is not valid {encoding} text") from None
-    except DefusedXmlException:
-        raise unusable_report(path, "is not JUnit XML: it has a DOCTYPE") from None
-    except _NotJunitError as error:
-        raise unusable_report(path, f"is not JUnit XML: {error}") from None
-    except ParseError as error:
-        cause, line = ErrorString(error.code), error.position[0]
-        problem = "is cut off" if cause in _CUT_OFF else f"is not valid XML: {cause}"
-        raise unusable_report(path, f"{problem} at line {line}") from None
-    return reader.cases
+        stream_elements(chunks, reader.start, reader.end)
+    except UnusableReportError as error:
+        raise unusable_report(path, error.problem, error.advice) from None
+    return _spread_run_errors(reader.cases)
 
 
-def unusable_report(path: str, problem: str) -> Refusal:
+def unusable_report(path: str, problem: str, advice: str = "") -> Refusal:
     return Refusal(
         f"The test report {printable(path)} {problem}.",
-        "Run the tests with JUnit XML output, and pass the file that they write.",
+        advice or "Run the tests with JUnit XML output, and pass the file that they write.",
     )
 
 
 @dataclass
 class _Suite:
     names: tuple[str, ...]  # with those of the suites around it
-    runner: Runner
-    declares_failure: bool = False
-    has_suites: bool = False
-    attempts: list[Case] = field(default_factory=list)
+    declared_failures: int = 0
+    listed_failures: int = 0  # with those of the suites inside it
+    has_group_error: bool = False  # likewise
+    entries: list[Case] = field(default_factory=list)
 
 
 class _Reader:
     """Receives the parser's events. It builds no tree, because captured output can be very large."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_tests: int) -> None:
         self.cases: list[Case] = []
+        self._tests_left = max_tests
         self._open_elements: list[str] = []
-        self._suites = [_Suite((), "other")]
+        self._suites = [_Suite(())]
+        self._mocha = runners.MochaNesting()
+        self._failure_elements = 0  # of the open test
+        self._is_expected_to_fail = False  # likewise
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        element = tag.rpartition("}")[2]
+        element = tag.rpartition(":")[2]
         parent = self._open_elements[-1] if self._open_elements else None
-        if parent is None and element not in ("testsuites", "testsuite"):
-            raise _NotJunitError(f"its root element is {quote(element)}")
+        if parent is None and element not in _SUITE_ELEMENTS:
+            raise _wrong_format(element)
         if len(self._open_elements) >= limits.REPORT_DEPTH:
-            raise _NotJunitError(f"its elements are nested more than {limits.REPORT_DEPTH} levels deep")
+            raise UnusableReportError(f"has elements nested more than {limits.REPORT_DEPTH} levels deep")
         self._open_elements.append(element)
         suite = self._suites[-1]
-        if element in ("testsuites", "testsuite"):
+        if element in _SUITE_ELEMENTS:
             self._suites.append(_inner_suite(suite, element, attributes))
-            suite.has_suites = True
         elif element == "testcase":
-            suite.attempts.append(_case(suite, attributes))
-        elif element == "property" and attributes.get("name") == "go.version":
-            suite.runner = "go"
-        elif parent == "testcase" and element in _STATUS_BY_ELEMENT and suite.attempts:
-            suite.attempts[-1] = _with_result(suite.attempts[-1], _STATUS_BY_ELEMENT[element], attributes)
-        elif parent in ("testsuites", "testsuite") and element in ("error", "failure"):
-            suite.attempts.append(_suite_error(suite, _message(attributes)))
+            self._add(_case(suite, attributes))
+        elif parent == "testcase" and element in _STATUS_BY_ELEMENT and suite.entries:
+            self._add_result(_STATUS_BY_ELEMENT[element], attributes)
+        elif parent in _SUITE_ELEMENTS and element in ("error", "failure"):
+            self._add(suite_error(suite.names, _message(attributes)))
+            suite.listed_failures += 1
 
     def end(self, tag: str) -> None:
-        if self._open_elements.pop() not in ("testsuites", "testsuite"):
-            return
+        element = self._open_elements.pop()
+        if element in _SUITE_ELEMENTS:
+            self._close_suite()
+        elif element == "testcase":
+            self._close_test()
+
+    def _add(self, case: Case) -> None:
+        self._tests_left -= 1
+        if self._tests_left < 0:
+            raise UnusableReportError(
+                f"has too many tests. The limit is {limits.REPORT_TESTS:,} for all reports together",
+                "Pass only the reports that your checks need.",
+            )
+        self._suites[-1].entries.append(case)
+
+    def _add_result(self, status: Status, attributes: dict[str, str]) -> None:
+        suite = self._suites[-1]
+        case, message = suite.entries[-1], _message(attributes)
+        if status != "skipped":
+            self._failure_elements += 1
+        elif attributes.get("type") == "todo":  # node:test adds the failure too
+            self._is_expected_to_fail = True
+        result = case._replace(status=status, message=message)
+        if case.status != "passed":
+            result = worst(case, result) if case.message else worst(result, case)  # keeps the first message
+        suite.entries[-1] = result
+
+    def _close_test(self) -> None:
+        suite = self._suites[-1]
+        suite.listed_failures += self._failure_elements or int(suite.entries[-1].status == "failed")
+        if self._is_expected_to_fail:
+            suite.entries[-1] = suite.entries[-1]._replace(status="skipped")
+        self._failure_elements, self._is_expected_to_fail = 0, False
+
+    def _close_suite(self) -> None:
         suite = self._suites.pop()
-        if suite.declares_failure and not suite.attempts and not suite.has_suites:
-            suite.attempts.append(_suite_error(suite, "the suite failed before any test ran"))
-        self.cases += merge_attempts(map(_with_scope, suite.attempts), suite.runner)
+        entries = self._mocha.restore(suite.names, suite.entries)
+        cases = runners.merge_retries(suite.names, list(map(runners.recognize_group_error, entries)))
+        has_group_error = suite.has_group_error or any(case.scope for case in cases)
+        # gotestsum's total counts each line of a failed build's output.
+        is_total_explained = has_group_error and not suite.names
+        if suite.declared_failures > suite.listed_failures and not is_total_explained:
+            cases.append(suite_error(suite.names, "the report counts an error that belongs to no test"))
+        self.cases += cases
+        outer = self._suites[-1]
+        outer.listed_failures += max(suite.listed_failures, suite.declared_failures)
+        outer.has_group_error |= has_group_error
+
+
+def _wrong_format(root: str) -> UnusableReportError:
+    if root not in _FORMATS_BY_ROOT:
+        return UnusableReportError(f"is not JUnit XML: its root element is {quote(root)}")
+    name, advice = _FORMATS_BY_ROOT[root]
+    return UnusableReportError(f"is not JUnit XML: it is {name}", advice)
 
 
 def _inner_suite(outer: _Suite, element: str, attributes: dict[str, str]) -> _Suite:
     name = attributes.get("name", "").strip()
     names = (*outer.names, name) if name and element == "testsuite" else outer.names
-    runner = "pytest" if name in ("pytest", "pytest tests") else outer.runner
-    declares_failure = any(attributes.get(count, "").strip("0 ") for count in ("errors", "failures"))
-    return _Suite(names, runner, declares_failure)
+    counts = (attributes.get(key, "").strip() for key in ("errors", "failures"))
+    return _Suite(names, declared_failures=sum(int(count[:18]) for count in counts if count.isdecimal()))
 
 
 def _case(suite: _Suite, attributes: dict[str, str]) -> Case:
     stated = (attributes.get(key, "").lower() for key in ("status", "result"))
     known = [_STATUS_BY_ATTRIBUTE[word] for word in stated if word in _STATUS_BY_ATTRIBUTE]
     name, classname = attributes.get("name", ""), attributes.get("classname", "")
-    return Case(name.strip(), classname.strip(), suite.names, known[0] if known else "passed")
-
-
-def _with_result(case: Case, status: Status, attributes: dict[str, str]) -> Case:
-    result = case._replace(status=status, message=_message(attributes))
-    return result if case.status == "passed" else worst(case, result)
+    return Case(name.strip(), sys.intern(classname.strip()), suite.names, known[0] if known else "passed")
 
 
 def _message(attributes: dict[str, str]) -> str:
@@ -150,21 +168,10 @@ def _message(attributes: dict[str, str]) -> str:
     return printable(clip(message.strip().partition("\n")[0], _MESSAGE_CHARS))
 
 
-def _suite_error(suite: _Suite, message: str) -> Case:
-    name = suite.names[-1] if suite.names else "(unnamed suite)"
-    return Case(name, "", suite.names, "failed", message, scope=name)
-
-
-def _with_scope(case: Case) -> Case:
-    """Recognizes the entries that runners write for a file, class or package that failed as a whole."""
-    if case.status != "failed" or case.scope:
-        return case
-    if case.message == "collection failure":  # pytest
-        return case._replace(scope=".".join(filter(None, (case.classname, case.name))))
-    is_group_failure = (
-        case.name in _GROUP_FAILURES
-        or (case.name == case.classname and case.suites[-1:] == (case.name,))  # Vitest
-        or (case.name, case.classname) == ("TestMain", "")  # gotestsum
-        or (case.name, case.message) == ("Failure", "Runtime error")  # go-junit-report
-    )
-    return case._replace(scope=case.group) if is_group_failure else case
+def _spread_run_errors(cases: list[Case]) -> list[Case]:
+    """Gives an error of the whole run to each outermost suite, which other reports do not share."""
+    run_error = next((case for case in cases if case.fails_suite and not case.suites), None)
+    if run_error is None:
+        return cases
+    outermost = dict.fromkeys(case.suites[:1] for case in cases if case.suites)
+    return cases + [suite_error(suites, run_error.message) for suites in outermost]

@@ -1,23 +1,20 @@
 """The tests of all given reports, and the outcome of a `test` pattern."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import cached_property
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.formatting import clip, listing, plural, printable
-from forgeplan_lsp.engine.regex import regex
+from forgeplan_lsp.engine.formatting import clip, listing, plural, printable, quote
 from forgeplan_lsp.engine.reports.cases import Case, Status, worst
-from forgeplan_lsp.engine.reports.wildcards import Wildcard, WordIndex
+from forgeplan_lsp.engine.reports.search import Search, is_whole_id, slashed
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.packs import without_reports
 from forgeplan_lsp.engine.verification.results import CheckResult
 
-_NODE_ID = regex(r"(?:\./)?(?P<file>[^:]+)\.py(?P<names>::[^[]*)?(?P<parameters>\[.*)?", re.DOTALL)
 _NAMED_TESTS = 3
 _NAME_CHARS = 200
+_MAY_MATCH_MORE = "The pattern can match tests in other reports. Verify them all without --partial."
 
 
 class Report(NamedTuple):
@@ -35,18 +32,13 @@ class Report(NamedTuple):
 
 
 class Results:
-    """A test that is in several reports has its worst result: a CI matrix is not a retry."""
+    """A test that is in several reports of one folder has its worst result: a CI matrix is not a retry."""
 
     def __init__(self, reports: Iterable[Report] = (), *, partial: bool = False) -> None:
         self._partial = partial  # the reports cover only some of the tests
         self.reports = tuple(reports)
-        merged: dict[tuple[object, ...], Case] = {}
-        for report in self.reports:
-            for case in report.cases:
-                key = (case.name, case.repeat, _slashed(case.classname), *map(_slashed, case.suites))
-                merged[key] = worst(merged[key], case) if key in merged else case
-        self.cases = list(merged.values())
-        self._matches: dict[str, list[Case]] = {}
+        self.cases = _merge_reports(self.reports)
+        self._search = Search(self.cases)
 
     def names(self) -> list[str]:
         """A pattern for each test, for completion."""
@@ -60,56 +52,53 @@ class Results:
             return CheckResult(
                 check, "unknown" if self._partial else "fail", "No test in the reports matches."
             )
+        result = CheckResult(check, "unknown", _detail(cases), matched=len(cases))
+        if ambiguity := self.describe_ambiguity(check.test):
+            return result._replace(detail=ambiguity)
         statuses = {case.status for case in cases}
-        has_failed = "failed" in statuses or statuses == {"skipped"}
-        return CheckResult(check, "fail" if has_failed else "pass", _detail(cases), matched=len(cases))
+        if "failed" in statuses:
+            return result._replace(result="fail")
+        if self._partial and not (len(cases) == 1 and is_whole_id(check.test, cases[0])):
+            return result._replace(detail=f"{result.detail} {_MAY_MATCH_MORE}")
+        return result._replace(result="fail" if statuses == {"skipped"} else "pass")
 
     def matching(self, pattern: str) -> list[Case]:
         """The matching tests, and the errors outside any test that affect them."""
-        if pattern not in self._matches:
-            self._matches[pattern] = self._search(_slashed(pattern.strip()))
-        return self._matches[pattern]
+        return self._search.find(pattern).cases
 
-    def _search(self, pattern: str) -> list[Case]:
-        found = set(self._positions(pattern, _names))
-        groups = [pattern.partition("::")[0]] if "::" in pattern else []
-        if node_id := _NODE_ID.fullmatch(pattern):
-            module = node_id["file"].replace("/", ".")
-            dotted = module + (node_id["names"] or "").replace("::", ".") + (node_id["parameters"] or "")
-            # As in pytest, a node id also selects the tests inside it and all its parameters.
-            for selection in (dotted, f"{dotted}.*", f"{dotted}[*]"):
-                found.update(self._positions(selection, _dotted_names))
-            groups.append(module)
-        if self._errors_by_scope:
-            found.update(self._errors_affecting(groups, found))
-        return [self.cases[position] for position in sorted(found)]
+    def describe_ambiguity(self, pattern: str) -> str | None:
+        """Says how to choose a folder, if the pattern matches the same name in several."""
+        found = self._search.find(pattern)
+        if not found.rival_folders:
+            return None
+        folders = printable(listing(f"{folder}/" for folder in found.rival_folders))
+        one, every = (quote(f"{folder}/{found.rival_pattern}") for folder in (found.rival_folders[0], "*"))
+        return (
+            f"The reports in {folders} have tests with the same name. "
+            f"Start the pattern with one folder, as in {one}, or use {every} for all of them."
+        )
 
-    def _positions(self, pattern: str, names_of: Callable[[Case], Iterable[str]]) -> Iterator[int]:
-        wildcard = Wildcard(pattern)
-        for position in self._index.candidates(wildcard):
-            if any(map(wildcard.matches, names_of(self.cases[position]))):
-                yield position
 
-    def _errors_affecting(self, group_patterns: list[str], found: set[int]) -> list[int]:
-        """Finds the errors that may have kept matching tests from running, such as a failed import."""
-        groups = {_slashed(self.cases[position].group) for position in found}.union(group_patterns)
-        scopes = {scope for group in groups for scope in _enclosing_scopes(group)}
-        # `*::name` says nothing about where the test is.
-        for wildcard in (Wildcard(group) for group in group_patterns if "*" in group and group.strip("*")):
-            scopes.update(filter(wildcard.matches, self._errors_by_scope))
-        return [position for scope in scopes for position in self._errors_by_scope.get(scope, ())]
+def _merge_reports(reports: Sequence[Report]) -> list[Case]:
+    merged: dict[tuple[object, ...], Case] = {}
+    for report in reports:
+        folder = slashed(report.path).rpartition("/")[0]
+        for reported in report.cases:
+            case = reported._replace(folder=folder) if folder else reported
+            key = (folder, case.name, case.repeat, slashed(case.classname), *map(slashed, case.suites))
+            merged[key] = worst(merged[key], case) if key in merged else case
+    return _mark_shared_ids(list(merged.values()))
 
-    @cached_property
-    def _errors_by_scope(self) -> dict[str, list[int]]:
-        errors = defaultdict(list)
-        for position, case in enumerate(self.cases):
-            if case.scope:
-                errors[_slashed(case.scope)].append(position)
-        return errors
 
-    @cached_property
-    def _index(self) -> WordIndex:
-        return WordIndex(" ".join((case.name, case.classname, *case.suites)) for case in self.cases)
+def _mark_shared_ids(cases: list[Case]) -> list[Case]:
+    if len({case.folder for case in cases}) < 2:
+        return cases
+    first_folders: dict[str, str] = {}
+    shared = set()
+    for case in cases:
+        if first_folders.setdefault(case.id, case.folder) != case.folder:
+            shared.add(case.id)
+    return [case._replace(needs_folder=True) if case.id in shared else case for case in cases]
 
 
 def counts(cases: Sequence[Case]) -> str:
@@ -133,22 +122,3 @@ def _detail(cases: Sequence[Case]) -> str:
 def _described(case: Case) -> str:
     name = printable(clip(case.id, _NAME_CHARS))
     return f"{name} ({case.message})" if case.status == "failed" and case.message else name
-
-
-def _slashed(text: str) -> str:
-    """Makes a path that was written on Windows equal to the same path elsewhere."""
-    return text.replace("\\", "/")
-
-
-def _names(case: Case) -> Iterable[str]:
-    return map(_slashed, (case.name, f"{case.group}::{case.name}", *case.suites))
-
-
-def _dotted_names(case: Case) -> Iterable[str]:
-    """The test's pytest node id as a report has it, with dots in place of `/` and `::`."""
-    return [_slashed(f"{case.classname}.{case.name}".removeprefix("."))]
-
-
-def _enclosing_scopes(group: str) -> Iterator[str]:
-    yield group
-    yield from (group[: separator.start()] for separator in re.finditer(r"[.$]", group))
