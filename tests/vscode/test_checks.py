@@ -95,3 +95,32 @@ def test_tests_become_evidence_and_a_pack_is_verified(editor, project):
         window.open("ADR-001")
         window.run("Forgeplan: Show Trust Map")
         expect(window.card("EVID-005")).to_contain_text(re.compile(r"checked \d{4}-"))
+
+
+def test_a_report_that_is_not_configured_is_asked_for_and_remembered(editor, project):
+    skipped = '<testcase classname="tests.test_tiles" name="test_zoom"><skipped/></testcase></testsuite>'
+    (project / "junit.xml").write_text(JUNIT.replace("</testsuite>", skipped))
+    with editor.window(project) as window:
+        window.open("ADR-001")
+        window.run("Forgeplan: Add Evidence from Tests")
+        expect(window.choices.filter(has_text="junit.xml")).to_be_visible()
+        window.choose("junit.xml")
+        expect(window.choices.filter(has_text="test_zoom")).to_be_visible()
+        window.choose("tests.test_tiles::test_tiles_are_vector_tiles")
+        window.choose("tests.test_tiles::test_zoom")
+        window.quick_input.press("Enter")
+        expect(window.notifications.filter(has_text="was skipped")).to_be_visible()
+        expect(window.choices.locator(":checked, [aria-checked=true]")).to_have_count(2)
+        window.choose("tests.test_tiles::test_zoom")
+        window.quick_input.press("Enter")
+        window.answer("Title: what these tests show", "Tiles are vector tiles")
+        expect(window.active_tab).to_contain_text("EVID-005")
+
+        (project / "junit.xml").write_text(JUNIT.replace('tiles"/>', 'tiles"><failure/></testcase>'))
+        lens = window.editor.locator(".codelens-decoration a", has_text="Verify")
+        expect(lens).to_contain_text(re.compile(r"1\scheck\snot\sverified"))
+        lens.click()
+        expect(window.choices).to_contain_text(["junit.xmllast used", "Pick a report"])
+        window.choose("junit.xml")
+        window.confirm("EVID-005 fails", "Record")
+        expect(window.line("valid_until")).to_be_visible()

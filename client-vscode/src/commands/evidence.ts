@@ -23,17 +23,25 @@ export async function addEvidenceFromTests(subject: Subject): Promise<void> {
     throw new Error(`${row.id} is an evidence pack. Open the artifact that the tests are about.`);
   const found = await findTests(subject);
   if (!found) return;
-  const test = await askTests(`Add Evidence for ${row.id}`, found.reported);
-  if (!test?.length) return;
+  const heading = `Add Evidence for ${row.id}`;
   const pack = { uri: workspace.uri, kind: "evidence" };
+  const { junit, reported } = found;
+  let test = await askTests(heading, reported, []);
+  while (test?.length) {
+    const objection = await server.objectionTo("new", { ...pack, title: heading, test, junit });
+    if (!objection) break;
+    void vscode.window.showWarningMessage(plainText(objection));
+    test = await askTests(heading, reported, test);
+  }
+  if (!test?.length) return;
   const title = await askText({
-    title: `Add Evidence for ${row.id}`,
+    title: heading,
     placeHolder: "Title: what these tests show",
     objectionTo: (title) => server.objectionTo("new", { ...pack, title }),
   });
   if (!title) return;
   const link = [`informs:${pathOf(workspace, row)}`];
-  await server.execute("new", { ...pack, title, link, test, junit: found.junit });
+  await server.execute("new", { ...pack, title, link, test, junit });
 }
 
 /** Reads the reports that config.yaml names. If it names none, asks for one. */
@@ -41,22 +49,21 @@ async function findTests({ server, workspace }: Subject) {
   const { uri } = workspace;
   const configured = await server.call("reportedTests", { uri });
   if (configured.reports.length > 0) return { junit: [], reported: configured };
-  const files = await vscode.window.showOpenDialog({
-    title: "Pick a JUnit XML report",
-    defaultUri: vscode.Uri.joinPath(vscode.Uri.parse(uri), ".."),
-    filters: { "JUnit XML": ["xml"] },
-    canSelectMany: true,
-  });
-  if (!files) return undefined;
-  const junit = files.map(({ fsPath }) => fsPath);
-  return { junit, reported: await server.call("reportedTests", { uri, junit }) };
+  const junit = await server.testReports.ask(uri);
+  return junit && { junit, reported: await server.call("reportedTests", { uri, junit }) };
 }
 
-async function askTests(title: string, { reports, tests }: ReportedTests): Promise<string[] | undefined> {
+async function askTests(
+  title: string,
+  { reports, tests }: ReportedTests,
+  selected: string[],
+): Promise<string[] | undefined> {
+  const selection = new Set(selected);
   const items = tests.map(({ name, status }) => ({
     name,
     label: plainText(name),
     description: status,
+    picked: selection.has(name),
     iconPath: new vscode.ThemeIcon(STATUS_ICONS[status]),
   }));
   const [first, ...others] = reports.map(({ path, age }) => `${path} (${age})`);

@@ -8,6 +8,7 @@ import type { BoundCommands } from "./boundCommands";
 import { createClient } from "./languageClient";
 import { PendingRequests } from "./pendingRequests";
 import type { ServerCommand } from "./serverCommand";
+import type { TestReports } from "./testReports";
 import { reportUnedited } from "./unedited";
 
 const REINSTALL_ADVICE =
@@ -26,12 +27,13 @@ export class Connection {
     private readonly command: ServerCommand,
     private readonly log: vscode.LogOutputChannel,
     actionCommands: BoundCommands,
+    testReports: TestReports,
   ) {
     const { file, args, cwd } = command;
     log.info(`Starting ${[file, ...args].join(" ")} serve`);
     this.child = spawn(file, [...args, "serve"], { cwd, windowsHide: true });
     this.ended = exitReason(this.child);
-    this.client = createClient(this.child, log, actionCommands, this.requests);
+    this.client = createClient(this.child, log, actionCommands, this.requests, testReports);
   }
 
   /** Throws if the process exits or does not answer. */

@@ -5,6 +5,7 @@ import {
   CloseAction,
   type CodeActionParams,
   ErrorAction,
+  type ExecuteCommandParams,
   LanguageClient,
   MessageType,
   RevealOutputChannelOn,
@@ -18,6 +19,7 @@ import { CONFIRM, confirm, SAVE, save } from "./editRequests";
 import type { PendingRequests } from "./pendingRequests";
 import { PICK, pick } from "./pickRequest";
 import { shortenVerdicts } from "./shortVerdicts";
+import type { TestReports } from "./testReports";
 
 const TAKE_STEP = "forgeplan.takeStep";
 const CLIENT_FEATURES = {
@@ -41,6 +43,7 @@ export function createClient(
   log: vscode.LogOutputChannel,
   commands: BoundCommands,
   requests: PendingRequests,
+  testReports: TestReports,
 ): LanguageClient {
   const client = new QuietClient("forgeplan", "Forgeplan", async () => child, {
     documentSelector: SYNCED_DOCUMENTS,
@@ -57,9 +60,10 @@ export function createClient(
       async sendRequest(type, params, token, next) {
         // Ordinary Markdown must never wait for this server.
         if (isAboutOtherDocument(params) && !isAboutFailedCheck(params)) return null as never;
-        const result = await requests.track(next(type, params, token));
+        const send = (sent: unknown) => requests.track(next(type, sent as typeof params, token));
+        const result = await (isCommand(params) ? testReports.sendWithReports(params, send) : send(params));
         tickAfterRequest(params, result);
-        return result;
+        return result as never;
       },
       async executeCommand(command, args, next) {
         if (command === TAKE_STEP) await hideHover();
@@ -102,6 +106,10 @@ export function createClient(
 /** An open hover would keep showing the verdict from before the step. Older VS Code lacks the command. */
 async function hideHover(): Promise<void> {
   await vscode.commands.executeCommand("editor.action.hideHover").then(undefined, () => {});
+}
+
+function isCommand(params: unknown): params is ExecuteCommandParams {
+  return typeof (params as Partial<ExecuteCommandParams> | undefined)?.command === "string";
 }
 
 function isAboutFailedCheck(params: unknown): boolean {

@@ -9,6 +9,7 @@ import { BoundCommands } from "./boundCommands";
 import { Connection } from "./connection";
 import { ServerGone } from "./pendingRequests";
 import { serverCommand } from "./serverCommand";
+import { TestReports } from "./testReports";
 
 /** While "loading" the server takes requests, but has not yet sent every row. */
 export type ServerState =
@@ -40,6 +41,7 @@ export class Server {
 
   private connection?: Connection;
   readonly actionCommands = new BoundCommands();
+  readonly testReports: TestReports;
   private crashes: number[] = [];
   private disposed = false;
   private readonly scheduleLaunch = coalesce(0, () => this.relaunch());
@@ -47,7 +49,9 @@ export class Server {
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
-  ) {}
+  ) {
+    this.testReports = new TestReports(context.workspaceState);
+  }
 
   get isBusy(): boolean {
     return this.state.name === "starting" || this.state.name === "loading";
@@ -127,7 +131,7 @@ export class Server {
   private async launch(): Promise<void> {
     const command = await serverCommand(this.context);
     if (this.disposed) return;
-    const connection = new Connection(command, this.log, this.actionCommands);
+    const connection = new Connection(command, this.log, this.actionCommands, this.testReports);
     const { client } = connection;
     this.connection = connection;
     client.onNotification("forgeplan/overview", (update: OverviewUpdate) => {
