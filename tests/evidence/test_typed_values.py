@@ -17,9 +17,9 @@ def parsed(source):
     return in_memory({PACK: source}).files[PACK]
 
 
-def with_value(key, typed, below=""):
+def with_value(key, typed, below="", body=""):
     start = f"- {key}" if key in ("file", "test") else f"- file: a\n  {key}"
-    return parsed(f"---\nid: EVID-001\nchecks:\n{start}: {typed}\n{below}---\n")
+    return parsed(f"---\nid: EVID-001\nchecks:\n{start}: {typed}\n{below}---\n{body}")
 
 
 def errors(file):
@@ -132,15 +132,15 @@ def test_the_values_that_commands_write_are_valid():
 
 def test_the_double_quoted_values_of_earlier_releases_are_valid():
     rng = random.Random(0)
-    recorded = "checked_at: 2026-05-01\nlinks:\n- {target: EVID-002, relation: supersedes}\n"
+    retest = "The checks of EVID-002 were verified on 2026-05-01.\n"
     for _ in range(500):
         value = "ab" + "".join(rng.choices([*PIECES, "\n"], k=4)) + "z"
-        for key, below in (
+        for key, body in (
             ("test", ""),
-            ("contains", recorded),
-            ("file", "" if value.isprintable() else recorded),
+            ("contains", retest),
+            ("file", "" if value.isprintable() else retest),
         ):
-            file = with_value(key, yaml_scalar(value), below)
+            file = with_value(key, yaml_scalar(value), body=body)
             assert errors(file) == [] and getattr(file.checks[0], key) == value
 
 

@@ -13,7 +13,7 @@ from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS, NOTHING_DECLARED, Check, Declared
 from forgeplan_lsp.engine.verification.typed_values import INVALID, TEXT_KEYS, misread_value
-from forgeplan_lsp.engine.vocabulary import suggested_name, unknown_name, word
+from forgeplan_lsp.engine.vocabulary import suggested_name, unknown_name
 
 _MISPLACED = Code("misplaced-checks", "warning", "Only an evidence pack can have `checks`")
 _UNQUOTED = Code("check-needs-quotes", "warning", "YAML tools may rewrite this text", has_safe_fix=True)
@@ -24,6 +24,8 @@ _TOO_COMPLEX = (
     f"A pattern can have at most {limits.PATTERN_CHARS} characters, {limits.PATTERN_STARS} stars "
     f"and {limits.PATTERN_CHOICES // 2} choices in braces. Split it."
 )
+# Marks the pack that `verify --record` creates, with a copy of the checks of a refuting one.
+_COPIED_CHECKS = regex(r"(?m)^The checks of \S+ were verified on \d{4}-")
 # Numbers and booleans that Forgeplan respells when it saves a file: 1.10 becomes 1.1, and 0x1F becomes 31.
 _RESPELLED_VALUE = regex(
     r"[-+]?(?:0[xob][0-9a-fA-F]+|[0-9]*\.[0-9]+|[0-9]+\.|[0-9.]+[eE][-+]?[0-9]+)|\+[0-9]+|True|TRUE|False|FALSE"
@@ -41,7 +43,7 @@ def parse_declared(root: Node, file: File, text: Text, *, is_pack: bool) -> tupl
     if not is_pack:
         message = "These checks are ignored. Move them to an evidence pack that informs this artifact."
         return NOTHING_DECLARED, [Problem(_MISPLACED.name, message, node.key)] * looks_like_checks(node)
-    reader = _Reader(file, text, _is_recorded_successor(root))
+    reader = _Reader(file, text)
     checks, checked_at = (
         (*reader.checks(node), *reader.strays(root)),
         reader.checked_at(root.get("checked_at")),
@@ -49,15 +51,9 @@ def parse_declared(root: Node, file: File, text: Text, *, is_pack: bool) -> tupl
     return Declared(checks, node.key, checked_at, root.get("checked_commit").scalar), reader.problems
 
 
-def _is_recorded_successor(root: Node) -> bool:
-    """Whether this may be the pack that `verify --record` creates, with the checks of a refuting one."""
-    relations = {word(link.get("relation").scalar) for link in root.get("links").items}
-    return "supersedes" in relations and root.get("checked_at").is_filled
-
-
 class _Reader:
-    def __init__(self, file: File, text: Text, is_recorded_successor: bool) -> None:
-        self.file, self.text, self.is_recorded_successor = file, text, is_recorded_successor
+    def __init__(self, file: File, text: Text) -> None:
+        self.file, self.text = file, text
         self.problems: list[Problem] = []
 
     def checks(self, node: Node) -> tuple[Check, ...]:
@@ -144,7 +140,8 @@ class _Reader:
             return True
         if not isinstance(node.value, str) or written != double_quoted(node.value):
             return False
-        return self.is_recorded_successor or key == "test" or (key == "file" and node.value.isprintable())
+        is_name = key == "test" or (key == "file" and node.value.isprintable())
+        return is_name or bool(_COPIED_CHECKS.search(self.text.value))
 
     def shape_mistakes(self, item: Node) -> Iterator[Problem]:
         places = {key: node.key or node.span for key, node in item.entries.items()}
