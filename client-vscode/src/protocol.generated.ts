@@ -392,7 +392,9 @@ export interface ReportedChange {
 export interface GateReport {
   since: string;
   base: string | null;
-  passes: boolean;
+  passes: boolean | null;
+  error_count: number;
+  warning_count: number;
   groups: FindingGroup[];
   warnings_added: Affected[];
   removed: Removed[];
@@ -400,7 +402,9 @@ export interface GateReport {
 }
 export interface FindingGroup {
   code: string;
+  severity: "error" | "warning" | "information" | "hint";
   blocks: boolean;
+  message: string;
   advice: string;
   causes: Cause[];
   count: number;

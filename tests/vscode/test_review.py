@@ -4,6 +4,8 @@ from datetime import date, timedelta
 
 from playwright.sync_api import expect
 
+from tests.gate.test_branch_view import FAILING, PASSING, SETUP
+from tests.gate.test_checks import PROVEN, TEST, checked
 from tests.histories import branched, commit
 from tests.workspaces import artifact, pack, write
 
@@ -18,7 +20,7 @@ def test_the_branch_view_follows_unsaved_edits_and_commits(editor, tmp_path):
         window.keep_tab()
         window.replace_line("verdict: weakens", "verdict: supports")
         expect(rows).to_contain_text(
-            ["Merge blocked", "Raises 2 artifacts without a new result", "EVID-001 edited: verdict weakens"]
+            ["Merge blocked", "This raises 2 artifacts without", "EVID-001 edited: verdict weakens"]
         )
         window.save()
         window.open("PROB-001")
@@ -27,6 +29,24 @@ def test_the_branch_view_follows_unsaved_edits_and_commits(editor, tmp_path):
         expect(window.row("PROB-001", "This Branch")).to_contain_text("INVESTIGATE 0.50 → EXPLOIT 1.00")
         commit(tmp_path, message="Correct it\n\nForgeplan-Accept: EVID-001 The result was mistyped")
         expect(rows.first).to_contain_text("Merge allowed")
+
+
+def test_the_branch_view_follows_test_reports_and_source_files(editor, tmp_path):
+    branched(tmp_path, SETUP | PROVEN | checked(TEST))
+    with editor.window(tmp_path) as window:
+        window.show_side_bar()
+        rows = window.rows("This Branch")
+        expect(rows).to_contain_text(["Depends on tests", "junit.xml does not exist"])
+        (tmp_path / "junit.xml").write_text(PASSING)
+        expect(rows.first).to_contain_text("Merge allowed")
+        window.open_path(tmp_path / "src/a.ts")
+        window.replace_line("let a", "let b")
+        window.save()
+        expect(rows).to_contain_text(["Depends on tests", "out of date: src/a.ts changed"])
+        (tmp_path / "junit.xml").write_text(FAILING)
+        expect(rows).to_contain_text(["Merge blocked1 error", "EVID-001"])
+        (tmp_path / "src/a.ts").write_text("let c\n")  # by another program
+        expect(rows.first).to_contain_text("Depends on tests")
 
 
 def test_the_branch_view_blocks_on_an_invalid_config(editor, tmp_path):

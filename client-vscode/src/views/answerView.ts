@@ -8,21 +8,30 @@ import { createTree, note, perWorkspace, type TreeNode } from "./treeItems";
 export interface AnswerView extends vscode.Disposable {
   /** Reloads the view after a change that the server does not report, such as a setting. */
   askAgain(): void;
+  /** Like `askAgain`, for a change that seldom matters: the answer stays in view until the next one is in. */
+  askQuietly(): void;
 }
 
 export function createAnswerView(
   id: string,
   overview: Overview,
   ask: (workspace: Workspace) => Promise<TreeNode[]>,
+  whileOutdated?: (nodes: TreeNode[]) => TreeNode[],
 ): AnswerView {
   let timesAsked = 0;
-  const answers = new Map<string, { revision: number; nodes: TreeNode[] }>();
-  const { view, refresh } = createTree(id, () =>
-    perWorkspace(
-      overview.workspaces,
-      ({ uri }) => answers.get(uri)?.nodes ?? [note("Loading…", "loading~spin")],
-    ),
-  );
+  let timesAskedQuietly = 0;
+  const answers = new Map<string, { revision: number; quietRevision: number; nodes: TreeNode[] }>();
+  const { view, refresh } = createTree(id, () => perWorkspace(overview.workspaces, shownNodes));
+
+  function shownNodes(workspace: Workspace): TreeNode[] {
+    const answer = answers.get(workspace.uri);
+    if (!answer) return [note("Loading…", "loading~spin")];
+    return whileOutdated && isOutdated(workspace) ? whileOutdated(answer.nodes) : answer.nodes;
+  }
+
+  function isOutdated({ uri, revision }: Workspace): boolean {
+    return answers.get(uri)?.revision !== revision + timesAsked;
+  }
 
   function nodesFor(workspace: Workspace): Promise<TreeNode[]> {
     return ask(workspace).catch((error) => [note(errorText(error), "info")]);
@@ -33,26 +42,37 @@ export function createAnswerView(
     for (const workspace of overview.workspaces) {
       const { uri } = workspace;
       const revision = workspace.revision + timesAsked;
+      const quietRevision = timesAskedQuietly;
       const earlier = answers.get(uri);
-      if (!view.visible || earlier?.revision === revision) continue;
+      if (!view.visible || (!isOutdated(workspace) && earlier?.quietRevision === quietRevision)) continue;
       const nodes = await nodesFor(workspace);
       const isSame = earlier && outline(earlier.nodes) === outline(nodes);
-      answers.set(uri, { revision, nodes: isSame ? earlier.nodes : nodes });
+      answers.set(uri, { revision, quietRevision, nodes: isSame ? earlier.nodes : nodes });
       // A refresh would close a tooltip that is being read.
-      if (!isSame) refresh();
+      if (!isSame || (whileOutdated && earlier.revision !== revision)) refresh();
     }
   });
 
+  function reload() {
+    if (whileOutdated && overview.workspaces.some(isOutdated)) refresh();
+    update();
+  }
+
   const listeners = vscode.Disposable.from(
     view,
-    view.onDidChangeVisibility(update),
+    view.onDidChangeVisibility(reload),
     overview.onDidChange(refresh),
-    overview.onDidRevise(update),
+    overview.onDidRevise(reload),
   );
   return {
     dispose: () => listeners.dispose(),
     askAgain() {
       timesAsked++;
+      reload();
+    },
+    askQuietly() {
+      if (view.visible) timesAskedQuietly++;
+      else timesAsked++;
       update();
     },
   };

@@ -1,8 +1,9 @@
 // The This Branch view: the merge gate's result for this branch, including unsaved edits.
 import * as vscode from "vscode";
 import { bucketIcon, joinFacts } from "../buckets";
+import { coalesce } from "../coalesce";
 import { scoreChangeText } from "../effect";
-import type { Overview } from "../overview";
+import type { Overview, Workspace } from "../overview";
 import { plural } from "../plural";
 import {
   type Affected,
@@ -14,7 +15,7 @@ import {
 } from "../protocol";
 import type { Server } from "../server/server";
 import { tooltipText } from "../terms";
-import { createAnswerView } from "./answerView";
+import { type AnswerView, createAnswerView } from "./answerView";
 import { colored, registerLabelColors } from "./labelColors";
 import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";
 
@@ -22,56 +23,95 @@ const ROWS_SHOWN = 200;
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const ERROR = new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
 const WARNING = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
+const INFORMATION = new vscode.ThemeIcon("info");
 
 export function registerBranchView(server: Server, overview: Overview): vscode.Disposable {
-  const view = createAnswerView("forgeplan.branch", overview, async ({ uri, error }) => {
+  async function ask({ uri, error }: Workspace): Promise<TreeNode[]> {
     const folder = vscode.Uri.parse(uri);
     const since = vscode.workspace.getConfiguration("forgeplan.review", folder).get("base", "").trim();
     const report = await server.execute("changes", { uri, since: since || undefined });
     if (isFailure(report)) {
       return [{ ...note(report.error, "info"), tooltip: tooltipText(report.error, report._next_action) }];
     }
-    const details = [
-      ...report.groups.flatMap((group) => groupNodes(group, folder)),
-      ...section(`${plural(report.removed.length, "artifact")} removed`, report.removed.map(removedNode)),
-      ...section(
-        plural(report.warnings_added.length, "new warning"),
-        report.warnings_added.map((warning) => problemNode(warning, WARNING, folder)),
-      ),
-    ];
-    const nothing = note("No score changes or new problems", "blank");
-    return [verdictNode(report, error), ...(details.length > 0 ? details : [nothing])];
-  });
-  // The server announces edits, commits and fetches, but does not know this setting.
+    return [verdictNode(report, error), ...detailNodes(report, folder)];
+  }
+
+  const view = createAnswerView("forgeplan.branch", overview, ask, ([, ...details]) => [
+    note("Checking…", "loading~spin"),
+    ...details,
+  ]);
+  // The server announces edits, saves, commits and fetches, but does not know this setting.
   const onSetting = vscode.workspace.onDidChangeConfiguration((event) => {
     if (event.affectsConfiguration("forgeplan.review.base")) view.askAgain();
   });
-  return vscode.Disposable.from(view, onSetting, registerLabelColors());
+  return vscode.Disposable.from(view, onSetting, followOtherPrograms(view), registerLabelColors());
 }
 
-function verdictNode({ since, passes, unverified }: GateReport, configError: string | null): TreeNode {
+/** A test runner writes reports, and a formatter or an agent writes source files. No save announces those. */
+function followOtherPrograms(view: AnswerView): vscode.Disposable {
+  // A build or a log can write without end, and must not hide the verdict.
+  const askSoon = coalesce(1500, view.askQuietly);
+  function onWrite({ path }: vscode.Uri) {
+    if (/\/\.(git|forgeplan)(\/|$)/.test(path)) return;
+    if (path.endsWith(".xml")) view.askAgain();
+    else askSoon();
+  }
+  const watcher = vscode.workspace.createFileSystemWatcher("**");
+  const events = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete];
+  return vscode.Disposable.from(watcher, ...events.map((event) => event(onWrite)));
+}
+
+function verdictNode(report: GateReport, configError: string | null): TreeNode {
+  const { since, passes, error_count: errors, warning_count: warnings, unverified = null } = report;
+  const counts = [errors > 0 && plural(errors, "error"), warnings > 0 && plural(warnings, "warning")];
+  const summary = joinFacts(...counts, `into ${since}`);
+  const description = configError ? "config.yaml is invalid" : summary;
+  if (passes === null) {
+    return {
+      ...colored("Depends on tests", "question", "list.warningForeground"),
+      description,
+      tooltip: tooltipText(`Test results decide whether the gate allows a merge into ${since}.`, unverified),
+    };
+  }
   const tooltip = `The merge gate would ${passes ? "allow" : "block"} a merge into ${since}.`;
   return {
     ...(passes
       ? colored("Merge allowed", "pass-filled", "forgeplan.exploit")
       : colored("Merge blocked", "error", "list.errorForeground")),
-    description: configError ? "config.yaml is invalid" : `into ${since}`,
-    tooltip: tooltipText(tooltip, configError, unverified ?? null),
+    description,
+    tooltip: tooltipText(tooltip, configError, unverified),
   };
 }
 
-function groupNodes(group: FindingGroup, folder: vscode.Uri): TreeNode[] {
-  const { blocks, advice, causes } = group;
-  const icon = blocks ? ERROR : new vscode.ThemeIcon(advice ? "pass" : "info");
+function detailNodes(report: GateReport, folder: vscode.Uri): TreeNode[] {
+  function groupsWith(severity: FindingGroup["severity"], icon: vscode.ThemeIcon): TreeNode[] {
+    const groups = report.groups.filter((group) => group.severity === severity);
+    return groups.flatMap((group) => groupNodes(group, icon, folder));
+  }
+
+  const details = [
+    ...(report.unverified ? [note(report.unverified, "beaker")] : []),
+    ...groupsWith("error", ERROR),
+    ...groupsWith("information", INFORMATION),
+    ...section(`${plural(report.removed.length, "artifact")} removed`, report.removed.map(removedNode)),
+    ...section(plural(report.warning_count, "new warning"), [
+      ...groupsWith("warning", WARNING),
+      ...report.warnings_added.map((warning) => problemNode(warning, WARNING, folder)),
+    ]),
+  ];
+  return details.length > 0 ? details : [note("No score changes or new problems", "blank")];
+}
+
+function groupNodes(group: FindingGroup, icon: vscode.ThemeIcon, folder: vscode.Uri): TreeNode[] {
+  const { code, blocks, message, advice, causes } = group;
   const affected = group.affected.slice(0, ROWS_SHOWN);
   const [cause] = causes;
   if (!cause) return affected.map((problem) => problemNode(problem, icon, folder, advice));
-  const outcome = outcomeText(group);
   return [
     {
-      label: outcome,
+      label: message,
       description: `cause: ${cause.text}`,
-      tooltip: tooltipText(outcome, ...causes.map(({ text }) => text), advice),
+      tooltip: tooltipText(`${message} [${code}]`, ...causes.map(({ text }) => text), advice),
       iconPath: icon,
       command: causeNode(cause, folder).command,
       collapsibleState: blocks ? Expanded : Collapsed,
@@ -81,17 +121,6 @@ function groupNodes(group: FindingGroup, folder: vscode.Uri): TreeNode[] {
       ],
     },
   ];
-}
-
-function outcomeText({ code, count }: FindingGroup): string {
-  const outcomes = new Map([
-    ["verdict-moved", `${plural(count, "score")} changed`],
-    ["unearned-lift", `Raises ${plural(count, "artifact")} without a new result`],
-    ["trust-lost", `Lowers ${plural(count, "artifact")} without a new result`],
-    ["evidence-broken", "Removes a check that would fail"],
-    ["checks-changed", "Changes the checks of a pack"],
-  ]);
-  return outcomes.get(code) ?? `Violates ${code} in ${plural(count, "artifact")}`;
 }
 
 function section(label: string, rows: TreeNode[]): TreeNode[] {

@@ -64,9 +64,6 @@ CODES = {code.name: code for family in FAMILIES for code in family.codes}
 _FAMILY_OF = {code.name: family for family in FAMILIES for code in family.codes}
 _WHILE_CLOSED = [family for family in FAMILIES if family.while_closed]
 _FILE_PROBLEM_FAMILIES = [family for family in FAMILIES if family.is_file_problem]
-# These families are slow, and report errors only if a setting or a comment raises their severity.
-_SLOW_WARNINGS = (content.FAMILY, code_paths.FAMILY)
-_ERROR_SOURCES = [family for family in FAMILIES if family not in _SLOW_WARNINGS]
 _SAFELY_FIXED = [family for family in FAMILIES if any(code.has_safe_fix for code in family.codes)]
 
 
@@ -77,15 +74,6 @@ def open_diagnostics(
     if isinstance(file, Artifact):
         return verdict_problems(workspace, file, settings, with_related=True) + problems
     return problems
-
-
-def quick_diagnostics(workspace: Workspace, file: File, report: RuleReport | None) -> list[Problem]:
-    """Return the errors that `open_diagnostics` reports by default, and the warnings that are fast."""
-    if "error" in silencing.levels_for(workspace, file).values():
-        problems = open_diagnostics(workspace, file, VerdictSettings(), report)
-    else:
-        problems = _detected(_ERROR_SOURCES, workspace, file, report)
-    return [problem for problem in problems if problem.severity in ("error", "warning")]
 
 
 def closed_diagnostics(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:

@@ -58,7 +58,8 @@ class Project:
         self._touched: set[str] = set()
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.root, self.workspace.fork(), self.sources)
+        broken = tuple(typed for _, typed in self.unsaved() if not typed.readable)
+        return Snapshot(self.root, self.workspace.fork(), self.sources, broken)
 
     @property
     def has_news(self) -> bool:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from forgeplan_lsp.disk.sources import Sources
+from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.workspace import Workspace
 
 
@@ -13,6 +14,13 @@ class Snapshot(NamedTuple):
     root: Path  # the .forgeplan folder
     workspace: Workspace
     sources: Sources
+    broken_buffers: tuple[File, ...] = ()  # unsaved and unreadable. `workspace` has their saved versions
+
+    def as_if_saved(self) -> Self:
+        workspace = self.workspace.fork()
+        for file in self.broken_buffers:
+            workspace.put(file.path, file)
+        return self._replace(workspace=workspace, broken_buffers=())
 
     def with_unmatched_paths(self) -> Self:
         """Also knows which paths under Affected Files match no file. This may start git."""

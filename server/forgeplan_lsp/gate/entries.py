@@ -1,10 +1,10 @@
 """The diagnostics of a whole workspace, each with its file."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.family import RuleReport
-from forgeplan_lsp.diagnostics.registry import open_diagnostics, quick_diagnostics
+from forgeplan_lsp.diagnostics.registry import open_diagnostics
 from forgeplan_lsp.diagnostics.verdicts import VerdictSettings
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.rule_counts import count_rules
@@ -19,19 +19,13 @@ class Entry(NamedTuple):
     finding: Finding | None = None  # set if a gate rule reported it
 
 
-def diagnose(workspace: Workspace, files: Iterable[File], *, quick: Container[File] = ()) -> Job[list[Entry]]:
-    """What an editor with the default settings would show for these files, ordered by path and position.
-
-    For the files in `quick`, it leaves out slow warnings and everything less severe.
-    """
+def diagnose(workspace: Workspace, files: Iterable[File]) -> Job[list[Entry]]:
+    """What an editor with the default settings would show for these files, ordered by path and position."""
     config, settings = workspace.config, VerdictSettings()
     report = RuleReport(config, (yield from count_rules(workspace))) if config.fpf.rules else None
     entries = []
     for file in sorted(files, key=lambda it: it.path):
         yield
-        if file in quick:
-            problems = quick_diagnostics(workspace, file, report)
-        else:
-            problems = open_diagnostics(workspace, file, settings, report)
+        problems = open_diagnostics(workspace, file, settings, report)
         entries += [Entry(file, problem) for problem in sorted(problems, key=lambda it: it.span.start)]
     return entries

@@ -110,17 +110,22 @@ def describe_causes(causes: Iterable[Difference]) -> str:
 
 def headline(group: list[Finding]) -> str:
     """Describes what the findings in one group of `by_cause` have in common."""
+    first, effect = group[0], describe_effect(group)
+    return f"{describe_causes(first.causes)}. {effect}." if effect else first.message
+
+
+def describe_effect(group: list[Finding]) -> str | None:
+    """Says what the group's causes do to its artifacts. None if the findings' own message says it."""
     first = group[0]
     if not first.causes or (first.code in _SELF_DESCRIBING and not first.score_change):
-        return first.message
+        return None
     count = plural(len(group), "artifact")
-    outcomes = {
+    effects = {
         MOVED: f"This changes the score of {count}",
         UNEARNED_LIFT: f"This raises {count} without a new result",
         TRUST_LOST: f"This lowers {count} without a new result",
     }
-    outcome = outcomes.get(first.code, f"This makes {count} violate the policy")
-    return f"{describe_causes(first.causes)}. {outcome}."
+    return effects.get(first.code, f"This makes {count} violate the policy")
 
 
 def members(group: list[Finding]) -> list[str]:

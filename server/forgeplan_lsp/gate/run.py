@@ -12,7 +12,7 @@ from forgeplan_lsp.diagnostics.registry import graded
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.records import File, Problem
+from forgeplan_lsp.engine.syntax.records import Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.base_rules import under_base_rules
@@ -32,7 +32,7 @@ class GateOptions:
     enforce: bool = True  # False is `lint` without `--gate`: findings are reported, but are not errors
     fail_on: Literal["error", "warning"] = "error"
     selects: Callable[[Entry], bool] = lambda _entry: True
-    quick: bool = False  # for a file that has not changed, skips the slow checks that cannot report an error
+    diagnoses: bool = True  # False reports only what the gate's rules find
 
 
 class GateResult(NamedTuple):
@@ -66,7 +66,9 @@ def _new_entries(
     judged = Comparison(as_written.before, under_base_rules(as_written)) if options.enforce else as_written
     findings = yield from _findings(baseline, as_written, judged, checks)
     reported = [entry for finding in findings for entry in _unless_silenced(judged.after, finding, options)]
-    diagnostics = yield from _new_diagnostics(baseline.base, judged, options)
+    if not options.diagnoses:
+        return reported
+    diagnostics = yield from _new_diagnostics(baseline.base, judged)
     return _without_repeats(diagnostics, reported, judged.after, options) + reported
 
 
@@ -107,10 +109,9 @@ def _severity(finding: Finding) -> Severity:
     return "warning" if finding.warning and not finding.waiver else "information"
 
 
-def _new_diagnostics(base: Workspace, comparison: Comparison, options: GateOptions) -> Job[list[Entry]]:
+def _new_diagnostics(base: Workspace, comparison: Comparison) -> Job[list[Entry]]:
     after, earlier_of = comparison.after, comparison.sides.earlier_of
-    unchanged = {file for file in after.files.values() if options.quick and _is_unchanged(file, base)}
-    current = yield from diagnose(after, after.files.values(), quick=unchanged)
+    current = yield from diagnose(after, after.files.values())
     # Only an artifact's earlier version can have its diagnostics, so skip the base's other artifacts.
     needed = {earlier_of.get(entry.file) for entry in current if isinstance(entry.file, Artifact)}
     base_files = [file for file in base.files.values() if file in needed or not isinstance(file, Artifact)]
@@ -118,11 +119,6 @@ def _new_diagnostics(base: Workspace, comparison: Comparison, options: GateOptio
     for entry in (yield from diagnose(base, base_files)):
         old.add(entry.file, entry.problem)
     return [entry for entry in current if not old.match(entry.file, entry.problem)]
-
-
-def _is_unchanged(file: File, base: Workspace) -> bool:
-    earlier = base.files.get(file.path)
-    return earlier is not None and earlier.text.value == file.text.value
 
 
 def _without_repeats(

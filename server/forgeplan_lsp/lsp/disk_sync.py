@@ -122,6 +122,8 @@ class DiskSync:
         for file in filter(None, map(path_of, uris)):
             for opened in self._discovery.workspaces:
                 self._publisher.checks(opened).note_saved(file)
+                if not split_at_root(file) and opened.project.sources.path_of(file):
+                    self._publisher.announce(opened)  # any source file can make a test report out of date
             yield
 
     def _root_and_path(self, uri: str) -> tuple[Path, str] | None:

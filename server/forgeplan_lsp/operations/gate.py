@@ -4,14 +4,23 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.disk.report_age import freshness_of
+from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.reports.results import Results
+from forgeplan_lsp.engine.severities import Severity, severity_rank
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.gate.baseline import Baseline
 from forgeplan_lsp.gate.counterparts import counterparts
 from forgeplan_lsp.gate.differences import Difference
-from forgeplan_lsp.gate.findings import Finding, by_cause
-from forgeplan_lsp.gate.run import GateOptions, GateResult, run_gate
+from forgeplan_lsp.gate.entries import Entry
+from forgeplan_lsp.gate.findings import Finding, by_cause, describe_effect
+from forgeplan_lsp.gate.missing_tests import Known, find_test_checks, judge_without_tests, with_test_results
+from forgeplan_lsp.gate.run import GateOptions, run_gate
 from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.operations.editing import RatingJson, rating_json
 from forgeplan_lsp.operations.gate_checks import ReportParameters, checks_for_gate
@@ -43,7 +52,9 @@ class Affected(TypedDict):
 
 class FindingGroup(TypedDict):
     code: str
+    severity: Severity
     blocks: bool
+    message: str
     advice: str
     causes: list[Cause]
     count: int
@@ -59,11 +70,13 @@ class Removed(TypedDict):
 class GateReport(TypedDict):
     since: str
     base: str | None
-    passes: bool
+    passes: bool | None  # None if tests decide, and there is no current report
+    error_count: int
+    warning_count: int
     groups: list[FindingGroup]
     warnings_added: list[Affected]
     removed: list[Removed]
-    unverified: NotRequired[str]  # a warning about test checks without a result
+    unverified: NotRequired[str]  # why test checks have no result, and what to do
 
 
 def cause_json(difference: Difference) -> Cause:
@@ -84,28 +97,56 @@ def ratings_json(finding: Finding) -> tuple[RatingJson | None, RatingJson | None
 
 
 def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
-    snapshot = snapshot.with_unmatched_paths()
+    snapshot = snapshot.as_if_saved().with_unmatched_paths()
     baseline = read_baseline(snapshot, find_merge_base(snapshot, params.since))
-    checks = checks_for_gate(snapshot, baseline, params)
-    result = yield from run_gate(baseline, snapshot.workspace, checks, GateOptions(quick=True))
+    known, unverified = yield from _judge(snapshot, baseline, params)
+    severities = [entry.problem.severity for entry in known.entries]
     report: GateReport = {
         "since": baseline.merge_base.ref,
         "base": baseline.merge_base.base,
-        "passes": result.passes,
-        "groups": [_group(group) for group in by_cause(_findings(result))],
-        # While the config is invalid, every artifact has a warning that only repeats that error.
-        "warnings_added": [] if snapshot.workspace.config_error else _new_warnings(result),
+        "passes": known.passes,
+        "error_count": severities.count("error"),
+        "warning_count": severities.count("warning"),
+        "groups": _groups(known.entries),
+        "warnings_added": _new_warnings(known.entries),
         "removed": _removed(baseline.base, snapshot.workspace),
     }
-    if unverified := checks.caveat(snapshot.workspace):
+    if unverified:
         report["unverified"] = unverified
     return report
 
 
-def _new_warnings(result: GateResult) -> list[Affected]:
+def _judge(snapshot: Snapshot, baseline: Baseline, params: GateParameters) -> Job[tuple[Known, str | None]]:
+    """Runs the gate as `lint --gate --junit` does. Also returns what is missing from the result."""
+    checks, workspace = checks_for_gate(snapshot, baseline, params), snapshot.workspace
+    if not params.junit and (tests := find_test_checks(checks)):
+        try:
+            checks = with_test_results(checks, _read_current_reports(snapshot, params).evaluate)
+        except Refusal as refusal:
+            known = yield from judge_without_tests(baseline, workspace, checks)
+            missing = f"No result for {plural(len(tests), 'test check')}. {refusal} {refusal.next_action}"
+            return known, None if known.is_complete else missing
+    result = yield from run_gate(baseline, workspace, checks, GateOptions())
+    return Known(result.entries, result.passes, is_complete=True), checks.caveat(workspace)
+
+
+def _read_current_reports(snapshot: Snapshot, params: GateParameters) -> Results:
+    configured = snapshot.workspace.config.fpf.test_reports
+    if not configured:
+        raise Refusal(
+            "No test report is configured.", "Set fpf.test_reports in config.yaml, and run the tests."
+        )
+    results = read_reports(snapshot.sources, configured=configured, partial=params.partial)
+    for freshness in freshness_of(snapshot.sources, results.reports).values():
+        if not freshness.allows_pass:
+            raise Refusal(freshness.reason, "Run the tests again.")
+    return results
+
+
+def _new_warnings(entries: list[Entry]) -> list[Affected]:
     return [
         _affected(Finding(problem.code, file, problem.span, problem.message))
-        for file, problem, finding in result.entries
+        for file, problem, finding in entries
         if problem.severity == "warning" and finding is None
     ]
 
@@ -120,21 +161,26 @@ def _removed(base: Workspace, workspace: Workspace) -> list[Removed]:
     ]
 
 
-def _findings(result: GateResult) -> list[Finding]:
-    """What the gate's rules found, and each blocking diagnostic in the same form."""
-    errors = [
-        Finding(problem.code, file, problem.span, problem.message, objection=_NEW_ERROR)
-        for file, problem, finding in result.blocking
-        if finding is None
-    ]
-    return [entry.finding for entry in result.entries if entry.finding] + errors
+def _groups(entries: list[Entry]) -> list[FindingGroup]:
+    """What the gate's rules found, and each error in the same form. The most severe is first."""
+    severities: dict[Finding, Severity] = {}
+    for file, problem, finding in entries:
+        if finding:
+            severities[finding] = problem.severity or "information"
+        elif problem.severity == "error":
+            error = Finding(problem.code, file, problem.span, problem.message, objection=_NEW_ERROR)
+            severities[error] = "error"
+    groups = [_group(findings, severities[findings[0]]) for findings in by_cause(severities)]
+    return sorted(groups, key=lambda group: -severity_rank(group["severity"]))
 
 
-def _group(findings: list[Finding]) -> FindingGroup:
+def _group(findings: list[Finding], severity: Severity) -> FindingGroup:
     first = findings[0]
     return {
         "code": first.code,
+        "severity": severity,
         "blocks": first.blocks,
+        "message": describe_effect(findings) or first.message,
         "advice": first.advice,
         "causes": [cause_json(difference) for difference in first.causes],
         "count": len(findings),
