@@ -21,7 +21,7 @@ from tests.histories import branched, commit, git
 from tests.workspaces import artifact, cli, in_memory, pack, path_of, snapshot, write
 
 AS_OF = "--as-of", "2026-06-01"
-CHECKED = {"checks": "[{file: README.md}]", "checked_at": "2026-05-22"}
+CHECKED = {"checks": "[{file: README.md, contains: storage}]", "checked_at": "2026-05-22"}
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def window(editor, project):
 
 def test_a_save_breaks_a_check_and_its_fix_records_the_failure(window, project):
     window.show_side_bar()
-    expect(window.row("EVID-001")).to_contain_text("checked 2026-04-13")
+    expect(window.row("EVID-001")).to_contain_text("supports")
     branch = window.rows("This Branch")
     expect(branch.first).to_contain_text("Merge allowed")
     window.run("View: Toggle Problems")
@@ -60,6 +60,7 @@ def test_a_save_breaks_a_check_and_its_fix_records_the_failure(window, project):
 
     expect(problems).to_have_count(0)
     expect(window.row("ADR-001")).to_contain_text("0.10")
+    expect(window.row("EVID-001")).to_contain_text("checks failed")
     expect(branch.first).to_contain_text("Merge allowed")
     expect(window.unsaved_tabs).to_have_count(0)
     assert "## Failed Checks" in artifact_file(project, "EVID-001").read_text()
@@ -72,10 +73,10 @@ def test_tests_become_evidence_and_a_pack_is_verified(editor, project):
     with editor.window(project) as window:
         window.open("EVID-001")
         expect(window.editor.locator(".codelens-decoration", has_text="Verify")).to_contain_text(
-            re.compile(r"1\scheck\spasses\s·\schecked\s2026-04-13")
+            re.compile(r"1\scheck\spasses\s·\slast\spassed\s2026-04-13")
         )
         hover = window.hover("id: EVID-001")
-        expect(hover).to_contain_text("Checked evidence: it last passed on 2026-04-13")
+        expect(hover).to_contain_text("Stated evidence: it last passed on 2026-04-13")
         expect_above_the_fold(hover.locator(".markdown-hover p").nth(1))
         window.page.keyboard.press("Escape")
         window.run("Forgeplan: Verify Evidence")

@@ -1,5 +1,7 @@
 """Compares the value of a check as it was typed with the text that YAML reads from it."""
 
+from textwrap import indent
+
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.change import editing
@@ -23,8 +25,16 @@ _TOP_LEVEL_KEY = regex(r"(?m)^\w++")
 
 def check_scalar(value: str) -> str:
     """Formats the value of a check without backslash escapes, which `misread_value` reports."""
+    if "\n" in value or "\t" in value:
+        return _block_scalar(value)
     written = yaml_scalar(value)
     return _single_quoted(value) if "\\" in written and value.isprintable() else written
+
+
+def _block_scalar(value: str) -> str:
+    """For an entry of an unindented list item."""
+    header = "|2+" if value.endswith("\n") else "|2-"
+    return header + "\n" + indent(value.removesuffix("\n"), "    ", predicate=lambda line: line != "\n")
 
 
 def misread_value(file: File, text: Text, item: Node, key: str) -> Problem | None:
