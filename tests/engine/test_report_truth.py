@@ -56,6 +56,8 @@ def test_the_shared_reports(file, pattern, result):
     [
         ("", "<error/>"),
         ("", '<testcase time="0.1"/>'),
+        ("", '<testcase name="TestPut" time="-0.000000"><failure/></testcase>'),
+        ("", case("all > lru > puts") + case("lru", FAILURE)),
         ("", case("pytest::internal", "<error/>")),
         ("", case("Test execution failure: could be caused by test hooks like 'afterAll'.", FAILURE)),
         ("", case('"after all" hook for "get"', FAILURE)),

@@ -72,6 +72,7 @@ class _Reader:
         self._mocha = runners.MochaNesting()
         self._failure_elements = 0  # of the open test
         self._is_expected_to_fail = False  # likewise
+        self._is_unfinished = False  # likewise
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         element = tag.rpartition(":")[2]
@@ -86,6 +87,7 @@ class _Reader:
             self._suites.append(_inner_suite(suite, element, attributes))
         elif element == "testcase":
             self._add(_case(suite, attributes))
+            self._is_unfinished = attributes.get("time", "").startswith("-")  # gotestsum
         elif parent == "testcase" and element in _STATUS_BY_ELEMENT and suite.entries:
             self._add_result(_STATUS_BY_ELEMENT[element], attributes)
         elif parent in _SUITE_ELEMENTS and element in ("error", "failure"):
@@ -125,12 +127,14 @@ class _Reader:
         suite.listed_failures += self._failure_elements or int(suite.entries[-1].status == "failed")
         if self._is_expected_to_fail:
             suite.entries[-1] = suite.entries[-1]._replace(status="skipped")
+        elif self._is_unfinished and suite.entries[-1].status == "failed":
+            suite.entries[-1] = suite.entries[-1]._replace(fails_suite=True)  # later tests never started
         self._failure_elements, self._is_expected_to_fail = 0, False
 
     def _close_suite(self) -> None:
         suite = self._suites.pop()
         entries = self._mocha.restore(suite.names, suite.entries)
-        cases = runners.merge_retries(suite.names, list(map(runners.recognize_group_error, entries)))
+        cases = runners.merge_retries(suite.names, runners.recognize_group_errors(entries))
         has_group_error = suite.has_group_error or any(case.scope for case in cases)
         # gotestsum's total counts each line of a failed build's output.
         is_total_explained = has_group_error and not suite.names

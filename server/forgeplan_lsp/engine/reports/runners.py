@@ -29,14 +29,25 @@ _NOT_STARTED = (
 )
 
 
-def recognize_group_error(case: Case) -> Case:
+def recognize_group_errors(entries: list[Case]) -> list[Case]:
     """Recognizes the entries that stand for a run, suite, file, class or package that failed as a whole."""
+    # Vitest names a test `outer > inner > test`, and names a failed hook after its block.
+    blocks: set[str] = set()
+    for entry in entries:
+        outer = entry.name.split(" > ", limits.REPORT_DEPTH)[:-1]
+        blocks.update(outer, accumulate(outer, "{} > {}".format))
+    return [_recognize(entry, is_block=entry.name in blocks) for entry in entries]
+
+
+def _recognize(case: Case, is_block: bool) -> Case:
     if not case.name and not case.classname and case.status == "passed":  # pytest
         return suite_error(case.suites, "the run was interrupted")
     if case.status == "skipped" and case.message.startswith(_NOT_STARTED):
         return case._replace(status="failed", fails_suite=case.message == _NOT_BUILT)
     if case.status != "failed" or case.scope:
         return case
+    if is_block:
+        return case._replace(fails_suite=True)
     if case.message == "collection failure":  # pytest
         return case._replace(scope=".".join(filter(None, (case.classname, case.name))))
     if case.classname == NODE_TEST_CLASS and not case.suites and _SCRIPT.search(case.name):
@@ -122,7 +133,8 @@ class MochaNesting:
         return case
 
     def _split_titles(self, titles: str) -> list[str]:
-        words, names = titles.split(" "), []
+        words = titles.split(" ")
+        names: list[str] = []
         while words and len(names) < limits.REPORT_DEPTH:
             starts = [" ".join(words[:length]) for length in range(min(len(words), _TITLE_WORDS), 0, -1)]
             names.append(max(starts, key=lambda start: self._last_seen.get(start, 0)))
