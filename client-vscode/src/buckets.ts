@@ -21,6 +21,7 @@ const RESULT_ICONS = new Map([
   ["supports", "thumbsup"],
   ["weakens", "warning"],
   ["refutes", "thumbsdown"],
+  ["checks failed", "thumbsdown"],
 ]);
 
 export type VerdictInfo = Lead & Pick<Row, "status" | "bucket" | "r_eff">;

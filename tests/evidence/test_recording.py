@@ -176,10 +176,10 @@ def test_a_failure_is_named_for_the_pack_and_its_decision(tmp_path):
     record(project(tmp_path, "loose"))
     rows = {line.split()[0]: line for line in cli(tmp_path, "list").out.splitlines() if line}
     assert "checks failed" in rows["PRD-001"]
-    assert f"checks failed {day()}" in rows["EVID-001"]
+    assert f"checks failed, {day()}" in rows["EVID-001"]
     cli(tmp_path, "report", "--out", str(tmp_path / "site"))
     pages = {page.stem.lower(): page.read_text(encoding="utf-8") for page in tmp_path.glob("site/*.html")}
     for name in ("prd-001", "evid-001"):
-        assert f"checks failed {day()}" in pages[name]
+        assert f"checks failed, {day()}" in pages[name]
         assert "someone’s word" not in pages[name]
     assert "Checks&nbsp;failed" in pages["index"]

@@ -33,7 +33,7 @@ def listed(folder, kind, *arguments):
 def test_the_scores_are_those_that_the_release_gave(folder, as_of, released_scores, fourth_result):
     assert [row["r_eff"] for row in listed(folder, "adr", "--as-of", as_of)] == released_scores
     results = [row["result"] for row in listed(folder, "evidence", "--as-of", as_of)]
-    assert results[1:4] == ["checks failed 2027-01-01", "checks failed 2027-01-01", fourth_result]
+    assert results[1:4] == ["checks failed, 2027-01-01", "checks failed, 2027-01-01", fourth_result]
 
 
 @pytest.mark.skipif(datetime.now(UTC).year < 2027, reason="The clock is before the recorded failures.")

@@ -4,7 +4,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.link_penalties import penalty_links
-from forgeplan_lsp.engine.formatting import exact, plural
+from forgeplan_lsp.engine.formatting import exact, listing, plural
+from forgeplan_lsp.engine.rules.facts import failed_evidence
 from forgeplan_lsp.engine.rules.verdict import Verdict
 from forgeplan_lsp.engine.score.trust import Limit, Trust, left_out
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
@@ -26,7 +27,7 @@ class Omission(NamedTuple):
 
 def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = None) -> str:
     if failure := open_failure(pack, workspace.now):
-        return f"checks failed {failure.day}"
+        return f"checks failed, {failure.day}"
     if pack.valid_until and pack.expired(workspace.now):
         return f"expired {pack.valid_until:%Y-%m-%d}"
     fields = evidence_fields(pack)
@@ -69,11 +70,16 @@ def lead(workspace: Workspace, artifact: Artifact) -> str | None:
 
 
 def verdict_message(workspace: Workspace, verdict: Verdict) -> str:
-    """Return the winning rule's message. The built-in ones would call a failed test "unproven"."""
-    pack, rule = verdict.artifact, verdict.winner
-    is_built_in_explore = rule is not None and rule.source != "config" and rule.action == "EXPLORE"
-    refutes = pack.is_evidence and evidence_fields(pack).verdict == "refutes"
-    if is_built_in_explore and refutes and verdict.trust.r_eff == workspace.pack_score(pack):
+    """Return the winning rule's message. The built-in ones would call a failure "unproven" or "expired"."""
+    artifact, rule = verdict.artifact, verdict.winner
+    if rule is None or rule.source == "config":
+        return verdict.message
+    if rule.name == "stale_investigate":
+        failed = [artifact] if open_failure(artifact, workspace.now) else failed_evidence(workspace, artifact)
+        if failed:
+            return f"The checks of {listing((pack.id for pack in failed), 3)} failed."
+    refutes = artifact.is_evidence and evidence_fields(artifact).verdict == "refutes"
+    if rule.action == "EXPLORE" and refutes and verdict.trust.r_eff == workspace.pack_score(artifact):
         return f"R_eff {exact(verdict.trust.r_eff)}, because the claim failed this test."
     return verdict.message
 

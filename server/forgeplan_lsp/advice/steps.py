@@ -322,7 +322,7 @@ def _verifying(workspace: Workspace, pack: Artifact) -> Step:
     effect = "renews it" if is_supporting(pack) else "supersedes it by a supporting pack"
     tests = "run the tests, " if any(check.test for check in pack.checks) else ""
     detail = (
-        f"{state}. The checks may pass by now. Fix any that fail, {tests}"
+        f"{state}. Fix any check that still fails, {tests}"
         f"then run `forgeplan-lsp verify {pack.handle} --record`. A pass {effect}."
     )
     retires = None if is_supporting(pack) else pack

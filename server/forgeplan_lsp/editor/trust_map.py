@@ -7,7 +7,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.explanations import describe_pack, lead, limit_sentence, omissions
+from forgeplan_lsp.advice.explanations import describe_pack, lead, limit_sentence, omissions, verdict_message
 from forgeplan_lsp.advice.forecast import Forecast, forecast
 from forgeplan_lsp.editor.overview import Row, row
 from forgeplan_lsp.engine.pausable import Job
@@ -95,7 +95,7 @@ def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], s
         dependents.append(dependent)
     return {
         "subject": uri_of(subject.path),
-        "message": verdict.message if verdict.winner and not subject.retired else None,
+        "message": verdict_message(workspace, verdict) if verdict.winner and not subject.retired else None,
         "summary": lead(workspace, subject),
         "limit": limit_sentence(workspace, subject),
         "warning": workspace.unreadable_warning,

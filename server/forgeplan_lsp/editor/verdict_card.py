@@ -74,7 +74,7 @@ def _message(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
     if verdict.artifact.is_evidence:
         result = markup.bold(str(lead(workspace, verdict.artifact)))
         return f"{result} {bucket} {markup.text(verdict_message(workspace, verdict))}"
-    return f"{markup.bold(bucket)} {markup.text(verdict.message)}"
+    return f"{markup.bold(bucket)} {markup.text(verdict_message(workspace, verdict))}"
 
 
 def _pack_meaning(workspace: Workspace, pack: Artifact, markup: Markup) -> str:
