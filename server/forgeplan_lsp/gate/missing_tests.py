@@ -33,13 +33,15 @@ def with_test_results(checks: CheckRun, evaluate: TestEvaluator) -> CheckRun:
     return replace(checks, on_branch={**checks.on_branch, **results})
 
 
-def judge_without_tests(baseline: Baseline, workspace: Workspace, checks: CheckRun) -> Job[Known]:
+def judge_without_tests(
+    baseline: Baseline, workspace: Workspace, checks: CheckRun, options: GateOptions
+) -> Job[Known]:
     """Tries the rules with every test passing and with every test failing. Any real run lies between."""
-    result = yield from run_gate(baseline, workspace, checks, GateOptions())
+    result = yield from run_gate(baseline, workspace, checks, options)
     trials = []
     for outcome in _EXTREMES:
         assumed = with_test_results(checks, partial(_assume, outcome))
-        trial = yield from run_gate(baseline, workspace, assumed, GateOptions(diagnoses=False))
+        trial = yield from run_gate(baseline, workspace, assumed, replace(options, diagnoses=False))
         trials.append({_identify(entry): entry for entry in trial.entries if entry.finding})
     passing, failing = trials
 

@@ -68,7 +68,7 @@ def _new_entries(
     reported = [entry for finding in findings for entry in _unless_silenced(judged.after, finding, options)]
     if not options.diagnoses:
         return reported
-    diagnostics = yield from _new_diagnostics(baseline.base, judged)
+    diagnostics = yield from _new_diagnostics(baseline.base, judged, options)
     return _without_repeats(diagnostics, reported, judged.after, options) + reported
 
 
@@ -109,9 +109,10 @@ def _severity(finding: Finding) -> Severity:
     return "warning" if finding.warning and not finding.waiver else "information"
 
 
-def _new_diagnostics(base: Workspace, comparison: Comparison) -> Job[list[Entry]]:
+def _new_diagnostics(base: Workspace, comparison: Comparison, options: GateOptions) -> Job[list[Entry]]:
     after, earlier_of = comparison.after, comparison.sides.earlier_of
-    current = yield from diagnose(after, after.files.values())
+    diagnosed = yield from diagnose(after, after.files.values())
+    current = list(filter(options.selects, diagnosed))
     # Only an artifact's earlier version can have its diagnostics, so skip the base's other artifacts.
     needed = {earlier_of.get(entry.file) for entry in current if isinstance(entry.file, Artifact)}
     base_files = [file for file in base.files.values() if file in needed or not isinstance(file, Artifact)]

@@ -119,15 +119,20 @@ def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
 def _judge(snapshot: Snapshot, baseline: Baseline, params: GateParameters) -> Job[tuple[Known, str | None]]:
     """Runs the gate as `lint --gate --junit` does. Also returns what is missing from the result."""
     checks, workspace = checks_for_gate(snapshot, baseline, params), snapshot.workspace
+    options = GateOptions(selects=_is_shown)
     if not params.junit and (tests := find_test_checks(checks)):
         try:
             checks = with_test_results(checks, _read_current_reports(snapshot, params).evaluate)
         except Refusal as refusal:
-            known = yield from judge_without_tests(baseline, workspace, checks)
+            known = yield from judge_without_tests(baseline, workspace, checks, options)
             missing = f"No result for {plural(len(tests), 'test check')}. {refusal} {refusal.next_action}"
             return known, None if known.is_complete else missing
-    result = yield from run_gate(baseline, workspace, checks, GateOptions())
+    result = yield from run_gate(baseline, workspace, checks, options)
     return Known(result.entries, result.passes, is_complete=True), checks.caveat(workspace)
+
+
+def _is_shown(entry: Entry) -> bool:
+    return entry.finding is not None or entry.problem.severity in ("error", "warning")
 
 
 def _read_current_reports(snapshot: Snapshot, params: GateParameters) -> Results:
