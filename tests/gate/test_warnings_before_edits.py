@@ -60,7 +60,7 @@ def test_an_edit_warns_without_git(tmp_path):
 
 @pytest.mark.parametrize(
     ("body", "missing"),
-    [(CITING, None), (MEASURED, "does not cite"), (f"{FIELDS}\nEVID-002\n", "what was measured")],
+    [(CITING, None), (MEASURED, "does not cite"), (f"{FIELDS}\n## EVID-002\n", "what was measured")],
 )
 def test_an_offered_successor_passes_the_gate_or_says_what_is_missing(tmp_path, body, missing):
     commit(branched(tmp_path, REFUTED), pack("EVID-003", "PRD-001", body=body))

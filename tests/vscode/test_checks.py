@@ -61,7 +61,7 @@ def test_a_save_breaks_a_check_and_its_fix_records_the_failure(window, project):
     expect(problems).to_have_count(0)
     expect(window.row("ADR-001")).to_contain_text("0.10")
     expect(window.row("EVID-001")).to_contain_text("checks failed")
-    expect(branch.first).to_contain_text("Merge allowed")
+    expect(branch.first).to_contain_text("Merge blocked")  # the branch caused the failure
     expect(window.unsaved_tabs).to_have_count(0)
     assert "## Failed Checks" in artifact_file(project, "EVID-001").read_text()
 
