@@ -9,6 +9,7 @@ from forgeplan_lsp.engine.formatting import clip, printable, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.reports import runners
 from forgeplan_lsp.engine.reports.cases import Case, Status, suite_error, worst
+from forgeplan_lsp.engine.reports.search import slashed
 from forgeplan_lsp.engine.reports.xml_stream import UnusableReportError, stream_elements
 
 _STATUS_BY_ELEMENT: dict[str, Status] = {
@@ -42,7 +43,11 @@ def parse_report(path: str, chunks: Iterable[bytes], max_tests: int = limits.REP
         stream_elements(chunks, reader.start, reader.end)
     except UnusableReportError as error:
         raise unusable_report(path, error.problem, error.advice) from None
-    return _spread_run_errors(reader.cases)
+    cases = _spread_run_errors(reader.cases)
+    folder = slashed(path).rpartition("/")[0]
+    for position, case in enumerate(cases):  # in place, because a copy of a million tests is large
+        cases[position] = case._replace(folder=folder)
+    return cases
 
 
 def unusable_report(path: str, problem: str, advice: str = "") -> Refusal:

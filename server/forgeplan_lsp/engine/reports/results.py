@@ -82,10 +82,8 @@ class Results:
 def _merge_reports(reports: Sequence[Report]) -> list[Case]:
     merged: dict[tuple[object, ...], Case] = {}
     for report in reports:
-        folder = slashed(report.path).rpartition("/")[0]
-        for reported in report.cases:
-            case = reported._replace(folder=folder) if folder else reported
-            key = (folder, case.name, case.repeat, slashed(case.classname), *map(slashed, case.suites))
+        for case in report.cases:
+            key = (case.folder, case.name, case.repeat, slashed(case.classname), *map(slashed, case.suites))
             merged[key] = worst(merged[key], case) if key in merged else case
     return _mark_shared_ids(list(merged.values()))
 
