@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
@@ -15,6 +16,7 @@ STRICT = {"file": "tsconfig.json", "contains": "strict: true"}
 NO_PG = {"file": "src/**", "lacks": "import pg"}
 EXISTS = {"file": "tsconfig.json"}
 TEST = {"test": "test_evict"}
+TODAY = datetime.now(UTC).date()
 CODE = {"../tsconfig.json": "strict: true\n", "../src/a.ts": "let a\n"}
 BREAK = {"../tsconfig.json": "strict: false\n"}
 IMPORT = {"../src/b.ts": "\nimport pg\n"}
@@ -168,10 +170,10 @@ CASES = {
     "a new pack has only passing checks": (CODE | DECISION, checked(STRICT, body=FIELDS), set()),
     "a new pack only names a file": (CODE | DECISION, checked(EXISTS, body=FIELDS), {LIFT}),
     "a new pack has only unknown checks": (CODE | DECISION, checked(TEST, body=FIELDS), {LIFT}),
-    "checked_at is confirmed": (NEEDS_CHECKS | GUARDED, checked(STRICT, NO_PG, checked_at=PAST), set()),
+    "checked_at is confirmed": (NEEDS_CHECKS | GUARDED, checked(STRICT, NO_PG, checked_at=TODAY), set()),
     "checked_at is not confirmed": (
         NEEDS_CHECKS | PROVEN | checked(TEST),
-        checked(TEST, checked_at=PAST),
+        checked(TEST, checked_at=TODAY),
         {LIFT, LISTED},
     ),
 }

@@ -85,8 +85,10 @@ def test_renew_tells_a_missing_day_from_a_wrong_format(tmp_path, until, error):
 
 
 def test_the_step_for_an_expired_pack_with_checks_verifies_it(tmp_path):
-    (tmp_path / "app.py").touch()
-    checked = pack("EVID-002", "PRD-001", valid_until="2020-01-01", checks="[{file: app.py}]")
+    (tmp_path / "app.py").write_text("strict")
+    checked = pack(
+        "EVID-002", "PRD-001", valid_until="2020-01-01", checks="[{file: app.py, contains: strict}]"
+    )
     with editor_on(tmp_path, artifact("PRD-001") | checked) as editor:
         [step] = editor.command("next", id="PRD-001")["steps"]
         for place in ((PRD, "PRD-001"), (WEAK, "id: EVID-002")):
