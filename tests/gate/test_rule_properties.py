@@ -106,7 +106,7 @@ def edit(random, records):
         ),
         lambda: adding(Record(verdict="supports", level=3)),
         lambda: adding(Record()),
-        lambda: adding(replace(records[pack], verdict="supports", level=3)),
+        lambda: adding(replace(result(), text="## Result\n\n<!-- It passed. -->")),
     ]
     return random.choice(edits)()
 
