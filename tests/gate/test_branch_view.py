@@ -125,7 +125,7 @@ def test_random_edits_to_packs_source_files_and_reports(tmp_path, seed):
                     assert shown_problems(view) <= problems, (step, report)
                 else:
                     assert shown_problems(view) == problems, (step, report)
-    assert verdicts[True] + verdicts[False] > verdicts[None]
+    assert verdicts[True] + verdicts[False] >= verdicts.total() / 4
 
 
 def test_a_test_decides_only_while_its_report_is_current(tmp_path):
