@@ -68,8 +68,8 @@ function verdictNode(report: GateReport, configError: string | null): TreeNode {
   const description = configError ? "config.yaml is invalid" : summary;
   if (passes === null) {
     return {
-      ...colored("Depends on tests", "question", "list.warningForeground"),
-      description,
+      ...note("Depends on tests", "question"),
+      description: joinFacts(...counts, `merge into ${since}`),
       tooltip: tooltipText(`Test results decide whether the gate allows a merge into ${since}.`, unverified),
     };
   }

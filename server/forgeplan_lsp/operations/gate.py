@@ -125,7 +125,7 @@ def _judge(snapshot: Snapshot, baseline: Baseline, params: GateParameters) -> Jo
             checks = with_test_results(checks, _read_current_reports(snapshot, params).evaluate)
         except Refusal as refusal:
             known = yield from judge_without_tests(baseline, workspace, checks, options)
-            missing = f"No result for {plural(len(tests), 'test check')}. {refusal} {refusal.next_action}"
+            missing = f"{refusal} {refusal.next_action} {plural(len(tests), 'test check')} cannot be judged."
             return known, None if known.is_complete else missing
     result = yield from run_gate(baseline, workspace, checks, options)
     return Known(result.entries, result.passes, is_complete=True), checks.caveat(workspace)
