@@ -119,7 +119,8 @@ def test_markdown_lists_what_was_decided_or_retired_when_no_score_changed(tmp_pa
 def test_the_text_ends_with_the_gates_verdict_and_has_no_filler(tmp_path):
     commit(branched(tmp_path, FILES), pack("EVID-002", "PRD-001"))
     out = gate_report(tmp_path, "text")
-    assert "Cause: EVID-002 added.\n" in out and out.endswith("\nThe gate passed.\n")
+    assert "Cause: EVID-002 added. New pack EVID-002: no checks.\n" in out
+    assert out.endswith("\nThe gate passed.\n")
     assert "The gate" not in cli(tmp_path, "lint", "--since", "main").out
     commit(tmp_path, {path_of("EVID-001"): None})
     assert gate_report(tmp_path, "text").endswith("\nThe gate failed.\n")
