@@ -86,7 +86,7 @@ def test_an_error_of_a_suite_fails_all_its_tests_and_no_others(counts, error):
 )
 def test_an_error_of_a_run_fails_the_tests_of_its_report(report):
     other = suite("queue", case("push"))
-    assert [outcome(name, report, other).result for name in ("get", "push")] == ["fail", "pass"]
+    assert [outcome(name, report, other).result for name in ("get", "queue::push")] == ["fail", "pass"]
 
 
 @pytest.mark.parametrize(
@@ -170,6 +170,28 @@ MONOREPO = {
 )
 def test_a_pattern_can_start_with_a_folder(pattern, result):
     assert results_of(MONOREPO).evaluate(Check(test=pattern)).result == result
+
+
+@pytest.mark.parametrize(
+    ("error", "in_every_folder"),
+    [
+        (run(case("test::/app/packages/api/a.test.js", FAILURE)), "fail"),
+        (suite("pytest", case("tests.test_a", '<error message="collection failure"/>')), "unknown"),
+        (suite("a.test.js", case("a.test.js::a.test.js", FAILURE)), "unknown"),
+        (suite("pytest", '<testcase time="0.1"/>'), "unknown"),
+    ],
+)
+def test_an_error_that_hides_tests_stops_a_pass_in_another_folder(error, in_every_folder):
+    results = results_of({"api/junit.xml": error, "web/junit.xml": run(case("test::evicts"))})
+    patterns = ("*/evicts", "evicts", "evict*", "test::evicts", "web/evicts")
+    found = [results.evaluate(Check(test=pattern)).result for pattern in patterns]
+    assert found == [in_every_folder, "unknown", "unknown", "unknown", "pass"]
+
+
+def test_an_interrupted_job_of_a_matrix_fails_the_tests_that_it_did_not_reach():
+    interrupted = suite("pytest", '<testcase time="0.1"/>')
+    results = results_of({"mac/a.xml": interrupted, "linux/a.xml": suite("pytest", case("test_a::test_b"))})
+    assert results.evaluate(Check(test="*/test_a.py::test_b")).result == "fail"
 
 
 def test_the_names_offered_in_a_monorepo_are_not_ambiguous():

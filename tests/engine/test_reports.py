@@ -167,7 +167,8 @@ def test_a_ci_matrix_is_not_a_retry(header):
 def test_an_error_outside_any_test_fails_only_the_tests_that_it_affects(broken, pattern):
     unrelated = suite("other", case("tests.test_ab::test_two"))
     assert outcome(pattern, broken, unrelated, partial=True).result == "fail"
-    assert outcome("*::test_two", broken, unrelated).result == "pass"
+    assert outcome("tests.test_ab::test_two", broken, unrelated).result == "pass"
+    assert outcome("*::test_two", broken, unrelated).result == "unknown"
     assert results(broken).names() == []
 
 

@@ -1,6 +1,7 @@
 """A check has the text that was typed, or an error with a fix."""
 
 import random
+import re
 
 import pytest
 
@@ -43,7 +44,7 @@ def fixed(file, choice=0):
         "! x",
         "!important",
         "*ptr",
-        "a # b",
+        "color #fff",
         "#if",
         "[a]",
         "{a}",
@@ -64,7 +65,6 @@ def test_the_fix_quotes_what_yaml_would_change(key, typed):
         ("lacks", r'"C:\new"', r"C:\new"),
         ("lacks", r'"\d+"', r"\d+"),
         ("lacks", r'"a\\b"', r"a\\b"),
-        ("lacks", "x = 1  # noqa", "x = 1  # noqa"),
         ("file", r'"src\new"', r"src\new"),
         ("file", "**/*.ts", "**/*.ts"),
         ("lacks", "“from pg”", "from pg"),
@@ -84,6 +84,13 @@ def test_the_second_fix_keeps_what_yaml_reads():
     ("key", "typed", "read"),
     [
         ("test", "a*    # why", "a*"),
+        ("file", "a # why", "a"),
+        ("lacks", "import pg  # why", "import pg"),
+        ("lacks", "import pg  #why", "import pg"),
+        ("lacks", "import pg # why\r", "import pg"),
+        ("contains", "a\t# why #1", "a"),
+        ("contains", "a #", "a"),
+        ("contains", "# why\n    a", "a"),
         ("lacks", "'it''s' # why", "it's"),
         ("lacks", "one\n    two", "one two"),
         ("lacks", "\n    one", "one"),
@@ -106,6 +113,8 @@ def test_random_text_is_searched_for_as_typed_or_has_a_fix(seed):
             continue  # text in quotes has its own test
         if typed[0] in "\"'“”" and typed[-1] in "“”\"'" and not typed.isascii():
             continue
+        if re.search(r"\s#(\s|$)|(\s\s|\t)#", typed):
+            continue  # a comment
         file = with_value("contains", typed, rng.choice(ENDINGS))
         assert [it.code for it in errors(file)] in ([], ["invalid-check"]), file.text.value
         check = fixed(file) if errors(file) else file.checks[0]

@@ -229,7 +229,7 @@ def test_every_format_shows_what_a_lift_rests_on(tmp_path, output):
     if output == "json":
         [lift] = [entry for entry in json.loads(run.out) if entry["code"] == "verdict-moved"]
         assert [pack["checks"] for pack in lift["rests_on"]] == [
-            [{"check": check, "result": "pass", "matched": 1} for check in (STRICT, TEST)],
+            [{"check": check, "result": "pass", "matched": 1, "skipped": 0} for check in (STRICT, TEST)],
             [],
         ]
 

@@ -101,7 +101,8 @@ def _describe_check(result: CheckResult) -> str:
     matched = (
         f", {plural(result.matched, noun)} matched" if result.matched or result.result != "unknown" else ""
     )
-    return f"`{printable(written) or check.label}` ({result.result}{matched})"
+    skipped = f", {result.skipped} skipped" if result.skipped else ""
+    return f"`{printable(written) or check.label}` ({result.result}{matched}{skipped})"
 
 
 def describe_causes(causes: Iterable[Difference]) -> str:

@@ -22,7 +22,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
 from forgeplan_lsp.engine.verification.claimed_change import provenance_check
 from forgeplan_lsp.engine.verification.packs import is_unrecorded_failure, verify_packs
-from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified
+from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified, describe_invalid_checks
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.claimed_changes import verify_provenance
 from forgeplan_lsp.git.head import head_commit
@@ -279,7 +279,8 @@ def _summary(results: list[Verified]) -> str:
     outcomes = [verified.result for verified in results]
     words = {"fail": "failed", "unknown": "unknown", "pass": "passed"}
     counts = (f"{outcomes.count(name)} {words[name]}" for name in _WORST_FIRST if name in outcomes)
-    return f"Verified {plural(len(results), 'pack')}: {', '.join(counts)}."
+    summary = f"Verified {plural(len(results), 'pack')}: {', '.join(counts)}."
+    return " ".join(filter(None, (summary, describe_invalid_checks(results))))
 
 
 def _pack(verified: Verified) -> VerifiedPack:

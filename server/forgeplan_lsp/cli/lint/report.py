@@ -115,6 +115,7 @@ def _described(report: Report, entry: Entry) -> Json:
 
 def _pack_json(verified: Verified) -> Json:
     checks = [
-        {"check": it.check.written, "result": it.result, "matched": it.matched} for it in verified.checks
+        {"check": it.check.written, "result": it.result, "matched": it.matched, "skipped": it.skipped}
+        for it in verified.checks
     ]
     return {"id": verified.pack.id, "path": verified.pack.path, "checks": checks}

@@ -52,12 +52,16 @@ class Results:
             return CheckResult(
                 check, "unknown" if self._partial else "fail", "No test in the reports matches."
             )
-        result = CheckResult(check, "unknown", _detail(cases), matched=len(cases))
+        skipped = sum(case.status == "skipped" for case in cases)
+        result = CheckResult(check, "unknown", _detail(cases), matched=len(cases), skipped=skipped)
         if ambiguity := self.describe_ambiguity(check.test):
             return result._replace(detail=ambiguity)
         statuses = {case.status for case in cases}
         if "failed" in statuses:
             return result._replace(result="fail")
+        if errors := self._search.find(check.test).hiding_errors:
+            named = listing(map(_described, errors), _NAMED_TESTS)
+            return result._replace(detail=f"{result.detail} An error may hide more matching tests: {named}.")
         if self._partial and not (len(cases) == 1 and is_whole_id(check.test, cases[0])):
             return result._replace(detail=f"{result.detail} {_MAY_MATCH_MORE}")
         return result._replace(result="fail" if statuses == {"skipped"} else "pass")

@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.reports.cases import Case, suite_error
 NODE_TEST_CLASS = "test"  # node:test gives every test this class name
 # What Surefire, JUnit 4, Gradle and go-junit-report call a failure of a whole class or package.
 _GROUP_FAILURES = ("", "initializationError", "classMethod", "[build failed]", "[setup failed]")
-_SCRIPT = regex(r"\.[cm]?[jt]sx?$")
+SCRIPT = regex(r"\.[cm]?[jt]sx?$")
 _JEST_HOOK = "Test execution failure: could be caused by test hooks"
 _MOCHA_HOOK = regex(r'"(?:before|after) (?:all|each)" hook')
 _MOCHA_RUN_ERROR = regex(r'Uncaught error outside test suite|" hook.* in "\{root\}"$')
@@ -50,7 +50,7 @@ def _recognize(case: Case, is_block: bool) -> Case:
         return case._replace(fails_suite=True)
     if case.message == "collection failure":  # pytest
         return case._replace(scope=".".join(filter(None, (case.classname, case.name))))
-    if case.classname == NODE_TEST_CLASS and not case.suites and _SCRIPT.search(case.name):
+    if case.classname == NODE_TEST_CLASS and not case.suites and SCRIPT.search(case.name):
         # node:test does not say which suites the failed file has.
         return case._replace(scope=case.name, fails_suite=True)
     if _MOCHA_RUN_ERROR.search(case.name):

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.reports.cases import Case
-from forgeplan_lsp.engine.reports.runners import NODE_TEST_CLASS
+from forgeplan_lsp.engine.reports.runners import NODE_TEST_CLASS, SCRIPT
 from forgeplan_lsp.engine.reports.wildcards import Wildcard, WordIndex
 
 _NODE_ID = regex(r"(?:\./)?(?P<file>[^:]+)\.py(?P<names>::[^[]*)?(?P<parameters>\[.*)?", re.DOTALL)
@@ -19,6 +19,7 @@ class Found(NamedTuple):
     cases: list[Case]
     rival_folders: list[str]  # those whose reports have the same matching name
     rival_pattern: str  # the part of the pattern that matches that name
+    hiding_errors: list[Case]  # errors outside any test that may have kept more matches from running
 
 
 class Search:
@@ -34,6 +35,7 @@ class Search:
 
     def _search(self, pattern: str) -> Found:
         positions: set[int] = set()
+        hiding: set[int] = set()
         rival_folders, rival_pattern = [], ""
         for folders, rest, means_all_folders in self._readings(pattern):
             matched: set[int] = set()
@@ -45,8 +47,13 @@ class Search:
                         folders_by_name[name].add(folder)
             if rivals := [sorted(shared) for shared in folders_by_name.values() if len(shared) > 1]:
                 rival_folders, rival_pattern = min(rivals), rest
-            positions.update(matched, self._group_errors(rest, matched, folders), self._suite_errors(matched))
-        return Found([self._cases[position] for position in sorted(positions)], rival_folders, rival_pattern)
+            suite_errors = self._suite_errors(matched, folders if means_all_folders else set())
+            positions.update(matched, self._group_errors(rest, matched, folders), suite_errors)
+            hiding.update(self._hiding_errors(rest, matched, folders))
+        return Found(self._cases_at(positions), rival_folders, rival_pattern, self._cases_at(hiding))
+
+    def _cases_at(self, positions: set[int]) -> list[Case]:
+        return [self._cases[position] for position in sorted(positions)]
 
     def _readings(self, pattern: str) -> Iterator[tuple[set[str], str, bool]]:
         """Yields the report folders to search, the name to find, and whether all those folders are meant."""
@@ -91,11 +98,34 @@ class Search:
             errors = self._errors_by_scope.get(scope, ())
             yield from (position for position in errors if self._cases[position].folder in folders)
 
-    def _suite_errors(self, matched: set[int]) -> Iterator[int]:
+    def _suite_errors(self, matched: set[int], named_folders: set[str]) -> Iterator[int]:
+        """A pattern that names several folders expects the matching suites in each of them."""
         places = {(self._cases[position].folder, self._cases[position].suites) for position in matched}
+        places |= {(folder, suites) for _, suites in places for folder in named_folders}
         for folder, suites in places:
             for depth in range(1 if suites else 0, len(suites) + 1):
                 yield from self._errors_by_suite.get((folder, suites[:depth]), ())
+
+    def _hiding_errors(self, pattern: str, matched: set[int], folders: set[str]) -> Iterator[int]:
+        """A pattern that names no file, class or package can match a test behind any error."""
+        if not (matched and self._errors_by_scope) or _says_where(pattern):
+            return
+        cases, wildcard = self._cases_at(matched), Wildcard(pattern.removeprefix("*::"))
+        names_test = any(wildcard.matches(slashed(case.name)) for case in cases)
+        with_matches = {case.folder for case in cases}
+        for position in chain.from_iterable(self._errors_by_scope.values()):
+            error = self._cases[position]
+            is_elsewhere = error.folder in folders and error.folder not in with_matches
+            if is_elsewhere or (error.folder in with_matches and names_test and not self._lists_tests(error)):
+                yield position
+
+    def _lists_tests(self, error: Case) -> bool:
+        """Whether it is the error of a suite whose tests are in the report, as after a failed hook."""
+        return error.suites[-1:] == (error.scope,) and (error.folder, error.suites) in self._suites_with_tests
+
+    @cached_property
+    def _suites_with_tests(self) -> set[tuple[str, tuple[str, ...]]]:
+        return {(case.folder, case.suites) for case in self._cases if not case.scope}
 
     @cached_property
     def _errors_by_scope(self) -> dict[str, list[int]]:
@@ -131,6 +161,12 @@ def is_whole_id(pattern: str, case: Case) -> bool:
 def slashed(text: str) -> str:
     """Makes a path that was written on Windows equal to the same path elsewhere."""
     return text.replace("\\", "/")
+
+
+def _says_where(pattern: str) -> bool:
+    group, separator, _ = pattern.partition("::")
+    names_group = separator and group.strip("*") not in ("", NODE_TEST_CLASS)
+    return bool(names_group or _NODE_ID.fullmatch(pattern) or SCRIPT.search(pattern))
 
 
 def _with_parents(folder: str) -> list[str]:

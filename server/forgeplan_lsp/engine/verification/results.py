@@ -1,8 +1,10 @@
 """The results of verifying checks."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.declared import Check
 
@@ -16,6 +18,7 @@ class CheckResult(NamedTuple):
     file: str | None = None  # the source file that decided the result, from the repository root
     line: int | None = None  # in that file, from 1
     matched: int = 0  # how many tests or files the check matched
+    skipped: int = 0  # how many of those tests were skipped
 
 
 class DatedReport(NamedTuple):
@@ -38,3 +41,11 @@ class Verified(NamedTuple):
         if self.failed:
             return "fail"
         return "pass" if {check.result for check in self.checks} == {"pass"} else "unknown"
+
+
+def describe_invalid_checks(results: Iterable[Verified]) -> str:
+    """Names the packs that have an invalid check. Empty if there are none."""
+    ids = [it.pack.id for it in results if any(result.check.error for result in it.checks)]
+    if not ids:
+        return ""
+    return f"Invalid checks in {listing(ids)} were not evaluated. Run `forgeplan-lsp lint` to see the errors."

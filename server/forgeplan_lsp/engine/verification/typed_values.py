@@ -15,8 +15,7 @@ INVALID = Code("invalid-check", "error", "An item of `checks` is not valid, so t
 TEXT_KEYS = ("contains", "lacks")
 
 _COLON = regex(r"\s*+:[ \t]*+")
-_COMMENT = regex(r"[ \t]++#")
-_ALIGNED_COMMENT = regex(r"[ \t]{2,}+#\s")
+_CUT_OFF_WORD = regex(r" #\S")  # as in `color #fff`. Any other comment is taken to be meant as one
 _QUOTE_MARKS = "\"'“”„‟‘’‚‛«»‹›＂＇"
 _DOUBLE_QUOTED = regex(r'"(?:\\"(?!$)|[^"])++"')
 _ENTRY = regex(r"[ -]++(?P<key>\w++):[ \t]++(?P<value>\S(?:.*\S)?)")
@@ -92,9 +91,9 @@ def _typed_span(text: Text, item: Node, key: str) -> Span:
     if colon is None or node.key is None:
         return node.span
     start, end = colon.end(), max(node.span.end, colon.end())
-    # A path or a test name does not have "  # " in it, but a line of code can.
-    is_remark = node.quoted or (key not in TEXT_KEYS and _ALIGNED_COMMENT.match(text.value, end))
-    if text.value.startswith("#", start) or (_COMMENT.match(text.value, end) and not is_remark):
+    if node.scalar and text.value.startswith("#", start):
+        start = text.line_span(start).end  # the value is on the line below a comment
+    if text.value.startswith("#", start) or (_CUT_OFF_WORD.match(text.value, end) and not node.quoted):
         end = text.line_span(end).end
     key_column = node.key.start - text.line_span(node.key.start).start
     later_lines = text.value[start:end].split("\n")[1:]
