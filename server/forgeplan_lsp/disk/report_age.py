@@ -1,8 +1,10 @@
 """Decides whether test reports still describe the code."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,7 +15,9 @@ from forgeplan_lsp.engine.verification.results import CheckResult, DatedReport
 from forgeplan_lsp.git.recent_changes import (
     checked_out_submodules,
     commit_times,
+    head_moves,
     paths_committed_since,
+    paths_tracked_since,
     uncommitted_paths,
 )
 from forgeplan_lsp.git.repository import GitError, Repository, repository_of
@@ -36,8 +40,9 @@ def freshness_of(sources: Sources, reports: Sequence[Report]) -> dict[str, Fresh
     """Judges each report, by its path.
 
     A report is out of date if a tracked file outside .forgeplan was modified after it, and that change
-    is uncommitted or was committed after it. Neither is enough alone: people commit after they test,
-    and CI restores reports into a fresh checkout.
+    is uncommitted, was committed after it, or came with a move of HEAD such as a checkout or a stash.
+    The file's date is not enough: people commit after they test, and CI restores reports into a fresh
+    checkout.
     """
     written = {report.path: _written(sources.top, report) for report in reports}
     if not written:
@@ -103,11 +108,13 @@ def _written(top: Path, report: Report) -> datetime:
 def _judged(repository: Repository, written: dict[str, datetime]) -> dict[str, Freshness]:
     checkouts = {checkout: uncommitted_paths(checkout) for checkout in _with_submodules(repository)}
     unchanged = [path for path in written if not os.path.isabs(path) and path not in checkouts[repository]]
-    for path, second in commit_times(repository, unchanged).items():
+    committed = commit_times(repository, unchanged)
+    for path, second in committed.items():
         # A checkout gives a committed report a new date.
         written[path] = min(written[path], datetime.fromtimestamp(second + 1, UTC))
 
     reports = {repository.top / path for path in written}
+    rewrites = _Rewrites(checkouts, reports)
     judged, last_change, is_settled = {}, None, False
     for path in sorted(written, key=written.__getitem__):
         moment = written[path].timestamp()
@@ -118,6 +125,8 @@ def _judged(repository: Repository, written: dict[str, datetime]) -> dict[str, F
             is_settled = last_change is None or last_change.is_uncommitted
         if last_change and last_change.timestamp > moment:
             judged[path] = _out_of_date(path, written[path], last_change.file, repository.top)
+        elif path not in committed and (file := rewrites.after(repository.top / path, moment)):
+            judged[path] = _out_of_date(path, written[path], file, repository.top)
         else:
             judged[path] = Freshness("current", written[path])
     return judged
@@ -135,6 +144,34 @@ def _changes_after(moment: float, checkouts: dict[Repository, set[str]]) -> Iter
             file = checkout.top / path
             if ".forgeplan" not in path.split("/") and (modified := _modified(file)) > moment:
                 yield _Change(modified, file, path in uncommitted)
+
+
+class _Rewrites:
+    """Finds files that git replaced with older code, which leaves no new commit and nothing uncommitted."""
+
+    def __init__(self, checkouts: Iterable[Repository], reports: set[Path]) -> None:
+        self._moves = {checkout: head_moves(checkout) for checkout in checkouts}
+        self._reports = reports
+        self._last_modified = cache(self._find_last_modified)
+
+    def after(self, report: Path, written: float) -> Path | None:
+        arrived = max(written, report.stat().st_ctime)  # a restored report can keep its date
+        for checkout, moves in self._moves.items():
+            if not moves or moves[0].second > written:
+                continue  # the checkout is newer than the report
+            for before, move in pairwise(moves):
+                if move.second >= int(arrived) and not move.is_commit:
+                    file = self._last_modified(checkout, before.commit)
+                    if file and _modified(file) > arrived:
+                        return file
+        return None
+
+    def _find_last_modified(self, checkout: Repository, commit: str) -> Path | None:
+        paths = (
+            path for path in paths_tracked_since(checkout, commit) if ".forgeplan" not in path.split("/")
+        )
+        files = {checkout.top / path for path in paths} - self._reports
+        return max(sorted(files), key=_modified, default=None)
 
 
 def _with_submodules(repository: Repository) -> Iterator[Repository]:

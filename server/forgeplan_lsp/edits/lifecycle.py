@@ -13,6 +13,7 @@ from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import SUCCESSOR_NOTE, Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.workspace import Workspace
 
 _LINKERS_NAMED = 12
@@ -66,6 +67,11 @@ def deprecating(workspace: Workspace, artifact: Artifact, reason: str) -> Propos
 
 def renewing(workspace: Workspace, artifact: Artifact, until: date, reason: str) -> Proposal:
     _require_not_retired(artifact, "renewed")
+    if artifact.checks and (failure := open_failure(artifact, workspace.now)):
+        raise Refusal(
+            f"{artifact.id} cannot be renewed, because its checks failed on {failure.day}.",
+            f"Make them pass, then record the pass with `forgeplan-lsp verify {artifact.id} --record`.",
+        )
     reason, today = checked_reason(reason), workspace.now.date()
     if until < today:
         raise Refusal(f"{until} is in the past.", f"Use {today} or a later date.")

@@ -88,14 +88,26 @@ def recording(
             names.update(file.path for file in change.files)
     ids = [name for group in recorded.values() for name in group]
     title = f"Record the results of {listing(ids, 3)}"
+    warnings = [f"The result of {listing(packs)} cannot be recorded. {why}" for why, packs in refused.items()]
     return Proposal(
         next(iter(ids), ""),
         joined(changes),
         _outcome(recorded, created),
-        tuple(f"The result of {listing(packs)} cannot be recorded. {why}" for why, packs in refused.items()),
+        (*warnings, *_warn_of_old_failures(results)),
         title=title,
         is_verified=True,
     )
+
+
+def _warn_of_old_failures(results: Sequence[Verified]) -> list[str]:
+    failed: dict[str, list[str]] = defaultdict(list)  # ids, by reason
+    for verified in results:
+        if verified.failed and verified.report and verified.report.objection:
+            failed[verified.report.objection].append(verified.pack.id)
+    return [
+        f"The failure of {listing(packs)} may already be fixed. {why} Run the tests again."
+        for why, packs in failed.items()
+    ]
 
 
 def _require_usable_report(verified: Verified, today: date) -> None:

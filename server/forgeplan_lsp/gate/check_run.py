@@ -21,6 +21,10 @@ class CheckRun:
     provenance: Mapping[Artifact, CheckResult] = field(default_factory=dict)
     # Whether the branch changes a tracked file outside `.forgeplan`. Only found out if a check does not pass.
     changes_code: bool = True
+    # What to do about a test check without a result.
+    test_advice: str = "Pass reports with --junit."
+    # Why a report's passes are unknown, as a sentence.
+    out_of_date: str = ""
 
     def verified(self, pack: Artifact) -> Verified:
         """Returns the results of the pack's checks on the branch. The pack may be the base's version."""
@@ -48,11 +52,7 @@ class CheckRun:
         if verified.failed:
             return f"The checks of {pack.id} fail. Make them pass, or undo the edit."
         unknown = next(result for result in verified.checks if result.result == "unknown")
-        advice = (
-            "Run the gate with --junit and a report that has its tests."
-            if unknown.check.test
-            else "Correct the check, or undo the edit."
-        )
+        advice = self.test_advice if unknown.check.test else "Correct the check, or undo the edit."
         return f"The checks of {pack.id} were not verified. {unknown.detail} {advice}"
 
     def caveat(self, workspace: Workspace) -> str | None:
@@ -60,9 +60,9 @@ class CheckRun:
         packs = filter(is_supporting, workspace.packs_with_checks() if self.on_branch else ())
         results = (result for pack in packs for result in self.verified(pack).checks)
         tests = {result.check for result in results if result.check.test and result.result == "unknown"}
-        if not tests:
-            return None
-        return f"The gate has no result for {plural(len(tests), 'test check')}. Pass reports with --junit."
+        missing = f"The gate has no result for {plural(len(tests), 'test check')}." if tests else ""
+        problems = " ".join(filter(None, (missing, self.out_of_date)))
+        return f"{problems} {self.test_advice}" if problems else None
 
     def _result(self, check: Check) -> CheckResult:
         known = self.on_branch.get(check)

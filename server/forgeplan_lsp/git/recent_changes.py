@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from forgeplan_lsp.git.repository import Repository, repository_of
 
@@ -20,6 +21,33 @@ def paths_committed_since(repository: Repository, timestamp: float) -> set[str]:
         return set()
     options = ("-z", "--format=", "--name-only", "--no-renames", "-m", "--first-parent")
     names = repository.run("log", *options, f"--max-age={max(int(timestamp), 0)}", "HEAD", "--")
+    return {os.fsdecode(name) for name in names.split(b"\0") if name}
+
+
+class HeadMove(NamedTuple):
+    second: int
+    commit: str
+    is_commit: bool  # any other move can rewrite files: a checkout, reset, stash, merge or rebase
+
+
+def head_moves(repository: Repository) -> list[HeadMove]:
+    """HEAD's reflog, oldest first."""
+    if repository.commit("HEAD") is None:
+        return []
+    entries = repository.run(
+        "log", "--walk-reflogs", "-z", "--date=unix", "--format=%gd %H %gs", "HEAD", "--"
+    )
+    moves = []
+    for entry in filter(None, entries.split(b"\0")):
+        selector, commit, action = entry.split(b" ", 2)
+        second = int(selector.partition(b"{")[2].rstrip(b"}"))
+        moves.append(HeadMove(second, commit.decode(), action.startswith(b"commit")))
+    return moves[::-1]
+
+
+def paths_tracked_since(repository: Repository, commit: str) -> set[str]:
+    """The paths that are tracked, or were in the commit."""
+    names = repository.run("ls-files", "-z", "--full-name", f"--with-tree={commit}")
     return {os.fsdecode(name) for name in names.split(b"\0") if name}
 
 

@@ -1,5 +1,6 @@
 """The merge gate's result for MCP and the editor, grouped by cause. Its public name is `changes`."""
 
+from dataclasses import replace
 from typing import NotRequired
 
 from typing_extensions import TypedDict
@@ -23,7 +24,7 @@ from forgeplan_lsp.gate.missing_tests import Known, find_test_checks, judge_with
 from forgeplan_lsp.gate.run import GateOptions, run_gate
 from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.operations.editing import RatingJson, rating_json
-from forgeplan_lsp.operations.gate_checks import ReportParameters, checks_for_gate
+from forgeplan_lsp.operations.gate_checks import ReportParameters, advice_with_reports, checks_for_gate
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import parameter
 
@@ -127,6 +128,7 @@ def _judge(snapshot: Snapshot, baseline: Baseline, params: GateParameters) -> Jo
             known = yield from judge_without_tests(baseline, workspace, checks, options)
             missing = f"{refusal} {refusal.next_action} {plural(len(tests), 'test check')} cannot be judged."
             return known, None if known.is_complete else missing
+        checks = replace(checks, test_advice=advice_with_reports(params))
     result = yield from run_gate(baseline, workspace, checks, options)
     return Known(result.entries, result.passes, is_complete=True), checks.caveat(workspace)
 

@@ -3,15 +3,18 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from forgeplan_lsp.disk.report_age import ReportDates
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.disk.working_tree import working_tree
+from forgeplan_lsp.engine.reports.results import Results
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.claimed_change import provenance_check
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.packs import TestEvaluator, evaluate
-from forgeplan_lsp.engine.verification.results import Outcome
+from forgeplan_lsp.engine.verification.results import CheckResult, Outcome
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.baseline import Baseline
 from forgeplan_lsp.gate.check_run import CheckRun
@@ -37,9 +40,30 @@ class ReportParameters(Parameters):
 def checks_for_gate(snapshot: Snapshot, baseline: Baseline, params: ReportParameters) -> CheckRun:
     """Never reads fpf.test_reports: that report may be from older code, or committed by the branch."""
     tests = read_reports(snapshot.sources, params.junit, partial=params.partial)
-    run = run_checks(snapshot, [baseline.base, snapshot.workspace], baseline.merge_base.base, tests.evaluate)
+    dates = ReportDates(snapshot.sources, tests.reports)
+    versions = [baseline.base, snapshot.workspace]
+    run = run_checks(snapshot, versions, baseline.merge_base.base, partial(_evaluate_test, tests, dates))
+    if reasons := [freshness.reason for freshness in dates.freshness.values() if not freshness.allows_pass]:
+        run = replace(run, out_of_date=reasons[0], test_advice="Run the tests again.")
+    elif tests.reports:
+        run = replace(run, test_advice=advice_with_reports(params))
     claiming = _with_new_provenance(baseline.base, snapshot.workspace)
     return replace(run, provenance=verify_provenance(snapshot.sources.top, claiming))
+
+
+def advice_with_reports(params: ReportParameters) -> str:
+    """What to do about a test check that current reports leave unknown."""
+    if params.partial:
+        return "Run the gate on the reports of all tests, without --partial."
+    return "Run `forgeplan-lsp verify` on the same reports to see why."
+
+
+def _evaluate_test(tests: Results, dates: ReportDates, check: Check) -> CheckResult:
+    """A pass in an out-of-date report says nothing about this code. A failure still counts."""
+    result = tests.evaluate(check)
+    if result.result == "pass" and (report := dates.deciding([result])) and report.objection:
+        return result._replace(result="unknown", detail=report.objection)
+    return result
 
 
 def run_checks(
