@@ -85,3 +85,13 @@ def test_renew_does_not_hide_a_recorded_failure(tmp_path):
     result = cli(tmp_path, "renew", "EVID-001", "--until", "2999-01-01", "--reason", "x")
     assert (result.status, bucket(tmp_path)) == (1, "INVESTIGATE")
     assert "verify EVID-001 --record" in result.err
+
+
+def test_renewal_is_not_advised_for_a_failed_pack_with_an_invalid_check(tmp_path):
+    (old_project(tmp_path) / "a.xml").write_text(FAILING)
+    record(tmp_path)
+    file = tmp_path / ".forgeplan" / loaded(tmp_path).path
+    file.write_text(file.read_text().replace("test:", "tset:", 1))
+    assert loaded(tmp_path).checks[0].error
+    result = cli(tmp_path, "next")
+    assert (result.status, "Renew" in result.out) == (0, False)

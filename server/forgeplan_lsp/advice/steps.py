@@ -110,7 +110,8 @@ def step_for_pack(workspace: Workspace, pack: Artifact) -> Step:
     if not _negative_result(workspace, pack):
         if not evidence_fields(pack).complete:
             return step_as_follow_up(workspace, pack) or _completing(workspace, pack)
-        if pack.expired(workspace.now) and _is_strong_as_support(workspace, pack):
+        has_failed = pack.checks and open_failure(pack, workspace.now)
+        if pack.expired(workspace.now) and not has_failed and _is_strong_as_support(workspace, pack):
             return _renewing(workspace, pack)
     return _superseding(workspace, pack)
 
