@@ -10,6 +10,7 @@ import pytest
 from forgeplan_lsp.git.repository import Repository
 from tests.editor_client import Editor
 from tests.histories import branched, commit, git
+from tests.junit_xml import SKIPPED, case, suite
 from tests.workspaces import artifact, cli, pack, path_of, write
 
 STRICT = {"file": "tsconfig.json", "contains": "strict: true"}
@@ -262,6 +263,22 @@ def test_the_base_is_read_through_links(tmp_path):
     (tmp_path / "link.json").symlink_to("tsconfig.json")
     commit(branched(tmp_path, {}), BREAK)
     assert findings(tmp_path) == {BROKEN}
+
+
+def test_a_pack_with_an_invalid_check_is_named(tmp_path):
+    branched(tmp_path, PROVEN | checked({"file": "src/**", "lack": "import pg"}))
+    for command in (["verify"], ["lint", "--since", "main", "--gate"]):
+        assert "Invalid checks in EVID-001 were not evaluated." in cli(tmp_path, *command).out
+
+
+def test_the_skipped_tests_of_a_passing_check_are_counted(tmp_path):
+    path = tmp_path.parent / f"{tmp_path.name}.xml"
+    branched(tmp_path, PROVEN)
+    commit(tmp_path, checked({"test": "test_*"}) | {path_of("EVID-009"): None})
+    path.write_text(suite("s", case("test_a"), case("test_b", SKIPPED)))
+    assert "1 passed, 1 skipped" in cli(tmp_path, "verify", "--junit", path).out
+    gate = cli(tmp_path, "lint", "--since", "main", "--gate", "--junit", path)
+    assert "test test_* (1 of 2 skipped)" in gate.out
 
 
 def test_test_checks_use_only_the_reports_that_are_given(tmp_path):

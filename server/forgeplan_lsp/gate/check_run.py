@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from forgeplan_lsp.engine.formatting import plural
+from forgeplan_lsp.engine.formatting import listing, plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.declared import Check, only_say_files_exist
 from forgeplan_lsp.engine.verification.packs import is_supporting
-from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified
+from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified, describe_invalid_checks
 from forgeplan_lsp.engine.workspace import Workspace
 
 
@@ -58,11 +58,14 @@ class CheckRun:
     def caveat(self, workspace: Workspace) -> str | None:
         """A warning that the gate passes without knowing every result."""
         packs = filter(is_supporting, workspace.packs_with_checks() if self.on_branch else ())
-        results = (result for pack in packs for result in self.verified(pack).checks)
+        verified = list(map(self.verified, packs))
+        results = [result for pack in verified for result in pack.checks]
         tests = {result.check for result in results if result.check.test and result.result == "unknown"}
         missing = f"The gate has no result for {plural(len(tests), 'test check')}." if tests else ""
         problems = " ".join(filter(None, (missing, self.out_of_date)))
-        return f"{problems} {self.test_advice}" if problems else None
+        untested = f"{problems} {self.test_advice}" if problems else ""
+        sentences = (describe_invalid_checks(verified), _describe_skips(results), untested)
+        return " ".join(filter(None, sentences)) or None
 
     def _result(self, check: Check) -> CheckResult:
         known = self.on_branch.get(check)
@@ -72,6 +75,12 @@ class CheckRun:
 
 
 NO_CHECKS = CheckRun()
+
+
+def _describe_skips(results: list[CheckResult]) -> str:
+    passes = {result.check: result for result in results if result.skipped and result.result == "pass"}
+    counts = [f"{it.check.label} ({it.skipped} of {it.matched} skipped)" for it in passes.values()]
+    return f"Some checks pass with skipped tests: {listing(counts, separator='; ')}." if counts else ""
 
 
 def has_checked_claim(pack: Artifact) -> bool:
