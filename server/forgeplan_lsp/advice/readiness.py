@@ -106,5 +106,5 @@ def _empty_sections(artifact: Artifact) -> list[str]:
         has_subsections = following is not None and following.level > heading.level
         content = visible[heading.span.end : following.span.start if following else None]
         if heading.level == 2 and not has_subsections and not content.strip():
-            empty.append(artifact.text[heading.span].strip("# "))
+            empty.append(heading.title)
     return empty

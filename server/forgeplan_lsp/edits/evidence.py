@@ -18,8 +18,8 @@ def adding_fields(pack: Artifact, lines: list[str]) -> Edit:
         return insertion(body.second_block.content.start, block)
     offset = body.content_start
     for heading in body.headings():
-        line_end = pack.text.line_span(heading.span.start).end
-        if heading.span.start > limit:
+        line_end = pack.text.line_span(heading.span.end).end
+        if heading.span.start > limit or (first and heading.span.holds(limit) and first.form != "heading"):
             break
         if body.kind_at(line_end) == "prose":
             offset = min(line_end + 1, len(text))

@@ -23,7 +23,7 @@ _FIELD_TABLE = regex(
 )
 # The sections that a template or a command writes.
 _BOOKKEEPING_SECTION = regex(
-    r"#+\s++(?:supersession|deprecation|(?:renewal|failed checks) \(.*|follows up|related(?: artifacts)?)",
+    r"(?:supersession|deprecation|(?:renewal|failed checks) \(.*|follows up|related(?: artifacts)?)",
     re.IGNORECASE,
 )
 
@@ -52,7 +52,7 @@ def _boilerplate(pack: Artifact) -> Iterator[Span]:
     body = pack.markdown
     for pattern in (_SLOT, _PRINTED_HEADER, _FIELD_TABLE):
         yield from (Span(*found.span()) for found in pattern.finditer(body.prose, pack.body_start))
-    headings = [heading.span for heading in body.headings()]
+    headings = list(body.headings())
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
-        if _BOOKKEEPING_SECTION.fullmatch(pack.text[heading]):
-            yield Span(heading.end, following.start if following else len(body.text))
+        if _BOOKKEEPING_SECTION.fullmatch(heading.title):
+            yield Span(heading.span.end, following.span.start if following else len(body.text))

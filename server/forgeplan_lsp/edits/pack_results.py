@@ -143,8 +143,8 @@ def _require_only_text(text: str) -> None:
 
 
 def _filling_section(pack: Artifact, name: str, text: str) -> Change:
-    headings = (heading.span for heading in pack.markdown.headings())
-    heading = next((span for span in headings if pack.text[span].lstrip("# ").lower() == name.lower()), None)
+    named = (found.span for found in pack.markdown.headings() if found.title.lower() == name.lower())
+    heading = next(named, None)
     if heading is None:
         return appending(pack, f"## {name}\n\n{text}\n")
     guidance = _GUIDANCE[name] if pack.text.value.startswith(_GUIDANCE[name], heading.end) else ""

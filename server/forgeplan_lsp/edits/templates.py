@@ -55,7 +55,7 @@ def authored_text(workspace: Workspace, artifact: Artifact, without: Iterable[Sp
     if template := workspace.folder_contents.templates.get(artifact.kind):
         draft = Draft(artifact.id, artifact.key, artifact.kind, artifact.title)
         from_template = set(map(undated, _from_template(template, draft, "{date}").split("\n")))
-    headings = {text.line_of(heading.span.start) for heading in body.headings()}
+    headings = {text.line_of(offset) for heading in body.headings() for offset in heading.span}
     shown = list(body.visible)
     for start, end in without:
         shown[start:end] = re.sub(".", " ", body.visible[start:end])

@@ -61,8 +61,8 @@ def decision_changes(comparison: Comparison, results: Results) -> Iterator[Findi
 def _sections(artifact: Artifact, pattern: str) -> Iterator[tuple[Span, Span]]:
     """Yields the heading and the content of each matching section, including its subsections."""
     headings, done = list(artifact.markdown.headings()), 0
-    for index, (span, level) in enumerate(headings):
-        title = artifact.text[span].lstrip("#*_0123456789.) \t")
+    for index, (span, level, written) in enumerate(headings):
+        title = written.lstrip("*_0123456789.) \t")
         is_title = level == 1 and index == 0
         if not is_title and span.start >= done and re.match(pattern, title, re.IGNORECASE):
             ends = (following.span.start for following in headings[index + 1 :] if following.level <= level)

@@ -16,7 +16,7 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID
 
 _HEADING_FRAGMENTS = (b"ffected", b"FFECTED")
-_TITLE = regex(r"#++[\W\d_]*+affected\s++(?:files|scope)\b", re.IGNORECASE)
+_TITLE = regex(r"[\W\d_]*+affected\s++(?:files|scope)\b", re.IGNORECASE)
 _LINE_CHARS = 2000
 _LINE = regex(rf"^(?=.*\S).{{1,{_LINE_CHARS}}}", re.MULTILINE)
 _EXCEPT = regex(r"`\W++(?:except|excluding|but not|кроме)\b", re.IGNORECASE)
@@ -107,11 +107,11 @@ def affected_sections(artifact: Artifact) -> Iterator[Span]:
     if not any(sign in artifact.raw for sign in _HEADING_FRAGMENTS):
         return
     start, depth = None, 0
-    for span, level in artifact.markdown.headings():
+    for span, level, title in artifact.markdown.headings():
         if start is not None and level <= depth:
             yield Span(start, span.start)
             start = None
-        if start is None and _TITLE.match(artifact.text.value, *span):
+        if start is None and _TITLE.match(title):
             start, depth = span.end, level
     if start is not None:
         yield Span(start, len(artifact.text.value))

@@ -93,7 +93,7 @@ def _form(pack: Artifact, label: re.Match[str], line: Span, previous: Statement 
     if row:
         follows_field = previous and previous.value and previous.span.end == label.start()
         return "table" if follows_field else None
-    is_in_prose = pack.markdown.kind_at(label.start()) == "prose"
+    is_in_prose = pack.markdown.kind_at(label.start()) in ("prose", "indented")
     return "inline" if is_in_prose and "|" not in label["separator"] else None
 
 

@@ -1,9 +1,8 @@
-"""Splits a Markdown body into prose, comments, inline code and fenced blocks.
+"""The structure of a Markdown body: its headings, comments and code.
 
-Parsers and fixes use this module. The content checks that imitate Forgeplan read the text as Forgeplan does.
+The content checks that imitate Forgeplan read the text as Forgeplan does instead.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -11,34 +10,34 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
+from forgeplan_lsp.engine.syntax.markdown_parser import Element, parse_elements
 from forgeplan_lsp.engine.syntax.text import Span
 
-Kind = Literal["prose", "comment", "code", "fence"]
+# `code` is inline code. `fence` and `indented` are the two kinds of code block.
+Kind = Literal["prose", "comment", "code", "fence", "indented"]
 
-# Each alternative starts with a literal character, which makes the search several times faster.
-# The group `code` completes the usual kind of inline code, between single backticks.
-_MARK = regex(r"`(?:(?<!\\`)(?P<code>[^`\n]{1,1000}+`)(?!`)|`*+)|~~~++|<!--")
-_BACKTICKS = regex(r"``*+")
-_FENCE_LEAD = regex(r"(?:[ \t>]|(?:[-+*]|[0-9]{1,3}[.)])[ \t])*+")
-_FENCE_INFO = {"`": regex(r"[^`\n]*+$", re.MULTILINE), "~": regex(r".*")}
-_QUOTE_END = regex(r"\n(?![ \t]*+>)")
-_HEADING = regex(r"^ {0,3}(#{1,6})(?:[ \t]++(.*)|$)", re.MULTILINE)
+_STRUCTURE = frozenset(
+    ("Heading", "CodeBlock", "Code", "HtmlBlock", "InlineHtml", "TableRow", "InlineMath", "DisplayMath")
+)
+_COMMENT = regex(r"(?s)<!(?=--).*?(?:(?P<closer>-->)|\Z)")
+_PREFORMATTED = regex(r"(?is)<pre\b.*?(?:</pre>|\Z)")
+_FENCE_MARK = regex(r"```++|~~~++")
 _SECOND_BLOCK = regex(r"\s*+---[^\S\n]*+\n((?:(?!---).*+\n)*+)---.*+\n?")
+_MARGINS = ("", " ", "  ", "   ")
 _START = attrgetter("start")
-_LONGEST_LEAD = 80
-_LONGEST_CODE_SPAN = 2000
 
 
 class Region(NamedTuple):
     start: int
     end: int
     kind: Kind
-    closed: bool = True
+    closed: bool = True  # false if it would swallow text that is added at the end of the file
 
 
 class Heading(NamedTuple):
-    span: Span
+    span: Span  # with its `#` marks or its underline
     level: int
+    title: str  # as written, without those marks and without comments
 
 
 class SecondBlock(NamedTuple):
@@ -53,9 +52,24 @@ class Markdown:
         self.text, self.start = text, start
 
     @cached_property
+    def elements(self) -> list[Element]:
+        """Every element, in order. Workspace scans need only a few kinds, and do not use this."""
+        return parse_elements(self.text, self.start)
+
+    @cached_property
+    def _structure(self) -> list[Element]:
+        return parse_elements(self.text, self.start, _STRUCTURE)
+
+    @cached_property
     def regions(self) -> list[Region]:
         """The regions that are not prose, in order."""
-        return list(_regions(self.text, self.start))
+        found: list[Region] = []
+        for element in self._structure:
+            if not found or element.start >= found[-1].end:
+                found.extend(_find_regions(self.text, element))
+            elif element.end <= found[-1].start:  # in a table row, before the comment that ends it
+                found[-1:-1] = _find_regions(self.text, element)
+        return found
 
     def kind_at(self, offset: int) -> Kind:
         index = bisect_right(self.regions, offset, key=_START) - 1
@@ -63,17 +77,43 @@ class Markdown:
             return self.regions[index].kind
         return "prose"
 
+    def is_in_code_block(self, offset: int) -> bool:
+        """Whether the offset is in a fenced, indented or <pre> block."""
+        index = bisect_right(self._code_blocks, offset, key=_START) - 1
+        return index >= 0 and offset < self._code_blocks[index].end
+
+    @cached_property
+    def _code_blocks(self) -> list[Span]:
+        blocks = []
+        for name, start, end, _ in self._structure:
+            if name == "CodeBlock":
+                blocks.append(Span(start, end))
+            elif name == "HtmlBlock":
+                blocks += [Span(*found.span()) for found in _PREFORMATTED.finditer(self.visible, start, end)]
+        return blocks
+
+    @cached_property
+    def formulas(self) -> list[Span]:
+        return [Span(start, end) for name, start, end, _ in self._structure if name.endswith("Math")]
+
     @cached_property
     def visible(self) -> str:
-        """The text with comments replaced by spaces."""
+        """The text with comments replaced by spaces, including a comment that is indented like code."""
         if "<!--" not in self.text:
             return self.text
-        return _blanked(self.text, (region for region in self.regions if region.kind == "comment"))
+        comments = []
+        for region in self.regions:
+            if region.kind == "comment":
+                comments.append(region)
+            elif region.kind == "indented":
+                inside = _COMMENT.finditer(self.text, region.start, region.end)
+                comments += [Region(*found.span(), "comment") for found in inside if found["closer"]]
+        return _blank(self.text, comments)
 
     @cached_property
     def prose(self) -> str:
         """The text with everything except prose replaced by spaces."""
-        return _blanked(self.text, self.regions)
+        return _blank(self.text, self.regions)
 
     @cached_property
     def second_block(self) -> SecondBlock | None:
@@ -93,10 +133,32 @@ class Markdown:
         return len(self.text)
 
     def headings(self) -> Iterator[Heading]:
-        for found in _HEADING.finditer(self.visible, self.content_start):
-            if self.kind_at(found.start(1)) == "prose":
-                span = Span(found.start(1), found.start() + len(found[0].rstrip()))
-                yield Heading(span, len(found[1]))
+        """Yields the headings that divide the body into sections. One in a quotation or a bullet does not."""
+        for element in self._structure:
+            if element.name != "Heading" or element.start < self.content_start:
+                continue
+            margin = self.text[self.text.rfind("\n", 0, element.start) + 1 : element.start]
+            heading = self.read_heading(element)
+            is_shown = bool(self.visible[element.start].strip())
+            if is_shown and margin in _MARGINS and not self._is_paragraph_above_rule(heading):
+                yield heading
+
+    def read_heading(self, element: Element) -> Heading:
+        written = self.visible[element.start : element.end].rstrip()
+        level = int(element.detail["level"][1])
+        title, is_underlined, _ = written.rpartition("\n")
+        if not is_underlined:
+            title = written[level:]
+            before_closing_marks = title.rstrip("#")
+            if before_closing_marks.endswith((" ", "\t")):
+                title = before_closing_marks
+        return Heading(Span(element.start, element.start + len(written)), level, title.strip())
+
+    def _is_paragraph_above_rule(self, heading: Heading) -> bool:
+        """Markdown makes a heading of a paragraph that has `---` directly below it. It is still content."""
+        last_line = self.text[slice(*heading.span)].rpartition("\n")[2]
+        is_paragraph = "\n" in heading.title or heading.title.endswith((".", "。"))
+        return is_paragraph and last_line.lstrip().startswith("-")
 
 
 @lru_cache(maxsize=16)
@@ -104,60 +166,44 @@ def markdown(text: str, start: int) -> Markdown:
     return Markdown(text, start)
 
 
-def _regions(text: str, position: int) -> Iterator[Region]:
-    last_comment_end = text.rfind("-->")
-    while mark := _MARK.search(text, position):
-        region: Region | None
-        if mark["code"]:
-            region = Region(*mark.span(), "code")
-        elif mark[0] == "<!--":
-            region = _comment(text, mark, is_closed=mark.start() < last_comment_end)
-        else:
-            region = _fence(text, mark) or _inline_code(text, mark)
-        position = region.end if region else mark.end()
-        if region:
-            yield region
+def _find_regions(text: str, element: Element) -> Iterator[Region]:
+    name, start, end, detail = element
+    if name == "Code":
+        yield Region(start, end, "code")
+    elif name == "CodeBlock" and detail != "Indented":
+        yield _read_fence(text, start, end)
+    elif name == "CodeBlock":
+        yield Region(start, end, "fence" if _FENCE_MARK.match(text, start) else "indented")
+    elif name == "HtmlBlock" or (name == "InlineHtml" and text.startswith("<!--", start)):
+        yield from _find_comments(text, start, end)
+    elif name == "TableRow":
+        # The parser drops what follows a row's last cell.
+        after_cells = text.rfind("| <!--", start, end)
+        if after_cells >= 0 and text[after_cells:end].rstrip().endswith("-->"):
+            yield from _find_comments(text, after_cells, end)
 
 
-def _lead(text: str, offset: int) -> str | None:
-    """The text before `offset` on its line, if it is only indentation, bullets and quote marks."""
-    lead = text[max(0, offset - _LONGEST_LEAD) : offset].rpartition("\n")[2]
-    return lead if len(lead) < _LONGEST_LEAD and _FENCE_LEAD.fullmatch(lead) else None
+def _read_fence(text: str, start: int, end: int) -> Region:
+    if end < len(text):
+        return Region(start, end, "fence")
+    opening = _FENCE_MARK.search(text, start)
+    assert opening
+    _, has_more_lines, last_line = text[start:end].rpartition("\n")
+    closing = last_line.strip(" \t>")
+    is_closed = bool(has_more_lines) and closing.startswith(opening[0]) and len(set(closing)) == 1
+    return Region(start, end, "fence", is_closed)
 
 
-def _comment(text: str, mark: re.Match[str], is_closed: bool) -> Region | None:
-    if is_closed:
-        return Region(mark.start(), text.index("-->", mark.start()) + 3, "comment")
-    if _lead(text, mark.start()) is None:
-        return None  # an unclosed `<!--` inside a sentence is ordinary text
-    return Region(mark.start(), len(text), "comment", closed=False)
+def _find_comments(text: str, start: int, end: int) -> Iterator[Region]:
+    """A comment that opens in raw HTML hides everything up to `-->`, even past the end of its block."""
+    while (opening := text.find("<!--", start, end)) >= 0:
+        found = _COMMENT.match(text, opening)
+        assert found
+        yield Region(*found.span(), "comment", closed=bool(found["closer"]))
+        start = found.end()
 
 
-def _fence(text: str, mark: re.Match[str]) -> Region | None:
-    sign = mark[0][0]
-    lead = _lead(text, mark.start()) if len(mark[0]) >= 3 else None
-    if lead is None or not _FENCE_INFO[sign].match(text, mark.end()):
-        return None
-    start, is_quoted = mark.start() - len(lead), ">" in lead
-    margin = "[ \t>]" if is_quoted else "[ \t]"
-    closing = rf"\n{margin}{{0,{len(lead) + 3}}}+{sign}{{{len(mark[0])},}}+[ \t]*+$"
-    if is_quoted:
-        closing += f"|(?={_QUOTE_END.pattern})"
-    found = re.compile(closing, re.MULTILINE).search(text, mark.end())
-    return Region(start, found.end() if found else len(text), "fence", closed=bool(found))
-
-
-def _inline_code(text: str, mark: re.Match[str]) -> Region | None:
-    if mark[0][0] != "`" or text[mark.start() - 1] == "\\":
-        return None
-    for later in _BACKTICKS.finditer(text, mark.end(), mark.end() + _LONGEST_CODE_SPAN):
-        if later[0] == mark[0]:
-            on_one_line = text.find("\n", mark.end(), later.start()) < 0
-            return Region(mark.start(), later.end(), "code") if on_one_line else None
-    return None
-
-
-def _blanked(text: str, regions: Iterable[Region]) -> str:
+def _blank(text: str, regions: Iterable[Region]) -> str:
     parts, done = [], 0
     for start, end, _, _ in regions:
         parts += [text[done:start], "\n".join(" " * len(line) for line in text[start:end].split("\n"))]
