@@ -59,7 +59,12 @@ def destinations(file):
         ("# T\n\n## Status\n\n~~Accepted~~ Rejected", "deprecated"),
         ("# T\n\n## Status\n\n- 2020-01-01 Proposed\n- 2020-02-01 Accepted", "active"),
         ("# T\n\n## Status\n\n- [ ] Proposed\n- [x] Accepted\n- [ ] Rejected", "active"),
-        ("# T\n\n## Status\n\nAccepted (partly superseded by ADR-3)", "active"),
+        ("# T\n\n## Status\n\nAccepted (partly superseded by ADR-3)", None),
+        ("# T\n\n## Status\n\nAccepted, later deprecated", None),
+        ("# T\n\n## Status\n\nAccepted\n\nAmends [Deprecated API](0001-draft.md)", "active"),
+        ("# T\n\n| Date | Status |\n|---|---|\n| 2020 | Accepted |\n| 2021 | Rejected |", "deprecated"),
+        ("---\nstatus: accepted\n---\n# T\n\n## Status\n\nDeprecated", "deprecated"),
+        ("# T\n\n## ステータス\n\nAccepted", "active"),
         ("# T\n\n### **Status:** APPROVED on 3 May", "active"),
         ("T\n=\n\nStatus\n------\n\n<!-- pick one -->\n✅ 'Obsolete'", "deprecated"),
         ("# T\n\n* Status: [accepted] <!-- optional -->", "active"),
@@ -92,7 +97,8 @@ def test_a_superseded_record_links_to_its_successor(successor):
     workspace, warnings = after_import(files | {"0003-c.md": record("3. Use C")})
     [old] = workspace.graph.resolve("ADR-002")
     assert [(link.target, link.relation) for link in old.links] == [("ADR-003", "supersedes")]
-    assert (old.status, warnings) == ("superseded", [])
+    assert old.status == "superseded"
+    assert all(warning.startswith("Check the status of ADR-002") for warning in warnings)
 
 
 def test_ids_come_from_names_and_a_taken_number_displaces_no_other_record():
@@ -118,7 +124,12 @@ def test_only_templates_and_indexes_are_skipped_by_name():
         "NNNN-title.md",
         "my-template.md",
     ]
-    records = ["0007-pull-request-template.md", "0008-index-the-logs.md", "0000-use-madr.md"]
+    records = [
+        "0007-pull-request-template.md",
+        "0008-index-the-logs.md",
+        "0000-use-madr.md",
+        "0009-summary.md",
+    ]
     assert [name for name in skipped + records if reason_in_name(name)] == skipped
 
 
@@ -253,7 +264,7 @@ def test_a_dry_run_writes_nothing_and_a_second_run_imports_only_what_is_new(proj
     [
         ({}, "missing", "does not exist"),
         ({"adr/0001-a.md": record("A"), "adr/0002-b.md": record("é").encode("cp1252")}, "adr", "not UTF-8"),
-        ({"guide/01-intro.md": "# Intro\n\n## Install\n"}, "guide", "looks for"),
+        ({"guide/intro.md": "# Intro\n\n## Install\n"}, "guide", "looks for"),
         ({"../adr/0001-a.md": record("A")}, "../adr", "outside the repository"),
     ],
 )

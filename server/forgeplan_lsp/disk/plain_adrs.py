@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import NoReturn
 
 from forgeplan_lsp.disk.files import is_writable, read_bytes
-from forgeplan_lsp.disk.locate import FOLDER, is_searched
+from forgeplan_lsp.disk.locate import FOLDER
 from forgeplan_lsp.disk.sources import Sources
-from forgeplan_lsp.edits.importing.selection import LOOKED_FOR, reason_in_name, records_among
+from forgeplan_lsp.edits.importing.selection import LOOKED_FOR, reason_in_name, reason_in_text
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.file_roles import MARKDOWN_SUFFIXES
 from forgeplan_lsp.engine.formatting import plural, printable
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr, PlainFile
 
-_OTHER_MARKUP = (".adoc", ".asciidoc", ".rst", ".org", ".txt")
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 
 def folder_in_repository(sources: Sources, folder: Path) -> str:
@@ -37,15 +37,17 @@ def folder_in_repository(sources: Sources, folder: Path) -> str:
 
 def read_records(sources: Sources, folder: str) -> tuple[list[PlainAdr], dict[str, str]]:
     """Returns the records in the folder and its subfolders, and why each other document is skipped."""
-    files, skipped = [], {}
+    records, skipped = [], {}
     for path in sorted(_documents(sources.top, folder)):
-        if reason := reason_in_name(path) or _reason_on_disk(sources.top / path):
-            skipped[path] = reason
+        reason = _reason_on_disk(sources.top / path) or reason_in_name(path)
+        if not reason:
+            file = PlainAdr(path, _utf8_content(sources.top, path))
+            reason = reason_in_text(file)
+        if reason:
+            skipped[printable(path)] = reason
         else:
-            files.append(PlainAdr(path, _utf8_content(sources.top, path)))
-    records = records_among(files)
-    others = {file.path for file in files} - {record.path for record in records}
-    return records, skipped | dict.fromkeys(others, "not a decision record")
+            records.append(file)
+    return records, skipped
 
 
 def no_records(folder: str, skipped: int) -> Refusal:
@@ -65,20 +67,29 @@ def editable_markdown(sources: Sources, paths: Iterable[str]) -> Iterator[PlainF
 
 
 def _documents(top: Path, folder: str) -> Iterator[str]:
+    """Yields every file except images, and the folders that are not entered."""
+
     def refuse(error: OSError) -> NoReturn:
         raise _unreadable(error.filename, f"cannot be read: {error.strerror}", "Check its permissions")
 
     for parent, folders, names in os.walk(top / folder, onerror=refuse):
-        folders[:] = filter(is_searched, folders)
-        for name in names:
-            if name.lower().endswith((*MARKDOWN_SUFFIXES, *_OTHER_MARKUP)) and not name.startswith("."):
+        closed = [name for name in folders if _is_closed(Path(parent, name))]
+        folders[:] = set(folders).difference(closed)
+        for name in (*names, *closed):
+            if not name.lower().endswith(_IMAGES):
                 yield Path(parent, name).relative_to(top).as_posix()
 
 
+def _is_closed(folder: Path) -> bool:
+    return folder.name.startswith(".") or folder.name == "node_modules" or folder.is_symlink()
+
+
 def _reason_on_disk(place: Path) -> str | None:
-    if place.suffix.lower() not in MARKDOWN_SUFFIXES:
-        return "not Markdown"
-    return "a symbolic link" if place.is_symlink() else None
+    if place.is_symlink():
+        return "a symbolic link"
+    if place.name.startswith("."):
+        return "hidden"
+    return None if place.suffix.lower() in MARKDOWN_SUFFIXES else "not Markdown"
 
 
 def _utf8_content(top: Path, path: str) -> bytes:

@@ -23,7 +23,8 @@ class Snapshot(NamedTuple):
         return self._replace(workspace=workspace, broken_buffers=())
 
     def with_unmatched_paths(self) -> Self:
-        """Also knows which paths under Affected Files match no file. This may start git."""
+        """Also knows which Affected Files match nothing, and what imported sources hold. May start git."""
         workspace = self.workspace.fork()
         workspace.unmatched_paths = self.sources.unmatched(workspace.artifacts())
+        workspace.source_digests = self.sources.digests(workspace.artifacts())
         return self._replace(workspace=workspace)

@@ -65,6 +65,11 @@ class Sources:
                 missing.update(readings)
         return frozenset(missing)
 
+    def digests(self, artifacts: Iterable[Artifact]) -> dict[str, str]:
+        """The digest of each file that one of the artifacts was imported from, if it still exists."""
+        paths = {artifact.imported_from for artifact in artifacts if artifact.imported_from}
+        return {path: self.text(path).digest for path in paths if self.is_inside(path)}
+
     def has_match(self, pattern: Pattern) -> bool:
         if pattern.path and (pattern.is_literal or pattern.path == f"{pattern.base}/**"):
             return self.is_inside(pattern.base)

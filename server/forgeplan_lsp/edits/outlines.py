@@ -26,7 +26,7 @@ _EVIDENCE_TYPES = {
 
 
 def _field_guidance() -> str:
-    """A comment with the values of each field. None of its lines looks like a field."""
+    """A comment with the values of each field, and a sample check. No line of it looks like a field."""
     types = {
         name: _EVIDENCE_TYPES[name] + (f" (scores {penalty} less)" if penalty else "")
         for name, penalty in TYPE_PENALTIES.items()
@@ -40,6 +40,12 @@ def _field_guidance() -> str:
     for field, values in fields.items():
         lines.append(f"Values of {field}")
         lines += (f"  {value:<13}{meaning}" for value, meaning in values.items())
+    lines += [
+        "To have this pack verified, add checks to the frontmatter, then run `forgeplan-lsp verify --record`",
+        "  checks:",
+        "  - file: package.json",
+        "    contains: postgres",
+    ]
     return "\n".join([*lines, "-->"])
 
 

@@ -37,6 +37,8 @@ class Workspace:
         self.folder_contents = FolderContents()
         # Patterns under Affected Files that match no file. Set by the layer that reads the disk.
         self.unmatched_paths: frozenset[Pattern] = frozenset()
+        # The digest of each imported record's source, by its path. Set by the same layer.
+        self.source_digests: Mapping[str, str] = {}
         # By path: the file whose silencing comments are used instead of that path's own. The gate sets this.
         self.comments_from: Mapping[str, File] = {}
         self.graph = Graph()

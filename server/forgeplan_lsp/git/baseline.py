@@ -1,7 +1,10 @@
 """Reads what a branch is compared with: its merge base, and the waivers since then."""
 
+from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.text import Text
+from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.baseline import Baseline, MergeBase
 from forgeplan_lsp.git.branch_history import commit_order, read_waivers
 from forgeplan_lsp.git.checkout import require_whole_checkout
@@ -35,8 +38,21 @@ def read_baseline(copy: WorkingCopy, merge_base: MergeBase) -> Baseline:
         if tip is not None and merge_base.base:
             drop_own_files(tip, repository, merge_base.base)
         base = workspace_at(copy, repository, merge_base.base)
+        if merge_base.base:
+            base.source_digests = _source_digests(repository, merge_base.base, base)
         order = commit_order(copy, repository, merge_base.base, base) if merge_base.base else {}
         return Baseline(merge_base, base, tip, tuple(read_waivers(copy, repository, merge_base)), order)
+
+
+def _source_digests(repository: Repository, commit: str, workspace: Workspace) -> dict[str, str]:
+    """With these, a source that had changed before the commit is not a new problem."""
+    paths = {artifact.imported_from for artifact in workspace.artifacts() if artifact.imported_from}
+    entries = repository.entries(commit, recursive=True) if paths else {}
+    sources = {path: entry for path, entry in entries.items() if path in paths and entry.kind == "file"}
+    contents = repository.contents(sources.values(), limits.FILE_BYTES) if sources else []
+    return {
+        path: Text(raw.decode(errors="replace")).digest for path, raw in zip(sources, contents, strict=True)
+    }
 
 
 def require_whole_history(repository: Repository) -> None:

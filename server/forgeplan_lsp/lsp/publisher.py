@@ -265,9 +265,11 @@ class Publisher:
         workspace, checked = opened.project.workspace, list[Artifact]()
         while (artifacts := _open_with_paths(opened)) != checked:  # they may be edited during a check
             unmatched = await asyncio.to_thread(opened.project.sources.unmatched, artifacts)
+            digests = await asyncio.to_thread(opened.project.sources.digests, artifacts)
             checked = artifacts
-            if unmatched != workspace.unmatched_paths and opened in self._outboxes:
-                workspace.unmatched_paths = unmatched
+            is_changed = (unmatched, digests) != (workspace.unmatched_paths, workspace.source_digests)
+            if is_changed and opened in self._outboxes:
+                workspace.unmatched_paths, workspace.source_digests = unmatched, digests
                 self.schedule(opened)
 
     def _report_soon(self, opened: OpenWorkspace) -> None:
@@ -287,10 +289,8 @@ class Publisher:
 
 
 def _open_with_paths(opened: OpenWorkspace) -> list[Artifact]:
-    files = map(opened.project.shown, opened.open)
-    return [
-        file for file in files if isinstance(file, Artifact) and file.status == "active" and affected(file)
-    ]
+    artifacts = (file for file in map(opened.project.shown, opened.open) if isinstance(file, Artifact))
+    return [file for file in artifacts if file.imported_from or (file.status == "active" and affected(file))]
 
 
 def _heading(opened: OpenWorkspace) -> OverviewHeading:

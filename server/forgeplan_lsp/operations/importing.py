@@ -159,7 +159,9 @@ def _first_step(imported: list[ImportedRecord]) -> str:
         return "`forgeplan-lsp list` shows them."
     return (
         f"To give {in_use[0]} its first evidence, run "
-        f'`forgeplan-lsp new evidence "Evidence for {in_use[0]}" --link informs:{in_use[0]}`.'
+        f'`forgeplan-lsp new evidence "Evidence for {in_use[0]}" --link informs:{in_use[0]}`. '
+        "To tie it to the code, add a check to that pack's frontmatter, such as "
+        "`checks: [{file: package.json, contains: postgres}]`."
     )
 
 

@@ -13,17 +13,29 @@ from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted, parse_yaml, yaml_scalar
 
 # These keys have a meaning in an artifact, so a record's own are kept under another name.
-_RESERVED_KEYS = ("id", "slug", "title", "kind", "status", "depth", "links", "checks", "imported_from")
+_RESERVED_KEYS = (
+    "id",
+    "slug",
+    "title",
+    "kind",
+    "status",
+    "depth",
+    "links",
+    "checks",
+    "imported_from",
+    "imported_digest",
+)
 
 
-def artifact_text(record: PlainAdr, draft: Draft, status: str) -> str:
+def artifact_text(record: PlainAdr, draft: Draft, status: str, digest: str) -> str:
+    """`digest` is that of the source. It is empty if the source is removed."""
     header_span, body_start = record.layout
     header, body = record.text[header_span], record.text.value[body_start:]
     if not body.startswith("\n"):
         body = f"\n{body}"
 
     def with_kept(kept: str) -> str:
-        return f"---\n{_own_entries(record, draft, status)}{kept}---\n{body}"
+        return f"---\n{_own_entries(record, draft, status, digest)}{kept}---\n{body}"
 
     with suppress(YamlError):
         text = with_kept(_without_reserved_keys(header))
@@ -37,7 +49,7 @@ def artifact_text(record: PlainAdr, draft: Draft, status: str) -> str:
     return text
 
 
-def _own_entries(record: PlainAdr, draft: Draft, status: str) -> str:
+def _own_entries(record: PlainAdr, draft: Draft, status: str, digest: str) -> str:
     needs_date = record.decided and not record.header_value("date")
     entries = (
         f"id: {draft.id}\n",
@@ -45,6 +57,7 @@ def _own_entries(record: PlainAdr, draft: Draft, status: str) -> str:
         f"title: {yaml_scalar(draft.title)}\n",
         f"kind: adr\nstatus: {status}\ndepth: standard\n",
         f"imported_from: {double_quoted(record.path)}\n",
+        f"imported_digest: {digest}\n" if digest else "",
         f"date: {record.decided}\n" if needs_date else "",
         f"links:\n{link_lines(draft.links)}" if draft.links else "",
     )

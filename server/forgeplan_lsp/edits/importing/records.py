@@ -10,18 +10,16 @@ from forgeplan_lsp.edits.drafts import new_key, starting_workspace
 from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.importing.artifact_text import artifact_text
 from forgeplan_lsp.edits.importing.relinking import link_edits, relative
-from forgeplan_lsp.edits.importing.successors import successors_of
+from forgeplan_lsp.edits.importing.successors import Standing, Succession
 from forgeplan_lsp.edits.numbering import next_id, numbers_of
 from forgeplan_lsp.edits.templates import Draft
-from forgeplan_lsp.engine.formatting import listing, plural, quote
+from forgeplan_lsp.engine.formatting import listing, plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, FileChange, creating, joined
 from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr
 from forgeplan_lsp.engine.syntax.text import Edit, Span, apply_edits
 from forgeplan_lsp.engine.vocabulary import RETIRED
 from forgeplan_lsp.engine.workspace import Workspace
-
-_MOST_LISTED = 100
 
 
 def imported_earlier(workspace: Workspace) -> dict[str, Artifact]:
@@ -61,7 +59,7 @@ class Import:
         return {source: f"{self.root}/{artifact.path}" for source, artifact in artifacts.items()}
 
     def status(self, record: PlainAdr) -> str:
-        return record.status or self.default_status
+        return self._standings[record.path].status or self.default_status
 
     def change(self, *, move: bool) -> Change:
         changes = [self._change_for(record, move) for record in self.new]
@@ -74,19 +72,24 @@ class Import:
             name = self.drafts[record.path].id
             if record.number is not None and name != f"ADR-{record.number:03}":
                 yield f"ADR-{record.number:03} is taken, so {record.path} is imported as {name}."
-            if record.status == "superseded" and not self._successors[record.path]:
+            status, successors, doubt = self._standings[record.path]
+            if doubt:
+                yield f"Check the status of {name}. It is imported as {self.status(record)}, from {doubt}."
+            if status == "superseded" and not successors:
                 yield f"{name} is superseded, but its successor is not among the records, so it has no link."
         for record in self.records:
             artifact = self._earlier.get(record.path)
-            if artifact and not artifact.retired and record.status in RETIRED:
+            status = self._standings[record.path].status
+            if artifact and not artifact.retired and status in RETIRED:
                 yield (
-                    f"{record.path} is {record.status}, but {artifact.id} is {artifact.status} and was not "
+                    f"{record.path} is {status}, but {artifact.id} is {artifact.status} and was not "
                     "changed. Use `forgeplan-lsp supersede` or `forgeplan-lsp deprecate` to retire it."
                 )
-        if unknown := [self._with_stated_status(record) for record in self.new if record.status is None]:
+        unstated = {path for path, (status, _, doubt) in self._standings.items() if not (status or doubt)}
+        if unknown := [draft.id for path, draft in self.drafts.items() if path in unstated]:
             yield (
-                f"No known status was found in {plural(len(unknown), 'record')}, "
-                f"so the status is {self.default_status}: {listing(unknown, _MOST_LISTED)}."
+                f"No status was found in {plural(len(unknown), 'record')}, "
+                f"so the status is {self.default_status}: {listing(unknown, len(unknown))}."
             )
 
     @cached_property
@@ -94,9 +97,9 @@ class Import:
         return imported_earlier(self.workspace)
 
     @cached_property
-    def _successors(self) -> dict[str, list[str]]:
-        superseded = (record for record in self.new if record.status == "superseded")
-        return {record.path: successors_of(record, self.records, self.destinations) for record in superseded}
+    def _standings(self) -> dict[str, Standing]:
+        succession = Succession(self.records, self.destinations)
+        return {record.path: succession.standing_of(record) for record in self.records}
 
     def _numbers(self) -> dict[str, int]:
         """Every record that can keep its number does so, before the others get new ones."""
@@ -112,12 +115,12 @@ class Import:
 
     def _change_for(self, record: PlainAdr, move: bool) -> Change:
         links = tuple(
-            NewLink(self._handle(path), "supersedes") for path in self._successors.get(record.path, ())
+            NewLink(self._handle(path), "supersedes") for path in self._standings[record.path].successors
         )
         draft, destination = self.drafts[record.path]._replace(links=links), self.destinations[record.path]
         edits = link_edits(record.text, record.layout[1], record.path, destination, self.destinations)
         relinked = PlainAdr(record.path, apply_edits(record.text.value, edits).encode())
-        text = artifact_text(relinked, draft, self.status(record))
+        text = artifact_text(relinked, draft, self.status(record), "" if move else record.text.digest)
         if not move:
             return creating(draft.path, text)
         rewrite = Edit(Span(0, len(record.text.value)), text)
@@ -126,10 +129,6 @@ class Import:
     def _handle(self, source: str) -> str:
         draft = self.drafts.get(source)
         return (draft.key or draft.id) if draft else self._earlier[source].handle
-
-    def _with_stated_status(self, record: PlainAdr) -> str:
-        name = self.drafts[record.path].id
-        return f"{name} ({quote(record.status_lines[0])})" if record.status_lines else name
 
 
 def _order(record: PlainAdr) -> tuple[bool, int, date, str]:

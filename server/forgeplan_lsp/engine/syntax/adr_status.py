@@ -1,4 +1,4 @@
-"""Reads the status of a plain ADR, as adr-tools, MADR and log4brains write it."""
+"""Reads the status of a plain ADR. A status is plain if it has one status word and no remark."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ _STATUSES = {
     "proposed": "draft",
     "pending": "draft",
     "draft": "draft",
-    "on hold": "draft",
+    "hold": "draft",
     "superseded": "superseded",
     "superceded": "superseded",  # as early versions of adr-tools spelled it
     "rejected": "deprecated",
@@ -21,15 +21,15 @@ _STATUSES = {
     "obsolete": "deprecated",
 }
 _PROGRESS = ("draft", "active", "deprecated", "superseded")
-_ANY = "|".join(_STATUSES)
-_LEADING = regex(rf"({_ANY})\b")
-_CHOICES = regex(rf"\b(?:{_ANY})\s*+[|/]\s*+(?:{_ANY})\b(?! by)", re.IGNORECASE)
-_PARTLY = regex(r"super[sc]eded (?:in part|partly|partially)\b")
-_SUPERSEDED_BY = regex(rf"(?:(?:{_ANY}) (?:on )?(?:later |then |now )?)?super[sc]eded (?:on )?by\b")
-_ONLY_STATUS = regex(rf"(?:{_ANY})(?: on)?")
-# Struck-out text, a checkbox, an option that is not ticked, a tag or an emoji code.
-_NOT_READ = regex(r"~~.*?~~|^\[[xX]\]|^\[ \].*|<[^<>]*+>|:[a-z_]++:")
+# Words that only date a status or relate it to another record.
+_NEUTRAL = regex(r"status|on|by|and|adr|super[sc]edes|amends|amended")
+# Struck-out text, a checkbox, an option that is not ticked, a tag, an emoji code, or a link to a record.
+_NOT_READ = regex(r"~~.*?~~|^\[[xX]\]|^\[ \].*|<[^<>]*+>|:[a-z_]++:|\[[^\[\]]*+\]\([^()]*+\)")
 _METADATA = regex(r"meta ?data|meta|details")
+_LABELS = {
+    "status": "status|estado|statut|état|stato|статус|ステータス|状態|状态|狀態|상태",
+    "date": "date",
+}
 
 
 def words_of(text: str) -> str:
@@ -38,36 +38,46 @@ def words_of(text: str) -> str:
 
 
 def field_lines(sections: Sequence[Section], name: str) -> list[str]:
-    """Returns the lines that state a field of the record, such as its status.
+    """Returns the lines that state a field of the record: "status" or "date".
 
     A field under any other heading, such as "Considered Options", belongs to an example.
     """
-    labelled = re.compile(rf"[\W_]*?{name}[*_\s]*+[:：|][*_\s]*+(.*)", re.IGNORECASE)
+    label = re.compile(_LABELS[name])
+    labelled = re.compile(rf"[\W_]*?(?:{label.pattern})[*_\s]*+[:：|][*_\s]*+(.*)", re.IGNORECASE)
+    found: list[str] = []
     for section in _top_sections(sections):
         heading = words_of(section.heading)
         in_heading = None if section.is_title else labelled.fullmatch(section.heading)
-        if heading == name or in_heading:
-            return list(filter(None, [in_heading[1] if in_heading else "", *section.lines]))
-        if section.is_title or not heading or _METADATA.fullmatch(heading):
-            stated = _in_columns(section.lines, name) or _after_label(section.lines, labelled)
-            if stated:
-                return [stated]
-    return []
+        if label.fullmatch(heading) or in_heading:
+            found += [in_heading[1] if in_heading else "", *section.lines]
+        elif section.is_title or not heading or _METADATA.fullmatch(heading):
+            found += _in_columns(section.lines, label) or _after_label(section.lines, labelled)
+    return list(filter(None, found))
 
 
 def status_of(lines: Sequence[str]) -> str | None:
-    """Returns the artifact status for these lines, or None if they do not state a known one."""
-    if not lines or _CHOICES.search(lines[0]):
+    """Returns the artifact status for these lines, or None if they do not settle it."""
+    statements = list(filter(None, map(_telling_words, lines)))
+    named = statuses_in(lines)
+    if not statements or statements[0][0] not in _STATUSES:
         return None
-    statements = [words_of(_NOT_READ.sub(" ", line)).removeprefix("status ") for line in lines]
-    first, *later = [statement for statement in statements if statement] or [""]
-    if any(map(_SUPERSEDED_BY.match, (first, *later))):
-        return "superseded"
-    leading = _LEADING.match(first)
-    if leading is None or _PARTLY.match(first):
-        return None
-    history = [leading[1], *(line.removesuffix(" on") for line in later if _ONLY_STATUS.fullmatch(line))]
-    return max((_STATUSES[stated] for stated in history), key=_PROGRESS.index)
+    if all(len(words) == 1 and words[0] in _STATUSES for words in statements):  # one status, or a history
+        return max(named, key=_PROGRESS.index)
+    is_qualified = "superseded" in named and not re.search("eded (?:on )?by", words_of(" ".join(lines)))
+    return named.pop() if len(named) == 1 and not is_qualified else None
+
+
+def statuses_in(lines: Sequence[str]) -> set[str]:
+    return {_STATUSES[word] for line in lines for word in _telling_words(line) if word in _STATUSES}
+
+
+def is_plain(lines: Sequence[str]) -> bool:
+    words = {word for line in lines for word in _telling_words(line)}
+    return words <= _STATUSES.keys() and len(statuses_in(lines)) <= 1
+
+
+def _telling_words(line: str) -> list[str]:
+    return [word for word in words_of(_NOT_READ.sub(" ", line)).split() if not _NEUTRAL.fullmatch(word)]
 
 
 def _top_sections(sections: Sequence[Section]) -> Iterator[Section]:
@@ -81,18 +91,18 @@ def _top_sections(sections: Sequence[Section]) -> Iterator[Section]:
             enclosing.append(section)
 
 
-def _after_label(lines: Sequence[str], labelled: re.Pattern[str]) -> str:
+def _after_label(lines: Sequence[str], labelled: re.Pattern[str]) -> Iterator[str]:
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         if found := labelled.fullmatch(line):
-            return found[1].rstrip("| ") or following
-    return ""
+            yield found[1].rstrip("| ") or following
 
 
-def _in_columns(lines: Sequence[str], name: str) -> str:
+def _in_columns(lines: Sequence[str], label: re.Pattern[str]) -> list[str]:
     """Reads a table that has the field as a column. A table with one field in each row is not read here."""
     rows = [line.strip("|").split("|") for line in lines if "|" in line]
-    for header, rule, values in zip(rows, rows[1:], rows[2:], strict=False):
-        names = [words_of(cell) for cell in header]
-        if name in names and not words_of("".join(rule)) and len(values) == len(names):
-            return "" if status_of(header[1:2]) else values[names.index(name)].strip()
-    return ""
+    if len(rows) < 3 or words_of("".join(rows[1])) or status_of(rows[0][1:2]):
+        return []
+    for column, name in enumerate(rows[0]):
+        if label.fullmatch(words_of(name)):
+            return [row[column].strip() for row in rows[2:] if len(row) == len(rows[0])]
+    return []

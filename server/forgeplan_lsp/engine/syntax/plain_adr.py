@@ -10,17 +10,25 @@ from functools import cached_property
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.adr_status import field_lines, status_of, words_of
+from forgeplan_lsp.engine.syntax.adr_status import field_lines, status_of, statuses_in, words_of
 from forgeplan_lsp.engine.syntax.commonmark import Document, Section, shown_text
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
 from forgeplan_lsp.engine.syntax.records import Problem
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import parse_yaml
+from forgeplan_lsp.engine.vocabulary import RETIRED
 
-_NAME_PREFIX = r"(?:(?:adr|ad|dr|decision)[-_ ]?)?"
-_DATED_NAME = regex(rf"{_NAME_PREFIX}((?:19|20)[0-9]{{2}})[-_.]?([0-9]{{2}})[-_.]?([0-9]{{2}})[0-9]*+")
-_NUMBERED_NAME = regex(rf"(?:[a-z]++[-_](?=adr))?{_NAME_PREFIX}([0-9]{{1,7}})(?![0-9a-z]{{2}}|[0-9])")
+_DATED_NAME = regex(r"(?<![0-9])((?:19|20)[0-9]{2})[-_.]?([0-9]{2})[-_.]?([0-9]{2})[0-9]*+")
+# Where a name has its number, from the surest place to the least sure.
+_NUMBERED_NAMES = (
+    regex(r"^([0-9]{1,7})(?![0-9a-z]{2}|[0-9])"),
+    regex(r"(?<![a-z])(?:adr|ad|dr|decision)[-_ ]?([0-9]{1,7})(?![0-9])"),
+    regex(r"(?<![0-9])(?<![0-9]\.)(0[0-9]{1,6})(?![0-9])"),
+    regex(r"(?<![0-9a-z])(?<![0-9]\.)([0-9]{1,7})(?=[-_ ])"),
+    regex(r"^[^\W\d_]++[-_ ]([0-9]{1,7})$"),
+)
+_SUPERSEDED = regex(r"super[sc]eded(?![\W_]*+by[\W_]*+(?:none|null|n/a)?[\W_]*+$)", re.IGNORECASE)
 _ISO_DATE = regex(r"([0-9]{4})-([0-9]{2})-([0-9]{2})")
 _TITLE_NUMBER = regex(
     r"\[?ADR[-_ #]*+[0-9]++\]?[\s.:–—-]*+|[0-9]++(?:[.:)]|\s[–—-])\s++|0[0-9]++[\s-]++", re.IGNORECASE
@@ -47,16 +55,17 @@ class PlainAdr(PlainFile):
 
     @property
     def number(self) -> int | None:
-        numbered = None if self._date_in_name else _NUMBERED_NAME.match(self.stem.lower())
-        return int(numbered[1]) if numbered else None
+        found = _number_or_date(self.stem)
+        return int(found[1]) if found and not self.date_in_name else None
 
     @property
-    def has_ordered_name(self) -> bool:
-        return self.number is not None or self._date_in_name is not None
+    def date_in_name(self) -> date | None:
+        found = _number_or_date(self.stem)
+        return _date(found) if found and found.re.groups == 3 else None
 
     @cached_property
     def decided(self) -> date | None:
-        return self._date_in_name or _date(_ISO_DATE.search(" ".join(self._field("date")[:1])))
+        return self.date_in_name or _date(_ISO_DATE.search(" ".join(self._field("date")[:1])))
 
     @cached_property
     def title(self) -> str:
@@ -71,7 +80,26 @@ class PlainAdr(PlainFile):
     def status_lines(self) -> list[str]:
         return self._field("status")
 
+    @cached_property
+    def lines(self) -> list[str]:
+        """The lines of the frontmatter, the headings and the prose."""
+        lines = [line for line in self.text[self.layout[0]].split("\n") if not line.startswith("#")]
+        for section in self._sections:
+            lines += [section.heading, *section.lines]
+        return lines
+
     @property
+    def retiring_remarks(self) -> list[str]:
+        """The lines that may say that the decision is not in force."""
+        opening = []
+        for section in self._sections[:2]:
+            if section.is_title or not section.heading:
+                opening += [section.heading, *section.lines]
+        remarks = [line for line in opening if statuses_in([line]) & {*RETIRED} - {"superseded"}]
+        remarks += filter(_SUPERSEDED.search, self.lines)
+        return remarks
+
+    @cached_property
     def status(self) -> str | None:
         return status_of(self.status_lines)
 
@@ -81,7 +109,7 @@ class PlainAdr(PlainFile):
         has_decision = any(map(_DECISION_HEADING.match, headings))
         has_context = any(map(_CONTEXT_HEADING.match, headings))
         if has_decision:
-            return has_context or self.has_ordered_name or bool(self.status_lines)
+            return has_context or bool(self.status_lines)
         return has_context and bool(self.status_lines)
 
     @cached_property
@@ -106,7 +134,7 @@ class PlainAdr(PlainFile):
         return line[1].strip(" \t\"'") if line else ""
 
     def _field(self, name: str) -> list[str]:
-        return self.header_value(name).splitlines() or field_lines(self._sections, name)
+        return self.header_value(name).splitlines() + field_lines(self._sections, name)
 
     @cached_property
     def _sections(self) -> list[Section]:
@@ -117,10 +145,6 @@ class PlainAdr(PlainFile):
             sections[1] = sections[1]._replace(is_title=True)
         return sections
 
-    @property
-    def _date_in_name(self) -> date | None:
-        return _date(_DATED_NAME.match(self.stem.lower()))
-
 
 def stem_of(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
@@ -129,8 +153,18 @@ def stem_of(path: str) -> str:
 def name_words(path: str) -> str:
     """Returns the words of a file's name, without its number or date."""
     stem = stem_of(path).lower()
-    prefix = _DATED_NAME.match(stem) or _NUMBERED_NAME.match(stem)
+    prefix = _number_or_date(stem)
     return " ".join(re.findall(r"[^\W_]++", stem[prefix.end() if prefix else 0 :]))
+
+
+def _number_or_date(stem: str) -> re.Match[str] | None:
+    """Returns whichever comes first in the name."""
+    stem = stem.lower()
+    dated = _DATED_NAME.search(stem)
+    if not _date(dated):
+        dated = None
+    before = stem[: dated.start()] if dated else stem
+    return next(filter(None, (pattern.search(before) for pattern in _NUMBERED_NAMES)), dated)
 
 
 def _without_number(title: str) -> str:

@@ -55,6 +55,13 @@ class Text:
     def line_starts(self) -> list[int]:
         return [0, *accumulate([len(line) + 1 for line in self.value.split("\n")[:-1]])]
 
+    @property
+    def digest(self) -> str:
+        """Identifies the text, whatever its line ends. Imported artifacts store it, so it must not change."""
+        from hashlib import sha256  # slow to import
+
+        return f"sha256-{sha256(self.value.rstrip().encode()).hexdigest()[:16]}"
+
     def line_of(self, offset: int) -> int:
         """The zero-based line number of an offset."""
         return bisect_right(self.line_starts, offset) - 1
