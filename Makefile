@@ -1,5 +1,10 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 NPM := npm --prefix client-vscode
 PROTOCOL := $(BIN)/python client-vscode/scripts/protocol_schema.py
 VENV := .venv/.ready

@@ -37,9 +37,10 @@ BARE = object()  # a client with no capabilities
 
 def _with_defaults(capabilities):
     literals = {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}
+    related = {"publishDiagnostics": {"relatedInformation": True}}
     capabilities = capabilities or {}
     return capabilities | {
-        "textDocument": literals | capabilities.get("textDocument", {}),
+        "textDocument": literals | related | capabilities.get("textDocument", {}),
         "window": {"showMessage": {}} | capabilities.get("window", {}),
     }
 

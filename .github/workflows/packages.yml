@@ -52,7 +52,7 @@ jobs:
           node-version: 22
       - run: make test-all
       - run: make vsix
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: packages
           path: dist/*.vsix

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import type { Overview } from "./overview";
 import type { Server } from "./server/server";
 import { serverCommand } from "./server/serverCommand";
+import { whenToAddToPath } from "./terminalPath";
 
 /** The MCP API of VS Code 1.101 and later. The extension also supports older versions. */
 interface McpApi {
@@ -28,11 +29,9 @@ interface McpApi {
 export function addCommandToTerminals(context: vscode.ExtensionContext): void {
   const variables = context.environmentVariableCollection;
   variables.description = "Adds the command forgeplan-lsp";
-  // Last, so that the user's own install wins. Again once the shell has started, as its profile may reset PATH.
-  variables.append("PATH", path.delimiter + context.asAbsolutePath("bundled/bin"), {
-    applyAtProcessCreation: true,
-    applyAtShellIntegration: true,
-  });
+  const folder = context.asAbsolutePath("bundled/bin");
+  // Last, so that the user's own install wins.
+  variables.append("PATH", path.delimiter + folder, whenToAddToPath(folder));
 }
 
 /** Registers one MCP server for each workspace in the window. */
@@ -57,13 +56,13 @@ export function registerMcpServers(
   async function definitions(): Promise<object[]> {
     // The MCP server cannot detect Restricted Mode, so it would run git.
     if (!vscode.workspace.isTrusted) return [];
-    const { file, args, cwd } = await serverCommand(context);
+    const { file, args, cwd, variables } = await serverCommand(context);
     const { version } = context.extension.packageJSON;
     return projects.map((project) => {
       const place = vscode.workspace.asRelativePath(project);
       const label = projects.length > 1 ? `forgeplan-lsp (${place})` : "forgeplan-lsp";
       const command = [...args, "mcp", "--workspace", project];
-      const definition = new api.McpStdioServerDefinition(label, file, command, {}, version);
+      const definition = new api.McpStdioServerDefinition(label, file, command, variables, version);
       definition.cwd = vscode.Uri.file(cwd);
       return definition;
     });

@@ -1,6 +1,7 @@
 // By default, VS Code completes a step when its button is clicked, even if the command fails or is cancelled.
 // Here each step waits for a context key instead, which is set when the action succeeds.
 import * as vscode from "vscode";
+import { isFailure } from "./protocol";
 
 type Step = "open" | "verdict" | "trust" | "advance" | "check";
 
@@ -23,11 +24,12 @@ export function tickAfterHover(line: string): void {
   if (ID_OR_TITLE_LINE.test(line)) tickWalkthrough("verdict");
 }
 
-/** Call this for any answer of the server. A step that was cancelled or refused has written nothing. */
+/** Call this for any answer of the server. A cancelled step has no result, and not every result has `written`. */
 export function tickAfterRequest(params: unknown, result: unknown): void {
   const { command = "" } = (params ?? {}) as { command?: string };
   const { written } = (result ?? {}) as { written?: boolean };
-  if (written && STEP_COMMANDS.includes(command)) tickWalkthrough("advance");
+  const wasTaken = Boolean(result) && !isFailure(result) && written !== false;
+  if (wasTaken && STEP_COMMANDS.includes(command)) tickWalkthrough("advance");
 }
 
 export function tickWalkthrough(step: Step): void {

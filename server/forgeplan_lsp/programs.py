@@ -28,12 +28,12 @@ def is_trusted() -> bool:
 
 
 def find_program(name: str) -> str | None:
-    """Finds a program in the absolute entries of PATH. The current folder may not be trusted."""
+    """Finds a program by its absolute path, or in the absolute entries of PATH, so never in the workspace."""
     import shutil
 
     # Windows runs a .bat or .cmd file through a shell, which would interpret the arguments.
-    file = f"{name}.exe" if sys.platform == "win32" else name
-    candidates = (os.path.join(folder, file) for folder in _search_path())
+    file = f"{name}.exe" if sys.platform == "win32" and not name.lower().endswith(".exe") else name
+    candidates = [file] if os.path.isabs(file) else [os.path.join(folder, file) for folder in _search_path()]
     return next(filter(shutil.which, candidates), None)
 
 

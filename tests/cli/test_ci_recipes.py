@@ -12,7 +12,7 @@ import yaml
 from tests.histories import branched, commit, git
 from tests.support import REPO, posix_only, require_tool
 from tests.test_docs import yaml_blocks
-from tests.workspaces import artifact, pack
+from tests.workspaces import artifact, cli, pack
 
 WORKFLOW = yaml_blocks("ci.md")[0]
 HOOKS = yaml.safe_load((REPO / ".pre-commit-hooks.yaml").read_text())
@@ -56,3 +56,12 @@ def test_the_hook_checks_a_commit_that_only_deletes(tmp_path):
     git(tmp_path, "rm", ".forgeplan/prds/PRD-002.md")
     done = run(tmp_path, "pre-commit", "run", PRE_COMMIT_HOME=str(tmp_path / ".git/hook-cache"))
     assert (done.returncode, "broken-link" in done.stdout) == (1, True)
+
+
+def test_the_documented_hook_checks_a_clean_checkout(tmp_path):
+    """That is what `pre-commit run --all-files` does in CI."""
+    [hook] = yaml.safe_load(yaml_blocks("ci.md")[-1])["repos"][0]["hooks"]
+    [text] = artifact("PRD-001").values()
+    branched(tmp_path, {"prds/a.md": text, "prds/b.md": text})
+    done = cli(tmp_path, *HOOKS[0]["entry"].split()[1:], *hook.get("args", []))
+    assert (done.status, "duplicate-id" in done.out) == (1, True)

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from forgeplan_lsp.cli import copy_example
 from tests.editor_client import COMMAND
 from tests.histories import git
 from tests.support import REPO, require_tool
@@ -93,3 +94,16 @@ def test_an_existing_copy_is_kept(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     assert copy(tmp_path).returncode == 0
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_an_edit_leaves_nothing_untracked(tmp_path):
+    copy(tmp_path / "copy")
+    assert cli(tmp_path / "copy", "phase", "advance", "RFC-001", "--to", "done").status == 0
+    assert git(tmp_path / "copy", "ls-files", "--others", "--exclude-standard") == ""
+
+
+def test_of_two_copies_at_once_the_first_to_finish_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(copy_example, "create_repository", lambda *_: copy(tmp_path / "copy"))
+    copy_example.copy_example(SOURCE, tmp_path / "copy")
+    assert [path.name for path in tmp_path.iterdir()] == ["copy"]
+    assert (tmp_path / "copy/.git").exists()

@@ -63,7 +63,7 @@ class CodeServer:
     def configure(self, settings: dict[str, object]) -> None:
         """Replaces the user's settings. Open windows pick up the extension's own."""
         # code-server watches only its remote settings, and reads settings of scope "machine" only there.
-        own = {name: value for name, value in settings.items() if name.startswith("forgeplan.")}
+        own = {name: value for name, value in settings.items() if name.startswith(("forgeplan.", "git.path"))}
         others = {name: value for name, value in settings.items() if name not in own}
         for folder, values in (("User", SETTINGS | others), ("Machine", own)):
             file = self.profile / folder / "settings.json"

@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.histories import git
 from tests.vscode.window import Window
 
 STEPS = ("open", "verdict", "trust", "advance", "check")
@@ -23,10 +24,14 @@ def expect_ticks(window, *names):
     assert {name for name in STEPS if tick(window, name).count()} == set(names)
 
 
-def press_button(window, name):
+def expand(window, name):
     if step(window, name).get_attribute("aria-expanded") != "true":
         step(window, name).locator(".step-title").click()
         expect(step(window, name)).to_be_focused()
+
+
+def press_button(window, name):
+    expand(window, name)
     step(window, name).locator(".monaco-button").click()
 
 
@@ -42,8 +47,15 @@ def test_the_walkthrough_leads_to_the_example_and_ticks_only_what_was_done(edito
             empty.run("Notifications: Clear All Notifications")
             expect(tick(empty, name)).to_have_count(0)
 
+        for name, message in (("advance", "no Forgeplan artifacts"), ("check", "part of the example")):
+            press_button(empty, name)
+            expect(empty.notifications).to_contain_text(message)
+            expect(empty.notifications.get_by_role("button", name="Open the Example")).to_be_visible()
+            empty.run("Notifications: Clear All Notifications")
+
         with empty.page.context.expect_page() as opened:
-            press_button(empty, "open")
+            expand(empty, "open")
+            step(empty, "open").locator(".monaco-button").dblclick()
         window = Window(opened.value)
         try:
             expect(window.active_tab).to_contain_text("PRD-001")
@@ -54,6 +66,8 @@ def test_the_walkthrough_leads_to_the_example_and_ticks_only_what_was_done(edito
             expect(window.rows("This Branch").filter(has_text="RFC-001").first).to_be_visible()
             expect(step(window, "verdict")).to_have_attribute("aria-expanded", "true")
             expect_ticks(window, "open")
+            expect(empty.notifications).to_have_count(0)
+            assert len(empty.page.context.pages) == 2
 
             # None of these completes a step.
             expect(window.hover("status: draft")).to_be_visible()
@@ -67,23 +81,26 @@ def test_the_walkthrough_leads_to_the_example_and_ticks_only_what_was_done(edito
 
             expect(window.hover("id: PRD-001")).to_contain_text("wins")
             expect_ticks(window, "open", "verdict")
-            window.run("Forgeplan: Advance Phase")
-            window.advance_to("shape")
+            press_button(window, "advance")
+            first_step = window.rows("Next Steps").first
+            first_step.hover()
+            first_step.get_by_role("button", name="Take This Step").click()
+            expect(window.active_tab).to_contain_text("EVID-005")
             expect_ticks(window, "open", "verdict", "advance")
 
+            window.open("PRD-001")
             press_button(window, "trust")
             expect(window.card("EVID-002")).to_be_visible()
             window.page.get_by_role("tab", name=re.compile("Welcome|Walkthrough")).click()
             expect_ticks(window, "open", "verdict", "trust", "advance")
 
             press_button(window, "check")
-            expect(window.choices.first).to_contain_text("tiles.py")
-            window.page.keyboard.press("Escape")
-            window.click_line("id: PRD-001")
-            window.open("tiles.py")
+            expect(window.active_tab).to_contain_text("tiles.py")
             window.replace_line("MAX_ZOOM = 14", "MAX_ZOOM = 15")
             window.save()
             expect_ticks(window, *STEPS)
+
+            assert ".lock" not in git(editor.storage / "trailhead-example", "status", "--porcelain")
 
             window.open("PRD-001")
             expect_the_preset_read_only(window)

@@ -10,8 +10,10 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.histories import branched
 from tests.support import wait_for
 from tests.vscode.window import expect_verdict
+from tests.workspaces import artifact
 
 
 def test_a_fresh_profile_needs_no_other_step(editor, project):
@@ -84,6 +86,18 @@ def test_a_server_of_the_users_own(editor, project, tmp_path):
         expect_verdict(window)
 
 
+@pytest.mark.parametrize("git_enabled", [True, False])
+def test_the_server_uses_the_git_of_the_editor(editor, tmp_path, git_enabled):
+    trace, own_git = tmp_path / "trace", tmp_path / "own-git"
+    own_git.write_text(f"#!/bin/sh\necho \"$*\" >> '{trace}'\nexec '{shutil.which('git')}' \"$@\"\n")
+    own_git.chmod(0o755)
+    editor.configure({"git.enabled": git_enabled, "git.path": str(own_git)})
+    with editor.window(branched(tmp_path / "project", artifact("PROB-001"))) as window:
+        window.show_side_bar()
+        expect(window.rows("This Branch").first).to_contain_text("Merge allowed")
+    assert "core.hooksPath" in trace.read_text()
+
+
 def test_the_server_comes_back_after_a_restart_and_after_a_crash(editor, window):
     expect_verdict(window)
     for stop in (lambda _: window.run("Forgeplan: Restart Server"), psutil.Process.kill):
@@ -105,7 +119,7 @@ def test_nothing_in_the_workspace_is_run(editor, project, trusted):
     for module in ("yaml", "json", "venv", "forgeplan_lsp"):
         (project / f"{module}.py").write_text(f"open({str(trace)!r}, 'w')")
     (project / ".vscode").mkdir()
-    settings = {"forgeplan.server.path": str(program)}
+    settings = {"forgeplan.server.path": str(program), "git.path": str(program)}
     (project / ".vscode" / "settings.json").write_text(json.dumps(settings))
 
     trust = {"security.workspace.trust.enabled": True, "security.workspace.trust.startupPrompt": "never"}

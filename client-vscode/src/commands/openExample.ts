@@ -4,6 +4,7 @@ import * as fs from "node:fs/promises";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { exists } from "../documents";
+import { errorText } from "../plainText";
 import { serverCommand } from "../server/serverCommand";
 import { openWalkthrough } from "../walkthrough";
 
@@ -11,8 +12,36 @@ const COPY = "trailhead-example";
 /** Opening a folder starts another extension host. This file contains the path of the example to show. */
 const LANDING_REQUEST = "example.landing";
 const FIRST_PRD = ".forgeplan/prds/PRD-001-offline-trail-maps.md";
+const CHECKED_SOURCE = "src/tiles.py";
 
-export async function openExample(context: vscode.ExtensionContext): Promise<void> {
+let opening: Promise<void> | undefined;
+
+/** A double click opens it once. */
+export function openExample(context: vscode.ExtensionContext): Promise<void> {
+  opening ??= copyAndOpen(context).finally(() => {
+    opening = undefined;
+  });
+  return opening;
+}
+
+/** Opens the source file that the example's evidence checks. */
+export async function openExampleSource(column?: vscode.ViewColumn): Promise<void> {
+  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
+    const source = vscode.Uri.joinPath(uri, CHECKED_SOURCE);
+    if (await exists(source)) {
+      await vscode.window.showTextDocument(source, { viewColumn: column });
+      return;
+    }
+  }
+  await offerExample(`${CHECKED_SOURCE} is part of the example, which is not open in this window.`);
+}
+
+export async function offerExample(message: string): Promise<void> {
+  if (await vscode.window.showInformationMessage(message, "Open the Example"))
+    await vscode.commands.executeCommand("forgeplan.ui.openExample");
+}
+
+async function copyAndOpen(context: vscode.ExtensionContext): Promise<void> {
   const copy = stored(context, COPY);
   if (!(await exists(copy))) await createCopy(context, copy);
   if (isOpenHere(copy)) return land(copy);
@@ -39,11 +68,18 @@ export function registerExampleLanding(context: vscode.ExtensionContext): vscode
 }
 
 async function createCopy(context: vscode.ExtensionContext, copy: vscode.Uri): Promise<void> {
-  const { file, args, cwd } = await serverCommand(context);
+  const { file, args, cwd, variables } = await serverCommand(context);
+  const env = { ...process.env, ...variables };
   const command = [...args, "copy-example", context.asAbsolutePath("bundled/example"), copy.fsPath];
   await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: "Creating the example" },
-    () => promisify(execFile)(file, command, { cwd, windowsHide: true }),
+    () =>
+      promisify(execFile)(file, command, { cwd, env, windowsHide: true }).catch((error) => {
+        // Node's own message starts with the whole command line.
+        throw new Error(
+          error.stderr?.trim().replace(/^error: /, "") || `Cannot copy the example: ${errorText(error)}`,
+        );
+      }),
   );
 }
 

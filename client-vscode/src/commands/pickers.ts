@@ -14,7 +14,7 @@ import { askChoice } from "./questions";
 /** What VS Code passes: a lens's string, an editor menu's URI, a side bar row, or nothing from the palette. */
 export type ArtifactArgument = string | vscode.Uri | TreeNode | undefined;
 
-const NO_ARTIFACTS =
+export const NO_ARTIFACTS =
   "This window has no Forgeplan artifacts. Open a folder that contains a .forgeplan folder.";
 
 export async function chooseArtifact(argument: ArtifactArgument, current: CurrentFile, overview: Overview) {

@@ -16,8 +16,14 @@ import { addEvidenceFromTests, verifyEvidence } from "./evidence";
 import { importAdrs } from "./importAdrs";
 import { activate, deprecate, renew, review, supersede } from "./lifecycle";
 import { newArtifact } from "./newArtifact";
-import { openExample } from "./openExample";
-import { type ArtifactArgument, chooseArtifact, chooseWorkspace, pickArtifact } from "./pickers";
+import { offerExample, openExample, openExampleSource } from "./openExample";
+import {
+  type ArtifactArgument,
+  chooseArtifact,
+  chooseWorkspace,
+  NO_ARTIFACTS,
+  pickArtifact,
+} from "./pickers";
 import { showReferences } from "./showReferences";
 import { type Subject, subjectAt } from "./subject";
 import { takeStep } from "./takeStep";
@@ -78,7 +84,14 @@ export function registerCommands(
       const uri = await pickArtifact(overview);
       if (uri) await vscode.window.showTextDocument(uri, { viewColumn: current.editor?.viewColumn });
     },
+    async showNextSteps() {
+      if (!(await waitForServer(server))) return;
+      const hasArtifacts = overview.workspaces.some(({ rows }) => rows.size > 0);
+      if (hasArtifacts) await vscode.commands.executeCommand("forgeplan.nextSteps.focus");
+      else await offerExample(NO_ARTIFACTS);
+    },
     showReferences,
+    openExampleSource: () => openExampleSource(current.editor?.viewColumn),
     openExample: () => openExample(context),
     openWalkthrough: () => openWalkthrough(),
     restartServer: () => server.restart(),

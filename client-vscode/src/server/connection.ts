@@ -29,9 +29,10 @@ export class Connection {
     actionCommands: BoundCommands,
     testReports: TestReports,
   ) {
-    const { file, args, cwd } = command;
+    const { file, args, cwd, variables } = command;
+    const env = { ...process.env, ...variables };
     log.info(`Starting ${[file, ...args].join(" ")} serve`);
-    this.child = spawn(file, [...args, "serve"], { cwd, windowsHide: true });
+    this.child = spawn(file, [...args, "serve"], { cwd, env, windowsHide: true });
     this.ended = exitReason(this.child);
     this.client = createClient(this.child, log, actionCommands, this.requests, testReports);
   }

@@ -2,6 +2,7 @@
 import * as fs from "node:fs/promises";
 import * as vscode from "vscode";
 import { errorText } from "../plainText";
+import { editorGit } from "./editorGit";
 import { resolveSetting } from "./executables";
 
 export interface ServerCommand {
@@ -10,6 +11,8 @@ export interface ServerCommand {
   args: string[];
   /** Never the workspace, where shims and Windows would look for things to run. */
   cwd: string;
+  /** To add to the environment. */
+  variables: Record<string, string>;
   isBundled: boolean;
 }
 
@@ -18,16 +21,18 @@ const BUNDLED_PYTHON = `bundled/python/${process.platform === "win32" ? "python.
 export async function serverCommand(context: vscode.ExtensionContext): Promise<ServerCommand> {
   const cwd = context.globalStorageUri.fsPath;
   await fs.mkdir(cwd, { recursive: true });
+  const git = await editorGit();
+  const variables: Record<string, string> = git ? { FORGEPLAN_LSP_GIT: git } : {};
   // The setting has the scope "machine", so VS Code never reads it from a workspace.
   const own = vscode.workspace.getConfiguration("forgeplan.server").get("path", "").trim();
   if (!own) {
     // -I keeps PYTHONPATH, the user's packages and the current folder out of the server's imports.
     const args = ["-I", "-m", "forgeplan_lsp"];
-    return { file: context.asAbsolutePath(BUNDLED_PYTHON), args, cwd, isBundled: true };
+    return { file: context.asAbsolutePath(BUNDLED_PYTHON), args, cwd, variables, isBundled: true };
   }
   const workspaceFolders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
   const file = await resolveSetting(own, process.env.PATH ?? "", workspaceFolders).catch((error) => {
     throw new Error(`The setting forgeplan.server.path is ${own}, but ${errorText(error)}.`);
   });
-  return { file, args: [], cwd, isBundled: false };
+  return { file, args: [], cwd, variables, isBundled: false };
 }

@@ -14,6 +14,7 @@ from forgeplan_lsp.operations.parameters import AS_JSON, Usage, is_required, spe
 from forgeplan_lsp.operations.table import COMMANDS, for_command, offered_by
 
 _OTHER_COMMANDS = ("serve", "mcp", "schema", "copy-example")
+_SERVER_FLAGS = ("--stdio", "--clientProcessId")
 _GROUPS = {"fpf": "check artifacts, or list the rules", "phase": "show or advance an artifact's phase"}
 
 
@@ -55,7 +56,8 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 def _operations_for(argv: list[str]) -> list[Operation]:
     """Returns the operations whose arguments are needed to parse this command line."""
-    if argv in ([], ["--stdio"], ["--version"]) or argv[0] in _OTHER_COMMANDS:
+    only_serves = all(word.partition("=")[0] in _SERVER_FLAGS or word.isdigit() for word in argv)
+    if only_serves or argv == ["--version"] or argv[0] in _OTHER_COMMANDS:
         return []
     if argv[0].startswith("-"):
         return offered_by("cli")  # for --help
@@ -98,7 +100,7 @@ def _parser(argv: list[str]) -> argparse.ArgumentParser:
         epilog="Exit status: 0 on success, 1 on failure, 2 on a usage error.",
     )
     parser.add_argument("--version", action="version", version=f"forgeplan-lsp {__version__}")
-    parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
+    _add_server_flags(parser)
     top = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     groups: dict[str, Any] = {"": top}
@@ -113,9 +115,14 @@ def _parser(argv: list[str]) -> argparse.ArgumentParser:
     return parser
 
 
+def _add_server_flags(parser: argparse.ArgumentParser) -> None:
+    """Editors add these. Stdio is the only transport, and `initialize` carries the same process id."""
+    parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+
+
 def _add_other_commands(top: Any) -> None:
-    serve = _command(top, "serve", "run the language server")
-    serve.add_argument("--stdio", action="store_true", help="use standard input and output (the default)")
+    _add_server_flags(_command(top, "serve", "run the language server over standard input and output"))
     _add_workspace(_command(top, "mcp", "run the MCP server over standard input and output"), with_json=False)
     _command(top, "schema", "print the JSON Schema of config.yaml")
     example = top.add_parser("copy-example")  # for the extension and `make run`, so --help does not list it

@@ -33,6 +33,8 @@ def copy_example(source: Path, destination: Path) -> None:
             _add_history(copy, commits)
             copy.rename(destination)
     except OSError as error:
+        if os.path.lexists(destination):  # another run finished first
+            return
         raise Refusal(f"Cannot copy the example: {error}.", "Check that path, then try again.") from None
 
 

@@ -1,7 +1,10 @@
 """Runs git so that it starts no other program, fetches nothing, and ignores settings that change output."""
 
+import errno
 import os
 import re
+import sys
+import threading
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -10,6 +13,9 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.programs import find_program, run_program
 
 OLDEST_VERSION = (2, 30)
+_APPLE_LAUNCHER = "/usr/bin/git"
+_XCODE_SELECT = "/usr/bin/xcode-select"
+_asking_version = threading.Lock()
 _FIXED_SETTINGS = (
     # These start programs. Before git 2.36, core.fsmonitor=false would run `false`.
     "core.fsmonitor=",
@@ -20,7 +26,7 @@ _FIXED_SETTINGS = (
     "color.grep=never",
     "diff.algorithm=myers",
     "diff.indentHeuristic=true",
-    "diff.orderFile=/dev/null",
+    f"diff.orderFile={os.devnull}",  # Git for Windows before 2.41 looks for /dev/null in its own folder
     "diff.relative=false",
     "diff.renameLimit=1000",
     "grep.column=false",
@@ -48,14 +54,21 @@ class GitError(Exception):
         self.advice = advice
 
 
+def find_git() -> str | None:
+    """The extension sets FORGEPLAN_LSP_GIT to the git that VS Code uses."""
+    chosen = os.environ.get("FORGEPLAN_LSP_GIT", "")
+    return (find_program(chosen) if os.path.isabs(chosen) else None) or find_program("git")
+
+
 def run_git(
     folder: Path, environment: Mapping[str, str], arguments: Sequence[str], feed: bytes = b""
 ) -> bytes:
-    _require_version(find_program("git"))
+    program = find_git() or "git"
+    _require_working(program)
     settings = [part for setting in _FIXED_SETTINGS for part in ("-c", setting)]
     command = ["--no-pager", "--no-optional-locks", *settings, "-C", str(folder), *arguments]
     kept = {name: value for name, value in environment.items() if not _IGNORED_VARIABLES.fullmatch(name)}
-    done = run_program("git", command, feed=feed, environment=kept | _FIXED_VARIABLES)
+    done = run_program(program, command, feed=feed, environment=kept | _FIXED_VARIABLES)
     if done.returncode:
         raise GitError(os.fsdecode(done.stderr).strip().removeprefix("fatal: "))
     return done.stdout
@@ -70,10 +83,28 @@ def without_filters(config_keys: Sequence[str]) -> list[str]:
     return [part for name in filters for value in values for part in ("-c", f"{name}.{value}")]
 
 
-@cache
-def _require_version(_program: str | None) -> None:
-    """Raises if git is too old. A success is cached for each program path."""
-    found = re.search(rb"(\d+)\.(\d+)", run_program("git", ["version"]).stdout)
+def _require_working(program: str) -> None:
+    if sys.platform == "darwin" and program == _APPLE_LAUNCHER:
+        _require_apple_tools()
+    with _asking_version:
+        answer = _ask_version(program, os.path.getmtime(program) if os.path.isabs(program) else None)
+    if answer is None:
+        raise OSError(errno.ENOEXEC, f"`{program} version` failed")
+    found = re.search(rb"(\d+)\.(\d+)", answer)
     if found and (int(found[1]), int(found[2])) < OLDEST_VERSION:
         oldest = ".".join(map(str, OLDEST_VERSION))
         raise GitError(f"git {found[0].decode()} is too old", f"Install git {oldest} or later.")
+
+
+@cache
+def _require_apple_tools() -> None:
+    """Without them, Apple's git opens an installer at every start. Only a success is cached."""
+    if run_program(_XCODE_SELECT, ["--print-path"]).returncode:
+        raise OSError(errno.ENOENT, "Apple's Command Line Tools are not installed")
+
+
+@cache
+def _ask_version(program: str, _modified: float | None) -> bytes | None:
+    """A git that fails is not started again until its file changes."""
+    done = run_program(program, ["version"])
+    return None if done.returncode else done.stdout

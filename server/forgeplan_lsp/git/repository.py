@@ -12,8 +12,8 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.git.command import GitError as GitError
-from forgeplan_lsp.git.command import run_git, without_filters
-from forgeplan_lsp.programs import UntrustedError, find_program
+from forgeplan_lsp.git.command import find_git, run_git, without_filters
+from forgeplan_lsp.programs import UntrustedError
 
 Kind = Literal["file", "folder", "link", "submodule"]
 _KINDS_BY_MODE: dict[bytes, Kind] = {b"040000": "folder", b"120000": "link", b"160000": "submodule"}
@@ -180,7 +180,7 @@ def repository_around(root: Path, *, own_history: bool = False) -> Iterator[Repo
     except UntrustedError:
         raise Refusal("git is not run in Restricted Mode.", "Trust this workspace to use it.") from None
     except OSError as error:
-        if find_program("git") is None:
+        if find_git() is None:
             raise Refusal("git is not installed.", "Install git, and put it on PATH.") from None
         raise Refusal(f"git cannot be run: {error.strerror}.", "Install git, and put it on PATH.") from None
     except GitError as error:

@@ -58,9 +58,11 @@ class View:
         return types.Location(self.opened.uri(file.path), self.client.positions.range(file.text, span))
 
     def diagnostic(self, problem: Problem) -> types.Diagnostic:
+        shows_related = self.client.can("text_document", "publish_diagnostics", "related_information")
         related = [
             types.DiagnosticRelatedInformation(self.location(file, span), printable(message))
             for file, span, message in problem.related
+            if shows_related
         ]
         return types.Diagnostic(
             range=self.range(problem.span),
@@ -106,11 +108,14 @@ class View:
     def completions(self, found: Completions) -> types.CompletionList:
         where = self.range(found.span)
         link_place = {"uri": self.uri, "offset": found.span.start}  # for `completionItem/resolve`
+        shows_details = self.client.can(
+            "text_document", "completion", "completion_item", "label_details_support"
+        )
         items = [
             types.CompletionItem(
                 label=printable(label),
                 label_details=types.CompletionItemLabelDetails(description=printable(detail))
-                if detail
+                if detail and shows_details
                 else None,
                 kind=_ITEM_KINDS[kind],
                 detail=printable(detail) or None,

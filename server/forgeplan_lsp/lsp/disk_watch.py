@@ -42,6 +42,7 @@ class DiskWatch:
             batches = watch(
                 real,
                 watch_filter=None,
+                force_polling=False,  # on WSL 2, the default is to poll every file
                 step=_STEP_MS,
                 debounce=_LONGEST_DELAY_MS,
                 stop_event=self._stop,
