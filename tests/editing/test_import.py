@@ -186,6 +186,37 @@ def test_every_word_is_kept_in_order(header, body):
     assert not made.problems
 
 
+# Each block as it is written, with `@` where a path's folder changes.
+BLOCKS = [
+    "[a](@pic.png) and ![é 🙂](<@my pic.png> 'tip')",
+    "[![a](@in.png)](@out.md#part)",
+    '> - [a](\n>   @a_(b).md "[t](u.md)")',
+    "[name]: @other.md?raw=1",
+    "| a |\n|---|\n| [b](@c.md) |",
+    '<p><img alt=\'src="a"\' src=@a.png> src="b"</p>',
+    'Use <a id="x" href="@a.md">this</a>.',
+    "Set src=\"auto\" or href='none'.",
+    "$f[x](y)$ and\n$$\ng[x](z)\n$$",
+    "handlers](name) and \\[a](b) and [c](d e)",
+    "`[a](b.md)` and ``<img src='a.png'>``",
+    "```\n[a](b.md)\n```",
+    "Code:\n\n    [a](b.md)",
+    "<!-- [a](b.md) <img src='a.png'> -->",
+    "[^1]: remark",
+    "[Note]: this is not a definition",
+    "[a](https://example.com/b.md) [c](#d) [e]() [f](/g.md)  ",
+]
+
+
+@given(st.lists(st.sampled_from(BLOCKS), max_size=8, unique=True), st.sampled_from(["\n", "\r\n"]))
+def test_no_byte_changes_outside_a_destination(blocks, line_end):
+    body = ("# T\n\n" + "\n\n***\n\n".join(blocks)).replace("\n", line_end)
+    workspace, _ = after_import({"0001-a.md": body.replace("@", "")})
+    [made] = workspace.artifacts()
+    after_header = made.raw.partition(f"{line_end}---{line_end}{line_end}".encode())[2]
+    assert after_header == body.replace("@", "../../docs/adr/").encode()
+
+
 LINKS = (
     "[b](0002-b.md#context) ![p](<img/my pic.png>) [up][] [web](https://example.com/a.md) [here](#status)\n"
     '`[code](0002-b.md)` <a id="mark"></a> <img src="img/my%20pic.png">\n\n[up]: ../../README.md\n\n'

@@ -9,6 +9,7 @@ import pytest
 from forgeplan_lsp.edits.importing import successors
 from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr
 from tests.editing.test_import import after_import, put, record, run
+from tests.support import CORPUS
 from tests.workspaces import cli, from_disk
 
 RELEASED = Path(__file__).parents[1] / "released/stored/imported"
@@ -67,6 +68,8 @@ def test_every_numbered_file_is_imported_and_every_other_is_listed(tmp_path):
         ),
         (record("A", more="Superseded by [B](0002-b.md)"), "Accepted", "draft", None, "Superseded by [B]"),
         ("---\nsuperseded_by: 2\n---\n" + record("A"), "Accepted", "draft", None, "superseded_by: 2"),
+        (record("A", more="It is superseded by\nADR-2."), "Accepted", "draft", None, "by ADR-2"),
+        ("---\nsuperseded_by:\ndate: 2020-01-02\n---\n" + record("A"), "Accepted", "active", None, None),
         (record("A (deprecated)"), "Accepted", "active", None, "A (deprecated)"),
         (record("A"), "Accepted\n\nSupersedes [A](0001-a.md)", "superseded", "ADR-002", "Supersedes [A]"),
         (record("A"), "Accepted\n\nPartly supersedes ADR-1", "draft", None, "Partly supersedes"),
@@ -98,6 +101,20 @@ def test_the_work_on_successors_grows_linearly(monkeypatch):
     workspace, _ = after_import(files)
     assert sum(len(made.links) for made in workspace.artifacts()) == 39
     assert len(calls) <= 2 * len(files)
+
+
+def test_the_reference_case(tmp_path):
+    case = CORPUS.parent / "cases/plain-adrs"
+    if not case.is_dir():
+        pytest.skip("the reference cases are not beside this checkout")
+    shutil.copytree(case, tmp_path / "docs/adr")
+    warnings = " ".join(run(tmp_path)["warnings"])
+    made = from_disk(tmp_path).artifacts()
+    statuses = ["draft", "draft", "superseded", "superseded", "active", "draft", "active", "active"]
+    assert [artifact.status for artifact in made] == statuses
+    assert [number for number in range(1, 9) if f"of ADR-00{number}" in warnings] == [1, 2, 3, 4, 6]
+    assert [link.target for link in made[2].links] == ["ADR-005"]
+    assert made[4].body.endswith((case / "0005-vector.md").read_text().partition("## Decision")[2])
 
 
 def changed_sources(folder, *options):

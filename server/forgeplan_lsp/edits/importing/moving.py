@@ -17,7 +17,7 @@ def following_moves(files: Iterable[PlainFile], moves: Mapping[str, str], root: 
     changes = (
         FileChange(relative(file.path, root), file.raw, edits)
         for file in files
-        if (edits := tuple(link_edits(file.text, 0, file.path, file.path, moves)))
+        if (edits := tuple(link_edits(file, file.path, moves)))
     )
     return Change(tuple(changes))
 

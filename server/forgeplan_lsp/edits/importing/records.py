@@ -8,7 +8,7 @@ from itertools import count
 
 from forgeplan_lsp.edits.drafts import new_key, starting_workspace
 from forgeplan_lsp.edits.frontmatter import NewLink
-from forgeplan_lsp.edits.importing.artifact_text import artifact_text
+from forgeplan_lsp.edits.importing.artifact_header import artifact_header
 from forgeplan_lsp.edits.importing.relinking import link_edits, relative
 from forgeplan_lsp.edits.importing.successors import Standing, Succession
 from forgeplan_lsp.edits.numbering import next_id, numbers_of
@@ -118,13 +118,11 @@ class Import:
             NewLink(self._handle(path), "supersedes") for path in self._standings[record.path].successors
         )
         draft, destination = self.drafts[record.path]._replace(links=links), self.destinations[record.path]
-        edits = link_edits(record.text, record.layout[1], record.path, destination, self.destinations)
-        relinked = PlainAdr(record.path, apply_edits(record.text.value, edits).encode())
-        text = artifact_text(relinked, draft, self.status(record), "" if move else record.text.digest)
+        header = artifact_header(record, draft, self.status(record), "" if move else record.text.digest)
+        edits = (Edit(Span(0, record.layout[1]), header), *link_edits(record, destination, self.destinations))
         if not move:
-            return creating(draft.path, text)
-        rewrite = Edit(Span(0, len(record.text.value)), text)
-        return Change((FileChange(relative(record.path, self.root), record.raw, (rewrite,), draft.path),))
+            return creating(draft.path, apply_edits(record.raw.decode("utf-8-sig"), edits))
+        return Change((FileChange(relative(record.path, self.root), record.raw, edits, draft.path),))
 
     def _handle(self, source: str) -> str:
         draft = self.drafts.get(source)

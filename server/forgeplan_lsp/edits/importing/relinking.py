@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from forgeplan_lsp.edits.places import places
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.commonmark import Document
-from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
+from forgeplan_lsp.engine.syntax.markdown import Markdown
+from forgeplan_lsp.engine.syntax.markdown_links import find_links
+from forgeplan_lsp.engine.syntax.plain_adr import PlainFile
+from forgeplan_lsp.engine.syntax.text import Edit, Span
 
-_LOCAL_PATH = regex(r"(?![a-zA-Z][a-zA-Z0-9+.-]*+:|//|[{$<])[^#?]++")
-_NOT_A_LINK = regex(r"(?:\b(?:id|name)=[\"']|\\\]\()\Z")
-_ESCAPE = regex(r"\\([^\w\s]|_)")
+# Not a URL or a site generator's placeholder. It ends at a query or an anchor, but not at an entity's `#`.
+_LOCAL_PATH = regex(r"(?![a-zA-Z][a-zA-Z0-9+.-]*+:|//|[{$<\s])(?:&#\w++;|[^#?])++")
 
 
 class PathLink(NamedTuple):
@@ -20,27 +20,22 @@ class PathLink(NamedTuple):
     target: str
 
 
-def path_links(text: Text, path: str, body_start: int = 0) -> Iterator[PathLink]:
-    """Yields the links to local files in the text of the file at `path`, except those in code."""
-    document = Document(text, body_start)
-    for (start, end), is_destination in places(text.value):
-        local = _LOCAL_PATH.match(text.value, start, end) if is_destination else None
-        if local is None or _NOT_A_LINK.search(text.value, max(start - 8, 0), start):
-            continue
-        if not (document.is_code(start) or document.is_inline_code(start)):
-            written = unquote(_ESCAPE.sub(r"\1", local[0]))
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), written))
-            yield PathLink(Span(*local.span()), target.removeprefix("/"))
+def path_links(body: Markdown, path: str) -> Iterator[PathLink]:
+    """Yields the links to local files in the body of the file at `path`."""
+    for link in find_links(body):
+        written, meant = _LOCAL_PATH.match(body.text, *link.destination), _LOCAL_PATH.match(link.url)
+        if written and meant:
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(meant[0])))
+            yield PathLink(Span(*written.span()), target.removeprefix("/"))
 
 
-def link_edits(
-    text: Text, body_start: int, path: str, new_path: str, artifacts: Mapping[str, str]
-) -> Iterator[Edit]:
-    """Updates the links of a file that goes from `path` to `new_path`, which may be the same.
+def link_edits(file: PlainFile, new_path: str, artifacts: Mapping[str, str]) -> Iterator[Edit]:
+    """Updates the links of a file that goes to `new_path`, which may be its own path.
 
     `artifacts` maps the path of each record to the path of its artifact.
     """
-    for span, target in path_links(text, path, body_start):
+    text, path = file.text, file.path
+    for span, target in path_links(Markdown(text.value, file.layout[1]), path):
         written = text[span]
         artifact = artifacts.get(target) or artifacts.get(f"{target.removesuffix('.html')}.md")
         if written.startswith("/"):

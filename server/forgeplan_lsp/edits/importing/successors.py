@@ -10,8 +10,8 @@ from forgeplan_lsp.edits.importing.relinking import path_links
 from forgeplan_lsp.engine.formatting import clip, printable
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.adr_status import is_plain, words_of
+from forgeplan_lsp.engine.syntax.markdown import Markdown
 from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr
-from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import RETIRED
 
 _SUPERSEDED_BY = regex(r"super[sc]eded\b.*?\bby\b(.*)|super[sc]eded[_-]?by(.*)", re.IGNORECASE)
@@ -82,7 +82,7 @@ class Succession:
     def _named(self, record: PlainAdr, text: str) -> Iterator[str]:
         """Yields what the text names by link, file name, number or title, in order. "" is not a record."""
         text = _REMARK.split(text)[0]
-        links = list(path_links(Text(text), record.path))
+        links = list(path_links(Markdown(text, 0), record.path))
         found = [(text.rfind("[", 0, link.span.start), link.target) for link in links]
         found = [(start, path) for start, path in found if path in self._paths]
         for name in _NAME.finditer(text):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.commonmark import Section
+from forgeplan_lsp.engine.syntax.markdown_outline import Section
 
 _STATUSES = {
     "accepted": "active",

@@ -11,8 +11,9 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.adr_status import field_lines, status_of, statuses_in, words_of
-from forgeplan_lsp.engine.syntax.commonmark import Document, Section, shown_text
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
+from forgeplan_lsp.engine.syntax.markdown import Markdown
+from forgeplan_lsp.engine.syntax.markdown_outline import Section, shown_text, split_sections
 from forgeplan_lsp.engine.syntax.records import Problem
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
@@ -29,6 +30,8 @@ _NUMBERED_NAMES = (
     regex(r"^[^\W\d_]++[-_ ]([0-9]{1,7})$"),
 )
 _SUPERSEDED = regex(r"super[sc]eded(?![\W_]*+by[\W_]*+(?:none|null|n/a)?[\W_]*+$)", re.IGNORECASE)
+_UNFINISHED = regex(r"super[sc]ede(?:s|d(?:[\W_]*+by)?)[\W_]*+$", re.IGNORECASE)
+_LABELLED = regex(r"\W*+[\w ]++\W*?[:|](?!//)")
 _ISO_DATE = regex(r"([0-9]{4})-([0-9]{2})-([0-9]{2})")
 _TITLE_NUMBER = regex(
     r"\[?ADR[-_ #]*+[0-9]++\]?[\s.:–—-]*+|[0-9]++(?:[.:)]|\s[–—-])\s++|0[0-9]++[\s-]++", re.IGNORECASE
@@ -46,6 +49,16 @@ class PlainFile:
     @cached_property
     def text(self) -> Text:
         return Text(self.raw.decode())
+
+    @cached_property
+    def layout(self) -> tuple[Span, int]:
+        """The span of the frontmatter's YAML, which may be empty, and the offset of the body."""
+        located = locate_frontmatter(self.text)
+        if isinstance(located, Problem):
+            return Span(0, 0), 0
+        header = self.text[located[0]]
+        is_comments = all(line.startswith("#") for line in header.split("\n") if line.strip())
+        return located if is_comments or _YAML_KEY.search(header) else (Span(0, 0), 0)
 
 
 class PlainAdr(PlainFile):
@@ -82,10 +95,13 @@ class PlainAdr(PlainFile):
 
     @cached_property
     def lines(self) -> list[str]:
-        """The lines of the frontmatter, the headings and the prose."""
+        """The lines of the frontmatter, headings and prose. "Superseded by" is joined to what follows."""
         lines = [line for line in self.text[self.layout[0]].split("\n") if not line.startswith("#")]
         for section in self._sections:
             lines += [section.heading, *section.lines]
+        for index, following in enumerate(lines[1:]):
+            if _UNFINISHED.search(lines[index]) and not _LABELLED.match(following):
+                lines[index] += f" {following}"
         return lines
 
     @property
@@ -112,16 +128,6 @@ class PlainAdr(PlainFile):
             return has_context or bool(self.status_lines)
         return has_context and bool(self.status_lines)
 
-    @cached_property
-    def layout(self) -> tuple[Span, int]:
-        """The span of the frontmatter's YAML, which may be empty, and the offset of the body."""
-        located = locate_frontmatter(self.text)
-        if isinstance(located, Problem):
-            return Span(0, 0), 0
-        header = self.text[located[0]]
-        is_comments = all(line.startswith("#") for line in header.split("\n") if line.strip())
-        return located if is_comments or _YAML_KEY.search(header) else (Span(0, 0), 0)
-
     def header_value(self, key: str) -> str:
         """Returns a frontmatter value as text, also if the frontmatter is not valid YAML."""
         header = self.text[self.layout[0]]
@@ -139,7 +145,7 @@ class PlainAdr(PlainFile):
     @cached_property
     def _sections(self) -> list[Section]:
         # `#` and a no-break space is a common typing mistake that Markdown does not read as a heading.
-        sections = Document(Text(self.text.value.replace("\xa0", " ")), self.layout[1]).sections()
+        sections = split_sections(Markdown(self.text.value.replace("\xa0", " "), self.layout[1]))
         levels = [section.level for section in sections[1:]]
         if levels[1:] and levels[0] < min(levels[1:]):  # a title can have any level
             sections[1] = sections[1]._replace(is_title=True)

@@ -1,4 +1,4 @@
-"""The text of an imported artifact: new frontmatter, then everything that the record contained."""
+"""The frontmatter of an imported artifact: its own entries, then those that the record had."""
 
 from contextlib import suppress
 from textwrap import indent
@@ -27,23 +27,22 @@ _RESERVED_KEYS = (
 )
 
 
-def artifact_text(record: PlainAdr, draft: Draft, status: str, digest: str) -> str:
+def artifact_header(record: PlainAdr, draft: Draft, status: str, digest: str) -> str:
     """`digest` is that of the source. It is empty if the source is removed."""
     header_span, body_start = record.layout
     header, body = record.text[header_span], record.text.value[body_start:]
-    if not body.startswith("\n"):
-        body = f"\n{body}"
+    gap = "" if body.startswith("\n") else "\n"
 
     def with_kept(kept: str) -> str:
-        return f"---\n{_own_entries(record, draft, status, digest)}{kept}---\n{body}"
+        return f"---\n{_own_entries(record, draft, status, digest)}{kept}---\n{gap}"
 
     with suppress(YamlError):
         text = with_kept(_without_reserved_keys(header))
-        if not parse_file(draft.path, text.encode()).problems:
+        if not parse_file(draft.path, (text + body).encode()).problems:
             return text
     # The record's frontmatter would make the artifact invalid, so it is kept as text.
     text = with_kept(f"original_frontmatter: |2\n{indent(header, '  ')}")
-    if problems := parse_file(draft.path, text.encode()).problems:
+    if problems := parse_file(draft.path, (text + body).encode()).problems:
         error = f"{record.path} cannot be imported. {problems[0].message}"
         raise Refusal(error, "Nothing was imported. Fix that file, then try again.")
     return text
