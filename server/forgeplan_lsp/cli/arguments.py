@@ -117,12 +117,12 @@ def _parser(argv: list[str]) -> argparse.ArgumentParser:
 
 def _add_server_flags(parser: argparse.ArgumentParser) -> None:
     """Editors add these. Stdio is the only transport, and `initialize` carries the same process id."""
-    parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--stdio", action="store_true", help="use standard input and output (the default)")
     parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
 
 
 def _add_other_commands(top: Any) -> None:
-    _add_server_flags(_command(top, "serve", "run the language server over standard input and output"))
+    _add_server_flags(_command(top, "serve", "run the language server"))
     _add_workspace(_command(top, "mcp", "run the MCP server over standard input and output"), with_json=False)
     _command(top, "schema", "print the JSON Schema of config.yaml")
     example = top.add_parser("copy-example")  # for the extension and `make run`, so --help does not list it
