@@ -131,7 +131,8 @@ def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
         cause = f"{quote(stated.written)} is not a valid {field}"
     elif (example := fields.seen_by_forgeplan.get(field)) and example.form == "fenced" and example.value:
         line = pack.text.line_of(example.span.start) + 1
-        cause = f"Line {line} is read as an example (it is in a code block and has extra text)"
+        reason = "the result is outside it" if fields.fences_are_samples else "has extra text"
+        cause = f"Line {line} is read as an example (it is in a code block and {reason})"
     elif field in pack.frontmatter().entries:
         cause = f"{field} is read only from the body, not from the frontmatter"
     elif regions and not regions[-1].closed:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.edits.places import Spans, places
+from forgeplan_lsp.edits.places import Spans, find_places
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.commonmark import Document
+from forgeplan_lsp.engine.syntax.markdown import Markdown
+from forgeplan_lsp.engine.syntax.markdown_links import find_links
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import LETTER, mention_pattern, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
@@ -15,7 +16,6 @@ from forgeplan_lsp.engine.workspace import Workspace
 _LETTER = regex(LETTER)  # takes 5 ms to compile, so it is not part of the pattern for each id
 _NUMBERED = regex(r"([a-z]+)-([0-9]+)")
 _LINE_OF_A_SLUG = regex(r"^[ \t]*+(?:slug|canonical_key):.*", re.IGNORECASE | re.MULTILINE)
-_LINK_TO_A_URL = regex(r"\[([^][\n]*+)\]\(<?(\w++://[^\s()]*+)")
 _THROUGH = r"(?:\.\.\.?=?|[…–—~～]|--?)"
 _STEP = regex(r"([^0-9]*+)([0-9]++)")
 
@@ -94,19 +94,19 @@ def _series_pattern(prefix: str) -> str:
 
 def mentions(workspace: Workspace, artifact: Artifact, search: IdSearch) -> Iterator[Mention]:
     """Yields each mention of the id. The artifact's own id field and slugs are not mentions."""
-    text = artifact.text.value
+    text, body = artifact.text.value, artifact.markdown
     yield from (Mention(link.span, is_link=True) for link in artifact.links if link.key == search.key)
     fields = Spans({artifact.id_span, *(link.span for link in artifact.links)})
     slug_lines = Spans(Span(*found.span()) for found in _LINE_OF_A_SLUG.finditer(text))
-    paths, series = Spans(place.span for place in places(text)), search.series(text)
-    in_series, url_labels = Spans(series), Spans(_url_labels(text, search))
-    document, longer_words = Document(artifact.text, artifact.body_start), dict(_longer_words(text))
+    paths, series = Spans(place.span for place in find_places(body)), search.series(text)
+    in_series, url_labels = Spans(series), Spans(_url_labels(body, search))
+    longer_words = dict(_longer_words(text))
     yield from (Mention(span, why_kept="in a range or shorthand") for span in series)
     for span in search.written(text):
         start, word = span.start, longer_words.get(span)
         if start in fields or start in slug_lines or start in in_series:
             continue
-        if document.is_code(start):
+        if body.is_in_code_block(start):
             yield Mention(span, why_kept="in a code block")
         elif start in paths or start in url_labels:
             yield Mention(span, why_kept="in a path or URL whose target does not move")
@@ -119,9 +119,11 @@ def mentions(workspace: Workspace, artifact: Artifact, search: IdSearch) -> Iter
             yield Mention(span, why_kept="" if artifact.text[span].isupper() else "in a longer name")
 
 
-def _url_labels(text: str, search: IdSearch) -> Iterator[Span]:
+def _url_labels(body: Markdown, search: IdSearch) -> Iterator[Span]:
     """Yields the label of each link whose URL contains the id. The label describes that URL."""
-    return (Span(*link.span(1)) for link in _LINK_TO_A_URL.finditer(text) if search.written(link[2]))
+    for link in find_links(body):
+        if link.label and "://" in link.url and search.written(link.url):
+            yield link.label
 
 
 def _longer_words(text: str) -> Iterator[tuple[Span, str]]:

@@ -6,20 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
+from forgeplan_lsp.engine.syntax.markdown import Markdown
+from forgeplan_lsp.engine.syntax.markdown_links import find_html_attributes, find_links
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import UNSPACED_SCRIPTS
 
-# Each alternative has one group.
-_DESTINATION = regex(
-    r"""
-      \]\( \s*+ < ([^<>\n]++) >
-    | \]\( \s*+ ( (?: [^\s()] | \([^\s()]*+\) )++ )
-    | ^[ \t>]*+ \[ [^]^\n][^]\n]*+ \]: [ \t]*+ <? ([^\s<>]++) >? [ \t]*+ (?: $ | ["'(] )
-    | \b(?: href | src | id | name ) = ["'] ([^"'\n]++)
-    | \{ (\#[\w-]++) \}
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
 # Text without spaces joins a word only where it continues a path.
 _WORD = regex(
     rf"""
@@ -55,20 +46,22 @@ class Spans:
         return index > 0 and offset < self._spans[index - 1].end
 
 
-def places(text: str) -> Iterator[Place]:
-    """Yields each path or URL, in text order."""
+def find_places(body: Markdown) -> Iterator[Place]:
+    """Yields each path, URL or anchor in the file, frontmatter included, in text order."""
+    destinations = [link.destination for link in find_links(body)]
+    destinations += [value for name, value in find_html_attributes(body) if name in ("id", "name")]
     position = 0
-    for found in _DESTINATION.finditer(text):
-        destination = Span(*found.span(found.lastindex or 0))
-        yield from _path_words(text, position, destination.start)
+    for destination in sorted(destinations):
+        yield from _path_words(body.text, position, destination.start)
         yield Place(destination, is_destination=True)
         position = destination.end
-    yield from _path_words(text, position, len(text))
+    yield from _path_words(body.text, position, len(body.text))
 
 
 def _path_words(text: str, start: int, end: int) -> Iterator[Place]:
     for found in _WORD.finditer(text, start, end):
         word = found[0].rstrip(f".?{_EMPHASIS}")
-        if _PATH_MARKER.search(word) and not _LIST_OF_IDS.fullmatch(word):
+        names_an_anchor = text.startswith("{#", found.start() - 1)  # as in `## Title {#name}`
+        if names_an_anchor or (_PATH_MARKER.search(word) and not _LIST_OF_IDS.fullmatch(word)):
             word_end = found.start() + len(word)
             yield Place(Span(word_end - len(word.lstrip(_EMPHASIS)), word_end), is_destination=False)

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from forgeplan_lsp.edits.places import places
+from forgeplan_lsp.edits.places import find_places
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, editing, joined, moving
-from forgeplan_lsp.engine.syntax.commonmark import Document
+from forgeplan_lsp.engine.syntax.markdown_outline import list_anchors
 from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
 from forgeplan_lsp.engine.workspace import Workspace
@@ -57,20 +57,20 @@ def anchor_edits(
 
 
 def changed_anchors(before: Artifact, after: Artifact) -> dict[str, str]:
-    old, new = (Document(file.text, file.body_start).anchors() for file in (before, after))
+    old, new = list_anchors(before.markdown), list_anchors(after.markdown)
     return {was: now for was, now in zip(old, new, strict=False) if was != now}
 
 
 def _references(workspace: Workspace, file: Artifact) -> Iterator[Reference]:
-    text, document = file.text.value, Document(file.text, file.body_start)
-    for span, is_destination in places(text):
+    text, body = file.text.value, file.markdown
+    for span, is_destination in find_places(body):
         parts = _PARTS.fullmatch(text, *span)
         if parts is None:
             continue
         folder, name = unquote(parts["folder"]).replace("\\", "/"), unquote(parts["name"])
         paths = _candidate_paths(file, folder, name, is_destination)
         target = next((path for path in paths if path in workspace.graph.artifacts), None)
-        if target and not document.is_code(span.start):
+        if target and not body.is_in_code_block(span.start):
             anchor = Span(*parts.span("anchor")) if parts["anchor"] else None
             yield Reference(target, Span(*parts.span("name")), anchor)
 

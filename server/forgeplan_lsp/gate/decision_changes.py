@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from forgeplan_lsp.diagnostics.gate_codes import DECISION_CHANGED
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.markdown_links import find_links
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, LETTER, UNSPACED_SCRIPTS
 from forgeplan_lsp.gate.comparison import Comparison
@@ -31,7 +32,6 @@ _NOT_WORDS = regex(
       ^ (?: [ \t>] | [-+*][ \t] | [0-9]++[.)][ \t] )++      # indentation, bullets and quote marks
     | \[[ xX~-]\]                                           # a checkbox
     | (?:```|~~~) \w*+
-    | \]\( [^()\s]*+ \)                                     # a link's target, which a rename changes
     | </?(?:br|b|i|em|strong|p)\ ?/?>
     | \b (?:{_ID_PREFIXES}) -? [0-9]++ (?:\.[0-9]++)*+ \b
     """,
@@ -71,5 +71,9 @@ def _sections(artifact: Artifact, pattern: str) -> Iterator[tuple[Span, Span]]:
 
 
 def _words(artifact: Artifact, sections: list[tuple[Span, Span]]) -> list[str]:
-    text = "\n".join(artifact.markdown.visible[start:end] for _, (start, end) in sections)
+    shown = list(artifact.markdown.visible)
+    for link in find_links(artifact.markdown):  # a rename changes destinations
+        start, end = link.destination
+        shown[start:end] = " " * (end - start)
+    text = "\n".join("".join(shown[start:end]) for _, (start, end) in sections)
     return _WORD.findall(_NOT_WORDS.sub(" ", text).casefold())

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.checks.body import without_fences
@@ -103,15 +102,18 @@ def _is_reminder(before: str, written: str, after: str) -> bool:
 @once_per_file
 def _stub_signs(artifact: Artifact) -> tuple[list[_Sign], list[_Sign]]:
     """Return the signs of template text in the whole body, and those in its prose only."""
-    anywhere = _signs(artifact.body, artifact.body_start)
+    anywhere = _signs(artifact, artifact.body)
     prose = artifact.markdown.prose[artifact.body_start :] if anywhere else ""
-    return anywhere, _signs(prose, artifact.body_start)
+    return anywhere, _signs(artifact, prose)
 
 
-def _signs(body: str, offset: int) -> list[_Sign]:
+def _signs(artifact: Artifact, body: str) -> list[_Sign]:
+    offset = artifact.body_start
     signs = [_Sign(offset + body.find(marker), marker) for marker in STUB_MARKERS if marker in body]
-    if slots := list(islice(_TEMPLATE_SLOT.finditer(body), _SLOTS_OF_A_BLANK_TEMPLATE)):
-        points = _STUB_POINTS if len(slots) == _SLOTS_OF_A_BLANK_TEMPLATE else 1
+    if slots := list(_TEMPLATE_SLOT.finditer(body)):
+        kinds = (artifact.markdown.kind_at(offset + slot.start()) for slot in slots)
+        outside_code = sum(kind in ("prose", "comment") for kind in kinds)
+        points = _STUB_POINTS if outside_code >= _SLOTS_OF_A_BLANK_TEMPLATE else 1
         signs.append(_Sign(offset + slots[0].start(), slots[0][0], points))
     if (ellipsis := _run_of_ellipses(body)) is not None:
         signs.append(_Sign(offset + ellipsis, "..."))

@@ -65,6 +65,10 @@ class Fields(NamedTuple):
     def is_blank(self) -> bool:
         return "verdict" not in self.counted
 
+    @property
+    def fences_are_samples(self) -> bool:
+        return "verdict" in self.counted and self.counted["verdict"].form != "fenced"
+
     def verdict_through(self, relation: str | None) -> str | None:
         """The pack's result for an artifact that is linked to it by `relation`."""
         return "refutes" if relation == "contradicts" else self.verdict
@@ -88,9 +92,13 @@ def evidence_fields(artifact: Artifact) -> Fields:
             stated[field].append(statement)
         else:
             fields.attempts.setdefault(field, statement)
-    for field, found in stated.items():
-        # A statement in a code fence is only an example if there is also one outside.
-        candidates = [candidate for candidate in found if candidate.form != "fenced"] or found
+    # The result comes first, because it decides whether a code fence holds fields or samples.
+    for field in sorted(stated, key=lambda field: field != "verdict"):
+        found = stated[field]
+        candidates = [candidate for candidate in found if candidate.form != "fenced"]
+        if not candidates and fields.fences_are_samples:
+            continue
+        candidates = candidates or found
         fields.counted[field] = counted = _counted_statement(candidates)
         fields.overruled[field] = [
             candidate for candidate in candidates if candidate.value and candidate.value != counted.value

@@ -31,9 +31,9 @@ def split_sections(body: Markdown) -> list[Section]:
             if name == "Heading" and end > container_end:
                 _, level, title = body.read_heading(element)
                 sections.append(Section(title, level, level == 1 and len(sections) == 1, []))
-        elif start >= done:
+        elif start >= done or (name == "Code" and end > done):  # inline code can continue on the next line
             line_end = body.text.find("\n", end - 1 if name in ("Table", "Code") else start)
-            done = line_end + 1 if line_end >= 0 else len(body.text)
+            start, done = max(start, done), line_end + 1 if line_end >= 0 else len(body.text)
             lines = body.visible[start:done].split("\n")
             sections[-1].lines.extend(filter(None, map(str.strip, lines)))
     return sections

@@ -25,11 +25,12 @@ def parse_elements(text: str, start: int, names: Container[str] | None = None) -
     source = encode_for_parser(text[start:])
     found = []
     event: Any
+    skips_text = names is not None and "Text" not in names
     with surviving_a_panic():
         for event, place in pyromark.events_with_range(source.decode(), options=OPTIONS):
-            if "End" in event:
+            if "End" in event or (skips_text and "Text" in event):  # most events, so tested first
                 continue
-            tag = event["Start"] if "Start" in event else event
+            tag = event if isinstance(event, str) else event.get("Start", event)
             if isinstance(tag, str):
                 name, detail = tag, None
             else:
@@ -40,7 +41,7 @@ def parse_elements(text: str, start: int, names: Container[str] | None = None) -
 
 
 def parse_definitions(text: str, start: int) -> list[Element]:
-    """Returns the link reference definitions, each with its URL. Of a repeated label only the first counts."""
+    """Returns the link reference definitions, each with its URL. A repeated label is left out."""
     source = encode_for_parser(text[start:])
     found = []
     with surviving_a_panic():
