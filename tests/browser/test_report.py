@@ -65,6 +65,15 @@ def test_search_filter_sort_and_follow_links(browser, site):
     assert [url for url in requests if not url.startswith(site.as_uri())] == []
 
 
+def test_search_finds_packs_and_titles_are_not_cut(browser, site):
+    page = browser.new_page()
+    page.goto((site / "index.html").as_uri())
+    page.get_by_role("searchbox").fill("weakens")
+    expect(page.locator(".others li:visible .id")).to_have_text(["EVID-001"])
+    expect(page.locator(".subject").first).to_have_css("white-space", "normal")
+    expect(page.locator(".columns .artifact").first).to_have_css("overflow", "visible")
+
+
 def test_it_is_readable_on_a_phone_without_scripts(browser, site):
     page = browser.new_page(java_script_enabled=False, viewport={"width": 360, "height": 700})
     page.goto((site / "index.html").as_uri())

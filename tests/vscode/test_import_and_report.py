@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.editing.test_import import put, record
-from tests.workspaces import snapshot
+from tests.workspaces import artifact, snapshot, write
 
 
 def test_the_welcome_view_offers_the_import_and_asks_first(editor, tmp_path):
@@ -38,3 +38,27 @@ def test_open_report_shows_the_site_and_writes_nothing_in_the_project(window, pr
     link.click()
     expect(site.locator("h1").first).to_contain_text("Offline trail maps", ignore_case=True)
     assert snapshot(project) == before
+
+
+def test_the_report_tab_navigates_like_a_browser_and_follows_the_editor(editor, tmp_path):
+    files = artifact("ADR-099", title="Use queues " + "and more " * 20, body="A line.\n\n" * 200)
+    for number in range(1, 30):
+        files |= artifact(f"ADR-{number:03}")
+    with editor.window(write(tmp_path, files)) as window:
+        window.open("ADR-001")
+        window.run("Forgeplan: Open Report")
+        site = window.webview
+        site.get_by_role("searchbox").fill("queues")
+        site.locator(".decisions a:visible").click()
+        expect(site.locator("h1")).to_contain_text("Use queues")
+        expect(site.locator("h1")).to_be_in_viewport()
+        is_dark = "vs-dark" in window.page.locator(".monaco-workbench").get_attribute("class")
+        expect(site.locator("html")).to_have_css("color-scheme", "dark" if is_dark else "light")
+        window.run("Preferences: Toggle between Light/Dark Themes")
+        expect(site.locator("html")).to_have_css("color-scheme", "light" if is_dark else "dark")
+        window.run("Preferences: Toggle between Light/Dark Themes")
+
+        window.reload()
+        site.get_by_role("link", name="Decision report").click()
+        expect(site.get_by_role("searchbox")).to_have_value("queues")
+        expect(site.locator(".decisions a:visible")).to_have_count(1)

@@ -12,14 +12,18 @@ from forgeplan_lsp.engine.refusal import Refusal
 
 _MANIFEST = ".forgeplan-report"  # lists the report's files, so that no other file is ever removed
 _STAGING = ".forgeplan-report.tmp"
+_HOST_FILES = (
+    *(".nojekyll", "cname", "_headers", "_redirects", ".htaccess", "robots.txt", ".gitkeep"),
+    *(".ds_store", "thumbs.db", "desktop.ini", ".directory"),
+)
 _LARGEST_MANIFEST_BYTES = 50_000_000
 _ADVICE = "Pass --out a folder that is new, is empty, or contains only an earlier report."
 
 
 def earlier_report(folder: Path) -> list[str]:
-    """Returns the names of the report's files in the folder. Refuses a folder with anything else."""
+    """Returns the names of the report's files in the folder. Refuses a folder with the user's own files."""
     try:
-        names = set(os.listdir(folder)) - {_STAGING}
+        names = {name for name in os.listdir(folder) if name != _STAGING and not _is_host_file(name)}
         manifest = read_bytes(folder / _MANIFEST, _LARGEST_MANIFEST_BYTES) if _MANIFEST in names else b""
     except FileNotFoundError:
         return []
@@ -56,6 +60,10 @@ def write_report(folder: Path, files: Mapping[str, bytes]) -> None:
         for place in created:
             with suppress(OSError):
                 place.rmdir()
+
+
+def _is_host_file(name: str) -> bool:
+    return name.lower() in _HOST_FILES or name.startswith("._")  # macOS keeps a file's attributes in ._NAME
 
 
 def _move_all(moves: list[tuple[Path, Path]]) -> None:

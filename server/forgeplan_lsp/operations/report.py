@@ -7,10 +7,12 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.report_folder import earlier_report, write_report
 from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import UsageError
 from forgeplan_lsp.engine.vocabulary import BUCKETS
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.git.ignored import IgnoredFiles
 from forgeplan_lsp.operations.listing import ListedWithResult, listed_with_result
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
@@ -57,13 +59,18 @@ class SiteReport(TypedDict):
 
 
 def _report(snapshot: Snapshot, params: ReportParameters) -> Job[SiteReport]:
-    workspace, folder = snapshot.workspace, Path(params.out) if params.out else None
+    folder = Path(params.out) if params.out else None
     if not (folder or params.as_json):
         raise UsageError("The report needs a folder.", "Pass --out DIR, or --json for the figures alone.")
-    require_rules(workspace)
+    require_rules(snapshot.workspace)
     if folder:
         earlier_report(folder)  # to refuse before the slow work
     earlier = workspace_since(snapshot, params.since) if params.since else None
+    ignored, workspace = IgnoredFiles(snapshot.root), snapshot.workspace.fork()
+    _leave_out_ignored(workspace, snapshot.root, ignored)
+    if earlier:
+        _leave_out_ignored(earlier, snapshot.root, ignored)
+    snapshot = snapshot._replace(workspace=workspace)
     past = yield from read_past(snapshot)
     totals = yield from figures(workspace, past.trend)
     changes = (yield from changes_since(earlier, workspace, past.trend)) if earlier else None
@@ -78,14 +85,29 @@ def _report(snapshot: Snapshot, params: ReportParameters) -> Job[SiteReport]:
             kind: [{"id": change.artifact.id, "cause": change.cause} for change in listed]
             for kind, listed in changes.items()
         }
+    warnings = []
     if past.missing:
-        result["warnings"] = [f"Changes over time are left out. {past.missing} {past.missing.next_action}"]
+        warnings.append(f"Changes over time are left out. {past.missing} {past.missing.next_action}")
     if folder:
         from forgeplan_lsp.report.site import site  # its libraries are slow to import
 
-        write_report(folder, (yield from site(snapshot, totals, past, params.since, changes)))
+        built = yield from site(snapshot, ignored, totals, past, params.since, changes)
+        write_report(folder, built.files)
+        for path in built.cut_short:
+            warnings.append(f"A comment in {path} is not closed, and hides the text after it. Add `-->`.")
         result["index"], result["pages"] = str(folder / "index.html"), len(totals.rows) + 1
+    if ignored.found:
+        warnings.append(f"Left out {plural(len(ignored.found), 'file')} that git ignores.")
+    if warnings:
+        result["warnings"] = warnings
     return result
+
+
+def _leave_out_ignored(workspace: Workspace, root: Path, ignored: IgnoredFiles) -> None:
+    """Scores are then those of a fresh clone, and nothing can name or quote an ignored artifact."""
+    for path in sorted({*workspace.graph.artifacts, *workspace.unreadable}):
+        if ignored.check(root / path):
+            workspace.put(path, None)
 
 
 def _reported(workspace: Workspace, row: Row) -> ReportedArtifact:

@@ -1,155 +1,200 @@
-"""Renders an artifact's Markdown. Raw HTML stays text, and nothing is loaded from another address."""
+"""Renders an artifact's Markdown as GitHub does, except that raw HTML other than <br> stays text."""
 
-import posixpath
 import re
-from base64 import b64encode
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from hashlib import sha256
-from itertools import pairwise
-from pathlib import Path
-from urllib.parse import quote, unquote
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
-from markdown_it.token import Token
+import pyromark
 from markupsafe import Markup, escape
 
-from forgeplan_lsp.disk.files import read_bytes
-from forgeplan_lsp.disk.snapshot import Snapshot
+from forgeplan_lsp.engine.formatting import as_markdown
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.commonmark import heading_anchor
-from forgeplan_lsp.engine.vocabulary import possible_names
+from forgeplan_lsp.engine.syntax.markdown_outline import heading_anchor
+from forgeplan_lsp.engine.syntax.markdown_parser import OPTIONS, encode_for_parser, surviving_a_panic
+from forgeplan_lsp.report.addresses import Addresses
+from forgeplan_lsp.report.comments import EMPTY_COMMENT, empty_comments, without_comments
 
-_WEB_ADDRESS = regex(r"https?://|mailto:", re.IGNORECASE)
+_TASKS_AND_ALERTS = pyromark.Options.ENABLE_TASKLISTS | pyromark.Options.ENABLE_GFM
 _FIELD = regex(r"[a-z_]+: ")
-_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg")
-_LARGEST_IMAGE_BYTES = 10_000_000
+_LINE_BREAK = regex(r"<br\s*/?>", re.IGNORECASE)
+_BARE_ADDRESS = regex(
+    r"(?<![\w/.@+-])(?:(?P<web>https?://|www\.)[^\s<]++|[\w.+-]++@[a-z\d-]++(?:\.[a-z][a-z\d-]*+)++)",
+    re.IGNORECASE,
+)
+_TAGS = {
+    "Paragraph": "p",
+    "BlockQuote": "blockquote",
+    "Item": "li",
+    "Table": "table",
+    "TableHead": "tr",
+    "TableRow": "tr",
+    "Emphasis": "em",
+    "Strong": "strong",
+    "Strikethrough": "del",
+}
+_INLINE = ("Emphasis", "Strong", "Strikethrough", "Link", "Image")
 
 
-class Bodies:
-    def __init__(self, snapshot: Snapshot, pages: Mapping[str, str]) -> None:
-        self.images: dict[str, bytes] = {}  # the files to copy, by their name in the report
-        self._snapshot, self._pages = snapshot, pages
-        self._folder = snapshot.sources.path_of(snapshot.root) or snapshot.root.name
-        self._parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-        self._parser.block.ruler.before("table", "comment", _skip_comment)
+class Body(NamedTuple):
+    html: Markup
+    text: str  # what a reader sees, for the search
+    is_cut_short: bool
 
-    def render(self, artifact: Artifact) -> Markup:
-        blocks = self._parser.parse(artifact.body)
-        if blocks and blocks[0].tag == "h1" and blocks[1].content.endswith(artifact.title):
-            del blocks[:3]  # the page already has this title
-        _anchor_headings(blocks)
-        for block in blocks:
-            if block.children:
-                block.children = list(self._inline(block.children, artifact))
-        return Markup(self._parser.renderer.render(blocks, self._parser.options, {}))
 
-    def with_links(self, text: str, own_path: str = "") -> Markup:
-        """Escapes plain text, and turns the ids in it into links."""
-        parts, done = [], 0
-        for name, (start, end) in possible_names(text):
-            found = self._snapshot.workspace.graph.resolve(name)
-            if start >= done and len(found) == 1 and found[0].path != own_path:
-                link = Markup('<a href="{}" title="{}">{}</a>')
-                parts += [text[done:start], link.format(self.address(found[0]), found[0].title, name)]
-                done = end
-        return Markup().join([*parts, text[done:]]) if parts else escape(text)
+@dataclass
+class _Element:
+    """An element that has started and not yet ended."""
 
-    def address(self, artifact: Artifact) -> str:
-        return quote(self._pages[artifact.path])
+    kind: str
+    details: Any = None
+    is_literal: bool = False  # its text gets no links
+    html: list[str] = field(default_factory=list)
+    text: list[str] = field(default_factory=list)
 
-    def _inline(self, tokens: list[Token], artifact: Artifact) -> Iterator[Token]:
-        link: Token | None = None
-        for previous, token in pairwise([tokens[0], *tokens]):
-            if token.type == "link_open":
-                link, target = token, self._link_target(str(token.attrs["href"]), artifact)
-                token.tag, token.attrs = ("a", {"href": target}) if target else ("span", {})
-            elif token.type == "link_close" and link:
-                token.tag, link = link.tag, None
-            elif token.type == "image":
-                token = _html(self._image(token, artifact, is_in_link=link is not None))
-            elif token.type in ("text", "code_inline") and not link:
-                if previous.type == "softbreak" and _FIELD.match(token.content):
-                    yield _html(Markup("<br>"))  # such as the fields of an evidence pack
-                text = self.with_links(token.content, artifact.path)
-                token = _html(text if token.type == "text" else Markup("<code>{}</code>").format(text))
-            yield token
 
-    def _link_target(self, address: str, artifact: Artifact) -> str | None:
-        """Returns None for a target that the report does not contain, such as a source file."""
-        if _WEB_ADDRESS.match(address) or address.startswith("#"):
-            return address
-        path = self._repository_path(address, artifact).removeprefix(f"{self._folder}/")
-        _, mark, fragment = address.partition("#")
-        return f"{quote(self._pages[path])}{mark}{fragment}" if path in self._pages else None
+def render_body(artifact: Artifact, addresses: Addresses) -> Body:
+    source, has_unclosed = empty_comments(artifact.body)
+    renderer = _Renderer(artifact, addresses)
+    with surviving_a_panic():
+        for event in pyromark.events(encode_for_parser(source).decode(), options=OPTIONS | _TASKS_AND_ALERTS):
+            renderer.add(*_kind_and_value(event))
+        return Body(*renderer.finish(), has_unclosed)
+    plain = source.replace(EMPTY_COMMENT, "")  # the parser failed, so the whole text is shown as it is
+    return Body(Markup("<pre>{}</pre>").format(plain), plain, has_unclosed)
 
-    def _image(self, token: Token, artifact: Artifact, *, is_in_link: bool) -> Markup:
-        address, description = str(token.attrs["src"]), token.content
-        is_remote = _WEB_ADDRESS.match(address)
-        if address.startswith("data:image/"):
-            source: str | None = address
+
+def _kind_and_value(variant: Any) -> tuple[str, Any]:
+    return (variant, None) if isinstance(variant, str) else next(iter(variant.items()))
+
+
+class _Renderer:
+    def __init__(self, artifact: Artifact, addresses: Addresses) -> None:
+        self._artifact, self._addresses = artifact, addresses
+        self._open = [_Element("Body")]
+        self._anchors = Counter[str]()
+        self._footnote_numbers: dict[str, int] = {}
+        self._footnotes: dict[str, _Element] = {}
+
+    def add(self, kind: str, value: Any) -> None:
+        parent = self._open[-1]
+        if kind == "Start":
+            name, details = _kind_and_value(value)
+            is_literal = parent.is_literal or name in ("Link", "Image", "CodeBlock")
+            self._open.append(_Element(name, details, is_literal))
+        elif kind == "End":
+            self._end(self._open.pop())
+        elif kind in ("Text", "Code", "InlineMath", "DisplayMath"):
+            self._add_text(kind, value)
+        elif kind in ("Html", "InlineHtml"):
+            lines = _LINE_BREAK.split(value.replace(EMPTY_COMMENT, ""))
+            parent.html.append(Markup("<br>").join(lines))
+            parent.text.append(" ".join(lines))
+        elif kind == "FootnoteReference":
+            number = self._footnote_numbers.setdefault(value.casefold(), len(self._footnote_numbers) + 1)
+            parent.html.append(f'<sup><a href="#footnote:{number}">{number}</a></sup>')
+        elif kind == "TaskListMarker":
+            parent.html.append(f'<input type="checkbox" disabled{" checked" if value else ""}> ')
         else:
-            source = None if is_remote else self._copy(self._repository_path(address, artifact))
-        if source:
-            return Markup('<img src="{}" alt="{}">').format(source, description)
-        label = Markup('<span class="absent">Image not included: {}</span>').format(description or "no title")
-        return Markup('<a href="{}">{}</a>').format(address, label) if is_remote and not is_in_link else label
+            parent.html.append({"SoftBreak": "\n", "HardBreak": "<br>", "Rule": "<hr>"}[kind])
+            parent.text.append(" ")
 
-    def _copy(self, path: str) -> str | None:
-        """Returns the image's address in the report, or None if it is not an image in the repository."""
-        top = self._snapshot.sources.top.resolve()
-        try:
-            file = (top / path).resolve()
-            suffix = file.suffix.lower()
-            if suffix not in _IMAGE_SUFFIXES or not _is_inside(file, top):
-                return None
-            content = read_bytes(file, _LARGEST_IMAGE_BYTES)
-        except (OSError, ValueError, RuntimeError):  # also a null character, or a loop of links
-            return None
-        if len(content) > _LARGEST_IMAGE_BYTES:
-            return None
-        if suffix == ".svg":  # as a file, it could run scripts on the report's host
-            return f"data:image/svg+xml;base64,{b64encode(content).decode()}"
-        name = f"image-{sha256(content).hexdigest()[:16]}{suffix}"
-        self.images[name] = content
-        return name
+    def finish(self) -> tuple[Markup, str]:
+        """Adds the footnotes that the text refers to."""
+        [body] = self._open
+        notes = []
+        for label, number in self._footnote_numbers.items():
+            note = self._footnotes.get(label, _Element("FootnoteDefinition"))
+            notes.append(f'<li id="footnote:{number}">{"".join(note.html)}</li>')
+            body.text += note.text
+        if notes:
+            body.html.append(f'<ol class="footnotes">{"".join(notes)}</ol>')
+        return Markup("".join(body.html)), "".join(body.text)
 
-    def _repository_path(self, address: str, artifact: Artifact) -> str:
-        """As on GitHub, an address that starts with a slash is relative to the repository's root."""
-        path = unquote(address.partition("#")[0].partition("?")[0])
-        joined = posixpath.join(self._folder, posixpath.dirname(artifact.path), path)
-        return posixpath.normpath(joined.lstrip("/"))
+    def _add_text(self, kind: str, text: str) -> None:
+        parent = self._open[-1]
+        if parent.kind == "CodeBlock":
+            html = escape(text)
+        elif kind == "Code":
+            shown = text if parent.is_literal else self._addresses.with_links(text, self._artifact.path)
+            html = Markup("<code>{}</code>").format(shown)
+        else:
+            dollars = {"InlineMath": "$", "DisplayMath": "$$"}.get(kind, "")
+            text = f"{dollars}{text.replace(EMPTY_COMMENT, '')}{dollars}"
+            html = escape(text) if parent.is_literal else self._with_links(text)
+        if parent.html[-1:] == ["\n"] and _FIELD.match(text):
+            parent.html.append("<br>")  # such as the fields of an evidence pack
+        parent.html.append(html)
+        parent.text.append(text)
+
+    def _with_links(self, text: str) -> Markup:
+        """Turns bare web addresses, email addresses and ids into links."""
+        parts, done = [], 0
+        for found in _BARE_ADDRESS.finditer(text):
+            shown = _without_final_punctuation(found[0])
+            scheme = {"": "mailto:", "www.": "http://"}.get((found["web"] or "").lower(), "")
+            parts.append(self._addresses.with_links(text[done : found.start()], self._artifact.path))
+            parts.append(Markup('<a href="{}">{}</a>').format(scheme + shown, shown))
+            done = found.start() + len(shown)
+        return Markup().join([*parts, self._addresses.with_links(text[done:], self._artifact.path)])
+
+    def _end(self, element: _Element) -> None:
+        if element.kind not in _INLINE:
+            element.text.append(" ")
+        if element.kind == "FootnoteDefinition":
+            self._footnotes.setdefault(element.details.casefold(), element)
+            return
+        html = self._html_of(element)
+        self._open[-1].html.append(html)
+        self._open[-1].text.append("".join(element.text))
+
+    def _html_of(self, element: _Element) -> str:
+        content, details, parent = "".join(element.html), element.details, self._open[-1]
+        match element.kind:
+            case "Heading":
+                return self._heading(details["level"].lower(), content, "".join(element.text).strip())
+            case "CodeBlock":
+                return f"<pre><code>{content}</code></pre>\n"
+            case "HtmlBlock":
+                return f'<p class="html">{content.strip()}</p>\n' if content.strip() else ""
+            case "List":
+                return (
+                    f"<ul>{content}</ul>\n" if details is None else f'<ol start="{details}">{content}</ol>\n'
+                )
+            case "TableCell":
+                tag = "th" if parent.kind == "TableHead" else "td"
+                alignment = self._open[-2].details[len(parent.html)].lower()
+                style = "" if alignment == "none" else f' style="text-align: {alignment}"'
+                return f"<{tag}{style}>{content}</{tag}>"
+            case "Link":
+                address = ("mailto:" if details["link_type"] == "Email" else "") + details["dest_url"]
+                target = self._addresses.link_target(without_comments(address), self._artifact)
+                return f'<a href="{escape(target)}">{content}</a>' if target else content
+            case "Image":
+                address, description = without_comments(details["dest_url"]), "".join(element.text)
+                return self._addresses.image(
+                    address, description, self._artifact, is_in_link=parent.is_literal
+                )
+            case "BlockQuote" if details:
+                content = f"<p><b>{details}</b></p>{content}"  # an alert, such as [!NOTE]
+        tag = _TAGS.get(element.kind, "span")
+        return f"<{tag}>{content}</{tag}>"
+
+    def _heading(self, tag: str, content: str, text: str) -> str:
+        anchor = heading_anchor(as_markdown(text))
+        repeats = self._anchors[anchor]
+        self._anchors[anchor] += 1
+        is_first = len(self._open) == 1 and not any(self._open[0].html)
+        if is_first and tag == "h1" and text.endswith(without_comments(self._artifact.title)):
+            return ""  # the page already has this title
+        return f'<{tag} id="{escape(anchor)}{f"-{repeats}" if repeats else ""}">{content}</{tag}>\n'
 
 
-def _is_inside(file: Path, top: Path) -> bool:
-    return file.is_relative_to(top) and ".git" not in map(str.lower, file.relative_to(top).parts)
-
-
-def _html(markup: Markup) -> Token:
-    return Token("html_inline", "", 0, content=str(markup))
-
-
-def _anchor_headings(blocks: list[Token]) -> None:
-    seen = Counter[str]()
-    for opening, content in pairwise(blocks):
-        if opening.type == "heading_open" and (anchor := heading_anchor(content.content)):
-            opening.attrs["id"] = f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor
-            seen[anchor] += 1
-
-
-def _skip_comment(state: StateBlock, first: int, end: int, _silent: bool) -> bool:
-    """Hides a comment that fills whole lines. With raw HTML off, it would be shown as text."""
-    if not state.src.startswith("<!--", state.bMarks[first] + state.tShift[first]):
-        return False
-    for number in range(first, end):
-        line = state.src[state.bMarks[number] : state.eMarks[number]]
-        if number > first and "<!--" in line:
-            return False
-        _, closing, rest = line.partition("-->")
-        if closing:
-            if not rest.strip():
-                state.line = number + 1
-            return not rest.strip()
-    return False
+def _without_final_punctuation(address: str) -> str:
+    """A closing parenthesis belongs to the address only if the address also opens it."""
+    end, unopened = len(address), address.count(")") - address.count("(")
+    while address[end - 1] in "?!.,:;*_~'\">" or (address[end - 1] == ")" and unopened > 0):
+        unopened -= address[end - 1] == ")"
+        end -= 1
+    return address[:end]

@@ -5,6 +5,7 @@ from itertools import chain, count
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.report.comments import without_comments
 
 _UNSAFE = regex(r"[^\w-]+")
 _WINDOWS_DEVICES = ("con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10)))
@@ -27,4 +28,4 @@ def page_names(workspace: Workspace) -> dict[str, str]:
 
 def _stem(workspace: Workspace, artifact: Artifact) -> str:
     name = artifact.handle if len(workspace.graph.resolve(artifact.id)) > 1 else artifact.id
-    return _UNSAFE.sub("_", name).encode()[:_LONGEST_BYTES].decode(errors="ignore") or "_"
+    return _UNSAFE.sub("_", without_comments(name)).encode()[:_LONGEST_BYTES].decode(errors="ignore") or "_"

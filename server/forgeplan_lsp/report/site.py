@@ -1,10 +1,12 @@
 """Renders the pages of the report."""
 
 import json
+from collections.abc import Iterable
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from forgeplan_lsp.advice.dependents import direct_dependents
 from forgeplan_lsp.advice.explanations import (
@@ -20,13 +22,19 @@ from forgeplan_lsp.engine.formatting import exact, plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.policies import violations_of
 from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.git.ignored import IgnoredFiles
+from forgeplan_lsp.report.addresses import Addresses
 from forgeplan_lsp.report.attention import DAYS_AHEAD, attention
-from forgeplan_lsp.report.body import Bodies
+from forgeplan_lsp.report.body import render_body
 from forgeplan_lsp.report.changes import Changes
 from forgeplan_lsp.report.charts import bucket_chart, score_chart
+from forgeplan_lsp.report.comments import without_comments
 from forgeplan_lsp.report.figures import Figures, counted_results
 from forgeplan_lsp.report.page_names import page_names
 from forgeplan_lsp.report.past import Past
@@ -35,14 +43,23 @@ _ASSETS = ("report.css", "report.js")
 _LONGEST_CHAIN = 8
 
 
+class Site(NamedTuple):
+    files: dict[str, bytes]  # by name
+    cut_short: list[str]  # the paths of the artifacts in which an unclosed comment hides text
+
+
 def site(
-    snapshot: Snapshot, figures: Figures, past: Past, since: str | None, changes: Changes | None
-) -> Job[dict[str, bytes]]:
-    """Returns the content of every file, by name."""
+    snapshot: Snapshot,
+    ignored: IgnoredFiles,
+    figures: Figures,
+    past: Past,
+    since: str | None,
+    changes: Changes | None,
+) -> Job[Site]:
     workspace, today = snapshot.workspace, snapshot.workspace.now.date()
     names = page_names(workspace)
-    bodies = Bodies(snapshot, names)
-    templates = _templates(snapshot, figures, bodies)
+    addresses = Addresses(snapshot, names, ignored)
+    templates = _templates(snapshot, figures, addresses)
     pages = {
         "index.html": templates.get_template("index.html").render(
             figures=figures,
@@ -56,21 +73,29 @@ def site(
         )
     }
     template = templates.get_template("artifact.html")
+    words, cut_short = {}, []
     for artifact in workspace.artifacts():
         yield
-        events = past.trend.events.get(artifact, [])
+        body = render_body(artifact, addresses)
+        words[artifact.path] = _distinct_words([*map(without_comments, artifact.tags), body.text])
+        if body.is_cut_short:
+            cut_short.append(artifact.path)
+        # A pack's page shows its own result, which the history of its R_eff would contradict.
+        events = [] if artifact.is_evidence else past.trend.events.get(artifact, [])
         pages[names[artifact.path]] = template.render(
-            body=bodies.render(artifact),
+            body=body,
             events=events,
             chart=score_chart(events, today) if events else None,
             **_facts(workspace, artifact),
         )
-    pages["words.js"] = _search_index(workspace)
+    # This is a script, because a page opened from disk cannot load JSON.
+    pages["words.js"] = f"window.wordsByPath = {json.dumps(words)};\n"
     assets = {name: (files(__package__) / "assets" / name).read_bytes() for name in _ASSETS}
-    return {name: page.encode(errors="replace") for name, page in pages.items()} | assets | bodies.images
+    encoded = {name: page.encode(errors="replace") for name, page in pages.items()}
+    return Site(encoded | assets | addresses.images, cut_short)
 
 
-def _templates(snapshot: Snapshot, figures: Figures, bodies: Bodies) -> Environment:
+def _templates(snapshot: Snapshot, figures: Figures, addresses: Addresses) -> Environment:
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -78,26 +103,39 @@ def _templates(snapshot: Snapshot, figures: Figures, bodies: Bodies) -> Environm
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        finalize=_hide_comments,
     )
-    templates.filters.update(address=bodies.address, with_links=bodies.with_links, exact=exact, plural=plural)
+    templates.filters.update(
+        address=addresses.address,
+        with_links=lambda text, own_path="": addresses.with_links(without_comments(text), own_path),
+        exact=exact,
+        plural=plural,
+    )
     templates.globals.update(
         project=_project_name(snapshot.workspace),
         today=snapshot.workspace.now.date(),
         warning=snapshot.workspace.unreadable_warning,
         rows=figures.rows,
         meanings=BUCKET_MEANINGS,
+        pack_result=lambda pack: _pack_result(snapshot.workspace, pack),
+        pack_score=snapshot.workspace.pack_score,
     )
     return templates
 
 
-def _search_index(workspace: Workspace) -> str:
-    """Returns a script with each decision's words. A page opened from disk cannot load JSON."""
-    words = {
-        artifact.path: " ".join(dict.fromkeys(" ".join([*artifact.tags, artifact.body]).lower().split()))
-        for artifact in workspace.artifacts()
-        if artifact.is_decision
-    }
-    return f"window.wordsByPath = {json.dumps(words)};\n"
+def _hide_comments(value: object) -> object:
+    """Every value that a template prints passes through here."""
+    return without_comments(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _distinct_words(texts: Iterable[str]) -> str:
+    return " ".join(dict.fromkeys(" ".join(texts).lower().split()))
+
+
+def _pack_result(workspace: Workspace, pack: Artifact) -> str:
+    if open_failure(pack, workspace.now):
+        return "failed"
+    return "expired" if pack.expired(workspace.now) else evidence_fields(pack).verdict or "no result"
 
 
 def _project_name(workspace: Workspace) -> str:
@@ -105,17 +143,31 @@ def _project_name(workspace: Workspace) -> str:
     return workspace.config.root.get("project_name").scalar
 
 
+def _chain(workspace: Workspace, trust: Trust) -> list[tuple[Artifact, str]]:
+    """Returns the artifacts that lead to the limit of a score, each with the link that leads to it."""
+    steps, labels = list(trust.steps()), []
+    for step in steps[:_LONGEST_CHAIN]:
+        penalty = f", which subtracts {exact(step.cost)}" if step.cost else ""
+        labels.append(f"limited through a link ({step.relation}){penalty}")
+    if len(steps) > _LONGEST_CHAIN:
+        skipped = steps[_LONGEST_CHAIN - 1 :]
+        total = exact(round(sum(step.cost for step in skipped), 9))
+        labels[-1] = f"limited through {len(skipped)} more links, which subtract {total} in total"
+    members = [workspace.graph[path] for path in limiting_path(trust, _LONGEST_CHAIN)]
+    return list(zip(members, [*labels, "limited by its evidence"], strict=False))
+
+
 def _facts(workspace: Workspace, artifact: Artifact) -> dict[str, Any]:
     graph, verdict = workspace.graph, shown_verdict(workspace, artifact)
     limit, relations = limit_note(workspace, artifact), graph.evidence_relations(artifact.path)
-    chain = limiting_path(verdict.trust, _LONGEST_CHAIN) if verdict and limit else []
+    if artifact.is_evidence:
+        verdict = None  # the page shows the pack's own result
     packs = {} if artifact.is_evidence else counted_results(workspace, artifact)
     return {
         "artifact": artifact,
         "message": verdict_message(workspace, verdict) if verdict else "",
         "limit": limit,
-        "chain": [graph[path] for path in chain],
-        "is_chain_cut": verdict is not None and verdict.trust.length > _LONGEST_CHAIN,
+        "chain": _chain(workspace, verdict.trust) if verdict and limit else [],
         "result": describe_pack(workspace, artifact) if artifact.is_evidence else "",
         "level": level_meaning(artifact) if artifact.is_evidence else "",
         "evidence": [(pack, describe_pack(workspace, pack, relations[pack.path])) for pack in packs],

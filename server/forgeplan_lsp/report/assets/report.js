@@ -2,18 +2,27 @@
 const form = document.querySelector(".filters");
 const table = document.querySelector(".decisions");
 const rows = [...table.tBodies[0].rows];
+const fold = document.querySelector(".others");
+const others = [...document.querySelectorAll(".others li")];
 const headers = [...table.tHead.rows[0].cells];
 const collator = new Intl.Collator("en", { numeric: true });
 
 function filter() {
   const words = form.elements.words.value.toLowerCase().split(/\s+/);
   const choices = [...form.querySelectorAll("select")].filter((select) => select.value);
-  for (const row of rows) {
-    const text = `${row.cells[0].textContent.toLowerCase()} ${window.wordsByPath[row.dataset.path]}`;
+  for (const row of [...rows, ...others]) {
+    const text = `${row.querySelector("a").textContent.toLowerCase()} ${window.wordsByPath[row.dataset.path]}`;
     const isChosen = choices.every((select) => row.dataset[select.name] === select.value);
     row.hidden = !(isChosen && words.every((word) => text.includes(word)));
   }
-  form.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} shown`;
+  form.querySelector("output").value = `${countShown(rows)} of ${rows.length} decisions`;
+  if (!fold) return;
+  fold.querySelector("output").value = countShown(others);
+  if (words.some(Boolean)) fold.open = true;
+}
+
+function countShown(elements) {
+  return elements.filter((element) => !element.hidden).length;
 }
 
 function compare(a, b) {
@@ -40,7 +49,7 @@ for (const tile of document.querySelectorAll("[data-show]")) {
   tile.addEventListener("click", () => {
     form.reset();
     form.elements.verdict.value = tile.dataset.show;
-    filter();
+    form.dispatchEvent(new Event("input"));
   });
 }
 form.addEventListener("input", filter);
