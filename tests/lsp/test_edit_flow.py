@@ -1,13 +1,12 @@
-"""The steps of an edit in a client that has only standard LSP: confirm, refuse if stale, apply, undo."""
+"""The steps of an edit in a client that has only standard LSP: confirm, refuse if stale, apply."""
 
 import pytest
 
 from forgeplan_lsp.git.provenance import Provenance
 from forgeplan_lsp.operations import authoring
-from tests.lsp.test_editing import PRD, bulb, editor_on, position, take
+from tests.lsp.test_editing import PRD, bulb, editor_on, take
 from tests.workspaces import artifact, cli, pack, snapshot, write
 
-PACK = "evidence/EVID-001.md"
 FILES = artifact("PRD-001", body="# Title\n") | artifact("PRD-002") | pack("EVID-001", "PRD-001")
 
 
@@ -66,37 +65,6 @@ def test_a_rename_is_planned_once(tmp_path, monkeypatch):
     monkeypatch.setattr(authoring, "Provenance", lambda root: plans.append(root) or Provenance(root))
     assert cli(write(tmp_path, FILES), "rename", "PRD-001", "PRD-009").status == 0
     assert len(plans) == 1
-
-
-def test_a_rename_that_the_editor_discards_changes_and_reports_nothing(tmp_path):
-    cli(write(tmp_path, FILES), "phase", "advance", "PRD-001", "--to", "code")
-    before = snapshot(tmp_path)
-    with editor_on(tmp_path, {}) as editor:
-        edit = editor.ask("rename", PRD, position=position(editor, PRD, "PRD-001"), newName="PRD-009")
-        assert "state/" not in str(edit)
-        assert editor.messages == []
-    assert snapshot(tmp_path) == before
-
-
-def test_the_history_follows_a_rename_and_its_undo(tmp_path):
-    cli(write(tmp_path, FILES), "phase", "advance", "PRD-001", "--to", "code")
-    root = tmp_path / ".forgeplan"
-    with editor_on(tmp_path, {}) as editor:
-        editor.on_edit(
-            editor.ask("rename", PRD, position=position(editor, PRD, "PRD-001"), newName="PRD-009")
-        )
-        editor.wait(lambda: editor.messages)
-        assert editor.command("phaseAdvance", id="PRD-009", to="done")["previous_phase"] == "code"
-
-        (root / "prds/PRD-009.md").rename(root / PRD)
-        editor.report_on_disk("prds/PRD-009.md", PRD)
-        for path in (PRD, PACK):
-            editor.open(path)
-            editor.change(path, FILES[path])
-        editor.wait(lambda: editor.messages[-1].startswith("Undo of"))
-        assert PRD in editor.messages[-1] and PACK in editor.messages[-1]
-    assert phase(write(tmp_path, FILES), "PRD-001") == "done"
-    assert [file.name for file in root.glob("state/*")] == ["PRD-001.yaml"]
 
 
 def test_a_state_file_is_reported_while_no_artifact_uses_it(tmp_path):

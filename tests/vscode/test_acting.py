@@ -56,6 +56,7 @@ def test_the_full_lifecycle_of_a_prd_from_an_empty_folder(editor, tmp_path):
         expect(window.active_tab).to_contain_text("PRD-002")
         wait_until_saved(tmp_path, "PRD-002", "title: Maps by region")
         window.rename_at("id: PRD-002", "PRD-010")
+        window.confirm("This changes 1 file.", "Rename")
         wait_until_saved(tmp_path, "PRD-010", "id: PRD-010")
 
         window.open("PRD-001")

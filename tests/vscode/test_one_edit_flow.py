@@ -277,5 +277,8 @@ def test_every_place_gives_the_same_question_bytes_and_saved_state(editor, tmp_p
             assert contents(project) == contents(reference), (place, edit.command_line)
             expect(window.unsaved_tabs).to_have_count(0)
             expect(window.page.locator(".tab", has_text=".yaml")).to_have_count(0)
+            if edit.command == "Rename":
+                expect(window.active_tab).to_contain_text("ADR-009")
+                expect(window.page.locator(".tab", has_text=re.compile("ADR-001|EVID-003"))).to_have_count(0)
             if edit.command_line.startswith("new"):
                 expect(window.active_tab).to_contain_text("EVID-004")

@@ -73,7 +73,7 @@ class Window:
         self.page.keyboard.press("ControlOrMeta+s")
         expect(self.active_tab).not_to_have_class(re.compile("dirty"))
 
-    def rename_at(self, line: str, name: str) -> None:
+    def rename_at(self, line: str, name: str, key: str = "Enter") -> None:
         """F2 at the end of the line."""
         self.click_line(line)
         self.page.keyboard.press("End")
@@ -81,7 +81,7 @@ class Window:
         box = self.editor.locator(".rename-box input")
         expect(box).to_be_focused()
         box.fill(name)
-        box.press("Enter")
+        box.press(key)
 
     def advance_to(self, phase: str, reason: str = "") -> None:
         """Answers the two questions of Advance Phase."""

@@ -43,5 +43,6 @@ export async function rename({ server, row }: Subject): Promise<void> {
       new_id === row.id ? undefined : server.objectionTo("rename", { uri: row.uri, new_id }),
   });
   if (!id || id === row.id) return;
-  await server.execute("rename", { uri: row.uri, new_id: id });
+  const progress = { location: vscode.ProgressLocation.Window, title: plainText(`Renaming ${row.id}`) };
+  await vscode.window.withProgress(progress, () => server.execute("rename", { uri: row.uri, new_id: id }));
 }

@@ -20,6 +20,7 @@ import type { PendingRequests } from "./pendingRequests";
 import { PICK, pick } from "./pickRequest";
 import { shortenVerdicts } from "./shortVerdicts";
 import type { TestReports } from "./testReports";
+import { followWritten, WRITTEN } from "./writtenFiles";
 
 const TAKE_STEP = "forgeplan.takeStep";
 const CLIENT_FEATURES = {
@@ -28,6 +29,7 @@ const CLIENT_FEATURES = {
   diagnosticsInHover: true,
   confirmDialog: true,
   saveFiles: true,
+  followsDisk: true,
   placeList: true,
 };
 
@@ -82,6 +84,9 @@ export function createClient(
       // The library would turn "no answer" into a refusal, shown beside the built-in Markdown rename's own.
       prepareRename: (document, position, token, next) =>
         isServed(document.uri) ? next(document, position, token) : undefined,
+      // VS Code cancels a rename when the cursor or the tab changes, as it does to show the preview.
+      provideRenameEdits: (document, position, name, _token, next) =>
+        next(document, position, name, new vscode.CancellationTokenSource().token),
     },
     initializationFailedHandler: () => false,
     errorHandler: {
@@ -93,6 +98,7 @@ export function createClient(
   client.onRequest(PICK, pick);
   client.onRequest(CONFIRM, confirm);
   client.onRequest(SAVE, save);
+  client.onNotification(WRITTEN, followWritten);
   // Replaces the library's handler, which would let a title or a reason become a command link.
   client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
     const text = plainText(message);

@@ -49,7 +49,6 @@ class Project:
         self.sources = Sources(root)
         self.boundary, self.own_edits = Boundary(root), OwnEdits()
         self.saves_memory = False  # by keeping the text of each artifact compressed
-        self.on_change: Callable[[], None] | None = None  # of any file, on disk or in the editor
         self.saved: dict[str, File] = {}
         self.buffers: dict[str, Buffer] = {}
         self._stamps: dict[str, int] = {}
@@ -239,8 +238,6 @@ class Project:
             if isinstance(version, Artifact):  # its state file may gain or lose its owner
                 self._touched.update(state for state in state_paths(version) if state in self.saved)
         self._touched.update(self.workspace.put(path, file), [path])
-        if self.on_change:
-            self.on_change()
 
 
 def _same_text(file: File, other: File | None) -> bool:

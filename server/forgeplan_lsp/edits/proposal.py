@@ -23,3 +23,11 @@ class Proposal(NamedTuple):
     caution: str = ""  # with one, the editor always asks first
     renamed_from: str = ""  # the old id, after a rename
     is_verified: bool = False  # it records results that were just obtained, which the merge gate accepts
+
+    @property
+    def left_warnings(self) -> list[str]:
+        """Lists every line of `left`, by its reason."""
+        places: dict[str, list[str]] = {}
+        for path, line, why in self.left:
+            places.setdefault(why, []).append(f"{path}:{line}")
+        return [f"{self.renamed_from} was not changed {why}: {', '.join(at)}." for why, at in places.items()]

@@ -53,21 +53,6 @@ def renaming(workspace: Workspace, artifact: Artifact, written: str, came_with: 
     )
 
 
-def reuniting_state(workspace: Workspace, first_id: str, second_id: str) -> Change:
-    """For an artifact that has had both ids: gives it the state file that still has its other id."""
-    holders = [*workspace.graph.resolve(first_id), *workspace.graph.resolve(second_id)]
-    if len(holders) != 1:
-        return Change()
-    [artifact] = holders
-    other_id = second_id if name_key(artifact.id) == name_key(first_id) else first_id
-    own = workspace.state_file(artifact)
-    file = own or workspace.files.get(state_path(other_id))
-    if file is None or read_state(file).error:
-        return Change()
-    change = _setting_owner(file, other_id, artifact.id)
-    return change if own else change | moving(file, state_path(artifact.id))
-
-
 def _setting_owner(state_file: File, old_id: str, new_id: str) -> Change:
     if name_key(read_state(state_file).owner) != name_key(old_id):
         return Change()

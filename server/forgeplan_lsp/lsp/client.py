@@ -1,8 +1,8 @@
 """The client: its capabilities and settings, and the requests that the server sends to it."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 from uuid import uuid4
 
@@ -30,6 +30,7 @@ class Client:
         self.has_picker = False
         self.has_confirm_dialog = False
         self.can_save = False
+        self.follows_disk = False
         self.lists_places = False
 
     def introduce(self, options: Any) -> None:
@@ -41,6 +42,7 @@ class Client:
             self.has_picker = options.get("picker") is True
             self.has_confirm_dialog = options.get("confirmDialog") is True
             self.can_save = options.get("saveFiles") is True
+            self.follows_disk = options.get("followsDisk") is True
             self.lists_places = options.get("placeList") is True
             set_trusted(options.get("trusted") is not False)
 
@@ -101,21 +103,32 @@ class Client:
             picked = answer.title if answer else None
         return labels.index(picked) if picked in labels else None
 
+    @asynccontextmanager
+    async def progress(self, title: str, percentage: int | None = None) -> AsyncIterator[str | None]:
+        """Shows the title while the block runs. Yields the token, or None if the client shows no progress."""
+        token, progress = str(uuid4()), self.server.work_done_progress
+        params = types.WorkDoneProgressCreateParams(token)
+        if not (
+            self.can("window", "work_done_progress")
+            and await self.agrees(types.WINDOW_WORK_DONE_PROGRESS_CREATE, params)
+        ):
+            yield None
+            return
+        progress.begin(token, types.WorkDoneProgressBegin(_as_text(title), percentage=percentage))
+        try:
+            yield token
+        finally:
+            progress.end(token, types.WorkDoneProgressEnd())
+
     async def show_progress(
         self, title: str, until: asyncio.Event, report: Callable[[], Report] | None = None
     ) -> None:
-        token, progress = str(uuid4()), self.server.work_done_progress
-        if not await self.agrees(
-            types.WINDOW_WORK_DONE_PROGRESS_CREATE, types.WorkDoneProgressCreateParams(token)
-        ):
-            return
-        progress.begin(token, types.WorkDoneProgressBegin(title, percentage=0 if report else None))
-        while not until.is_set():
-            if report:
-                progress.report(token, report())
-            with suppress(TimeoutError):
-                await asyncio.wait_for(until.wait(), _PROGRESS_SECONDS)
-        progress.end(token, types.WorkDoneProgressEnd())
+        async with self.progress(title, 0 if report else None) as token:
+            while token and not until.is_set():
+                if report:
+                    self.server.work_done_progress.report(token, report())
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(until.wait(), _PROGRESS_SECONDS)
 
     def refresh_decorations(self) -> None:
         if self.can("workspace", "code_lens", "refresh_support"):

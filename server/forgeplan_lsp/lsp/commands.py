@@ -19,6 +19,7 @@ from forgeplan_lsp.lsp.confirmation import Cancelled
 from forgeplan_lsp.lsp.convert import APPLY_EDIT
 from forgeplan_lsp.lsp.requests import Request, missing_root, read_request, sole_argument
 from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.lsp.undo import UNDO, undo
 from forgeplan_lsp.lsp.workspace_edits import is_inline, unpacked
 from forgeplan_lsp.lsp.writer import EditorWriter, StartingWriter
 from forgeplan_lsp.operations.edit_flow import run_edit
@@ -68,7 +69,7 @@ async def _apply_edit(request: Request) -> Json:
     if is_inline(change, request.path):
         return {"applied": await writer.offer(change)}
     title = str(request.given.get("title", "Apply the fix"))
-    await run_edit(writer, lambda _: Proposal("", change, "", title=title))
+    await run_edit(writer, lambda _: Proposal("", change, f"Done: {title}.", title=title))
     request.session.publisher.schedule(request.opened)
     return {"applied": True}
 
@@ -90,6 +91,7 @@ async def _ask_then_run(ask: Callable[[Request], Awaitable[Call | None]], reques
 _HANDLERS: dict[str, Callable[[Request], Awaitable[Any]]] = {
     **{command: partial(_perform, operation) for command, operation in _OPERATIONS.items()},
     APPLY_EDIT: _apply_edit,
+    UNDO: undo,
     OPEN_RESULT: _open_result,
     CHOOSE: partial(_ask_then_run, choices.from_menu),
     TAKE_STEP: partial(_ask_then_run, choices.for_step),

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.moves import Move, Rating
-from forgeplan_lsp.engine.formatting import exact, listing, printable
+from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.formatting import exact, listing, plural, printable
+from forgeplan_lsp.engine.syntax.diff import unified_diff
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.operations.plan import Plan
 
@@ -19,21 +21,31 @@ class Question(NamedTuple):
     message: str
     details: tuple[str, ...]  # lines
     button: str
+    diff: str = ""  # of an edit to several files, for a preview
 
 
-def question_for(plan: Plan, unsaved: list[str]) -> Question | None:
+def question_for(plan: Plan, unsaved: list[str], *, previews: bool = False) -> Question | None:
     """None if the edit needs no confirmation. `unsaved` has the files whose unsaved text it would save."""
     proposal = plan.proposal
-    if not (proposal.caution or plan.warnings or unsaved or _changes_scores(plan)):
+    # A request to rename does not say whether the user only wants a preview.
+    may_be_preview = previews and proposal.renamed_from
+    if not (may_be_preview or proposal.caution or plan.warnings or unsaved or _changes_scores(plan)):
         return None
-    paragraphs = [proposal.caution.split("\n"), [plan.effect_sentence], _move_lines(plan.effect.moves)]
-    paragraphs += ([warning] for warning in plan.warnings)
+    paragraphs = [
+        proposal.caution.split("\n"),
+        _extent_lines(proposal),
+        [plan.effect_sentence],
+        _move_lines(plan.effect.moves),
+    ]
+    paragraphs += ([warning] for warning in plan.short_warnings)
     button = proposal.title.partition(" ")[0]
     if unsaved:
         paragraphs.append([f"This also saves your unsaved changes in {listing(unsaved)}."])
         button = f"Save and {button}"
     lines = [line for paragraph in paragraphs if any(paragraph) for line in (*paragraph, "")]
-    return Question(f"{proposal.title}?", tuple(lines[:-1]), button)
+    return Question(
+        f"{proposal.title}?", tuple(lines[:-1]), button, unified_diff(proposal.change) if previews else ""
+    )
 
 
 async def is_confirmed(client: Client, question: Question) -> bool:
@@ -42,10 +54,21 @@ async def is_confirmed(client: Client, question: Question) -> bool:
             "message": printable(question.message),
             "detail": "\n".join(map(printable, question.details)),
             "button": printable(question.button),
+            "diff": question.diff,
         }
         return await client.server.protocol.send_request_async(CONFIRM, params) is True
     text = " ".join(filter(None, (question.message, *question.details)))
     return await client.pick(text, [question.button, "Cancel"]) == 0
+
+
+def _extent_lines(proposal: Proposal) -> list[str]:
+    lines, count = [], len(proposal.change.files)
+    if proposal.renamed_from or (count > 1 and not proposal.change.only_creates):
+        lines.append(f"This changes {plural(count, 'file')}.")
+    if proposal.left:
+        left = plural(len(proposal.left), "line")
+        lines.append(f"{proposal.renamed_from} stays on {left}, which you then need to change by hand.")
+    return lines
 
 
 def _changes_scores(plan: Plan) -> bool:

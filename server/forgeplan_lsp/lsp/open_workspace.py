@@ -12,6 +12,7 @@ from forgeplan_lsp import engine
 from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.disk.locate import FOLDER
 from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.edits.undoing import PastEdit
 from forgeplan_lsp.engine.file_roles import role_of
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
@@ -41,6 +42,7 @@ class OpenWorkspace:
     report: RuleReport | None = None
     reporting: asyncio.Task[None] | None = None
     test_names: ReportNames = field(default_factory=ReportNames)
+    past_edits: dict[str, PastEdit] = field(default_factory=dict)  # for Undo, by key, oldest first
 
     @property
     def is_watched(self) -> bool:

@@ -8,12 +8,10 @@ from pygls.lsp.server import LanguageServer
 
 from forgeplan_lsp.editor.navigation import renamed_at
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.lsp.confirmation import Cancelled
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.snapshot_view import view_of
-from forgeplan_lsp.lsp.undo_watch import UndoWatch, WatchedEdit
 from forgeplan_lsp.lsp.workspace_edits import can_express, workspace_edit
 from forgeplan_lsp.lsp.writer import EditorWriter
 from forgeplan_lsp.operations.authoring import RenameParameters, plan_rename
@@ -45,20 +43,17 @@ def register_rename(server: LanguageServer, session: Session) -> None:
 
 
 class _RenameWriter(EditorWriter):
-    """Returns the edit as the request's result. The editor may preview it first, or discard it."""
+    """Returns what it would hand to the editor as the request's result. The editor may discard it."""
 
-    edit: types.WorkspaceEdit | None = None
+    edit = types.WorkspaceEdit({})
 
-    async def _hand_over(self, plan: Plan, text_change: Change) -> None:
-        if not can_express(self._client, text_change):
+    async def _hand_over(self, plan: Plan) -> None:
+        """Includes the state file, because the editor does not say whether it applied the edit."""
+        change = plan.proposal.change
+        if not can_express(self._client, change):
             raise Refusal("This editor cannot rename files.", "Run `forgeplan-lsp rename` instead.")
-        outcome = self.outcome_message(plan.proposal.outcome, plan.effect_sentence)
-        UndoWatch.of(self._session, self._opened).add(
-            WatchedEdit(plan.proposal, text_change, outcome=outcome)
-        )
-        self.show_warnings(plan.warnings)
-        self.project.own_edits.expect(text_change)
-        self.edit = workspace_edit(self._client, self._opened, text_change)
+        self.project.own_edits.expect(change)
+        self.edit = workspace_edit(self._client, self._opened, change)
 
 
 async def _edit(session: Session, view: View, params: types.RenameParams) -> types.WorkspaceEdit | None:
@@ -68,7 +63,9 @@ async def _edit(session: Session, view: View, params: types.RenameParams) -> typ
     if found is None:
         return None
     arguments = RenameParameters(id=found[0].path, new_id=params.new_name)
-    await run_edit(writer, partial(plan_rename, params=arguments))
+    plan = await run_edit(writer, partial(plan_rename, params=arguments))
+    session.publisher.schedule(view.opened)
+    writer.show_warnings([*plan.warnings, *writer.warnings])
     return writer.edit
 
 

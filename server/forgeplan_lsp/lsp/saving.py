@@ -11,19 +11,22 @@ SAVE = "forgeplan/save"
 
 async def save(client: Client, opened: OpenWorkspace, change: Change) -> list[str]:
     """Call this after the editor has applied the change. Returns the paths that are still not saved."""
-    if client.can_save:
-        uris = [opened.uri(file.destination) for file in change.files if file.edits]
-        await client.server.protocol.send_request_async(SAVE, {"uris": uris})
+    await request_save(client, opened, [file.destination for file in change.files if file.edits])
     project = opened.project
     project.refresh(*(path for file in change.files for path in (file.path, file.destination)))
     return [
         file.destination
         for file in change.files
-        if file.edits and not has_text(project.saved.get(file.destination), file.after)
+        if file.edits and not _has_text(project.saved.get(file.destination), file.after)
     ]
 
 
-def has_text(file: File | None, content: bytes) -> bool:
+async def request_save(client: Client, opened: OpenWorkspace, paths: list[str]) -> None:
+    if client.can_save and paths:
+        await client.server.protocol.send_request_async(SAVE, {"uris": [opened.uri(path) for path in paths]})
+
+
+def _has_text(file: File | None, content: bytes) -> bool:
     """Ignores white space and the byte order mark, which an editor may change when it saves."""
     return file is not None and _words(file.raw) == _words(content)
 

@@ -1,21 +1,24 @@
-"""Confirms, applies and saves an edit through the editor, and shows the outcome."""
+"""Confirms an edit, applies it through the editor or on disk, and shows the outcome."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
+from uuid import uuid4
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from forgeplan_lsp.disk.changes import changed_meanwhile
 from forgeplan_lsp.disk.lock import WAITING
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.editor.navigation import result_place
+from forgeplan_lsp.edits.undoing import PastEdit, is_undoable
 from forgeplan_lsp.engine.file_roles import role_of
-from forgeplan_lsp.engine.formatting import plural
+from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.change import Change, rebased
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import NO_PHASE
 from forgeplan_lsp.lsp.client import Client
@@ -23,9 +26,8 @@ from forgeplan_lsp.lsp.confirmation import Cancelled, Question, is_confirmed, qu
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.places_to_fix import send_places_to_fix
-from forgeplan_lsp.lsp.saving import save, save_reminder
+from forgeplan_lsp.lsp.saving import request_save, save, save_reminder
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.lsp.undo_watch import UndoWatch, WatchedEdit
 from forgeplan_lsp.lsp.workspace_edits import can_express, workspace_edit
 from forgeplan_lsp.operations.add_evidence import NewPack
 from forgeplan_lsp.operations.editing import Edited
@@ -36,6 +38,8 @@ from forgeplan_lsp.operations.plan import Plan
 from forgeplan_lsp.operations.verify import Verification
 
 LABEL = "Forgeplan"
+WRITTEN = "forgeplan/written"
+_PAST_EDITS_KEPT = 10
 
 
 class StartingWriter(Writer):
@@ -61,12 +65,24 @@ async def _require_confirmed(client: Client, question: Question) -> None:
         raise Refusal("This editor could not ask for confirmation.", "Use the command line.") from None
 
 
+def _is_wide(change: Change) -> bool:
+    """Whether the change is more than an editor's Undo in one tab can reverse."""
+    texts = _without_state(change)
+    return not texts.only_creates and (len(texts.files) > 1 or any(file.to for file in texts.files))
+
+
+def _without_state(change: Change) -> Change:
+    return Change(tuple(file for file in change.files if role_of(file.path) != "state"))
+
+
 class EditorWriter(Writer):
     def __init__(self, session: Session, opened: OpenWorkspace, confirmed: Question | None = None) -> None:
         super().__init__(opened.project)
         self._session, self._opened, self._client = session, opened, session.client
         self._wait_is_over = asyncio.Event()
         self._confirmed = confirmed
+        self._reported: list[str] = []  # warnings that the user gets as a list of places
+        self.has_shown_outcome = False
         self.unsaved: list[str] = []  # the files that the editor has changed but not saved
 
     @asynccontextmanager
@@ -92,15 +108,20 @@ class EditorWriter(Writer):
 
     def require_possible(self, change: Change) -> None:
         super().require_possible(change)
+        goes_to_disk = self.goes_to_disk(change)
         for file in (file for file in change.files if file.before is not None and not file.is_outside):
             shown = self.project.shown(file.path)
-            if self.project.is_outdated(file.path):
+            if self.project.is_outdated(file.path) and not goes_to_disk:
                 raise Refusal(
                     f"{file.path} has changed on disk since the editor opened it.",
                     "Close it, then try again.",
                 )
             if shown is None or shown.raw != file.before:
                 raise Refusal(f"{file.path} has unsaved text that cannot be read.", "Fix it, then try again.")
+
+    def goes_to_disk(self, change: Change) -> bool:
+        """An editor saves and undoes file by file, so it could leave a wide change half done."""
+        return self._client.follows_disk and _is_wide(change)
 
     async def confirm(self, plan: Plan) -> None:
         self._confirmed = self._question(plan)
@@ -112,23 +133,56 @@ class EditorWriter(Writer):
             error = "The workspace has changed, so this edit would have a different effect."
             raise Refusal(error, "Nothing was changed. Run the command again.")
         change = plan.proposal.change
-        text_change = Change(tuple(file for file in change.files if role_of(file.path) != "state"))
-        if text_change.only_creates:  # there is no open text to keep in step
+        if _without_state(change).only_creates:  # there is no open text to keep in step
             self.write(change)
+        elif self.goes_to_disk(change):
+            await self._write_wide(plan)
         elif any(file.is_outside for file in change.files):  # the server does not track their open text
             self._write_unless_edited(change)
         else:
-            await self._hand_over(plan, text_change)
+            await self._hand_over(plan)
+            self._remember(plan)
+        if self._client.lists_places:
+            self._reported = plan.proposal.left_warnings
         send_places_to_fix(self._client, self._opened, plan.proposal)
 
-    async def _hand_over(self, plan: Plan, text_change: Change) -> None:
-        """The editor changes the text in one step of Undo. State files go to disk, so they get no tab."""
+    async def _write_wide(self, plan: Plan) -> None:
+        """Writes every file in one step, after the editor has saved those with unsaved text."""
+        proposal, opened = plan.proposal, self._opened
+        files = proposal.change.files
+        moves = [{"from": opened.uri(file.path), "to": opened.uri(file.to)} for file in files if file.to]
+        async with self._client.progress(f"{proposal.title}: writing {plural(len(files), 'file')}"):
+            unsaved = self._unsaved_in(proposal.change)
+            await request_save(self._client, opened, unsaved)
+            self.project.refresh(*unsaved)
+            self._write_unless_edited(proposal.change)
+        key = self._remember(plan)
+        params = {
+            "message": printable(self.outcome_message(proposal.outcome, plan.effect_sentence)),
+            "moves": moves,
+            "undo": key and {"uri": self.project.root.as_uri(), "edit": key},
+        }
+        self._client.server.protocol.notify(WRITTEN, params)
+        self.has_shown_outcome = True
+
+    def _remember(self, plan: Plan) -> str | None:
+        """Keeps a wide edit for Undo, and returns its key."""
+        change, past_edits = plan.proposal.change, self._opened.past_edits
+        if not (_is_wide(change) and is_undoable(change)):
+            return None
+        key = str(uuid4())
+        past_edits[key] = PastEdit(plan.proposal, dict(plan.workspace.files))
+        if len(past_edits) > _PAST_EDITS_KEPT:
+            del past_edits[next(iter(past_edits))]
+        return key
+
+    async def _hand_over(self, plan: Plan) -> None:
+        """The editor changes the text. State files go to disk, so they get no tab."""
         client, proposal = self._client, plan.proposal
+        text_change = _without_state(proposal.change)
         if not (client.can("workspace", "apply_edit") and can_express(client, text_change)):
             self._write_unless_edited(proposal.change)
             return
-        watched = WatchedEdit(proposal, text_change)
-        UndoWatch.of(self._session, self._opened).add(watched)
         if not await self.offer(text_change):
             raise Refusal(
                 "The editor did not make the change.", "A file may have been edited meanwhile. Try again."
@@ -137,8 +191,6 @@ class EditorWriter(Writer):
         self.unsaved = await save(client, self._opened, text_change)
         if self.unsaved:
             client.show(f"{proposal.title}: {save_reminder(self.unsaved)}", types.MessageType.Warning)
-        else:
-            watched.is_applied, watched.outcome = True, f"Redone: {proposal.title}."
 
     async def offer(self, change: Change) -> bool:
         self.project.own_edits.expect(change)
@@ -151,6 +203,8 @@ class EditorWriter(Writer):
         self._session.publisher.schedule(self._opened)
         if self.unsaved:
             result.update(unsaved=self.unsaved, _next_action=save_reminder(self.unsaved))
+            self.show_warnings(result.get("warnings", []))
+        elif self.has_shown_outcome:
             self.show_warnings(result.get("warnings", []))
         elif operation.result is PhaseAdvance:
             self._show_advance(result)
@@ -185,24 +239,27 @@ class EditorWriter(Writer):
     def show_warnings(self, warnings: list[str]) -> None:
         """Leaves out those that the user has just confirmed."""
         seen = self._confirmed.details if self._confirmed else ()
-        if unseen := [warning for warning in warnings if warning not in seen]:
+        if unseen := [warning for warning in warnings if warning not in (*seen, *self._reported)]:
             self._client.show(" ".join(unseen), types.MessageType.Warning)
 
     def _question(self, plan: Plan) -> Question | None:
         if not (self._client.can_ask or self._client.has_confirm_dialog):
             return None
-        unsaved = {file.path for _, file in self.project.unsaved()} if self._client.can_save else set()
-        return question_for(plan, [file.path for file in plan.proposal.change.files if file.path in unsaved])
+        change = plan.proposal.change
+        unsaved = self._unsaved_in(change) if self._client.can_save else []
+        return question_for(plan, unsaved, previews=self.goes_to_disk(change))
+
+    def _unsaved_in(self, change: Change) -> list[str]:
+        unsaved = {file.path for _, file in self.project.unsaved()}
+        return [file.path for file in change.files if file.path in unsaved]
 
     def _write_unless_edited(self, change: Change) -> None:
-        unsaved = {edited.path for _, edited in self.project.unsaved()}
-        for file in change.files:
-            if file.path in unsaved:
-                raise Refusal(
-                    f"{file.path} has unsaved text, and this editor cannot apply the edit to it.",
-                    "Save it first.",
-                )
-        self.write(change)
+        if unsaved := self._unsaved_in(change):
+            raise Refusal(f"There is unsaved text in {listing(unsaved)}.", "Save it, then try again.")
+        on_disk, different = rebased(change, self.project.saved)
+        if different:
+            raise changed_meanwhile(different[0])
+        self.write(on_disk)
 
     def _show_advance(self, result: PhaseAdvance) -> None:
         news = ""

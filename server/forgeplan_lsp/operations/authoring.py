@@ -1,6 +1,5 @@
 """The `new`, `link`, `unlink` and `rename` operations."""
 
-from collections.abc import Iterable
 from functools import partial
 
 from forgeplan_lsp.disk.snapshot import Snapshot
@@ -115,7 +114,7 @@ def plan_rename(snapshot: Snapshot, params: RenameParameters) -> Proposal:
     proposal = renaming(workspace, artifact, params.new_id, partial(git.came_with, artifact, twins))
     left = _left_in_repository(snapshot, proposal, IdSearch(artifact.id))
     warnings = (*proposal.warnings, *_used_elsewhere(snapshot, artifact, proposal.id))
-    return proposal._replace(warnings=(*warnings, *_left_warnings(artifact.id, left)), left=left)
+    return proposal._replace(warnings=warnings, left=left)
 
 
 def _used_elsewhere(snapshot: Snapshot, artifact: Artifact, new_id: str) -> list[str]:
@@ -137,13 +136,6 @@ def _left_in_repository(snapshot: Snapshot, proposal: Proposal, search: IdSearch
         lines = dict.fromkeys(text.line_of(offset) + 1 for offset in search.offsets(text.value))
         left += [Left(path, line, "in a file that is not an artifact") for line in lines]
     return tuple(left)
-
-
-def _left_warnings(name: str, left: Iterable[Left]) -> list[str]:
-    places: dict[str, list[str]] = {}
-    for path, line, why in left:
-        places.setdefault(why, []).append(f"{path}:{line}")
-    return [f"{name} was not changed {why}: {', '.join(lines)}." for why, lines in places.items()]
 
 
 OPERATIONS: tuple[Operation, ...] = (

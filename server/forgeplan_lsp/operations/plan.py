@@ -26,6 +26,11 @@ class Plan(NamedTuple):
 
     @property
     def warnings(self) -> list[str]:
+        return [*self.short_warnings, *self.proposal.left_warnings]
+
+    @property
+    def short_warnings(self) -> list[str]:
+        """Without the lists of lines to change by hand."""
         return [*self.proposal.warnings, *self.effect.policy_warnings(), *self.consequences]
 
 

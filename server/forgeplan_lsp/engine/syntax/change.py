@@ -1,6 +1,6 @@
 """A set of file edits. The preview, the editor's edit and the write to disk all use the same Change."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Protocol
@@ -78,9 +78,30 @@ def reversing(change: Change) -> Change:
 
 
 def _reversed(file: FileChange) -> FileChange:
-    whole = Span(0, len(Text(file.after.decode()).value))
-    edits = (Edit(whole, file.text_before.value),) if file.edits else ()
-    return FileChange(file.destination, file.after, edits, file.path if file.to else None)
+    """Reverses each edit on its own, so that the other lines keep their line endings."""
+    old_text, edits, shift = file.text_before.value, [], 0
+    for (start, end), new in file.edits:
+        length = len(Text(new).value)
+        edits.append(Edit(Span(start + shift, start + shift + length), old_text[start:end]))
+        shift += length - (end - start)
+    return FileChange(file.destination, file.after, tuple(edits), file.path if file.to else None)
+
+
+def rebased(change: Change, versions: Mapping[str, Stored]) -> tuple[Change, list[str]]:
+    """Aims the change at other versions of its files, such as those on disk instead of those in an editor.
+
+    They may differ in the byte order mark and line endings. Also returns the paths that differ in more.
+    """
+    files, different = [], []
+    for file in change.files:
+        version = versions.get(file.path)
+        if file.before is None or file.is_outside:
+            files.append(file)
+        elif version and Text(version.raw.decode(errors="replace")).value == file.text_before.value:
+            files.append(file._replace(before=version.raw))
+        else:
+            different.append(file.path)
+    return Change(tuple(files)), different
 
 
 def joined(changes: Iterable[Change]) -> Change:
