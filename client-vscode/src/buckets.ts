@@ -89,6 +89,7 @@ export function packDetails({ result }: Lead): string {
 }
 
 export function knownPhase({ phase }: Pick<Row, "phase">): string {
+  if (phase === "unreadable") return "phase unreadable";
   return phase === "unknown" ? "" : phase;
 }
 

@@ -85,6 +85,7 @@ export interface Check {
   slug: string | null;
   path: string;
   phase: string;
+  phase_error: string | null;
   limit: string;
   problems: FileProblem[];
   unreadable_files: string[];
@@ -322,6 +323,7 @@ export interface ListedWithResult {
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   r_eff: number;
   phase: string;
+  phase_error: string | null;
   path: string;
   result?: string;
   own_score?: number;
@@ -378,6 +380,7 @@ export interface ReportedArtifact {
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   r_eff: number;
   phase: string;
+  phase_error: string | null;
   path: string;
   result?: string;
   own_score?: number;
@@ -448,6 +451,7 @@ export interface DecisionRow {
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   r_eff: number;
   phase: string;
+  phase_error: string | null;
   path: string;
   via: "affected-files" | "cited";
   line: number;
@@ -477,6 +481,7 @@ export interface Drifted {
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
   r_eff: number;
   phase: string;
+  phase_error: string | null;
   path: string;
   commits: number;
   since: string;

@@ -4,7 +4,7 @@ import pytest
 
 from forgeplan_lsp.git.provenance import Provenance
 from forgeplan_lsp.operations import authoring
-from tests.lsp.test_editing import PRD, bulb, editor_on, take
+from tests.lsp.test_editing import PRD, bulb, editor_on, position, take
 from tests.workspaces import artifact, cli, pack, snapshot, write
 
 FILES = artifact("PRD-001", body="# Title\n") | artifact("PRD-002") | pack("EVID-001", "PRD-001")
@@ -78,3 +78,31 @@ def test_a_state_file_is_reported_while_no_artifact_uses_it(tmp_path):
         assert "orphaned-state" in cli(tmp_path, "lint", "--json").out
         write(tmp_path, FILES)
         editor.wait(lambda: not editor.codes(state))
+
+
+def test_a_reason_that_is_not_recorded_is_given_back(tmp_path):
+    cli(write(tmp_path, FILES), "phase", "advance", "PRD-001", "--to", "code", "--reason", "First")
+    with editor_on(tmp_path, {}) as editor:
+        move = {"id": "PRD-001", "to": "code", "expected_phase": "unknown"}
+        assert editor.command("phaseAdvance", **move, reason="First")["warnings"] == []
+        editor.command("phaseAdvance", **move, reason="From the second window")
+        assert "not recorded" in editor.messages[-1] and "From the second window" in editor.messages[-1]
+
+
+def test_a_corrupt_state_file_is_never_shown_as_no_phase(tmp_path):
+    condition = "{field: phase, op: eq, value: unknown}"
+    rule = f"{{name: late, priority: 1, action: EXPLORE, message: Late, condition: {condition}}}"
+    files = FILES | {"state/PRD-001.yaml": "[", "config.yaml": f"fpf:\n  rules:\n  - {rule}\n"}
+    with editor_on(tmp_path, files) as editor:
+        editor.notify("forgeplan/subscribe")
+        editor.open(PRD)
+        editor.request("forgeplan/ready")
+        card = str(editor.ask("hover", PRD, position=position(editor, PRD, "PRD-001")))
+        pack_path = "evidence/EVID-001.md"
+        brief = str(editor.ask("hover", pack_path, position=position(editor, pack_path, "PRD-001")))
+        assert "phase unreadable" in editor.ask("codeLens", PRD)[0]["command"]["title"]
+        assert editor.rows[editor.uri(PRD)]["phase"] == "unreadable"
+    assert "phase unreadable" in brief
+    assert "state file cannot be read" in card and "no phase" not in card.lower()
+    for command in (["list"], ["fpf", "check", "PRD-001"], ["fpf", "check", "--all"]):
+        assert " unreadable" in cli(tmp_path, *command).out

@@ -73,7 +73,7 @@ def _no_verdict(workspace: Workspace, artifact: Artifact, markup: Markup) -> str
 
 
 def _brief(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
-    phase = describe_phase(workspace.state(artifact).phase)
+    phase = describe_phase(workspace.state(artifact).shown_phase)
     return markup.paragraphs(
         named(artifact, markup, 200),
         markup.text(f"{artifact.kind} · {artifact.status} · depth {artifact.depth} · {phase}"),

@@ -39,7 +39,7 @@ def artifact_lenses(workspace: Workspace, artifact: Artifact, checks: CheckState
     verdict = shown_verdict(workspace, artifact)
     if verdict is None:
         return
-    span, phase = title_span(artifact), workspace.state(artifact).phase
+    span, phase = title_span(artifact), workspace.state(artifact).shown_phase
     summary = _show_message(f"{verdict.message} {limit_sentence(workspace, artifact)}")
     title = f"{verdict.bucket or 'No bucket'} · R_eff {exact(verdict.trust.r_eff)} · {describe_phase(phase)}"
     if artifact.is_evidence:

@@ -50,7 +50,7 @@ def row(workspace: Workspace, artifact: Artifact, uri: str) -> Row:
         "bucket": verdict.bucket if verdict else None,
         "r_eff": None if workspace.config_error else workspace.scorer.trust(artifact.path).r_eff,
         "valid_until": artifact.valid_until.date().isoformat() if artifact.valid_until else None,
-        "phase": workspace.state(artifact).phase,
+        "phase": workspace.state(artifact).shown_phase,
         "can_advance": workspace.why_no_advance(artifact) is None,
         "checked": workspace.is_checked(artifact),
         "basis": basis_of(workspace, artifact).label if artifact.is_evidence else None,

@@ -166,8 +166,10 @@ def _outranked(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterat
 def _terms(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
     yield TERMS["R_eff"]
     yield TERMS["pack"]
-    phase = workspace.state(artifact).phase
-    current = "No phase is set." if phase == NO_PHASE else f"Phase: {phase}."
+    state = workspace.state(artifact)
+    current = "No phase is set." if state.phase == NO_PHASE else f"Phase: {state.phase}."
+    if state.error:
+        current = "The phase is not known, because its state file cannot be read."
     yield f"{current} {TERMS['phase']}"
 
 

@@ -88,6 +88,7 @@ VERDICT_SCORES = {"supports": 1.0, "weakens": 0.5, "refutes": 0.0}
 TYPE_PENALTIES = {"test": 0.0, "measurement": 0.0, "benchmark": 0.1, "audit": 0.2}
 PHASES = ("shape", "validate", "adi", "code", "test", "audit", "evidence", "done")
 NO_PHASE = "unknown"
+UNREADABLE_PHASE = "unreadable"  # only for display. Rules see NO_PHASE
 Bucket = Literal["EXPLORE", "INVESTIGATE", "EXPLOIT"]
 BUCKETS: tuple[Bucket, ...] = get_args(Bucket)
 RANKS = {"EXPLORE": 0, None: 1, "INVESTIGATE": 1, "EXPLOIT": 2}  # None: no rule matches

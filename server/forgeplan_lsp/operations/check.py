@@ -98,6 +98,7 @@ class Check(Lead):
     slug: str | None
     path: str
     phase: str
+    phase_error: str | None  # why the state file cannot be read
     limit: str
     problems: list[FileProblem]
     unreadable_files: list[str]
@@ -131,6 +132,7 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         "slug": artifact.slug or None,
         "path": artifact.path,
         "phase": workspace.state(artifact).phase,
+        "phase_error": workspace.state(artifact).error,
         "limit": limit_sentence(workspace, artifact),
         "problems": [
             _problem(artifact, problem)

@@ -79,7 +79,7 @@ def _row(workspace: Workspace, artifact: Artifact) -> VerdictRow:
         bucket=winner.action if winner else None,
         rule=winner.name if winner else None,
         r_eff=verdict.trust.r_eff,
-        phase=workspace.state(artifact).phase,
+        phase=workspace.state(artifact).shown_phase,
         lead=lead_facts(workspace, artifact),
     )
 

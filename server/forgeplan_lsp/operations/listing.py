@@ -43,6 +43,7 @@ class Listed(TypedDict):
     bucket: Bucket | None
     r_eff: float
     phase: str
+    phase_error: str | None  # why the state file cannot be read
     path: str
 
 
@@ -67,6 +68,7 @@ def listed(workspace: Workspace, artifact: Artifact) -> Listed:
         "bucket": bucket,
         "r_eff": r_eff,
         "phase": workspace.state(artifact).phase,
+        "phase_error": workspace.state(artifact).error,
         "path": artifact.path,
     }
 

@@ -125,7 +125,17 @@ def _plan(params: AdvanceParameters, to: str, snapshot: Snapshot) -> Proposal:
     if current not in (expected, to):
         error = f"The phase of {artifact.id} is now {current}, but {expected} was expected."
         raise Refusal(error, f"Nothing was changed. Advance it again if it should still go to {to}.")
-    return Proposal(artifact.id, change, "", title=f"Move {artifact.id} from phase {current} to {to}")
+    warnings = () if change else _unrecorded_reason(workspace.state(artifact), params.reason)
+    return Proposal(
+        artifact.id, change, "", warnings, title=f"Move {artifact.id} from phase {current} to {to}"
+    )
+
+
+def _unrecorded_reason(state: State, reason: str | None) -> tuple[str, ...]:
+    """Repeats the reason in full, because the prompt that held it has closed."""
+    if not reason or (state.history and state.history[-1].get("reason") == reason):
+        return ()
+    return (f"Your reason was not recorded, because the phase is already {state.phase}. It was: {reason}",)
 
 
 def _standing(artifact: Artifact, state: State) -> PhaseStanding:

@@ -9,7 +9,14 @@ from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters, then_w
 from forgeplan_lsp.cli.formatters.rules import rule_cells
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
 from forgeplan_lsp.engine.formatting import clip, decimal, exact, plural
-from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS, BUCKETS, NO_PHASE, STATUSES, TERMS
+from forgeplan_lsp.engine.vocabulary import (
+    BUCKET_MEANINGS,
+    BUCKETS,
+    NO_PHASE,
+    STATUSES,
+    TERMS,
+    UNREADABLE_PHASE,
+)
 from forgeplan_lsp.operations.check import Check, ContentFinding, ExplainedRule, FileProblem
 from forgeplan_lsp.operations.check_all import VerdictRow, VerdictTable
 
@@ -62,7 +69,7 @@ def _trust_rows(result: Check) -> Iterator[list[Part]]:
 
 
 def _state_rows(result: Check) -> Iterator[list[Part]]:
-    artifact, phase = result["artifact"], result["phase"]
+    artifact, phase = result["artifact"], UNREADABLE_PHASE if result["phase_error"] else result["phase"]
     yield ["Kind", artifact["kind"], ""]
     yield ["Status", artifact["status"], Styled(STATUSES.get(artifact["status"], ""), "dim")]
     stakes = "How much is at stake."

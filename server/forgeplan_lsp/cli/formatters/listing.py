@@ -4,7 +4,8 @@ from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
 from forgeplan_lsp.cli.formatters.parts import PackRow, packs, phase_cell, rating_of
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
 from forgeplan_lsp.engine.formatting import clip, plural
-from forgeplan_lsp.operations.listing import ListedWithResult, Listing
+from forgeplan_lsp.engine.vocabulary import UNREADABLE_PHASE
+from forgeplan_lsp.operations.listing import Listed, ListedWithResult, Listing
 
 
 def listing(out: Terminal, result: Listing) -> None:
@@ -13,7 +14,7 @@ def listing(out: Terminal, result: Listing) -> None:
     ]
     artifacts = result["artifacts"]
     rows = [
-        [clip(row["id"], 24), *rating_of(row), row["status"], phase_cell(row["phase"]), _title(row)]
+        [clip(row["id"], 24), *rating_of(row), row["status"], _phase(row), _title(row)]
         for row in artifacts
         if "result" not in row
     ]
@@ -30,6 +31,10 @@ def listing(out: Terminal, result: Listing) -> None:
     is_cut = len(artifacts) < result["count"]
     shown = f"; showing the first {len(artifacts)}. Use --limit to see more" if is_cut else ""
     out.line(f"{plural(result['count'], 'artifact')}{shown}.")
+
+
+def _phase(row: Listed) -> str:
+    return UNREADABLE_PHASE if row["phase_error"] else phase_cell(row["phase"])
 
 
 def _title(row: ListedWithResult) -> str:

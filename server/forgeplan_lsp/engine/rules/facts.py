@@ -56,6 +56,8 @@ class ArtifactFacts:
             if field not in self.values:
                 reader = _READERS.get(field)
                 self.values[field] = reader(workspace, artifact) if reader else getattr(artifact, field)
+            if field == "phase":  # an explanation must tell an unreadable phase from none
+                self.values["shown_phase"] = workspace.state(artifact).shown_phase
 
     def filled(self, message: str) -> str:
         """Replace the placeholders in a message. Call `read` with its `fields_shown` first."""

@@ -5,7 +5,7 @@ from typing import Any
 from forgeplan_lsp.engine.formatting import exact, listing
 from forgeplan_lsp.engine.rules.conditions import FIELDS, Facts, FieldTest, Trace, shown
 from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, pack_words
-from forgeplan_lsp.engine.vocabulary import NO_PHASE
+from forgeplan_lsp.engine.vocabulary import NO_PHASE, describe_phase
 
 _OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "le": "gt", "gt": "le"}
 _OPPOSITES |= {"in": "not_in", "not_in": "in", "contains": "lacks"}
@@ -44,7 +44,7 @@ def _facts_behind(trace: Trace, facts: Facts) -> list[str]:
         return ["no expiry date"]
     if _is_text(test):
         is_unset = (test.field, trace.actual) == ("phase", NO_PHASE)
-        return ["no phase set" if is_unset else f"{test.field} {trace.actual}"]
+        return [describe_phase(facts["shown_phase"]) if is_unset else f"{test.field} {trace.actual}"]
     return [_phrase(test, facts, negated=not trace.holds)]
 
 
@@ -74,6 +74,8 @@ def _actual(test: FieldTest, trace: Trace, facts: Facts) -> str:
         return f" (it has {trace.actual:g})" if trace.actual else ""
     if _is_text(test) and (test.op == "contains" or (test.op in _POSITIVE) != trace.holds):
         is_unset = (test.field, trace.actual) == ("phase", NO_PHASE)
+        if is_unset and facts["shown_phase"] != NO_PHASE:
+            return " (its state file cannot be read)"
         return " (none is set)" if is_unset else f" (it is {trace.actual})"
     return ""
 

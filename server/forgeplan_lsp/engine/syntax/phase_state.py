@@ -19,6 +19,7 @@ from forgeplan_lsp.engine.vocabulary import (
     NO_PHASE,
     PHASES,
     STATE_FOLDER,
+    UNREADABLE_PHASE,
     name_key,
     nearest,
     unknown_name,
@@ -49,6 +50,10 @@ class State(NamedTuple):
     owner: str = ""  # the file's artifact_id; owner_key is its canonical_key
     owner_key: str = ""
     error: str | None = None
+
+    @property
+    def shown_phase(self) -> str:
+        return UNREADABLE_PHASE if self.error else self.phase
 
 
 @dataclass(eq=False)
