@@ -79,6 +79,11 @@ export function registerCommands(
       const folder = await chooseWorkspace(current, overview);
       if (folder) await site.open(folder);
     },
+    async undo() {
+      if (!(await waitForServer(server))) return;
+      const folder = await chooseWorkspace(current, overview);
+      if (folder) await vscode.commands.executeCommand("forgeplan.undo", { uri: folder.toString() });
+    },
     async goToArtifact() {
       if (!(await waitForServer(server))) return;
       const uri = await pickArtifact(overview);

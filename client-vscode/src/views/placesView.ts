@@ -18,7 +18,7 @@ export function registerPlacesView(server: Server): vscode.Disposable {
     view.message = plainText(message);
     refresh();
     await setVisible(true);
-    // Opening the view at once would take the focus from the editor, where Undo works.
+    // Opening the view at once would take the focus from the editor.
     if (await vscode.window.showWarningMessage(plainText(message), "Show Lines")) {
       await vscode.commands.executeCommand(`${VIEW}.focus`);
     }
