@@ -37,8 +37,10 @@ def test_the_undo_button_restores_every_file_and_opens_no_tabs(window, project):
     expect(window.unsaved_tabs).to_have_count(0)
     assert snapshot(project) == renamed
 
-    window.notifications.get_by_role("button", name="Undo").click()
-    expect(window.notifications.filter(has_text="Undone: Rename RFC-001 to RFC-007")).to_be_visible()
+    window.run("Notifications: Show Notifications")  # the toast may have gone
+    messages = window.page.locator(".notifications-center")
+    messages.get_by_role("button", name="Undo").click()
+    expect(messages).to_contain_text("Undone: Rename RFC-001 to RFC-007")
     assert snapshot(project) == before
     expect(window.active_tab).to_contain_text("RFC-001")
     expect(window.page.locator(".tab")).to_have_count(1)
@@ -71,6 +73,7 @@ def test_the_preview_key_changes_nothing_until_the_question_is_answered(window, 
     window.dialog.get_by_role("button", name="Preview").click()
     expect(window.line("+id: RFC-007").or_(window.line("+See RFC-007.")).first).to_be_visible()
     assert snapshot(project) == before
-    window.notifications.get_by_role("button", name="Rename").click()
+    window.active_tab.click(button="middle")
+    window.confirm("This changes 70 files.", "Rename")
     expect(window.notifications.filter(has_text="Renamed RFC-001 to RFC-007")).to_be_visible()
     assert "artifact_id: RFC-007" in phase_state(project, "RFC-007")

@@ -14,32 +14,37 @@ export const CONFIRM = new RequestType<Confirmation, boolean, void>("forgeplan/c
 export const SAVE = new RequestType<{ uris: string[] }, null, void>("forgeplan/save");
 
 const PREVIEW = "Preview";
-const PREVIEW_SCHEME = "forgeplan-preview";
 let previewCount = 0;
 
 export async function confirm({ message, detail, button, diff }: Confirmation): Promise<boolean> {
   const options = { modal: true, detail: plainText(detail) };
   const buttons = diff ? [button, PREVIEW] : [button];
-  const answer = await vscode.window.showWarningMessage(plainText(message), options, ...buttons);
-  return answer === PREVIEW ? confirmBesideDiff(plainText(message), button, diff) : answer === button;
+  for (;;) {
+    const answer = await vscode.window.showWarningMessage(plainText(message), options, ...buttons);
+    if (answer !== PREVIEW) return answer !== undefined;
+    await showUntilClosed(`${message}\nNothing has changed yet. Close this tab to answer.\n\n${diff}`);
+  }
 }
 
-/** Asks again in a notification, because a dialog would keep the user from reading the diff. */
-async function confirmBesideDiff(message: string, button: string, diff: string): Promise<boolean> {
-  const uri = vscode.Uri.from({ scheme: PREVIEW_SCHEME, path: `/${++previewCount}/Preview.diff` });
-  const provider = vscode.workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, {
-    provideTextDocumentContent: () => diff,
+async function showUntilClosed(text: string): Promise<void> {
+  // A scheme for each preview, because VS Code keeps the text of a closed document.
+  const scheme = `forgeplan-preview-${++previewCount}`;
+  const provider = vscode.workspace.registerTextDocumentContentProvider(scheme, {
+    provideTextDocumentContent: () => text,
   });
-  try {
-    await vscode.window.showTextDocument(uri, { preview: false });
-    return (await vscode.window.showWarningMessage(message, button, "Cancel")) === button;
-  } finally {
-    provider.dispose();
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    await vscode.window.tabGroups.close(
-      tabs.filter(({ input }) => input instanceof vscode.TabInputText && input.uri.path === uri.path),
-    );
-  }
+  const isPreview = ({ input }: vscode.Tab) =>
+    input instanceof vscode.TabInputText && input.uri.scheme === scheme;
+  await vscode.window.showTextDocument(vscode.Uri.from({ scheme, path: "/Preview.diff" }), {
+    preview: false,
+  });
+  await new Promise<void>((resolve) => {
+    const listener = vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+      if (!closed.some(isPreview)) return;
+      listener.dispose();
+      resolve();
+    });
+  });
+  provider.dispose();
 }
 
 /** VS Code reports a failed save itself, and the server checks the disk afterwards. */

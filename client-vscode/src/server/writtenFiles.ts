@@ -19,22 +19,23 @@ export async function followWritten({ message, moves, undo }: Written): Promise<
 
 async function moveTabs(from: vscode.Uri, to: vscode.Uri): Promise<void> {
   const isOld = (uri: vscode.Uri) => uri.toString() === from.toString();
-  const findOldTab = (group: vscode.TabGroup) =>
-    group.tabs.find(({ input }) => input instanceof vscode.TabInputText && isOld(input.uri));
+  const findOldTab = (column: vscode.ViewColumn) =>
+    vscode.window.tabGroups.all
+      .find((group) => group.viewColumn === column)
+      ?.tabs.find(({ input }) => input instanceof vscode.TabInputText && isOld(input.uri));
 
-  for (const group of vscode.window.tabGroups.all) {
-    const tab = findOldTab(group);
+  for (const { viewColumn, isActive } of vscode.window.tabGroups.all) {
+    const tab = findOldTab(viewColumn);
     if (!tab || tab.isDirty) continue;
-    const { viewColumn } = group;
     const editor = vscode.window.visibleTextEditors.find((shown) => isOld(shown.document.uri));
     await vscode.commands.executeCommand("vscode.open", to, {
       viewColumn,
       selection: editor?.selection,
       preview: tab.isPreview,
       background: !tab.isActive,
-      preserveFocus: !(tab.isActive && group.isActive),
+      preserveFocus: !(tab.isActive && isActive),
     });
-    const left = findOldTab(group); // a preview tab has been replaced already
+    const left = findOldTab(viewColumn); // a preview tab has been replaced already
     if (left) await vscode.window.tabGroups.close(left, true);
   }
 }
