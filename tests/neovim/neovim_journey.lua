@@ -48,6 +48,8 @@ act('^id:', 'Activate')
 shows('^status: active')
 
 start('maps-for-groups.md', 'PRD-002')
+act('^id:', 'Advance phase to shape')
+until_('the state file', function() return vim.uv.fs_stat('.forgeplan/state/PRD-002.yaml') ~= nil end)
 vim.fn.search('PRD-002', 'cw')
 vim.lsp.buf.rename('PRD-010')
 shows('^# PRD-010')

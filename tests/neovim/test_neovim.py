@@ -50,3 +50,4 @@ def test_from_an_empty_file_to_a_superseded_decision(tmp_path):
     run_neovim(folder, "neovim_journey.lua")
     checked = cli(folder, "fpf", "check", "PRD-001", "--json").json
     assert (checked["artifact"]["r_eff"], checked["retired"], checked["successor"]) == (1, True, "PRD-010")
+    assert cli(folder, "phase", "show", "PRD-010", "--json").json["current_phase"] == "shape"

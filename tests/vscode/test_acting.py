@@ -57,6 +57,7 @@ def test_the_full_lifecycle_of_a_prd_from_an_empty_folder(editor, tmp_path):
         wait_until_saved(tmp_path, "PRD-002", "title: Maps by region")
         window.rename_at("id: PRD-002", "PRD-010")
         window.confirm("This changes 1 file.", "Rename")
+        expect(window.active_tab).to_contain_text("PRD-010")
         wait_until_saved(tmp_path, "PRD-010", "id: PRD-010")
 
         window.open("PRD-001")
@@ -137,6 +138,8 @@ def test_the_palette_says_what_an_edit_does_before_it_is_made(window, project):
     wait_until_saved(project, "PRD-003", "active")
     window.run("Forgeplan: Rename")
     window.answer("New id", "PRD-030")
+    window.confirm("This changes 1 file.", "Rename")
+    expect(window.active_tab).to_contain_text("PRD-030")
     wait_until_saved(project, "PRD-030", "id: PRD-030")
 
     window.show_side_bar()

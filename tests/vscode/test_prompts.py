@@ -23,7 +23,7 @@ def test_prompts_object_while_typing_and_a_rename_lists_the_lines_to_fix(editor,
         expect(objection).to_contain_text("ADR-002")
         expect(window.notifications).to_have_count(0)
         window.answer("New id", "ADR-009")
-        window.confirm("main.py:3", "Rename")
+        window.confirm("ADR-001 stays on 1 line", "Rename")
         window.notifications.get_by_role("button", name="Show Lines").click()
         window.row("main.py:3", "Fix by Hand").click()
         expect(window.active_tab).to_contain_text("main.py")
