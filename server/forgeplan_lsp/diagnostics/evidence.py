@@ -191,7 +191,7 @@ def _ignored_expiry(pack: Artifact) -> Iterator[Problem]:
     body = pack.markdown
     for found in _EXPIRY_IN_BODY.finditer(body.visible, pack.body_start):
         agrees = pack.valid_until and f"{pack.valid_until:%Y-%m-%d}" in found[1]
-        if re.search(r"\d", found[1]) and not agrees and body.kind_at(found.start()) != "fence":
+        if re.search(r"\d", found[1]) and not agrees and not body.is_fenced(found.start()):
             message = "This date is ignored. To set an expiry date, use `valid_until` in the frontmatter."
             yield Problem("valid-until-ignored", message, Span(*found.span()))
             return

@@ -53,8 +53,9 @@ def _field_keys(pack: Artifact) -> Iterator[Problem]:
         value = field and valid_value(field, line["value"])
         if not (field and value) or pack.text.line_of(line.start()) in read:
             continue
-        is_fenced = body.kind_at(line.start("key")) == "fence"
-        is_example = is_fenced and (fields.fences_are_samples or field in fields.counted)
+        is_example = body.is_fenced(line.start("key")) and (
+            fields.fences_are_samples or field in fields.counted
+        )
         is_harmless = value == fields.value(field) or (field == "type" and value not in _PENALIZED_TYPES)
         if not (is_example or is_harmless):
             yield _key_problem(pack, Span(*line.span("key")), field)

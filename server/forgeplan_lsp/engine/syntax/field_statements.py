@@ -79,7 +79,7 @@ def _form(pack: Artifact, label: re.Match[str], line: Span, previous: Statement 
     is_plain = (
         opens_line and not label["lead"] and label["separator"] == ":" and label["key"] == _field(label)
     )
-    if pack.markdown.kind_at(label.start("key")) == "fence":
+    if pack.markdown.is_fenced(label.start("key")):
         return "fenced" if is_plain else None
     if is_plain:
         return "plain"

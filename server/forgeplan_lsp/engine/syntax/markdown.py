@@ -77,6 +77,15 @@ class Markdown:
             return self.regions[index].kind
         return "prose"
 
+    def is_fenced(self, offset: int) -> bool:
+        """Whether the offset is in a fenced block. Most packs are scored without being parsed."""
+        return self._first_fence_mark <= offset and self.kind_at(offset) == "fence"
+
+    @cached_property
+    def _first_fence_mark(self) -> int:
+        found = (self.text.find(mark, self.start) for mark in ("```", "~~~"))
+        return min((offset for offset in found if offset >= 0), default=len(self.text))
+
     def is_in_code_block(self, offset: int) -> bool:
         """Whether the offset is in a fenced, indented or <pre> block."""
         index = bisect_right(self._code_blocks, offset, key=_START) - 1

@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.syntax.markdown_parser import Element, parse_definitio
 from forgeplan_lsp.engine.syntax.text import Span
 
 # The parser has already found the link. These patterns only locate a part of it.
-_DESTINATION = regex(r"[ \t]*+(?:\n[ \t>]*+)?(?:<((?:\\.|[^>])*+)>|([^ \t\n]*+))")
+_DESTINATION = regex(r"(?a)[^\S\n]*+(?:\n[\s>]*+)?(?:<((?:\\.|[^>])*+)>|(\S*+))")
 _DEFINED_LABEL = regex(r"(?s)(?:\\.|[^]])*+\]:")
 _VALUE = r"""(?:"([^"]*+)"|'([^']*+)'|([^\s"'<>]++))"""
 _ATTRIBUTE = regex(rf"""([^\s"'<>/=]++)(?:\s*+=\s*+{_VALUE})?""")

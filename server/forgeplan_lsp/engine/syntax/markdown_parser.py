@@ -36,7 +36,7 @@ def parse_elements(text: str, start: int, names: Container[str] | None = None) -
             else:
                 [(name, detail)] = tag.items()
             if names is None or name in names:
-                found.append(Element(name, place["start"], place["end"], detail))
+                found.append((name, place["start"], place["end"], detail))
     return _in_characters(found, source, start)
 
 
@@ -47,7 +47,7 @@ def parse_definitions(text: str, start: int) -> list[Element]:
     with surviving_a_panic():
         for definition in pyromark.reference_definitions(source.decode(), options=OPTIONS).values():
             place = definition["span"]
-            found.append(Element("Definition", place["start"], place["end"], definition["dest"]))
+            found.append(("Definition", place["start"], place["end"], definition["dest"]))
     return _in_characters(found, source, start)
 
 
@@ -66,8 +66,8 @@ def surviving_a_panic() -> Iterator[None]:
             raise
 
 
-def _in_characters(elements: list[Element], source: bytes, start: int) -> list[Element]:
-    byte_offsets = {element.start for element in elements} | {element.end for element in elements}
+def _in_characters(elements: list[tuple[str, int, int, Any]], source: bytes, start: int) -> list[Element]:
+    byte_offsets = {first for _, first, _, _ in elements} | {last for _, _, last, _ in elements}
     offsets, previous = {0: start}, 0
     for byte in sorted(byte_offsets):
         offsets[byte] = offsets[previous] + len(source[previous:byte].decode())
