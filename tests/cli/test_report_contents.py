@@ -127,7 +127,7 @@ def test_a_chain_names_each_penalty(tmp_path):
     files = artifact("ADR-001", "based_on ADR-002") | artifact("ADR-002", "informs ADR-003")
     files |= artifact("ADR-003") | pack("EVID-001", "ADR-001", "ADR-002", "ADR-003")
     site, _ = publish(write(tmp_path, files))
-    penalties = re.findall(r"\((\w+)\), which subtracts ([\d.]+)", site["ADR-001.html"])
+    penalties = re.findall(r"its (\w+) link subtracts ([\d.]+)", site["ADR-001.html"])
     assert penalties == [("based_on", "0.10"), ("informs", "0.10")]
 
 

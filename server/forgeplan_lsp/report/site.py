@@ -147,14 +147,13 @@ def _chain(workspace: Workspace, trust: Trust) -> list[tuple[Artifact, str]]:
     """Returns the artifacts that lead to the limit of a score, each with the link that leads to it."""
     steps, labels = list(trust.steps()), []
     for step in steps[:_LONGEST_CHAIN]:
-        penalty = f", which subtracts {exact(step.cost)}" if step.cost else ""
-        labels.append(f"limited through a link ({step.relation}){penalty}")
+        labels.append(f"its {step.relation} link subtracts {exact(step.cost) if step.cost else 'nothing'}")
     if len(steps) > _LONGEST_CHAIN:
         skipped = steps[_LONGEST_CHAIN - 1 :]
         total = exact(round(sum(step.cost for step in skipped), 9))
-        labels[-1] = f"limited through {len(skipped)} more links, which subtract {total} in total"
+        labels[-1] = f"{len(skipped)} more links subtract {total} in total"
     members = [workspace.graph[path] for path in limiting_path(trust, _LONGEST_CHAIN)]
-    return list(zip(members, [*labels, "limited by its evidence"], strict=False))
+    return list(zip(members, [*labels, "its weakest evidence"], strict=False))
 
 
 def _facts(workspace: Workspace, artifact: Artifact) -> dict[str, Any]:
