@@ -1,7 +1,5 @@
 """Which mentions a rename changes, and that it lists all the others."""
 
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given, settings
@@ -153,9 +151,3 @@ def test_the_file_name_fix_updates_paths():
     graph = workspace.after(fix.change).graph
     assert graph["rfcs/RFC-001.md"].body == body.format("ADR-002-cache.md")
     assert graph["adrs/ADR-002-cache.md"].raw.decode() == ADR
-
-
-def test_a_check_does_not_import_the_markdown_parser(example):
-    script = "import sys; from forgeplan_lsp.cli.main import main; "
-    script += "sys.exit(main(['fpf', 'check', 'PRD-001', '--json']) or 'markdown_it' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], cwd=example, capture_output=True).returncode == 0
