@@ -125,7 +125,7 @@ def test_forgeplans_own_keys_are_not_reported():
         ("'{id} at «{reff}», yes «{reff}»'", "{r_eff}"),
         ("A «{ID}» «{ r_eff }» «{r-eff}» «{kidn}» «{exploit_ref}»", "{exploit_reff}"),
         ("|\n      One\n      «{stauts}»", "{status}"),
-        ("A {some_other_word} {title} {name} {state} {shape} {idea} {} {0} {r_eff}", ""),
+        ("A «{some_other_word}» «{title}» «{name}» {any text} {} {0} {r_eff}", "Use a field or threshold"),
     ],
 )
 def test_placeholders(message, words):

@@ -10,6 +10,7 @@ from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS
 from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.rules.config_repair import find_config_slip, find_stray_settings
 from forgeplan_lsp.engine.rules.config_schema import keys_under
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
 from forgeplan_lsp.engine.syntax.spelling import respellings
@@ -18,7 +19,7 @@ from forgeplan_lsp.engine.syntax.yaml_tree import Node
 from forgeplan_lsp.engine.vocabulary import nearest
 
 _MISPLACED = Code("misplaced-key", "warning", "A key is ignored at the top level")
-_UNKNOWN_PLACEHOLDER = Code("unknown-placeholder", "warning", "A placeholder in a message is misspelled")
+_UNKNOWN_PLACEHOLDER = Code("unknown-placeholder", "warning", "A placeholder in a message is unknown")
 _TOP_LEVEL = ("fpf", "phase")
 _SECTIONS = ("fpf", "phase", "fpf.thresholds", "fpf.cl_penalties", "fpf.decay")
 # The keys of these sections are common words, which another tool may also use at the top level.
@@ -34,6 +35,7 @@ class _Advice(NamedTuple):
 
 def _misplaced_keys(config: Config) -> Iterator[Problem]:
     previous = None
+    first_stray = next(find_stray_settings(config.root), -1)  # a repair leaves none, so one search is enough
     for key, node in config.root.entries.items():
         is_anchor = config.text.value.startswith("&", node.span.start)  # its value is used through an alias
         if key not in _TOP_LEVEL and node.key and not is_anchor:
@@ -42,6 +44,8 @@ def _misplaced_keys(config: Config) -> Iterator[Problem]:
                 message = f"{quote(config.text[node.key])} is ignored at the top level. {advice.text}"
                 is_taken = advice.suggestion in config.root.entries
                 fixes = () if is_taken else respellings(config, node.key, advice.suggestion)
+                if node.key.start == first_stray and (slip := find_config_slip(config, [first_stray])):
+                    fixes = slip.fixes
                 yield Problem("misplaced-key", message, node.key, fixes)
         previous = key
 
@@ -51,16 +55,18 @@ def _unknown_placeholders(config: Config) -> Iterator[Problem]:
     for rule in config.written_conditionals:
         node = rule.get("message")
         for written in dict.fromkeys(_PLACEHOLDER.findall(node.scalar)):
-            if written not in names and (suggestion := _intended_name(written, names)):
-                placeholder = f"{{{written}}}"
-                message = (
-                    f"{quote(placeholder)} is not a known placeholder, so it is not replaced. "
-                    f"Did you mean '{{{suggestion}}}'?"
-                )
-                spans = _occurrences(config, node, placeholder)
-                for span in spans or [node.span]:
-                    fixes = respellings(config, span, f"{{{suggestion}}}") if spans else ()
-                    yield Problem("unknown-placeholder", message, span, fixes)
+            if written in names:
+                continue
+            suggestion = _intended_name(written, names)
+            if not suggestion and not written.isidentifier():
+                continue  # other text in braces
+            placeholder, meant = f"{{{written}}}", suggestion and f"{{{suggestion}}}"
+            advice = f"Did you mean '{meant}'?" if meant else "Use a field or threshold, such as {id}."
+            message = f"{quote(placeholder)} is not a known placeholder, so it is not replaced. {advice}"
+            spans = _occurrences(config, node, placeholder)
+            for span in spans or [node.span]:
+                fixes = respellings(config, span, meant) if spans else ()
+                yield Problem("unknown-placeholder", message, span, fixes)
 
 
 def _occurrences(config: Config, node: Node, part: str) -> list[Span]:
@@ -80,7 +86,7 @@ def _advice(key: str, node: Node, *, follows_fpf: bool) -> _Advice | None:
             return _Advice(f"Did you mean '{section}'?", section)
     suggestion = _intended_name(key, _section_by_key(_SECTIONS))
     if suggestion and _fits_section(node, [*section_of[suggestion].split("."), suggestion]):
-        return _Advice(f"Did you mean '{suggestion}', under `{section_of[suggestion]}`?", suggestion)
+        return _Advice(f"Did you mean '{suggestion}', under `{section_of[suggestion]}`?")
     return None
 
 

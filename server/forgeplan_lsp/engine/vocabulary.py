@@ -228,7 +228,9 @@ def suggested_name(name: str, known: Collection[str]) -> str | None:
     """The known name that was probably meant."""
     if (synonym := _SYNONYMS.get(name.strip().lower())) in known:
         return synonym
-    return next(iter(nearest(name, known)), None)
+    shuffled = [option for option in known if sorted(option.lower()) == sorted(name.lower())]
+    # A lower cutoff pairs unrelated words, such as `tags` and `status`.
+    return next(iter(nearest(name, shuffled) or nearest(name, known, cutoff=0.7)), None)
 
 
 def unknown_name(what: str, name: str, known: Collection[str]) -> str:

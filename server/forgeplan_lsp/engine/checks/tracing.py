@@ -19,6 +19,10 @@ from forgeplan_lsp.engine.workspace import Workspace
 _REQUIREMENT_ID = regex(r"FR-[0-9]+")
 _CHECKLIST_ITEM = regex(r"-\s++\[[ xX]\]\s++FR-[0-9]++:(.*)")
 _CAPABILITY = regex(r"\w\s++can\s", re.IGNORECASE)
+_ORPHAN_GOAL = (
+    "No requirement repeats a long word of this goal exactly, with any punctuation attached to it. "
+    "Use the same words in a requirement, or remove the goal."
+)
 _FORMAT = "`- [ ] FR-001: <actor> can <capability>`"
 
 
@@ -64,10 +68,7 @@ def orphan_goals(subject: Subject) -> Iterator[Hit]:
                 if len(word.encode()) > 3 and mentioned(word.lower()):
                     break
             else:
-                yield Hit(
-                    "No requirement mentions any word of this goal. Add a requirement or remove the goal.",
-                    subject.span(line),
-                )
+                yield Hit(_ORPHAN_GOAL, subject.span(line))
 
 
 def links_drift(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:

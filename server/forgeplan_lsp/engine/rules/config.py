@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine.rules.conditions import Condition, comparisons
 from forgeplan_lsp.engine.rules.config_errors import conditionals, invalid, read_phase_enabled, validated
+from forgeplan_lsp.engine.rules.config_repair import find_config_slip, find_stray_settings, parse_config_yaml
 from forgeplan_lsp.engine.rules.config_schema import Fpf, RuleEntry
 from forgeplan_lsp.engine.rules.presets import preset_entry, preset_file
 from forgeplan_lsp.engine.severities import Level
@@ -72,13 +73,19 @@ def default_config(preset: str | None = None) -> Config:
 
 def parse_config(raw: bytes, text: Text, preset: str | None = None) -> Config:
     root, model, problems, phase_enabled = Node(None, FILE_START), None, [], None
+    file = File(CONFIG_PATH, raw, ())
     try:
-        root = parse_yaml(text.value, exact_keys_under="diagnostics")
+        root = parse_config_yaml(text.value)
     except YamlError as error:
         line = text.line_span(min(error.offset, len(text.value.rstrip())))
-        problems.append(invalid(f"This is not valid YAML. {error}", line))
+        line, message, fixes = find_config_slip(file, [line.start]) or (line, str(error), ())
+        problems.append(invalid(f"This is not valid YAML. {message}", line, fixes))
     else:
-        model, problems = validated(root, File(CONFIG_PATH, raw, ()), text)
+        model, problems = validated(root, file, text)
+        if problems:
+            places = [*find_stray_settings(root), *(problem.span.start for problem in problems)]
+            if (slip := find_config_slip(file, places)) and slip.fixes:
+                problems = [invalid(slip.message, slip.line, slip.fixes)]
         phase_enabled = read_phase_enabled(root)
     fpf = model.fpf if model and not problems else Fpf()
     preset = preset or fpf.preset

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.config_readers import ItemError, UnknownNameError
-from forgeplan_lsp.engine.rules.config_schema import ConfigRoot, config_adapter, keys_under
-from forgeplan_lsp.engine.syntax.records import File, Problem
-from forgeplan_lsp.engine.syntax.spelling import respellings
+from forgeplan_lsp.engine.rules.config_schema import BINARY_ONLY_KEYS, ConfigRoot, config_adapter, keys_under
+from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
+from forgeplan_lsp.engine.syntax.spelling import intended, respellings
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import NO_COLON
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
@@ -41,8 +41,8 @@ def conditionals(root: Node) -> list[Node]:
     return [*root.get("fpf").get("rules").items, *root.get("fpf").get("policies").items]
 
 
-def invalid(message: str, span: Span) -> Problem:
-    return Problem("invalid-config", message, span)
+def invalid(message: str, span: Span, fixes: tuple[Fix, ...] = ()) -> Problem:
+    return Problem("invalid-config", message, span, fixes)
 
 
 def validated(root: Node, file: File, text: Text) -> tuple[ConfigRoot | None, list[Problem]]:
@@ -113,8 +113,16 @@ def _located(error: "ErrorDetails", root: Node, file: File, text: Text) -> Probl
     span, suggestion = node.place, None
     if error["type"] == "unexpected_keyword_argument":
         what = "`when` key" if parents[-1] == "when" else "key"
-        message, span = unknown_name(what, key, keys_under(parents)), node.key or span
-        suggestion = suggested_name(key, keys_under(parents))
+        known = [name for name in keys_under(parents) if name not in BINARY_ONLY_KEYS]
+        message, span = unknown_name(what, key, known), node.key or span
+        suggestion = suggested_name(key, known)
+        if intended(key, BINARY_ONLY_KEYS):
+            message, suggestion = (
+                f"Unknown key {quote(key)}. Use one of: {', '.join(keys_under(parents))}.",
+                None,
+            )
+        elif suggestion in _node_at(root, error["loc"][:-1]).entries:
+            suggestion = None  # the fix would repeat the key
     elif error["type"] == "missing":
         message = f"This {'policy' if 'policies' in parents else 'rule'} has no {key}."
     elif error["type"] == "value_error":
@@ -129,4 +137,4 @@ def _located(error: "ErrorDetails", root: Node, file: File, text: Text) -> Probl
     else:
         message = f"{key}: {error['msg']}."
     marked = Span(span.start, min(span.end, text.line_span(span.start).end))
-    return invalid(message, marked)._replace(fixes=respellings(file, span, suggestion))
+    return invalid(message, marked, respellings(file, span, suggestion))

@@ -39,6 +39,7 @@ Names = Annotated[tuple[str, ...], ReadBy(read_names, str | list[str])]
 ReportPaths = Annotated[tuple[str, ...], ReadBy(read_report_paths, str | list[str])]
 Op = Annotated[str, choice("op", OPS, OP_SYNONYMS)]
 Tests = tuple[FieldTest, ...]
+BINARY_ONLY_KEYS = ("exploit_fgr", "explore_fgr", "adi")  # accepted, but not read
 _Scalar = str | float | bool
 _ANY_VALUE = ReadBy(lambda written: written, _Scalar | list[_Scalar])
 _EXPRESSION = ' A number, a comparison such as ">= 0.5", or a range a..b that excludes b.'

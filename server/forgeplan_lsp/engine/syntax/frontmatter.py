@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 from sys import intern
 
 from forgeplan_lsp.engine import limits
@@ -16,8 +17,10 @@ from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.spelling import intended, respelling
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
-from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
+from forgeplan_lsp.engine.syntax.yaml_repair import find_slip, list_top_level_keys
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml, without_comment
 from forgeplan_lsp.engine.verification import parsing
+from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
 from forgeplan_lsp.engine.verification.typed_values import unparsable_value
 from forgeplan_lsp.engine.vocabulary import (
     DEPENDENCY_PENALTIES,
@@ -46,6 +49,9 @@ CODES = (
     Code("invalid-link", "error", "A link has no target or no relation, so it is ignored"),
     *parsing.CODES,
 )
+_KEYS = {"id", "slug", "kind", "status", "depth", "title", "tags", "valid_until", "links", "checks"}
+_KEYS |= {"domain", "project_type", "imported_from", "author", "created", "updated", "parent_epic"}
+_LINK_KEYS = {"target", "relation"}
 _OPENING = regex(r"\s*+(?<![^\n])---[^\S\n]*+(?:\n|\Z)")
 _CLOSING = regex(r"\n(?:---|\.\.\.)[^\S\n]*+(?:\n|\Z)")
 _LATE_OPENING = regex(r"(?<!-)---[^\S\n]*+\n[\w-]++:")
@@ -148,13 +154,33 @@ def _syntax_problem(file: File, span: Span, error: YamlError) -> Problem:
     line = text.line_span(min(error.offset, span.end - 1))
     title = _TITLE_LINE.search(text.value, span.start, span.end)
     if title and title.start() == line.start and _needs_quotes(title[1]):
-        written = title[1].partition(" # ")[0].rstrip()
+        written = without_comment(title[1])
         cause = "contains ': '" if ": " in written else "contains a character that is YAML syntax"
         message = f"The title {cause}, so the file cannot be read. Put the title in quotes."
         place = Span(title.start(1), title.start(1) + len(written))
         return Problem("title-needs-quotes", message, place, (_quoting(file, place, safe=True),))
-    message = f"The frontmatter is not valid YAML. {error}"
-    return unparsable_value(file, span, line) or Problem("invalid-frontmatter", message, line)
+    if problem := unparsable_value(file, span, line):
+        return problem
+    top_level = (list_top_level_keys(text[span]) - {*_LINK_KEYS, *CHECK_KEYS}) | _KEYS
+    slip = find_slip(file, span, [line.start], partial(_read_repair, top_level))
+    line, message, fixes = slip or (line, str(error), ())
+    return Problem("invalid-frontmatter", f"The frontmatter is not valid YAML. {message}", line, fixes)
+
+
+def _read_repair(top_level: set[str], source: str) -> Node | None:
+    """The repaired frontmatter, unless a key in it is repeated or is where we would ignore it."""
+    root = parse_yaml(source)
+    if root.repeats or not root.entries or not top_level.issuperset(root.entries):
+        return None
+    if any(root.get(key).entries for key in _KEYS) or any(tag.entries for tag in root.get("tags").items):
+        return None
+    for link in root.get("links").items:
+        if link.repeats or link.entries.keys() != _LINK_KEYS:
+            return None
+    for check in root.get("checks").items:
+        if check.repeats or not _KEYS.isdisjoint(check.entries):
+            return None
+    return root
 
 
 def _needs_quotes(written: str) -> bool:
@@ -226,7 +252,7 @@ class _Fields:
             written = line[1].partition(" # ")[0].rstrip()
             # `fix #12`, `!urgent fix` and `[WIP]` are valid YAML, but YAML does not read them as that text.
             if written[0] not in "\"'|>*" and written not in (node.scalar, "~", "null", "Null", "NULL", "#"):
-                place = Span(line.start(1), line.start(1) + len(written))
+                place = Span(line.start(1), line.start(1) + len(without_comment(line[1])))
                 message = f"Without quotes, YAML reads this title as {quote(node.scalar)}."
                 fixes = (_quoting(self.file, place, safe=False),)
                 if not written.startswith("# "):

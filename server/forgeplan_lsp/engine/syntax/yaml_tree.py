@@ -13,12 +13,13 @@ import yaml
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.syntax.yaml_errors import TOO_DEEP, YamlError, explained
+from forgeplan_lsp.engine.syntax.yaml_errors import TOO_DEEP, YamlError, explain_error
 from forgeplan_lsp.engine.vocabulary import word
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _KEYWORDS = frozenset({"null", "true", "false", "yes", "no", "on", "off", "y", "n"})
 _PLAIN = regex(r"[^\W\d_](?:[\w -]*\w)?")
+_SET_OFF_COMMENT = regex(r"(?:  |\t)#(?: |$)")
 # Characters that YAML forbids or reads as a line break, and that JSON does not escape.
 _NEEDS_ESCAPE = regex(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
@@ -75,7 +76,7 @@ def parse_yaml(source: str, offset: int = 0, *, exact_keys_under: str | None = N
     try:
         return reader.document()
     except yaml.MarkedYAMLError as error:
-        located = explained(error, source)
+        located = explain_error(error, source)
         raise YamlError(str(located), offset + located.offset) from None
     except yaml.reader.ReaderError as error:
         index = len(source.encode()[: error.position].decode(errors="ignore"))
@@ -86,6 +87,15 @@ def double_quoted(text: str) -> str:
     """Quote text as a one-line YAML scalar that parses back to exactly the same text."""
     written = json.dumps(text, ensure_ascii=False)
     return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", written)
+
+
+def without_comment(typed: str) -> str:
+    """The rest of a line, less a comment that is set off by two spaces. Any other # may be text."""
+    comment = _SET_OFF_COMMENT.search(typed)
+    is_in_quotes = comment and typed[0] in "\"'" and typed.count(typed[0], 0, comment.start()) == 1
+    if comment is None or (is_in_quotes and typed[0] in typed[comment.end() :]):
+        return typed.rstrip()
+    return typed[: comment.start()].rstrip()
 
 
 def yaml_scalar(text: str) -> str:

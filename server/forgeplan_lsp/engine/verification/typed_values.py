@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.syntax.change import editing
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
-from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml, yaml_scalar
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml, without_comment, yaml_scalar
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
 
 INVALID = Code("invalid-check", "error", "An item of `checks` is not valid, so the pack cannot pass")
@@ -19,6 +19,7 @@ _CUT_OFF_WORD = regex(r" #\S")  # as in `color #fff`. Any other comment is taken
 _QUOTE_MARKS = "\"'“”„‟‘’‚‛«»‹›＂＇"
 _DOUBLE_QUOTED = regex(r'"(?:\\"(?!$)|[^"])++"')
 _ENTRY = regex(r"[ -]++(?P<key>\w++):[ \t]++(?P<value>\S(?:.*\S)?)")
+_OPENING_ENTRY = regex(r"(?m)^(?P<indent>[ -]++)\w++:[ \t]++(?P<value>[\"'\[{].*+)(?=\n(?P<next_indent> *+))")
 _TOP_LEVEL_KEY = regex(r"(?m)^\w++")
 
 
@@ -60,13 +61,23 @@ def misread_value(file: File, text: Text, item: Node, key: str) -> Problem | Non
 
 
 def unparsable_value(file: File, frontmatter: Span, line: Span) -> Problem | None:
-    """The problem with the line of a YAML error, if it has the value of a check and quotes repair it."""
+    """The problem behind a YAML error, if it is in the value of a check and quotes repair it."""
+    for entry in _OPENING_ENTRY.finditer(file.text.value, frontmatter.start, line.start):
+        is_continued = len(entry["next_indent"]) > len(entry["indent"])
+        if not is_continued and not _parses(f"key: {entry['value']}"):
+            # YAML reads on from an open quote or bracket, so it stops below this line.
+            return _unparsable_line(file, frontmatter, file.text.line_span(entry.start()))
+    return _unparsable_line(file, frontmatter, line)
+
+
+def _unparsable_line(file: File, frontmatter: Span, line: Span) -> Problem | None:
     text = file.text
     entry = _ENTRY.match(text.value, line.start, line.end)
     keys_above = _TOP_LEVEL_KEY.findall(text.value, frontmatter.start, line.start)
     if entry is None or entry["key"] not in CHECK_KEYS or keys_above[-1:] != ["checks"]:
         return None
-    span, typed = Span(*entry.span("value")), entry["value"]
+    typed = without_comment(entry["value"])
+    span = Span(entry.start("value"), entry.start("value") + len(typed))
     above = text.value[frontmatter.start : span.start]  # the lines below may have mistakes of their own
     if _parses(above + typed) or not _parses(above + _single_quoted(typed)):
         return None
@@ -94,7 +105,7 @@ def _typed_span(text: Text, item: Node, key: str) -> Span:
     if node.scalar and text.value.startswith("#", start):
         start = text.line_span(start).end  # the value is on the line below a comment
     if text.value.startswith("#", start) or (_CUT_OFF_WORD.match(text.value, end) and not node.quoted):
-        end = text.line_span(end).end
+        end += len(without_comment(text.value[end : text.line_span(end).end]))
     key_column = node.key.start - text.line_span(node.key.start).start
     later_lines = text.value[start:end].split("\n")[1:]
     if not item.flow and any(line[: key_column + 1].strip() for line in later_lines):
