@@ -36,6 +36,7 @@ def with_pack(body):
         ("Решение\n=======\n\n  B *b*\n---", [(1, "Решение"), (2, "B *b*")]),
         ("```\n# a\n```\n\n    # b\n\n<!--\n# c\n-->\n> # d\n\n- # e\n\n#f", []),
         ("<div>\n<!--\n\n# a\n\n-->\n\n# b", [(1, "b")]),
+        ("</details>\n## A\n\n<pre>\n# b\n</pre>", [(2, "A")]),
         ("A sentence.\n---\n\nTwo\nlines\n---\n\n| a |\n|---|\n| b |\n---", []),
     ],
 )
@@ -125,6 +126,7 @@ def test_a_parser_panic_keeps_what_came_before(monkeypatch):
     [
         (f"{SUPPORTS}```yaml\ntype: audit\n```", 1),
         (f"~~~\nevidence_type: benchmark\nsource_tier: 3\n~~~\n\n{SUPPORTS}", 1),
+        (f"<details>\n<summary>Log</summary>\n```\ntype: audit\n\n```\n</details>\n\n{SUPPORTS}", 1),
         (f"```\n{SUPPORTS}type: audit\n```", 0.8),
         ("verdict: supports\n\n```\ncongruence_level: 3\n```", 0.1),
         ("    verdict: weakens\n    congruence_level: 3\n", 0.5),

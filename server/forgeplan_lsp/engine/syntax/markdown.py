@@ -17,11 +17,14 @@ from forgeplan_lsp.engine.syntax.text import Span
 Kind = Literal["prose", "comment", "code", "fence", "indented"]
 
 _STRUCTURE = frozenset(
-    ("Heading", "CodeBlock", "Code", "HtmlBlock", "InlineHtml", "TableRow", "InlineMath", "DisplayMath")
+    ("Heading", "CodeBlock", "Code", "HtmlBlock", "InlineHtml", "InlineMath", "DisplayMath")
 )
 _COMMENT = regex(r"(?s)<!(?=--).*?(?:(?P<closer>-->)|\Z)")
 _PREFORMATTED = regex(r"(?is)<pre\b.*?(?:</pre>|\Z)")
 _FENCE_MARK = regex(r"```++|~~~++")
+_TAG_ABOVE_A_BLOCK = regex(
+    r"\n(<(?!.*(?:!--|-->|\b(?:pre|script|style|textarea)\b))/?[a-z].*+)(?=\n(?:#++ |```|~~~))"
+)
 _SECOND_BLOCK = regex(r"\s*+---[^\S\n]*+\n((?:(?!---).*+\n)*+)---.*+\n?")
 _MARGINS = ("", " ", "  ", "   ")
 _START = attrgetter("start")
@@ -58,7 +61,9 @@ class Markdown:
 
     @cached_property
     def _structure(self) -> list[Element]:
-        return parse_elements(self.text, self.start, _STRUCTURE)
+        # Authors forget the blank line that Markdown needs between a tag and a heading or a fence.
+        text = _TAG_ABOVE_A_BLOCK.sub(lambda line: "\n" + " " * len(line[1]), self.text)
+        return parse_elements(text, self.start, _STRUCTURE | {"TableRow"} if "| <!--" in text else _STRUCTURE)
 
     @cached_property
     def regions(self) -> list[Region]:
