@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from forgeplan_lsp.edits.importing import successors
 from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr
 from tests.editing.test_import import after_import, put, record, run
+from tests.editor_client import Editor
 from tests.support import CORPUS
 from tests.workspaces import cli, from_disk
 
@@ -139,11 +141,19 @@ def test_lint_names_the_artifact_of_a_source_that_was_edited(tmp_path):
     [made] = from_disk(tmp_path).artifacts()
     advised = changed_sources(tmp_path)[0].split()[-1].rstrip(".")
     recorded = made.frontmatter().get("imported_digest").scalar
+    assert recorded == "sha256-" + sha256(record("A").rstrip().encode()).hexdigest()[:16]  # a stored format
     assert not changed_sources(
         put(tmp_path, {f".forgeplan/{made.path}": made.text.value.replace(recorded, advised)})
     )
     (tmp_path / source).unlink()
     assert not changed_sources(tmp_path)
+
+
+def test_the_editor_shows_an_edited_source(tmp_path):
+    run(put(tmp_path, {"docs/adr/0001-a.md": record("A")}))
+    with Editor(put(tmp_path, {"docs/adr/0001-a.md": record("B")})) as editor:
+        editor.open("adrs/ADR-001-a.md")
+        editor.wait_for("adrs/ADR-001-a.md", "import-source-changed")
 
 
 def test_a_released_import_opens_and_is_not_repeated(tmp_path):

@@ -9,13 +9,13 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.plain_adrs import editable_markdown, folder_in_repository, no_records, read_records
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.edits.importing.moving import following_moves, old_names, remaining_mentions
+from forgeplan_lsp.edits.importing.moving import following_moves, remaining_mentions, search_terms
 from forgeplan_lsp.edits.importing.records import Import, imported_earlier
 from forgeplan_lsp.edits.proposal import Left, Proposal
 from forgeplan_lsp.engine.formatting import clip, listing, plural
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.syntax.plain_adr import PlainFile, stem_of
+from forgeplan_lsp.engine.syntax.plain_adr import PlainFile
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.git.used_names import used_names
 from forgeplan_lsp.operations.edit_flow import run_edit
@@ -136,7 +136,7 @@ def _moving(snapshot: Snapshot, planned: Import) -> tuple[Change, list[Left]]:
         raise Refusal(f"{snapshot.root} is a symbolic link.", "Import without the move option.")
     sources, root = snapshot.sources, planned.root
     moves = {source: planned.destinations[source] for source in planned.drafts}
-    mentioning = set(sources.naming([*old_names(moves), *map(stem_of, moves)])) - moves.keys()
+    mentioning = set(sources.naming(search_terms(moves))) - moves.keys()
     artifacts = [PlainFile(f"{root}/{file.path}", file.raw) for file in snapshot.workspace.artifacts()]
     others = editable_markdown(sources, sorted(mentioning - {file.path for file in artifacts}))
     change = planned.change(move=True) | following_moves([*artifacts, *others], moves, root)
