@@ -120,7 +120,7 @@ def test_the_stub_threshold_is_forgeplans_setting():
                 "Set ${{ secrets.TOKEN }}",
             )
         ),
-        ("no-stub-content", "```\n" + "{a} " * 10 + "\n```"),
+        ("no-stub-content", "<!--\n" + "{a} " * 10 + "\n-->"),
         ("prd-measurability-adjectives", FR + "Pass `--fast`"),
         ("prd-vague-quantifiers", FR + "<!-- some -->"),
         ("prd-filler-phrases", "~~~\nin order to\n~~~"),
