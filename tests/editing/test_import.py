@@ -353,3 +353,27 @@ def test_the_printed_commands_lead_to_a_checked_and_trusted_decision(project):
     assert "forgeplan-lsp report" in follow(without_verdict)
     assert "checked_at" in pack.read_text()
     assert json.loads(cli(project, "next", "ADR-001", "--json").out)["bucket"] == "EXPLOIT"
+
+
+def test_a_count_in_a_status_is_not_a_record():
+    files = {f"000{number}-x.md": record(f"Choice {number}") for number in (2, 3)}
+    files["0001-x.md"] = record("Old", "Superseded by 2 newer records, starting with ADR-0003")
+    workspace, _ = after_import(files)
+    linking = [it.id for it in workspace.artifacts() if it.links]
+    assert "ADR-002" not in linking
+    assert "ADR-002" not in workspace.artifacts()[0].text.value
+
+
+def test_a_renamed_source_is_not_imported_again(tmp_path):
+    put(tmp_path, {"docs/adr/0001-old.md": record("Cache")})
+    run(tmp_path)
+    (tmp_path / "docs/adr/0001-old.md").rename(tmp_path / "docs/adr/0001-new.md")
+    again = run(tmp_path)
+    assert again["imported"] == []
+    assert again["skipped"] == [{"source": "docs/adr/0001-new.md", "reason": "already imported as ADR-001"}]
+
+
+def test_each_image_of_a_srcset_still_resolves():
+    workspace, _ = after_import({"0001-x.md": record("Cache", more='<img srcset="a.png 1x, b.png 2x">')})
+    (imported,) = workspace.artifacts()
+    assert 'srcset="../../docs/adr/a.png 1x, ../../docs/adr/b.png 2x"' in imported.text.value

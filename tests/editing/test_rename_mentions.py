@@ -1,6 +1,5 @@
 """Which mentions a rename changes, and that it lists all the others."""
 
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st

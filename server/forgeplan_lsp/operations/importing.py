@@ -88,7 +88,7 @@ def _plan(snapshot: Snapshot, params: ImportParameters) -> _Planned:
     default_status = one_of("default status", params.default_status, _DEFAULT_STATUSES)
     folder = folder_in_repository(sources, snapshot.root.parent / params.folder)
     records, reasons = read_records(sources, folder)
-    earlier = imported_earlier(workspace)
+    earlier = imported_earlier(workspace, records)
     if not records and not any(source.startswith(f"{folder}/") for source in earlier):
         raise no_records(folder, len(reasons))
     _require_readable_adrs(snapshot)

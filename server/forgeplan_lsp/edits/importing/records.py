@@ -22,9 +22,20 @@ from forgeplan_lsp.engine.vocabulary import RETIRED
 from forgeplan_lsp.engine.workspace import Workspace
 
 
-def imported_earlier(workspace: Workspace) -> dict[str, Artifact]:
-    """Returns the artifacts that came from a record, by the record's path."""
-    return {artifact.imported_from: artifact for artifact in workspace.artifacts() if artifact.imported_from}
+def imported_earlier(workspace: Workspace, records: Sequence[PlainAdr]) -> dict[str, Artifact]:
+    """Returns the artifacts that came from a record, by its path. A renamed record is known by its text."""
+    by_path = {
+        artifact.imported_from: artifact for artifact in workspace.artifacts() if artifact.imported_from
+    }
+    missing = by_path.keys() - {record.path for record in records}
+    by_digest = {}
+    for path in sorted(missing):
+        if digest := by_path[path].frontmatter().get("imported_digest").scalar:
+            by_digest[digest] = by_path[path]
+    for record in records:
+        if record.path not in by_path and record.text.digest in by_digest:
+            by_path[record.path] = by_digest.pop(record.text.digest)
+    return by_path
 
 
 @dataclass(frozen=True)
@@ -94,7 +105,7 @@ class Import:
 
     @cached_property
     def _earlier(self) -> dict[str, Artifact]:
-        return imported_earlier(self.workspace)
+        return imported_earlier(self.workspace, self.records)
 
     @cached_property
     def _standings(self) -> dict[str, Standing]:

@@ -19,7 +19,10 @@ _SUPERSEDES = regex(r"super[sc]edes(.*)", re.IGNORECASE)
 # Where a list of records ends and a remark begins.
 _REMARK = regex(r"(?:[.;] |\b(?:see|because)\b(?![\w-]*+\.md))(?![^\[]*+\])")
 _NAME = regex(r"\w[\w-]*+")
-_NUMBER = regex(r"(?:\bADR[-_ #]*+|^\W*+|(?:\band|,)\W++)([0-9]{1,7})\b(?!-[0-9])", re.IGNORECASE)
+_NOT_A_COUNT = r"(?![1-9][0-9]*+ ++(?!and\b|on\b)[^\W\d])"  # as in "2 newer records"
+_NUMBER = regex(
+    rf"(?:\bADR[-_ #]*+|(?:^\W*+|(?:\band|,)\W++){_NOT_A_COUNT})([0-9]{{1,7}})\b(?!-[0-9])", re.IGNORECASE
+)
 _QUOTED_CHARS = 200
 
 

@@ -15,6 +15,7 @@ _DEFINED_LABEL = regex(r"(?s)(?:\\.|[^]])*+\]:")
 _VALUE = r"""(?:"([^"]*+)"|'([^']*+)'|([^\s"'<>]++))"""
 _ATTRIBUTE = regex(rf"""([^\s"'<>/=]++)(?:\s*+=\s*+{_VALUE})?""")
 _TAG = regex(r"""<([a-zA-Z][^\s/<>]*+)((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""")
+_SRCSET_ENTRY = regex(r"([^\s,]++(?:,[^\s,]++)*+)[^,]*+")  # a URL, then its width or density
 _TAGS_WITH_PLAIN_TEXT = ("script", "style", "textarea")
 
 
@@ -34,6 +35,9 @@ def find_links(body: Markdown) -> list[Link]:
     for name, value in find_html_attributes(body):
         if name in ("src", "href"):
             links.append(Link("html", value, html.unescape(body.text[value.start : value.end])))
+        elif name == "srcset":
+            for image in _SRCSET_ENTRY.finditer(body.text, *value):
+                links.append(Link("html", Span(*image.span(1)), html.unescape(image[1])))
     return sorted(links, key=lambda link: link.destination)
 
 
