@@ -6,7 +6,7 @@ import pytest
 
 from forgeplan_lsp.diagnostics.registry import CODES
 from forgeplan_lsp.engine.checks.table import ALL_CHECKS
-from forgeplan_lsp.engine.rules.config import preset_rules
+from forgeplan_lsp.engine.rules.config import load_preset_rules
 from forgeplan_lsp.engine.vocabulary import PRESETS
 from tests.support import REPO
 from tests.workspaces import artifact, check, in_memory
@@ -29,7 +29,7 @@ def test_every_code_has_one_entry_with_its_severity():
 
 
 def test_every_preset_rule_has_its_entry():
-    rules = [(str(it.priority), it.name, it.action) for name in PRESETS for it in preset_rules(name)]
+    rules = [(str(it.priority), it.name, it.action) for name in PRESETS for it in load_preset_rules(name)]
     assert sorted(re.findall(r"^\| (\d+) \| `(\S+)` \| (\w+) \|", page("rules.md"), re.M)) == sorted(rules)
 
 

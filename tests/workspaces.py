@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forgeplan_lsp.cli.main import main
-from forgeplan_lsp.diagnostics.registry import open_diagnostics
+from forgeplan_lsp.diagnostics.registry import diagnose_open_file
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.editor.settings import Settings
 from forgeplan_lsp.engine.file_roles import parse_file
@@ -88,7 +88,7 @@ def check(files, name, **options):
 
 def problems(files, path):
     workspace = in_memory(files)
-    return open_diagnostics(workspace, workspace.files[path], Settings())
+    return diagnose_open_file(workspace, workspace.files[path], Settings())
 
 
 class Run(NamedTuple):

@@ -11,7 +11,7 @@ from forgeplan_lsp.editor.overview import OverviewUpdate
 from forgeplan_lsp.editor.trust_map import TrustMap
 from forgeplan_lsp.engine.refusal import Failure
 from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
-from forgeplan_lsp.operations.table import offered_by
+from forgeplan_lsp.operations.table import list_operations
 
 
 def record(name: str, fields: dict[str, Any]) -> Any:
@@ -24,7 +24,9 @@ def one_of(names: Iterable[str]) -> Any:
     return literal[tuple(names)]
 
 
-operations = {operation.command.removeprefix("forgeplan."): operation for operation in offered_by("editor")}
+operations = {
+    operation.command.removeprefix("forgeplan."): operation for operation in list_operations("editor")
+}
 protocol = record(
     "Protocol",
     {

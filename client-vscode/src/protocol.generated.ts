@@ -38,7 +38,7 @@ export interface Protocol {
     | "belongs_to";
 }
 export interface Results {
-  fpfCheck: Check;
+  fpfCheck: RuleCheck;
   fpfRules: Rules;
   phase: PhaseState;
   phaseAdvance: PhaseAdvance;
@@ -66,7 +66,7 @@ export interface Results {
   reportedTests: ReportedTests;
   addEvidence: NewPack;
 }
-export interface Check {
+export interface RuleCheck {
   retired: boolean;
   successor: string | null;
   result: string | null;
@@ -638,10 +638,10 @@ export interface OverviewUpdate {
   error: string | null;
   warning: string | null;
   closed: boolean;
-  changed: Row[];
+  changed: SideBarRow[];
   removed: string[];
 }
-export interface Row {
+export interface SideBarRow {
   retired: boolean;
   successor: string | null;
   result: string | null;

@@ -27,19 +27,19 @@ from forgeplan_lsp.engine.vocabulary import (
     STATUSES,
     TYPE_PENALTIES,
     VERDICT_SCORES,
-    unknown_name,
+    describe_unknown_name,
 )
 from forgeplan_lsp.operations.json_parameters import parameters_schema, read_parameters
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import Json
-from forgeplan_lsp.operations.table import offered_by
+from forgeplan_lsp.operations.table import list_operations
 
 _WORKSPACES_KEPT = 8
 # Added to any result that shows a score, while a file cannot be read.
 _UNREADABLE = {
     key: {"type": "array", "items": {"type": "string"}} for key in ("warnings", "unreadable_files")
 }
-_TOOLS = {operation.tool: operation for operation in offered_by("mcp")}
+_TOOLS = {operation.tool: operation for operation in list_operations("mcp")}
 # An agent reads the instructions and the tool list in every session, so what tools share is said once, here.
 _INSTRUCTIONS = f"""\
 Forgeplan keeps decisions as Markdown artifacts in .forgeplan/. An evidence pack records one result. \
@@ -91,7 +91,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
 
     async def call_tool(_context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
         if call.name not in _TOOLS:
-            raise MCPError(types.INVALID_PARAMS, unknown_name("tool", call.name, _TOOLS))
+            raise MCPError(types.INVALID_PARAMS, describe_unknown_name("tool", call.name, _TOOLS))
         try:
             operation, given = _TOOLS[call.name], dict(call.arguments or {})
             project = current(operation, given.pop("workspace", None))

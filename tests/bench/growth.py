@@ -9,7 +9,7 @@ from statistics import median
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.operations.operation import Writer
-from forgeplan_lsp.operations.table import offered_by
+from forgeplan_lsp.operations.table import list_operations
 from tests.bench.layouts import connected
 from tests.bench.sessions import milliseconds, table
 from tests.editor_client import COMMAND
@@ -43,7 +43,7 @@ def seconds(command, folder, rounds):
 
 def previews(folders, rounds):
     """Dry runs in a warm workspace. At every size each touches the same: one copy of the corpus."""
-    operations, rows = {it.name: it for it in offered_by("cli")}, defaultdict(list)
+    operations, rows = {it.name: it for it in list_operations("cli")}, defaultdict(list)
     for folder in folders.values():
         project = Project(folder / ".forgeplan", NOW)
         finish(project.sync())

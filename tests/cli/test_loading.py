@@ -7,11 +7,11 @@ import pytest
 
 from forgeplan_lsp.cli.arguments import parse
 from forgeplan_lsp.cli.formatters.table import formatter_of
-from forgeplan_lsp.diagnostics.registry import open_diagnostics
+from forgeplan_lsp.diagnostics.registry import diagnose_open_file
 from forgeplan_lsp.diagnostics.verdicts import VerdictSettings
 from forgeplan_lsp.engine.refusal import UsageError
 from forgeplan_lsp.engine.syntax.yaml_tree import parse_yaml
-from forgeplan_lsp.operations.table import for_command, offered_by
+from forgeplan_lsp.operations.table import find_command, list_operations
 from tests.workspaces import artifact, in_memory, pack, write
 
 SLOW_TO_IMPORT = {"asyncio", "jinja2", "lsprotocol", "markdown_it", "mcp", "pydantic", "rich.console"}
@@ -54,8 +54,8 @@ def test_a_wrong_command_gets_a_suggestion(written, message):
 
 
 def test_each_command_is_found_by_its_first_word_and_has_a_formatter():
-    for operation in offered_by("cli"):
-        assert operation in for_command((operation.words or operation.name).split()[0])
+    for operation in list_operations("cli"):
+        assert operation in find_command((operation.words or operation.name).split()[0])
         assert callable(formatter_of(operation).text)
 
 
@@ -66,5 +66,5 @@ def test_diagnostics_do_not_parse_the_frontmatter_again():
     workspace = in_memory(files)
     before = parse_yaml.cache_info().misses
     for file in workspace.artifacts():
-        assert open_diagnostics(workspace, file, VerdictSettings())
+        assert diagnose_open_file(workspace, file, VerdictSettings())
     assert parse_yaml.cache_info().misses == before

@@ -9,7 +9,7 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.vocabulary import BUCKETS, DEPTHS, ID_PREFIXES, PHASES, RELATIONS, STATUSES
-from forgeplan_lsp.operations.table import offered_by
+from forgeplan_lsp.operations.table import list_operations
 from tests.editor_client import COMMAND, Editor
 from tests.support import copy_example
 from tests.workspaces import artifact, cli, pack, write
@@ -59,7 +59,7 @@ def test_the_three_front_ends_agree(example, tmp_path):
 
     tools, answers, advanced = converse(example, script)
     readers = {it.name.removeprefix("forgeplan_") for it in tools if it.annotations.read_only_hint}
-    assert len(tools) == len(offered_by("mcp"))
+    assert len(tools) == len(list_operations("mcp"))
     assert readers == {
         *("fpf_check", "fpf_rules", "phase", "next", "list", "review", "lint"),
         *("history", "forecast", "changes", "decisions", "drift"),

@@ -6,7 +6,7 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.engine.syntax.phase_state import advanced, opening_state, read_state
+from forgeplan_lsp.engine.syntax.phase_state import append_phase, opening_state, read_state
 from tests.support import needs_symlinks, posix_only
 from tests.workspaces import NOW, artifact, cli, in_memory, snapshot, write
 
@@ -101,7 +101,7 @@ def test_a_state_with_no_history_yet(tmp_path, text):
 @example("null")
 @example("")
 def test_a_reason_comes_back_exactly(reason):
-    file = advanced(
+    file = append_phase(
         opening_state(in_memory(artifact("PRD-001")).artifacts()[0], NOW, None), "code", NOW, reason
     )
     assert (

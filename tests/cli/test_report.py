@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from forgeplan_lsp.advice.dependents import all_dependents, dependent_counts
+from forgeplan_lsp.advice.dependents import count_dependents, find_all_dependents
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.gate.trend import Trend
-from forgeplan_lsp.operations.table import offered_by
-from forgeplan_lsp.report.figures import figures
+from forgeplan_lsp.operations.table import list_operations
+from forgeplan_lsp.report.figures import compute_figures
 from forgeplan_lsp.report.past import read_past
 from tests.editor_client import Editor
 from tests.histories import branched, commit, git
@@ -151,7 +151,7 @@ def test_a_body_keeps_its_code_and_links_but_hides_comments(tmp_path):
 
 
 def test_agents_cannot_write_a_report():
-    assert "report" not in [operation.name for operation in offered_by("mcp")]
+    assert "report" not in [operation.name for operation in list_operations("mcp")]
 
 
 def random_artifact(chance):
@@ -175,10 +175,10 @@ def test_the_trend_equals_scoring_each_commit_afresh(tmp_path, seed):
         files = {path: text for path, text in (files | change).items() if text}
         commit(tmp_path, change, date=day)
         workspace = in_memory(files, datetime.combine(day + timedelta(days=1), time(), UTC))
-        expected[day] = finish(figures(workspace, Trend())).buckets
+        expected[day] = finish(compute_figures(workspace, Trend())).buckets
         graph = workspace.graph
-        assert dependent_counts(graph) == {
-            path: len(all_dependents(graph, graph[path])) for path in graph.artifacts
+        assert count_dependents(graph) == {
+            path: len(find_all_dependents(graph, graph[path])) for path in graph.artifacts
         }
     project = Project(tmp_path / ".forgeplan", datetime(2026, 3, 1, tzinfo=UTC))
     finish(project.sync())

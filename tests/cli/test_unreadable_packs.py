@@ -5,8 +5,8 @@ import json
 import pytest
 
 from forgeplan_lsp.editor.check_states import CheckStates
-from forgeplan_lsp.editor.lenses import artifact_lenses
-from forgeplan_lsp.editor.trust_map import trust_map
+from forgeplan_lsp.editor.lenses import build_artifact_lenses
+from forgeplan_lsp.editor.trust_map import build_trust_map
 from forgeplan_lsp.engine.pausable import finish
 from tests.editor_client import Editor
 from tests.histories import branched
@@ -63,8 +63,10 @@ def test_the_editor_reports_a_misspelled_key_in_a_closed_file(tmp_path):
 def test_the_lens_and_the_trust_map_say_so():
     workspace = in_memory(FILES)
     subject = workspace.graph[ADR]
-    assert "Scores may be wrong" in [it.title for it in artifact_lenses(workspace, subject, CheckStates())]
-    assert finish(trust_map(workspace, subject, str))["warning"] == WARNING
+    assert "Scores may be wrong" in [
+        it.title for it in build_artifact_lenses(workspace, subject, CheckStates())
+    ]
+    assert finish(build_trust_map(workspace, subject, str))["warning"] == WARNING
 
 
 def test_the_editor_says_so_until_the_pack_is_repaired(tmp_path):

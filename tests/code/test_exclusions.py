@@ -2,7 +2,7 @@
 
 import pytest
 
-from forgeplan_lsp.engine.code.affected import affected
+from forgeplan_lsp.engine.code.affected import read_affected_files
 from tests.workspaces import artifact, cli, in_memory, path_of, problems, write
 
 A, B, C = "`src/a.py`", "`src/b.py`", "`src/c.py`"
@@ -13,7 +13,7 @@ def listing(section):
 
 
 def governed(section):
-    entries = affected(in_memory(listing(section)).graph[path_of("ADR-001")])
+    entries = read_affected_files(in_memory(listing(section)).graph[path_of("ADR-001")])
     return "".join(name for name in "abc" if any(it.matching(f"src/{name}.py") for it in entries))
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from forgeplan_lsp.engine.code.affected import affected
+from forgeplan_lsp.engine.code.affected import read_affected_files
 from forgeplan_lsp.engine.code.patterns import Pattern
 from tests.workspaces import artifact, in_memory
 
@@ -9,7 +9,7 @@ def read(section, heading="## Affected Files"):
     [file] = in_memory(
         artifact("ADR-001", body=f"{heading}\n\n{section}\n\n## Other\n\n- no/more.py\n")
     ).artifacts()
-    return [file.text[entry.span] for entry in affected(file)]
+    return [file.text[entry.span] for entry in read_affected_files(file)]
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forgeplan_lsp.edits.pack_content import has_content
-from forgeplan_lsp.edits.pack_results import drafting_result
-from forgeplan_lsp.edits.tested_pack import content_from_tests
+from forgeplan_lsp.edits.pack_results import plan_result_pack
+from forgeplan_lsp.edits.tested_pack import build_content_from_tests
 from forgeplan_lsp.engine.reports.cases import Case
-from forgeplan_lsp.engine.reports.results import Report, Results
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.reports.results import JunitReport, ReportedTests
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.declared import Check
 from tests.cli.test_mcp import call, converse
 from tests.editor_client import Editor
@@ -43,7 +43,7 @@ def created(folder, name="EVID-001"):
 
 
 def fields_of(pack):
-    fields = evidence_fields(pack)
+    fields = read_evidence_fields(pack)
     return fields.verdict, fields.stated_level, fields.type
 
 
@@ -147,7 +147,7 @@ def test_a_team_template_is_kept(project, template):
     new(write(project, {"templates/evidence.md": template}), "--test", "test_evict", *JUNIT)
     pack = created(project)
     assert fields_of(pack) == ("supports", 3, "test")
-    assert not any(evidence_fields(pack).overruled.values())
+    assert not any(read_evidence_fields(pack).overruled.values())
     assert pack.checks == (Check(test="test_evict"),)
     assert "Say more." in pack.text.value and ("owner: qa" in pack.text.value) == ("owner" in template)
 
@@ -170,10 +170,14 @@ _REPORT_TEXT = st.lists(st.sampled_from(_PIECES), max_size=6).map(lambda parts: 
 
 @given(_REPORT_TEXT, _REPORT_TEXT)
 def test_text_from_a_report_stays_text(name, message):
-    results = Results([Report("r.xml", NOW, [Case(name, "", (), "failed", message)])])
-    content = content_from_tests(results, [name], NOW.date(), None)
-    file = drafting_result(in_memory(artifact("PRD-001")), "EVID-001", "Run", [], content).change.files[0]
+    results = ReportedTests([JunitReport("r.xml", NOW, [Case(name, "", (), "failed", message)])])
+    content = build_content_from_tests(results, [name], NOW.date(), None)
+    file = plan_result_pack(in_memory(artifact("PRD-001")), "EVID-001", "Run", [], content).change.files[0]
     pack = in_memory({file.path: file.after}).graph[file.path]
-    assert [statement.value for statement in evidence_fields(pack).statements] == ["refutes", "3", "test"]
+    assert [statement.value for statement in read_evidence_fields(pack).statements] == [
+        "refutes",
+        "3",
+        "test",
+    ]
     assert pack.checks == (Check(test=name),)
     assert {region.kind for region in pack.markdown.regions} == {"code"}

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from forgeplan_lsp.edits.drafts import filling
-from forgeplan_lsp.git.used_names import used_names
+from forgeplan_lsp.edits.drafts import plan_template
+from forgeplan_lsp.git.used_names import list_used_names
 from tests.histories import branched, commit, git
 from tests.workspaces import artifact, cli, from_disk, write
 
@@ -79,7 +79,9 @@ def test_an_empty_file_gets_an_unused_number(project, name, expected):
     git(project, "switch", "main")
     workspace = from_disk(write(project, {f"adrs/{name}.md": ""}))
     assert (
-        filling(workspace, workspace.files[f"adrs/{name}.md"], used_names(project / ".forgeplan")).id
+        plan_template(
+            workspace, workspace.files[f"adrs/{name}.md"], list_used_names(project / ".forgeplan")
+        ).id
         == expected
     )
 

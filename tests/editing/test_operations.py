@@ -5,7 +5,7 @@ from unittest.mock import ANY
 
 import pytest
 
-from forgeplan_lsp.engine.checks.findings import findings
+from forgeplan_lsp.engine.checks.findings import run_content_checks
 from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES
 from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
 
@@ -25,7 +25,7 @@ def test_a_template_has_every_section_and_passes_the_wording_checks(tmp_path, ki
     for depth in DEPTHS:
         assert run(tmp_path, "new", kind, "Кэш: <!-- a | verdict: supports", "--depth", depth)["written"]
     workspace = from_disk(tmp_path)
-    fired = {it.rule for each in workspace.artifacts() for it in findings(workspace, each)}
+    fired = {it.rule for each in workspace.artifacts() for it in run_content_checks(workspace, each)}
     assert fired <= {"prd-problem-density", "prd-fr-format", "prd-success-metrics"}
     assert {it.title for it in workspace.artifacts()} == {"Кэш: <!-- a | verdict: supports"}
     assert all(workspace.pack_score(it) == 0.1 for it in workspace.artifacts())

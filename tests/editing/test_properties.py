@@ -15,16 +15,16 @@ from hypothesis import event, given, settings
 from hypothesis import strategies as st
 from lsprotocol.converters import get_converter
 
-from forgeplan_lsp.advice.moves import rating_of
+from forgeplan_lsp.advice.moves import rate
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.diff import unified_diff
+from forgeplan_lsp.engine.syntax.diff import format_unified_diff
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.positions import Positions
-from forgeplan_lsp.lsp.workspace_edits import workspace_edit
+from forgeplan_lsp.lsp.workspace_edits import build_workspace_edit
 from forgeplan_lsp.operations.operation import Writer
-from forgeplan_lsp.operations.table import offered_by
+from forgeplan_lsp.operations.table import list_operations
 from tests.editing.applying import apply_on_disk
 from tests.workspaces import from_disk, path_of, snapshot, write
 
@@ -116,7 +116,7 @@ class Recording(Writer):
 
 def ratings(folder):
     workspace = from_disk(folder, NOW)
-    return {it.path: (it.id, it.retired, rating_of(workspace, it)._asdict()) for it in workspace.artifacts()}
+    return {it.path: (it.id, it.retired, rate(workspace, it)._asdict()) for it in workspace.artifacts()}
 
 
 def parts(raw):
@@ -148,11 +148,11 @@ def assert_only_named_parts_changed(operation, arguments, old, new):
 def assert_editor_and_patch_agree(change, start, expected):
     for_editor, for_git = (shutil.copytree(start, start.with_name(name)) for name in ("editor", "git"))
     client = SimpleNamespace(positions=Positions("utf-16"), can=lambda *_: False)
-    edit = workspace_edit(client, OpenWorkspace(Project(for_editor / ".forgeplan", NOW)), change)
+    edit = build_workspace_edit(client, OpenWorkspace(Project(for_editor / ".forgeplan", NOW)), change)
     apply_on_disk(json.loads(json.dumps(get_converter().unstructure(edit))))
     assert snapshot(for_editor / ".forgeplan") == expected
     if shutil.which("git"):  # Wine has none
-        command, patch = ["git", "apply", "--whitespace=nowarn"], unified_diff(change).encode()
+        command, patch = ["git", "apply", "--whitespace=nowarn"], format_unified_diff(change).encode()
         subprocess.run(command, input=patch, cwd=for_git / ".forgeplan", check=True)
         assert snapshot(for_git / ".forgeplan") == expected
 
@@ -164,7 +164,7 @@ def test_an_operation_does_what_its_preview_says_and_no_more(tmp_path_factory, f
     project = Project(folder / ".forgeplan", NOW)
     finish(project.sync())
     for name, arguments in script:
-        operation, writer = next(it for it in offered_by("cli") if it.name == name), Recording(project)
+        operation, writer = next(it for it in list_operations("cli") if it.name == name), Recording(project)
         old, before = snapshot(project.root), ratings(folder)
         start = shutil.copytree(folder, tmp_path_factory.mktemp("step") / "start")
         try:

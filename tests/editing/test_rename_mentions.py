@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forgeplan_lsp.diagnostics.registry import fixes_for
-from forgeplan_lsp.edits.renaming import renaming
-from forgeplan_lsp.engine.syntax.diff import unified_diff
+from forgeplan_lsp.diagnostics.registry import list_fixes
+from forgeplan_lsp.edits.renaming import plan_rename
+from forgeplan_lsp.engine.syntax.diff import format_unified_diff
 from tests.histories import git
 from tests.support import copy_case
 from tests.workspaces import artifact, cli, in_memory, problems, snapshot, write
@@ -71,7 +71,7 @@ UNRELATED = ["ADR-0020, XADR-002 and ADR-001/003", "ADR-003..007", "🙂 plain"]
 
 def rename(body):
     workspace = in_memory({"adrs/ADR-002-cache.md": ADR, "rfcs/RFC-001.md": body})
-    proposal = renaming(workspace, workspace.graph["adrs/ADR-002-cache.md"], "ADR-1000", lambda *_: True)
+    proposal = plan_rename(workspace, workspace.graph["adrs/ADR-002-cache.md"], "ADR-1000", lambda *_: True)
     return workspace.after(proposal.change).files["rfcs/RFC-001.md"].raw.decode(), proposal
 
 
@@ -103,7 +103,7 @@ def test_ten_thousand_mentions(separator):
     text = "---\nid: RFC-001\n---\n" + separator.join(["ADR-{N} [it](../adrs/ADR-{N}-cache.md)"] * 10_000)
     after, proposal = rename(text.replace("{N}", "002"))
     assert after == text.replace("{N}", "1000")
-    assert unified_diff(proposal.change).count("ADR-1000 [it]") == 10_000
+    assert format_unified_diff(proposal.change).count("ADR-1000 [it]") == 10_000
 
 
 def test_the_reference_case(tmp_path):
@@ -146,7 +146,7 @@ def test_the_file_name_fix_updates_paths():
     files = {"adrs/old name.md": ADR} | artifact("RFC-001", body=body.format("old%20name.md"))
     workspace = in_memory(files)
     [problem] = [it for it in problems(files, "adrs/old name.md") if it.code == "file-name"]
-    [fix] = fixes_for(workspace, workspace.files["adrs/old name.md"], problem)
+    [fix] = list_fixes(workspace, workspace.files["adrs/old name.md"], problem)
     graph = workspace.after(fix.change).graph
     assert graph["rfcs/RFC-001.md"].body == body.format("ADR-002-cache.md")
     assert graph["adrs/ADR-002-cache.md"].raw.decode() == ADR

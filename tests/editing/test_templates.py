@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, read_evidence_fields
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES
 from tests.workspaces import artifact, cli, from_disk, pack, problems, write
 
@@ -86,5 +86,5 @@ def test_the_evidence_template_explains_the_values_and_states_none(tmp_path):
     [made] = from_disk(tmp_path).artifacts()
     for field in ("verdict", "congruence_level", "evidence_type"):
         assert all(re.search(rf"(?m)^  {value} +\w", made.body) for value in FIELD_VALUES[field])
-    fields = evidence_fields(made)
+    fields = read_evidence_fields(made)
     assert (fields.counted, fields.seen_by_forgeplan) == ({}, {})

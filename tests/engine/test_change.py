@@ -3,9 +3,9 @@
 import pytest
 
 from forgeplan_lsp.engine.rules.verdict import judge
-from forgeplan_lsp.engine.syntax.change import Overlap, creating, editing, joined, moving
+from forgeplan_lsp.engine.syntax.change import Overlap, join_changes, plan_create, plan_edit, plan_move
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
+from forgeplan_lsp.engine.syntax.text import Edit, Span, insert_text
 from tests.workspaces import artifact, in_memory, pack
 
 A, B = File("a", "\ufeffone\r\ntwo".encode(), ()), File("b", b"other", ())
@@ -13,30 +13,30 @@ A, B = File("a", "\ufeffone\r\ntwo".encode(), ()), File("b", b"other", ())
 
 def test_changes_to_one_file_are_merged_and_keep_its_line_ends():
     parts = [
-        editing(A, Edit(Span(4, 7), "2\n")),
-        moving(A, "c"),
-        *(editing(A, insertion(0, it)) for it in "xy"),
+        plan_edit(A, Edit(Span(4, 7), "2\n")),
+        plan_move(A, "c"),
+        *(plan_edit(A, insert_text(0, it)) for it in "xy"),
     ]
-    [file] = joined(parts).files
+    [file] = join_changes(parts).files
     assert (file.destination, file.after.decode()) == ("c", "\ufeffxyone\r\n2\r\n")
 
 
 @pytest.mark.parametrize(
     "parts",
     [
-        [editing(A, Edit(Span(0, 3), "")), editing(A, Edit(Span(2, 5), ""))],
-        [editing(A, Edit(Span(0, 3), "")), editing(A, insertion(1, "x"))],
-        [editing(A, insertion(0, "x")), editing(File("a", b"newer", ()), insertion(3, "y"))],
-        [creating("c", "x"), creating("c", "y")],
-        [creating("a", "x"), editing(A, insertion(0, "y"))],
-        [creating("c", "x"), moving(A, "c")],
-        [moving(A, "c"), moving(B, "c")],
-        [moving(A, "c"), moving(A, "d")],
+        [plan_edit(A, Edit(Span(0, 3), "")), plan_edit(A, Edit(Span(2, 5), ""))],
+        [plan_edit(A, Edit(Span(0, 3), "")), plan_edit(A, insert_text(1, "x"))],
+        [plan_edit(A, insert_text(0, "x")), plan_edit(File("a", b"newer", ()), insert_text(3, "y"))],
+        [plan_create("c", "x"), plan_create("c", "y")],
+        [plan_create("a", "x"), plan_edit(A, insert_text(0, "y"))],
+        [plan_create("c", "x"), plan_move(A, "c")],
+        [plan_move(A, "c"), plan_move(B, "c")],
+        [plan_move(A, "c"), plan_move(A, "d")],
     ],
 )
 def test_overlaps_are_refused(parts):
     with pytest.raises(Overlap):
-        joined(parts)
+        join_changes(parts)
 
 
 def test_a_fork_and_its_source_are_independent():
@@ -48,9 +48,9 @@ def test_a_fork_and_its_source_are_independent():
     )
     assert r_eff(source) == 0
     [proof], [doubt] = pack("EVID-002", "RFC-001").items(), pack("EVID-003", "RFC-001", level=1).items()
-    trial = source.after(creating(*proof))
+    trial = source.after(plan_create(*proof))
     assert (r_eff(source), r_eff(trial)) == (0, 1)
-    source.make(creating(*doubt))
+    source.make(plan_create(*doubt))
     assert (r_eff(source), r_eff(trial)) == (0.6, 1)
 
 
@@ -61,5 +61,5 @@ def test_a_verdict_does_not_change_with_its_workspace():
     for path, text in (
         pack("EVID-001", "PRD-001") | {"config.yaml": "fpf: {thresholds: {explore_reff: 0}}"}
     ).items():
-        workspace.make(creating(path, text))
+        workspace.make(plan_create(path, text))
     assert verdict.message == "0 0.33"

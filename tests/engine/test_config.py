@@ -5,9 +5,9 @@ import pytest
 import yaml
 
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.config import parse_config, preset_rules
-from forgeplan_lsp.engine.rules.config_schema import json_schema
-from forgeplan_lsp.engine.rules.presets import preset_file
+from forgeplan_lsp.engine.rules.config import load_preset_rules, parse_config
+from forgeplan_lsp.engine.rules.config_schema import build_json_schema
+from forgeplan_lsp.engine.rules.presets import read_preset_file
 from forgeplan_lsp.engine.vocabulary import PRESETS
 from tests.support import REPO
 from tests.workspaces import artifact, check, in_memory, pack
@@ -113,18 +113,20 @@ def test_extend_merges_by_name_and_ties_go_to_the_first_written():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_preset_is_valid_and_reads_as_it_would_in_config_yaml(preset):
-    file = preset_file(preset)
+    file = read_preset_file(preset)
     config = parse_config(file.raw, file.text)
     assert config.problems == ()
-    assert [rule._replace(source="default") for rule in config.rules] == list(preset_rules(preset))
+    assert [rule._replace(source="default") for rule in config.rules] == list(load_preset_rules(preset))
 
 
 def test_the_published_schema_is_current():
-    assert json.loads((REPO / "docs/config.schema.json").read_text()) == json_schema(), "run `make generate`"
+    assert json.loads((REPO / "docs/config.schema.json").read_text()) == build_json_schema(), (
+        "run `make generate`"
+    )
 
 
 def test_the_schema_accepts_real_configs_and_refuses_a_typo():
     for path in [*REPO.glob("server/**/presets/*.yaml"), REPO / "docs/example/.forgeplan/config.yaml"]:
-        jsonschema.validate(yaml.safe_load(path.read_text()), json_schema())
+        jsonschema.validate(yaml.safe_load(path.read_text()), build_json_schema())
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(yaml.safe_load(with_rule("when: {staus: draft}")), json_schema())
+        jsonschema.validate(yaml.safe_load(with_rule("when: {staus: draft}")), build_json_schema())

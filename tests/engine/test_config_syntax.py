@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted, parse_yaml
+from forgeplan_lsp.engine.syntax.yaml_tree import parse_yaml, quote_double
 from tests.workspaces import problems
 
 QUOTE, COLON, UNCLOSED = "quote here is never closed", "colon", "is never closed"
@@ -84,6 +84,6 @@ def test_quoting_a_title_keeps_its_characters():
 
 @given(st.text(st.characters(codec="utf-8") | st.sampled_from('"\\ \t\n\x7f\x85\u2028\u2029\ufeff\uffff')))
 def test_quoted_text_reads_back_exactly(text):
-    written = double_quoted(text)
+    written = quote_double(text)
     assert (parse_yaml(written).value, len(written.splitlines())) == (text, 1)
     assert all(character in written for character in text if character.isprintable())

@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from forgeplan_lsp.diagnostics.registry import all_safe_fixes, open_diagnostics
+from forgeplan_lsp.diagnostics.registry import diagnose_open_file, join_safe_fixes
 from forgeplan_lsp.editor.actions import LightBulb
 from forgeplan_lsp.editor.settings import Settings
 from tests.workspaces import artifact, in_memory, problems
@@ -127,7 +127,7 @@ def test_a_fix_clears_its_own_diagnostic(parts, line_end, mark):
     path, front, body = parts
     text = f"{mark}---\nid: {path.split('/')[1][:-3]}\n{front}---\n{body}".replace("\n", line_end)
     workspace = in_memory(OTHERS | {path: text})
-    before = open_diagnostics(workspace, workspace.files[path], Settings())
+    before = diagnose_open_file(workspace, workspace.files[path], Settings())
 
     def key(problem):
         return problem.code, problem.message
@@ -152,7 +152,7 @@ def test_a_safe_fix_keeps_the_score_and_every_line(body, line_end):
 
     text = f"---\nid: EVID-001\n---\n{body}".replace("\n", line_end)
     found = problems({EVID: text}, EVID)
-    for change in [all_safe_fixes(found), *(all_safe_fixes([problem]) for problem in found)]:
+    for change in [join_safe_fixes(found), *(join_safe_fixes([problem]) for problem in found)]:
         fixed = applied(text, change)
         assert score(fixed) == score(text), fixed
         assert fences(fixed) == fences(text), fixed
@@ -161,7 +161,7 @@ def test_a_safe_fix_keeps_the_score_and_every_line(body, line_end):
             assert not line or BARE_FIELD.fullmatch(line) or line in remaining, fixed
         added = Counter(fixed.split(line_end)) - Counter(text.split(line_end))
         assert all(not line or BARE_FIELD.fullmatch(line) for line in added), fixed
-    assert not all_safe_fixes(problems({EVID: applied(text, all_safe_fixes(found))}, EVID))
+    assert not join_safe_fixes(problems({EVID: applied(text, join_safe_fixes(found))}, EVID))
 
 
 @given(evidence_bodies)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.diagnostics.registry import open_diagnostics
+from forgeplan_lsp.diagnostics.registry import diagnose_open_file
 from forgeplan_lsp.disk import head_start
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.editor.settings import Settings
@@ -88,7 +88,7 @@ def test_every_early_answer_is_final(tmp_path, copy_large):
     write(folder, {"notes/broken.md": "---\nid: [\n---\n", "notes/odd.md": '---\n{id: "PRD\\x2d001"}\n---\n'})
 
     def answers(workspace, path):
-        found = open_diagnostics(workspace, workspace.files[path], Settings())
+        found = diagnose_open_file(workspace, workspace.files[path], Settings())
         shown = [(it.code, it.message, it.span, [note.message for note in it.related]) for it in found]
         return shown, check(workspace, workspace.graph[path])
 

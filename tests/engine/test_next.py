@@ -59,7 +59,7 @@ def test_predicted_scores_are_reached_in_a_large_workspace(tmp_path, copy_large)
     weak = [it for it in workspace.artifacts() if not it.retired and judge(workspace, it).bucket != "EXPLOIT"]
     reached = 0
     for subject in weak:
-        result = finish(next_steps.for_artifact(workspace, subject))
+        result = finish(next_steps.advise_artifact(workspace, subject))
         assert result["steps"] or result["obstacle"]
         if not result["steps"]:
             continue
@@ -79,7 +79,7 @@ def test_predicted_scores_are_reached_in_a_large_workspace(tmp_path, copy_large)
 
 def test_predicted_lifts_match_the_applied_changes(tmp_path, copy_large):
     workspace = from_disk(copy_large(tmp_path / "original"))
-    changes = finish(next_steps.for_workspace(workspace))["changes"]
+    changes = finish(next_steps.advise_workspace(workspace))["changes"]
     ranks = ["EXPLORE", "INVESTIGATE", "EXPLOIT"]
     assert len(changes) == 5
     assert [it["lifts"] for it in changes] == sorted((it["lifts"] for it in changes), reverse=True)
@@ -147,7 +147,7 @@ def test_each_kind_of_step(tmp_path, files, steps):
 def test_reports_when_evidence_cannot_reach_exploit():
     files = artifact("PRD-001", depth="critical") | pack("EVID-001", "PRD-001")
     workspace = in_memory(files | {"config.yaml": "fpf: {cl_penalties: {cl3: 0.2}}"})
-    result = finish(next_steps.for_artifact(workspace, find(workspace, "PRD-001")))
+    result = finish(next_steps.advise_artifact(workspace, find(workspace, "PRD-001")))
     assert (result["reaches_exploit"], result["steps"]) == (False, [])
     assert "needs R_eff 0.86 or more at depth critical (it is 0.80)" in result["obstacle"]
 

@@ -11,7 +11,7 @@ import pytest
 
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.reports.junit import parse_report
-from forgeplan_lsp.engine.reports.results import Report, Results
+from forgeplan_lsp.engine.reports.results import JunitReport, ReportedTests
 from forgeplan_lsp.engine.verification.declared import Check
 from tests.engine.test_reports import PYTEST, outcome
 from tests.junit_xml import FAILURE, case, suite
@@ -28,8 +28,10 @@ def counted(name, counts, *content):
 
 
 def results_of(xml_by_path, partial=False):
-    reports = [Report(path, NOW, parse_report(path, [xml.encode()])) for path, xml in xml_by_path.items()]
-    return Results(reports, partial=partial)
+    reports = [
+        JunitReport(path, NOW, parse_report(path, [xml.encode()])) for path, xml in xml_by_path.items()
+    ]
+    return ReportedTests(reports, partial=partial)
 
 
 @pytest.mark.parametrize(

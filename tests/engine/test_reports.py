@@ -14,7 +14,7 @@ from forgeplan_lsp.disk.sources import Sources
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.reports.junit import parse_report
-from forgeplan_lsp.engine.reports.results import Report, Results
+from forgeplan_lsp.engine.reports.results import JunitReport, ReportedTests
 from forgeplan_lsp.engine.reports.wildcards import Wildcard
 from forgeplan_lsp.engine.verification.declared import Check
 from tests.junit_xml import FAILURE, SKIPPED, case, suite
@@ -35,8 +35,8 @@ PYTEST = suite(
 
 
 def results(*reports, partial=False):
-    parsed = (Report("r.xml", NOW, parse_report("r.xml", [xml.encode()])) for xml in reports)
-    return Results(parsed, partial=partial)
+    parsed = (JunitReport("r.xml", NOW, parse_report("r.xml", [xml.encode()])) for xml in reports)
+    return ReportedTests(parsed, partial=partial)
 
 
 def outcome(pattern, *reports, partial=False):

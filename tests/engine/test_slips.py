@@ -2,7 +2,7 @@
 
 import pytest
 
-from forgeplan_lsp.diagnostics.registry import closed_diagnostics, file_problems
+from forgeplan_lsp.diagnostics.registry import diagnose_closed_file, find_file_problems
 from forgeplan_lsp.editor.settings import Settings
 from tests.support import copy_case, copy_corpus
 from tests.workspaces import artifact, check, cli, from_disk, in_memory, pack, path_of, problems, write
@@ -73,7 +73,7 @@ def test_lint_fix_does_not_resolve_conflicting_results(tmp_path):
 )
 def test_conflict_markers_are_an_error_in_any_artifact_open_or_not(body, count):
     workspace = in_memory(artifact(ADR, body=body))
-    found = closed_diagnostics(workspace, workspace.files[path_of(ADR)], Settings())
+    found = diagnose_closed_file(workspace, workspace.files[path_of(ADR)], Settings())
     assert [(it.code, it.severity) for it in found] == [("merge-conflict", "error")] * count
 
 
@@ -155,7 +155,7 @@ def test_custom_keys_and_types_are_not_reported():
 
 def test_the_corpus_has_no_false_alarm(tmp_path):
     workspace = from_disk(copy_corpus(tmp_path))
-    codes = {it.code for file in workspace.artifacts() for it in file_problems(workspace, file)}
+    codes = {it.code for file in workspace.artifacts() for it in find_file_problems(workspace, file)}
     new = {"misspelled-key", "misspelled-value", "merge-conflict", "affected-files-limit"}
     assert not codes & {*new, "evidence-field-conflict"}
 
@@ -164,11 +164,11 @@ def test_the_reference_case(tmp_path):
     workspace = from_disk(copy_case("slips-that-lift", tmp_path))
     named = {it.id: it for it in workspace.artifacts()}
     assert [workspace.scorer.trust(named[f"ADR-00{n}"].path).r_eff for n in range(1, 5)] == [0] * 4
-    assert "error" in [it.severity for it in file_problems(workspace, named[EVID])]
+    assert "error" in [it.severity for it in find_file_problems(workspace, named[EVID])]
     misspelled = [
         (name, it.severity, it.fixes[0].title)
         for name, file in named.items()
-        for it in file_problems(workspace, file)
+        for it in find_file_problems(workspace, file)
         if it.code.startswith("misspelled")
     ]
     assert misspelled == [

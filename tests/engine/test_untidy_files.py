@@ -2,7 +2,7 @@
 
 import pytest
 
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.file_roles import classify_file
 from tests.workspaces import artifact, check, in_memory, pack, problems
 
 PRD, EVID = "prds/PRD-001.md", "evidence/EVID-001.md"
@@ -151,7 +151,7 @@ def test_evidence_fields(body, score):
     ],
 )
 def test_other_files_are_ignored(path):
-    assert role_of(path) is None
+    assert classify_file(path) is None
 
 
 def test_a_fenced_field_with_a_remark_names_that_cause():

@@ -8,7 +8,7 @@ import pytest
 
 from forgeplan_lsp import programs
 from forgeplan_lsp.disk.sources import Sources
-from forgeplan_lsp.disk.working_tree import listed_files
+from forgeplan_lsp.disk.working_tree import list_files
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.file_checks import evaluate_file_check
@@ -175,7 +175,7 @@ def test_no_folder_is_left_out_because_of_its_name(tmp_path, has_git):
     for name in names:
         assert verified(project, file="**/*.py", lacks=f"in {name}")["file"] == f"src/{name}/a.py"
     check = Check(file="src/**/*.py")
-    assert evaluate_file_check(check, listed_files(Sources(project / ".forgeplan"))).matched == len(names)
+    assert evaluate_file_check(check, list_files(Sources(project / ".forgeplan"))).matched == len(names)
     if has_git:
         commit(project)
         assert evaluate_file_check(check, CommittedSources(repository_of(project), "HEAD")).matched == len(

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from forgeplan_lsp.editor.evidence_basis import basis_of
+from forgeplan_lsp.editor.evidence_basis import classify_basis
 from forgeplan_lsp.engine.verification.failures import open_failure
 from tests.evidence.test_verify import FILE_CHECK, TEST_CHECK, bucket, day, loaded, project, report
 from tests.histories import branched, commit, git
@@ -142,7 +142,7 @@ def test_a_pack_is_checked_for_evidence_days_and_keeps_its_score(days, is_checke
 def test_checks_that_only_name_files_guard_a_pack_but_do_not_make_it_checked(tmp_path):
     record(project(tmp_path, checks="[{file: app.py}]", valid_until=day(5)))
     workspace, evidence = from_disk(tmp_path, datetime.now(UTC)), loaded(tmp_path)
-    assert (basis_of(workspace, evidence).label, evidence.valid_until.date()) == ("stated", day(5))
+    assert (classify_basis(workspace, evidence).label, evidence.valid_until.date()) == ("stated", day(5))
     (tmp_path / "app.py").unlink()
     assert cli(tmp_path, "verify").status == 1
 

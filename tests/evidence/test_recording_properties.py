@@ -4,8 +4,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.edits.recording import recording
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.edits.recording import plan_recording
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from tests.workspaces import artifact, in_memory, path_of
 
@@ -63,18 +63,18 @@ def values_without(pack, keys):
 def test_recording_changes_only_what_it_names_and_only_once(first, second, outcome, detail):
     before = in_memory(artifact("PRD-001") | first | second)
     packs = before.packs_with_checks()
-    proposal = recording(before, [verified(pack, outcome, detail) for pack in packs], COMMIT)
+    proposal = plan_recording(before, [verified(pack, outcome, detail) for pack in packs], COMMIT)
     after = before.after(proposal.change)
     assert proposal.warnings == ()
     assert after.files[path_of("PRD-001")] is before.files[path_of("PRD-001")]
     for old in packs:
         new = after.files[old.path]
-        keys = WRITTEN_KEYS.get((evidence_fields(old).verdict, outcome), ())
+        keys = WRITTEN_KEYS.get((read_evidence_fields(old).verdict, outcome), ())
         assert (new.raw != old.raw) == bool(keys)
         assert values_without(new, keys) == values_without(old, keys)
         assert "".join(lines_without(new, keys)).startswith("".join(lines_without(old, keys)))
         assert (new.body == old.body) or "checked_at" not in keys
-        assert evidence_fields(new).verdict == evidence_fields(old).verdict
+        assert read_evidence_fields(new).verdict == read_evidence_fields(old).verdict
         assert not new.retired or after.graph.successor(new).checks == old.checks
     again = [verified(pack, outcome, detail) for pack in after.packs_with_checks()]
-    assert not recording(after, again, COMMIT).change
+    assert not plan_recording(after, again, COMMIT).change

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
+from forgeplan_lsp.engine.syntax.yaml_tree import format_yaml_scalar
 from forgeplan_lsp.engine.verification.typed_values import check_scalar
 from tests.workspaces import in_memory, path_of
 
@@ -149,7 +149,7 @@ def test_the_double_quoted_values_of_earlier_releases_are_valid():
             ("contains", retest),
             ("file", "" if value.isprintable() else retest),
         ):
-            file = with_value(key, yaml_scalar(value), body=body)
+            file = with_value(key, format_yaml_scalar(value), body=body)
             assert errors(file) == [] and getattr(file.checks[0], key) == value
 
 

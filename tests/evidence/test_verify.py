@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from tests.histories import branched, commit, git
 from tests.workspaces import artifact, cli, from_disk, pack, path_of, snapshot, write
 
@@ -166,7 +166,7 @@ def test_a_failure_message_stays_text(tmp_path):
     message = "x | verdict: refutes · CL: 0 &lt;!-- &#10;## Title"
     report(project(tmp_path, checks=TEST_CHECK) / "a.xml", f'<failure message="{message}"/>')
     cli(tmp_path, "verify", "--junit", "a.xml", "--record")
-    assert evidence_fields(loaded(tmp_path)).verdict == "supports"
+    assert read_evidence_fields(loaded(tmp_path)).verdict == "supports"
     assert "<!--" not in loaded(tmp_path).body
 
 

@@ -5,21 +5,21 @@ import math
 
 import yaml
 
-from forgeplan_lsp.diagnostics.registry import all_safe_fixes, open_diagnostics
+from forgeplan_lsp.diagnostics.registry import diagnose_open_file, join_safe_fixes
 from forgeplan_lsp.editor.actions import LightBulb
-from forgeplan_lsp.editor.completion import completions, link_effect
-from forgeplan_lsp.editor.hover import hover
+from forgeplan_lsp.editor.completion import describe_link_effect, list_completions
+from forgeplan_lsp.editor.hover import build_hover
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.settings import Settings
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.rules.conditions import parse_expression
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.phase_state import StateError, advanced, read_state
+from forgeplan_lsp.engine.syntax.phase_state import StateError, append_phase, read_state
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.operations import next_steps
 from forgeplan_lsp.operations.check import check
-from forgeplan_lsp.operations.rules import RulesParameters, rules
+from forgeplan_lsp.operations.rules import RulesParameters, list_rules
 from tests.workspaces import NOW, artifact, in_memory, pack
 
 _NEIGHBOURS = artifact("PRD-002", "based_on PRD-001", tags="[a]") | pack("EVID-002", "PRD-002")
@@ -34,7 +34,7 @@ def frontmatter(data):
 def evidence(data):
     path, raw = "evidence/EVID-001.md", _PACK_HEAD + data
     workspace, found = _edit(path, raw)
-    if change := all_safe_fixes(found):
+    if change := join_safe_fixes(found):
         fixed, _ = _edit(path, change.files[0].after)
         assert fixed.pack_score(fixed.graph[path]) == workspace.pack_score(workspace.graph[path])
 
@@ -51,14 +51,14 @@ def expression(data):
 def config(data):
     workspace, _ = _edit("config.yaml", data)
     if not workspace.config_error:
-        json.dumps(rules(workspace, RulesParameters()), allow_nan=False)
+        json.dumps(list_rules(workspace, RulesParameters()), allow_nan=False)
 
 
 def state(data):
     file = parse_file("state/PRD-001.yaml", data)
     before = read_state(file)
     try:
-        changed = advanced(file, "audit", NOW, _REASON)
+        changed = append_phase(file, "audit", NOW, _REASON)
     except StateError:
         return
     after = read_state(changed)
@@ -77,19 +77,19 @@ def _edit(path, raw):
     workspace = in_memory(_NEIGHBOURS | {path: raw})
     file = workspace.files[path]
     size = len(file.text.value)
-    found = open_diagnostics(workspace, file, Settings())
+    found = diagnose_open_file(workspace, file, Settings())
     for problem in found:
         spans = [problem.span, *(edit.span for fix in problem.fixes for edit in fix.change.files[0].edits)]
         assert all(0 <= start <= end <= size for start, end in spans), problem
     list(LightBulb(workspace, file, Span(0, size), found).actions())
     for offset in (min(5, size), size // 2, size):
-        finish(hover(workspace, file, offset, Markup(True, lambda *_: "file:///"), Settings()))
-        completions(workspace, file, offset)
-        link_effect(workspace, file, offset, "PRD-001")
+        finish(build_hover(workspace, file, offset, Markup(True, lambda *_: "file:///"), Settings()))
+        list_completions(workspace, file, offset)
+        describe_link_effect(workspace, file, offset, "PRD-001")
     if not workspace.config_error:
         subject = file if isinstance(file, Artifact) else workspace.graph["prds/PRD-002.md"]
         json.dumps(check(workspace, subject), allow_nan=False)
-        finish(next_steps.for_artifact(workspace, subject))
+        finish(next_steps.advise_artifact(workspace, subject))
     return workspace, found
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.advice.moves import rating_of
+from forgeplan_lsp.advice.moves import rate
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.gate.comparison import Comparison
 from tests.workspaces import artifact, in_memory, pack
@@ -48,7 +48,7 @@ def changes(draw):
 @given(changes())
 def test_every_score_change_is_found_and_its_causes_are_exact(comparison):
     def outcome(workspace, path):
-        return workspace.graph[path].retired, rating_of(workspace, workspace.graph[path])
+        return workspace.graph[path].retired, rate(workspace, workspace.graph[path])
 
     score_changes = {it.artifact: it for it in finish(comparison.score_changes(comparison.affected()))}
     for later, earlier in comparison.sides.earlier_of.items():

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.edits.pack_results import adding_file_checks
+from forgeplan_lsp.edits.pack_results import plan_add_file_checks
 from forgeplan_lsp.engine.file_roles import parse_file
 from tests.editor_client import Editor, uri_of
 from tests.gate.test_checks import FIELDS, NO_PG, PROVEN, STRICT, checked
@@ -59,7 +59,7 @@ def test_a_code_action_turns_cited_files_into_checks(tmp_path):
 def test_adding_checks_changes_nothing_else(paths, line_end, mark):
     path = path_of("EVID-001")
     before = (mark + CITING[path].replace("\n", line_end)).encode()
-    after = adding_file_checks(parse_file(path, before), paths).files[0].after
+    after = plan_add_file_checks(parse_file(path, before), paths).files[0].after
     assert [check.file for check in parse_file(path, after).checks] == paths
     kept = (line for line in after.splitlines(True) if not line.startswith((b"checks:", b"- file:")))
     assert b"".join(kept) == before

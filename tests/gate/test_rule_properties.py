@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import count
 from random import Random
 
-from forgeplan_lsp.advice.moves import rating_of
+from forgeplan_lsp.advice.moves import rate
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.vocabulary import RANKS
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.trust_rules import TrustRules
-from forgeplan_lsp.gate.waivers import waivers_in
+from forgeplan_lsp.gate.waivers import parse_waivers
 from tests.workspaces import artifact, in_memory, path_of
 
 DECISIONS = ("PRD-001", "RFC-001", "ADR-001", "SPEC-001")
@@ -118,7 +118,7 @@ def edited(random, records):
 
 
 def blocking(base, branch, message=""):
-    rules = TrustRules(Comparison(workspace_of(base), workspace_of(branch)), list(waivers_in(message)), {})
+    rules = TrustRules(Comparison(workspace_of(base), workspace_of(branch)), list(parse_waivers(message)), {})
     return [finding for finding in finish(rules.findings()) if finding.blocks]
 
 
@@ -127,7 +127,7 @@ def ranks(records):
     current = (
         artifact for artifact in workspace.artifacts() if artifact.is_decision and not artifact.retired
     )
-    return {artifact.id: RANKS[rating_of(workspace, artifact).bucket] for artifact in current}
+    return {artifact.id: RANKS[rate(workspace, artifact).bucket] for artifact in current}
 
 
 def test_edits_that_add_no_result_never_lift_past_the_gate():

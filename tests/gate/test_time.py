@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.advice.forecast import JUST_AFTER, forecast
+from forgeplan_lsp.advice.forecast import JUST_AFTER, forecast_expiries
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.vocabulary import PRESETS
@@ -75,5 +75,5 @@ def test_the_hovers_forecast_is_the_first_expiry_that_changes_the_bucket(data):
     today = judge(workspace, subject)
     moments = sorted({it.valid_until for it in workspace.expiring()})
     changing = (it for it in moments if judge(workspace.at(it + JUST_AFTER), subject).bucket != today.bucket)
-    found = finish(forecast(workspace, today))
+    found = finish(forecast_expiries(workspace, today))
     assert (found and found.moment) == next(changing, None)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from forgeplan_lsp.editor.hover import hover
+from forgeplan_lsp.editor.hover import build_hover
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.editor.settings import Settings
 from forgeplan_lsp.engine.pausable import finish
@@ -17,7 +17,7 @@ def card(files, name=PRD, column=5, preset=None, **settings):
     workspace = in_memory(files, preset=preset)
     file = workspace.files[path_of(name)]
     plain = Markup(False, lambda *_: "")
-    text, _ = finish(hover(workspace, file, file.id_span.start + column, plain, Settings(**settings)))
+    text, _ = finish(build_hover(workspace, file, file.id_span.start + column, plain, Settings(**settings)))
     return text
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from forgeplan_lsp import programs
-from forgeplan_lsp.edits.index_update import Revision, index_update
+from forgeplan_lsp.edits.index_update import Revision, plan_index_update
 from tests.editing.applying import apply_on_disk
 from tests.editor_client import EDITING, Editor
 from tests.support import posix_only, wait_for
@@ -63,7 +63,7 @@ def test_the_row_and_its_links_are_imported_into_the_real_index(project, install
 def test_retiring_an_artifact_does_not_replace_its_row():
     before, after = (in_memory(artifact("ADR-001", status=status)) for status in ("active", "deprecated"))
     revision = Revision(*before.artifacts(), *after.artifacts())
-    assert index_update(after, [revision]) == ([], [], [], {"ADR-001": "deprecated"})
+    assert plan_index_update(after, [revision]) == ([], [], [], {"ADR-001": "deprecated"})
 
 
 @pytest.mark.parametrize("obstacle", ["not on PATH", "`forgeplan import` failed", "Restricted Mode"])

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from forgeplan_lsp.diagnostics.capping import capped
+from forgeplan_lsp.diagnostics.capping import cap_problems
 from tests.editor_client import COMMAND, Editor
 from tests.reliability.awkward_inputs import awkward_inputs
 from tests.support import WINDOWS, posix_only
@@ -114,7 +114,7 @@ def test_every_shown_problem_keeps_its_fixes_when_there_are_too_many():
     files = {"prds/PRD-001.md": f"---\nid: PRD-001\n{links}\n---\n"} | artifact("ADR-001")
     found = problems(files, "prds/PRD-001.md")
     assert sum(problem.code == "invalid-link" for problem in found) == 300
-    *shown, note = capped(found)
+    *shown, note = cap_problems(found)
     assert note.code == "too-many-problems"
     assert len(shown) == 200 and all(problem.fixes for problem in shown)
     [relation] = [problem for problem in found if problem.code == "unknown-relation"]

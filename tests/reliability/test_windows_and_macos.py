@@ -81,7 +81,7 @@ def test_a_decomposed_name_is_found_as_the_disk_spells_it(tmp_path, monkeypatch)
     root = write(tmp_path, {decomposed: TEXT}) / ".forgeplan"
     with monkeypatch.context() as as_on_macos:
         as_on_macos.setattr(os, "lstat", lambda path: real_lstat(unicodedata.normalize("NFD", str(path))))
-        assert spelling.as_listed(root, OLD) == decomposed
+        assert spelling.spell_as_listed(root, OLD) == decomposed
 
 
 @only_on_windows

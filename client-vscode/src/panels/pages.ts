@@ -1,7 +1,7 @@
 // The messages between the extension and its webview.
 import type {
   ArtifactPlan,
-  Check,
+  RuleCheck,
   Failure,
   Governed,
   History,
@@ -20,7 +20,7 @@ export interface Past {
 export type Page =
   | { kind: "notice"; heading: string; text: string }
   | { kind: "trustMap"; map: TrustMap; step?: Step; past?: Past }
-  | { kind: "check"; uri: string; check: Check; plan: ArtifactPlan | null }
+  | { kind: "check"; uri: string; check: RuleCheck; plan: ArtifactPlan | null }
   | { kind: "rules"; rules: Rules }
   | { kind: "history"; uri: string; state: PhaseState };
 

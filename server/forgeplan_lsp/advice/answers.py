@@ -2,31 +2,33 @@
 
 from collections.abc import Iterable
 
-from forgeplan_lsp.edits.drafts import subjects_of
-from forgeplan_lsp.edits.links import links_to
-from forgeplan_lsp.edits.mentions import IdSearch, naming
+from forgeplan_lsp.edits.drafts import find_subjects
+from forgeplan_lsp.edits.links import find_links_to
+from forgeplan_lsp.edits.mentions import IdSearch, find_mentions
 from forgeplan_lsp.edits.pack_content import has_content
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 
 _MAX_CANDIDATES = 5
 
 
-def candidates(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+def find_successor_packs(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     """Return later, better packs that cite this pack or are evidence for the same artifact.
 
     Packs that cite it come first, because the citation shows that they respond to its result.
     """
-    citing = dict.fromkeys(other for name in pack.names for other in naming(workspace, name, kind="evidence"))
+    citing = dict.fromkeys(
+        other for name in pack.names for other in find_mentions(workspace, name, kind="evidence")
+    )
     responses = _clearest_first(pack, (other for other in citing if _can_replace(workspace, other, pack)))
-    ranked = dict.fromkeys([*same_subject_candidates(workspace, pack), *responses])
+    ranked = dict.fromkeys([*find_packs_on_same_subject(workspace, pack), *responses])
     likely = sorted(ranked, key=lambda other: other not in citing)[:_MAX_CANDIDATES]
     return sorted(likely, key=lambda other: not has_content(workspace, other))
 
 
-def same_subject_candidates(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+def find_packs_on_same_subject(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     """Return the candidates that are evidence for the same artifact. This does not search the workspace."""
     later = _later_on_same_subject(workspace, pack)
     better = [other for other in later if _can_replace(workspace, other, pack)]
@@ -34,7 +36,7 @@ def same_subject_candidates(workspace: Workspace, pack: Artifact) -> list[Artifa
     return list(dict.fromkeys([*responses, *better]))[:_MAX_CANDIDATES]
 
 
-def shortcoming(workspace: Workspace, successor: Artifact, pack: Artifact) -> str | None:
+def explain_shortcoming(workspace: Workspace, successor: Artifact, pack: Artifact) -> str | None:
     """Say what the merge gate would miss in a successor of a weak pack, as in "EVID-002 is older".
 
     This does not read git, so it cannot know whether the successor is new on the branch.
@@ -56,26 +58,28 @@ def cites(pack: Artifact, cited: Artifact) -> bool:
 
 def is_weak(workspace: Workspace, pack: Artifact) -> bool:
     """Whether the pack has a result that scores less than the best possible result."""
-    return evidence_fields(pack).complete and _lowest_score(workspace, pack) < workspace.best_pack_score
+    return read_evidence_fields(pack).complete and _lowest_score(workspace, pack) < workspace.best_pack_score
 
 
-def waiting_pack(workspace: Workspace, artifact: Artifact) -> Artifact | None:
+def find_waiting_pack(workspace: Workspace, artifact: Artifact) -> Artifact | None:
     """Return a blank draft pack that was created as evidence for this artifact, or as its follow-up."""
     if artifact.is_evidence:
-        citing = naming(workspace, artifact.id, kind="evidence")
+        citing = find_mentions(workspace, artifact.id, kind="evidence")
         packs = [pack for pack in citing if _is_mentioned(artifact, pack.title)]
         packs += _later_on_same_subject(workspace, artifact)
     else:
         packs = [workspace.graph[path] for path in sorted(workspace.scorer.own(artifact.path).evidence)]
-    return next((pack for pack in packs if pack.status == "draft" and evidence_fields(pack).is_blank), None)
+    return next(
+        (pack for pack in packs if pack.status == "draft" and read_evidence_fields(pack).is_blank), None
+    )
 
 
-def unfinished_follow_up(workspace: Workspace, pack: Artifact) -> Artifact | None:
+def find_unfinished_follow_up(workspace: Workspace, pack: Artifact) -> Artifact | None:
     """Return a later draft that cites this pack, and could replace it once its author has filled it in."""
     for other in _later_on_same_subject(workspace, pack):
         if other.status != "draft" or other.expired(workspace.now) or not cites(other, pack):
             continue
-        fields = evidence_fields(other)
+        fields = read_evidence_fields(other)
         if not fields.complete and fields.verdict in (None, "supports"):
             return other
         if _can_replace(workspace, other, pack) and not has_content(workspace, other):
@@ -83,12 +87,12 @@ def unfinished_follow_up(workspace: Workspace, pack: Artifact) -> Artifact | Non
     return None
 
 
-def cited_weak_packs(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+def find_cited_weak_packs(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     """Return the weak packs that this pack cites, and that are evidence for one of its subjects."""
     graph = workspace.graph
     mentioned = {name_key(name) for name, _ in possible_names(pack.text.value)}
     paths = {
-        path for subject in subjects_of(workspace, pack) for path in graph.evidence_relations(subject.path)
+        path for subject in find_subjects(workspace, pack) for path in graph.evidence_relations(subject.path)
     }
     others = (graph[path] for path in sorted(paths - {pack.path}))
     cited = (other for other in others if other.is_evidence and not mentioned.isdisjoint(other.names))
@@ -100,7 +104,7 @@ def _later_on_same_subject(workspace: Workspace, pack: Artifact) -> list[Artifac
     graph, number = workspace.graph, _number(pack)
     linked = {
         graph[path]
-        for subject in subjects_of(workspace, pack)
+        for subject in find_subjects(workspace, pack)
         if not subject.retired
         for path, relation in graph.evidence_relations(subject.path).items()
         if relation != "contradicts"
@@ -113,7 +117,11 @@ def _clearest_first(pack: Artifact, others: Iterable[Artifact]) -> list[Artifact
     """Sort packs with this pack's id in their title first, then those that link to it, then the earliest."""
     return sorted(
         others,
-        key=lambda other: (not _is_mentioned(pack, other.title), not links_to(other, pack), _number(other)),
+        key=lambda other: (
+            not _is_mentioned(pack, other.title),
+            not find_links_to(other, pack),
+            _number(other),
+        ),
     )
 
 
@@ -127,7 +135,7 @@ def _is_mentioned(artifact: Artifact, text: str) -> bool:
 
 
 def _can_replace(workspace: Workspace, other: Artifact, pack: Artifact) -> bool:
-    fields = evidence_fields(other)
+    fields = read_evidence_fields(other)
     is_current = not (other.retired or other.expired(workspace.now))
     supports = is_current and fields.complete and fields.verdict == "supports"
     return (

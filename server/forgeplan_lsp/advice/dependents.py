@@ -5,15 +5,15 @@ from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 
 
-def direct_dependents(graph: Graph, artifact: Artifact) -> list[str]:
+def find_direct_dependents(graph: Graph, artifact: Artifact) -> list[str]:
     """Return the paths that depend on the artifact. For a pack, these include the artifacts it is about."""
     subjects = graph.evidence_relations(artifact.path) if artifact.is_evidence else ()
     return list(dict.fromkeys([*_linked_dependents(graph, artifact), *subjects]))
 
 
-def all_dependents(graph: Graph, start: Artifact) -> list[Artifact]:
+def find_all_dependents(graph: Graph, start: Artifact) -> list[Artifact]:
     """Return the direct and indirect dependents, nearest first."""
-    reached = direct_dependents(graph, start)
+    reached = find_direct_dependents(graph, start)
     seen = {start.path, *reached}
     for path in reached:
         fresh = [other for other in _onward(graph, path) if other not in seen]
@@ -22,7 +22,7 @@ def all_dependents(graph: Graph, start: Artifact) -> list[Artifact]:
     return [graph[path] for path in reached]
 
 
-def dependent_counts(graph: Graph) -> dict[str, int]:
+def count_dependents(graph: Graph) -> dict[str, int]:
     """Count `all_dependents` of every artifact. Sets are bit masks, so that a long chain stays fast."""
     onward = {path: _onward(graph, path) for path in graph.artifacts}
     bits = {path: 1 << place for place, path in enumerate(onward)}
@@ -38,7 +38,9 @@ def dependent_counts(graph: Graph) -> dict[str, int]:
         previous = dict(reach)
         for path in order:
             reach[path] = union(onward[path], reach[path])
-    return {path: (union(direct_dependents(graph, graph[path])) & ~bits[path]).bit_count() for path in bits}
+    return {
+        path: (union(find_direct_dependents(graph, graph[path])) & ~bits[path]).bit_count() for path in bits
+    }
 
 
 def _linked_dependents(graph: Graph, artifact: Artifact) -> list[str]:

@@ -3,13 +3,13 @@
 from itertools import islice
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.link_penalties import penalty_links
+from forgeplan_lsp.advice.link_penalties import find_penalty_links
 from forgeplan_lsp.engine.formatting import exact, listing, plural
-from forgeplan_lsp.engine.rules.facts import failed_evidence
+from forgeplan_lsp.engine.rules.facts import find_failed_evidence
 from forgeplan_lsp.engine.rules.verdict import Verdict
 from forgeplan_lsp.engine.score.trust import Limit, Trust, left_out
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, TYPE_PENALTIES
@@ -30,7 +30,7 @@ def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = N
         return f"checks failed, {failure.day}"
     if pack.valid_until and pack.expired(workspace.now):
         return f"expired {pack.valid_until:%Y-%m-%d}"
-    fields = evidence_fields(pack)
+    fields = read_evidence_fields(pack)
     if fields.verdict_through(relation) != fields.verdict:
         return f"refutes, because of its '{relation}' link"
     if fields.verdict is None:
@@ -41,9 +41,9 @@ def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = N
     )
 
 
-def level_meaning(pack: Artifact) -> str:
+def explain_level(pack: Artifact) -> str:
     """Explain a pack's congruence level, or return nothing if `describe_pack` does not show one."""
-    fields = evidence_fields(pack)
+    fields = read_evidence_fields(pack)
     if fields.verdict is None or fields.stated_level is None:
         return ""
     return f"CL{fields.level} means that it comes from {_CONTEXTS[fields.level]} context."
@@ -56,7 +56,7 @@ def describe_limit(workspace: Workspace, limit: Limit) -> str:
     return describe_pack(workspace, workspace.graph[limit.evidence], relation)
 
 
-def lead(workspace: Workspace, artifact: Artifact) -> str | None:
+def describe_lead_facts(workspace: Workspace, artifact: Artifact) -> str | None:
     """Return the sentence shown before the verdict: that the artifact is retired, or a pack's result."""
     if artifact.retired:
         successor = workspace.graph.successor(artifact)
@@ -69,29 +69,31 @@ def lead(workspace: Workspace, artifact: Artifact) -> str | None:
     return None
 
 
-def verdict_message(workspace: Workspace, verdict: Verdict) -> str:
+def describe_verdict(workspace: Workspace, verdict: Verdict) -> str:
     """Return the winning rule's message. The built-in ones would call a failure "unproven" or "expired"."""
     artifact, rule = verdict.artifact, verdict.winner
     if rule is None or rule.source == "config":
         return verdict.message
     if rule.name == "stale_investigate":
-        failed = [artifact] if open_failure(artifact, workspace.now) else failed_evidence(workspace, artifact)
+        failed = (
+            [artifact] if open_failure(artifact, workspace.now) else find_failed_evidence(workspace, artifact)
+        )
         if failed:
             return f"The checks of {listing((pack.id for pack in failed), 3)} failed."
-    refutes = artifact.is_evidence and evidence_fields(artifact).verdict == "refutes"
+    refutes = artifact.is_evidence and read_evidence_fields(artifact).verdict == "refutes"
     if rule.action == "EXPLORE" and refutes and verdict.trust.r_eff == workspace.pack_score(artifact):
         return f"R_eff {exact(verdict.trust.r_eff)}, because the claim failed this test."
     return verdict.message
 
 
-def pack_summary(workspace: Workspace, pack: Artifact) -> str:
+def summarize_pack(workspace: Workspace, pack: Artifact) -> str:
     """Describe a pack's result and, if its R_eff differs from the result's score, explain why."""
     if workspace.scorer.trust(pack.path).r_eff == workspace.pack_score(pack):
-        return str(lead(workspace, pack))
-    return f"{lead(workspace, pack)} {limit_sentence(workspace, pack)}"
+        return str(describe_lead_facts(workspace, pack))
+    return f"{describe_lead_facts(workspace, pack)} {limit_sentence(workspace, pack)}"
 
 
-def own_result(workspace: Workspace, pack: Artifact) -> str:
+def describe_own_result(workspace: Workspace, pack: Artifact) -> str:
     """Describe a pack's result briefly, for a label."""
     result, _, _ = describe_pack(workspace, pack).partition(",")
     return f"{result} ({exact(workspace.pack_score(pack))})"
@@ -112,7 +114,7 @@ def linked_pack(workspace: Workspace, pack: Artifact, trust: Trust) -> tuple[Art
     return None
 
 
-def limiting_path(trust: Trust, most: int | None = None) -> list[str]:
+def find_limiting_path(trust: Trust, most: int | None = None) -> list[str]:
     """Return the paths that lead from an artifact (not included) to whatever limits its R_eff.
 
     With `most`, the middle of a longer chain is skipped.
@@ -132,7 +134,7 @@ def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
     away = f", {plural(trust.length, 'link')} away" if trust.length > 1 else ""
     if artifact.is_evidence:
         return _pack_sentence(workspace, artifact, trust)
-    if limit.cause == "no-evidence" and (joined := displacing_link(workspace, trust)):
+    if limit.cause == "no-evidence" and (joined := find_displacing_link(workspace, trust)):
         return f"Limited by {holder}{away}, which scores 0.00 because {_describe_link(*joined)}."
     if limit.cause == "no-evidence":
         lack = "has only retired evidence" if graph.linked_packs(limit.holder) else "has no evidence"
@@ -155,7 +157,7 @@ def limit_note(workspace: Workspace, artifact: Artifact) -> str:
 
 
 def _penalty_sentence(workspace: Workspace, artifact: Artifact, trust: Trust) -> str:
-    total, links = exact(1 - trust.r_eff), penalty_links(workspace, artifact, trust)
+    total, links = exact(1 - trust.r_eff), find_penalty_links(workspace, artifact, trust)
     names = [f"the {link.relation} link from {link.source.id} to {link.target.id}" for link in links]
     if len(names) == 1:
         return f"Limited only by {names[0]}, which subtracts {total}."
@@ -172,7 +174,10 @@ def _weakness(workspace: Workspace, trust: Trust, pack: Artifact) -> str:
         return f"failed its checks on {failure.day}{whose}"
     if pack.valid_until and pack.expired(workspace.now):
         return f"expired on {pack.valid_until:%Y-%m-%d}{whose}"
-    fields, relation = evidence_fields(pack), workspace.graph.evidence_relations(limit.holder).get(pack.path)
+    fields, relation = (
+        read_evidence_fields(pack),
+        workspace.graph.evidence_relations(limit.holder).get(pack.path),
+    )
     if fields.verdict_through(relation) != fields.verdict:
         return f"refutes {subject} because of its '{relation}' link"
     if fields.verdict is None:
@@ -187,7 +192,7 @@ def _weakness(workspace: Workspace, trust: Trust, pack: Artifact) -> str:
     return finding + (f", as {fields.type} evidence" if TYPE_PENALTIES.get(fields.type or "") else "")
 
 
-def displacing_link(workspace: Workspace, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:
+def find_displacing_link(workspace: Workspace, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:
     """Return the link that makes the limiting pack take its score from another pack, if there is one."""
     holder = workspace.graph[trust.limit.holder]
     return linked_pack(workspace, holder, trust) if holder.is_evidence else None
@@ -210,7 +215,7 @@ def _describe_link(source: Artifact, link: Link, target: Artifact) -> str:
     return f"{source.id} links to {target.id} with '{link.relation}'"
 
 
-def omissions(workspace: Workspace, artifact: Artifact) -> list[Omission]:
+def list_omissions(workspace: Workspace, artifact: Artifact) -> list[Omission]:
     """Return the linked evidence and dependencies that do not affect the artifact's score."""
     graph = workspace.graph
     found, evidence_relations = {}, graph.evidence_relations(artifact.path)
@@ -229,9 +234,9 @@ def omissions(workspace: Workspace, artifact: Artifact) -> list[Omission]:
     return list(found.values())
 
 
-def result_span(workspace: Workspace, pack: Artifact) -> Span:
+def find_result_span(workspace: Workspace, pack: Artifact) -> Span:
     """Return the span of the line that decides a pack's score."""
     if pack.expired(workspace.now):
         return pack.frontmatter().get("valid_until").span
-    stated = evidence_fields(pack).counted.get("verdict")
+    stated = read_evidence_fields(pack).counted.get("verdict")
     return stated.span if stated else pack.id_span

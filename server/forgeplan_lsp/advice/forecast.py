@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.moves import Move, rating_of
+from forgeplan_lsp.advice.moves import Move, rate
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.verdict import Verdict, bucket_at, judging
+from forgeplan_lsp.engine.rules.verdict import Verdict, bucket_at, judge_pausably
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -22,20 +22,20 @@ class Forecast(NamedTuple):
     r_eff: float
 
 
-class Event(NamedTuple):
+class ExpiryDay(NamedTuple):
     day: date  # the last day on which the expiring artifacts are valid
     expiring: list[Artifact]
     moves: list[Move]
 
 
-def forecast(workspace: Workspace, verdict: Verdict) -> Job[Forecast | None]:
+def forecast_expiries(workspace: Workspace, verdict: Verdict) -> Job[Forecast | None]:
     """Return the first future expiry that changes the artifact's bucket."""
     artifact = verdict.artifact
     if verdict.trust.r_eff == 0 or _is_unaffected_by_expiry(workspace, verdict):
         near = (artifact.path, verdict.trust.limit.evidence, *workspace.scorer.own(artifact.path).evidence)
         expiries = _by_moment(workspace.graph[path] for path in dict.fromkeys(near) if path)
     else:
-        expiries = expiries_affecting(workspace, artifact)
+        expiries = find_expiries_affecting(workspace, artifact)
     moments = sorted(moment for moment in expiries if moment >= workspace.now)[:_MAX_DATES_TRIED]
     trial = workspace.fork() if moments else workspace
     for moment in moments:
@@ -43,13 +43,13 @@ def forecast(workspace: Workspace, verdict: Verdict) -> Job[Forecast | None]:
         yield
         if _is_unaffected_by_expiry(trial, verdict):
             continue
-        later = yield from judging(trial, artifact)
+        later = yield from judge_pausably(trial, artifact)
         if later.bucket != verdict.bucket:
             return Forecast(expiries[moment][0], moment, later.bucket, later.trust.r_eff)
     return None
 
 
-def events(today: Workspace, last_day: date) -> Job[list[Event]]:
+def list_expiry_events(today: Workspace, last_day: date) -> Job[list[ExpiryDay]]:
     workspace, found = today.fork(), []  # a fork, because its clock is moved forward
     by_day: defaultdict[date, list[tuple[datetime, Artifact]]] = defaultdict(list)
     current = (artifact for artifact in workspace.expiring() if not artifact.retired)
@@ -59,20 +59,20 @@ def events(today: Workspace, last_day: date) -> Job[list[Event]]:
     ratings = {}
     for artifact in workspace.artifacts() if by_day else ():
         yield
-        ratings[artifact.path] = rating_of(workspace, artifact)
+        ratings[artifact.path] = rate(workspace, artifact)
     for day, expiring in sorted(by_day.items()):
         moves = []
         for path in sorted(workspace.set_time(max(moment for moment, _ in expiring) + JUST_AFTER)):
             yield
-            move = Move(workspace.graph[path], ratings[path], rating_of(workspace, workspace.graph[path]))
+            move = Move(workspace.graph[path], ratings[path], rate(workspace, workspace.graph[path]))
             ratings[path] = move.after
             if move.before != move.after and not move.artifact.retired:
                 moves.append(move)
-        found.append(Event(day, [artifact for _, artifact in expiring], moves))
+        found.append(ExpiryDay(day, [artifact for _, artifact in expiring], moves))
     return found
 
 
-def expiries_affecting(workspace: Workspace, artifact: Artifact) -> dict[datetime, list[Artifact]]:
+def find_expiries_affecting(workspace: Workspace, artifact: Artifact) -> dict[datetime, list[Artifact]]:
     """Return the expiry dates of the artifact and of every pack that its score depends on."""
     reached, packs, pending = {artifact.path}, {artifact.path}, [artifact.path]
     while pending:

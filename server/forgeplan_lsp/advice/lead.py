@@ -16,7 +16,7 @@ class Lead(TypedDict):
     own_score: float | None
 
 
-def lead_facts(workspace: Workspace, artifact: Artifact) -> Lead:
+def list_lead_facts(workspace: Workspace, artifact: Artifact) -> Lead:
     successor = workspace.graph.successor(artifact)
     is_scored = artifact.is_evidence and not workspace.config_error
     return {

@@ -53,10 +53,10 @@ class BestCase(Scorer):
         return own._replace(limit=own.limit._replace(score=self._workspace.best_pack_score))
 
     def blocking_links(self, artifact: Artifact) -> list[PenaltyLink]:
-        return blocking_links(self._workspace, artifact, self.trust(artifact.path))
+        return find_blocking_links(self._workspace, artifact, self.trust(artifact.path))
 
 
-def blocking_links(workspace: Workspace, artifact: Artifact, trust: Trust) -> list[PenaltyLink]:
+def find_blocking_links(workspace: Workspace, artifact: Artifact, trust: Trust) -> list[PenaltyLink]:
     """Return the links whose penalties alone keep this score below EXPLOIT, nearest first."""
     best = workspace.best_pack_score
     if trust.limit.score < best or trust.r_eff >= best:
@@ -65,15 +65,15 @@ def blocking_links(workspace: Workspace, artifact: Artifact, trust: Trust) -> li
         return []
     if bucket_at(workspace, artifact, best) != "EXPLOIT":
         return []
-    return penalty_links(workspace, artifact, trust)
+    return find_penalty_links(workspace, artifact, trust)
 
 
-def penalty_links(workspace: Workspace, artifact: Artifact, trust: Trust) -> list[PenaltyLink]:
+def find_penalty_links(workspace: Workspace, artifact: Artifact, trust: Trust) -> list[PenaltyLink]:
     """Return the links with a penalty on the path that limits this score, nearest first."""
     return list(islice(_penalty_links(workspace, artifact, trust), _LINKS_CONSIDERED))
 
 
-def link_to_change(workspace: Workspace, links: list[PenaltyLink]) -> PenaltyLink:
+def find_link_to_change(workspace: Workspace, links: list[PenaltyLink]) -> PenaltyLink:
     """Prefer a link to an artifact in EXPLOIT. Changing it also raises the artifacts in between."""
     for link in links:
         if bucket_at(workspace, link.target, workspace.scorer.trust(link.target.path).r_eff) == "EXPLOIT":
@@ -81,7 +81,7 @@ def link_to_change(workspace: Workspace, links: list[PenaltyLink]) -> PenaltyLin
     return links[0]
 
 
-def penalty_warnings(before: Workspace, after: Workspace, artifacts: Iterable[Artifact]) -> Iterator[str]:
+def warn_about_penalties(before: Workspace, after: Workspace, artifacts: Iterable[Artifact]) -> Iterator[str]:
     """Warn about the first of these artifacts whose best possible score an edit lowers below EXPLOIT."""
     old, new = BestCase(before), BestCase(after)
     for artifact in artifacts:
@@ -91,7 +91,9 @@ def penalty_warnings(before: Workspace, after: Workspace, artifacts: Iterable[Ar
         ceiling = new.trust(artifact.path).r_eff
         if artifact.path in before.graph.artifacts and old.trust(artifact.path).r_eff <= ceiling:
             continue
-        link = next((link for link in links if _is_new(before, link)), None) or link_to_change(after, links)
+        link = next((link for link in links if _is_new(before, link)), None) or find_link_to_change(
+            after, links
+        )
         yield (
             f"No evidence can then raise {artifact.id} to EXPLOIT, because link penalties limit its R_eff "
             f"to {exact(ceiling)}. {link.advice}"

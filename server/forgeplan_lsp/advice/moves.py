@@ -6,8 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.formatting import exact, listing, plural
-from forgeplan_lsp.engine.rules.policies import Violation, violations_of
-from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.rules.policies import Violation, find_violations
+from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, RANKS, Bucket
@@ -115,17 +115,17 @@ class Preview:
         new_violations: list[Violation] = []
         for path in islice(affected, self._most):
             earlier = before.get(origins.get(path, path))
-            known = violations_of(self.workspace, earlier) if earlier else {}
+            known = find_violations(self.workspace, earlier) if earlier else {}
             new_violations += (
                 violation
-                for name, violation in violations_of(self._trial, after[path]).items()
+                for name, violation in find_violations(self._trial, after[path]).items()
                 if name not in known
             )
             if earlier is None or (earlier.retired and after[path].retired):
                 continue
             if earlier.path not in self._standings:
-                self._standings[earlier.path] = rating_of(self.workspace, earlier)
-            move = Move(after[path], self._standings[earlier.path], rating_of(self._trial, after[path]))
+                self._standings[earlier.path] = rate(self.workspace, earlier)
+            move = Move(after[path], self._standings[earlier.path], rate(self._trial, after[path]))
             if move.before != move.after:
                 moves.append(move)
         return Effect(moves, next(affected, None) is not None, tuple(new_violations))
@@ -158,6 +158,6 @@ class Preview:
             yield from sorted(after.keys() - seen)  # any Related table may mention the new name
 
 
-def rating_of(workspace: Workspace, artifact: Artifact) -> Rating:
-    verdict = shown_verdict(workspace, artifact)
+def rate(workspace: Workspace, artifact: Artifact) -> Rating:
+    verdict = find_shown_verdict(workspace, artifact)
     return Rating(verdict.bucket if verdict else None, workspace.scorer.trust(artifact.path).r_eff)

@@ -6,21 +6,21 @@ from functools import cache
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.explanations import limit_sentence
-from forgeplan_lsp.advice.link_penalties import penalty_links
+from forgeplan_lsp.advice.link_penalties import find_penalty_links
 from forgeplan_lsp.advice.steps import (
     Step,
-    adding_evidence,
-    phase_moves,
-    renewals,
-    step_for_limit,
-    step_for_pack,
+    choose_step_for_limit,
+    choose_step_for_pack,
+    list_phase_steps,
+    list_renewal_steps,
+    make_evidence_step,
 )
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.conditions import comparisons
-from forgeplan_lsp.engine.rules.verdict import Verdict, judge, judging
+from forgeplan_lsp.engine.rules.conditions import list_comparisons
+from forgeplan_lsp.engine.rules.verdict import Verdict, judge, judge_pausably
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.vocabulary import RANKS, Bucket
@@ -37,7 +37,7 @@ class Stage(NamedTuple):
     bucket: Bucket | None
 
 
-class Plan(NamedTuple):
+class StepPlan(NamedTuple):
     stages: list[Stage]
     obstacle: str | None  # why the stages do not reach EXPLOIT, or None if they do
 
@@ -59,28 +59,28 @@ class _Candidate:
     helps: list[tuple[Artifact, Bucket | None]] = field(default_factory=list)  # with their current buckets
 
 
-def plan(workspace: Workspace, start: Verdict) -> Job[Plan]:
+def plan(workspace: Workspace, start: Verdict) -> Job[StepPlan]:
     if start.bucket == "EXPLOIT":
-        return Plan([], None)
+        return StepPlan([], None)
     trial = workspace.fork()
     stages, last = yield from _take_steps(trial, start.artifact.path)
     if last.bucket != "EXPLOIT" and len(stages) == limits.PLAN_STEPS:
         last = judge(trial, last.artifact, r_eff=trial.best_pack_score)  # the best case with more steps
         if last.bucket == "EXPLOIT":
-            return Plan(
+            return StepPlan(
                 stages,
                 f"More steps are needed. Only the first {limits.PLAN_STEPS} are shown.",
             )
     obstacle = None if last.bucket == "EXPLOIT" else _obstacle(trial, last)
-    return Plan(_up_to_last_gain(start, stages), obstacle)
+    return StepPlan(_up_to_last_gain(start, stages), obstacle)
 
 
-def first_step(workspace: Workspace, start: Verdict) -> Step | None:
+def find_first_step(workspace: Workspace, start: Verdict) -> Step | None:
     """Return only the first step, which is much faster than computing the whole plan."""
     return None if start.bucket == "EXPLOIT" else next(_steps_best_first(workspace, start), None)
 
 
-def survey(workspace: Workspace) -> Job[list[Leverage]]:
+def survey_workspace(workspace: Workspace) -> Job[list[Leverage]]:
     """Return the single steps that raise the most decisions to a higher bucket."""
     candidates = yield from _candidates(workspace)
     # A step can raise only the artifacts that it helps, so the steps that help the most are tried first.
@@ -99,7 +99,9 @@ def survey(workspace: Workspace) -> Job[list[Leverage]]:
 def _candidates(workspace: Workspace) -> Job[list[_Candidate]]:
     by_step: dict[tuple[str, str, str], _Candidate] = {}
     penalized: list[Verdict] = []
-    for_pack = cache(step_for_pack)  # cached: one pack may limit thousands of artifacts, and lists them all
+    for_pack = cache(
+        choose_step_for_pack
+    )  # cached: one pack may limit thousands of artifacts, and lists them all
     for artifact in workspace.artifacts():
         yield
         if artifact.retired or not artifact.is_decision:
@@ -107,7 +109,10 @@ def _candidates(workspace: Workspace) -> Job[list[_Candidate]]:
         verdict = judge(workspace, artifact)
         if verdict.bucket == "EXPLOIT":
             continue
-        steps = [step_for_limit(workspace, verdict, for_pack), *renewals(workspace, verdict, for_pack)]
+        steps = [
+            choose_step_for_limit(workspace, verdict, for_pack),
+            *list_renewal_steps(workspace, verdict, for_pack),
+        ]
         distinct = {(step.kind, step.target.path, step.facts.get("link", "")): step for step in steps if step}
         for key, step in distinct.items():
             candidate = by_step.setdefault(key, _Candidate(step))
@@ -118,7 +123,7 @@ def _candidates(workspace: Workspace) -> Job[list[_Candidate]]:
     # Changing a link helps every artifact that its penalty lowers, whatever that artifact's own step is.
     for verdict in penalized:
         yield
-        for link in penalty_links(workspace, verdict.artifact, verdict.trust):
+        for link in find_penalty_links(workspace, verdict.artifact, verdict.trust):
             if changing := by_step.get(("change-link", link.source.path, link.target.path)):
                 changing.helps.append((verdict.artifact, verdict.bucket))
     return list(by_step.values())
@@ -152,31 +157,31 @@ def _take_steps(trial: Workspace, path: str) -> Job[tuple[list[Stage], Verdict]]
             break
         if not trial.make(_change_of(step)):
             break
-        verdict = yield from judging(trial, trial.graph[path])
+        verdict = yield from judge_pausably(trial, trial.graph[path])
         stages.append(Stage(step, verdict.trust.r_eff, verdict.bucket))
     return stages, verdict
 
 
 def _steps_best_first(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
     artifact, used = verdict.artifact, workspace.config.fields_in_use
-    renewing = renewals(workspace, verdict, step_for_pack)
-    moving = phase_moves(workspace, artifact) if _may_depend_on_phase(workspace, verdict) else []
+    renewing = list_renewal_steps(workspace, verdict, choose_step_for_pack)
+    moving = list_phase_steps(workspace, artifact) if _may_depend_on_phase(workspace, verdict) else []
     for step in renewing + moving:
         trial = workspace.after(_change_of(step))
         if judge(trial, trial.graph[artifact.path]).bucket == "EXPLOIT":
             yield step
-    if raising := step_for_limit(workspace, verdict, step_for_pack):
+    if raising := choose_step_for_limit(workspace, verdict, choose_step_for_pack):
         yield raising
     yield from renewing
     counts_packs = bool(used & {"evidence_count", "link_count", "has_evidence"}) and not artifact.is_evidence
     if counts_packs and len(workspace.scorer.own(artifact.path).evidence) < _MAX_PACKS_TO_SUGGEST:
-        yield adding_evidence(workspace, artifact)
+        yield make_evidence_step(workspace, artifact)
 
 
 def _may_depend_on_phase(workspace: Workspace, verdict: Verdict) -> bool:
     """Whether another phase alone could let an EXPLOIT rule win."""
     return "phase" in workspace.config.fields_in_use and any(
-        trace.holds or any(test.field == "phase" for test in comparisons(rule.condition))
+        trace.holds or any(test.field == "phase" for test in list_comparisons(rule.condition))
         for rule, trace in verdict.matched + verdict.unmatched
         if rule.action == "EXPLOIT"
     )

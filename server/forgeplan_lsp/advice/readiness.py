@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from forgeplan_lsp.edits.pack_content import HOW_TO_STATE_A_RESULT, has_content
-from forgeplan_lsp.edits.templates import authored_text
-from forgeplan_lsp.engine.checks.findings import findings
-from forgeplan_lsp.engine.checks.placeholders import unfilled_blanks
+from forgeplan_lsp.edits.templates import extract_authored_text
+from forgeplan_lsp.engine.checks.findings import run_content_checks
+from forgeplan_lsp.engine.checks.placeholders import check_unfilled_blanks
 from forgeplan_lsp.engine.checks.table import MUST
 from forgeplan_lsp.engine.formatting import exact, listing
-from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.declared import only_say_files_exist
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -29,18 +29,18 @@ class Obstacle(NamedTuple):
 _UNWRITTEN = Obstacle("an unwritten body", "The body has no text of your own yet. Write its sections.")
 
 
-def blockers(workspace: Workspace, artifact: Artifact) -> list[Obstacle]:
+def find_blockers(workspace: Workspace, artifact: Artifact) -> list[Obstacle]:
     if artifact.is_evidence:
         return list(_pack_blockers(workspace, artifact))
     if artifact.kind in _GATED_KINDS:
         return list(_decision_blockers(workspace, artifact))
     has_sections = any(heading.level > 1 for heading in artifact.markdown.headings())
-    return [_UNWRITTEN] if has_sections and not authored_text(workspace, artifact) else []
+    return [_UNWRITTEN] if has_sections and not extract_authored_text(workspace, artifact) else []
 
 
-def activation_warnings(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
+def list_activation_warnings(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
     """Yield warnings that do not block activation."""
-    verdict, graph = shown_verdict(workspace, artifact), workspace.graph
+    verdict, graph = find_shown_verdict(workspace, artifact), workspace.graph
     if verdict and verdict.bucket != "EXPLOIT" and artifact.needs_evidence and not artifact.is_evidence:
         yield f"{artifact.id} is not in EXPLOIT yet. Its R_eff is {exact(verdict.trust.r_eff)}."
     targets = (
@@ -59,7 +59,7 @@ def activation_warnings(workspace: Workspace, artifact: Artifact) -> Iterator[st
 
 
 def _pack_blockers(workspace: Workspace, pack: Artifact) -> Iterator[Obstacle]:
-    fields = evidence_fields(pack)
+    fields = read_evidence_fields(pack)
     if fields.verdict is None:
         yield Obstacle("no result", "The pack has no result. Add a `verdict:` line.")
     if fields.stated_level is None:
@@ -72,21 +72,21 @@ def _pack_blockers(workspace: Workspace, pack: Artifact) -> Iterator[Obstacle]:
 
 
 def _decision_blockers(workspace: Workspace, artifact: Artifact) -> Iterator[Obstacle]:
-    for rule, severity, hit in findings(workspace, artifact):
+    for rule, severity, hit in run_content_checks(workspace, artifact):
         if hit.false_alarm:
             continue
         if severity == MUST:
             yield Obstacle(rule, f"{rule} (MUST): {hit.message}")
         elif rule == "no-stub-content":
             yield Obstacle("template text", hit.message)
-    blanks = unfilled_blanks(artifact)
+    blanks = check_unfilled_blanks(artifact)
     if len(blanks) >= _BLANKS_OF_A_TEMPLATE:
         message = (
             f"The body has {len(blanks)} unfilled blanks such as `...` or `{{name}}`, "
             f"starting on line {artifact.text.line_of(blanks[0]) + 1}. Fill them in or remove them."
         )
         yield Obstacle("unfilled blanks", message)
-    size = len(authored_text(workspace, artifact).encode())
+    size = len(extract_authored_text(workspace, artifact).encode())
     if size == 0:
         yield _UNWRITTEN
     elif size < _MIN_BODY_BYTES:

@@ -8,26 +8,26 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.advice.answers import (
-    cited_weak_packs,
-    same_subject_candidates,
-    shortcoming,
-    unfinished_follow_up,
+    explain_shortcoming,
+    find_cited_weak_packs,
+    find_packs_on_same_subject,
+    find_unfinished_follow_up,
 )
-from forgeplan_lsp.advice.explanations import describe_pack, displacing_link
-from forgeplan_lsp.advice.link_penalties import PenaltyLink, blocking_links, link_to_change
+from forgeplan_lsp.advice.explanations import describe_pack, find_displacing_link
+from forgeplan_lsp.advice.link_penalties import PenaltyLink, find_blocking_links, find_link_to_change
 from forgeplan_lsp.edits import lifecycle
-from forgeplan_lsp.edits.evidence import adding_fields
-from forgeplan_lsp.edits.frontmatter import NewLink, link_lines, removing_links, setting
-from forgeplan_lsp.edits.links import relinking
+from forgeplan_lsp.edits.evidence import plan_add_fields
+from forgeplan_lsp.edits.frontmatter import NewLink, format_link_lines, plan_remove_links, plan_set_field
+from forgeplan_lsp.edits.links import plan_relink
 from forgeplan_lsp.edits.pack_content import has_content
-from forgeplan_lsp.edits.phases import advancing
-from forgeplan_lsp.edits.recording import assuming_pass
+from forgeplan_lsp.edits.phases import plan_advance
+from forgeplan_lsp.edits.recording import plan_assumed_pass
 from forgeplan_lsp.engine.formatting import listing
-from forgeplan_lsp.engine.rules.facts import ArtifactFacts, expired_evidence
+from forgeplan_lsp.engine.rules.facts import ArtifactFacts, find_expired_evidence
 from forgeplan_lsp.engine.rules.verdict import Verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
-from forgeplan_lsp.engine.syntax.change import Change, creating, editing
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.change import Change, plan_create, plan_edit
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.declared import only_say_files_exist
 from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.verification.packs import is_supporting
@@ -90,47 +90,47 @@ class Step:
 StepForPack = Callable[[Workspace, Artifact], Step]
 
 
-def step_for_limit(workspace: Workspace, verdict: Verdict, for_pack: StepForPack) -> Step | None:
+def choose_step_for_limit(workspace: Workspace, verdict: Verdict, for_pack: StepForPack) -> Step | None:
     """Return the step that would raise R_eff, or None if there is none."""
     limit = verdict.trust.limit
     if limit.cause == "no-evidence":
-        joined = displacing_link(workspace, verdict.trust)
-        return _unlinking(*joined) if joined else adding_evidence(workspace, workspace.graph[limit.holder])
+        joined = find_displacing_link(workspace, verdict.trust)
+        return _unlinking(*joined) if joined else make_evidence_step(workspace, workspace.graph[limit.holder])
     if limit.evidence is None or limit.score >= workspace.best_pack_score:
-        links = blocking_links(workspace, verdict.artifact, verdict.trust)
-        return _changing_link(workspace, link_to_change(workspace, links)) if links else None
+        links = find_blocking_links(workspace, verdict.artifact, verdict.trust)
+        return _changing_link(workspace, find_link_to_change(workspace, links)) if links else None
     step = for_pack(workspace, workspace.graph[limit.evidence])
     return None if _retires(step, verdict.artifact) else step
 
 
-def step_for_pack(workspace: Workspace, pack: Artifact) -> Step:
+def choose_step_for_pack(workspace: Workspace, pack: Artifact) -> Step:
     """Return the step for a weak or expired pack. It depends only on the pack, so every view agrees."""
     if _is_worth_verifying(workspace, pack):
         return _verifying(workspace, pack)
     if not _negative_result(workspace, pack):
-        if not evidence_fields(pack).complete:
-            return step_as_follow_up(workspace, pack) or _completing(workspace, pack)
+        if not read_evidence_fields(pack).complete:
+            return choose_follow_up_step(workspace, pack) or _completing(workspace, pack)
         has_failed = pack.checks and open_failure(pack, workspace.now)
         if pack.expired(workspace.now) and not has_failed and _is_strong_as_support(workspace, pack):
             return _renewing(workspace, pack)
     return _superseding(workspace, pack)
 
 
-def step_as_follow_up(workspace: Workspace, pack: Artifact) -> Step | None:
+def choose_follow_up_step(workspace: Workspace, pack: Artifact) -> Step | None:
     """Return the step that is left before this pack replaces a weak pack that it cites."""
-    steps = (step_for_pack(workspace, old) for old in cited_weak_packs(workspace, pack))
+    steps = (choose_step_for_pack(workspace, old) for old in find_cited_weak_packs(workspace, pack))
     return next((step for step in steps if step.target is pack or step.facts.get("by") == pack.handle), None)
 
 
 def completion_title(pack: Artifact) -> str:
-    has_result = evidence_fields(pack).complete
+    has_result = read_evidence_fields(pack).complete
     return f"Describe the test in {pack.id}" if has_result else f"Fill in the result of {pack.id}"
 
 
-def renewals(workspace: Workspace, verdict: Verdict, for_pack: StepForPack) -> list[Step]:
+def list_renewal_steps(workspace: Workspace, verdict: Verdict, for_pack: StepForPack) -> list[Step]:
     """Return the steps that make an artifact no longer stale. Rules can test staleness as well as R_eff."""
     artifact = verdict.artifact
-    steps = [for_pack(workspace, pack) for pack in expired_evidence(workspace, artifact)[:1]]
+    steps = [for_pack(workspace, pack) for pack in find_expired_evidence(workspace, artifact)[:1]]
     if artifact.expired(workspace.now):
         own = for_pack(workspace, artifact) if artifact.is_evidence else _renewing(workspace, artifact)
         steps += [] if _retires(own, artifact) else [own]
@@ -139,7 +139,7 @@ def renewals(workspace: Workspace, verdict: Verdict, for_pack: StepForPack) -> l
     return steps
 
 
-def phase_moves(workspace: Workspace, artifact: Artifact) -> list[Step]:
+def list_phase_steps(workspace: Workspace, artifact: Artifact) -> list[Step]:
     if workspace.why_no_advance(artifact):
         return []
     phase = workspace.state(artifact).phase
@@ -147,7 +147,7 @@ def phase_moves(workspace: Workspace, artifact: Artifact) -> list[Step]:
     return [_advancing(workspace, artifact, to) for to in ahead]
 
 
-def adding_evidence(workspace: Workspace, artifact: Artifact) -> Step:
+def make_evidence_step(workspace: Workspace, artifact: Artifact) -> Step:
     title, informs = f"Add evidence for {artifact.id}", [artifact.handle]
     detail = f"Test its main claim and record the result in an evidence pack linked to it. {_ASSUMING}"
     return Step(
@@ -155,7 +155,7 @@ def adding_evidence(workspace: Workspace, artifact: Artifact) -> Step:
     )
 
 
-def renewal_date(workspace: Workspace) -> date:
+def choose_renewal_date(workspace: Workspace) -> date:
     return (workspace.now + _RENEWAL).date()
 
 
@@ -165,7 +165,7 @@ def _retires(step: Step, artifact: Artifact) -> bool:
 
 def _is_worth_verifying(workspace: Workspace, pack: Artifact) -> bool:
     """Whether recording a pass of the pack's checks would give its subjects strong evidence."""
-    fields = evidence_fields(pack)
+    fields = read_evidence_fields(pack)
     if not (pack.checks and fields.complete) or any(check.error for check in pack.checks):
         return False
     is_renewable = open_failure(pack, workspace.now) is not None or not only_say_files_exist(pack.checks)
@@ -187,10 +187,10 @@ def _superseding(workspace: Workspace, pack: Artifact) -> Step:
     subjects = _current_subjects(workspace, pack)
     names = listing(dict.fromkeys(other.id for other in subjects))
     informs = list(dict.fromkeys(other.handle for other in subjects))
-    later = same_subject_candidates(workspace, pack)
-    if accepted := next((other for other in later if not shortcoming(workspace, other, pack)), None):
+    later = find_packs_on_same_subject(workspace, pack)
+    if accepted := next((other for other in later if not explain_shortcoming(workspace, other, pack)), None):
         return _superseding_by(workspace, pack, accepted, informs)
-    if follow_up := unfinished_follow_up(workspace, pack):
+    if follow_up := find_unfinished_follow_up(workspace, pack):
         return _completing(workspace, follow_up, replaces=pack)
     title = short_title = f"Add follow-up evidence for {pack.id}"
     if negative_result := _negative_result(workspace, pack):
@@ -205,7 +205,7 @@ def _superseding(workspace: Workspace, pack: Artifact) -> Step:
     )
 
     def change() -> Change:
-        return _best_pack(workspace, informs) | setting(pack, "status", "superseded")
+        return _best_pack(workspace, informs) | plan_set_field(pack, "status", "superseded")
 
     return Step("supersede-evidence", pack, title, detail, change, {"informs": informs}, pack, short_title)
 
@@ -218,7 +218,7 @@ def _superseding_by(workspace: Workspace, pack: Artifact, successor: Artifact, i
     )
 
     def change() -> Change:
-        return lifecycle.superseding(workspace, pack, successor).change
+        return lifecycle.plan_supersede(workspace, pack, successor).change
 
     return Step(
         "supersede-evidence", pack, title, detail, change, {"informs": informs, "by": successor.handle}, pack
@@ -227,7 +227,7 @@ def _superseding_by(workspace: Workspace, pack: Artifact, successor: Artifact, i
 
 def _negative_result(workspace: Workspace, pack: Artifact) -> str | None:
     """Describe the pack's negative result, such as `refutes PRD-001`. Return None if it is not negative."""
-    verb, subjects = evidence_fields(pack).verdict, _current_subjects(workspace, pack)
+    verb, subjects = read_evidence_fields(pack).verdict, _current_subjects(workspace, pack)
     if verb not in ("weakens", "refutes"):
         relations = workspace.graph.evidence_relations(pack.path)
         verb, subjects = (
@@ -245,9 +245,9 @@ def _current_subjects(workspace: Workspace, pack: Artifact) -> list[Artifact]:
 
 
 def _best_pack(workspace: Workspace, informs: list[str]) -> Change:
-    links = link_lines([NewLink(target, "informs") for target in informs])
+    links = format_link_lines([NewLink(target, "informs") for target in informs])
     text = f"---\nid: the new pack\nstatus: draft\nlinks:\n{links}---\n{_BEST_RESULT}"
-    return creating(f"{_HYPOTHETICAL_PATH}{len(workspace.files)}.md", text)
+    return plan_create(f"{_HYPOTHETICAL_PATH}{len(workspace.files)}.md", text)
 
 
 def _unlinking(source: Artifact, link: Link, target: Artifact) -> Step:
@@ -258,7 +258,7 @@ def _unlinking(source: Artifact, link: Link, target: Artifact) -> Step:
     )
     links = [each for each in source.links if each.key in target.names]
     return Step(
-        "unlink", source, title, detail, lambda: removing_links(source, links), {"unlink": target.handle}
+        "unlink", source, title, detail, lambda: plan_remove_links(source, links), {"unlink": target.handle}
     )
 
 
@@ -268,13 +268,13 @@ def _changing_link(workspace: Workspace, link: PenaltyLink) -> Step:
     detail = f"Because of link penalties, evidence alone cannot reach EXPLOIT. {link.advice}"
 
     def change() -> Change:
-        return relinking(workspace, source, target, replacement).change
+        return plan_relink(workspace, source, target, replacement).change
 
     return Step("change-link", source, title, detail, change, {"link": target.path, "relation": replacement})
 
 
 def _completing(workspace: Workspace, pack: Artifact, replaces: Artifact | None = None) -> Step:
-    fields = evidence_fields(pack)
+    fields = read_evidence_fields(pack)
     assumes = {} if fields.verdict else {"verdict": "supports"}
     if fields.stated_level is None:
         assumes["congruence_level"] = "3"
@@ -289,8 +289,8 @@ def _completing(workspace: Workspace, pack: Artifact, replaces: Artifact | None 
     detail = f"{' '.join(sentences)} The predicted scores assume {' and '.join(assumed)}."
 
     def change() -> Change:
-        filled = editing(pack, adding_fields(pack, lines)) if lines else Change()
-        return filled | setting(replaces, "status", "superseded") if replaces else filled
+        filled = plan_edit(pack, plan_add_fields(pack, lines)) if lines else Change()
+        return filled | plan_set_field(replaces, "status", "superseded") if replaces else filled
 
     return Step(
         "complete-evidence", pack, completion_title(pack), detail, change, {"assumes": assumes}, replaces
@@ -303,7 +303,7 @@ def _lapse(workspace: Workspace, artifact: Artifact) -> str:
 
 
 def _renewing(workspace: Workspace, artifact: Artifact) -> Step:
-    until = renewal_date(workspace).isoformat()
+    until = choose_renewal_date(workspace).isoformat()
     work = "Repeat the test" if artifact.is_evidence else "Read it again"
     title = f"Renew {artifact.id}"
     state = _lapse(workspace, artifact)
@@ -313,7 +313,9 @@ def _renewing(workspace: Workspace, artifact: Artifact) -> Step:
         artifact,
         title,
         detail,
-        lambda: lifecycle.renewing(workspace, artifact, renewal_date(workspace), RENEWAL_REASON).change,
+        lambda: (
+            lifecycle.plan_renew(workspace, artifact, choose_renewal_date(workspace), RENEWAL_REASON).change
+        ),
         {"valid_until": until},
     )
 
@@ -328,7 +330,12 @@ def _verifying(workspace: Workspace, pack: Artifact) -> Step:
     )
     retires = None if is_supporting(pack) else pack
     return Step(
-        "verify", pack, f"Verify {pack.id}", detail, lambda: assuming_pass(workspace, pack), retires=retires
+        "verify",
+        pack,
+        f"Verify {pack.id}",
+        detail,
+        lambda: plan_assumed_pass(workspace, pack),
+        retires=retires,
     )
 
 
@@ -337,7 +344,7 @@ def _rechecking(artifact: Artifact) -> Step:
         f"Activate {artifact.id}, which is stale",
         "Read it again first. If it is still valid, write in it what you checked, then activate it.",
     )
-    return Step("review", artifact, title, detail, lambda: setting(artifact, "status", "active"))
+    return Step("review", artifact, title, detail, lambda: plan_set_field(artifact, "status", "active"))
 
 
 def _advancing(workspace: Workspace, artifact: Artifact, to: str) -> Step:
@@ -346,5 +353,5 @@ def _advancing(workspace: Workspace, artifact: Artifact, to: str) -> Step:
         "Your rules depend on the phase. Advance it when the work has reached this phase.",
     )
     return Step(
-        "advance-phase", artifact, title, detail, lambda: advancing(workspace, artifact, to), {"to": to}
+        "advance-phase", artifact, title, detail, lambda: plan_advance(workspace, artifact, to), {"to": to}
     )

@@ -8,10 +8,10 @@ from typing import Any, NoReturn, get_args, get_origin
 
 from forgeplan_lsp import __version__
 from forgeplan_lsp.engine.refusal import UsageError
-from forgeplan_lsp.engine.vocabulary import PRESETS, unknown_name
+from forgeplan_lsp.engine.vocabulary import PRESETS, describe_unknown_name
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import AS_JSON, Usage, is_required, spelt_as, usage_of
-from forgeplan_lsp.operations.table import COMMANDS, for_command, offered_by
+from forgeplan_lsp.operations.table import COMMANDS, find_command, list_operations
 
 _OTHER_COMMANDS = ("serve", "mcp", "schema", "copy-example")
 _SERVER_FLAGS = ("--stdio", "--clientProcessId")
@@ -60,13 +60,13 @@ def _operations_for(argv: list[str]) -> list[Operation]:
     if only_serves or argv == ["--version"] or argv[0] in _OTHER_COMMANDS:
         return []
     if argv[0].startswith("-"):
-        return offered_by("cli")  # for --help
+        return list_operations("cli")  # for --help
     if argv[0] not in COMMANDS:
-        names = [*_names(offered_by("cli")), *_OTHER_COMMANDS]
+        names = [*_names(list_operations("cli")), *_OTHER_COMMANDS]
         in_a_group = [name for name in names if name.endswith(f" {argv[0]}")]
-        message = unknown_name("command", argv[0], in_a_group or [*names, *_GROUPS])
+        message = describe_unknown_name("command", argv[0], in_a_group or [*names, *_GROUPS])
         raise UsageError(message, "See `forgeplan-lsp --help`.")
-    operations = for_command(argv[0])
+    operations = find_command(argv[0])
     if argv[0] in _GROUPS:
         _require_second_word(argv, _names(operations))
     return operations
@@ -77,7 +77,7 @@ def _require_second_word(argv: list[str], commands: list[str]) -> None:
     if not argv[1:]:
         raise UsageError(f"The command is incomplete. Use one of: {', '.join(commands)}.", advice)
     if not argv[1].startswith("-") and (written := " ".join(argv[:2])) not in commands:
-        raise UsageError(unknown_name("command", written, commands), advice)
+        raise UsageError(describe_unknown_name("command", written, commands), advice)
 
 
 def _names(operations: list[Operation]) -> list[str]:
@@ -151,7 +151,7 @@ def _flag(parameter: str) -> str:
 def _variants(operation: Operation) -> dict[str, Operation]:
     """The operations that a flag of this command switches to, such as `fpf check --all`, by that flag."""
     prefix = f"{_words(operation)} --"
-    related = for_command(prefix.split()[0])
+    related = find_command(prefix.split()[0])
     return {_words(other).split()[-1]: other for other in related if _words(other).startswith(prefix)}
 
 

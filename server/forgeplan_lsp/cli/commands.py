@@ -9,13 +9,13 @@ from typing import Any, cast
 
 from forgeplan_lsp.cli.formatters.table import formatter_of
 from forgeplan_lsp.cli.output import note, print_json
-from forgeplan_lsp.cli.terminal import Terminal, progress
+from forgeplan_lsp.cli.terminal import Terminal, show_progress
 from forgeplan_lsp.disk.head_start import HeadStart
 from forgeplan_lsp.disk.lock import WAITING
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.config_schema import json_schema
+from forgeplan_lsp.engine.rules.config_schema import build_json_schema
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import Parameters
 
@@ -35,7 +35,7 @@ class _TerminalWriter(Writer):
 
 def run(arguments: Namespace) -> int:
     if arguments.command == "schema":
-        print_json(json_schema())
+        print_json(build_json_schema())
         return 0
     operation = arguments.operation
     given = {name: getattr(arguments, name) for name in operation.parameters.declared()}
@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> int:
 def _load(operation: Operation, params: Parameters, arguments: Namespace) -> Project:
     root = operation.root(arguments.workspace)
     project = Project(root, arguments.as_of or datetime.now(UTC), arguments.preset)
-    with progress("Reading") as advance:
+    with show_progress("Reading") as advance:
         if not _has_read_enough(operation, project, params):
             finish(project.sync(advance))
     gc.freeze()
@@ -82,7 +82,7 @@ def _perform(operation: Operation, project: Project, params: Parameters) -> Any:
 
 
 def _finish_with_progress(job: Job[Result]) -> Result:
-    with progress("Checking") as advance:
+    with show_progress("Checking") as advance:
         while advance:
             advance(0, 0)
             try:

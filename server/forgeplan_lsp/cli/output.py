@@ -12,7 +12,7 @@ _BRACKET_COMMAND = regex(r"(##[A-Za-z]*+)\[")
 _COLON_COMMAND = regex(r"^(\s*+)::")
 
 
-def without_commands(line: str) -> str:
+def escape_ci_commands(line: str) -> str:
     """Disables each CI command with a backslash. An invisible character would be ignored by runners."""
     return _COLON_COMMAND.sub(r"\1\\::", _BRACKET_COMMAND.sub(r"\1\\[", line))
 
@@ -23,4 +23,4 @@ def print_json(value: object) -> None:
 
 
 def note(text: str) -> None:
-    print(without_commands(printable(text)), file=sys.stderr)
+    print(escape_ci_commands(printable(text)), file=sys.stderr)

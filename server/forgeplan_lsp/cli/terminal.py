@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from forgeplan_lsp.cli.output import without_commands
+from forgeplan_lsp.cli.output import escape_ci_commands
 from forgeplan_lsp.disk.project import Progress
 from forgeplan_lsp.engine.formatting import printable
 
@@ -43,7 +43,7 @@ class Styled(NamedTuple):
 Part = str | Styled
 
 
-def tagged(word: str) -> Styled:
+def style_tag(word: str) -> Styled:
     """Returns a bucket or a severity in its colour."""
     return Styled(word, STYLES.get(word, "dim"))
 
@@ -66,7 +66,7 @@ class Terminal:
         self._width = console.width if console.is_terminal else None
 
     def line(self, *parts: Part) -> None:
-        print(without_commands("".join(map(self._rendered, parts)).rstrip()))
+        print(escape_ci_commands("".join(map(self._rendered, parts)).rstrip()))
 
     def heading(self, title: str) -> None:
         self.line()
@@ -97,7 +97,7 @@ class Terminal:
 
 
 @contextmanager
-def progress(title: str) -> Iterator[Progress | None]:
+def show_progress(title: str) -> Iterator[Progress | None]:
     """A temporary bar that appears only if the work takes a while. A total of 0 means unknown."""
     if not (sys.stdout.isatty() and sys.stderr.isatty()):
         yield None

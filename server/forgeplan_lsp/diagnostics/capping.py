@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.syntax.records import Code, File, Problem
 _CODE = Code("too-many-problems", "information", "The file has more diagnostics than are shown")
 
 
-def capped(problems: list[Problem]) -> list[Problem]:
+def cap_problems(problems: list[Problem]) -> list[Problem]:
     """Return the most severe problems in their original order, plus a note that counts the rest."""
     limit = limits.PROBLEMS_PER_FILE
     if len(problems) <= limit:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
-from forgeplan_lsp.engine.code.affected import affected, past_limits
+from forgeplan_lsp.engine.code.affected import find_past_limits, read_affected_files
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Problem
@@ -16,7 +16,7 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
     unmatched = context.workspace.unmatched_paths
     if not unmatched or artifact.status != "active":
         return
-    for span, readings in affected(artifact):
+    for span, readings in read_affected_files(artifact):
         if not readings[0].is_past_limits and unmatched.issuperset(readings):
             message = (
                 f"No file or folder matches {quote(artifact.text[span])}. "
@@ -27,7 +27,7 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
 
 def _past_limits(_context: Context, artifact: Artifact) -> Iterator[Problem]:
     if not artifact.retired:
-        yield from (Problem(_LIMIT.name, message, span) for span, message in past_limits(artifact))
+        yield from (Problem(_LIMIT.name, message, span) for span, message in find_past_limits(artifact))
 
 
 LIMITS = Family((_LIMIT,), Artifact, _past_limits)

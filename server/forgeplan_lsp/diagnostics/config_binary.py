@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.diagnostics.family import Context, Family, config_problems
+from forgeplan_lsp.diagnostics.family import Context, Family, find_config_problems
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.config import Config
-from forgeplan_lsp.engine.rules.config_schema import keys_under
+from forgeplan_lsp.engine.rules.config_schema import list_keys_under
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
@@ -68,7 +68,7 @@ _FORMS: dict[str, dict[str, _Form]] = {
     "": {"fpf": _ANYTHING, "phase": _ANYTHING},
     "phase": {"enabled": _BOOLEAN},
     "fpf": {"rules": _LIST, **dict.fromkeys((*_NUMBER_SECTIONS, "adi"), _SECTION)},
-    **{section: dict.fromkeys(keys_under(["fpf", section]), _AMOUNT) for section in _NUMBER_SECTIONS},
+    **{section: dict.fromkeys(list_keys_under(["fpf", section]), _AMOUNT) for section in _NUMBER_SECTIONS},
     "adi": {
         "max_hypotheses": _whole_number(2**32 - 1),
         "kb_sections_limit": _whole_number(2**64 - 1),
@@ -81,7 +81,7 @@ _FORMS: dict[str, dict[str, _Form]] = {
         "priority": _whole_number(255),
     },
     "when": {
-        **dict.fromkeys(keys_under(["fpf", "rules", "when"]), _ANYTHING),
+        **dict.fromkeys(list_keys_under(["fpf", "rules", "when"]), _ANYTHING),
         "is_stale": _optional(_BOOLEAN),
         "links_missing": _optional(_LIST),
     },
@@ -146,7 +146,7 @@ def _differs(predicate: str, span: Span) -> Problem:
 
 @once_per_file
 def _problems(config: Config) -> list[Problem]:
-    return config_problems(config, _rules_without_when, _binary_differences)
+    return find_config_problems(config, _rules_without_when, _binary_differences)
 
 
 def _detect(context: Context, config: Config) -> list[Problem]:

@@ -5,18 +5,18 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from forgeplan_lsp.diagnostics.family import Family, config_problems
+from forgeplan_lsp.diagnostics.family import Family, find_config_problems
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_repair import find_config_slip, find_stray_settings
-from forgeplan_lsp.engine.rules.config_schema import keys_under
+from forgeplan_lsp.engine.rules.config_schema import list_keys_under
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
-from forgeplan_lsp.engine.syntax.spelling import respellings
+from forgeplan_lsp.engine.syntax.spelling import plan_respellings
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
-from forgeplan_lsp.engine.vocabulary import nearest
+from forgeplan_lsp.engine.vocabulary import find_nearest
 
 _MISPLACED = Code("misplaced-key", "warning", "A key is ignored at the top level")
 _UNKNOWN_PLACEHOLDER = Code("unknown-placeholder", "warning", "A placeholder in a message is unknown")
@@ -43,7 +43,7 @@ def _misplaced_keys(config: Config) -> Iterator[Problem]:
             if advice:
                 message = f"{quote(config.text[node.key])} is ignored at the top level. {advice.text}"
                 is_taken = advice.suggestion in config.root.entries
-                fixes = () if is_taken else respellings(config, node.key, advice.suggestion)
+                fixes = () if is_taken else plan_respellings(config, node.key, advice.suggestion)
                 if node.key.start == first_stray and (slip := find_config_slip(config, [first_stray])):
                     fixes = slip.fixes
                 yield Problem("misplaced-key", message, node.key, fixes)
@@ -65,7 +65,7 @@ def _unknown_placeholders(config: Config) -> Iterator[Problem]:
             message = f"{quote(placeholder)} is not a known placeholder, so it is not replaced. {advice}"
             spans = _occurrences(config, node, placeholder)
             for span in spans or [node.span]:
-                fixes = respellings(config, span, meant) if spans else ()
+                fixes = plan_respellings(config, span, meant) if spans else ()
                 yield Problem("unknown-placeholder", message, span, fixes)
 
 
@@ -81,7 +81,7 @@ def _advice(key: str, node: Node, *, follows_fpf: bool) -> _Advice | None:
     if key.partition(".")[0] in _TOP_LEVEL:
         return _Advice("YAML does not support dotted paths. Write it as nested keys.")
     for section in _TOP_LEVEL:
-        resembles = key.startswith(section) or nearest(key, [section])
+        resembles = key.startswith(section) or find_nearest(key, [section])
         if _intended_name(key, [section]) or (resembles and _fits_section(node, [section])):
             return _Advice(f"Did you mean '{section}'?", section)
     suggestion = _intended_name(key, _section_by_key(_SECTIONS))
@@ -93,12 +93,12 @@ def _advice(key: str, node: Node, *, follows_fpf: bool) -> _Advice | None:
 @cache
 def _section_by_key(sections: tuple[str, ...]) -> dict[str, str]:
     """Map each key of these sections to its section."""
-    return {key: section for section in sections for key in keys_under(section.split("."))}
+    return {key: section for section in sections for key in list_keys_under(section.split("."))}
 
 
 def _fits_section(node: Node, path: list[str]) -> bool:
     """Whether the value has the keys expected at this path. This distinguishes `rule:` from `roles:`."""
-    expected = keys_under(path)
+    expected = list_keys_under(path)
     return not expected or any(key in expected for part in node.items or [node] for key in part.entries)
 
 
@@ -107,7 +107,9 @@ def _intended_name(written: str, names: Collection[str]) -> str | None:
     by_letters = {_letters(name): name for name in names}
     typed = _letters(written[:100])
     swaps = (typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :] for at in range(len(typed) - 1))
-    close = [swap for swap in swaps if swap in by_letters] or nearest(typed, by_letters, 1, _MIN_SIMILARITY)
+    close = [swap for swap in swaps if swap in by_letters] or find_nearest(
+        typed, by_letters, 1, _MIN_SIMILARITY
+    )
     return by_letters[close[0]] if close else None
 
 
@@ -116,14 +118,14 @@ def _letters(name: str) -> str:
 
 
 @once_per_file
-def key_problems(config: Config) -> list[Problem]:
-    return config_problems(config, _misplaced_keys)
+def find_key_problems(config: Config) -> list[Problem]:
+    return find_config_problems(config, _misplaced_keys)
 
 
 @once_per_file
 def _placeholder_problems(config: Config) -> list[Problem]:
-    return config_problems(config, _unknown_placeholders)
+    return find_config_problems(config, _unknown_placeholders)
 
 
-KEYS = Family((_MISPLACED,), Config, lambda _, config: key_problems(config), while_closed=True)
+KEYS = Family((_MISPLACED,), Config, lambda _, config: find_key_problems(config), while_closed=True)
 PLACEHOLDERS = Family((_UNKNOWN_PLACEHOLDER,), Config, lambda _, config: _placeholder_problems(config))

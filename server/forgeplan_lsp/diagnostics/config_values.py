@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from forgeplan_lsp.diagnostics.family import Family, config_problems
+from forgeplan_lsp.diagnostics.family import Family, find_config_problems
 from forgeplan_lsp.engine.formatting import exact, quote
 from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, VALUES_BY_FIELD, parse_expression
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
-from forgeplan_lsp.engine.syntax.spelling import respellings
+from forgeplan_lsp.engine.syntax.spelling import plan_respellings
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
-from forgeplan_lsp.engine.vocabulary import kind_of, suggested_name, unknown_name, word
+from forgeplan_lsp.engine.vocabulary import describe_unknown_name, kind_of, normalize_word, suggest_name
 
 _CODES = (
     Code("unknown-rule-value", "warning", "A rule compares a field with a value that does not exist"),
@@ -36,8 +36,8 @@ def _unknown_values(config: Config) -> Iterator[Problem]:
         elif op == "contains":
             continue  # `contains` accepts part of a name
         if field in VALUES_BY_FIELD and kind_of(node.scalar) not in VALUES_BY_FIELD[field]:
-            message = unknown_name(field, node.scalar, VALUES_BY_FIELD[field])
-            fixes = respellings(config, node.span, suggested_name(node.scalar, VALUES_BY_FIELD[field]))
+            message = describe_unknown_name(field, node.scalar, VALUES_BY_FIELD[field])
+            fixes = plan_respellings(config, node.span, suggest_name(node.scalar, VALUES_BY_FIELD[field]))
             yield Problem("unknown-rule-value", message, node.span, fixes)
 
 
@@ -81,7 +81,7 @@ def _disordered_thresholds(config: Config) -> Iterator[Problem]:
 
 def _looks_above_one(operand: _Operand) -> bool:
     written = operand.node.scalar
-    if word(written) in THRESHOLDS:
+    if normalize_word(written) in THRESHOLDS:
         return False
     (op, number), *range_end = [(operand.op, float(written))] if operand.op else parse_expression(written)
     return number > 1 or (op, number) == ("gt", 1) or any(end > _RANGE_END for _, end in range_end)
@@ -99,7 +99,7 @@ def _tree_operands(tree: Node) -> Iterator[_Operand]:
     if not tree.entries:
         return
     yield from _scalar_operands(
-        word(tree.get("field").scalar), word(tree.get("op").scalar), tree.get("value")
+        normalize_word(tree.get("field").scalar), normalize_word(tree.get("op").scalar), tree.get("value")
     )
     for child in (*tree.get("all").items, *tree.get("any").items, tree.get("not")):
         yield from _tree_operands(child)
@@ -111,7 +111,7 @@ def _scalar_operands(field: str, op: str | None, value: Node) -> Iterator[_Opera
 
 @once_per_file
 def _problems(config: Config) -> list[Problem]:
-    return config_problems(config, _unknown_values, _unreachable_values, _disordered_thresholds)
+    return find_config_problems(config, _unknown_values, _unreachable_values, _disordered_thresholds)
 
 
 FAMILY = Family(_CODES, Config, lambda _, config: _problems(config))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
-from forgeplan_lsp.edits.frontmatter import NewLink, adding_links
-from forgeplan_lsp.engine.checks.findings import findings
+from forgeplan_lsp.edits.frontmatter import NewLink, plan_add_links
+from forgeplan_lsp.engine.checks.findings import run_content_checks
 from forgeplan_lsp.engine.checks.table import ALL_CHECKS, COULD, MUST, MUST_IF_DEEP, SHOULD
-from forgeplan_lsp.engine.checks.tracing import related_but_unlinked
+from forgeplan_lsp.engine.checks.tracing import check_related_but_unlinked
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -29,19 +29,19 @@ _CODES = tuple(
 def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
     if artifact.retired:
         return
-    for rule, severity, hit in findings(context.workspace, artifact):
+    for rule, severity, hit in run_content_checks(context.workspace, artifact):
         if not hit.false_alarm:
             yield Problem(rule, hit.message, hit.span, hit.fixes, severity=_SEVERITIES[severity])
 
 
-def all_missing_sections(
+def find_all_missing_sections(
     workspace: Workspace, artifact: Artifact, problems: list[Problem]
 ) -> dict[str, tuple[str, ...]]:
     """Return the sections to add, by diagnostic code, for the problems that a new section would fix."""
     codes = {problem.code for problem in problems}
     return {
         rule: hit.missing_sections
-        for rule, _, hit in findings(workspace, artifact)
+        for rule, _, hit in run_content_checks(workspace, artifact)
         if hit.missing_sections and rule in codes
     }
 
@@ -49,7 +49,7 @@ def all_missing_sections(
 def _linking_related(workspace: Workspace, artifact: Artifact, problem: Problem) -> Iterator[Fix]:
     if problem.code != "body-links-drift":
         return
-    targets = list(dict.fromkeys(target for target, _ in related_but_unlinked(workspace, artifact)))
+    targets = list(dict.fromkeys(target for target, _ in check_related_but_unlinked(workspace, artifact)))
     # A link to an evidence pack can affect the score, so each pack gets a separate fix.
     plain = [target for target in targets if not target.is_evidence]
     choices = [(plain, "references")] if plain else []
@@ -59,7 +59,7 @@ def _linking_related(workspace: Workspace, artifact: Artifact, problem: Problem)
         if not target.retired
     ]
     for group, relation in choices[:_MAX_LINK_FIXES]:
-        change = adding_links(artifact, [NewLink(target.handle, relation) for target in group])
+        change = plan_add_links(artifact, [NewLink(target.handle, relation) for target in group])
         yield Fix(f"Link to {listing((target.id for target in group), 3)} as '{relation}'", change)
 
 

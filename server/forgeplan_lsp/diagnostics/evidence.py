@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from forgeplan_lsp.diagnostics.family import Context, Family
-from forgeplan_lsp.edits.evidence import adding_fields
+from forgeplan_lsp.edits.evidence import plan_add_fields
 from forgeplan_lsp.engine.formatting import plural, quote
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
-from forgeplan_lsp.engine.syntax.change import editing
-from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, Fields, evidence_fields
+from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
+from forgeplan_lsp.engine.syntax.change import plan_edit
+from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, Fields, read_evidence_fields
 from forgeplan_lsp.engine.syntax.field_statements import Statement
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
-from forgeplan_lsp.engine.syntax.spelling import intended
-from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
+from forgeplan_lsp.engine.syntax.spelling import find_intended
+from forgeplan_lsp.engine.syntax.text import Edit, Span, insert_text
 from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.verification.packs import is_supporting
 
@@ -62,7 +62,7 @@ def _expiry_problems(pack: Artifact, now: datetime) -> Iterator[Problem]:
 
 @once_per_file
 def _field_problems(pack: Artifact) -> list[Problem]:
-    fields = evidence_fields(pack)
+    fields = read_evidence_fields(pack)
     is_absent = {
         "verdict": fields.verdict is None,
         "congruence_level": fields.stated_level is None,
@@ -84,7 +84,9 @@ def _form_problems(pack: Artifact, fields: Fields) -> Iterator[Problem]:
     misread = [stated for stated in undisputed if not _forgeplan_reads(pack, fields, stated)]
     respellings = {stated.field: edit for stated in misread if (edit := _respelling(pack, fields, stated))}
     added = [_plain_line(stated) for stated in misread if stated.field not in respellings]
-    adding = Fix(f"Add {', '.join(map(quote, added))}", editing(pack, adding_fields(pack, added)), safe=True)
+    adding = Fix(
+        f"Add {', '.join(map(quote, added))}", plan_edit(pack, plan_add_fields(pack, added)), safe=True
+    )
     for statement in misread:
         plain, seen = _plain_line(statement), fields.seen_by_forgeplan.get(statement.field, statement)
         if seen is statement:
@@ -92,7 +94,7 @@ def _form_problems(pack: Artifact, fields: Fields) -> Iterator[Problem]:
         else:
             cause = "reads this line and ignores the value elsewhere in the file"
         edit = respellings.get(statement.field)
-        fix = Fix(f"Write '{plain}'", editing(pack, edit), safe=True) if edit else adding
+        fix = Fix(f"Write '{plain}'", plan_edit(pack, edit), safe=True) if edit else adding
         yield Problem("evidence-field-form", f"Forgeplan 0.31 {cause}. Write `{plain}`.", seen.span, (fix,))
 
 
@@ -137,19 +139,19 @@ def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
         cause = f"{field} is read only from the body, not from the frontmatter"
     elif regions and not regions[-1].closed:
         cause += f" (text after the unclosed {regions[-1].kind} may be ignored)"
-    suggestion = intended(stated.written, tuple(options)) if stated else None
+    suggestion = find_intended(stated.written, tuple(options)) if stated else None
     advice = f"Did you mean '{suggestion}'?" if suggestion else f"Use one of: {', '.join(options)}."
     message = f"{cause}, so {_EFFECT_IF_MISSING.get(field, 'it is ignored')}. {advice}"
 
     def stating(value: str) -> Edit:
         edit = _replacing_value(pack, stated, value) if stated else None
-        return edit or adding_fields(pack, [f"{field}: {value}"])
+        return edit or plan_add_fields(pack, [f"{field}: {value}"])
 
     fixes = tuple(
-        Fix(f"Set {field}: {value} ({about.lower()})", editing(pack, stating(value)))
+        Fix(f"Set {field}: {value} ({about.lower()})", plan_edit(pack, stating(value)))
         for value, about in options.items()
     )
-    return Problem("evidence-field-missing", message, stated.span if stated else title_span(pack), fixes)
+    return Problem("evidence-field-missing", message, stated.span if stated else find_title_span(pack), fixes)
 
 
 def _replacing_value(pack: Artifact, stated: Statement, value: str) -> Edit | None:
@@ -161,14 +163,14 @@ def _replacing_value(pack: Artifact, stated: Statement, value: str) -> Edit | No
     if stated.form == "plain" and is_alone:
         return Edit(stated.rest, f" {value}")
     if stated.form == "plain":
-        return insertion(stated.rest.start, f" {value}\nNote:")
+        return insert_text(stated.rest.start, f" {value}\nNote:")
     has_children = _INDENTED.match(text.value, line.end)
     if stated.form == "decorated" and is_alone and stated.span == line and not has_children:
         return Edit(line, f"{stated.field}: {value}")
     if not stated.written:
         return None
     if stated.remark == "run-on":
-        return insertion(stated.value_span.start, f"{value} — ")
+        return insert_text(stated.value_span.start, f"{value} — ")
     return Edit(stated.value_span, value)
 
 

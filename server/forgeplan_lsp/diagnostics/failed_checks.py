@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.family import Family
 from forgeplan_lsp.engine.formatting import listing, plural
-from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
+from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
 from forgeplan_lsp.engine.syntax.records import Code, File, Problem, Related
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.declared import Check
@@ -38,7 +38,7 @@ class SourceLine(NamedTuple):
         return Span(line.end - len(text[line].lstrip()), line.end)
 
 
-def failure_problems(
+def find_failure_problems(
     workspace: Workspace, verified: Verified, places: Mapping[Check, SourceLine]
 ) -> Iterator[tuple[File, Problem]]:
     """Yields one problem for each file that the pack's failure involves. The pack comes first."""
@@ -47,7 +47,7 @@ def failure_problems(
     reliance = _reliance(decisions)
     in_pack = [Related(pack, result.check.span, f"The check of {pack.id}") for result in failed]
     in_decisions = [
-        Related(decision, title_span(decision), f"{decision.id} relies on {pack.id}")
+        Related(decision, find_title_span(decision), f"{decision.id} relies on {pack.id}")
         for decision in decisions[:_DECISIONS_NAMED]
     ]
     by_source: dict[str, list[CheckResult]] = {}
@@ -62,14 +62,14 @@ def failure_problems(
     yield pack, _problem(message, failed[0].check.span, *in_sources, *in_decisions)
     for decision in decisions:
         message = f"Its evidence {pack.id} fails the check on line {_line(pack, failed[0])}: {cause}"
-        yield decision, _problem(message, title_span(decision), *in_pack, *in_sources)
+        yield decision, _problem(message, find_title_span(decision), *in_pack, *in_sources)
     for results in by_source.values():
         place, line = places[results[0].check], _line(pack, results[0])
         message = f"The check on line {line} of {pack.id} fails: {_cause(results, None)}{reliance}"
         yield place.file, _problem(message, place.span, *in_pack, *in_decisions)
 
 
-def failing_pack(file: File, problem: Problem) -> Artifact:
+def find_failing_pack(file: File, problem: Problem) -> Artifact:
     """The pack that a problem from `failure_problems` is about."""
     files = (file, *(related.file for related in problem.related))
     return next(other for other in files if isinstance(other, Artifact) and other.is_evidence)

@@ -38,7 +38,7 @@ class Family(NamedTuple, Generic[AnyFile]):
     is_file_problem: bool = True  # listed under `problems` in the result of `fpf check`
 
 
-def config_problems(config: Config, *checks: Callable[[Config], Iterable[Problem]]) -> list[Problem]:
+def find_config_problems(config: Config, *checks: Callable[[Config], Iterable[Problem]]) -> list[Problem]:
     """Run the checks on a valid config. Return nothing for an invalid one."""
     if config.problems:
         return []

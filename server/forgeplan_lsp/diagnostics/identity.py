@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
-from forgeplan_lsp.edits.references import moving_with_references
+from forgeplan_lsp.edits.references import plan_move_with_references
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import file_stem, name_key, word
+from forgeplan_lsp.engine.vocabulary import file_stem, name_key, normalize_word
 from forgeplan_lsp.engine.workspace import Workspace
 
 _DUPLICATE_CODES = (Code("duplicate-id", "error", "Two files have the same id or slug"),)
@@ -52,7 +52,7 @@ def _contradictions(artifact: Artifact) -> Iterator[Problem]:
     differing = [
         found
         for found in _RESTATED.finditer(artifact.text.value, *block.content)
-        if word(name_key(found[2])) != word(name_key(getattr(artifact, found[1].lower())))
+        if normalize_word(name_key(found[2])) != normalize_word(name_key(getattr(artifact, found[1].lower())))
     ]
     if differing:
         counted = listing(f"{found[1]}: {getattr(artifact, found[1].lower())}" for found in differing)
@@ -80,7 +80,7 @@ def _file_name_fix(workspace: Workspace, artifact: Artifact, problem: Problem) -
     if problem.code == "file-name" and (artifact.key or artifact.title) and _PLAIN_FILE_NAME.fullmatch(name):
         path = f"{artifact.path.partition('/')[0]}/{name}"
         if path not in workspace.files:
-            yield Fix(f"Rename the file to {name}", moving_with_references(workspace, artifact, path))
+            yield Fix(f"Rename the file to {name}", plan_move_with_references(workspace, artifact, path))
 
 
 def _expected_name(artifact: Artifact) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from forgeplan_lsp.diagnostics.family import Context, Family
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.change import plan_edit
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem
 from forgeplan_lsp.engine.syntax.text import Edit
 
@@ -22,7 +22,7 @@ def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
             f"{printable(artifact.imported_from)} changed after it was imported as {artifact.id}. "
             f"Copy the change here. Then delete that file, or set imported_digest to {current}."
         )
-        fix = Fix("Mark the source's change as copied", editing(artifact, Edit(recorded.span, current)))
+        fix = Fix("Mark the source's change as copied", plan_edit(artifact, Edit(recorded.span, current)))
         yield Problem(_CODE.name, message, recorded.span, fixes=(fix,))
 
 

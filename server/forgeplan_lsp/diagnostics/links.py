@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.family import Context, Family
-from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, removing_links
-from forgeplan_lsp.edits.links import links_to
+from forgeplan_lsp.edits.frontmatter import NewLink, plan_add_links, plan_remove_links
+from forgeplan_lsp.edits.links import find_links_to
 from forgeplan_lsp.engine.formatting import clip, exact, listing, quote
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
-from forgeplan_lsp.engine.syntax.change import editing
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.change import plan_edit
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related
 from forgeplan_lsp.engine.syntax.text import Edit
-from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted
+from forgeplan_lsp.engine.syntax.yaml_tree import quote_double
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -74,7 +74,7 @@ def _relation(workspace: Workspace, artifact: Artifact, link: Link, target: Arti
     pack, subject = (artifact, target) if artifact.is_evidence else (target, artifact)
     if not pack.is_evidence or subject.is_evidence or target.retired:
         return
-    if link.relation == "contradicts" and evidence_fields(pack).verdict != "refutes":
+    if link.relation == "contradicts" and read_evidence_fields(pack).verdict != "refutes":
         message = f"This 'contradicts' link means that {pack.id} refutes {subject.id}."
         if workspace.uses_binary:
             message += " The Forgeplan binary uses the pack's `verdict` instead, so its score may differ."
@@ -91,9 +91,9 @@ def _relation(workspace: Workspace, artifact: Artifact, link: Link, target: Arti
 
 
 def _reversing(artifact: Artifact, link: Link, pack: Artifact) -> Fix:
-    is_linked = any(existing.relation != "references" for existing in links_to(pack, artifact))
+    is_linked = any(existing.relation != "references" for existing in find_links_to(pack, artifact))
     new_links = [] if is_linked else [NewLink(artifact.handle, "informs")]
-    change = removing_links(artifact, [link]) | adding_links(pack, new_links)
+    change = plan_remove_links(artifact, [link]) | plan_add_links(pack, new_links)
     return Fix(f"Link from {pack.id} instead", change)
 
 
@@ -111,8 +111,8 @@ def _change_title(name: str, target: Artifact) -> str:
 
 
 def _retargeting(artifact: Artifact, link: Link, name: str, title: str | None = None) -> Fix:
-    written = name if name.replace("-", "").isalnum() else double_quoted(name)
-    return Fix(title or f"Change to '{name}'", editing(artifact, Edit(link.span, written)))
+    written = name if name.replace("-", "").isalnum() else quote_double(name)
+    return Fix(title or f"Change to '{name}'", plan_edit(artifact, Edit(link.span, written)))
 
 
 def _ambiguous(artifact: Artifact, link: Link, targets: list[Artifact]) -> Problem:

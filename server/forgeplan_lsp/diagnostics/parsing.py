@@ -12,7 +12,9 @@ from forgeplan_lsp.engine.syntax.records import File, Problem
 
 def _of_other_file(_context: Context, file: File) -> Iterable[Problem]:
     # An error in a state file is shown on its artifact instead.
-    return () if isinstance(file, Artifact) or file_roles.role_of(file.path) == "state" else file.problems
+    return (
+        () if isinstance(file, Artifact) or file_roles.classify_file(file.path) == "state" else file.problems
+    )
 
 
 FILES = Family((*file_roles.CODES, *config.CODES), File, _of_other_file, while_closed=True)

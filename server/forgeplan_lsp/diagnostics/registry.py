@@ -27,10 +27,10 @@ from forgeplan_lsp.diagnostics import (
     verdicts,
 )
 from forgeplan_lsp.diagnostics.family import Context, Family, RuleReport
-from forgeplan_lsp.diagnostics.verdicts import VerdictSettings, verdict_problems
+from forgeplan_lsp.diagnostics.verdicts import VerdictSettings, diagnose_verdict
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change, joined
+from forgeplan_lsp.engine.syntax.change import Change, join_changes
 from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -69,31 +69,31 @@ _FILE_PROBLEM_FAMILIES = [family for family in FAMILIES if family.is_file_proble
 _SAFELY_FIXED = [family for family in FAMILIES if any(code.has_safe_fix for code in family.codes)]
 
 
-def open_diagnostics(
+def diagnose_open_file(
     workspace: Workspace, file: File, settings: VerdictSettings, report: RuleReport | None = None
 ) -> list[Problem]:
     problems = _detected(FAMILIES, workspace, file, report)
     if isinstance(file, Artifact):
-        return verdict_problems(workspace, file, settings, with_related=True) + problems
+        return diagnose_verdict(workspace, file, settings, with_related=True) + problems
     return problems
 
 
-def closed_diagnostics(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:
+def diagnose_closed_file(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:
     """Return the problems that affect other files, plus verdicts if they are enabled for all files."""
     problems = _detected(_WHILE_CLOSED, workspace, file)
     if isinstance(file, Artifact) and settings.whole_workspace:
-        verdicts = verdict_problems(workspace, file, settings, with_related=False)
+        verdicts = diagnose_verdict(workspace, file, settings, with_related=False)
         return verdicts + _detected([policies.FAMILY], workspace, file) + problems
     return problems
 
 
-def file_problems(workspace: Workspace, file: File) -> list[Problem]:
+def find_file_problems(workspace: Workspace, file: File) -> list[Problem]:
     return _detected(_FILE_PROBLEM_FAMILIES, workspace, file)
 
 
-def graded(workspace: Workspace, file: File, problems: list[Problem]) -> list[Problem]:
+def grade_problems(workspace: Workspace, file: File, problems: list[Problem]) -> list[Problem]:
     """Give each problem its configured severity, and remove the silenced ones."""
-    levels = silencing.levels_for(workspace, file) if problems else {}
+    levels = silencing.read_levels(workspace, file) if problems else {}
     kept = []
     for problem in problems:
         level = levels.get(problem.code.lower()) or problem.severity or CODES[problem.code].severity
@@ -102,7 +102,7 @@ def graded(workspace: Workspace, file: File, problems: list[Problem]) -> list[Pr
     return kept
 
 
-def fixes_for(workspace: Workspace, file: File, problem: Problem) -> list[Fix]:
+def list_fixes(workspace: Workspace, file: File, problem: Problem) -> list[Fix]:
     family = _FAMILY_OF.get(problem.code)
     if family and family.costly_fixes and isinstance(file, family.applies_to):
         with suppress(Refusal):  # the file's layout cannot be edited automatically
@@ -110,18 +110,18 @@ def fixes_for(workspace: Workspace, file: File, problem: Problem) -> list[Fix]:
     return list(problem.fixes)
 
 
-def safe_fixes(problems: list[Problem]) -> list[Fix]:
+def list_safe_fixes(problems: list[Problem]) -> list[Fix]:
     """Return the safe fixes without duplicates. One fix can resolve several problems."""
     return list(dict.fromkeys(fix for problem in problems for fix in problem.fixes if fix.safe))
 
 
-def all_safe_fixes(problems: list[Problem]) -> Change:
-    return joined(fix.change for fix in safe_fixes(problems))
+def join_safe_fixes(problems: list[Problem]) -> Change:
+    return join_changes(fix.change for fix in list_safe_fixes(problems))
 
 
-def safe_change(workspace: Workspace, file: File) -> Change:
+def plan_safe_fixes(workspace: Workspace, file: File) -> Change:
     """Return the change that `lint --fix` makes to a file, even one that cannot be read as an artifact."""
-    return all_safe_fixes(_detected([*_WHILE_CLOSED, *_SAFELY_FIXED], workspace, file))
+    return join_safe_fixes(_detected([*_WHILE_CLOSED, *_SAFELY_FIXED], workspace, file))
 
 
 def _detected(
@@ -132,4 +132,4 @@ def _detected(
     for family in families:
         if isinstance(file, family.applies_to):
             problems += family.detect(context, file)
-    return graded(workspace, file, problems)
+    return grade_problems(workspace, file, problems)

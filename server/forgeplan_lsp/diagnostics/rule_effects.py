@@ -23,10 +23,10 @@ def _detect(context: Context, config: Config) -> Iterator[Problem]:
     yield from _gaps(config, report.counts)
     yield from _outranked(config, report.counts)
     if report.moves is not None:
-        yield Problem("rule-change-impact", impact(report.moves), config.root.get("fpf").place)
+        yield Problem("rule-change-impact", describe_impact(report.moves), config.root.get("fpf").place)
 
 
-def impact(moves: Counter[tuple[str | None, str | None]]) -> str:
+def describe_impact(moves: Counter[tuple[str | None, str | None]]) -> str:
     if not moves:
         return "This unsaved edit does not change the bucket of any artifact."
     parts = (

@@ -8,11 +8,11 @@ from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, read_evidence_fields
 from forgeplan_lsp.engine.syntax.field_statements import valid_value
 from forgeplan_lsp.engine.syntax.misspelled_keys import SCORING_KEYS
 from forgeplan_lsp.engine.syntax.records import Code, Problem, once_per_file
-from forgeplan_lsp.engine.syntax.spelling import intended, respelling
+from forgeplan_lsp.engine.syntax.spelling import find_intended, plan_respelling
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import (
     TYPE_PENALTIES,
@@ -46,10 +46,10 @@ def _evidence_fields(artifact: Artifact) -> list[Problem]:
 
 
 def _field_keys(pack: Artifact) -> Iterator[Problem]:
-    body, fields = pack.markdown, evidence_fields(pack)
+    body, fields = pack.markdown, read_evidence_fields(pack)
     read = {pack.text.line_of(statement.rest.start) for statement in fields.statements}
     for line in _LABELLED_WORD.finditer(body.visible, pack.body_start):
-        field = intended(line["key"], _BODY_KEYS)
+        field = find_intended(line["key"], _BODY_KEYS)
         value = field and valid_value(field, line["value"])
         if not (field and value) or pack.text.line_of(line.start()) in read:
             continue
@@ -63,28 +63,30 @@ def _field_keys(pack: Artifact) -> Iterator[Problem]:
 
 def _key_problem(artifact: Artifact, span: Span, name: str, severity: Severity | None = None) -> Problem:
     message = f"The key {quote(artifact.text[span])} is ignored. Did you mean '{name}'?"
-    return Problem(_KEY.name, message, span, (respelling(artifact, span, name),), severity=severity)
+    return Problem(_KEY.name, message, span, (plan_respelling(artifact, span, name),), severity=severity)
 
 
 def _field_values(pack: Artifact) -> Iterator[Problem]:
-    fields = evidence_fields(pack)
+    fields = read_evidence_fields(pack)
     for statement in fields.statements:
         is_example = statement.form == "fenced" and statement not in fields.counted.values()
         if statement.value or is_example:
             continue
         written, span = statement.written, statement.value_span
         if statement.field in ("evidence_type", "type"):
-            name = intended(written, _PENALIZED_TYPES)
+            name = find_intended(written, _PENALIZED_TYPES)
             if name and name != fields.type:
                 message = (
                     f"Unknown evidence type {quote(written)}, so no penalty applies. Did you mean '{name}'?"
                 )
-                yield Problem(_VALUE.name, message, span, (respelling(pack, span, name),))
+                yield Problem(_VALUE.name, message, span, (plan_respelling(pack, span, name),))
         elif statement.field == "verdict" and fields.verdict:  # otherwise evidence-field-missing reports it
-            name = intended(written, tuple(VERDICT_SCORES))
+            name = find_intended(written, tuple(VERDICT_SCORES))
             if name and name != fields.verdict and statement.remark != "run-on":
                 message = f"{quote(written)} is not a valid verdict and is ignored. Did you mean '{name}'?"
-                yield Problem(_VALUE.name, message, span, (respelling(pack, span, name),), severity="error")
+                yield Problem(
+                    _VALUE.name, message, span, (plan_respelling(pack, span, name),), severity="error"
+                )
 
 
 KEY_FAMILY = Family((_KEY,), Artifact, lambda _, artifact: _frontmatter_keys(artifact), while_closed=True)

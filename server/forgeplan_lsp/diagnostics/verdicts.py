@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from forgeplan_lsp.advice.explanations import (
+    describe_lead_facts,
     describe_limit,
-    lead,
+    describe_verdict,
+    find_result_span,
     limit_sentence,
-    pack_summary,
-    result_span,
-    verdict_message,
+    summarize_pack,
 )
 from forgeplan_lsp.diagnostics.family import Context, Family
-from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, levels_for
+from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, read_levels
 from forgeplan_lsp.engine.formatting import exact
-from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -34,23 +34,24 @@ class VerdictSettings:
     shown_in_hover: bool = False  # the editor puts diagnostics above the hover, as VS Code does
 
 
-def verdict_problems(
+def diagnose_verdict(
     workspace: Workspace, artifact: Artifact, settings: VerdictSettings, *, with_related: bool
 ) -> list[Problem]:
-    verdict = shown_verdict(workspace, artifact)
+    verdict = find_shown_verdict(workspace, artifact)
     if verdict is None or verdict.winner is None:
         return []
-    rule, levels = verdict.winner, levels_for(workspace, artifact)
+    rule, levels = verdict.winner, read_levels(workspace, artifact)
     default_level: Level = settings.levels[rule.action]
     if not artifact.needs_evidence and default_level != "off":
         default_level = "hint"
     level = levels.get(rule.name.lower()) or levels.get(EVERY_VERDICT) or default_level
     if level == "off":
         return []
-    message = f"{rule.action}: {verdict_message(workspace, verdict)}"
+    message = f"{rule.action}: {describe_verdict(workspace, verdict)}"
     is_brief = settings.shown_in_hover and with_related  # the hover below it explains the score
     if artifact.is_evidence:
-        message = f"{lead(workspace, artifact) if is_brief else pack_summary(workspace, artifact)} {message}"
+        describe = describe_lead_facts if is_brief else summarize_pack
+        message = f"{describe(workspace, artifact)} {message}"
     elif not is_brief and rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
         message += f" {limit_sentence(workspace, artifact)}"
     # Only for open files: a closed file's verdict is not published again when this warning changes.
@@ -66,7 +67,7 @@ def _limits(workspace: Workspace, trust: Trust) -> Iterator[Related]:
     if limit.evidence and (trust.length or limit.cause == "evidence"):
         pack = graph[limit.evidence]
         message = f"{pack.id} scores {exact(limit.score)} ({describe_limit(workspace, limit)})"
-        yield Related(pack, result_span(workspace, pack), message)
+        yield Related(pack, find_result_span(workspace, pack), message)
     elif limit.cause == "no-evidence" and trust.length:
         holder = graph[limit.holder]
         yield Related(holder, holder.id_span, f"{holder.id} has no usable evidence")

@@ -6,33 +6,33 @@ from pathlib import Path
 
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.disk.sources import Sources
-from forgeplan_lsp.disk.working_tree import listed_files
+from forgeplan_lsp.disk.working_tree import list_files
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.verification.cited_paths import cited_paths
-from forgeplan_lsp.git.code_changes import additions
+from forgeplan_lsp.engine.verification.cited_paths import find_cited_paths
+from forgeplan_lsp.git.code_changes import list_additions
 from forgeplan_lsp.git.repository import as_utf8, repository_around
 
 
-def existing_citations(sources: Sources, pack: Artifact) -> list[str]:
+def find_existing_citations(sources: Sources, pack: Artifact) -> list[str]:
     """Returns the cited files for which a `file` check would pass. This may start git."""
-    on_disk = [path for path in cited_paths(pack) if os.path.isfile(_place(sources, path))]
+    on_disk = [path for path in find_cited_paths(pack) if os.path.isfile(_place(sources, path))]
     if not on_disk:
         return []
-    files = listed_files(sources)
+    files = list_files(sources)
     return [path for path in on_disk if any(files.matching(Pattern(path)))]
 
 
-def lost_citations(snapshot: Snapshot, packs: Iterable[Artifact]) -> dict[Artifact, list[str]]:
+def find_lost_citations(snapshot: Snapshot, packs: Iterable[Artifact]) -> dict[Artifact, list[str]]:
     """Returns the cited files that existed when the pack was committed, and are gone. Empty without git."""
-    cited = ((pack, path) for pack in packs for path in cited_paths(pack))
+    cited = ((pack, path) for pack in packs for path in find_cited_paths(pack))
     absent = [(pack, path) for pack, path in cited if not os.path.lexists(_place(snapshot.sources, path))]
     if not absent:
         return {}
     try:
         with repository_around(snapshot.root) as repository:
-            added = additions(snapshot, repository)
+            added = list_additions(snapshot, repository)
             absent = [(pack, path) for pack, path in absent if pack.path in added]
             names = "".join(f"{added[pack.path].commit}:{path}\n" for pack, path in absent)
             kinds = repository.run("cat-file", "--batch-check=%(objecttype)", feed=names.encode())

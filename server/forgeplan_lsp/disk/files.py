@@ -10,7 +10,7 @@ from io import FileIO
 from pathlib import Path
 from typing import TypeVar
 
-from forgeplan_lsp.disk.spelling import folded
+from forgeplan_lsp.disk.spelling import fold_name
 from forgeplan_lsp.engine import limits
 
 # Opening a FIFO would otherwise wait for a writer forever.
@@ -120,7 +120,7 @@ def is_taken(path: Path, by_other_than: Path | None) -> bool:
     """Whether another file has this path. If the disk ignores case, two names can be one file."""
     if not os.path.lexists(path):
         return False
-    differs_only_in_case = by_other_than and folded(by_other_than.name) == folded(path.name)
+    differs_only_in_case = by_other_than and fold_name(by_other_than.name) == fold_name(path.name)
     return not differs_only_in_case or path.name in os.listdir(path.parent)
 
 

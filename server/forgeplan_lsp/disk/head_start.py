@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Self
 
 from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.skim import skim
 
@@ -30,7 +30,7 @@ class HeadStart:
         head_start = cls(project)
         for path in paths:
             keys = None
-            if role_of(path) == "artifact":
+            if classify_file(path) == "artifact":
                 with suppress(OSError):
                     keys = skim(project.boundary.read(path))
             if keys is None:

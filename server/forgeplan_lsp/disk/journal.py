@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from forgeplan_lsp.disk.boundary import Boundary
 from forgeplan_lsp.disk.files import is_taken, make_folder, move, remove, write_atomically
 from forgeplan_lsp.disk.sources import Sources
-from forgeplan_lsp.engine.file_roles import MARKDOWN_SUFFIXES, role_of
+from forgeplan_lsp.engine.file_roles import MARKDOWN_SUFFIXES, classify_file
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.change import Change, FileChange
@@ -126,7 +126,7 @@ def _is_editable(root: Path, path: str) -> bool:
         sources = Sources(root)
         folder = sources.path_of((root / path).parent.resolve())
         return folder is not None and sources.is_inside(folder)
-    return role_of(path) is not None or path == IGNORE_PATH
+    return classify_file(path) is not None or path == IGNORE_PATH
 
 
 def _checkout(root: Path) -> int:

@@ -39,7 +39,7 @@ def require_root(start: Path) -> Path:
     return root
 
 
-def root_or_new(start: Path) -> Path:
+def find_root_or_new(start: Path) -> Path:
     """Returns the existing workspace, or the path for a new one."""
     if os.path.isdir(start):
         return find_root(start) or Path(os.path.abspath(start), FOLDER)
@@ -60,7 +60,7 @@ def path_in_workspace(root: Path, written: str) -> str | None:
     return relative
 
 
-def roots_near(folder: Path) -> list[Path]:
+def find_roots_near(folder: Path) -> list[Path]:
     """Returns the workspace of an editor's folder, and those of its direct subfolders."""
     try:
         inner = [Path(entry.path, FOLDER) for entry in os.scandir(folder) if not entry.name.startswith(".")]
@@ -69,7 +69,7 @@ def roots_near(folder: Path) -> list[Path]:
     return [root for root in (find_root(folder), *sorted(inner)) if root and os.path.isdir(root)]
 
 
-def roots_below(folder: Path) -> Job[list[Path]]:
+def find_roots_below(folder: Path) -> Job[list[Path]]:
     """Returns the workspaces at any depth, except in hidden, generated or test data folders."""
     roots = []
     for parent, folders, _ in islice(os.walk(folder), _FOLDERS_SEARCHED):

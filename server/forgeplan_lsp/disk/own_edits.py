@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from forgeplan_lsp.edits.index_update import Revision, needs_index_update, revisions
+from forgeplan_lsp.edits.index_update import Revision, list_revisions, needs_index_update
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.records import File
 
@@ -14,12 +14,12 @@ class OwnEdits:
         self.on_saved: Callable[[], None] | None = None
 
     def add_saved(self, change: Change) -> None:
-        for revision in revisions(change):
+        for revision in list_revisions(change):
             self._add(revision)
 
     def expect(self, change: Change) -> None:
         """Records a change that the editor may save later, or never."""
-        for file, revision in zip(change.files, revisions(change), strict=True):
+        for file, revision in zip(change.files, list_revisions(change), strict=True):
             self._expected[file.destination] = revision
 
     def note_on_disk(self, path: str, revision: Revision, *, saved_by_editor: bool) -> None:

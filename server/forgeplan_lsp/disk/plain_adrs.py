@@ -58,7 +58,7 @@ def no_records(folder: str, skipped: int) -> Refusal:
     )
 
 
-def editable_markdown(sources: Sources, paths: Iterable[str]) -> Iterator[PlainFile]:
+def find_editable_markdown(sources: Sources, paths: Iterable[str]) -> Iterator[PlainFile]:
     for path in paths:
         place = sources.top / path
         with suppress(Refusal, OSError):

@@ -15,9 +15,9 @@ from forgeplan_lsp.disk.forgeplan_index import has_index
 from forgeplan_lsp.disk.own_edits import OwnEdits
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.disk.sources import Sources
-from forgeplan_lsp.disk.spelling import as_listed, folded
-from forgeplan_lsp.edits.index_update import IndexUpdate, Revision, index_update
-from forgeplan_lsp.engine.file_roles import parse_file, role_of, unreadable
+from forgeplan_lsp.disk.spelling import fold_name, spell_as_listed
+from forgeplan_lsp.edits.index_update import IndexUpdate, Revision, plan_index_update
+from forgeplan_lsp.engine.file_roles import classify_file, parse_file, unreadable
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.phase_state import state_paths
@@ -77,7 +77,7 @@ class Project:
         on_disk = self.workspace.fork()
         for path in self.buffers:
             on_disk.put(path, self.saved.get(path))
-        return index_update(on_disk, revisions)
+        return plan_index_update(on_disk, revisions)
 
     def set_time(self, now: datetime) -> None:
         self._touched |= self.workspace.set_time(now)
@@ -115,7 +115,7 @@ class Project:
 
     def spelt(self, path: str) -> str:
         """Returns the path with the case and accents that it has on disk."""
-        return path if path in self.saved else as_listed(self.root, path)
+        return path if path in self.saved else spell_as_listed(self.root, path)
 
     def mark_unedited(self, path: str) -> None:
         """Trusts the editor, because the text alone cannot distinguish a new file from a deleted one."""
@@ -130,14 +130,14 @@ class Project:
         paths = {CONFIG_PATH: None}
         for folder in FOLDERS:
             in_folder = (f"{folder}/{name}" for name in self._listing(folder))
-            paths.update(dict.fromkeys(filter(role_of, in_folder)))
+            paths.update(dict.fromkeys(filter(classify_file, in_folder)))
             yield
         return paths
 
     def sync(self, progress: Progress | None = None) -> Job[None]:
         """Compares every file with the disk, and reads those that have changed."""
         paths = yield from self.listed()
-        for path in [path for path in self.saved if path not in paths and role_of(path)]:
+        for path in [path for path in self.saved if path not in paths and classify_file(path)]:
             self._reread_if_listed(path)
             yield
         for done, path in enumerate(paths):
@@ -147,8 +147,8 @@ class Project:
             yield
 
     def refresh(self, *paths: str) -> None:
-        for path in filter(role_of, paths):
-            other_spelling = self._spellings.get(hash(folded(path)), path)
+        for path in filter(classify_file, paths):
+            other_spelling = self._spellings.get(hash(fold_name(path)), path)
             if other_spelling == path:
                 self._reread(path)
             else:
@@ -158,7 +158,7 @@ class Project:
     def _reread_if_listed(self, path: str) -> None:
         folder = path.partition("/")[0]
         is_folder_unreadable = folder in FOLDERS and folder in self.saved
-        if as_listed(self.root, path) == path and not is_folder_unreadable:
+        if spell_as_listed(self.root, path) == path and not is_folder_unreadable:
             self._reread(path)
         else:
             self._stamps.pop(path, None)
@@ -220,7 +220,7 @@ class Project:
             self.saved[path] = file
             if self.saves_memory and isinstance(file, Artifact):
                 file.compress()
-            self._spellings[hash(folded(path))] = path
+            self._spellings[hash(fold_name(path))] = path
             buffer = self.buffers.get(path)
             by_editor = buffer is not None and not buffer.is_unedited and _same_text(buffer.file, file)
             self.own_edits.note_on_disk(path, Revision(known, file), saved_by_editor=by_editor)

@@ -10,15 +10,15 @@ from typing import Literal, NamedTuple
 
 from forgeplan_lsp.disk.sources import Sources
 from forgeplan_lsp.engine.formatting import printable
-from forgeplan_lsp.engine.reports.results import Report, Results
+from forgeplan_lsp.engine.reports.results import JunitReport, ReportedTests
 from forgeplan_lsp.engine.verification.results import CheckResult, DatedReport
 from forgeplan_lsp.git.recent_changes import (
-    checked_out_submodules,
-    commit_times,
-    head_moves,
-    paths_committed_since,
-    paths_tracked_since,
-    uncommitted_paths,
+    list_checked_out_submodules,
+    list_head_moves,
+    list_paths_committed_since,
+    list_paths_tracked_since,
+    list_uncommitted_paths,
+    read_commit_times,
 )
 from forgeplan_lsp.git.repository import GitError, Repository, repository_of
 from forgeplan_lsp.programs import UntrustedError
@@ -36,7 +36,7 @@ class Freshness(NamedTuple):
         return self.state in ("current", "no-repository")
 
 
-def freshness_of(sources: Sources, reports: Sequence[Report]) -> dict[str, Freshness]:
+def judge_freshness(sources: Sources, reports: Sequence[JunitReport]) -> dict[str, Freshness]:
     """Judges each report, by its path.
 
     A report is out of date if a tracked file outside .forgeplan was modified after it, and that change
@@ -65,9 +65,9 @@ def freshness_of(sources: Sources, reports: Sequence[Report]) -> dict[str, Fresh
 class ReportDates:
     """Finds the report that dates the result of a pack's checks."""
 
-    def __init__(self, sources: Sources, reports: Sequence[Report]) -> None:
-        self.freshness = freshness_of(sources, reports)
-        self._results = {report.path: Results([report]) for report in reports}
+    def __init__(self, sources: Sources, reports: Sequence[JunitReport]) -> None:
+        self.freshness = judge_freshness(sources, reports)
+        self._results = {report.path: ReportedTests([report]) for report in reports}
 
     def deciding(self, results: Sequence[CheckResult]) -> DatedReport | None:
         """A failure is as new as its newest report, and a pass as old as its oldest."""
@@ -94,7 +94,7 @@ class ReportDates:
         return DatedReport(path, freshness.written, "" if freshness.allows_pass else freshness.reason)
 
 
-def _written(top: Path, report: Report) -> datetime:
+def _written(top: Path, report: JunitReport) -> datetime:
     """A date in the future comes from another machine's clock, so the file's arrival stands in for it."""
     now = datetime.now(UTC)
     if report.modified <= now:
@@ -106,9 +106,9 @@ def _written(top: Path, report: Report) -> datetime:
 
 
 def _judged(repository: Repository, written: dict[str, datetime]) -> dict[str, Freshness]:
-    checkouts = {checkout: uncommitted_paths(checkout) for checkout in _with_submodules(repository)}
+    checkouts = {checkout: list_uncommitted_paths(checkout) for checkout in _with_submodules(repository)}
     unchanged = [path for path in written if not os.path.isabs(path) and path not in checkouts[repository]]
-    committed = commit_times(repository, unchanged)
+    committed = read_commit_times(repository, unchanged)
     for path, second in committed.items():
         # A checkout gives a committed report a new date.
         written[path] = min(written[path], datetime.fromtimestamp(second + 1, UTC))
@@ -140,7 +140,7 @@ class _Change(NamedTuple):
 
 def _changes_after(moment: float, checkouts: dict[Repository, set[str]]) -> Iterator[_Change]:
     for checkout, uncommitted in checkouts.items():
-        for path in uncommitted | paths_committed_since(checkout, moment):
+        for path in uncommitted | list_paths_committed_since(checkout, moment):
             file = checkout.top / path
             if ".forgeplan" not in path.split("/") and (modified := _modified(file)) > moment:
                 yield _Change(modified, file, path in uncommitted)
@@ -150,7 +150,7 @@ class _Rewrites:
     """Finds files that git replaced with older code, which leaves no new commit and nothing uncommitted."""
 
     def __init__(self, checkouts: Iterable[Repository], reports: set[Path]) -> None:
-        self._moves = {checkout: head_moves(checkout) for checkout in checkouts}
+        self._moves = {checkout: list_head_moves(checkout) for checkout in checkouts}
         self._reports = reports
         self._last_modified = cache(self._find_last_modified)
 
@@ -168,7 +168,7 @@ class _Rewrites:
 
     def _find_last_modified(self, checkout: Repository, commit: str) -> Path | None:
         paths = (
-            path for path in paths_tracked_since(checkout, commit) if ".forgeplan" not in path.split("/")
+            path for path in list_paths_tracked_since(checkout, commit) if ".forgeplan" not in path.split("/")
         )
         files = {checkout.top / path for path in paths} - self._reports
         return max(sorted(files), key=_modified, default=None)
@@ -176,7 +176,7 @@ class _Rewrites:
 
 def _with_submodules(repository: Repository) -> Iterator[Repository]:
     yield repository
-    for submodule in checked_out_submodules(repository):
+    for submodule in list_checked_out_submodules(repository):
         if submodule.top.name != ".forgeplan":
             yield from _with_submodules(submodule)
 

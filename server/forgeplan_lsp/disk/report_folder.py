@@ -20,7 +20,7 @@ _LARGEST_MANIFEST_BYTES = 50_000_000
 _ADVICE = "Pass --out a folder that is new, is empty, or contains only an earlier report."
 
 
-def earlier_report(folder: Path) -> list[str]:
+def find_earlier_report(folder: Path) -> list[str]:
     """Returns the names of the report's files in the folder. Refuses a folder with the user's own files."""
     try:
         names = {name for name in os.listdir(folder) if name != _STAGING and not _is_host_file(name)}
@@ -37,7 +37,7 @@ def earlier_report(folder: Path) -> list[str]:
 
 def write_report(folder: Path, files: Mapping[str, bytes]) -> None:
     # The manifest leaves last and arrives first, so the next run can replace what a killed process left.
-    old_names = earlier_report(folder)
+    old_names = find_earlier_report(folder)
     contents = {_MANIFEST: "".join(f"{name}\n" for name in sorted(files)).encode(), **files}
     created = [place for place in (folder, *folder.parents) if not os.path.lexists(place)]
     staging = folder / _STAGING

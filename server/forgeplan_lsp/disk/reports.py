@@ -11,7 +11,7 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.reports.results import Report, Results
+from forgeplan_lsp.engine.reports.results import JunitReport, ReportedTests
 
 _OUTSIDE = regex(r"[/~]|[A-Za-z]:|(?:.*/)?\.\.(?:/|$)")
 _LITERAL_SIGNS = regex(r"[][?]")
@@ -20,7 +20,7 @@ _CHUNK_BYTES = 2**20
 
 def read_reports(
     sources: Sources, given: Sequence[str] = (), configured: Sequence[str] = (), *, partial: bool = False
-) -> Results:
+) -> ReportedTests:
     """Reads the `given` paths and globs or, if there are none, those `configured` in config.yaml.
 
     Relative paths start at the repository root. Only a given path may lead outside the repository.
@@ -36,14 +36,14 @@ def read_reports(
         reports.append(report)
         bytes_left -= size
         tests_left -= len(report.cases)
-    results = Results(reports, partial=partial)
+    results = ReportedTests(reports, partial=partial)
     if reports and not results.cases:
         paths = printable(listing(report.path for report in reports))
         raise Refusal(f"There are no tests in {paths}.", "Check that the test run found your tests.")
     return results
 
 
-def _read(file: Path, path: str, bytes_left: int, tests_left: int) -> tuple[Report, int]:
+def _read(file: Path, path: str, bytes_left: int, tests_left: int) -> tuple[JunitReport, int]:
     from forgeplan_lsp.engine.reports.junit import parse_report, unusable_report  # imports the XML parser
 
     try:
@@ -57,7 +57,7 @@ def _read(file: Path, path: str, bytes_left: int, tests_left: int) -> tuple[Repo
             cases = parse_report(path, iter(lambda: stream.read(_CHUNK_BYTES), b""), tests_left)
     except OSError as error:
         raise unusable_report(path, f"cannot be read: {error.strerror}") from None
-    return Report(path, datetime.fromtimestamp(status.st_mtime, UTC), cases), status.st_size
+    return JunitReport(path, datetime.fromtimestamp(status.st_mtime, UTC), cases), status.st_size
 
 
 def _files(top: Path, written: str) -> list[Path]:

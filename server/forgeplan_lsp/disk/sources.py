@@ -9,7 +9,7 @@ from pathlib import Path
 from forgeplan_lsp.disk.files import read_bytes
 from forgeplan_lsp.disk.locate import is_searched
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.code.affected import affected
+from forgeplan_lsp.engine.code.affected import read_affected_files
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Text
@@ -57,7 +57,10 @@ class Sources:
     def unmatched(self, artifacts: Iterable[Artifact]) -> frozenset[Pattern]:
         """The paths under Affected Files of the active artifacts that match no file."""
         entries = (
-            entry for artifact in artifacts if artifact.status == "active" for entry in affected(artifact)
+            entry
+            for artifact in artifacts
+            if artifact.status == "active"
+            for entry in read_affected_files(artifact)
         )
         missing: set[Pattern] = set()
         for _, readings in entries:

@@ -7,11 +7,11 @@ from pathlib import Path
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
 
 
-def folded(name: str) -> str:
+def fold_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def as_listed(root: Path, path: str) -> str:
+def spell_as_listed(root: Path, path: str) -> str:
     """Returns the path as its folder lists it. A missing file's path is returned unchanged."""
     folder, slash, name = path.rpartition("/")
     try:
@@ -22,5 +22,5 @@ def as_listed(root: Path, path: str) -> str:
     except (OSError, ValueError):
         return f"{folder}{slash}{name}"
     if name not in names:
-        name = next((other for other in names if folded(other) == folded(name)), name)
+        name = next((other for other in names if fold_name(other) == fold_name(name)), name)
     return f"{folder}{slash}{name}"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from forgeplan_lsp.disk.files import read_bytes
 from forgeplan_lsp.disk.sources import Sources
-from forgeplan_lsp.disk.spelling import folded
+from forgeplan_lsp.disk.spelling import fold_name
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.regex import regex
@@ -22,13 +22,13 @@ _SUBMODULE_MODE = "160000"
 _SKIPPED_TAG = "S"
 
 
-def working_tree(sources: Sources, packs: Iterable[Artifact]) -> SourceFiles:
+def open_working_tree(sources: Sources, packs: Iterable[Artifact]) -> SourceFiles:
     """Lists the files for one verification of the packs. It starts git only if they have a file check."""
     has_file_check = any(check.file for pack in packs for check in pack.checks)
-    return listed_files(sources) if has_file_check else SourceFiles(())
+    return list_files(sources) if has_file_check else SourceFiles(())
 
 
-def listed_files(sources: Sources) -> SourceFiles:
+def list_files(sources: Sources) -> SourceFiles:
     return _WorkingTree(sources)
 
 
@@ -48,7 +48,9 @@ class _WorkingTree(SourceFiles):
             return False
         target = as_utf8(real.relative_to(self._top).as_posix())
         # On Windows, the real path has the letter case of the disk, which may not be git's.
-        if target not in self._listed and not (sys.platform == "win32" and folded(target) == folded(path)):
+        if target not in self._listed and not (
+            sys.platform == "win32" and fold_name(target) == fold_name(path)
+        ):
             return False
         try:
             return real.is_file() or path in self._not_checked_out

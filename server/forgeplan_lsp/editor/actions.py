@@ -8,25 +8,25 @@ from itertools import islice
 from typing import TypeGuard
 
 from forgeplan_lsp.advice.answers import is_weak
-from forgeplan_lsp.advice.plans import first_step
-from forgeplan_lsp.advice.readiness import blockers
-from forgeplan_lsp.advice.steps import step_as_follow_up, step_for_pack
-from forgeplan_lsp.diagnostics.content import all_missing_sections
-from forgeplan_lsp.diagnostics.registry import all_safe_fixes, fixes_for, safe_fixes
-from forgeplan_lsp.diagnostics.silencing import silencing_fix
+from forgeplan_lsp.advice.plans import find_first_step
+from forgeplan_lsp.advice.readiness import find_blockers
+from forgeplan_lsp.advice.steps import choose_follow_up_step, choose_step_for_pack
+from forgeplan_lsp.diagnostics.content import find_all_missing_sections
+from forgeplan_lsp.diagnostics.registry import join_safe_fixes, list_fixes, list_safe_fixes
+from forgeplan_lsp.diagnostics.silencing import plan_silencing_fix
 from forgeplan_lsp.editor.navigation import is_header
 from forgeplan_lsp.editor.offers import CHOOSE, RENUMBER, SUCCESSORS_LABELLED, Action, Call, Offers
-from forgeplan_lsp.edits.drafts import filling
-from forgeplan_lsp.edits.numbering import next_id
-from forgeplan_lsp.edits.pack_results import adding_file_checks
-from forgeplan_lsp.engine.checks.sections import adding_sections
+from forgeplan_lsp.edits.drafts import plan_template
+from forgeplan_lsp.edits.numbering import choose_next_id
+from forgeplan_lsp.edits.pack_results import plan_add_file_checks
+from forgeplan_lsp.engine.checks.sections import plan_add_sections
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, PHASES, suggested_phase
+from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, PHASES, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
 
 FIX_ALL = "source.fixAll.forgeplan"
@@ -83,7 +83,7 @@ class LightBulb:
         yield from self.fix_all()
 
     def fix_all(self) -> Iterator[Action]:
-        if everything := all_safe_fixes(self.problems):
+        if everything := join_safe_fixes(self.problems):
             yield Action(_FIX_ALL_TITLE, everything, kind=FIX_ALL)
 
     def menu(self, name: str) -> list[Action]:
@@ -124,19 +124,19 @@ class LightBulb:
     @cached_property
     def _fixes(self) -> list[Action]:
         lacking = (
-            all_missing_sections(self.workspace, self.file, self._here)
+            find_all_missing_sections(self.workspace, self.file, self._here)
             if isinstance(self.file, Artifact)
             else {}
         )
         fixes = [*self._template(), *self._renumbering(), *self._all_sections(lacking)]
         for problem in self._here:
             if problem.code not in lacking or len(lacking) == 1:
-                possible = filter(self._is_possible, fixes_for(self.workspace, self.file, problem))
+                possible = filter(self._is_possible, list_fixes(self.workspace, self.file, problem))
                 fixes += [
                     Action(fix.title, fix.change, problem=problem, preferred=fix.safe) for fix in possible
                 ]
-        if len(safe_fixes(self.problems)) > 1 and safe_fixes(self._here):
-            fixes.append(Action(_FIX_ALL_TITLE, all_safe_fixes(self.problems)))
+        if len(list_safe_fixes(self.problems)) > 1 and list_safe_fixes(self._here):
+            fixes.append(Action(_FIX_ALL_TITLE, join_safe_fixes(self.problems)))
         return fixes
 
     def _is_possible(self, fix: Fix) -> bool:
@@ -149,7 +149,7 @@ class LightBulb:
         if self.file.text.value.strip():
             return
         with suppress(Refusal):
-            if proposal := filling(self.workspace, self.file, self.used_names):
+            if proposal := plan_template(self.workspace, self.file, self.used_names):
                 problem = next(iter(self._here), None)
                 yield Action(
                     f"Start {proposal.id} from its template", proposal.change, problem=problem, preferred=True
@@ -160,7 +160,7 @@ class LightBulb:
         file = self.file
         problem = next((problem for problem in self._here if problem.code == "duplicate-id"), None)
         if problem and isinstance(file, Artifact) and file.kind in ID_PREFIXES and not file.key:
-            name = next_id(self.workspace, file.kind, self.used_names)
+            name = choose_next_id(self.workspace, file.kind, self.used_names)
             call = Call(RENUMBER, {"id": file.path, "new_id": name})
             yield Action(f"Renumber this file to {name}…", call=call, problem=problem)
 
@@ -169,26 +169,26 @@ class LightBulb:
             names = list(dict.fromkeys(name for names in lacking.values() for name in names))
             problem = next(problem for problem in self._here if problem.code in lacking)
             yield Action(
-                f"Add all {len(names)} missing sections", adding_sections(self.file, names), problem=problem
+                f"Add all {len(names)} missing sections", plan_add_sections(self.file, names), problem=problem
             )
 
     def _steps(self) -> Iterator[Action]:
         artifact, workspace, offers = self._subject, self.workspace, self._offers
-        verdict = shown_verdict(workspace, artifact) if artifact else None
+        verdict = find_shown_verdict(workspace, artifact) if artifact else None
         if artifact is None or verdict is None:
             return
         steps: list[Action] = []
-        if artifact.is_evidence and (step := step_as_follow_up(workspace, artifact)):
+        if artifact.is_evidence and (step := choose_follow_up_step(workspace, artifact)):
             steps += offers.for_step(step.kind, step.target, step.facts)
         if artifact.is_evidence and is_weak(workspace, artifact):
-            if (kind := step_for_pack(workspace, artifact).kind) in ("refresh", "verify"):
+            if (kind := choose_step_for_pack(workspace, artifact).kind) in ("refresh", "verify"):
                 steps += islice(offers.for_step(kind, artifact, {}), 1)
             steps += islice(offers.for_step("supersede-evidence", artifact, {}), 2)
             steps += offers.evidence(artifact)
-        elif artifact.needs_evidence and (step := first_step(workspace, verdict)):
+        elif artifact.needs_evidence and (step := find_first_step(workspace, verdict)):
             steps += islice(offers.for_step(step.kind, step.target, step.facts), 1)
         is_ready = verdict.bucket == "EXPLOIT" or not artifact.needs_evidence or artifact.is_evidence
-        if is_ready and artifact.status != "active" and not blockers(workspace, artifact):
+        if is_ready and artifact.status != "active" and not find_blockers(workspace, artifact):
             steps += offers.activation(artifact)
         if not artifact.is_evidence:
             steps += offers.evidence(artifact)
@@ -197,7 +197,7 @@ class LightBulb:
     def _checks_from_citations(self) -> Iterator[Action]:
         if self.cited_files and isinstance(self.file, Artifact):
             with suppress(Refusal):
-                change = adding_file_checks(self.file, self.cited_files)
+                change = plan_add_file_checks(self.file, self.cited_files)
                 yield Action(f"Add checks for {plural(len(self.cited_files), 'cited file')}", change)
 
     @property
@@ -205,7 +205,9 @@ class LightBulb:
         artifact = self._subject
         if artifact is None or (artifact.status == "draft" and not artifact.is_evidence):
             return False
-        return shown_verdict(self.workspace, artifact) is not None and bool(self._offers.successors(artifact))
+        return find_shown_verdict(self.workspace, artifact) is not None and bool(
+            self._offers.successors(artifact)
+        )
 
     @property
     def _can_change_phase(self) -> bool:
@@ -218,7 +220,7 @@ class LightBulb:
         current = self.workspace.state(artifact).phase
         likely = (
             phase
-            for phase in dict.fromkeys((suggested_phase(current), PHASES[-1]))
+            for phase in dict.fromkeys((suggest_phase(current), PHASES[-1]))
             if phase and phase != current
         )
         return [
@@ -229,7 +231,7 @@ class LightBulb:
     @cached_property
     def _silencings(self) -> list[Action]:
         codes = dict.fromkeys(problem.code for problem in self._here if problem.severity != "error")
-        fixes = filter(None, (silencing_fix(self.file, code) for code in codes))
+        fixes = filter(None, (plan_silencing_fix(self.file, code) for code in codes))
         # Not tied to their diagnostics, or VS Code would list them first, before the real fixes.
         return [Action(fix.title, fix.change) for fix in fixes]
 

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from forgeplan_lsp.editor.config_context import block_parents
+from forgeplan_lsp.editor.config_context import find_block_parents
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span, Text
-from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted
+from forgeplan_lsp.engine.syntax.yaml_tree import quote_double
 
 _LONGEST_LINE = 2000
 _VALUE = regex(r"(?:^[ -]*+|(?P<flow>[{,]) *+)(?P<key>test|file|contains|lacks): ++(?P<quote>[\"']?)")
@@ -23,17 +23,17 @@ class TypedValue(NamedTuple):
         if self.quote == "'":
             return value.replace("'", "''")
         if self.quote:
-            return double_quoted(value)[1:-1]
+            return quote_double(value)[1:-1]
         is_safe = _SAFE_WITHOUT_QUOTES.fullmatch(value) and value.lower() != "null"
-        return value if is_safe else double_quoted(value)
+        return value if is_safe else quote_double(value)
 
 
 def is_in_checks(text: Text, offset: int) -> bool:
     is_on_the_key_line = text.value.startswith("checks:", text.line_span(offset).start, offset)
-    return is_on_the_key_line or block_parents(text, offset) == ["checks"]
+    return is_on_the_key_line or find_block_parents(text, offset) == ["checks"]
 
 
-def typed_value(text: Text, offset: int) -> TypedValue | None:
+def find_typed_value(text: Text, offset: int) -> TypedValue | None:
     line = text.line_span(offset)
     if line.end - line.start > _LONGEST_LINE or not is_in_checks(text, offset):
         return None

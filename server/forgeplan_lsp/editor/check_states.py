@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from forgeplan_lsp.diagnostics.failed_checks import SourceLine, failure_problems
-from forgeplan_lsp.diagnostics.registry import graded
-from forgeplan_lsp.editor.config_context import word_at
+from forgeplan_lsp.diagnostics.failed_checks import SourceLine, find_failure_problems
+from forgeplan_lsp.diagnostics.registry import grade_problems
+from forgeplan_lsp.editor.config_context import find_word_at
 from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -50,12 +50,14 @@ class CheckStates:
         for verified in map(self.verified, packs):
             if not is_unrecorded_failure(verified, workspace.now):
                 continue
-            (pack, own), *others = failure_problems(workspace, verified, self.places)
-            for shown in graded(workspace, pack, [own]):
+            (pack, own), *others = find_failure_problems(workspace, verified, self.places)
+            for shown in grade_problems(workspace, pack, [own]):
                 found.setdefault(pack.path, (pack, []))[1].append(shown)
                 for file, problem in others:
                     problems = [problem._replace(severity=shown.severity)]
-                    kept = graded(workspace, file, problems) if isinstance(file, Artifact) else problems
+                    kept = (
+                        grade_problems(workspace, file, problems) if isinstance(file, Artifact) else problems
+                    )
                     found.setdefault(file.path, (file, []))[1].extend(kept)
         return found
 
@@ -76,7 +78,7 @@ class CheckStates:
         check = next((check for check in pack.checks if check.span.holds(offset)), None)
         if check is None or check.error:
             return None
-        result, word = self.result(check), pack.text[word_at(pack.text, offset)]
+        result, word = self.result(check), pack.text[find_word_at(pack.text, offset)]
         key = word if word in check.written else list(check.written)[-1]
         state = f"{markup.bold(_HEADINGS[result.result])} {markup.text(result.detail)}"
         return markup.paragraphs(state, f"{markup.bold(key)}: {markup.text(CHECK_KEYS[key])}"), check.span

@@ -7,21 +7,21 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.advice.moves import Preview
-from forgeplan_lsp.editor.check_completion import TypedValue, is_in_checks, typed_value
+from forgeplan_lsp.editor.check_completion import TypedValue, find_typed_value, is_in_checks
 from forgeplan_lsp.editor.check_states import ABOUT_CHECKS
-from forgeplan_lsp.editor.config_context import block_parents, slot_at, word_at
-from forgeplan_lsp.edits.frontmatter import NewLink, adding_links
+from forgeplan_lsp.editor.config_context import find_block_parents, find_slot_at, find_word_at
+from forgeplan_lsp.edits.frontmatter import NewLink, plan_add_links
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.checks.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECTIONS
-from forgeplan_lsp.engine.code.affected import affected_sections
+from forgeplan_lsp.engine.code.affected import find_affected_sections
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import VALUES_BY_FIELD
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import editing
-from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, evidence_fields
+from forgeplan_lsp.engine.syntax.change import plan_edit
+from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, read_evidence_fields
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
@@ -88,7 +88,9 @@ class TypedPath(NamedTuple):
     name: str  # as far as it has been typed
 
 
-def completions(workspace: Workspace, file: File, offset: int, entries: Sequence[str] = ()) -> Completions:
+def list_completions(
+    workspace: Workspace, file: File, offset: int, entries: Sequence[str] = ()
+) -> Completions:
     """`entries` are the names in the folder of `typed_path`, where a folder's name ends in a slash.
 
     In the value of a check's `test`, they are the names of the tests.
@@ -97,13 +99,13 @@ def completions(workspace: Workspace, file: File, offset: int, entries: Sequence
         paths = _paths(file, offset, entries)
         return _tests(value, entries) if value.key == "test" else paths or Completions(value.span, [], True)
     text = file.text
-    span = word_at(text, offset)
+    span = find_word_at(text, offset)
     typed = text.value[span.start : offset]
     before = _before(text, span)
     if typed.startswith("-"):
         return Completions(span, [])  # the dash of a list item
     if file.path == CONFIG_PATH:
-        slot = slot_at(workspace.config, text, span.start)
+        slot = find_slot_at(workspace.config, text, span.start)
         return _choices(text, span, slot.options, "key" if slot.is_key else "value")
     key, frontmatter = _key_of(text, span), _frontmatter(file)
     if frontmatter.start <= offset < frontmatter.end:
@@ -120,7 +122,7 @@ def completions(workspace: Workspace, file: File, offset: int, entries: Sequence
     if _is_pack(file):
         if key in FIELD_VALUES:
             return _choices(text, span, FIELD_VALUES[key], "value")
-        stated = evidence_fields(file).counted if isinstance(file, Artifact) else {}
+        stated = read_evidence_fields(file).counted if isinstance(file, Artifact) else {}
         unstated = {name: "" for name in FIELD_VALUES if name not in stated and name.startswith(typed)}
         if unstated and not before:
             return _choices(text, span, unstated, "key")
@@ -130,33 +132,37 @@ def completions(workspace: Workspace, file: File, offset: int, entries: Sequence
     return Completions(span, [], partial=True)
 
 
-def link_effect(workspace: Workspace, file: File, offset: int, label: str) -> str:
+def describe_link_effect(workspace: Workspace, file: File, offset: int, label: str) -> str:
     """The effect on the scores of choosing this target or relation."""
-    span = word_at(file.text, offset)
+    span = find_word_at(file.text, offset)
     is_in_link = _key_of(file.text, span) in _LINK_KEYS and _frontmatter(file).holds(offset)
     if not (isinstance(file, Artifact) and is_in_link):
         return ""  # the text has changed since the list was made
-    change = editing(file, Edit(span, _gap(file.text, span) + label))
+    change = plan_edit(file, Edit(span, _gap(file.text, span) + label))
     if assumed := _assumed_relation(file, span):
         with suppress(Refusal):
-            change = adding_links(file, [NewLink(label, assumed)])
+            change = plan_add_links(file, [NewLink(label, assumed)])
     # What has been typed so far may already be a working link.
-    without_link = workspace.after(editing(file, Edit(span, "")))
+    without_link = workspace.after(plan_edit(file, Edit(span, "")))
     words = Preview(without_link, limits.SCORED_PER_LABEL).effect(change).in_brief()
     subject = f"As {assumed}, this link" if assumed else "This link"
     return f"{subject} {words or 'changes no score'}."
 
 
 def check_value(file: File, offset: int) -> TypedValue | None:
-    return typed_value(file.text, offset) if _is_pack(file) and _frontmatter(file).holds(offset) else None
+    return (
+        find_typed_value(file.text, offset) if _is_pack(file) and _frontmatter(file).holds(offset) else None
+    )
 
 
-def typed_path(file: File, offset: int) -> TypedPath | None:
+def find_typed_path(file: File, offset: int) -> TypedPath | None:
     """The path before the cursor, in a check's `file` or under Affected Files."""
     if (value := check_value(file, offset)) and value.key == "file":
         parent, _, name = value.typed.rpartition("/")
         return _typed_in(parent, name)
-    if not (isinstance(file, Artifact) and any(section.holds(offset) for section in affected_sections(file))):
+    if not (
+        isinstance(file, Artifact) and any(section.holds(offset) for section in find_affected_sections(file))
+    ):
         return None
     text = file.text
     typed = _PATH_SO_FAR.search(text.value[max(text.line_span(offset).start, offset - 300) : offset])
@@ -179,7 +185,7 @@ def _tests(value: TypedValue, names: Sequence[str]) -> Completions:
 
 
 def _paths(file: File, offset: int, entries: Sequence[str]) -> Completions | None:
-    typed = typed_path(file, offset)
+    typed = find_typed_path(file, offset)
     if typed is None:
         return None
     matching = [name for name in entries if name.lower().startswith(typed.name.lower())][:_PATHS_SHOWN]
@@ -209,7 +215,7 @@ def _assumed_relation(artifact: Artifact, value: Span) -> str | None:
     """The usual relation, for a target whose link has none yet."""
     if _key_of(artifact.text, value) != "target":
         return None
-    probe = parse_file(artifact.path, editing(artifact, Edit(value, " x")).files[0].after)
+    probe = parse_file(artifact.path, plan_edit(artifact, Edit(value, " x")).files[0].after)
     if isinstance(probe, Artifact) and any(link.target == "x" for link in probe.links):
         return None
     return "informs" if artifact.is_evidence else "based_on"
@@ -249,7 +255,7 @@ def _keys(file: File, frontmatter: Span, start: int, before: str) -> Mapping[str
     at_key = not before.strip(" -") or before.rstrip().endswith(("{", ","))
     if at_key and _is_pack(file) and is_in_checks(text, start):
         return CHECK_KEYS
-    in_links = block_parents(text, start) == ["links"] or before.startswith("links:")
+    in_links = find_block_parents(text, start) == ["links"] or before.startswith("links:")
     return _LINK_KEYS if at_key and in_links else {}
 
 

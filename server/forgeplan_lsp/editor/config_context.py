@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.registry import CODES
-from forgeplan_lsp.diagnostics.silencing import known_codes
+from forgeplan_lsp.diagnostics.silencing import list_known_codes
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import (
     FIELDS,
@@ -20,7 +20,7 @@ from forgeplan_lsp.engine.rules.conditions import (
     as_words,
 )
 from forgeplan_lsp.engine.rules.config import Config
-from forgeplan_lsp.engine.rules.config_schema import keys_under
+from forgeplan_lsp.engine.rules.config_schema import list_keys_under
 from forgeplan_lsp.engine.severities import LEVELS
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.syntax.text import Span, Text
@@ -60,14 +60,14 @@ class Help(NamedTuple):
     span: Span
 
 
-def word_at(text: Text, offset: int) -> Span:
+def find_word_at(text: Text, offset: int) -> Span:
     before = re.match(r"[\w-]*", text.value[max(0, offset - 300) : offset][::-1])
     after = re.match(r"[\w-]*", text.value[offset : offset + 300])
     return Span(offset - (before.end() if before else 0), offset + (after.end() if after else 0))
 
 
-def config_help(config: Config, text: Text, offset: int) -> Help | None:
-    span = word_at(text, offset)
+def find_config_help(config: Config, text: Text, offset: int) -> Help | None:
+    span = find_word_at(text, offset)
     for rule in config.rules:
         if rule.source == "config" and rule.span.holds(offset):
             about = f"{rule.action} at priority {rule.priority}, when {as_words(as_json(rule.condition))}"
@@ -78,16 +78,16 @@ def config_help(config: Config, text: Text, offset: int) -> Help | None:
                 f"A policy of severity {policy.severity}, violated when {as_words(as_json(policy.condition))}"
             )
             return Help(policy.name, about, policy.span)
-    options = {name.lower(): about for name, about in slot_at(config, text, span.start).options.items()}
+    options = {name.lower(): about for name, about in find_slot_at(config, text, span.start).options.items()}
     about_word = options.get(text[span].lower())
     return Help(text[span], about_word, span) if about_word else None
 
 
-def slot_at(config: Config, text: Text, start: int) -> Slot:
+def find_slot_at(config: Config, text: Text, start: int) -> Slot:
     """Returns the keys or values allowed for the word that starts at `start`."""
     line = text.line_span(start)
     before = text.value[line.start : start]
-    parents, key = block_parents(text, start), None
+    parents, key = find_block_parents(text, start), None
     brackets: list[tuple[str, int]] = []  # each with the number of parents outside it
     for token in _FLOW_TOKEN.finditer(before[:_LONGEST_LINE]):
         if token[0] == "#":
@@ -105,13 +105,13 @@ def slot_at(config: Config, text: Text, start: int) -> Slot:
     if key is None and parents and parents[-1] in (*_VALUES_BY_KEY, "value"):
         *parents, key = parents  # an item of that key's list
     if parents == ["fpf", "diagnostics"]:
-        return Slot(key is None, dict.fromkeys(LEVELS if key else known_codes(config, CODES), ""))
+        return Slot(key is None, dict.fromkeys(LEVELS if key else list_known_codes(config, CODES), ""))
     if key is None:
-        return Slot(True, keys_under(parents))
-    return Slot(False, _values(key, _field_near(text, start)) if key in keys_under(parents) else {})
+        return Slot(True, list_keys_under(parents))
+    return Slot(False, _values(key, _field_near(text, start)) if key in list_keys_under(parents) else {})
 
 
-def block_parents(text: Text, offset: int) -> list[str]:
+def find_block_parents(text: Text, offset: int) -> list[str]:
     """Returns the parent keys of the line at `offset`, outermost first."""
     before = text.value[text.line_span(offset).start : offset]
     column = len(before) - len(before.lstrip(" -"))

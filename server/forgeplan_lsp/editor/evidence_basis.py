@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.formatting import plural
-from forgeplan_lsp.engine.rules.facts import failed_evidence
+from forgeplan_lsp.engine.rules.facts import find_failed_evidence
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.declared import only_say_files_exist
 from forgeplan_lsp.engine.verification.failures import open_failure
@@ -15,7 +15,7 @@ class Basis(NamedTuple):
     sentence: str
 
 
-def basis_of(workspace: Workspace, pack: Artifact) -> Basis:
+def classify_basis(workspace: Workspace, pack: Artifact) -> Basis:
     checked_at = pack.declared.checked_at
     if failure := open_failure(pack, workspace.now):
         return Basis(f"failed {failure.day}", f"Failed evidence: its checks failed on {failure.day}.")
@@ -31,10 +31,10 @@ def basis_of(workspace: Workspace, pack: Artifact) -> Basis:
     return Basis("stated", "Stated evidence: it has no checks.")
 
 
-def basis_counts(workspace: Workspace, artifact: Artifact) -> str:
+def count_bases(workspace: Workspace, artifact: Artifact) -> str:
     """Counts an artifact's packs, as in "1 of 2 packs checked, on 2026-04-13". Empty if it has none."""
     packs = [workspace.graph[path] for path in workspace.scorer.own(artifact.path).evidence]
-    if failed := len(failed_evidence(workspace, artifact)):
+    if failed := len(find_failed_evidence(workspace, artifact)):
         return f"{failed} of {plural(len(packs), 'pack')} failed"
     dates = sorted(str(pack.declared.checked_at) for pack in packs if workspace.is_checked(pack))
     if not dates:

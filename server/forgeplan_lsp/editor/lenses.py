@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.explanations import limit_sentence, own_result, pack_summary
+from forgeplan_lsp.advice.explanations import describe_own_result, limit_sentence, summarize_pack
 from forgeplan_lsp.diagnostics.family import RuleReport
-from forgeplan_lsp.diagnostics.rule_effects import impact
+from forgeplan_lsp.diagnostics.rule_effects import describe_impact
 from forgeplan_lsp.editor.check_states import CheckStates
-from forgeplan_lsp.editor.evidence_basis import basis_of
-from forgeplan_lsp.editor.offers import Call, advance_to
+from forgeplan_lsp.editor.evidence_basis import classify_basis
+from forgeplan_lsp.editor.offers import Call, make_advance_call
 from forgeplan_lsp.editor.verifying import verify_call
 from forgeplan_lsp.engine.formatting import exact, listing, plural
-from forgeplan_lsp.engine.rules.facts import failed_evidence
-from forgeplan_lsp.engine.rules.verdict import shown_verdict
-from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
+from forgeplan_lsp.engine.rules.facts import find_failed_evidence
+from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
+from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import describe_phase, suggested_phase
+from forgeplan_lsp.engine.vocabulary import describe_phase, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
 
 SHOW_MESSAGE = "forgeplan.showMessage"
@@ -35,36 +35,38 @@ class Hint(NamedTuple):
     label: str
 
 
-def artifact_lenses(workspace: Workspace, artifact: Artifact, checks: CheckStates) -> Iterator[Lens]:
-    verdict = shown_verdict(workspace, artifact)
+def build_artifact_lenses(workspace: Workspace, artifact: Artifact, checks: CheckStates) -> Iterator[Lens]:
+    verdict = find_shown_verdict(workspace, artifact)
     if verdict is None:
         return
-    span, phase = title_span(artifact), workspace.state(artifact).shown_phase
+    span, phase = find_title_span(artifact), workspace.state(artifact).shown_phase
     summary = _show_message(f"{verdict.message} {limit_sentence(workspace, artifact)}")
     title = f"{verdict.bucket or 'No bucket'} · R_eff {exact(verdict.trust.r_eff)} · {describe_phase(phase)}"
     if artifact.is_evidence:
-        title = f"{own_result(workspace, artifact)} · {title}"
-        summary = _show_message(pack_summary(workspace, artifact))
-    elif failed := failed_evidence(workspace, artifact):
+        title = f"{describe_own_result(workspace, artifact)} · {title}"
+        summary = _show_message(summarize_pack(workspace, artifact))
+    elif failed := find_failed_evidence(workspace, artifact):
         title += f" · {listing((pack.id for pack in failed), 2)} failed"
     yield Lens(title, span, summary, SHOW_TRUST_MAP)
     if artifact.checks and artifact.declared.key_span:
-        state = f"{checks.summary(artifact)} · {basis_of(workspace, artifact).label}"
+        state = f"{checks.summary(artifact)} · {classify_basis(workspace, artifact).label}"
         yield Lens(f"{state} · Verify", artifact.declared.key_span, verify_call(artifact))
     if warning := workspace.unreadable_warning:
         yield Lens("Scores may be wrong", span, _show_message(warning))
-    if not workspace.why_no_advance(artifact) and (following := suggested_phase(phase)):
-        yield Lens(f"Advance to {following}", span, advance_to(artifact, phase, following))
+    if not workspace.why_no_advance(artifact) and (following := suggest_phase(phase)):
+        yield Lens(f"Advance to {following}", span, make_advance_call(artifact, phase, following))
 
 
-def rule_lenses(workspace: Workspace, report: RuleReport) -> Iterator[Lens]:
+def build_rule_lenses(workspace: Workspace, report: RuleReport) -> Iterator[Lens]:
     def ids(paths: list[str]) -> str:
         known = workspace.graph.artifacts
         return listing((known[path].id for path in paths if path in known), 30) or "none"
 
     if report.moves is not None:
         yield Lens(
-            impact(report.moves), report.config.root.get("fpf").place, _show_message(impact(report.moves))
+            describe_impact(report.moves),
+            report.config.root.get("fpf").place,
+            _show_message(describe_impact(report.moves)),
         )
     for rule in report.config.rules:
         if rule.source == "config":
@@ -82,7 +84,7 @@ def rule_lenses(workspace: Workspace, report: RuleReport) -> Iterator[Lens]:
         yield Lens(f"violated by {plural(len(violators), 'artifact')}", policy.span, summary, SHOW_REFERENCES)
 
 
-def link_hints(workspace: Workspace, artifact: Artifact, visible: Span) -> Iterator[Hint]:
+def build_link_hints(workspace: Workspace, artifact: Artifact, visible: Span) -> Iterator[Hint]:
     for link in artifact.links:
         if link.span.touches(visible) and not workspace.config_error:
             targets = [] if workspace.graph.is_ambiguous(link.key) else workspace.graph.resolve(link.key)[:3]
@@ -91,11 +93,11 @@ def link_hints(workspace: Workspace, artifact: Artifact, visible: Span) -> Itera
 
 
 def _hint_label(workspace: Workspace, artifact: Artifact) -> str:
-    verdict = shown_verdict(workspace, artifact)
+    verdict = find_shown_verdict(workspace, artifact)
     if verdict is None:
         return artifact.status
     if artifact.is_evidence:
-        return own_result(workspace, artifact)
+        return describe_own_result(workspace, artifact)
     label = f"{verdict.bucket or 'R_eff'} {exact(verdict.trust.r_eff)}"
     return f"{label} · draft" if artifact.status == "draft" else label
 

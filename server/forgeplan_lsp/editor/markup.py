@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from forgeplan_lsp.editor.offers import Call
-from forgeplan_lsp.engine.formatting import as_markdown, printable
+from forgeplan_lsp.engine.formatting import escape_markdown, printable
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
@@ -20,7 +20,7 @@ class Markup:
 
     def text(self, text: str) -> str:
         text = printable(text).strip()
-        return as_markdown(text) if self.markdown else text
+        return escape_markdown(text) if self.markdown else text
 
     def bold(self, text: str) -> str:
         return f"**{self.text(text)}**" if self.markdown else self.text(text)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config import Config, Policy, Rule
-from forgeplan_lsp.engine.rules.presets import preset_file
-from forgeplan_lsp.engine.rules.verdict import shown_verdict
-from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.rules.presets import read_preset_file
+from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
+from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import mention_pattern, name_key, possible_names
@@ -33,43 +33,45 @@ class NameAtCursor(NamedTuple):
 
 def is_header(artifact: Artifact, offset: int) -> bool:
     """Whether the offset is in the frontmatter or the title."""
-    return offset < artifact.body_start or title_span(artifact).holds(offset)
+    return offset < artifact.body_start or find_title_span(artifact).holds(offset)
 
 
-def mention_at(workspace: Workspace, file: File, offset: int) -> NameAtCursor | None:
+def find_mention_at(workspace: Workspace, file: File, offset: int) -> NameAtCursor | None:
     nearby = Span(max(0, offset - _LONGEST_NAME), offset + _LONGEST_NAME)
     return next(
         (mention for mention in _mentions(workspace, file, nearby) if mention.span.holds(offset)), None
     )
 
 
-def rule_place(workspace: Workspace, rule: Rule) -> Place:
+def find_rule_place(workspace: Workspace, rule: Rule) -> Place:
     config = workspace.config
-    return Place(config if rule.source == "config" else preset_file(config.preset), rule.span)
+    return Place(config if rule.source == "config" else read_preset_file(config.preset), rule.span)
 
 
-def rule_at(config: Config, offset: int) -> str | None:
+def find_rule_at(config: Config, offset: int) -> str | None:
     """Returns the rule or policy whose name is on this line."""
     own: list[Rule | Policy] = [*(rule for rule in config.rules if rule.source == "config"), *config.policies]
     return next((rule.name for rule in own if config.text.line_span(rule.span.start).holds(offset)), None)
 
 
-def definition(workspace: Workspace, file: File, offset: int) -> list[Place]:
+def find_definition(workspace: Workspace, file: File, offset: int) -> list[Place]:
     if isinstance(file, Artifact) and file.id_span.holds(offset):
-        verdict = shown_verdict(workspace, file)
+        verdict = find_shown_verdict(workspace, file)
         if verdict and verdict.winner:
-            return [rule_place(workspace, verdict.winner)]
-    mention = mention_at(workspace, file, offset)
+            return [find_rule_place(workspace, verdict.winner)]
+    mention = find_mention_at(workspace, file, offset)
     return [Place(target, target.id_span) for target in mention.targets] if mention else []
 
 
-def referred_to(workspace: Workspace, file: File, offset: int) -> list[Artifact]:
-    if mention := mention_at(workspace, file, offset):
+def find_targets(workspace: Workspace, file: File, offset: int) -> list[Artifact]:
+    if mention := find_mention_at(workspace, file, offset):
         return mention.targets
     return [file] if isinstance(file, Artifact) and is_header(file, offset) else []
 
 
-def references(workspace: Workspace, targets: list[Artifact], with_declaration: bool) -> Job[list[Place]]:
+def find_references(
+    workspace: Workspace, targets: list[Artifact], with_declaration: bool
+) -> Job[list[Place]]:
     paths = {target.path for target in targets}
     candidate = re.compile(b"|".join(mention_pattern(name) for target in targets for name in target.names))
     places = []
@@ -90,22 +92,22 @@ def references(workspace: Workspace, targets: list[Artifact], with_declaration: 
     return places
 
 
-def result_place(artifact: Artifact) -> int:
+def find_result_place(artifact: Artifact) -> int:
     """Returns where to put the cursor: a pack's first blank field, a date to renew, or the first section."""
-    fields = evidence_fields(artifact)
+    fields = read_evidence_fields(artifact)
     missing = [name for name in ("verdict", "congruence_level") if not fields.value(name)]
     stated = fields.counted | fields.attempts
     if artifact.is_evidence and missing:
-        return stated[missing[0]].span.end if missing[0] in stated else title_span(artifact).end
+        return stated[missing[0]].span.end if missing[0] in stated else find_title_span(artifact).end
     if artifact.valid_until:
         return artifact.frontmatter().get("valid_until").span.end
     sections = (heading.span.end for heading in artifact.markdown.headings() if heading.level > 1)
-    return min(next(sections, title_span(artifact).end) + 1, len(artifact.text.value))
+    return min(next(sections, find_title_span(artifact).end) + 1, len(artifact.text.value))
 
 
-def renamed_at(workspace: Workspace, file: File, offset: int) -> tuple[Artifact, Span] | None:
+def find_rename_target(workspace: Workspace, file: File, offset: int) -> tuple[Artifact, Span] | None:
     """Returns the artifact whose id is at the offset, and the span of that id."""
-    mention = mention_at(workspace, file, offset)
+    mention = find_mention_at(workspace, file, offset)
     if isinstance(file, Artifact) and file.id_span.holds(offset):
         written = file.text.value.find(file.written_id, *file.id_span)
         return file, Span(written, written + len(file.written_id)) if written >= 0 else file.id_span
@@ -122,7 +124,7 @@ def renamed_at(workspace: Workspace, file: File, offset: int) -> tuple[Artifact,
     return targets[0], mention.span
 
 
-def symbols(workspace: Workspace, query: str) -> list[Artifact]:
+def find_symbols(workspace: Workspace, query: str) -> list[Artifact]:
     """Returns the artifacts whose id, slug and title contain every word of the query."""
     words = query.casefold().split()
     matching = (

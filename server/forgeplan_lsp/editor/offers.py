@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from forgeplan_lsp.advice.answers import candidates, is_weak, shortcoming, waiting_pack
+from forgeplan_lsp.advice.answers import explain_shortcoming, find_successor_packs, find_waiting_pack, is_weak
 from forgeplan_lsp.advice.moves import Preview
 from forgeplan_lsp.advice.steps import (
     RENEWAL_REASON,
     Step,
     StepFacts,
     StepKind,
+    choose_renewal_date,
     completion_title,
-    renewal_date,
 )
 from forgeplan_lsp.edits import lifecycle
-from forgeplan_lsp.edits.drafts import drafting_evidence
-from forgeplan_lsp.edits.links import links_to, relinking, unlinking
-from forgeplan_lsp.edits.phases import advancing
+from forgeplan_lsp.edits.drafts import plan_evidence_draft
+from forgeplan_lsp.edits.links import find_links_to, plan_relink, plan_unlink
+from forgeplan_lsp.edits.phases import plan_advance
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import clip
@@ -27,7 +27,7 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.records import Problem
-from forgeplan_lsp.engine.vocabulary import PHASES, suggested_phase
+from forgeplan_lsp.engine.vocabulary import PHASES, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
 
 ADVANCE = "forgeplan.phaseAdvance"
@@ -57,13 +57,13 @@ class Action(NamedTuple):
     kind: str = "quickfix"
 
 
-def taking(step: Step) -> Call:
+def make_step_call(step: Step) -> Call:
     """Returns the call that takes a step. Its keys match a step in the result of `next`."""
     facts = {key: value for key, value in step.facts.items() if key in _FACTS_TO_TAKE_A_STEP}
     return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
 
 
-def advance_to(artifact: Artifact, current: str, phase: str) -> Call:
+def make_advance_call(artifact: Artifact, current: str, phase: str) -> Call:
     """The call is refused if someone else has moved the artifact from `current` by then."""
     return Call(ADVANCE, {"id": artifact.handle, "to": phase, "expected_phase": current})
 
@@ -90,7 +90,7 @@ class Offers:
         elif kind == "complete-evidence":
             yield Action(completion_title(target), call=Call(OPEN_RESULT, {"id": target.path}))
         elif kind == "refresh":
-            yield from self._renewing(target, renewal_date(self.workspace))
+            yield from self._renewing(target, choose_renewal_date(self.workspace))
         elif kind == "verify":
             call = Call("forgeplan.verify", {"ids": [target.path], "record": True})
             yield Action(f"Verify {target.id} and record the result", call=call)
@@ -110,18 +110,18 @@ class Offers:
             if artifact.is_evidence
             else f"Add evidence for {artifact.id}"
         )
-        if waiting := waiting_pack(self.workspace, artifact):
+        if waiting := find_waiting_pack(self.workspace, artifact):
             yield Action(f"{title}: fill in {waiting.id}, which is blank", call=call)
             return
         with suppress(Refusal):
-            effect = self.preview.effect(drafting_evidence(self.workspace, artifact).change)
+            effect = self.preview.effect(plan_evidence_draft(self.workspace, artifact).change)
             if words := effect.in_brief():
                 title += f". While blank, it {words}"
             yield Action(title, call=call)
 
     def activation(self, artifact: Artifact) -> Iterator[Action]:
         call = Call("forgeplan.activate", {"id": artifact.path})
-        return self._operation(f"Activate {artifact.id}", call, lambda: lifecycle.activating(artifact))
+        return self._operation(f"Activate {artifact.id}", call, lambda: lifecycle.plan_activate(artifact))
 
     def successors(self, old: Artifact) -> list[Artifact]:
         """Returns the artifacts that can supersede `old`: likely ones first, then its kind, newest first."""
@@ -132,7 +132,7 @@ class Offers:
         ]
         newest_first = possible[::-1]
         by_kind = sorted(newest_first, key=lambda other: other.kind != old.kind)
-        likely = candidates(self.workspace, old) if old.is_evidence else []
+        likely = find_successor_packs(self.workspace, old) if old.is_evidence else []
         return list(dict.fromkeys([*likely, *by_kind]))[:_SUCCESSORS_OFFERED]
 
     def successions(self, old: Artifact) -> Iterator[Action]:
@@ -140,7 +140,7 @@ class Offers:
             title = f"{new.id} {clip(new.title, 40)}".strip()
             if index < SUCCESSORS_LABELLED:
                 is_judged = old.is_evidence and is_weak(self.workspace, old)
-                missing = shortcoming(self.workspace, new, old) if is_judged else None
+                missing = explain_shortcoming(self.workspace, new, old) if is_judged else None
                 yield from self._superseding(old, new, f"{title}, which {missing}" if missing else title)
             else:
                 yield Action(title, call=_supersede_call(old, new))
@@ -149,25 +149,25 @@ class Offers:
         title, current = f"Move phase to {to}", self.workspace.state(artifact).phase
         if to == PHASES[-1]:
             title = "Mark phase done"
-        elif to == suggested_phase(current):
+        elif to == suggest_phase(current):
             title = f"Advance phase to {to}"
         with suppress(Refusal):
             if "phase" in self.workspace.config.fields_in_use:
-                title = self.preview.labelled(title, advancing(self.workspace, artifact, to))
-            yield Action(title, call=advance_to(artifact, current, to))
+                title = self.preview.labelled(title, plan_advance(self.workspace, artifact, to))
+            yield Action(title, call=make_advance_call(artifact, current, to))
 
     def _replacing(self, weak: Artifact, successor: str | None) -> Iterator[Action]:
         """A step that names its successor leaves nothing to choose."""
-        for pack in candidates(self.workspace, weak):
+        for pack in find_successor_packs(self.workspace, weak):
             if not successor or pack.handle == successor:
-                why = shortcoming(self.workspace, pack, weak) or "cites it"
+                why = explain_shortcoming(self.workspace, pack, weak) or "cites it"
                 yield from self._superseding(weak, pack, f"Supersede {weak.id} by {pack.id}, which {why}")
         if not successor:
             yield from self.evidence(weak)
 
     def _superseding(self, old: Artifact, new: Artifact, title: str) -> Iterator[Action]:
         call = _supersede_call(old, new)
-        return self._operation(title, call, lambda: lifecycle.superseding(self.workspace, old, new))
+        return self._operation(title, call, lambda: lifecycle.plan_supersede(self.workspace, old, new))
 
     def _renewing(self, artifact: Artifact, until: date) -> Iterator[Action]:
         call = Call(
@@ -175,22 +175,22 @@ class Offers:
         )
         title = f"Renew {artifact.id} until {until}"
         yield from self._operation(
-            title, call, lambda: lifecycle.renewing(self.workspace, artifact, until, RENEWAL_REASON)
+            title, call, lambda: lifecycle.plan_renew(self.workspace, artifact, until, RENEWAL_REASON)
         )
         yield Action(f"Open {artifact.id}", call=Call(OPEN_RESULT, {"id": artifact.path}))
 
     def _unlinking(self, source: Artifact, name: str) -> Iterator[Action]:
         call = Call("forgeplan.unlink", {"id": source.path, "target": name})
         title = f"Remove the link from {source.id} to {name}"
-        return self._operation(title, call, lambda: unlinking(self.workspace, source, name, None))
+        return self._operation(title, call, lambda: plan_unlink(self.workspace, source, name, None))
 
     def _changing_link(self, source: Artifact, target_path: str, relation: str) -> Iterator[Action]:
         target = self.workspace.graph.artifacts.get(target_path)
-        if target is None or not links_to(source, target):
+        if target is None or not find_links_to(source, target):
             return
         argument = {"id": source.path, "target": target.path, "relation": relation, "replace": True}
         with suppress(Refusal):
-            proposal = relinking(self.workspace, source, target, relation)
+            proposal = plan_relink(self.workspace, source, target, relation)
             if proposal.change:
                 yield from self._operation(proposal.title, Call("forgeplan.link", argument), lambda: proposal)
 

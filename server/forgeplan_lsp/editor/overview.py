@@ -2,15 +2,15 @@
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.lead import Lead, lead_facts
-from forgeplan_lsp.editor.evidence_basis import basis_of
-from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.advice.lead import Lead, list_lead_facts
+from forgeplan_lsp.editor.evidence_basis import classify_basis
+from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
 
 
-class Row(Lead):
+class SideBarRow(Lead):
     uri: str
     id: str
     title: str
@@ -34,24 +34,24 @@ class OverviewHeading(TypedDict):
 
 
 class OverviewUpdate(OverviewHeading):
-    changed: list[Row]
+    changed: list[SideBarRow]
     removed: list[str]
 
 
-def row(workspace: Workspace, artifact: Artifact, uri: str) -> Row:
-    verdict = shown_verdict(workspace, artifact)
+def build_row(workspace: Workspace, artifact: Artifact, uri: str) -> SideBarRow:
+    verdict = find_shown_verdict(workspace, artifact)
     return {
         "uri": uri,
         "id": artifact.id,
         "title": artifact.title,
         "kind": artifact.kind,
         "status": artifact.status,
-        **lead_facts(workspace, artifact),
+        **list_lead_facts(workspace, artifact),
         "bucket": verdict.bucket if verdict else None,
         "r_eff": None if workspace.config_error else workspace.scorer.trust(artifact.path).r_eff,
         "valid_until": artifact.valid_until.date().isoformat() if artifact.valid_until else None,
         "phase": workspace.state(artifact).shown_phase,
         "can_advance": workspace.why_no_advance(artifact) is None,
         "checked": workspace.is_checked(artifact),
-        "basis": basis_of(workspace, artifact).label if artifact.is_evidence else None,
+        "basis": classify_basis(workspace, artifact).label if artifact.is_evidence else None,
     }

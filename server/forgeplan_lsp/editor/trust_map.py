@@ -7,9 +7,15 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.explanations import describe_pack, lead, limit_sentence, omissions, verdict_message
-from forgeplan_lsp.advice.forecast import Forecast, forecast
-from forgeplan_lsp.editor.overview import Row, row
+from forgeplan_lsp.advice.explanations import (
+    describe_lead_facts,
+    describe_pack,
+    describe_verdict,
+    limit_sentence,
+    list_omissions,
+)
+from forgeplan_lsp.advice.forecast import Forecast, forecast_expiries
+from forgeplan_lsp.editor.overview import SideBarRow, build_row
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.score.trust import Trust
@@ -25,7 +31,7 @@ _NEIGHBOURS_SHOWN = 200
 Role = Literal["subject", "evidence", "dependency"]
 
 
-class MapNode(Row):
+class MapNode(SideBarRow):
     role: Role
     score: float | None
     note: str | None
@@ -54,7 +60,7 @@ class ComingExpiry(TypedDict):
     r_eff: float
 
 
-class Dependent(Row):
+class Dependent(SideBarRow):
     through: str | None  # the id of the dependency that leads to the pack. None if the pack is its evidence
     limiting: bool  # whether the pack sets its R_eff
 
@@ -76,9 +82,9 @@ class TrustMap(TypedDict):
     dependent_count: int
 
 
-def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], str]) -> Job[TrustMap]:
+def build_trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], str]) -> Job[TrustMap]:
     verdict = judge(workspace, subject)
-    coming = None if subject.retired else (yield from forecast(workspace, verdict))
+    coming = None if subject.retired else (yield from forecast_expiries(workspace, verdict))
     builder = _MapBuilder(workspace, subject, uri_of)
     builder.add_limiting_path(verdict.trust)  # first, because the first version of a node is kept
     builder.add_neighbours()
@@ -88,15 +94,15 @@ def trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[str], s
         yield from workspace.scorer.scoring(artifact.path)
         trust = workspace.scorer.trust(artifact.path)
         dependent: Dependent = {
-            **row(workspace, artifact, uri_of(artifact.path)),
+            **build_row(workspace, artifact, uri_of(artifact.path)),
             "through": through,
             "limiting": trust.limit.evidence == subject.path and trust.limit.score < 1,
         }
         dependents.append(dependent)
     return {
         "subject": uri_of(subject.path),
-        "message": verdict_message(workspace, verdict) if verdict.winner and not subject.retired else None,
-        "summary": lead(workspace, subject),
+        "message": describe_verdict(workspace, verdict) if verdict.winner and not subject.retired else None,
+        "summary": describe_lead_facts(workspace, subject),
         "limit": limit_sentence(workspace, subject),
         "warning": workspace.unreadable_warning,
         "nodes": list(builder.nodes.values()),
@@ -172,7 +178,7 @@ class _MapBuilder:
             self._connect(source, *step)
         for pack in own.evidence[:_NEIGHBOURS_SHOWN]:
             self._connect(source, pack, relations[pack])
-        for other, relation, why in omissions(workspace, self.subject)[:_NEIGHBOURS_SHOWN]:
+        for other, relation, why in list_omissions(workspace, self.subject)[:_NEIGHBOURS_SHOWN]:
             self._connect(source, other.path, relation, omitted=why)
 
     def _connect(
@@ -208,7 +214,7 @@ class _MapBuilder:
                 describe_pack(workspace, artifact, relation),
             )
         self.nodes[path] = {
-            **row(workspace, artifact, self.uri_of(path)),
+            **build_row(workspace, artifact, self.uri_of(path)),
             "role": self._role(artifact),
             "score": score,
             "note": note,

@@ -9,26 +9,26 @@ from collections.abc import Iterator
 from itertools import islice
 
 from forgeplan_lsp.advice.explanations import (
+    describe_lead_facts,
     describe_limit,
-    lead,
-    level_meaning,
+    describe_verdict,
+    explain_level,
+    find_result_span,
     limit_sentence,
-    omissions,
-    result_span,
-    verdict_message,
+    list_omissions,
 )
-from forgeplan_lsp.advice.forecast import Forecast, forecast
-from forgeplan_lsp.advice.plans import Plan, plan
-from forgeplan_lsp.advice.steps import Step, step_as_follow_up
-from forgeplan_lsp.editor.evidence_basis import basis_counts, basis_of
+from forgeplan_lsp.advice.forecast import Forecast, forecast_expiries
+from forgeplan_lsp.advice.plans import StepPlan, plan
+from forgeplan_lsp.advice.steps import Step, choose_follow_up_step
+from forgeplan_lsp.editor.evidence_basis import classify_basis, count_bases
 from forgeplan_lsp.editor.markup import Markup
-from forgeplan_lsp.editor.navigation import rule_place
-from forgeplan_lsp.editor.offers import taking
+from forgeplan_lsp.editor.navigation import find_rule_place
+from forgeplan_lsp.editor.offers import make_step_call
 from forgeplan_lsp.engine.formatting import clip, exact, plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.facts import fields_shown
-from forgeplan_lsp.engine.rules.policies import violations_of
-from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, message_of
+from forgeplan_lsp.engine.rules.policies import find_violations
+from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, format_message
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Span
@@ -38,11 +38,13 @@ from forgeplan_lsp.engine.workspace import Workspace
 _MAX_ITEMS = 8
 
 
-def verdict_card(workspace: Workspace, verdict: Verdict, markup: Markup, *, with_message: bool) -> Job[str]:
+def build_verdict_card(
+    workspace: Workspace, verdict: Verdict, markup: Markup, *, with_message: bool
+) -> Job[str]:
     """`with_message` is false where the editor shows the verdict's diagnostic above the hover."""
     artifact = verdict.artifact
     steps = (yield from plan(workspace, verdict)) if artifact.needs_evidence else None
-    coming = yield from forecast(workspace, verdict)
+    coming = yield from forecast_expiries(workspace, verdict)
     summary = markup.lines(
         _message(workspace, verdict, markup) if with_message else "",
         markup.text(workspace.unreadable_warning or ""),
@@ -64,7 +66,7 @@ def verdict_card(workspace: Workspace, verdict: Verdict, markup: Markup, *, with
     )
 
 
-def named(artifact: Artifact, markup: Markup, width: int = 48, span: Span | None = None) -> str:
+def format_name(artifact: Artifact, markup: Markup, width: int = 48, span: Span | None = None) -> str:
     link = markup.link(artifact.id, artifact, span or artifact.id_span)
     return f"{link} {markup.text(clip(artifact.title, width))}".rstrip()
 
@@ -72,13 +74,13 @@ def named(artifact: Artifact, markup: Markup, width: int = 48, span: Span | None
 def _message(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
     bucket = f"{verdict.bucket or 'No bucket'}:"
     if verdict.artifact.is_evidence:
-        result = markup.bold(str(lead(workspace, verdict.artifact)))
-        return f"{result} {bucket} {markup.text(verdict_message(workspace, verdict))}"
-    return f"{markup.bold(bucket)} {markup.text(verdict_message(workspace, verdict))}"
+        result = markup.bold(str(describe_lead_facts(workspace, verdict.artifact)))
+        return f"{result} {bucket} {markup.text(describe_verdict(workspace, verdict))}"
+    return f"{markup.bold(bucket)} {markup.text(describe_verdict(workspace, verdict))}"
 
 
 def _pack_meaning(workspace: Workspace, pack: Artifact, markup: Markup) -> str:
-    meaning = f"{basis_of(workspace, pack).sentence} {level_meaning(pack)}"
+    meaning = f"{classify_basis(workspace, pack).sentence} {explain_level(pack)}"
     if workspace.scorer.trust(pack.path).r_eff != workspace.pack_score(pack):
         meaning += f" {limit_sentence(workspace, pack)}"
     return markup.text(meaning)
@@ -99,19 +101,19 @@ def _with_links(workspace: Workspace, trust: Trust, sentence: str, markup: Marku
     links = {markup.text(holder.id): markup.link(holder.id, holder, holder.id_span)}
     if trust.limit.evidence:
         pack = workspace.graph[trust.limit.evidence]
-        links[markup.text(pack.id)] = markup.link(pack.id, pack, result_span(workspace, pack))
+        links[markup.text(pack.id)] = markup.link(pack.id, pack, find_result_span(workspace, pack))
     ids = re.compile(rf"(?<= )(?:{'|'.join(map(re.escape, links))})(?=[ ,.])")
     return ids.sub(lambda found: links[found[0]], markup.text(sentence))
 
 
-def _next_step(workspace: Workspace, verdict: Verdict, steps: Plan | None, markup: Markup) -> str:
+def _next_step(workspace: Workspace, verdict: Verdict, steps: StepPlan | None, markup: Markup) -> str:
     artifact, label = verdict.artifact, markup.bold("Next:")
     if steps is None:
         return markup.text(f"A {artifact.kind} does not need evidence")
-    if not steps.stages and artifact.is_evidence and (step := step_as_follow_up(workspace, artifact)):
+    if not steps.stages and artifact.is_evidence and (step := choose_follow_up_step(workspace, artifact)):
         return f"{label} {_step_link(step, markup)}"
     if not steps.stages and not steps.obstacle:
-        counts = "" if artifact.is_evidence else basis_counts(workspace, artifact)
+        counts = "" if artifact.is_evidence else count_bases(workspace, artifact)
         return f"{label} nothing to fix" + (f" · {markup.bold('Evidence:')} {counts}" if counts else "")
     if not steps.stages:
         is_weak_pack = artifact.is_evidence and workspace.pack_score(artifact) < workspace.best_pack_score
@@ -129,10 +131,10 @@ def _next_step(workspace: Workspace, verdict: Verdict, steps: Plan | None, marku
 
 def _step_link(step: Step, markup: Markup) -> str:
     title = step.short_title or step.title
-    return markup.action(title, taking(step)) or markup.link(title, step.target, step.target.id_span)
+    return markup.action(title, make_step_call(step)) or markup.link(title, step.target, step.target.id_span)
 
 
-def _step_detail(steps: Plan | None, markup: Markup) -> str:
+def _step_detail(steps: StepPlan | None, markup: Markup) -> str:
     if steps is None:
         return ""
     first = [stage.step for stage in steps.stages[:1]]
@@ -145,7 +147,7 @@ def _step_detail(steps: Plan | None, markup: Markup) -> str:
 def _rules(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[str]:
     def line(mark: str, outcome: Outcome, label: str) -> str:
         rule = outcome.rule
-        name = markup.link(rule.name, *rule_place(workspace, rule))
+        name = markup.link(rule.name, *find_rule_place(workspace, rule))
         is_known = rule is verdict.winner or rule.name.upper().endswith(f"_{rule.action}")
         bucket = "" if is_known else f" ({rule.action})"
         return f"{mark} {name}{bucket} {label}{markup.text(verdict.explanation(outcome))}"
@@ -160,7 +162,7 @@ def _rules(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[s
 
 def _outranked(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[str]:
     for rule, _ in verdict.matched[1:]:
-        yield markup.text(f"{rule.name}: {message_of(workspace, verdict, rule)}")
+        yield markup.text(f"{rule.name}: {format_message(workspace, verdict, rule)}")
 
 
 def _terms(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
@@ -174,7 +176,7 @@ def _terms(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
 
 
 def _violated_policies(workspace: Workspace, artifact: Artifact, markup: Markup) -> Iterator[str]:
-    for name, violation in violations_of(workspace, artifact).items():
+    for name, violation in find_violations(workspace, artifact).items():
         yield f"{markup.link(name, workspace.config, violation.policy.span)}: {markup.text(violation.reason)}"
 
 
@@ -182,9 +184,9 @@ def _why(workspace: Workspace, verdict: Verdict, coming: Forecast | None, markup
     yield from _chain(workspace, verdict.trust, markup)
     if evidence := _evidence(workspace, verdict.artifact, markup):
         yield f"Evidence: {evidence}"
-    omitted = omissions(workspace, verdict.artifact)
+    omitted = list_omissions(workspace, verdict.artifact)
     for other, _, why in omitted[:_MAX_ITEMS]:
-        yield f"Not counted: {named(other, markup)} ({why})"
+        yield f"Not counted: {format_name(other, markup)} ({why})"
     if omitted[_MAX_ITEMS:]:
         yield f"Not counted: {len(omitted) - _MAX_ITEMS} more"
     if coming:
@@ -197,7 +199,8 @@ def _evidence(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
     paths = () if artifact.is_evidence else workspace.scorer.own(artifact.path).evidence
     packs = [workspace.graph[path] for path in paths[:_MAX_ITEMS]]
     labels = [
-        f"{markup.link(pack.id, pack, pack.id_span)} ({basis_of(workspace, pack).label})" for pack in packs
+        f"{markup.link(pack.id, pack, pack.id_span)} ({classify_basis(workspace, pack).label})"
+        for pack in packs
     ]
     return ", ".join(labels) + (f" and {len(paths) - _MAX_ITEMS} more" if paths[_MAX_ITEMS:] else "")
 
@@ -206,14 +209,16 @@ def _chain(workspace: Workspace, trust: Trust, markup: Markup) -> Iterator[str]:
     graph, limit = workspace.graph, trust.limit
     for path, relation, cost in islice(trust.steps(), _MAX_ITEMS):
         penalty = f"link penalty {exact(cost)}" if cost else "no link penalty"
-        yield f"{relation} {named(graph[path], markup)}: {penalty}"
+        yield f"{relation} {format_name(graph[path], markup)}: {penalty}"
     if trust.length > _MAX_ITEMS:
-        yield f"{plural(trust.length - _MAX_ITEMS, 'more link')}, to {named(graph[limit.holder], markup)}"
+        holder = format_name(graph[limit.holder], markup)
+        yield f"{plural(trust.length - _MAX_ITEMS, 'more link')}, to {holder}"
     if limit.evidence:
         pack = graph[limit.evidence]
         result = f"scores {exact(limit.score)} ({describe_limit(workspace, limit)})"
         if limit.cause == "evidence":
-            yield f"weakest evidence {named(pack, markup, span=result_span(workspace, pack))}: {result}"
+            name = format_name(pack, markup, span=find_result_span(workspace, pack))
+            yield f"weakest evidence {name}: {result}"
         else:
             yield f"{markup.text(pack.id)} is an evidence pack, and {result}"
     elif limit.cause == "no-evidence" and graph[limit.holder].is_evidence:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from forgeplan_lsp.diagnostics.failed_checks import CHECK_FAILED, failing_pack
+from forgeplan_lsp.diagnostics.failed_checks import CHECK_FAILED, find_failing_pack
 from forgeplan_lsp.editor.offers import Action, Call, Offers
-from forgeplan_lsp.edits.recording import recording
+from forgeplan_lsp.edits.recording import plan_recording
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
@@ -16,7 +16,7 @@ def verify_call(pack: Artifact) -> Call:
     return Call("forgeplan.verify", {"ids": [pack.path], "record": True})
 
 
-def recording_actions(
+def offer_recording_actions(
     workspace: Workspace, file: File, span: Span, problems: list[Problem]
 ) -> Iterator[Action]:
     """The fix for each failed check that is reported on the lines of `span`."""
@@ -24,9 +24,9 @@ def recording_actions(
     preview = Offers(workspace).preview
     for problem in problems:
         if problem.code == CHECK_FAILED and problem.span.touches(lines):
-            pack = failing_pack(file, problem)
+            pack = find_failing_pack(file, problem)
             # The effect on the scores is the same whichever check fails.
             failure = Verified(pack, (CheckResult(pack.checks[0], "fail", ""),))
-            change = recording(workspace, [failure], commit=None).change
+            change = plan_recording(workspace, [failure], commit=None).change
             title = preview.labelled(f"Record the failure of {pack.id}", change)
             yield Action(title, call=Call("forgeplan.recordFailure", {"id": pack.path}), problem=problem)

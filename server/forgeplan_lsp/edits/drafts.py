@@ -5,23 +5,23 @@ from collections.abc import Collection, Iterable, Sequence
 
 from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.links import target_name
-from forgeplan_lsp.edits.numbering import next_id, numbers_of
+from forgeplan_lsp.edits.numbering import choose_next_id, list_numbers
 from forgeplan_lsp.edits.proposal import Proposal
-from forgeplan_lsp.edits.templates import Draft, draft_text
-from forgeplan_lsp.edits.user_text import checked_title
+from forgeplan_lsp.edits.templates import Draft, build_draft_text
+from forgeplan_lsp.edits.user_text import validate_title
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change, creating, editing
+from forgeplan_lsp.engine.syntax.change import Change, plan_create, plan_edit
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Edit, Span
-from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
+from forgeplan_lsp.engine.syntax.yaml_tree import format_yaml_scalar
 from forgeplan_lsp.engine.vocabulary import (
     CONFIG_PATH,
     FOLDER_KINDS,
     ID_PREFIXES,
     IGNORE_PATH,
-    minted_key,
+    mint_key,
     tidy_id,
 )
 from forgeplan_lsp.engine.workspace import Workspace
@@ -38,7 +38,7 @@ _UNVERSIONED = (
 )
 
 
-def drafting(
+def plan_draft(
     workspace: Workspace,
     name: str,
     kind: str,
@@ -47,18 +47,18 @@ def drafting(
     links: Sequence[NewLink] = (),
     follows_up: str = "",
 ) -> Proposal:
-    title = checked_title(title)
-    draft = Draft(name, new_key(workspace, kind, title), kind, title, depth, tuple(links), follows_up)
-    change = creating(draft.path, draft_text(workspace, draft))
+    title = validate_title(title)
+    draft = Draft(name, make_new_key(workspace, kind, title), kind, title, depth, tuple(links), follows_up)
+    change = plan_create(draft.path, build_draft_text(workspace, draft))
     if not workspace.files:
-        change |= starting_workspace(workspace)
+        change |= plan_new_workspace(workspace)
     work = "Write its sections"
     if kind == "evidence":
         work = "Fill in its verdict and congruence_level, and write what was measured"
     return Proposal(draft.id, change, f"Created {draft.path}. {work}.")
 
 
-def drafting_evidence(workspace: Workspace, artifact: Artifact, used_names: Iterable[str] = ()) -> Proposal:
+def plan_evidence_draft(workspace: Workspace, artifact: Artifact, used_names: Iterable[str] = ()) -> Proposal:
     """Plans a blank pack. A follow-up cites the old pack in its body, where a new title cannot remove it.
 
     A preview can omit `used_names`, which are read from git.
@@ -66,11 +66,11 @@ def drafting_evidence(workspace: Workspace, artifact: Artifact, used_names: Iter
     title, subjects = f"Evidence for {artifact.id}", [artifact]
     if artifact.is_evidence:
         title = f"Follow-up to {artifact.id}"
-        subjects = [subject for subject in subjects_of(workspace, artifact) if not subject.retired]
+        subjects = [subject for subject in find_subjects(workspace, artifact) if not subject.retired]
     names = dict.fromkeys(target_name(workspace, subject, must_be_unique=False) for subject in subjects)
-    return drafting(
+    return plan_draft(
         workspace,
-        next_id(workspace, "evidence", used_names),
+        choose_next_id(workspace, "evidence", used_names),
         "evidence",
         _as_title(title),
         links=[NewLink(name, "informs") for name in names],
@@ -78,13 +78,13 @@ def drafting_evidence(workspace: Workspace, artifact: Artifact, used_names: Iter
     )
 
 
-def subjects_of(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+def find_subjects(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     """Returns the artifacts that the pack is evidence for."""
     linked = (workspace.graph[path] for path in sorted(workspace.graph.evidence_relations(pack.path)))
     return [artifact for artifact in linked if not artifact.is_evidence]
 
 
-def filling(workspace: Workspace, empty: File, used_names: Collection[str]) -> Proposal | None:
+def plan_template(workspace: Workspace, empty: File, used_names: Collection[str]) -> Proposal | None:
     """Fills an empty file with the template for its kind."""
     folder, _, stem = empty.path.removesuffix(".md").partition("/")
     kind = FOLDER_KINDS.get(folder, "")
@@ -92,34 +92,36 @@ def filling(workspace: Workspace, empty: File, used_names: Collection[str]) -> P
         return None
     numbered = re.match(rf"{ID_PREFIXES[kind]}-[0-9]{{1,9}}(?![0-9])", stem, re.IGNORECASE)
     is_free = numbered and _is_free(workspace, kind, numbered[0], set(used_names) - {empty.path})
-    name = tidy_id(numbered[0]) if numbered and is_free else next_id(workspace, kind, used_names)
+    name = tidy_id(numbered[0]) if numbered and is_free else choose_next_id(workspace, kind, used_names)
     words = _as_title(re.sub(r"[-_]", " ", stem[numbered.end() if numbered else 0 :])) or "Untitled"
     title = words[0].upper() + words[1:]
-    draft = Draft(name, new_key(workspace, kind, title), kind, title)
-    change = editing(empty, Edit(Span(0, len(empty.text.value)), draft_text(workspace, draft)))
+    draft = Draft(name, make_new_key(workspace, kind, title), kind, title)
+    change = plan_edit(empty, Edit(Span(0, len(empty.text.value)), build_draft_text(workspace, draft)))
     return Proposal(name, change, "Write its sections.")
 
 
 def _is_free(workspace: Workspace, kind: str, name: str, others: Iterable[str]) -> bool:
-    return not workspace.graph.holders(name) and numbers_of(kind, [name]).isdisjoint(numbers_of(kind, others))
+    return not workspace.graph.holders(name) and list_numbers(kind, [name]).isdisjoint(
+        list_numbers(kind, others)
+    )
 
 
 def _as_title(text: str) -> str:
     return " ".join(printable(text).split())[: limits.TITLE_CHARS]
 
 
-def new_key(workspace: Workspace, kind: str, title: str) -> str | None:
+def make_new_key(workspace: Workspace, kind: str, title: str) -> str | None:
     from secrets import token_hex  # slow to import
 
     has_keys = any(artifact.slug and artifact.key for artifact in workspace.graph.artifacts.values())
-    return minted_key(kind, title, token_hex(16)) if has_keys else None
+    return mint_key(kind, title, token_hex(16)) if has_keys else None
 
 
-def starting_workspace(workspace: Workspace) -> Change:
+def plan_new_workspace(workspace: Workspace) -> Change:
     around = workspace.folder_contents
-    config = creating(
-        CONFIG_PATH, f"version: 1\nproject_name: {yaml_scalar(around.project_name or 'project')}\n"
+    config = plan_create(
+        CONFIG_PATH, f"version: 1\nproject_name: {format_yaml_scalar(around.project_name or 'project')}\n"
     )
     if IGNORE_PATH in around.entries:
         return config
-    return config | creating(IGNORE_PATH, "".join(f"/{name}\n" for name in _UNVERSIONED))
+    return config | plan_create(IGNORE_PATH, "".join(f"/{name}\n" for name in _UNVERSIONED))

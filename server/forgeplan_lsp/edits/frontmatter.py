@@ -8,9 +8,9 @@ from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
-from forgeplan_lsp.engine.syntax.change import Change, Overlap, editing
-from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
-from forgeplan_lsp.engine.syntax.yaml_tree import Node, yaml_scalar
+from forgeplan_lsp.engine.syntax.change import Change, Overlap, plan_edit
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insert_text
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, format_yaml_scalar
 
 _COMMA_AFTER = regex(r"\s*+,[ \t]*+")
 _COMMENT = regex(r"(?<!\S)#.*")
@@ -21,7 +21,7 @@ class NewLink(NamedTuple):
     relation: str
 
 
-def setting(artifact: Artifact, key: str, value: str) -> Change:
+def plan_set_field(artifact: Artifact, key: str, value: str) -> Change:
     """Sets a frontmatter key. `value` must be valid YAML without quotes, such as a status or a date."""
     root, text = artifact.frontmatter(), artifact.text
     node = root.entries.get(key)
@@ -31,11 +31,11 @@ def setting(artifact: Artifact, key: str, value: str) -> Change:
     elif node.scalar == value:
         return Change()
     else:
-        edit = respelling(text, node.span, value)
+        edit = plan_respell_key(text, node.span, value)
     return _verified(artifact, [edit], {key: value})
 
 
-def removing(artifact: Artifact, key: str) -> Change:
+def plan_remove_field(artifact: Artifact, key: str) -> Change:
     """Removes a frontmatter key that has a scalar value. A comment on its line stays."""
     root, text = artifact.frontmatter(), artifact.text
     node = root.entries.get(key)
@@ -53,16 +53,16 @@ def removing(artifact: Artifact, key: str) -> Change:
     return _verified(artifact, [Edit(gone, "")], {key: None})
 
 
-def respelling(text: Text, scalar: Span, value: str) -> Edit:
+def plan_respell_key(text: Text, scalar: Span, value: str) -> Edit:
     """Replaces a YAML scalar, and keeps its quote style."""
     written = text[scalar].rstrip()
     if not written:
-        return insertion(scalar.start, f" {value}")
+        return insert_text(scalar.start, f" {value}")
     mark = written[0] if written[0] in "\"'" and re.fullmatch(r"[\w:.-]+", value) else ""
     return Edit(Span(scalar.start, scalar.start + len(written)), f"{mark}{value}{mark}")
 
 
-def adding_links(artifact: Artifact, links: Sequence[NewLink]) -> Change:
+def plan_add_links(artifact: Artifact, links: Sequence[NewLink]) -> Change:
     if not links:
         return Change()
     root = artifact.frontmatter()
@@ -70,7 +70,7 @@ def adding_links(artifact: Artifact, links: Sequence[NewLink]) -> Change:
     return _verified(artifact, _link_insertions(artifact, root, links), {"links": expected})
 
 
-def removing_links(artifact: Artifact, links: Collection[Link]) -> Change:
+def plan_remove_links(artifact: Artifact, links: Collection[Link]) -> Change:
     if not links:
         return Change()
     node, places = artifact.frontmatter().get("links"), {link.span for link in links}
@@ -81,24 +81,24 @@ def removing_links(artifact: Artifact, links: Collection[Link]) -> Change:
     return _verified(artifact, list(_block_removals(artifact.text, node, gone)), {"links": kept or None})
 
 
-def replacing_links(artifact: Artifact, gone: Collection[Link], added: Sequence[NewLink]) -> Change:
+def plan_replace_links(artifact: Artifact, gone: Collection[Link], added: Sequence[NewLink]) -> Change:
     """Removes links, then adds links. The position of a new link depends on which links remain."""
     if not (gone and added):
-        return removing_links(artifact, gone) | adding_links(artifact, added)
-    without = parse_file(artifact.path, removing_links(artifact, gone).files[0].after)
+        return plan_remove_links(artifact, gone) | plan_add_links(artifact, added)
+    without = parse_file(artifact.path, plan_remove_links(artifact, gone).files[0].after)
     assert isinstance(without, Artifact)
-    final = Text(adding_links(without, added).files[0].after.decode())
-    return editing(artifact, _difference(artifact.text.value, final.value))
+    final = Text(plan_add_links(without, added).files[0].after.decode())
+    return plan_edit(artifact, _difference(artifact.text.value, final.value))
 
 
-def changing_relation(artifact: Artifact, links: Sequence[Link], relation: str) -> Change:
+def plan_change_relation(artifact: Artifact, links: Sequence[Link], relation: str) -> Change:
     """Gives the first link this relation, and removes the others. The order of links can affect scores."""
     node = artifact.frontmatter().get("links")
     index = next(index for index, item in enumerate(node.items) if item.get("target").span == links[0].span)
     expected = _plain_items(node)
     expected[index] = expected[index] | {"relation": relation}
-    edit = respelling(artifact.text, node.items[index].get("relation").span, relation)
-    return _verified(artifact, [edit], {"links": expected}) | removing_links(artifact, links[1:])
+    edit = plan_respell_key(artifact.text, node.items[index].get("relation").span, relation)
+    return _verified(artifact, [edit], {"links": expected}) | plan_remove_links(artifact, links[1:])
 
 
 def _difference(old: str, new: str) -> Edit:
@@ -112,10 +112,10 @@ def _shared_length(one: str, other: str) -> int:
     return next(differences, min(len(one), len(other)))
 
 
-def link_lines(links: Sequence[NewLink], column: int = 0) -> str:
+def format_link_lines(links: Sequence[NewLink], column: int = 0) -> str:
     indent = " " * column
     return "".join(
-        f"{indent}- target: {yaml_scalar(link.target)}\n{indent}  relation: {link.relation}\n"
+        f"{indent}- target: {format_yaml_scalar(link.target)}\n{indent}  relation: {link.relation}\n"
         for link in links
     )
 
@@ -124,7 +124,7 @@ def _verified(artifact: Artifact, edits: list[Edit], expected: Mapping[str, Any]
     """Checks that the edits change only the expected keys. YAML anchors and merges can affect others."""
     intended = artifact.frontmatter().plain() | dict(expected)
     try:
-        change = editing(artifact, *edits)
+        change = plan_edit(artifact, *edits)
         changed = parse_file(artifact.path, change.files[0].after) if change else artifact
     except Overlap:
         changed = artifact
@@ -147,33 +147,33 @@ def _column(text: Text, offset: int) -> int:
 
 def _entry_after(text: Text, root: Node, anchor: Node, entry: str) -> Edit:
     if root.flow:
-        return insertion(anchor.span.end, f", {entry}")
+        return insert_text(anchor.span.end, f", {entry}")
     indent = " " * _column(text, (anchor.key or root.span).start)
-    return insertion(_end_of_lines(text, anchor), f"{indent}{entry}\n")
+    return insert_text(_end_of_lines(text, anchor), f"{indent}{entry}\n")
 
 
 def _link_insertions(artifact: Artifact, root: Node, links: Sequence[NewLink]) -> list[Edit]:
     text, node = artifact.text, root.entries.get("links")
     in_flow = ", ".join(
-        f"{{target: {yaml_scalar(link.target)}, relation: {link.relation}}}" for link in links
+        f"{{target: {format_yaml_scalar(link.target)}, relation: {link.relation}}}" for link in links
     )
     if node is None and root.flow:
         return [_entry_after(text, root, root.entries["id"], f"links: [{in_flow}]")]
     if node is None:
         column = _column(text, artifact.id_span.start)
-        entry = f"{' ' * column}links:\n{link_lines(links, column)}"
-        return [insertion(artifact.frontmatter_span.end, entry)]
+        entry = f"{' ' * column}links:\n{format_link_lines(links, column)}"
+        return [insert_text(artifact.frontmatter_span.end, entry)]
     if node.flow and node.items:
-        return [insertion(node.items[-1].span.end, f", {in_flow}")]
+        return [insert_text(node.items[-1].span.end, f", {in_flow}")]
     if node.flow:
-        return [insertion(node.span.start + 1, in_flow)]
+        return [insert_text(node.span.start + 1, in_flow)]
     if node.items:
         column = _column(text, _dash_of(text, node, 0))
-        return [insertion(_end_of_lines(text, node), link_lines(links, column))]
+        return [insert_text(_end_of_lines(text, node), format_link_lines(links, column))]
     if root.flow or text[node.span]:
-        return [respelling(text, node.span, f"[{in_flow}]")]
+        return [plan_respell_key(text, node.span, f"[{in_flow}]")]
     column = _column(text, node.place.start)
-    return [insertion(text.line_span(node.place.start).end + 1, link_lines(links, column))]
+    return [insert_text(text.line_span(node.place.start).end + 1, format_link_lines(links, column))]
 
 
 def _end_of_lines(text: Text, node: Node) -> int:

@@ -29,7 +29,7 @@ class IndexUpdate(NamedTuple):
     statuses: dict[str, str]  # by id, to set after the rows are imported
 
 
-def revisions(change: Change) -> list[Revision]:
+def list_revisions(change: Change) -> list[Revision]:
     return [
         Revision(
             None if file.before is None else parse_file(file.path, file.before),
@@ -45,7 +45,7 @@ def needs_index_update(revision: Revision) -> bool:
     return (_fields(before), _links(before)) != (_fields(after), _links(after))
 
 
-def index_update(workspace: Workspace, edits: Iterable[Revision]) -> IndexUpdate:
+def plan_index_update(workspace: Workspace, edits: Iterable[Revision]) -> IndexUpdate:
     """`workspace` is the saved state. Replaces few rows: that is slow, and loses their embeddings."""
     graph, pairs = workspace.graph, [tuple(map(_indexed, revision)) for revision in edits]
     removed = {before.id for before, _ in pairs if before and not graph.holders(before.id)}

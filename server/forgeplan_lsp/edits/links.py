@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from forgeplan_lsp.edits.frontmatter import NewLink, adding_links, changing_relation, removing_links
+from forgeplan_lsp.edits.frontmatter import NewLink, plan_add_links, plan_change_relation, plan_remove_links
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import exact, listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
@@ -26,57 +26,57 @@ def target_name(workspace: Workspace, target: Artifact, *, must_be_unique: bool 
     raise Refusal(f"{target.handle} is used by more than one file: {holders}.", "Rename one of them first.")
 
 
-def links_to(source: Artifact, target: Artifact) -> list[Link]:
+def find_links_to(source: Artifact, target: Artifact) -> list[Link]:
     return [link for link in source.links if link.key in target.names]
 
 
-def linking(workspace: Workspace, source: Artifact, target: Artifact, relation: str) -> Proposal:
+def plan_link(workspace: Workspace, source: Artifact, target: Artifact, relation: str) -> Proposal:
     if source.path == target.path:
         raise Refusal(f"{source.id} cannot link to itself.", "Choose another artifact as the target.")
-    if any(link.relation == relation for link in links_to(source, target)):
+    if any(link.relation == relation for link in find_links_to(source, target)):
         return Proposal(source.id, Change(), f"{source.id} already links to {target.id} ({relation}).")
-    change = adding_links(source, [NewLink(target_name(workspace, target), relation)])
+    change = plan_add_links(source, [NewLink(target_name(workspace, target), relation)])
     warnings = (
-        *link_warnings(source, target, relation),
+        *list_link_warnings(source, target, relation),
         *_cycle_warning(workspace, source, target, relation),
     )
     return Proposal(source.id, change, f"Linked {source.id} to {target.id} ({relation}).", warnings)
 
 
-def relinking(workspace: Workspace, source: Artifact, target: Artifact, relation: str) -> Proposal:
+def plan_relink(workspace: Workspace, source: Artifact, target: Artifact, relation: str) -> Proposal:
     """Like `linking`, but replaces the dependency links to the target or, if it has none, the others."""
-    existing = links_to(source, target)
+    existing = find_links_to(source, target)
     dependencies = [link for link in existing if link.relation in DEPENDENCY_PENALTIES]
     replaced = [link for link in dependencies or existing if link.relation != relation]
     if not replaced:
-        return linking(workspace, source, target, relation)
+        return plan_link(workspace, source, target, relation)
     if any(link.relation == relation for link in existing):
-        change = removing_links(source, replaced)
+        change = plan_remove_links(source, replaced)
     else:
-        change = changing_relation(source, replaced, relation)
-    warnings = list(link_warnings(source, target, relation))
+        change = plan_change_relation(source, replaced, relation)
+    warnings = list(list_link_warnings(source, target, relation))
     if not dependencies:
         warnings += _cycle_warning(workspace, source, target, relation)
     link = f"the {replaced[0].relation} link from {source.id} to {target.id} into {relation}"
     return Proposal(source.id, change, f"Changed {link}.", tuple(warnings), title=f"Change {link}")
 
 
-def unlinking(workspace: Workspace, source: Artifact, name: str, relation: str | None) -> Proposal:
+def plan_unlink(workspace: Workspace, source: Artifact, name: str, relation: str | None) -> Proposal:
     """`name` may match no artifact, so that a broken link can be removed."""
     targets = workspace.graph.resolve(name)
     keys = {name_key(name), *(key for target in targets for key in target.names)}
     links = [link for link in source.links if link.key in keys and relation in (None, link.relation)]
     if links:
         outcome = f"Unlinked {source.id} from {links[0].target}."
-        return Proposal(source.id, removing_links(source, links), outcome)
+        return Proposal(source.id, plan_remove_links(source, links), outcome)
     error = f"{source.id} has no {f'{relation} ' if relation else ''}link to {quote(name)}."
-    if reverse := next((target for target in targets if links_to(target, source)), None):
+    if reverse := next((target for target in targets if find_links_to(target, source)), None):
         raise Refusal(error, f"The link is in {reverse.id}. To remove it, swap the two ids.")
     written = listing((f"{link.relation} {link.target}" for link in source.links), 12)
     raise Refusal(error, f"Its links are: {written}." if written else "It has no links.")
 
 
-def link_warnings(source: Artifact, target: Artifact, relation: str) -> Iterator[str]:
+def list_link_warnings(source: Artifact, target: Artifact, relation: str) -> Iterator[str]:
     if target.retired:
         yield f"{target.id} is {target.status}, so this link does not affect the score."
     if source.is_evidence and target.is_evidence:

@@ -26,7 +26,7 @@ class Mention(NamedTuple):
     why_kept: str = ""  # why a rename must not change it
 
 
-def naming(workspace: Workspace, name: str, kind: str | None = None) -> list[Artifact]:
+def find_mentions(workspace: Workspace, name: str, kind: str | None = None) -> list[Artifact]:
     """Returns the artifacts that may mention `name`."""
     pattern = re.compile(mention_pattern(name_key(name)), re.IGNORECASE)
     found = (

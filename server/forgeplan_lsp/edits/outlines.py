@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES
 
 
-class Section(NamedTuple):
+class OutlineSection(NamedTuple):
     name: str
     guidance: str
     depths: tuple[str, ...] | None = None  # None: all
@@ -50,93 +50,95 @@ def _field_guidance() -> str:
 
 
 FIELD_GUIDANCE = _field_guidance()
-_RELATED = Section(
+_RELATED = OutlineSection(
     "Related Artifacts", "What to read next. Only the `links` in the frontmatter affect the score."
 )
-_INVARIANTS = Section("Invariants", "What must stay true, whatever changes later.")
-_ROLLBACK = Section("Rollback Plan", "How to undo this, and when to do so.")
-_RISKS = Section("Risks", "What could go wrong, how likely it is, and what you would do then.", DEEP)
+_INVARIANTS = OutlineSection("Invariants", "What must stay true, whatever changes later.")
+_ROLLBACK = OutlineSection("Rollback Plan", "How to undo this, and when to do so.")
+_RISKS = OutlineSection("Risks", "What could go wrong, how likely it is, and what you would do then.", DEEP)
 
 OUTLINES = {
     "prd": (
-        Section(
+        OutlineSection(
             "Problem", "Who has the problem, what it is, and what it costs them. Write fifty words or more."
         ),
-        Section("Goals", "One bullet for each outcome that would show the problem is solved."),
-        Section("Non-Goals", "What is out of scope."),
-        Section("Target Audience", "Who will use it, and in which situation.", STANDARD_UP),
-        Section(
+        OutlineSection("Goals", "One bullet for each outcome that would show the problem is solved."),
+        OutlineSection("Non-Goals", "What is out of scope."),
+        OutlineSection("Target Audience", "Who will use it, and in which situation.", STANDARD_UP),
+        OutlineSection(
             "Functional Requirements",
             "One line each: `- [ ] FR-<number>: <who> can <do what>`. Cover every goal, using its words. "
             "Do not name technologies.",
         ),
-        Section(
+        OutlineSection(
             "Non-Functional Requirements", "Limits on speed, size or safety, each with a number.", STANDARD_UP
         ),
-        Section(
+        OutlineSection(
             "Acceptance Criteria",
             "One bullet for each requirement: its FR number, and how you will see that it is met.",
         ),
-        Section("Success Metrics", "The target numbers, and where you will measure them.", DEEP),
-        Section("Stakeholders", "Who decides, who builds and who must be told.", DEEP),
-        Section("Timeline", "The dates that others plan around.", DEEP),
-        Section("Dependencies", "What must exist first, and who provides it.", DEEP),
+        OutlineSection("Success Metrics", "The target numbers, and where you will measure them.", DEEP),
+        OutlineSection("Stakeholders", "Who decides, who builds and who must be told.", DEEP),
+        OutlineSection("Timeline", "The dates that others plan around.", DEEP),
+        OutlineSection("Dependencies", "What must exist first, and who provides it.", DEEP),
         _RISKS,
         _ROLLBACK._replace(depths=DEEP),
         _RELATED,
     ),
     "epic": (
-        Section("Vision", "The situation after all of this work is done."),
-        Section("Outcomes", "The results by which the whole will be judged."),
-        Section("Children", "The PRDs, RFCs and ADRs that make it up."),
-        Section("Phases", "The order of the work, and what each stage delivers."),
-        Section("Progress", "What is done, and what is in progress."),
+        OutlineSection("Vision", "The situation after all of this work is done."),
+        OutlineSection("Outcomes", "The results by which the whole will be judged."),
+        OutlineSection("Children", "The PRDs, RFCs and ADRs that make it up."),
+        OutlineSection("Phases", "The order of the work, and what each stage delivers."),
+        OutlineSection("Progress", "What is done, and what is in progress."),
     ),
     "spec": (
-        Section("Summary", "What this specifies, and for whom."),
-        Section("API Contracts", "Each call or message: its input, its output and its errors."),
-        Section("Data Model", "What is stored, and the rules that it must follow."),
+        OutlineSection("Summary", "What this specifies, and for whom."),
+        OutlineSection("API Contracts", "Each call or message: its input, its output and its errors."),
+        OutlineSection("Data Model", "What is stored, and the rules that it must follow."),
         _RELATED,
     ),
     "rfc": (
-        Section("Summary", "The proposal in a paragraph."),
-        Section("Motivation", "What is wrong with the current situation."),
-        Section("Options Considered", "Each realistic option, with its advantages and disadvantages."),
-        Section("Proposed Direction", "The choice that you recommend, in enough detail to build."),
-        Section("Implementation Phases", "The steps, each of which leaves things working."),
+        OutlineSection("Summary", "The proposal in a paragraph."),
+        OutlineSection("Motivation", "What is wrong with the current situation."),
+        OutlineSection("Options Considered", "Each realistic option, with its advantages and disadvantages."),
+        OutlineSection("Proposed Direction", "The choice that you recommend, in enough detail to build."),
+        OutlineSection("Implementation Phases", "The steps, each of which leaves things working."),
         _RISKS,
         _INVARIANTS,
         _ROLLBACK,
     ),
     "adr": (
-        Section("Context", "The facts and pressures that call for a decision."),
-        Section("Decision", "What was decided, in a sentence, and then why."),
-        Section("Consequences", "What this gains, and what it costs."),
+        OutlineSection("Context", "The facts and pressures that call for a decision."),
+        OutlineSection("Decision", "What was decided, in a sentence, and then why."),
+        OutlineSection("Consequences", "What this gains, and what it costs."),
         _INVARIANTS,
-        Section("Preconditions", "What must be true before the decision is implemented."),
-        Section("Postconditions", "What will be true afterwards."),
+        OutlineSection("Preconditions", "What must be true before the decision is implemented."),
+        OutlineSection("Postconditions", "What will be true afterwards."),
         _ROLLBACK,
-        Section("Affected Files", "One bullet for each path or pattern that this governs."),
+        OutlineSection("Affected Files", "One bullet for each path or pattern that this governs."),
     ),
     "evidence": (
-        Section(
+        OutlineSection(
             "Structured Fields", "", lines=f"verdict:\ncongruence_level:\nevidence_type:\n\n{FIELD_GUIDANCE}"
         ),
-        Section("Measurement", "What you did, where and when, so that someone else can repeat it."),
-        Section("Result", "What you saw. Then fill in the fields above, even if the result is negative."),
+        OutlineSection("Measurement", "What you did, where and when, so that someone else can repeat it."),
+        OutlineSection(
+            "Result", "What you saw. Then fill in the fields above, even if the result is negative."
+        ),
     ),
     "problem": (
-        Section("Signal", "What was seen, and by whom."),
-        Section("Constraints", "What any solution must respect."),
-        Section("Acceptance Criteria", "How you will know that it is solved."),
+        OutlineSection("Signal", "What was seen, and by whom."),
+        OutlineSection("Constraints", "What any solution must respect."),
+        OutlineSection("Acceptance Criteria", "How you will know that it is solved."),
     ),
     "solution": (
-        Section("Variants", "The ways to solve it, each with its weakest point."),
-        Section("Choice", "Which one you prefer, and why."),
+        OutlineSection("Variants", "The ways to solve it, each with its weakest point."),
+        OutlineSection("Choice", "Which one you prefer, and why."),
     ),
     "refresh": (
-        Section("What Changed", "What is different since the decision was made."),
-        Section("Conclusion", "Whether the decision is still valid."),
+        OutlineSection("What Changed", "What is different since the decision was made."),
+        OutlineSection("Conclusion", "Whether the decision is still valid."),
     ),
 }
-ANY_OTHER_KIND = (Section("Summary", "The main points."),)
+ANY_OTHER_KIND = (OutlineSection("Summary", "The main points."),)

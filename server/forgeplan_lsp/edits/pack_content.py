@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from forgeplan_lsp.edits.templates import authored_text
+from forgeplan_lsp.edits.templates import extract_authored_text
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -35,17 +35,17 @@ def has_content(workspace: Workspace, pack: Artifact) -> bool:
 
 def first_line(workspace: Workspace, pack: Artifact) -> str:
     """Returns the first line of the pack's own text, or "" if it has none."""
-    return next(written_lines(authored_text(workspace, pack, without=_boilerplate(pack))), "")
+    return next(find_written_lines(extract_authored_text(workspace, pack, without=_boilerplate(pack))), "")
 
 
-def written_lines(text: str) -> Iterator[str]:
+def find_written_lines(text: str) -> Iterator[str]:
     """Leaves out the lines that have only markup, such as a rule or an empty bullet."""
     return (line for line in text.split("\n") if any(character.isalnum() for character in line))
 
 
 def _boilerplate(pack: Artifact) -> Iterator[Span]:
     """Yields the fields, the unfilled slots, and the sections that only record links or a status."""
-    for statement in evidence_fields(pack).statements:
+    for statement in read_evidence_fields(pack).statements:
         # A remark after the verdict may be the result itself.
         keeps_remark = statement.field == "verdict" or statement.remark == "run-on"
         yield Span(statement.span.start, statement.value_span.end) if keeps_remark else statement.span

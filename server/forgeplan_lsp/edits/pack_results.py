@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from forgeplan_lsp.edits.drafts import drafting
-from forgeplan_lsp.edits.evidence import adding_fields
-from forgeplan_lsp.edits.frontmatter import NewLink, setting
+from forgeplan_lsp.edits.drafts import plan_draft
+from forgeplan_lsp.edits.evidence import plan_add_fields
+from forgeplan_lsp.edits.frontmatter import NewLink, plan_set_field
 from forgeplan_lsp.edits.outlines import FIELD_GUIDANCE, OUTLINES
 from forgeplan_lsp.edits.pack_content import has_content
 from forgeplan_lsp.edits.proposal import Proposal
-from forgeplan_lsp.engine.checks.sections import appending
+from forgeplan_lsp.engine.checks.sections import plan_append
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change, creating, editing
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.syntax.text import Edit, Span, insertion
+from forgeplan_lsp.engine.syntax.change import Change, plan_create, plan_edit
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
+from forgeplan_lsp.engine.syntax.text import Edit, Span, insert_text
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.typed_values import check_scalar
 from forgeplan_lsp.engine.workspace import Workspace
@@ -57,7 +57,7 @@ class PackContent(NamedTuple):
         return {key: str(value) for key, value in values.items()}
 
 
-def drafting_result(
+def plan_result_pack(
     workspace: Workspace,
     name: str,
     title: str,
@@ -66,14 +66,14 @@ def drafting_result(
     depth: str | None = None,
     follows_up: str = "",
 ) -> Proposal:
-    draft = drafting(workspace, name, "evidence", title, depth, links, follows_up)
+    draft = plan_draft(workspace, name, "evidence", title, depth, links, follows_up)
     file, *workspace_files = draft.change.files
     pack = _filled(_parsed(file.path, file.after), content)
-    change = creating(pack.path, pack.text.value) | Change(tuple(workspace_files))
+    change = plan_create(pack.path, pack.text.value) | Change(tuple(workspace_files))
     return Proposal(name, change, _outcome(pack), tuple(_warnings(workspace, pack)))
 
 
-def adding_file_checks(pack: Artifact, paths: Sequence[str]) -> Change:
+def plan_add_file_checks(pack: Artifact, paths: Sequence[str]) -> Change:
     """Gives a pack without checks one for each path."""
     checks = tuple(Check(file=path) for path in paths)
     change = _replacing_checks(pack, checks)
@@ -96,7 +96,7 @@ def _filled(pack: Artifact, content: PackContent) -> Artifact:
     if content.checks:
         pack = _after(pack, _replacing_checks(pack, content.checks))
     for key, value in content.frontmatter.items():
-        pack = _after(pack, setting(pack, key, value))
+        pack = _after(pack, plan_set_field(pack, key, value))
     return pack
 
 
@@ -115,14 +115,14 @@ def _parsed(path: str, raw: bytes) -> Artifact:
 
 
 def _setting_field(pack: Artifact, field: str, value: str) -> Change:
-    fields = evidence_fields(pack)
+    fields = read_evidence_fields(pack)
     existing = fields.counted.get(field) or fields.attempts.get(field)
     if existing and existing.form == "plain":
-        return editing(pack, Edit(existing.rest, f" {value}"))
-    added = adding_fields(pack, [f"{field}: {value}"])
+        return plan_edit(pack, Edit(existing.rest, f" {value}"))
+    added = plan_add_fields(pack, [f"{field}: {value}"])
     # A template's default in another notation, such as a table row, must not contradict the new line.
     corrected = [Edit(existing.value_span, value)] if existing and existing.value else []
-    return editing(pack, added, *corrected)
+    return plan_edit(pack, added, *corrected)
 
 
 def _require_only_text(text: str) -> None:
@@ -134,7 +134,7 @@ def _require_only_text(text: str) -> None:
     # Forgeplan also reads the fields inside a comment.
     uncommented = _parsed("evidence/text.md", f"{header}{text.replace('<!--', '')}\n".encode())
     for pack in (alone, uncommented):
-        for statement in evidence_fields(pack).statements:
+        for statement in read_evidence_fields(pack).statements:
             if statement.value or (statement.is_plain and statement.field != "type"):
                 raise Refusal(
                     f"The body sets a field of the pack: {quote(pack.text[statement.span].strip())}.",
@@ -146,11 +146,11 @@ def _filling_section(pack: Artifact, name: str, text: str) -> Change:
     named = (found.span for found in pack.markdown.headings() if found.title.lower() == name.lower())
     heading = next(named, None)
     if heading is None:
-        return appending(pack, f"## {name}\n\n{text}\n")
+        return plan_append(pack, f"## {name}\n\n{text}\n")
     guidance = _GUIDANCE[name] if pack.text.value.startswith(_GUIDANCE[name], heading.end) else ""
     replaced = Span(heading.end, heading.end + len(guidance))
     template_text_follows = pack.text.value[replaced.end : replaced.end + 2].strip()
-    return editing(pack, Edit(replaced, f"\n\n{text}\n" if template_text_follows else f"\n\n{text}"))
+    return plan_edit(pack, Edit(replaced, f"\n\n{text}\n" if template_text_follows else f"\n\n{text}"))
 
 
 def _replacing_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
@@ -159,17 +159,17 @@ def _replacing_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
         "\n  ".join(f"{key}: {check_scalar(value)}" for key, value in check.written.items())
         for check in checks
     )
-    added = insertion(pack.frontmatter_span.end, "checks:\n" + "".join(f"- {item}\n" for item in items))
+    added = insert_text(pack.frontmatter_span.end, "checks:\n" + "".join(f"- {item}\n" for item in items))
     keys = sorted(node.key.start for node in pack.frontmatter().entries.values() if node.key)
     if pack.declared.key_span is None:
-        return editing(pack, added)
+        return plan_edit(pack, added)
     start = pack.declared.key_span.start
     end = next((key for key in keys if key > start), pack.frontmatter_span.end)
-    return editing(pack, Edit(Span(start, end), ""), added)
+    return plan_edit(pack, Edit(Span(start, end), ""), added)
 
 
 def _outcome(pack: Artifact) -> str:
-    fields = evidence_fields(pack)
+    fields = read_evidence_fields(pack)
     values = {"verdict": fields.verdict, "congruence_level": fields.stated_level}
     outcome = f"Created {pack.path} with the result `{fields.verdict}`."
     if missing := [field for field, value in values.items() if value is None]:
@@ -178,7 +178,7 @@ def _outcome(pack: Artifact) -> str:
 
 
 def _warnings(workspace: Workspace, pack: Artifact) -> Iterator[str]:
-    if evidence_fields(pack).verdict == "supports" and not has_content(workspace, pack):
+    if read_evidence_fields(pack).verdict == "supports" and not has_content(workspace, pack):
         yield (
             f"{pack.id} does not say what was measured and what came out. "
             "The merge gate rejects such a pack once it is linked."

@@ -30,7 +30,7 @@ _PATH_MARKER = regex(rf"/|\\[A-Za-z0-9.]|(?<!\.)\.(?!{_ID})[A-Za-z]|\w#{_ID}")
 _EMPHASIS = "*_~"
 
 
-class Place(NamedTuple):
+class PathInText(NamedTuple):
     span: Span
     is_destination: bool  # a link destination, which is relative to its file
 
@@ -46,22 +46,22 @@ class Spans:
         return index > 0 and offset < self._spans[index - 1].end
 
 
-def find_places(body: Markdown) -> Iterator[Place]:
+def find_places(body: Markdown) -> Iterator[PathInText]:
     """Yields each path, URL or anchor in the file, frontmatter included, in text order."""
     destinations = [link.destination for link in find_links(body)]
     destinations += [value for name, value in find_html_attributes(body) if name in ("id", "name")]
     position = 0
     for destination in sorted(destinations):
         yield from _path_words(body.text, position, destination.start)
-        yield Place(destination, is_destination=True)
+        yield PathInText(destination, is_destination=True)
         position = destination.end
     yield from _path_words(body.text, position, len(body.text))
 
 
-def _path_words(text: str, start: int, end: int) -> Iterator[Place]:
+def _path_words(text: str, start: int, end: int) -> Iterator[PathInText]:
     for found in _WORD.finditer(text, start, end):
         word = found[0].rstrip(f".?{_EMPHASIS}")
         names_an_anchor = text.startswith("{#", found.start() - 1)  # as in `## Title {#name}`
         if names_an_anchor or (_PATH_MARKER.search(word) and not _LIST_OF_IDS.fullmatch(word)):
             word_end = found.start() + len(word)
-            yield Place(Span(word_end - len(word.lstrip(_EMPHASIS)), word_end), is_destination=False)
+            yield PathInText(Span(word_end - len(word.lstrip(_EMPHASIS)), word_end), is_destination=False)

@@ -5,20 +5,20 @@ from collections.abc import Collection, Sequence
 from datetime import date, datetime, timedelta
 from typing import Literal
 
-from forgeplan_lsp.edits.drafts import subjects_of
-from forgeplan_lsp.edits.frontmatter import NewLink, removing, setting
-from forgeplan_lsp.edits.lifecycle import superseding
+from forgeplan_lsp.edits.drafts import find_subjects
+from forgeplan_lsp.edits.frontmatter import NewLink, plan_remove_field, plan_set_field
+from forgeplan_lsp.edits.lifecycle import plan_supersede
 from forgeplan_lsp.edits.links import target_name
-from forgeplan_lsp.edits.numbering import next_id
-from forgeplan_lsp.edits.pack_results import PackContent, drafting_result
+from forgeplan_lsp.edits.numbering import choose_next_id
+from forgeplan_lsp.edits.pack_results import PackContent, plan_result_pack
 from forgeplan_lsp.edits.proposal import Proposal
-from forgeplan_lsp.edits.user_text import as_prose
-from forgeplan_lsp.engine.checks.sections import appending
+from forgeplan_lsp.edits.user_text import escape_as_prose
+from forgeplan_lsp.engine.checks.sections import plan_append
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change, joined
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.change import Change, join_changes
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.declared import only_say_files_exist
 from forgeplan_lsp.engine.verification.failures import (
     EARLIER_EXPIRY,
@@ -49,10 +49,10 @@ def record_for(verified: Verified) -> Record | None:
     pack = verified.pack
     if verified.result == "pass" and not pack.checks:
         return None  # provenance fields describe past commits, so a pass says nothing about today's code
-    return None if pack.retired else _RECORDS.get((evidence_fields(pack).verdict, verified.result))
+    return None if pack.retired else _RECORDS.get((read_evidence_fields(pack).verdict, verified.result))
 
 
-def recording(
+def plan_recording(
     workspace: Workspace,
     results: Sequence[Verified],
     commit: str | None,
@@ -91,7 +91,7 @@ def recording(
     warnings = [f"The result of {listing(packs)} cannot be recorded. {why}" for why, packs in refused.items()]
     return Proposal(
         next(iter(ids), ""),
-        joined(changes),
+        join_changes(changes),
         _outcome(recorded, created),
         (*warnings, *_warn_of_old_failures(results)),
         title=title,
@@ -149,12 +149,12 @@ def _day_of(workspace: Workspace, verified: Verified) -> date:
 
 def _recording_pass(workspace: Workspace, verified: Verified, commit: str | None) -> Change:
     pack, day = verified.pack, _day_of(workspace, verified)
-    change = setting(pack, "checked_at", day.isoformat())
+    change = plan_set_field(pack, "checked_at", day.isoformat())
     if commit or pack.declared.checked_commit:  # an older commit must not stay beside the new date
-        change |= setting(pack, "checked_commit", commit or "unknown")
+        change |= plan_set_field(pack, "checked_commit", commit or "unknown")
     if open_failure(pack, workspace.now):
         section = f"## {RECOVERY_HEADING} ({day})\n\nThe checks that failed pass again.\n"
-        change |= appending(pack, section)
+        change |= plan_append(pack, section)
     return change | _renewing(workspace, verified)
 
 
@@ -163,20 +163,20 @@ def _renewing(workspace: Workspace, verified: Verified) -> Change:
     pack = verified.pack
     failure = open_failure(pack, workspace.now)
     if pack.valid_until is None or (failure and had_no_expiry(pack, failure)):
-        return removing(pack, "valid_until") if failure else Change()
+        return plan_remove_field(pack, "valid_until") if failure else Change()
     expiry = earlier_expiry(pack, failure) if failure else pack.valid_until
     renewal = _renewal_date(workspace, verified)
     # That a file still exists is no reason to trust an old result for longer.
     if expiry is None or (expiry.date() < renewal and not only_say_files_exist(pack.checks)):
-        return setting(pack, "valid_until", renewal.isoformat())
-    return setting(pack, "valid_until", _as_written(expiry)) if failure else Change()
+        return plan_set_field(pack, "valid_until", renewal.isoformat())
+    return plan_set_field(pack, "valid_until", _as_written(expiry)) if failure else Change()
 
 
 def _as_written(moment: datetime) -> str:
     return moment.isoformat().removesuffix("T00:00:00+00:00")
 
 
-def assuming_pass(workspace: Workspace, pack: Artifact) -> Change:
+def plan_assumed_pass(workspace: Workspace, pack: Artifact) -> Change:
     """What would be recorded for a supporting or refuting pack if all its checks passed."""
     verified = Verified(pack, tuple(CheckResult(check, "pass", "") for check in pack.checks))
     record = record_for(verified)
@@ -218,22 +218,22 @@ def _recording_failure(workspace: Workspace, verified: Verified) -> Change:
         )
     if report:
         paragraphs.append(report_time_line(report.written))
-    change, yesterday = appending(pack, "\n\n".join(paragraphs) + "\n"), today - timedelta(days=1)
+    change, yesterday = plan_append(pack, "\n\n".join(paragraphs) + "\n"), today - timedelta(days=1)
     if pack.valid_until and pack.valid_until.date() < yesterday:
         return change
-    return change | setting(pack, "valid_until", yesterday.isoformat())
+    return change | plan_set_field(pack, "valid_until", yesterday.isoformat())
 
 
 def _recording_fix(
     workspace: Workspace, verified: Verified, commit: str | None, used_names: Collection[str]
 ) -> Change:
     """The new pack keeps the old one's level and type, because it repeats the same checks."""
-    old, fields, day = verified.pack, evidence_fields(verified.pack), _day_of(workspace, verified)
+    old, fields, day = verified.pack, read_evidence_fields(verified.pack), _day_of(workspace, verified)
     content = PackContent(
         verdict="supports",
         level=3 if fields.stated_level is None else fields.stated_level,
         type=fields.type if fields.type in TYPE_PENALTIES else "test",
-        measurement=f"The checks of {as_prose(old.id)} were verified on {day}{_at(commit)}.",
+        measurement=f"The checks of {escape_as_prose(old.id)} were verified on {day}{_at(commit)}.",
         result=f"All checks passed.\n\n{_items(verified.checks)}".rstrip(),
         checks=old.checks,
         checked_at=day,
@@ -241,12 +241,14 @@ def _recording_fix(
         valid_until=_renewal_date(workspace, verified) if old.valid_until else None,
         status="active",
     )
-    names = (target_name(workspace, subject, must_be_unique=False) for subject in subjects_of(workspace, old))
+    names = (
+        target_name(workspace, subject, must_be_unique=False) for subject in find_subjects(workspace, old)
+    )
     links = [NewLink(target, "informs") for target in dict.fromkeys(names)]
-    name, title = next_id(workspace, "evidence", used_names), f"Retest of {old.id}"
-    created = drafting_result(workspace, name, title, links, content, follows_up=old.handle).change
+    name, title = choose_next_id(workspace, "evidence", used_names), f"Retest of {old.id}"
+    created = plan_result_pack(workspace, name, title, links, content, follows_up=old.handle).change
     with_new = workspace.after(created)
-    return created | superseding(with_new, old, with_new.graph[created.files[0].path]).change
+    return created | plan_supersede(with_new, old, with_new.graph[created.files[0].path]).change
 
 
 def _at(commit: str | None) -> str:
@@ -254,11 +256,13 @@ def _at(commit: str | None) -> str:
 
 
 def _items(results: Sequence[CheckResult]) -> str:
-    return "".join(f"{_item_start(result)}{as_prose(printable(result.detail))}\n" for result in results)
+    return "".join(
+        f"{_item_start(result)}{escape_as_prose(printable(result.detail))}\n" for result in results
+    )
 
 
 def _item_start(result: CheckResult) -> str:
-    return f"- Check {as_prose(result.check.label)}: "
+    return f"- Check {escape_as_prose(result.check.label)}: "
 
 
 def _outcome(recorded: dict[Record, list[str]], created: list[str]) -> str:

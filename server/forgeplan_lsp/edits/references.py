@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from forgeplan_lsp.edits.places import find_places
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change, editing, joined, moving
+from forgeplan_lsp.engine.syntax.change import Change, join_changes, plan_edit, plan_move
 from forgeplan_lsp.engine.syntax.markdown_outline import list_anchors
 from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
@@ -25,20 +25,23 @@ class Reference(NamedTuple):
     anchor: Span | None
 
 
-def moving_with_references(workspace: Workspace, artifact: Artifact, to: str) -> Change:
+def plan_move_with_references(workspace: Workspace, artifact: Artifact, to: str) -> Change:
     moves = {artifact.path: to}
-    edits = (editing(file, *path_edits(workspace, file, moves)) for file in referring(workspace, moves))
-    return joined([moving(artifact, to), *edits])
+    edits = (
+        plan_edit(file, *plan_path_edits(workspace, file, moves))
+        for file in find_referring_files(workspace, moves)
+    )
+    return join_changes([plan_move(artifact, to), *edits])
 
 
-def referring(workspace: Workspace, moves: Mapping[str, str]) -> list[Artifact]:
+def find_referring_files(workspace: Workspace, moves: Mapping[str, str]) -> list[Artifact]:
     """Returns the artifacts that may contain a path to a moved file."""
     stems = [posixpath.basename(path).removesuffix(".md") for path in moves]
     sign = re.compile("|".join(map(re.escape, [*stems, *map(quote, stems)])).encode())
     return [file for file in workspace.artifacts() if moves and sign.search(file.raw)]
 
 
-def path_edits(workspace: Workspace, file: Artifact, moves: Mapping[str, str]) -> Iterator[Edit]:
+def plan_path_edits(workspace: Workspace, file: Artifact, moves: Mapping[str, str]) -> Iterator[Edit]:
     """Updates the paths in `file`. Files move within their folder, so only the file name changes."""
     for target, span, _ in _references(workspace, file):
         if target in moves and (written := file.text[span]):
@@ -47,7 +50,7 @@ def path_edits(workspace: Workspace, file: Artifact, moves: Mapping[str, str]) -
             yield Edit(span, _encoded_like(written, name))
 
 
-def anchor_edits(
+def plan_anchor_edits(
     workspace: Workspace, file: Artifact, anchors: Mapping[str, Mapping[str, str]]
 ) -> Iterator[Edit]:
     """Updates the anchors in `file`. `anchors` maps each path to its old and new anchors."""
@@ -56,7 +59,7 @@ def anchor_edits(
             yield Edit(span, _encoded_like(file.text[span], new))
 
 
-def changed_anchors(before: Artifact, after: Artifact) -> dict[str, str]:
+def find_changed_anchors(before: Artifact, after: Artifact) -> dict[str, str]:
     old, new = list_anchors(before.markdown), list_anchors(after.markdown)
     return {was: now for was, now in zip(old, new, strict=False) if was != now}
 

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable, Iterator
 
-from forgeplan_lsp.edits.frontmatter import respelling, setting
+from forgeplan_lsp.edits.frontmatter import plan_respell_key, plan_set_field
 from forgeplan_lsp.edits.mentions import IdSearch, Mention, mentions
 from forgeplan_lsp.edits.places import Spans
 from forgeplan_lsp.edits.proposal import Left, Proposal
-from forgeplan_lsp.edits.references import anchor_edits, changed_anchors, path_edits, referring
+from forgeplan_lsp.edits.references import (
+    find_changed_anchors,
+    find_referring_files,
+    plan_anchor_edits,
+    plan_path_edits,
+)
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change, Overlap, editing, joined, moving
+from forgeplan_lsp.engine.syntax.change import Change, Overlap, join_changes, plan_edit, plan_move
 from forgeplan_lsp.engine.syntax.phase_state import read_state, state_path
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Edit
@@ -32,7 +37,7 @@ CameWith = Callable[[Artifact, int], bool]
 _ID = regex(r"[A-Za-z][A-Za-z0-9]*+(?:-[A-Za-z0-9]++)++")
 
 
-def renaming(workspace: Workspace, artifact: Artifact, written: str, came_with: CameWith) -> Proposal:
+def plan_rename(workspace: Workspace, artifact: Artifact, written: str, came_with: CameWith) -> Proposal:
     """Plans the rename. The paths in `left` are relative to the .forgeplan folder."""
     rename = _Rename(workspace, artifact, _checked_id(workspace, artifact, written), came_with)
     try:
@@ -57,7 +62,7 @@ def _setting_owner(state_file: File, old_id: str, new_id: str) -> Change:
     if name_key(read_state(state_file).owner) != name_key(old_id):
         return Change()
     owner = parse_yaml(state_file.text.value).get("artifact_id")
-    return editing(state_file, respelling(state_file.text, owner.span, new_id))
+    return plan_edit(state_file, plan_respell_key(state_file.text, owner.span, new_id))
 
 
 def _checked_id(workspace: Workspace, artifact: Artifact, written: str) -> str:
@@ -96,10 +101,10 @@ class _Rename:
         self._rename_mentions()
         self._follow_moves()
         self._follow_headings()
-        changes = [setting(self.artifact, "id", self.new), self._state_change()]
+        changes = [plan_set_field(self.artifact, "id", self.new), self._state_change()]
         for file, edits in self._edits.items():
-            changes += [editing(file, *edits), moving(file, self._moves.get(file.path, file.path))]
-        return joined(changes)
+            changes += [plan_edit(file, *edits), plan_move(file, self._moves.get(file.path, file.path))]
+        return join_changes(changes)
 
     def warnings(self) -> Iterator[str]:
         old = self.artifact.id
@@ -144,24 +149,26 @@ class _Rename:
 
     def _edit(self, file: Artifact, mention: Mention) -> Edit:
         return (
-            respelling(file.text, mention.span, self.new) if mention.is_link else Edit(mention.span, self.new)
+            plan_respell_key(file.text, mention.span, self.new)
+            if mention.is_link
+            else Edit(mention.span, self.new)
         )
 
     def _follow_moves(self) -> None:
         self._moves = {file.path: path for file in self._edits if (path := self._new_path(file)) != file.path}
-        for file in referring(self.workspace, self._moves):
-            self._edits.setdefault(file, []).extend(path_edits(self.workspace, file, self._moves))
+        for file in find_referring_files(self.workspace, self._moves):
+            self._edits.setdefault(file, []).extend(plan_path_edits(self.workspace, file, self._moves))
 
     def _follow_headings(self) -> None:
         edited = (file for file, edits in self._edits.items() if edits)
-        anchors = {file.path: changed_anchors(file, self._edited(file)) for file in edited}
+        anchors = {file.path: find_changed_anchors(file, self._edited(file)) for file in edited}
         for file in self.workspace.artifacts():
             if anchors.get(file.path) or b".md#" in file.raw or file in self._edits:
-                self._edits.setdefault(file, []).extend(anchor_edits(self.workspace, file, anchors))
+                self._edits.setdefault(file, []).extend(plan_anchor_edits(self.workspace, file, anchors))
 
     def _edited(self, file: Artifact) -> Artifact:
         edits = self._edits[file]
-        edited = parse_file(file.path, editing(file, *edits).files[0].after) if edits else file
+        edited = parse_file(file.path, plan_edit(file, *edits).files[0].after) if edits else file
         if not isinstance(edited, Artifact) or len(edited.links) != len(file.links):
             raise Refusal(f"The new id would make {file.path} unreadable.", "Edit that file by hand first.")
         return edited
@@ -183,5 +190,5 @@ class _Rename:
             return Change()
         if state.error:
             raise Refusal(state.error, "Fix or remove that file, then rename again.")
-        change = Change() if is_by_slug else moving(file, state_path(self.new))
+        change = Change() if is_by_slug else plan_move(file, state_path(self.new))
         return change | _setting_owner(file, self.artifact.id, self.new)

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from forgeplan_lsp.edits.frontmatter import NewLink, link_lines
+from forgeplan_lsp.edits.frontmatter import NewLink, format_link_lines
 from forgeplan_lsp.edits.outlines import ANY_OTHER_KIND, OUTLINES
-from forgeplan_lsp.edits.user_text import as_prose
+from forgeplan_lsp.edits.user_text import escape_as_prose
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.syntax.yaml_tree import yaml_scalar
-from forgeplan_lsp.engine.vocabulary import KIND_FOLDERS, file_stem, word
+from forgeplan_lsp.engine.syntax.yaml_tree import format_yaml_scalar
+from forgeplan_lsp.engine.vocabulary import KIND_FOLDERS, file_stem, normalize_word
 from forgeplan_lsp.engine.workspace import Workspace
 
 _SLOT = regex(r"\{(id|title|date)\}")
@@ -39,12 +39,16 @@ class Draft(NamedTuple):
         return f"{KIND_FOLDERS[self.kind]}/{file_stem(self.id, self.title, self.key)}.md"
 
 
-def draft_text(workspace: Workspace, draft: Draft) -> str:
+def build_draft_text(workspace: Workspace, draft: Draft) -> str:
     text = _filled_template(workspace, draft)
-    return f"{text.rstrip()}\n\n## Follows Up\n\n{as_prose(draft.follows_up)}\n" if draft.follows_up else text
+    return (
+        f"{text.rstrip()}\n\n## Follows Up\n\n{escape_as_prose(draft.follows_up)}\n"
+        if draft.follows_up
+        else text
+    )
 
 
-def authored_text(workspace: Workspace, artifact: Artifact, without: Iterable[Span] = ()) -> str:
+def extract_authored_text(workspace: Workspace, artifact: Artifact, without: Iterable[Span] = ()) -> str:
     """Returns the body without its headings, its comments, the team's template lines and the given spans."""
 
     def undated(line: str) -> str:
@@ -79,7 +83,7 @@ def _filled_template(workspace: Workspace, draft: Draft) -> str:
     made = parse_file(draft.path, text.encode())
     if made.problems or not isinstance(made, Artifact):
         raise _unusable(template, made.problems[0].message)
-    if made.is_evidence and evidence_fields(made).verdict:
+    if made.is_evidence and read_evidence_fields(made).verdict:
         raise _unusable(template, "A template must leave `verdict:` blank.")
     return text
 
@@ -96,7 +100,7 @@ def _frontmatter(draft: Draft, from_template: dict[str, str]) -> str:
     entries = {
         "id": f"id: {draft.id}\n",
         "slug": f"slug: {draft.key}\n" if draft.key else "",
-        "title": f"title: {yaml_scalar(draft.title)}\n",
+        "title": f"title: {format_yaml_scalar(draft.title)}\n",
         "kind": f"kind: {draft.kind}\n",
         "status": "status: draft\n",
         "depth": f"depth: {_depth(draft)}\n",
@@ -104,12 +108,12 @@ def _frontmatter(draft: Draft, from_template: dict[str, str]) -> str:
     generated = (*_GENERATED_KEYS, "depth") if draft.depth else _GENERATED_KEYS
     entries |= {key: entry for key, entry in from_template.items() if key not in generated}
     if draft.links:
-        entries["links"] = f"links:\n{link_lines(draft.links)}"
+        entries["links"] = f"links:\n{format_link_lines(draft.links)}"
     return f"---\n{''.join(entries.values())}---\n\n"
 
 
 def _heading(draft: Draft) -> str:
-    return f"# {draft.id}: {as_prose(draft.title)}\n\n"
+    return f"# {draft.id}: {escape_as_prose(draft.title)}\n\n"
 
 
 def _outline(draft: Draft) -> str:
@@ -129,7 +133,7 @@ def _from_template(template: File, draft: Draft, date: str) -> str:
     header, body = (
         ("", text.value) if isinstance(located, Problem) else (text[located[0]], text.value[located[1] :])
     )
-    entries = _TOP_LEVEL_ENTRY.split(filled(header, yaml_scalar(draft.title)))
-    by_key = {word(entry.partition(":")[0]): entry for entry in entries if entry.strip()}
+    entries = _TOP_LEVEL_ENTRY.split(filled(header, format_yaml_scalar(draft.title)))
+    by_key = {normalize_word(entry.partition(":")[0]): entry for entry in entries if entry.strip()}
     heading = "" if re.search(r"^# ", body, re.MULTILINE) else _heading(draft)
-    return _frontmatter(draft, by_key) + heading + filled(body.lstrip("\n"), as_prose(draft.title))
+    return _frontmatter(draft, by_key) + heading + filled(body.lstrip("\n"), escape_as_prose(draft.title))

@@ -8,7 +8,7 @@ from forgeplan_lsp.edits.pack_results import PackContent
 from forgeplan_lsp.engine.formatting import clip, plural, printable, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.reports.cases import Case, Status
-from forgeplan_lsp.engine.reports.results import Results, counts
+from forgeplan_lsp.engine.reports.results import ReportedTests, describe_counts
 from forgeplan_lsp.engine.verification.declared import Check
 
 _LABELS: dict[Status, str] = {
@@ -21,8 +21,8 @@ _LISTED_TESTS = 50
 _NAME_CHARS = 300
 
 
-def content_from_tests(
-    results: Results, patterns: Sequence[str], today: date, commit: str | None
+def build_content_from_tests(
+    results: ReportedTests, patterns: Sequence[str], today: date, commit: str | None
 ) -> PackContent:
     checks = [Check(test=pattern) for pattern in dict.fromkeys(map(str.strip, patterns))]
     cases = list(dict.fromkeys(case for check in checks for case in _tests_that_ran(results, check.test)))
@@ -36,14 +36,14 @@ def content_from_tests(
         type="test",
         measurement=f"Recorded on {today}{place}, from {plural(len(results.reports), 'test report')} "
         f"written {written}.",
-        result=f"{counts(cases)}.\n\n{_test_list(cases)}",
+        result=f"{describe_counts(cases)}.\n\n{_test_list(cases)}",
         checks=checks,
         checked_at=today if has_passed else None,
         checked_commit=commit if has_passed else None,
     )
 
 
-def _tests_that_ran(results: Results, pattern: str) -> list[Case]:
+def _tests_that_ran(results: ReportedTests, pattern: str) -> list[Case]:
     cases = results.matching(pattern) if pattern else []
     if not cases:
         examples = f", such as {quote(results.cases[0].id)}" if results.cases else ""

@@ -7,7 +7,7 @@ from forgeplan_lsp.edits.mentions import IdSearch
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.change import Change, rebased, reversing
+from forgeplan_lsp.engine.syntax.change import Change, rebased, reverse_change
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -25,7 +25,7 @@ def is_undoable(change: Change) -> bool:
 def plan_undo(workspace: Workspace, edit: PastEdit) -> Proposal:
     """Refuses unless the whole edit can be reversed."""
     done = edit.proposal
-    change, changed = rebased(reversing(done.change), workspace.files)
+    change, changed = rebased(reverse_change(done.change), workspace.files)
     advice = "Nothing was changed."
     if done.renamed_from:
         changed += _later_uses_of_ids(workspace, edit)

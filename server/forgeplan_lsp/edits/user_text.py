@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.regex import regex
 _MARKUP = regex(r"<(?=[!/?A-Za-z])|[|·](?=[^|·]*[:：|])")
 
 
-def checked_title(written: str) -> str:
+def validate_title(written: str) -> str:
     title = written.strip()
     if not title:
         raise Refusal("The title is empty.", "Give the artifact a title.")
@@ -22,7 +22,7 @@ def checked_title(written: str) -> str:
     return title
 
 
-def checked_reason(written: str) -> str:
+def validate_reason(written: str) -> str:
     """Returns the reason as one line, because a second line could be read as a heading or a field."""
     require_storable(written)
     reason = printable(" ".join(written.split()))
@@ -31,7 +31,7 @@ def checked_reason(written: str) -> str:
     return reason
 
 
-def checked_body(written: str) -> str:
+def validate_body(written: str) -> str:
     """Returns the Markdown with Unix line endings."""
     if len(written) > limits.BODY_CHARS:
         raise Refusal(f"The body is longer than the limit of {limits.BODY_CHARS} characters.", "Shorten it.")
@@ -50,5 +50,5 @@ def require_storable(reason: str) -> None:
         raise Refusal(f"The reason is {size} bytes long; the limit is {limits.REASON_BYTES}.", "Shorten it.")
 
 
-def as_prose(line: str) -> str:
+def escape_as_prose(line: str) -> str:
     return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", line)

@@ -19,7 +19,7 @@ LEADS_OUTSIDE = "It is a symbolic link that leads outside the repository"
 OTHER_TYPE = "It is a symbolic link to another type of file"
 
 
-def role_of(path: str) -> Role | None:
+def classify_file(path: str) -> Role | None:
     folder, _, name = path.partition("/")
     if path == CONFIG_PATH:
         return "config"
@@ -41,7 +41,7 @@ def parse_file(path: str, raw: bytes, preset: str | None = None) -> File:
         offset = len(Text(raw[: error.start].decode()).value)
         message = f"The file is not UTF-8 (byte 0x{raw[error.start]:02X}). Save it as UTF-8."
         return File(path, raw, (Problem("unreadable-file", message, Span(offset, offset + 1)),))
-    role = role_of(path)
+    role = classify_file(path)
     if role is None:
         return File(path, raw, ())
     if role == "config":

@@ -14,7 +14,7 @@ _MARKUP = regex(
 )
 
 
-def as_markdown(line: str) -> str:
+def escape_markdown(line: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", line)
 
 

@@ -17,7 +17,7 @@ def finish(job: Job[Result]) -> Result:
             return result
 
 
-def each(compute: Callable[[Item], Result], items: Iterable[Item]) -> Job[list[Result]]:
+def map_pausably(compute: Callable[[Item], Result], items: Iterable[Item]) -> Job[list[Result]]:
     results = []
     for item in items:
         results.append(compute(item))

@@ -133,13 +133,13 @@ _NUMBERED_PART = regex(r"(?<![^-])[A-Za-z]++-[0-9]++(?![^-])")
 
 
 @lru_cache(maxsize=256)
-def word(text: str) -> str:
+def normalize_word(text: str) -> str:
     """Normalize a keyword: `Based-On` and `based on` both become `based_on`."""
     return intern("_".join(text.lower().replace("-", " ").split()))
 
 
 def kind_of(text: str) -> str:
-    return _KIND_SPELLINGS.get(word(text).replace("_", ""), word(text))
+    return _KIND_SPELLINGS.get(normalize_word(text).replace("_", ""), normalize_word(text))
 
 
 def is_decision(kind: str) -> bool:
@@ -173,7 +173,7 @@ def is_minted(slug: str) -> bool:
     return _MINTED_KEY.fullmatch(slug.lower()) is not None
 
 
-def minted_key(kind: str, title: str, digits: str) -> str:
+def mint_key(kind: str, title: str, digits: str) -> str:
     """Build a key in the format of the newest Forgeplan builds. `digits` is 32 random hex digits."""
     room = _LONGEST_KEY - len(f"{kind}--k{digits}")
     words = slug_of(title)
@@ -205,12 +205,12 @@ def describe_phase(phase: str) -> str:
     return "no phase set" if phase == NO_PHASE else f"phase {phase}"
 
 
-def suggested_phase(current: str) -> str | None:
+def suggest_phase(current: str) -> str | None:
     following = PHASES[PHASES.index(current) + 1 :] if current in PHASES else PHASES
     return following[0] if following else None
 
 
-def nearest(name: str, known: Collection[str], most: int = 1, cutoff: float = 0.6) -> list[str]:
+def find_nearest(name: str, known: Collection[str], most: int = 1, cutoff: float = 0.6) -> list[str]:
     spellings = {option.lower(): option for option in known}
     typed = name[:100].lower()
 
@@ -224,17 +224,17 @@ def nearest(name: str, known: Collection[str], most: int = 1, cutoff: float = 0.
     return [spellings[match] for match in close[:most]]
 
 
-def suggested_name(name: str, known: Collection[str]) -> str | None:
+def suggest_name(name: str, known: Collection[str]) -> str | None:
     """The known name that was probably meant."""
     if (synonym := _SYNONYMS.get(name.strip().lower())) in known:
         return synonym
     shuffled = [option for option in known if sorted(option.lower()) == sorted(name.lower())]
     # A lower cutoff pairs unrelated words, such as `tags` and `status`.
-    return next(iter(nearest(name, shuffled) or nearest(name, known, cutoff=0.7)), None)
+    return next(iter(find_nearest(name, shuffled) or find_nearest(name, known, cutoff=0.7)), None)
 
 
-def unknown_name(what: str, name: str, known: Collection[str]) -> str:
-    if suggestion := suggested_name(name, known):
+def describe_unknown_name(what: str, name: str, known: Collection[str]) -> str:
+    if suggestion := suggest_name(name, known):
         return f"Unknown {what} {quote(name)}. Did you mean '{suggestion}'?"
     if len(known) <= 16:
         return f"Unknown {what} {quote(name)}. Use one of: {', '.join(known)}."

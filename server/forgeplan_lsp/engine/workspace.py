@@ -7,16 +7,16 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from forgeplan_lsp.engine.code.patterns import Pattern
-from forgeplan_lsp.engine.file_roles import parse_file, role_of
+from forgeplan_lsp.engine.file_roles import classify_file, parse_file
 from forgeplan_lsp.engine.folder_contents import FolderContents
 from forgeplan_lsp.engine.formatting import listing, plural, printable
-from forgeplan_lsp.engine.rules.config import Config, default_config
+from forgeplan_lsp.engine.rules.config import Config, load_default_config
 from forgeplan_lsp.engine.rules.config_schema import Fpf
 from forgeplan_lsp.engine.score.graph import Graph
 from forgeplan_lsp.engine.score.trust import PackScore, Scorer
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.phase_state import State, state_of, state_paths
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.verification.failures import open_failures
@@ -42,7 +42,7 @@ class Workspace:
         # By path: the file whose silencing comments are used instead of that path's own. The gate sets this.
         self.comments_from: Mapping[str, File] = {}
         self.graph = Graph()
-        self.config = default_config(preset)
+        self.config = load_default_config(preset)
         self.scorer = Scorer(self.graph, self._pack_scoring())
         self._expiring: set[str] = set()
         self._steady_until = now + _DAY  # no day count or expiry changes before this
@@ -161,7 +161,7 @@ class Workspace:
         for file in change.files:
             if file.to:
                 touched |= self.put(file.path, None)
-            if role_of(file.destination):
+            if classify_file(file.destination):
                 touched |= self.put(file.destination, parse_file(file.destination, file.after, self.preset))
         return touched
 
@@ -174,7 +174,7 @@ class Workspace:
         else:
             self.files[path] = file
         if path == CONFIG_PATH:
-            self._configure(file if isinstance(file, Config) else default_config(self.preset))
+            self._configure(file if isinstance(file, Config) else load_default_config(self.preset))
         if path in (CONFIG_PATH, STATE_FOLDER):
             return {path, *self.files}
         if path.startswith(f"{STATE_FOLDER}/"):
@@ -253,19 +253,19 @@ class Workspace:
 def _pack_score(fpf: Fpf, now: datetime, pack: Artifact, relation: str | None) -> float:
     if pack.expired(now):
         return fpf.decay.expired_score
-    return _score_as(fpf, pack, evidence_fields(pack).verdict_through(relation) or "supports")
+    return _score_as(fpf, pack, read_evidence_fields(pack).verdict_through(relation) or "supports")
 
 
 def _score_as(fpf: Fpf, pack: Artifact, verdict: str) -> float:
     costs = fpf.cl_penalties
-    return evidence_fields(pack).score(verdict, (costs.cl0, costs.cl1, costs.cl2, costs.cl3))
+    return read_evidence_fields(pack).score(verdict, (costs.cl0, costs.cl1, costs.cl2, costs.cl3))
 
 
 def seen_by_others(artifact: Artifact) -> object:
     """The values that can affect other artifacts' scores and verdicts. Most keystrokes change none."""
     result = None
     if artifact.is_evidence:
-        fields = evidence_fields(artifact)
+        fields = read_evidence_fields(artifact)
         last_pass = artifact.declared.has_recorded_pass and artifact.declared.checked_at
         failed_on = [failure.day for failure in open_failures(artifact)]
         result = fields.verdict, fields.stated_level, fields.type, last_pass, failed_on

@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.comparison import Comparison
 
 
-def under_base_rules(comparison: Comparison) -> Workspace:
+def apply_base_rules(comparison: Comparison) -> Workspace:
     """Returns the branch's workspace with the policies and silencing of the base."""
     base, gated = comparison.before.config, comparison.after.fork()
     config = gated.config

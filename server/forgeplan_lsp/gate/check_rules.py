@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from forgeplan_lsp.diagnostics.gate_codes import CHECKS_CHANGED, EVIDENCE_BROKEN
-from forgeplan_lsp.edits.drafts import subjects_of
+from forgeplan_lsp.edits.drafts import find_subjects
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.packs import is_supporting, is_unrecorded_failure
@@ -13,7 +13,7 @@ from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.differences import Difference
 from forgeplan_lsp.gate.findings import Finding, waiver_advice
 from forgeplan_lsp.gate.replacements import can_replace
-from forgeplan_lsp.gate.results import Results
+from forgeplan_lsp.gate.results import PackResults
 
 _CHECKS_SHOWN = 3
 _RESTORE_CHECK = "Restore the check, then fix the code or retire the decision."
@@ -23,7 +23,7 @@ _REVIEW = "Confirm that the evidence still tests what the decision needs."
 
 
 class CheckRules:
-    def __init__(self, comparison: Comparison, run: CheckRun, results: Results) -> None:
+    def __init__(self, comparison: Comparison, run: CheckRun, results: PackResults) -> None:
         self._base, self._branch, self._sides = comparison.before, comparison.after, comparison.sides
         self._run, self._results = run, results
 
@@ -50,7 +50,7 @@ class CheckRules:
         verified = self._run.verified(pack)
         if verified.result == "pass" or self._is_moot(pack):
             return
-        subjects = [subject.id for subject in subjects_of(self._branch, pack) if not subject.retired]
+        subjects = [subject.id for subject in find_subjects(self._branch, pack) if not subject.retired]
         cures = f"Fix the code, or retire the {'decision' if subjects else 'pack'}."
         new = [result for result in verified.failed if self._run.in_base.get(result.check) != "fail"]
         if failed := self._broken_by_branch(verified):
@@ -72,7 +72,7 @@ class CheckRules:
 
     def _is_moot(self, pack: Artifact) -> bool:
         """Whether every artifact that the pack is about is retired."""
-        subjects = subjects_of(self._branch, pack)
+        subjects = find_subjects(self._branch, pack)
         return bool(subjects) and all(subject.retired for subject in subjects)
 
     def _broken_by_branch(self, verified: Verified) -> list[CheckResult]:
@@ -99,8 +99,8 @@ class CheckRules:
         earlier = self._sides.earlier_of.get(pack)
         if earlier is None or not self._counts_as_support(earlier):
             return False
-        old_subjects = set(map(self._sides.later_of.get, subjects_of(self._base, earlier)))
-        if _claims_new_pass(earlier, pack) or not old_subjects.issuperset(subjects_of(self._branch, pack)):
+        old_subjects = set(map(self._sides.later_of.get, find_subjects(self._base, earlier)))
+        if _claims_new_pass(earlier, pack) or not old_subjects.issuperset(find_subjects(self._branch, pack)):
             return False
         return any(self._run.in_base.get(check) == "fail" for check in earlier.checks)
 
@@ -164,8 +164,8 @@ class CheckRules:
         """Judges a pack that stops counting for a current decision, so that its checks stop applying."""
         later = self._sides.later_of.get(earlier)
         counts = later is not None and later.is_evidence and not later.retired
-        kept = subjects_of(self._branch, later) if later and counts else []
-        subjects = filter(None, map(self._sides.later_of.get, subjects_of(self._base, earlier)))
+        kept = find_subjects(self._branch, later) if later and counts else []
+        subjects = filter(None, map(self._sides.later_of.get, find_subjects(self._base, earlier)))
         left = [subject for subject in subjects if not subject.retired and subject not in kept]
         left = [subject for subject in left if not self._keeps_checks(subject, earlier)]
         if not left or not is_supporting(earlier):

@@ -7,15 +7,15 @@ from functools import cached_property, lru_cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.moves import Rating, rating_of
+from forgeplan_lsp.advice.moves import Rating, rate
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.score.graph import Graph
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.gate.counterparts import counterparts
+from forgeplan_lsp.gate.counterparts import match_counterparts
 from forgeplan_lsp.gate.differences import Difference, Sides
-from forgeplan_lsp.gate.undoing import undoing
+from forgeplan_lsp.gate.undoing import undo_differences
 
 _TRIALS_KEPT = 32
 _GROUPS_TRIED = 200
@@ -34,8 +34,8 @@ class Comparison:
 
     def __init__(self, before: Workspace, after: Workspace) -> None:
         self.before, self.after = before, after
-        self.sides = Sides(before, after, counterparts(before.artifacts(), after.artifacts()))
-        self._trial = lru_cache(_TRIALS_KEPT)(partial(undoing, self.sides))
+        self.sides = Sides(before, after, match_counterparts(before.artifacts(), after.artifacts()))
+        self._trial = lru_cache(_TRIALS_KEPT)(partial(undo_differences, self.sides))
 
     @cached_property
     def differences(self) -> list[Difference]:
@@ -44,7 +44,7 @@ class Comparison:
     @cached_property
     def earlier(self) -> Workspace:
         """The earlier workspace, with the paths and names of the later one."""
-        return undoing(self.sides, self.differences)
+        return undo_differences(self.sides, self.differences)
 
     def without(self, differences: Iterable[Difference]) -> Workspace:
         return self._trial(frozenset(differences))
@@ -69,7 +69,7 @@ class Comparison:
         for artifact in artifacts:
             yield
             if earlier := self.sides.earlier_of.get(artifact):
-                old, new = rating_of(self.before, earlier), rating_of(self.after, artifact)
+                old, new = rate(self.before, earlier), rate(self.after, artifact)
                 if old != new or earlier.retired != artifact.retired:
                     moved.append(ScoreChange(earlier, artifact, old, new, ()))
         sole = yield from self._sole_causes(moved)
@@ -113,7 +113,7 @@ class Comparison:
         removals = (
             difference for difference in self.differences if difference.aspect in ("deleted", "link-removed")
         )
-        return undoing(self.sides, removals).graph
+        return undo_differences(self.sides, removals).graph
 
     @cached_property
     def _distances(self) -> dict[str, dict[Difference, float]]:
@@ -190,6 +190,4 @@ class Comparison:
 
 def _differs(score_change: ScoreChange, trial: Workspace) -> bool:
     artifact = trial.graph[score_change.artifact.path]
-    return (
-        artifact.retired != score_change.artifact.retired or rating_of(trial, artifact) != score_change.after
-    )
+    return artifact.retired != score_change.artifact.retired or rate(trial, artifact) != score_change.after

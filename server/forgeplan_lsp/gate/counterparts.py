@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.vocabulary import name_key
 
 _NUMBERED_ID = regex(r"[A-Za-z]++-[0-9]++")
@@ -21,7 +21,9 @@ def _prose_without_result(pack: Artifact) -> Hashable:
     """Returns a pack's prose, which identifies it even after a rename and an edit of its result."""
     if not pack.is_evidence:
         return None
-    stated = {pack.text.line_of(statement.span.start) for statement in evidence_fields(pack).counted.values()}
+    stated = {
+        pack.text.line_of(statement.span.start) for statement in read_evidence_fields(pack).counted.values()
+    }
     lines = list(enumerate(pack.text.value.split("\n")))[pack.text.line_of(pack.body_start) :]
     words = _NUMBERED_ID.sub("", " ".join(line for number, line in lines if number not in stated)).split()
     return tuple(words) if len(words) >= _MIN_PROSE_WORDS else None
@@ -42,7 +44,7 @@ _KEYS: tuple[Callable[[Artifact], Hashable], ...] = (
 )
 
 
-def counterparts(before: Iterable[Artifact], after: Iterable[Artifact]) -> dict[Artifact, Artifact]:
+def match_counterparts(before: Iterable[Artifact], after: Iterable[Artifact]) -> dict[Artifact, Artifact]:
     """Maps each artifact of `after` to its version in `before`, one to one."""
     old, new = dict.fromkeys(before), list(after)
     pairs = {artifact: artifact for artifact in new if artifact in old}

@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, LETTER, UNSPACED_SCRIPT
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.differences import Difference
 from forgeplan_lsp.gate.findings import Finding
-from forgeplan_lsp.gate.results import Results
+from forgeplan_lsp.gate.results import PackResults
 
 # By kind: what the deciding part is called, and how its headings start.
 _PARTS = {
@@ -43,7 +43,7 @@ _ADVICE = (
 )
 
 
-def decision_changes(comparison: Comparison, results: Results) -> Iterator[Finding]:
+def find_decision_changes(comparison: Comparison, results: PackResults) -> Iterator[Finding]:
     for later, earlier in comparison.sides.earlier_of.items():
         if later is earlier or earlier.kind not in _PARTS:
             continue

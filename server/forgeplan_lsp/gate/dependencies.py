@@ -5,7 +5,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 
 
-def dependencies_of(workspace: Workspace, path: str) -> list[str]:
+def find_dependencies(workspace: Workspace, path: str) -> list[str]:
     """Returns the paths of the direct dependencies that count for the score."""
     return [dependency.path for dependency in workspace.scorer.own(path).dependencies]
 
@@ -14,7 +14,7 @@ def reached_from(workspace: Workspace, start: str) -> set[str]:
     """Returns the path, and the paths of all its direct and indirect dependencies."""
     reached, pending = {start}, [start]
     for path in pending:
-        found = set(dependencies_of(workspace, path)) - reached
+        found = set(find_dependencies(workspace, path)) - reached
         reached |= found
         pending += found
     return reached

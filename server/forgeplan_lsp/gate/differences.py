@@ -7,7 +7,7 @@ from typing import Any
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.records import FILE_START, File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import name_key
@@ -15,9 +15,9 @@ from forgeplan_lsp.engine.workspace import Workspace
 
 FRONTMATTER_FIELDS = ("status", "depth", "kind", "tags", "valid_until")
 RESULT_FIELDS: dict[str, Callable[[Artifact], Any]] = {
-    "verdict": lambda pack: evidence_fields(pack).verdict,
-    "congruence_level": lambda pack: evidence_fields(pack).stated_level,
-    "evidence_type": lambda pack: evidence_fields(pack).type,
+    "verdict": lambda pack: read_evidence_fields(pack).verdict,
+    "congruence_level": lambda pack: read_evidence_fields(pack).stated_level,
+    "evidence_type": lambda pack: read_evidence_fields(pack).type,
 }
 _SETTINGS = ("thresholds", "depth_adjustments", "cl_penalties", "decay", "weights")
 
@@ -156,7 +156,7 @@ def _of_fields(earlier: Artifact, later: Artifact) -> Iterator[Difference]:
         yield Difference(earlier, later, "checked_at", detail, later.declared.key_span or later.id_span)
     for field, read in RESULT_FIELDS.items():
         if read(earlier) != read(later):
-            stated = evidence_fields(later).counted.get(field)
+            stated = read_evidence_fields(later).counted.get(field)
             detail = _describe_change(field, read(earlier), read(later))
             yield Difference(earlier, later, field, detail, stated.span if stated else later.id_span)
 

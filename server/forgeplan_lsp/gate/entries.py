@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from forgeplan_lsp.diagnostics.family import RuleReport
-from forgeplan_lsp.diagnostics.registry import open_diagnostics
+from forgeplan_lsp.diagnostics.registry import diagnose_open_file
 from forgeplan_lsp.diagnostics.verdicts import VerdictSettings
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.rule_counts import count_rules
@@ -26,6 +26,6 @@ def diagnose(workspace: Workspace, files: Iterable[File]) -> Job[list[Entry]]:
     entries = []
     for file in sorted(files, key=lambda it: it.path):
         yield
-        problems = open_diagnostics(workspace, file, settings, report)
+        problems = diagnose_open_file(workspace, file, settings, report)
         entries += [Entry(file, problem) for problem in sorted(problems, key=lambda it: it.span.start)]
     return entries

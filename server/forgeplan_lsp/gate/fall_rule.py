@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from forgeplan_lsp.advice.link_penalties import link_to_change, penalty_links
+from forgeplan_lsp.advice.link_penalties import find_link_to_change, find_penalty_links
 from forgeplan_lsp.engine.rules.verdict import bucket_at
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import RANKS
@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.comparison import ScoreChange
 from forgeplan_lsp.gate.dependencies import has_only_penalties
 from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
-from forgeplan_lsp.gate.results import has_verdict, linked_evidence
+from forgeplan_lsp.gate.results import find_linked_evidence, has_verdict
 
 
 def is_news(workspace: Workspace, difference: Difference) -> bool:
@@ -19,7 +19,7 @@ def is_news(workspace: Workspace, difference: Difference) -> bool:
     if not isinstance(later, Artifact):
         return False
     if difference.aspect == "link-added":
-        return any(has_verdict(pack) for pack, _ in linked_evidence(workspace, difference))
+        return any(has_verdict(pack) for pack, _ in find_linked_evidence(workspace, difference))
     if difference.aspect == "status":
         return later.status == "stale" or (later.retired and _is_replaced(workspace, later))
     if difference.aspect == "valid_until":
@@ -30,13 +30,13 @@ def is_news(workspace: Workspace, difference: Difference) -> bool:
 def penalty_warning(workspace: Workspace, fall: ScoreChange, causes: Sequence[Difference]) -> str:
     """Names the link to change if link penalties alone explain the fall. Otherwise returns ""."""
     artifact = fall.artifact
-    links = penalty_links(workspace, artifact, workspace.scorer.trust(artifact.path))
+    links = find_penalty_links(workspace, artifact, workspace.scorer.trust(artifact.path))
     is_due_to_score = RANKS[bucket_at(workspace, artifact, fall.before.r_eff)] >= RANKS[fall.before.bucket]
     if not (links and is_due_to_score and has_only_penalties(workspace, artifact)):
         return ""
     added = {(cause.slot, cause.link.key) for cause in causes if cause.link}
     new = [link for link in links if any((link.source.path, name) in added for name in link.target.names)]
-    return (new[0] if new else link_to_change(workspace, links)).advice
+    return (new[0] if new else find_link_to_change(workspace, links)).advice
 
 
 def fall_objection(workspace: Workspace, fall: ScoreChange) -> str:

@@ -55,7 +55,7 @@ def waiver_advice(name: str) -> str:
     return f"To merge anyway, add the commit trailer `{TRAILER}: {name} {PLACEHOLDER}`."
 
 
-def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+def group_by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     """Groups findings by cause: blocking groups first, then the largest.
 
     A verdict-moved finding is left out if another finding reports the same score change.
@@ -109,7 +109,7 @@ def describe_causes(causes: Iterable[Difference]) -> str:
     return listing(map(str, causes), separator="; ")
 
 
-def headline(group: list[Finding]) -> str:
+def format_headline(group: list[Finding]) -> str:
     """Describes what the findings in one group of `by_cause` have in common."""
     first, effect = group[0], describe_effect(group)
     return f"{describe_causes(first.causes)}. {effect}." if effect else first.message
@@ -129,9 +129,9 @@ def describe_effect(group: list[Finding]) -> str | None:
     return effects.get(first.code, f"This makes {count} violate the policy")
 
 
-def members(group: list[Finding]) -> list[str]:
+def list_members(group: list[Finding]) -> list[str]:
     """Describes the findings of a group, except one that the headline already describes."""
-    title = headline(group)
+    title = format_headline(group)
     return [member for member in map(describe_member, group) if member != title] if group[0].causes else []
 
 

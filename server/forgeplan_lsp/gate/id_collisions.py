@@ -8,7 +8,7 @@ from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.findings import Finding
 
 
-def id_collisions(comparison: Comparison, ref: str, tip: Workspace) -> Iterator[Finding]:
+def find_id_collisions(comparison: Comparison, ref: str, tip: Workspace) -> Iterator[Finding]:
     """Yields a finding for each new id that `tip`, the workspace at `ref`, also uses."""
     for artifact in comparison.after.artifacts():
         earlier = comparison.sides.earlier_of.get(artifact)

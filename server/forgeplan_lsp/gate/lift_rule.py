@@ -10,21 +10,21 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.moves import rating_of
-from forgeplan_lsp.edits.drafts import subjects_of
-from forgeplan_lsp.edits.pack_content import HOW_TO_STATE_A_RESULT, written_lines
-from forgeplan_lsp.edits.templates import authored_text
+from forgeplan_lsp.advice.moves import rate
+from forgeplan_lsp.edits.drafts import find_subjects
+from forgeplan_lsp.edits.pack_content import HOW_TO_STATE_A_RESULT, find_written_lines
+from forgeplan_lsp.edits.templates import extract_authored_text
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, STANDARD_ID, TYPE_PENALTIES, VERDICT_SCORES
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.check_run import CheckRun, has_checked_claim
 from forgeplan_lsp.gate.comparison import Comparison
-from forgeplan_lsp.gate.dependencies import dependencies_of, has_only_penalties, reached_from
+from forgeplan_lsp.gate.dependencies import find_dependencies, has_only_penalties, reached_from
 from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
-from forgeplan_lsp.gate.results import Results, has_verdict, is_negative, linked_evidence
+from forgeplan_lsp.gate.results import PackResults, find_linked_evidence, has_verdict, is_negative
 
 _EMPTY = "{} states no result. " + HOW_TO_STATE_A_RESULT
 _UNRELATED = (
@@ -62,7 +62,7 @@ _NOT_RENEWED = _Objection(
 
 
 class LiftRule:
-    def __init__(self, comparison: Comparison, results: Results, checks: CheckRun) -> None:
+    def __init__(self, comparison: Comparison, results: PackResults, checks: CheckRun) -> None:
         self._checks = checks
         self._comparison, self._results, self._after = comparison, results, comparison.after
         self._objections = cache(self._with_reach)
@@ -110,12 +110,12 @@ class LiftRule:
         if difference.aspect == "link-added":
             pairs = [
                 (pack, subject)
-                for pack, subject in linked_evidence(self._after, difference)
+                for pack, subject in find_linked_evidence(self._after, difference)
                 if pack in self._comparison.sides.earlier_of
                 and subject.path not in earlier.graph.evidence_relations(pack.path)
             ]
         elif isinstance(later, Artifact) and later.is_evidence and _is_first_verdict(difference):
-            pairs = [(later, subject) for subject in subjects_of(self._after, later)]
+            pairs = [(later, subject) for subject in find_subjects(self._after, later)]
         for pack, subject in pairs:
             is_in_use = subject.is_decision and not subject.retired and not pack.retired
             relation = self._after.graph.evidence_relations(pack.path).get(subject.path)
@@ -131,7 +131,7 @@ class LiftRule:
         if matches_id or not earlier.is_decision or earlier.retired:
             return False
         is_linked = any(before.graph.neighbours(earlier.path))
-        return is_linked and rating_of(before, earlier).bucket != "EXPLOIT"
+        return is_linked and rate(before, earlier).bucket != "EXPLOIT"
 
     def _with_reach(self, difference: Difference) -> list[tuple[_Objection, dict[str, int] | None]]:
         return [(objection, self._reach(objection)) for objection in self._judge(difference)]
@@ -172,7 +172,7 @@ class LiftRule:
             yield _Objection(self._checks.why_unconfirmed(pack))
 
     def _added_link(self, difference: Difference) -> Iterator[_Objection]:
-        for pack, subject in linked_evidence(self._after, difference):
+        for pack, subject in find_linked_evidence(self._after, difference):
             is_old = pack in self._comparison.sides.earlier_of
             if not is_old or not self._results.states_result(pack):
                 yield from self._unless_result(pack)
@@ -194,7 +194,7 @@ class LiftRule:
         earlier = difference.before
         assert isinstance(earlier, Artifact)
         was_blank = (
-            evidence_fields(earlier).verdict is None or RESULT_FIELDS[difference.aspect](earlier) is None
+            read_evidence_fields(earlier).verdict is None or RESULT_FIELDS[difference.aspect](earlier) is None
         )
         if was_blank:
             yield from self._unless_result(pack)
@@ -205,7 +205,10 @@ class LiftRule:
         earlier = difference.before
         assert isinstance(earlier, Artifact)
         if difference.aspect == "valid_until" or (earlier.status, later.status) == ("stale", "active"):
-            old, new = (Counter(written_lines(authored_text(self._after, side))) for side in (earlier, later))
+            old, new = (
+                Counter(find_written_lines(extract_authored_text(self._after, side)))
+                for side in (earlier, later)
+            )
             is_extended = not later.expired(self._after.now)
             # Removing the checks does not turn this into an ordinary renewal.
             checked = next(filter(has_checked_claim, (later, earlier)), None)
@@ -237,7 +240,7 @@ class LiftRule:
             return False
         if not pack.is_evidence or pack.retired or not is_negative(pack):
             return False
-        subjects = [self._comparison.sides.later_of.get(subject) for subject in subjects_of(before, pack)]
+        subjects = [self._comparison.sides.later_of.get(subject) for subject in find_subjects(before, pack)]
         return not subjects or any(subject and not self._has_duplicate(subject, pack) for subject in subjects)
 
     def _has_duplicate(self, subject: Artifact, pack: Artifact) -> bool:
@@ -247,11 +250,11 @@ class LiftRule:
     def _evidence_lost(self, difference: Difference) -> Iterator[tuple[Artifact, Artifact]]:
         """Yields each pack that stops counting for an artifact without a replacement, and that artifact."""
         earlier, later = self._comparison.earlier, difference.after
-        pairs = list(linked_evidence(earlier, difference)) if difference.aspect == "link-removed" else []
+        pairs = list(find_linked_evidence(earlier, difference)) if difference.aspect == "link-removed" else []
         is_retired = difference.aspect == "status" and isinstance(later, Artifact) and later.retired
         if (is_retired or difference.aspect == "deleted") and earlier.graph[difference.slot].is_evidence:
             pack = earlier.graph[difference.slot]
-            pairs = [(pack, subject) for subject in subjects_of(earlier, pack)]
+            pairs = [(pack, subject) for subject in find_subjects(earlier, pack)]
         for pack, old_subject in pairs:
             subject = self._after.graph.artifacts.get(old_subject.path)
             if subject and not pack.retired and not self._is_replaced(pack, subject):
@@ -260,7 +263,7 @@ class LiftRule:
     def _is_replaced(self, pack: Artifact, subject: Artifact) -> bool:
         after, evidence = self._after, self._after.scorer.own(subject.path).evidence
         if pack.path in evidence:
-            fields = evidence_fields(pack)
+            fields = read_evidence_fields(pack)
             old, new = (
                 workspace.graph.evidence_relations(subject.path).get(pack.path)
                 for workspace in (self._comparison.earlier, after)
@@ -280,7 +283,7 @@ class LiftRule:
         if difference.link:
             targets = _targets(earlier, difference)
             yield from ((file, target) for target in targets if not self._may_unlink(file, target))
-        elif not file.is_evidence and rating_of(earlier, file).bucket != "EXPLOIT":
+        elif not file.is_evidence and rate(earlier, file).bucket != "EXPLOIT":
             sources = (earlier.graph[edge.other] for edge in earlier.graph.incoming(file.path))
             yield from ((source, file) for source in sources if not self._may_retire(file, source))
 
@@ -290,17 +293,17 @@ class LiftRule:
             return True  # the link closes a cycle
         later = after.graph.artifacts.get(target.path)
         if later is None or later.retired:
-            return rating_of(earlier, target).bucket == "EXPLOIT"
-        if target.path in dependencies_of(after, source.path) and has_only_penalties(after, later):
+            return rate(earlier, target).bucket == "EXPLOIT"
+        if target.path in find_dependencies(after, source.path) and has_only_penalties(after, later):
             return True  # only the relation changed
-        return rating_of(after, later).bucket == "EXPLOIT"
+        return rate(after, later).bucket == "EXPLOIT"
 
     def _may_retire(self, dependency: Artifact, dependent: Artifact) -> bool:
         after = self._after
         later = after.graph.artifacts.get(dependency.path)
         if dependent.path not in after.graph.artifacts:
             return True
-        if dependency.path not in dependencies_of(self._comparison.earlier, dependent.path):
+        if dependency.path not in find_dependencies(self._comparison.earlier, dependent.path):
             return True
         if later is None or not later.retired:
             return False
@@ -310,11 +313,11 @@ class LiftRule:
         if successor is None or successor.status == "draft":
             return False
         is_next_version = successor.path == dependent.path and successor.kind == dependency.kind
-        return is_next_version or successor.path in dependencies_of(after, dependent.path)
+        return is_next_version or successor.path in find_dependencies(after, dependent.path)
 
     def _is_refuted_and_superseded(self, problem: Artifact) -> bool:
         evidence = (self._after.graph[path] for path in self._after.scorer.own(problem.path).evidence)
-        is_refuted = any(evidence_fields(pack).verdict == "refutes" for pack in evidence)
+        is_refuted = any(read_evidence_fields(pack).verdict == "refutes" for pack in evidence)
         return is_refuted and problem.status == "superseded"
 
 
@@ -344,7 +347,7 @@ def _field_values(difference: Difference) -> tuple[float | None, float | None]:
 
     def value(pack: object) -> float | None:
         assert isinstance(pack, Artifact)
-        fields = evidence_fields(pack)
+        fields = read_evidence_fields(pack)
         if difference.aspect == "verdict":
             return VERDICT_SCORES.get(fields.verdict or "")
         if difference.aspect == "evidence_type":

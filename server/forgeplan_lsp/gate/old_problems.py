@@ -33,16 +33,16 @@ class OldProblems:
         self._unused: Counter[object] = Counter()
 
     def add(self, file: File, problem: Problem) -> None:
-        self._unused[_owner(file, {}), identity(self._base_config, file, problem, self._renames)] += 1
+        self._unused[_owner(file, {}), identify_problem(self._base_config, file, problem, self._renames)] += 1
 
     def match(self, file: File, problem: Problem) -> bool:
         """Uses up the old diagnostic that matches this one. Returns False if there is none left."""
-        key = _owner(file, self._earlier_of), identity(self._config, file, problem)
+        key = _owner(file, self._earlier_of), identify_problem(self._config, file, problem)
         self._unused[key] -= 1
         return self._unused[key] >= 0
 
 
-def identity(
+def identify_problem(
     config: Config, file: File, problem: Problem, renames: Mapping[str, str] | None = None
 ) -> tuple[str, str]:
     """Returns a key, unique within a file, that survives moved lines, changed numbers and renames."""

@@ -10,7 +10,7 @@ from forgeplan_lsp.gate.findings import Finding
 from forgeplan_lsp.gate.trust_rules import TrustRules
 
 
-def findings_for(
+def predict_findings(
     workspace: Workspace, change: Change, baseline: Baseline | None = None, checks: CheckRun = NO_CHECKS
 ) -> Job[list[Finding]]:
     """Returns the findings with advice that the change would add. Waivers are not applied.

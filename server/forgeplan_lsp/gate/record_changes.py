@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.advice.answers import cites
 from forgeplan_lsp.diagnostics.gate_codes import RECORD_CHANGED
-from forgeplan_lsp.edits.drafts import subjects_of
+from forgeplan_lsp.edits.drafts import find_subjects
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID, possible_names
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.findings import Finding
-from forgeplan_lsp.gate.results import Results
+from forgeplan_lsp.gate.results import PackResults
 
 
-def record_changes(comparison: Comparison, results: Results, found: list[Finding]) -> Iterator[Finding]:
+def record_changes(comparison: Comparison, results: PackResults, found: list[Finding]) -> Iterator[Finding]:
     """Yields the new mentions in recorded packs, and the changes of kind that no other finding names."""
     named = {cause for finding in found for cause in finding.causes}
     for difference in comparison.differences:
@@ -32,7 +32,7 @@ def record_changes(comparison: Comparison, results: Results, found: list[Finding
 
 def _new_mentions(comparison: Comparison, earlier: Artifact, pack: Artifact) -> list[str]:
     after, earlier_of = comparison.after, comparison.sides.earlier_of
-    known = {pack, *subjects_of(after, pack)}
+    known = {pack, *find_subjects(after, pack)}
     added_text = "\n".join(_lines(pack) - _lines(earlier))
     existing = [
         other.id

@@ -6,7 +6,7 @@ from functools import cache
 from forgeplan_lsp.advice.answers import cites
 from forgeplan_lsp.edits.pack_content import has_content
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.vocabulary import name_key
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.check_run import CheckRun
@@ -14,7 +14,7 @@ from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.differences import Difference
 
 
-class Results:
+class PackResults:
     """Every artifact that is passed in is the branch's version."""
 
     def __init__(self, comparison: Comparison, commit_order: Mapping[str, int], checks: CheckRun) -> None:
@@ -63,14 +63,14 @@ class Results:
 
 def has_verdict(pack: Artifact) -> bool:
     """Whether the pack's fields are filled in. A negative result needs no congruence level."""
-    return pack.is_evidence and (evidence_fields(pack).complete or is_negative(pack))
+    return pack.is_evidence and (read_evidence_fields(pack).complete or is_negative(pack))
 
 
 def is_negative(pack: Artifact) -> bool:
-    return evidence_fields(pack).verdict in ("weakens", "refutes")
+    return read_evidence_fields(pack).verdict in ("weakens", "refutes")
 
 
-def linked_evidence(workspace: Workspace, difference: Difference) -> Iterator[tuple[Artifact, Artifact]]:
+def find_linked_evidence(workspace: Workspace, difference: Difference) -> Iterator[tuple[Artifact, Artifact]]:
     """Yields the pack and the artifact that the difference's link joins, in either direction."""
     if difference.link is None or difference.link.relation == "references":
         return

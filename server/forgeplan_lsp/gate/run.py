@@ -8,22 +8,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from forgeplan_lsp.diagnostics.registry import graded
+from forgeplan_lsp.diagnostics.registry import grade_problems
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.severities import Severity
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.gate.base_rules import under_base_rules
+from forgeplan_lsp.gate.base_rules import apply_base_rules
 from forgeplan_lsp.gate.baseline import Baseline
 from forgeplan_lsp.gate.check_run import CheckRun
 from forgeplan_lsp.gate.comparison import Comparison
 from forgeplan_lsp.gate.entries import Entry, diagnose
 from forgeplan_lsp.gate.findings import Finding
-from forgeplan_lsp.gate.id_collisions import id_collisions
+from forgeplan_lsp.gate.id_collisions import find_id_collisions
 from forgeplan_lsp.gate.old_problems import OldProblems
-from forgeplan_lsp.gate.silencings import silencings_added
+from forgeplan_lsp.gate.silencings import find_silencings_added
 from forgeplan_lsp.gate.trust_rules import TrustRules
 
 
@@ -63,7 +63,7 @@ def _new_entries(
     baseline: Baseline, snapshot: Workspace, checks: CheckRun, options: GateOptions
 ) -> Job[list[Entry]]:
     as_written = Comparison(_comparable_base(baseline.base, snapshot), snapshot)
-    judged = Comparison(as_written.before, under_base_rules(as_written)) if options.enforce else as_written
+    judged = Comparison(as_written.before, apply_base_rules(as_written)) if options.enforce else as_written
     findings = yield from _findings(baseline, as_written, judged, checks)
     reported = [entry for finding in findings for entry in _unless_silenced(judged.after, finding, options)]
     if not options.diagnoses:
@@ -84,11 +84,11 @@ def _comparable_base(base: Workspace, snapshot: Workspace) -> Workspace:
 def _findings(
     baseline: Baseline, as_written: Comparison, judged: Comparison, checks: CheckRun
 ) -> Job[list[Finding]]:
-    collisions = list(id_collisions(judged, baseline.merge_base.ref, baseline.tip or judged.before))
+    collisions = list(find_id_collisions(judged, baseline.merge_base.ref, baseline.tip or judged.before))
     if as_written.after.config_error:
         return collisions
     trust_findings = yield from TrustRules(judged, baseline.waivers, baseline.commit_order, checks).findings()
-    return [*silencings_added(as_written), *collisions, *trust_findings]
+    return [*find_silencings_added(as_written), *collisions, *trust_findings]
 
 
 def _unless_silenced(workspace: Workspace, finding: Finding, options: GateOptions) -> list[Entry]:
@@ -97,7 +97,7 @@ def _unless_silenced(workspace: Workspace, finding: Finding, options: GateOption
     )
     message = f"{finding.message} {finding.advice}" if options.enforce or finding.waiver else finding.message
     problem = Problem(finding.code, message.strip(), finding.span, severity=None if usual == "off" else usual)
-    kept = graded(workspace, finding.file, [problem])
+    kept = grade_problems(workspace, finding.file, [problem])
     if options.enforce or finding.waiver:
         kept = [graded_problem._replace(severity=_severity(finding)) for graded_problem in kept]
     return [Entry(finding.file, graded_problem, finding) for graded_problem in kept]

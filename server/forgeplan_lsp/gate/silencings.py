@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.diagnostics.gate_codes import SILENCING_ADDED
 from forgeplan_lsp.diagnostics.registry import CODES
-from forgeplan_lsp.diagnostics.silencing import directives_in, levels_for
+from forgeplan_lsp.diagnostics.silencing import find_directives, read_levels
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.severities import LEVELS, Level, severity_rank
 from forgeplan_lsp.engine.syntax.records import File
@@ -15,19 +15,19 @@ from forgeplan_lsp.gate.findings import Finding
 _UNCOMMENTED = File("", b"", ())
 
 
-def silencings_added(comparison: Comparison) -> Iterator[Finding]:
+def find_silencings_added(comparison: Comparison) -> Iterator[Finding]:
     before, config = comparison.before, comparison.after.config
     pairs = [
         (comparison.sides.earlier_of.get(artifact, _UNCOMMENTED), artifact)
         for artifact in comparison.after.artifacts()
     ]
     for earlier, later in [*pairs, (before.config, config)]:
-        for code, level, span in directives_in(later) if earlier is not later else ():
-            if level in LEVELS and _is_less_severe(before.config, levels_for(before, earlier), code, level):
+        for code, level, span in find_directives(later) if earlier is not later else ():
+            if level in LEVELS and _is_less_severe(before.config, read_levels(before, earlier), code, level):
                 yield _finding(later, span, f"A comment now sets {code} to {level} in this file.")
     written = config.root.get("fpf")
     for code, level in config.fpf.diagnostics.items():
-        if _is_less_severe(before.config, levels_for(before, _UNCOMMENTED), code, level):
+        if _is_less_severe(before.config, read_levels(before, _UNCOMMENTED), code, level):
             span = written.get("diagnostics").get(code).place
             yield _finding(config, span, f"The config now sets {code} to {level}.")
     policies = {policy.name: policy for policy in config.policies}

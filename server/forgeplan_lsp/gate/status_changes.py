@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from forgeplan_lsp.edits.drafts import subjects_of
+from forgeplan_lsp.edits.drafts import find_subjects
 from forgeplan_lsp.edits.pack_content import first_line
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.check_run import NO_CHECKS, CheckRun
-from forgeplan_lsp.gate.counterparts import counterparts
+from forgeplan_lsp.gate.counterparts import match_counterparts
 from forgeplan_lsp.gate.findings import describe_checks
 from forgeplan_lsp.gate.results import is_negative
 
@@ -25,11 +25,11 @@ class StatusChange(NamedTuple):
     checks: str = ""  # of a pack that counts on the branch, with their results
 
 
-def status_changes(
+def find_status_changes(
     base: Workspace, workspace: Workspace, run: CheckRun = NO_CHECKS
 ) -> Iterator[StatusChange]:
     """Yields the new and activated decisions, the packs to judge, and the artifacts that are out of use."""
-    earlier_of = counterparts(base.artifacts(), workspace.artifacts())
+    earlier_of = match_counterparts(base.artifacts(), workspace.artifacts())
     readable = [artifact for artifact in workspace.artifacts() if artifact.path not in base.unreadable]
     successors = set()
     for artifact in readable:
@@ -75,22 +75,22 @@ def _pack_event(
     earlier = earlier_of.get(pack)
     if earlier is None:
         return "added"
-    old_subjects = set(subjects_of(base, earlier))
-    if any(earlier_of.get(subject) not in old_subjects for subject in subjects_of(workspace, pack)):
+    old_subjects = set(find_subjects(base, earlier))
+    if any(earlier_of.get(subject) not in old_subjects for subject in find_subjects(workspace, pack)):
         return "linked"
     if earlier is pack:
         return ""
-    old, new = evidence_fields(earlier), evidence_fields(pack)
+    old, new = read_evidence_fields(earlier), read_evidence_fields(pack)
     is_written = not first_line(base, earlier) and first_line(workspace, pack)
     has_other_result = (old.verdict, old.stated_level) != (new.verdict, new.stated_level)
     return "edited" if is_written or has_other_result else ""
 
 
 def _of_pack(workspace: Workspace, pack: Artifact, event: str) -> StatusChange:
-    fields, relations = evidence_fields(pack), workspace.graph.evidence_relations(pack.path)
+    fields, relations = read_evidence_fields(pack), workspace.graph.evidence_relations(pack.path)
     claims = [
         f"{'contradicts' if relations[subject.path] == 'contradicts' else fields.verdict} {subject.id}"
-        for subject in subjects_of(workspace, pack)
+        for subject in find_subjects(workspace, pack)
     ]
     claim = listing(claims) if claims else f"{fields.verdict} no linked artifact"
     level = "" if fields.stated_level is None else f" at congruence level {fields.stated_level}"

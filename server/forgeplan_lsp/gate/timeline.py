@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.forecast import JUST_AFTER, expiries_affecting
-from forgeplan_lsp.advice.moves import Rating, rating_of
+from forgeplan_lsp.advice.forecast import JUST_AFTER, find_expiries_affecting
+from forgeplan_lsp.advice.moves import Rating, rate
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.comparison import Comparison
-from forgeplan_lsp.gate.counterparts import counterparts
+from forgeplan_lsp.gate.counterparts import match_counterparts
 
 
 class Commit(NamedTuple):
@@ -28,7 +28,7 @@ class Point(NamedTuple):
     causes: list[str]
 
 
-def timeline(head: Workspace, artifact: Artifact, commits: Iterable[Commit]) -> Job[list[Point]]:
+def build_timeline(head: Workspace, artifact: Artifact, commits: Iterable[Commit]) -> Job[list[Point]]:
     """Returns the score changes, oldest first. It modifies `head`. Pass the commits newest first."""
     walk, today = _Walk(head, artifact), head.now.date()
     points: list[Point] = []
@@ -53,7 +53,7 @@ class _Walk:
     def expiries_since(self, start: datetime) -> Iterator[Point]:
         """Sets the time back to `start`, and yields the expiries on the way that changed the score."""
         workspace = self._workspace
-        expiries = expiries_affecting(workspace, self._artifact) if self._standing() else {}
+        expiries = find_expiries_affecting(workspace, self._artifact) if self._standing() else {}
         for moment in sorted(
             (expiry for expiry in expiries if start <= expiry < workspace.now), reverse=True
         ):
@@ -93,13 +93,13 @@ class _Walk:
             old, new = (
                 [file for file in files.values() if isinstance(file, Artifact)] for files in (replaced, made)
             )
-            pairs = counterparts(old, dict.fromkeys([*new, self._artifact]))
+            pairs = match_counterparts(old, dict.fromkeys([*new, self._artifact]))
             self._artifact = pairs.get(self._artifact, self._artifact)
 
     def _standing(self) -> Rating | None:
         workspace = self._workspace
         is_there = workspace.graph.artifacts.get(self._artifact.path) is self._artifact
-        return rating_of(workspace, self._artifact) if is_there and not workspace.config_error else None
+        return rate(workspace, self._artifact) if is_there and not workspace.config_error else None
 
 
 def _put_all(workspace: Workspace, files: Mapping[str, File | None]) -> None:

@@ -8,17 +8,17 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from forgeplan_lsp.advice.forecast import JUST_AFTER
-from forgeplan_lsp.advice.moves import Rating, rating_of
+from forgeplan_lsp.advice.moves import Rating, rate
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.gate.counterparts import counterparts
+from forgeplan_lsp.gate.counterparts import match_counterparts
 from forgeplan_lsp.gate.timeline import Commit
 
 
-class Event(NamedTuple):
+class TrendEvent(NamedTuple):
     """An artifact got a new rating or status."""
 
     day: date
@@ -30,7 +30,9 @@ class Event(NamedTuple):
 @dataclass
 class Trend:
     counts: dict[date, Counter[Bucket | None]] = field(default_factory=dict)  # decisions at the day's end
-    events: dict[Artifact, list[Event]] = field(default_factory=lambda: defaultdict(list))  # newest first
+    events: dict[Artifact, list[TrendEvent]] = field(
+        default_factory=lambda: defaultdict(list)
+    )  # newest first
 
 
 class _State(NamedTuple):
@@ -39,7 +41,7 @@ class _State(NamedTuple):
     is_counted: bool
 
 
-def trend(current: Workspace, head: Workspace, commits: Iterable[Commit]) -> Job[Trend]:
+def build_trend(current: Workspace, head: Workspace, commits: Iterable[Commit]) -> Job[Trend]:
     """Undoes the uncommitted changes, and then the commits. Pass the commits newest first."""
     walk = _Walk(current.fork())
     yield from walk.rate(None)
@@ -94,7 +96,7 @@ class _Walk:
         changed = {path: file for path, file in replaced.items() if workspace.files.get(path) is not file}
         made = {workspace.graph[path]: self._latest.pop(path) for path in changed if path in self._latest}
         restored = [file for file in changed.values() if isinstance(file, Artifact)]
-        later_of = {earlier: later for later, earlier in counterparts(restored, made).items()}
+        later_of = {earlier: later for later, earlier in match_counterparts(restored, made).items()}
         for path, file in changed.items():
             self._touched |= workspace.put(path, file)
         for artifact in restored:
@@ -117,7 +119,7 @@ class _Walk:
             yield
             artifact = workspace.graph[path]
             is_counted = artifact.is_decision and not artifact.retired
-            states[self._latest[path]] = _State(rating_of(workspace, artifact), artifact.status, is_counted)
+            states[self._latest[path]] = _State(rate(workspace, artifact), artifact.status, is_counted)
         self._touched, self._gone = set(), []
         for artifact, earlier in states.items():
             later = self._states.pop(artifact, None)
@@ -127,7 +129,7 @@ class _Walk:
                 self._counts[earlier.rating.bucket] += earlier.is_counted
                 self._states[artifact] = earlier
             if cause and later and later != earlier:
-                self.trend.events[artifact].append(Event(day, later.rating, later.status, cause))
+                self.trend.events[artifact].append(TrendEvent(day, later.rating, later.status, cause))
 
     def _go_to(self, moment: datetime) -> Job[None]:
         if moment.date() != self._workspace.now.date():

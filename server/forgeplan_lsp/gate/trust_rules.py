@@ -8,24 +8,24 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from forgeplan_lsp.advice.explanations import limit_note
-from forgeplan_lsp.advice.moves import rating_of
+from forgeplan_lsp.advice.moves import rate
 from forgeplan_lsp.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
-from forgeplan_lsp.edits.drafts import subjects_of
+from forgeplan_lsp.edits.drafts import find_subjects
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.policies import violations_of
+from forgeplan_lsp.engine.rules.policies import find_violations
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import RANKS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.check_rules import CheckRules
 from forgeplan_lsp.gate.check_run import NO_CHECKS, CheckRun
 from forgeplan_lsp.gate.comparison import Comparison, ScoreChange
-from forgeplan_lsp.gate.decision_changes import decision_changes
+from forgeplan_lsp.gate.decision_changes import find_decision_changes
 from forgeplan_lsp.gate.differences import RESULT_FIELDS, Difference
 from forgeplan_lsp.gate.fall_rule import fall_objection, is_news, penalty_warning
 from forgeplan_lsp.gate.findings import Finding, describe_causes, describe_new_packs, describe_score_change
 from forgeplan_lsp.gate.lift_rule import LiftRule
 from forgeplan_lsp.gate.record_changes import record_changes
-from forgeplan_lsp.gate.results import Results, is_negative
+from forgeplan_lsp.gate.results import PackResults, is_negative
 from forgeplan_lsp.gate.waivers import Waiver
 
 _OBJECTIONS_SHOWN = 3
@@ -43,7 +43,7 @@ class TrustRules:
         self._comparison, self._checks = comparison, checks
         self._waivers = [waiver for waiver in waivers if waiver.reason]
         self._without_reason = [waiver for waiver in waivers if not waiver.reason]
-        self._results = Results(comparison, commit_order, checks)
+        self._results = PackResults(comparison, commit_order, checks)
         self._lift_rule = LiftRule(comparison, self._results, checks)
         self._check_rules = CheckRules(comparison, checks, self._results)
 
@@ -68,7 +68,7 @@ class TrustRules:
         found += list(self._lost_results(found))
         found += list(self._prepared_lifts(found))
         found += list(record_changes(self._comparison, self._results, found))
-        for finding in decision_changes(self._comparison, self._results):
+        for finding in find_decision_changes(self._comparison, self._results):
             found.append(finding._replace(waiver=self._waiver_of(finding.causes[0])))
         for finding in self._check_rules.findings():
             yield
@@ -124,14 +124,14 @@ class TrustRules:
 
     def _unearned_start(self, artifact: Artifact) -> Iterator[Finding]:
         """Compares the artifact with what it would be without the edits that earn nothing."""
-        rating = rating_of(self._comparison.after, artifact)
+        rating = rate(self._comparison.after, artifact)
         # A new problem often links to the old pack in which it was noticed, and that is bad news.
         free_start = "INVESTIGATE" if artifact.kind == "problem" else "EXPLORE"
         objections = self._objections(artifact) if RANKS[rating.bucket] > RANKS[free_start] else {}
         if objections:
             trial = self._comparison.without(objections)
             earned = trial.graph[artifact.path]
-            start = ScoreChange(earned, artifact, rating_of(trial, earned), rating, ())
+            start = ScoreChange(earned, artifact, rate(trial, earned), rating, ())
             yield from self._lift_finding(start, objections)
 
     def _objections(self, lifted: Artifact) -> dict[Difference, str]:
@@ -163,7 +163,7 @@ class TrustRules:
                 continue
             reported.add((difference.slot, UNEARNED_LIFT))
             later_of = self._comparison.sides.later_of
-            remaining = map(later_of.get, [pack, *subjects_of(self._comparison.before, pack)])
+            remaining = map(later_of.get, [pack, *find_subjects(self._comparison.before, pack)])
             file = next(filter(None, remaining), pack)
             span = difference.span if difference.after else file.id_span
             message = f"A recorded result was changed, or stopped counting. Cause: {difference}."
@@ -200,7 +200,7 @@ class TrustRules:
 
     def _new_violations(self, artifact: Artifact) -> Iterator[Finding]:
         comparison = self._comparison
-        for name, violation in violations_of(comparison.after, artifact).items():
+        for name, violation in find_violations(comparison.after, artifact).items():
             is_kept = partial(_keeps_policy, name, artifact.path)
             if not is_kept(comparison.earlier):
                 continue
@@ -294,7 +294,7 @@ def _rise(score_change: ScoreChange) -> int:
 
 def _rise_from(trial: Workspace, score_change: ScoreChange) -> int:
     artifact = trial.graph[score_change.artifact.path]
-    bucket = rating_of(trial, artifact).bucket if _has_bucket(artifact) else "EXPLORE"
+    bucket = rate(trial, artifact).bucket if _has_bucket(artifact) else "EXPLORE"
     return RANKS[score_change.after.bucket] - RANKS[bucket]
 
 
@@ -307,4 +307,4 @@ def _is_higher(score_change: ScoreChange, trial: Workspace) -> bool:
 
 
 def _keeps_policy(name: str, path: str, trial: Workspace) -> bool:
-    return path not in trial.graph.artifacts or name not in violations_of(trial, trial.graph[path])
+    return path not in trial.graph.artifacts or name not in find_violations(trial, trial.graph[path])

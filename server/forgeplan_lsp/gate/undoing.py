@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.syntax.text import Edit, apply_edits, insertion
+from forgeplan_lsp.engine.syntax.text import Edit, apply_edits, insert_text
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.differences import FRONTMATTER_FIELDS, RESULT_FIELDS, Difference, Sides
 
 
-def undoing(sides: Sides, differences: Iterable[Difference]) -> Workspace:
+def undo_differences(sides: Sides, differences: Iterable[Difference]) -> Workspace:
     """Returns a trial workspace with the later paths and names. Use it for scores only, not for display."""
     by_slot = defaultdict(list)
     for difference in differences:
@@ -62,11 +62,11 @@ def _with_result(pack: Artifact, result: dict[str, object]) -> Artifact:
     lines = "".join(f"\n{field}: {value}" for field, value in (result | {"source_tier": None}).items())
     verdicts = (
         statement.value_span
-        for statement in evidence_fields(pack).statements
+        for statement in read_evidence_fields(pack).statements
         if statement.field == "verdict" and statement.value
     )
     edits = [
-        insertion(pack.body_start, f"{lines}\n"),
+        insert_text(pack.body_start, f"{lines}\n"),
         *(Edit(span, str(result["verdict"])) for span in verdicts),
     ]
     return replace(pack, stored=apply_edits(pack.text.value, edits).encode())

@@ -41,7 +41,7 @@ class Waiver(NamedTuple):
         return path.endswith(f"/{file.path}") or file.path.endswith(path)
 
 
-def waivers_in(message: str) -> Iterator[Waiver]:
+def parse_waivers(message: str) -> Iterator[Waiver]:
     for trailer in _TRAILER.finditer(message.replace("\xa0", " ")):
         reason = " ".join(trailer["reason"].split()).removeprefix(PLACEHOLDER).lstrip("-–—:, ")
         for name in re.findall(_NAME, trailer["names"], re.VERBOSE):

@@ -6,9 +6,9 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.baseline import Baseline, MergeBase
-from forgeplan_lsp.git.branch_history import commit_order, read_waivers
+from forgeplan_lsp.git.branch_history import read_commit_order, read_waivers
 from forgeplan_lsp.git.checkout import require_whole_checkout
-from forgeplan_lsp.git.committed_workspace import WorkingCopy, drop_own_files, workspace_at
+from forgeplan_lsp.git.committed_workspace import WorkingCopy, drop_own_files, read_workspace_at
 from forgeplan_lsp.git.repository import GitError, Repository, repository_around
 
 _USUAL_TARGETS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
@@ -34,13 +34,15 @@ def find_merge_base(copy: WorkingCopy, ref: str | None) -> MergeBase:
 def read_baseline(copy: WorkingCopy, merge_base: MergeBase) -> Baseline:
     with repository_around(copy.root) as repository:
         require_whole_checkout(repository, copy.root)
-        tip = None if merge_base.tip == merge_base.base else workspace_at(copy, repository, merge_base.tip)
+        tip = (
+            None if merge_base.tip == merge_base.base else read_workspace_at(copy, repository, merge_base.tip)
+        )
         if tip is not None and merge_base.base:
             drop_own_files(tip, repository, merge_base.base)
-        base = workspace_at(copy, repository, merge_base.base)
+        base = read_workspace_at(copy, repository, merge_base.base)
         if merge_base.base:
             base.source_digests = _source_digests(repository, merge_base.base, base)
-        order = commit_order(copy, repository, merge_base.base, base) if merge_base.base else {}
+        order = read_commit_order(copy, repository, merge_base.base, base) if merge_base.base else {}
         return Baseline(merge_base, base, tip, tuple(read_waivers(copy, repository, merge_base)), order)
 
 

@@ -6,9 +6,9 @@ from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import KIND_FOLDERS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.baseline import MergeBase
-from forgeplan_lsp.gate.waivers import Waiver, waivers_in
-from forgeplan_lsp.git.committed_workspace import WorkingCopy, prefix_at
-from forgeplan_lsp.git.log import FileChange, commits, file_changes
+from forgeplan_lsp.gate.waivers import Waiver, parse_waivers
+from forgeplan_lsp.git.committed_workspace import WorkingCopy, find_prefix_at
+from forgeplan_lsp.git.log import ChangedPath, list_commits, list_file_changes
 from forgeplan_lsp.git.repository import Repository
 
 
@@ -19,23 +19,27 @@ def read_waivers(copy: WorkingCopy, repository: Repository, merge_base: MergeBas
     listed = repository.run("rev-list", "--format=%ct%n%B%x00", f"{merge_base.base}..HEAD", "--")
     for record in listed.decode(errors="replace").split("\0")[:-1]:
         header, seconds, message = record.lstrip("\n").split("\n", 2)
-        if waivers := list(waivers_in(message)):
+        if waivers := list(parse_waivers(message)):
             spent = frozenset(_spent_paths(copy, repository, merge_base, header.split()[1], int(seconds)))
             yield from (waiver._replace(spent=spent) for waiver in waivers)
 
 
-def commit_order(copy: WorkingCopy, repository: Repository, commit: str, base: Workspace) -> dict[str, int]:
+def read_commit_order(
+    copy: WorkingCopy, repository: Repository, commit: str, base: Workspace
+) -> dict[str, int]:
     """Numbers the base's packs by the commit that added them, following renames.
 
     This reads the whole history, so it is empty unless the branch supersedes a pack with one of the base.
     """
-    prefix = prefix_at(copy, repository, commit) if _supersedes_by_old_pack(copy.workspace, base) else None
+    prefix = (
+        find_prefix_at(copy, repository, commit) if _supersedes_by_old_pack(copy.workspace, base) else None
+    )
     if prefix is None:
         return {}
     folders = [f"{prefix}{KIND_FOLDERS['evidence']}/"]
-    logged = commits(repository, ["--date-order", "--reverse", commit], folders)
+    logged = list_commits(repository, ["--date-order", "--reverse", commit], folders)
     order: dict[str, int] = {}
-    for place, changes in enumerate(file_changes(repository, logged, folders, renames=True).values()):
+    for place, changes in enumerate(list_file_changes(repository, logged, folders, renames=True).values()):
         for change in changes:
             order.setdefault(change.path, order.get(change.old_path, place))
     return {path.removeprefix(prefix): place for path, place in order.items()}
@@ -58,14 +62,18 @@ def _spent_paths(
 
     A squash merge leaves the commit on the branch, but its waivers were for the edits that were merged.
     """
-    prefix = prefix_at(copy, repository, commit)
+    prefix = find_prefix_at(copy, repository, commit)
     if prefix is None:
         return
 
-    def changes(*selection: str, since: int = 0) -> Sequence[FileChange]:
-        logged = commits(repository, ["--date-order", "--no-merges", "--full-history", *selection], [prefix])
+    def changes(*selection: str, since: int = 0) -> Sequence[ChangedPath]:
+        logged = list_commits(
+            repository, ["--date-order", "--no-merges", "--full-history", *selection], [prefix]
+        )
         recent = [other for other in logged if other.moment.timestamp() >= since]
-        return [change for found in file_changes(repository, recent, [prefix]).values() for change in found]
+        return [
+            change for found in list_file_changes(repository, recent, [prefix]).values() for change in found
+        ]
 
     merged = changes(f"{commit}..{merge_base.tip}", since=seconds)
     if not merged:

@@ -9,9 +9,9 @@ from forgeplan_lsp.engine.formatting import listing, printable, quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.claimed_change import (
-    compared_with_diff,
-    missing_fields,
-    provenance_check,
+    compare_with_diff,
+    find_missing_fields,
+    read_provenance_check,
 )
 from forgeplan_lsp.engine.verification.results import CheckResult
 from forgeplan_lsp.git.repository import GitError, Repository, as_utf8, repository_of
@@ -26,15 +26,15 @@ def verify_provenance(top: Path, packs: Iterable[Artifact]) -> dict[Artifact, Ch
     repository = cache(lambda: repository_of(top))
     results = {}
     for pack in packs:
-        check = provenance_check(pack)
+        check = read_provenance_check(pack)
         if check is None or check.change is None:
             continue
-        if missing := missing_fields(check.change):
+        if missing := find_missing_fields(check.change):
             results[pack] = CheckResult(check, "fail", f"The pack does not give {listing(missing)}.")
             continue
         try:
             files = _changed_files(repository(), check.change.base_sha, check.change.result_sha)
-            results[pack] = compared_with_diff(check, check.change, files)
+            results[pack] = compare_with_diff(check, check.change, files)
         except UntrustedError:
             results[pack] = CheckResult(check, "unknown", "git is not run in Restricted Mode.")
         except (GitError, OSError) as error:

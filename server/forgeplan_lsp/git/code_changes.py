@@ -6,14 +6,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from forgeplan_lsp.git.committed_workspace import WorkingCopy, prefix_at
+from forgeplan_lsp.git.committed_workspace import WorkingCopy, find_prefix_at
 from forgeplan_lsp.git.log import (
-    FileChange,
+    ChangedPath,
     LoggedCommit,
-    commits,
-    file_changes,
+    list_commits,
+    list_file_changes,
+    list_workspace_commits,
     path_in_workspace,
-    workspace_commits,
 )
 from forgeplan_lsp.git.repository import Repository, repository_around
 
@@ -24,16 +24,18 @@ class Addition(NamedTuple):
     moment: datetime
 
 
-def additions(copy: WorkingCopy, repository: Repository) -> dict[str, Addition]:
+def list_additions(copy: WorkingCopy, repository: Repository) -> dict[str, Addition]:
     """Finds the commit that added each file, following renames. Keys are current workspace paths."""
     head = repository.commit("HEAD")
-    if head is None or (prefix := prefix_at(copy, repository, head)) is None:
+    if head is None or (prefix := find_prefix_at(copy, repository, head)) is None:
         return {}
     prefixes = list(
-        dict.fromkeys([prefix, *(commit.prefix for commit in workspace_commits(repository, prefix, head))])
+        dict.fromkeys(
+            [prefix, *(commit.prefix for commit in list_workspace_commits(repository, prefix, head))]
+        )
     )
-    logged = commits(repository, ["--date-order", "--no-merges", head], prefixes)
-    changes = file_changes(repository, logged, prefixes, renames=True)
+    logged = list_commits(repository, ["--date-order", "--no-merges", head], prefixes)
+    changes = list_file_changes(repository, logged, prefixes, renames=True)
     found: dict[str, Addition] = {}
     current_path: dict[str, str] = {}  # maps an earlier path to the current one
     for age, commit in enumerate(logged):
@@ -51,7 +53,7 @@ def additions(copy: WorkingCopy, repository: Repository) -> dict[str, Addition]:
     }
 
 
-def _origins(changes: list[FileChange]) -> list[tuple[str | None, str]]:
+def _origins(changes: list[ChangedPath]) -> list[tuple[str | None, str]]:
     """Returns (old, new) paths. A file that moved with its workspace counts even if it was rewritten."""
     deleted = {path_in_workspace(change.path): change.path for change in changes if change.status == "D"}
     added = [
@@ -62,19 +64,19 @@ def _origins(changes: list[FileChange]) -> list[tuple[str | None, str]]:
     return [*added, *((change.old_path, change.path) for change in changes if change.status == "R")]
 
 
-def commits_since(repository: Repository, commit: str) -> list[LoggedCommit]:
-    return commits(repository, ["--no-merges", f"{commit}..HEAD"], [])
+def list_commits_since(repository: Repository, commit: str) -> list[LoggedCommit]:
+    return list_commits(repository, ["--no-merges", f"{commit}..HEAD"], [])
 
 
-def commits_by_file(repository: Repository, selected: Iterable[LoggedCommit]) -> dict[str, set[str]]:
+def list_commits_by_file(repository: Repository, selected: Iterable[LoggedCommit]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
-    for commit, changes in file_changes(repository, selected).items():
+    for commit, changes in list_file_changes(repository, selected).items():
         for change in changes:
             found.setdefault(change.path, set()).add(commit)
     return found
 
 
-def changed_since(repository: Repository, base: str | None, *, untracked: bool = True) -> list[str]:
+def list_changed_since(repository: Repository, base: str | None, *, untracked: bool = True) -> list[str]:
     """Returns the paths that differ from `base`, including uncommitted changes."""
     # Looking inside a submodule would run the filters of its own config.
     options = ("-z", "--no-renames", "--ignore-submodules=dirty")
@@ -90,6 +92,6 @@ def changed_since(repository: Repository, base: str | None, *, untracked: bool =
 def changes_code(root: Path, base: str) -> bool:
     """Whether a tracked file outside the workspace differs from `base`. A test run leaves untracked files."""
     with repository_around(root) as repository:
-        changed = changed_since(repository, base, untracked=False)
+        changed = list_changed_since(repository, base, untracked=False)
         others = (repository.top / path for path in changed if root.name not in path.split("/"))
         return any(not file.is_relative_to(root.resolve()) for file in others)

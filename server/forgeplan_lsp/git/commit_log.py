@@ -5,19 +5,19 @@ from itertools import islice
 
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.gate.timeline import Commit
-from forgeplan_lsp.git.committed_workspace import WorkingCopy, prefix_at
-from forgeplan_lsp.git.log import workspace_commits
+from forgeplan_lsp.git.committed_workspace import WorkingCopy, find_prefix_at
+from forgeplan_lsp.git.log import list_workspace_commits
 from forgeplan_lsp.git.repository import Repository
 
 _BATCH = 200
 
 
-def commits_back(copy: WorkingCopy, repository: Repository, head: str) -> Iterator[Commit]:
+def list_commits_back(copy: WorkingCopy, repository: Repository, head: str) -> Iterator[Commit]:
     """Yields the commits, newest first."""
-    prefix, preset = prefix_at(copy, repository, head), copy.workspace.preset
+    prefix, preset = find_prefix_at(copy, repository, head), copy.workspace.preset
     if prefix is None:
         return
-    log = workspace_commits(repository, prefix, head)
+    log = list_workspace_commits(repository, prefix, head)
     while batch := list(islice(log, _BATCH)):
         contents = repository.contents(blob for commit in batch for blob in commit.replaced.values() if blob)
         for commit, _, blobs in batch:

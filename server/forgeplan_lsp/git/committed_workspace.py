@@ -10,8 +10,8 @@ from forgeplan_lsp.engine.file_roles import (
     LEADS_OUTSIDE,
     OTHER_TYPE,
     SUFFIXES,
+    classify_file,
     parse_file,
-    role_of,
     unreadable,
 )
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
@@ -31,7 +31,7 @@ class WorkingCopy(Protocol):
     def workspace(self) -> Workspace: ...
 
 
-def workspace_at(copy: WorkingCopy, repository: Repository, commit: str | None) -> Workspace:
+def read_workspace_at(copy: WorkingCopy, repository: Repository, commit: str | None) -> Workspace:
     """Returns the workspace at the commit. Unchanged files and their scores are shared with `copy`."""
     workspace = copy.workspace.fork()
     committed = _committed_files(copy, repository, commit) if commit else []
@@ -42,7 +42,7 @@ def workspace_at(copy: WorkingCopy, repository: Repository, commit: str | None) 
     return workspace
 
 
-def prefix_at(copy: WorkingCopy, repository: Repository, commit: str) -> str | None:
+def find_prefix_at(copy: WorkingCopy, repository: Repository, commit: str) -> str | None:
     """Returns the workspace's path prefix in the commit, or None if it is outside the repository."""
     tree = CommitTree(repository, commit)
     place = tree.resolve(_root_in(tree, copy))
@@ -140,7 +140,9 @@ def _places(tree: CommitTree, root: Path, paths: list[str]) -> Iterator[tuple[st
             yield path, place
         elif path in FOLDER_KINDS:
             kinds = {
-                name: entry.kind for name, entry in tree.listing(place).items() if role_of(f"{path}/{name}")
+                name: entry.kind
+                for name, entry in tree.listing(place).items()
+                if classify_file(f"{path}/{name}")
             }
             yield from ((f"{path}/{name}", place / name) for name in kinds if kinds[name] == "file")
             yield from _places(tree, root, [f"{path}/{name}" for name in kinds if kinds[name] == "link"])
@@ -150,6 +152,6 @@ def _places(tree: CommitTree, root: Path, paths: list[str]) -> Iterator[tuple[st
 
 def _files_at(workspace: Workspace, path: str) -> list[File]:
     """Returns the file at the path, or the files in that folder."""
-    if role_of(path):
+    if classify_file(path):
         return [workspace.files[path]] if path in workspace.files else []
     return [file for name, file in workspace.files.items() if name.partition("/")[0] == path]

@@ -5,7 +5,7 @@ from pathlib import Path
 from forgeplan_lsp.git.repository import GitError, repository_of
 
 
-def head_commit(folder: Path) -> str | None:
+def read_head_commit(folder: Path) -> str | None:
     """None outside a repository, before its first commit, or if git cannot be run."""
     try:
         return repository_of(folder).commit("HEAD")

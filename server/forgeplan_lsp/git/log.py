@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.git.repository import Repository, TreeEntry
 
 
@@ -17,7 +17,7 @@ class LoggedCommit(NamedTuple):
     subject: str
 
 
-class FileChange(NamedTuple):
+class ChangedPath(NamedTuple):
     status: str  # git's letter, such as A, D, M or R
     old_path: str
     path: str
@@ -31,7 +31,9 @@ class WorkspaceCommit(NamedTuple):
     replaced: dict[str, TreeEntry | None]  # for each workspace path, the parent's file
 
 
-def commits(repository: Repository, selection: Sequence[str], prefixes: Iterable[str]) -> list[LoggedCommit]:
+def list_commits(
+    repository: Repository, selection: Sequence[str], prefixes: Iterable[str]
+) -> list[LoggedCommit]:
     """Returns the commits that changed something under one of the prefixes, newest first."""
     listed = repository.run("rev-list", "--format=%H%x00%P%x00%ct%x00%s", *selection, *_paths(prefixes))
     rows = (line.split("\0", 3) for line in listed.decode(errors="replace").split("\n") if "\0" in line)
@@ -41,15 +43,15 @@ def commits(repository: Repository, selection: Sequence[str], prefixes: Iterable
     ]
 
 
-def file_changes(
+def list_file_changes(
     repository: Repository,
     selected: Iterable[LoggedCommit],
     prefixes: Iterable[str] = (),
     *,
     renames: bool = False,
-) -> dict[str, list[FileChange]]:
+) -> dict[str, list[ChangedPath]]:
     """Returns the files that each commit changed, compared with its first parent."""
-    found: dict[str, list[FileChange]] = {}
+    found: dict[str, list[ChangedPath]] = {}
     lines = []
     for commit in selected:
         found[commit.id] = []
@@ -73,46 +75,46 @@ def file_changes(
         path = next(fields) if status.startswith("R") else old_path
         old_file = TreeEntry("file", old_id) if old_mode.startswith(":100") else None
         new_file = TreeEntry("file", new_id) if new_mode.startswith("100") else None
-        changes.append(FileChange(status[0], old_path, path, old_file, new_file))
+        changes.append(ChangedPath(status[0], old_path, path, old_file, new_file))
     return found
 
 
-def workspace_commits(repository: Repository, prefix: str, head: str) -> Iterator[WorkspaceCommit]:
+def list_workspace_commits(repository: Repository, prefix: str, head: str) -> Iterator[WorkspaceCommit]:
     """Yields the first-parent commits, newest first, following the workspace when its folder moves."""
-    logged = commits(repository, ["--first-parent", head], [prefix])
-    changes = file_changes(repository, logged, [prefix])
+    logged = list_commits(repository, ["--first-parent", head], [prefix])
+    changes = list_file_changes(repository, logged, [prefix])
     arrivals = _arrivals(changes, prefix)
     for commit in logged:
         replaced = _replaced(changes[commit.id], prefix)
-        everywhere = file_changes(repository, [commit])[commit.id] if commit.id in arrivals else []
+        everywhere = list_file_changes(repository, [commit])[commit.id] if commit.id in arrivals else []
         origin = _origin(everywhere, prefix)
         if origin is not None:
             deleted = [change for change in everywhere if change.status == "D"]
             yield WorkspaceCommit(commit, prefix, replaced | _replaced(deleted, origin))
-            yield from workspace_commits(repository, origin, commit.parent)
+            yield from list_workspace_commits(repository, origin, commit.parent)
             return
         yield WorkspaceCommit(commit, prefix, replaced)
 
 
-def _replaced(changes: list[FileChange], prefix: str) -> dict[str, TreeEntry | None]:
+def _replaced(changes: list[ChangedPath], prefix: str) -> dict[str, TreeEntry | None]:
     inside = {
         change.path.removeprefix(prefix): change.old_file
         for change in changes
         if change.path.startswith(prefix)
     }
-    return {path: file for path, file in inside.items() if role_of(path) in ("artifact", "config")}
+    return {path: file for path, file in inside.items() if classify_file(path) in ("artifact", "config")}
 
 
-def _artifacts(changes: list[FileChange], status: str, prefix: str) -> set[str]:
+def _artifacts(changes: list[ChangedPath], status: str, prefix: str) -> set[str]:
     paths = (
         change.path.removeprefix(prefix)
         for change in changes
         if change.status == status and change.path.startswith(prefix)
     )
-    return {path for path in paths if role_of(path) == "artifact"}
+    return {path for path in paths if classify_file(path) == "artifact"}
 
 
-def _arrivals(newest_first: dict[str, list[FileChange]], prefix: str) -> set[str]:
+def _arrivals(newest_first: dict[str, list[ChangedPath]], prefix: str) -> set[str]:
     """Returns the commits that added artifacts to a folder without any."""
     found, count = set(), 0
     for commit, changes in reversed(newest_first.items()):
@@ -123,7 +125,7 @@ def _arrivals(newest_first: dict[str, list[FileChange]], prefix: str) -> set[str
     return found
 
 
-def _origin(changes: list[FileChange], prefix: str) -> str | None:
+def _origin(changes: list[ChangedPath], prefix: str) -> str | None:
     """Returns the prefix from which a commit moved most of the artifacts that it added under `prefix`."""
     added = _artifacts(changes, "A", prefix)
     origins = Counter(

@@ -9,13 +9,13 @@ from forgeplan_lsp.git.repository import Repository, repository_of
 _SUBMODULE_MODE = b"160000 "
 
 
-def uncommitted_paths(repository: Repository) -> set[str]:
+def list_uncommitted_paths(repository: Repository) -> set[str]:
     """Includes staged changes and deleted files, but no changes inside a submodule."""
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty")
     return {os.fsdecode(entry[3:]) for entry in repository.run("status", *options).split(b"\0") if entry}
 
 
-def paths_committed_since(repository: Repository, timestamp: float) -> set[str]:
+def list_paths_committed_since(repository: Repository, timestamp: float) -> set[str]:
     """A merge counts as a commit of everything that it brings in. Git's dates are whole seconds."""
     if repository.commit("HEAD") is None:
         return set()
@@ -30,7 +30,7 @@ class HeadMove(NamedTuple):
     is_commit: bool  # any other move can rewrite files: a checkout, reset, stash, merge or rebase
 
 
-def head_moves(repository: Repository) -> list[HeadMove]:
+def list_head_moves(repository: Repository) -> list[HeadMove]:
     """HEAD's reflog, oldest first."""
     if repository.commit("HEAD") is None:
         return []
@@ -45,13 +45,13 @@ def head_moves(repository: Repository) -> list[HeadMove]:
     return moves[::-1]
 
 
-def paths_tracked_since(repository: Repository, commit: str) -> set[str]:
+def list_paths_tracked_since(repository: Repository, commit: str) -> set[str]:
     """The paths that are tracked, or were in the commit."""
     names = repository.run("ls-files", "-z", "--full-name", f"--with-tree={commit}")
     return {os.fsdecode(name) for name in names.split(b"\0") if name}
 
 
-def commit_times(repository: Repository, paths: list[str]) -> dict[str, int]:
+def read_commit_times(repository: Repository, paths: list[str]) -> dict[str, int]:
     """When each of the paths was last committed. Paths that are not in HEAD are left out."""
     if not paths or repository.commit("HEAD") is None:
         return {}
@@ -62,7 +62,7 @@ def commit_times(repository: Repository, paths: list[str]) -> dict[str, int]:
     return {path: int(repository.line(*last_commit, path)) for path in committed}
 
 
-def checked_out_submodules(repository: Repository) -> Iterator[Repository]:
+def list_checked_out_submodules(repository: Repository) -> Iterator[Repository]:
     if not (repository.top / ".gitmodules").exists():
         return
     for entry in repository.run("ls-files", "-z", "--stage").split(b"\0"):

@@ -8,7 +8,7 @@ from pathlib import Path
 _STATE = ("HEAD", "MERGE_HEAD", "packed-refs", "shallow", "reftable", "index", "config")
 
 
-def refs_stamp(root: Path) -> int:
+def read_refs_stamp(root: Path) -> int:
     """Returns a number that changes with HEAD, the refs, the index or the config of the repository."""
     stamps = []
     for git_dir in _git_dirs(root):

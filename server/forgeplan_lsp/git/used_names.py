@@ -9,7 +9,7 @@ from forgeplan_lsp.git.repository import GitError, Repository, repository_of
 _SUFFIXES = (".md", ".yaml")
 
 
-def used_names(root: Path) -> set[str]:
+def list_used_names(root: Path) -> set[str]:
     """Returns paths relative to the .forgeplan folder.
 
     It searches every subfolder, such as archive/, and with git also every worktree and every commit.

@@ -9,7 +9,7 @@ from time import perf_counter
 
 from forgeplan_lsp.diagnostics.failed_checks import SourceLine
 from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.disk.working_tree import working_tree
+from forgeplan_lsp.disk.working_tree import open_working_tree
 from forgeplan_lsp.editor.check_states import CheckStates, FileProblems
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
@@ -105,7 +105,7 @@ def _evaluated(
     due = set(filter(is_due, checks))
     results = {check: earlier.results[check] for check in checks - due}
     places = {check: earlier.places[check] for check in results if check in earlier.places}
-    files = working_tree(project.sources, packs if due else ())
+    files = open_working_tree(project.sources, packs if due else ())
     for check in due:
         result = evaluate_file_check(check, files)
         if result.result == "fail" and not result.file and check in earlier.results:

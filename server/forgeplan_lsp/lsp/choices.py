@@ -9,20 +9,20 @@ from typing import NamedTuple, cast
 from pygls.exceptions import JsonRpcException
 
 from forgeplan_lsp.advice.steps import StepFacts, StepKind
-from forgeplan_lsp.disk.cited_files import existing_citations
+from forgeplan_lsp.disk.cited_files import find_existing_citations
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.editor.actions import MENUS, LightBulb, offers_checks
 from forgeplan_lsp.editor.offers import RENUMBER, Action, Call, Offers
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.verification.cited_paths import cited_paths
+from forgeplan_lsp.engine.verification.cited_paths import find_cited_paths
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.git.used_names import used_names
+from forgeplan_lsp.git.used_names import list_used_names
 from forgeplan_lsp.lsp.convert import call_of
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.requests import Request
-from forgeplan_lsp.operations.authoring import RenameParameters, plan_rename
+from forgeplan_lsp.operations.authoring import RenameParameters, propose_rename
 from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.parameters import Parameters, find, one_of, require_rules
 from forgeplan_lsp.operations.plan import make_plan
@@ -52,19 +52,19 @@ class _Step(Parameters):
     to: str = ""
 
 
-async def light_bulb(
+async def build_light_bulb(
     opened: OpenWorkspace, workspace: Workspace, file: File, span: Span, problems: list[Problem]
 ) -> LightBulb:
     """Starts git only if an action needs a new id, or the files that a pack cites."""
     needs_id = not file.text.value.strip() or any(problem.code == "duplicate-id" for problem in problems)
-    names = await asyncio.to_thread(used_names, opened.project.root) if needs_id else set()
+    names = await asyncio.to_thread(list_used_names, opened.project.root) if needs_id else set()
     cited = []
-    if offers_checks(file, span) and cited_paths(file):
-        cited = await asyncio.to_thread(existing_citations, opened.project.snapshot().sources, file)
+    if offers_checks(file, span) and find_cited_paths(file):
+        cited = await asyncio.to_thread(find_existing_citations, opened.project.snapshot().sources, file)
     return LightBulb(workspace, file, span, problems, names, cited)
 
 
-async def without_questions(snapshot: Snapshot, bulb: LightBulb) -> list[Action]:
+async def list_actions_without_questions(snapshot: Snapshot, bulb: LightBulb) -> list[Action]:
     """Returns each choice as a separate action, with its effect in the title."""
     actions = []
     for action in bulb.flattened():
@@ -73,13 +73,13 @@ async def without_questions(snapshot: Snapshot, bulb: LightBulb) -> list[Action]
             continue
         with suppress(Refusal):
             arguments = read_parameters(RenameParameters, action.call.argument)
-            plan = await asyncio.to_thread(make_plan, partial(plan_rename, params=arguments), snapshot)
+            plan = await asyncio.to_thread(make_plan, partial(propose_rename, params=arguments), snapshot)
             effect = f". {plan.effect_sentence}" if plan.effect.moves else ""
             actions.append(action._replace(title=action.title.removesuffix("…") + effect))
     return actions
 
 
-async def from_menu(request: Request) -> Call | None:
+async def choose_from_menu(request: Request) -> Call | None:
     arguments, opened = read_parameters(_Menu, request.given), request.opened
     name = one_of("menu", arguments.menu, MENUS)
 
@@ -89,13 +89,13 @@ async def from_menu(request: Request) -> Call | None:
             raise Refusal("That file no longer exists.", "Open the light bulb again.")
         problems = request.session.publisher.problems(opened, file)
         span = Span(*(min(max(offset, 0), len(file.text.value)) for offset in arguments.span))
-        bulb = await light_bulb(opened, opened.project.snapshot().workspace, file, span, problems)
+        bulb = await build_light_bulb(opened, opened.project.snapshot().workspace, file, span, problems)
         return _Question(f"{MENUS[name]}…", bulb.menu(name))
 
     return await _picked(request, await question(), question)
 
 
-async def for_step(request: Request) -> Call | None:
+async def choose_for_step(request: Request) -> Call | None:
     facts_given = {key: value for key, value in request.given.items() if key in _Step.declared()}
     step = read_parameters(_Step, facts_given)
 

@@ -20,15 +20,15 @@ from forgeplan_lsp.lsp.convert import APPLY_EDIT
 from forgeplan_lsp.lsp.requests import Request, missing_root, read_request, sole_argument
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.undo import UNDO, undo
-from forgeplan_lsp.lsp.workspace_edits import is_inline, unpacked
+from forgeplan_lsp.lsp.workspace_edits import is_inline, unpack_change
 from forgeplan_lsp.lsp.writer import EditorWriter, StartingWriter
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.operation import Operation, Read, Write
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Json, find
-from forgeplan_lsp.operations.table import offered_by
+from forgeplan_lsp.operations.table import list_operations
 
-_OPERATIONS = {operation.command: operation for operation in offered_by("editor")}
+_OPERATIONS = {operation.command: operation for operation in list_operations("editor")}
 
 
 async def _perform(operation: Operation, request: Request) -> Any:
@@ -65,7 +65,7 @@ async def _start_workspace(operation: Write[Any, Any], session: Session, root: P
 
 async def _apply_edit(request: Request) -> Json:
     writer = EditorWriter(request.session, request.opened)
-    change = unpacked(request.opened.project, request.given.get("files", []))
+    change = unpack_change(request.opened.project, request.given.get("files", []))
     if is_inline(change, request.path):
         return {"applied": await writer.offer(change)}
     title = str(request.given.get("title", "Apply the fix"))
@@ -93,8 +93,8 @@ _HANDLERS: dict[str, Callable[[Request], Awaitable[Any]]] = {
     APPLY_EDIT: _apply_edit,
     UNDO: undo,
     OPEN_RESULT: _open_result,
-    CHOOSE: partial(_ask_then_run, choices.from_menu),
-    TAKE_STEP: partial(_ask_then_run, choices.for_step),
+    CHOOSE: partial(_ask_then_run, choices.choose_from_menu),
+    TAKE_STEP: partial(_ask_then_run, choices.choose_for_step),
     RENUMBER: partial(_perform, _OPERATIONS["forgeplan.rename"]),
 }
 

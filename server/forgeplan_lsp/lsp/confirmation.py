@@ -5,9 +5,9 @@ from typing import NamedTuple
 from forgeplan_lsp.advice.moves import Move, Rating
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import exact, listing, plural, printable
-from forgeplan_lsp.engine.syntax.diff import unified_diff
+from forgeplan_lsp.engine.syntax.diff import format_unified_diff
 from forgeplan_lsp.lsp.client import Client
-from forgeplan_lsp.operations.plan import Plan
+from forgeplan_lsp.operations.plan import PlannedEdit
 
 CONFIRM = "forgeplan/confirm"
 _MOVES_SHOWN = 5
@@ -24,7 +24,7 @@ class Question(NamedTuple):
     diff: str = ""  # of an edit to several files, for a preview
 
 
-def question_for(plan: Plan, unsaved: list[str], *, previews: bool = False) -> Question | None:
+def build_question(plan: PlannedEdit, unsaved: list[str], *, previews: bool = False) -> Question | None:
     """None if the edit needs no confirmation. `unsaved` has the files whose unsaved text it would save."""
     proposal = plan.proposal
     # A request to rename does not say whether the user only wants a preview.
@@ -44,7 +44,10 @@ def question_for(plan: Plan, unsaved: list[str], *, previews: bool = False) -> Q
         button = f"Save and {button}"
     lines = [line for paragraph in paragraphs if any(paragraph) for line in (*paragraph, "")]
     return Question(
-        f"{proposal.title}?", tuple(lines[:-1]), button, unified_diff(proposal.change) if previews else ""
+        f"{proposal.title}?",
+        tuple(lines[:-1]),
+        button,
+        format_unified_diff(proposal.change) if previews else "",
     )
 
 
@@ -71,7 +74,7 @@ def _extent_lines(proposal: Proposal) -> list[str]:
     return lines
 
 
-def _changes_scores(plan: Plan) -> bool:
+def _changes_scores(plan: PlannedEdit) -> bool:
     """A new file is expected to raise a score a little, so only a drop is worth a question."""
     moves = plan.effect.moves
     if plan.proposal.change.only_creates:

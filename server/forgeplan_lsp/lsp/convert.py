@@ -15,7 +15,7 @@ from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
-from forgeplan_lsp.lsp.workspace_edits import is_inline, packed, workspace_edit
+from forgeplan_lsp.lsp.workspace_edits import build_workspace_edit, is_inline, pack_change
 
 APPLY_EDIT = "forgeplan.applyEdit"
 _ITEM_KINDS = {
@@ -29,7 +29,7 @@ _ITEM_KINDS = {
 
 def call_of(action: Action) -> Call:
     return action.call or Call(
-        APPLY_EDIT, {"title": action.title, "files": packed(action.change or Change())}
+        APPLY_EDIT, {"title": action.title, "files": pack_change(action.change or Change())}
     )
 
 
@@ -90,7 +90,7 @@ class View:
             kind=action.kind,
             diagnostics=[self.diagnostic(action.problem)] if action.problem else None,
             is_preferred=action.preferred or None,
-            edit=workspace_edit(self.client, self.opened, action.change) if action.change else None,
+            edit=build_workspace_edit(self.client, self.opened, action.change) if action.change else None,
             command=self.command(title, action.call) if action.call else None,
         )
 

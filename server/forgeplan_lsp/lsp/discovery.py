@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from time import perf_counter
 
-from forgeplan_lsp.disk.locate import find_root, is_searched, roots_below, roots_near
+from forgeplan_lsp.disk.locate import find_root, find_roots_below, find_roots_near, is_searched
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace, identity, path_behind_link, split_at_root
 from forgeplan_lsp.lsp.scheduler import Scheduler
@@ -56,7 +56,7 @@ class Discovery:
 
     def refresh(self) -> None:
         """Opens the workspaces next to the editor's folders, and closes those that it has left."""
-        wanted = {self.open(root) for folder in self.folders for root in roots_near(folder)}
+        wanted = {self.open(root) for folder in self.folders for root in find_roots_near(folder)}
         for key, opened in list(self._by_identity.items()):
             root = opened.project.root
             in_window = os.path.isdir(root) and any(root.is_relative_to(folder) for folder in self.folders)
@@ -92,7 +92,7 @@ class Discovery:
     async def _search_folders(self) -> None:
         started = perf_counter()
         for folder in self.folders:
-            for root in await self._scheduler.run(roots_below(folder)):
+            for root in await self._scheduler.run(find_roots_below(folder)):
                 if folder in self.folders:
                     self.open(root)
         self._search_due = perf_counter() + (perf_counter() - started) * _REST_PER_SEARCH_SECOND

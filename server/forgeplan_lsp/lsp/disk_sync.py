@@ -7,10 +7,10 @@ from pathlib import Path
 from time import perf_counter
 
 from forgeplan_lsp.disk.project import FOLDERS
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
-from forgeplan_lsp.git.refs import refs_stamp
+from forgeplan_lsp.git.refs import read_refs_stamp
 from forgeplan_lsp.lsp.discovery import Discovery
 from forgeplan_lsp.lsp.disk_watch import DiskWatch
 from forgeplan_lsp.lsp.documents import Documents
@@ -81,7 +81,7 @@ class DiskSync:
                 await self.sweep(opened)
             self._publish(opened)
             self._publisher.check_paths(opened)
-            earlier, opened.refs = opened.refs, refs_stamp(opened.project.root)
+            earlier, opened.refs = opened.refs, read_refs_stamp(opened.project.root)
             self._publisher.checks(opened).repeat(only_if_due=opened.refs == earlier)
             if opened.refs != earlier:
                 self._publisher.announce(opened)
@@ -105,7 +105,7 @@ class DiskSync:
             if root not in roots:
                 roots[root] = self._discovery.get(root)
             opened = roots[root]
-            if opened and role_of(path):
+            if opened and classify_file(path):
                 opened.project.refresh(path)
             elif opened and path in (".", *FOLDERS):  # a moved folder is one event, not one for each file
                 whole.add(opened)

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client
@@ -88,7 +88,7 @@ class Documents:
 
     def _attach(self, document: Document) -> None:
         place = None if document.place else self.place_of(document.uri)
-        if place and not document.place and role_of(place[1]) in ("artifact", "config"):
+        if place and not document.place and classify_file(place[1]) in ("artifact", "config"):
             document.place = place
             self._show(document)
 

@@ -8,10 +8,10 @@ from pygls.lsp.server import LanguageServer
 
 from forgeplan_lsp.editor import actions, completion, hover, lenses, navigation
 from forgeplan_lsp.editor.markup import Markup
-from forgeplan_lsp.editor.trust_map import TrustMap, trust_map
-from forgeplan_lsp.editor.verifying import recording_actions
+from forgeplan_lsp.editor.trust_map import TrustMap, build_trust_map
+from forgeplan_lsp.editor.verifying import offer_recording_actions
 from forgeplan_lsp.engine.formatting import printable
-from forgeplan_lsp.engine.pausable import each
+from forgeplan_lsp.engine.pausable import map_pausably
 from forgeplan_lsp.engine.refusal import Failure, Refusal
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.rule_counts import count_rules
@@ -19,8 +19,8 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.lsp.snapshot_view import SnapshotView, failing_source, view_of
-from forgeplan_lsp.lsp.source_files import cited_at, path_links, references_in_code
+from forgeplan_lsp.lsp.snapshot_view import SnapshotView, failing_source, take_view
+from forgeplan_lsp.lsp.source_files import find_cited_at, find_document_links, find_references_in_code
 from forgeplan_lsp.operations.parameters import require_rules
 
 _ACTION_KINDS: list[types.CodeActionKind | str] = [types.CodeActionKind.QuickFix, actions.FIX_ALL]
@@ -31,9 +31,9 @@ def register_editing(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     async def on_hover(params: types.HoverParams) -> types.Hover | None:
-        if cited := cited_at(session, params.text_document.uri, params.position):
+        if cited := find_cited_at(session, params.text_document.uri, params.position):
             return cited.hover(client)
-        view = await view_of(session, params.text_document.uri)
+        view = await take_view(session, params.text_document.uri)
         if view is None:
             document = session.documents.get(params.text_document.uri)
             waiting = types.MarkupContent(
@@ -51,29 +51,29 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         checks = session.publisher.checks(view.opened).states
         on_check = checks.hover(view.file, offset, markup) if isinstance(view.file, Artifact) else None
         found = on_check or await session.scheduler.answer(
-            hover.hover(workspace, view.file, offset, markup, client.settings)
+            hover.build_hover(workspace, view.file, offset, markup, client.settings)
         )
         return types.Hover(types.MarkupContent(kind, found[0]), view.range(found[1])) if found else None
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=_ACTION_KINDS))
     async def on_code_action(params: types.CodeActionParams) -> list[types.Command | types.CodeAction]:
         # The editor asks again when diagnostics change, but those may be final before the scan has ended.
-        view = await view_of(session, params.text_document.uri, patience=None)
+        view = await take_view(session, params.text_document.uri, patience=None)
         view = view or failing_source(session, params.text_document.uri)
         if view is None:
             return []
         problems = session.publisher.problems(view.opened, view.file)
         span = view.span(params.range)
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
-        found = list(recording_actions(view.workspace, view.file, span, problems))
+        found = list(offer_recording_actions(view.workspace, view.file, span, problems))
         if view.opened.project.shown(view.file.path):  # a source file has no other actions
-            bulb = await choices.light_bulb(view.opened, view.workspace, view.file, span, problems)
+            bulb = await choices.build_light_bulb(view.opened, view.workspace, view.file, span, problems)
             if only and not "quickfix.".startswith(only):
                 found += bulb.fix_all()
             elif client.can_ask:
                 found += bulb.actions()
             else:
-                found += await choices.without_questions(view.opened.project.snapshot(), bulb)
+                found += await choices.list_actions_without_questions(view.opened.project.snapshot(), bulb)
         wanted = [action for action in found if not only or f"{action.kind}.".startswith(only)]
         if client.can("text_document", "code_action", "code_action_literal_support"):
             return [view.action(action) for action in wanted]
@@ -84,46 +84,48 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         types.CompletionOptions(trigger_characters=[" ", "-", "/"], resolve_provider=True),
     )
     async def on_completion(params: types.CompletionParams) -> types.CompletionList:
-        view = await view_of(session, params.text_document.uri)
+        view = await take_view(session, params.text_document.uri)
         if view is None:
             is_ours = session.documents.place_of(params.text_document.uri) is not None
             return types.CompletionList(is_incomplete=is_ours, items=[])
         offset, entries = view.offset(params.position), list[str]()
         sources = view.opened.project.sources
-        if typed := completion.typed_path(view.file, offset):
+        if typed := completion.find_typed_path(view.file, offset):
             entries = await asyncio.to_thread(sources.entries, typed.folder)
         elif (value := completion.check_value(view.file, offset)) and value.key == "test":
             entries = await view.opened.test_names.get(sources, view.workspace.config.fpf.test_reports)
-        return view.completions(completion.completions(view.workspace, view.file, offset, entries))
+        return view.completions(completion.list_completions(view.workspace, view.file, offset, entries))
 
     @server.feature(types.COMPLETION_ITEM_RESOLVE)
     async def on_completion_selected(item: types.CompletionItem) -> types.CompletionItem:
-        if item.data and (view := await view_of(session, item.data["uri"])):
-            effect = completion.link_effect(view.workspace, view.file, item.data["offset"], item.label)
+        if item.data and (view := await take_view(session, item.data["uri"])):
+            effect = completion.describe_link_effect(
+                view.workspace, view.file, item.data["offset"], item.label
+            )
             item.documentation = printable(effect) or None
         return item
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     async def on_code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
-        view = await view_of(session, params.text_document.uri)
+        view = await take_view(session, params.text_document.uri)
         if view is None or not client.settings.code_lenses:
             return []
         opened, workspace = view.opened, view.workspace
         if isinstance(view.file, Artifact):
             checks = session.publisher.checks(opened).states
-            return [view.lens(lens) for lens in lenses.artifact_lenses(workspace, view.file, checks)]
+            return [view.lens(lens) for lens in lenses.build_artifact_lenses(workspace, view.file, checks)]
         if opened.reporting:
             await asyncio.wait([opened.reporting])
         if opened.report and opened.report.config is view.file:
-            return [view.lens(lens) for lens in lenses.rule_lenses(workspace, opened.report)]
+            return [view.lens(lens) for lens in lenses.build_rule_lenses(workspace, opened.report)]
         return []
 
     @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
     async def on_inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:
-        view = await view_of(session, params.text_document.uri)
+        view = await take_view(session, params.text_document.uri)
         if view is None or not isinstance(view.file, Artifact) or not client.settings.inlay_hints:
             return []
-        hints = lenses.link_hints(view.workspace, view.file, view.span(params.range))
+        hints = lenses.build_link_hints(view.workspace, view.file, view.span(params.range))
         place = client.positions.position
         return [
             types.InlayHint(place(view.file.text, offset), label, padding_left=True)
@@ -135,52 +137,52 @@ async def _references(
     session: Session, view: SnapshotView, targets: list[Artifact], with_declaration: bool
 ) -> list[types.Location]:
     run = session.scheduler.run
-    places = await run(navigation.references(view.workspace, targets, with_declaration))
-    in_workspace = await run(each(lambda place: view.location(*place), places))
-    return in_workspace + await references_in_code(session, view, targets)
+    places = await run(navigation.find_references(view.workspace, targets, with_declaration))
+    in_workspace = await run(map_pausably(lambda place: view.location(*place), places))
+    return in_workspace + await find_references_in_code(session, view, targets)
 
 
 def register_navigation(server: LanguageServer, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     async def on_definition(params: types.DefinitionParams) -> list[types.Location]:
-        if cited := cited_at(session, params.text_document.uri, params.position):
+        if cited := find_cited_at(session, params.text_document.uri, params.position):
             return cited.definitions(session.client)
-        view = await view_of(session, params.text_document.uri, None)
+        view = await take_view(session, params.text_document.uri, None)
         if view is None:
             return []
-        places = navigation.definition(view.workspace, view.file, view.offset(params.position))
+        places = navigation.find_definition(view.workspace, view.file, view.offset(params.position))
         return [view.location(*place) for place in places]
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
     async def on_references(params: types.ReferenceParams) -> list[types.Location]:
         with_declaration = params.context.include_declaration
-        if cited := cited_at(session, params.text_document.uri, params.position):
+        if cited := find_cited_at(session, params.text_document.uri, params.position):
             first = SnapshotView(session.client, cited.opened, cited.targets[0], cited.workspace)
             return await _references(session, first, cited.targets, with_declaration)
-        view = await view_of(session, params.text_document.uri, None)
+        view = await take_view(session, params.text_document.uri, None)
         if view is None:
             return []
         workspace, offset = view.workspace, view.offset(params.position)
-        if isinstance(view.file, Config) and (rule := navigation.rule_at(view.file, offset)):
+        if isinstance(view.file, Config) and (rule := navigation.find_rule_at(view.file, offset)):
             counts = await session.scheduler.run(count_rules(workspace))
             matching = filter(None, map(workspace.graph.artifacts.get, counts.matching(rule)))
             return await session.scheduler.run(
-                each(lambda artifact: view.location(artifact, artifact.id_span), matching)
+                map_pausably(lambda artifact: view.location(artifact, artifact.id_span), matching)
             )
-        targets = navigation.referred_to(workspace, view.file, offset)
+        targets = navigation.find_targets(workspace, view.file, offset)
         return await _references(session, view, targets, with_declaration) if targets else []
 
     @server.feature(types.TEXT_DOCUMENT_DOCUMENT_LINK)
     async def on_links(params: types.DocumentLinkParams) -> list[types.DocumentLink]:
-        view = await view_of(session, params.text_document.uri, None)
-        return await asyncio.to_thread(list, path_links(view)) if view else []
+        view = await take_view(session, params.text_document.uri, None)
+        return await asyncio.to_thread(list, find_document_links(view)) if view else []
 
     @server.feature(types.WORKSPACE_SYMBOL)
     async def on_symbols(params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
         found = []
         for opened in session.discovery.workspaces:
             await opened.ready.wait()
-            for artifact in navigation.symbols(opened.project.snapshot().workspace, params.query):
+            for artifact in navigation.find_symbols(opened.project.snapshot().workspace, params.query):
                 location = View(session.client, opened, artifact).location(artifact, artifact.id_span)
                 # Editors filter the answer again, by its names alone.
                 slug = f"({artifact.slug})" if artifact.slug else ""
@@ -213,4 +215,4 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
             require_rules(workspace)
         except Refusal as refusal:
             return refusal.as_json()
-        return await session.scheduler.answer(trust_map(workspace, workspace.graph[path], opened.uri))
+        return await session.scheduler.answer(build_trust_map(workspace, workspace.graph[path], opened.uri))

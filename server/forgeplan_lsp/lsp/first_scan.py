@@ -12,7 +12,7 @@ from forgeplan_lsp.lsp.scheduler import Scheduler
 LARGE = 500  # files; a smaller workspace is read completely before anyone would notice
 
 
-async def first_scan(
+async def run_first_scan(
     opened: OpenWorkspace, client: Client, scheduler: Scheduler, publisher: Publisher
 ) -> None:
     progress = _Progress()

@@ -13,7 +13,7 @@ from forgeplan_lsp.diagnostics.family import RuleReport
 from forgeplan_lsp.disk.locate import FOLDER
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.edits.undoing import PastEdit
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
@@ -89,7 +89,7 @@ def path_behind_link(root: Path, file: Path) -> str | None:
     """Returns the workspace path of a file that was opened by its real path, behind a symlink."""
     real = identity(file)
     for path in (file.name, *(f"{folder}/{file.name}" for folder in FOLDER_KINDS)):
-        if role_of(path) and identity(root / path) == real:
+        if classify_file(path) and identity(root / path) == real:
             return path
     return None
 

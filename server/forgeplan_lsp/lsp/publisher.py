@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from forgeplan_lsp.diagnostics.capping import capped
+from forgeplan_lsp.diagnostics.capping import cap_problems
 from forgeplan_lsp.diagnostics.family import RuleReport
-from forgeplan_lsp.diagnostics.registry import closed_diagnostics, graded, open_diagnostics
-from forgeplan_lsp.editor.overview import OverviewHeading, OverviewUpdate, Row, row
-from forgeplan_lsp.engine.code.affected import affected
+from forgeplan_lsp.diagnostics.registry import diagnose_closed_file, diagnose_open_file, grade_problems
+from forgeplan_lsp.editor.overview import OverviewHeading, OverviewUpdate, SideBarRow, build_row
+from forgeplan_lsp.engine.code.affected import read_affected_files
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.rule_counts import count_rules, moves
+from forgeplan_lsp.engine.rules.rule_counts import count_moves, count_rules
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import FILE_START, File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
@@ -47,7 +47,7 @@ class _Outbox:
     outdated: set[str] = field(default_factory=set)  # by new settings or new results of checks
     backlog: set[str] = field(default_factory=set)
     sent: dict[str, _Sent] = field(default_factory=dict)
-    rows: dict[str, Row] = field(default_factory=dict)
+    rows: dict[str, SideBarRow] = field(default_factory=dict)
     heading: OverviewHeading | None = None
     scheduled: bool = False
     draining: asyncio.Task[None] | None = None
@@ -143,8 +143,8 @@ class Publisher:
     def _own_problems(self, opened: OpenWorkspace, file: File) -> list[Problem]:
         workspace, settings = opened.project.workspace, self._client.settings
         if file.path not in opened.open:
-            return closed_diagnostics(workspace, file, settings)
-        problems = open_diagnostics(workspace, file, settings, opened.report)
+            return diagnose_closed_file(workspace, file, settings)
+        problems = diagnose_open_file(workspace, file, settings, opened.report)
         saved = opened.project.saved.get(file.path)
         if saved and file.readable and not saved.readable:
             # The editor decoded the file, but other programs cannot read the saved version.
@@ -153,7 +153,7 @@ class Publisher:
                 for problem in saved.problems
                 if problem.code == "unreadable-file"
             ]
-            problems += graded(workspace, file, on_disk)
+            problems += grade_problems(workspace, file, on_disk)
         return problems
 
     def _flush(self, opened: OpenWorkspace, outbox: _Outbox) -> None:
@@ -193,7 +193,7 @@ class Publisher:
     def _drain(self, opened: OpenWorkspace, outbox: _Outbox) -> Job[None]:
         """Publishes closed files and side bar rows, of which there may be thousands."""
         workspace = opened.project.workspace
-        changed: list[Row] = []
+        changed: list[SideBarRow] = []
         removed: list[str] = []
         while outbox.backlog:
             path = outbox.backlog.pop()
@@ -203,7 +203,7 @@ class Publisher:
                 artifact, old = workspace.graph.artifacts.get(path), outbox.rows.pop(path, None)
                 if artifact:
                     uri = old["uri"] if old else (opened.project.root / path).as_uri()
-                    outbox.rows[path] = new = row(workspace, artifact, uri)
+                    outbox.rows[path] = new = build_row(workspace, artifact, uri)
                     if new != old:
                         changed.append(new)
                 elif old:
@@ -222,7 +222,7 @@ class Publisher:
             self._send_rows(opened, outbox, changed, removed)
 
     def _send_rows(
-        self, opened: OpenWorkspace, outbox: _Outbox, changed: list[Row], removed: list[str]
+        self, opened: OpenWorkspace, outbox: _Outbox, changed: list[SideBarRow], removed: list[str]
     ) -> None:
         heading = _heading(opened)
         if changed or removed or heading != outbox.heading:
@@ -232,7 +232,7 @@ class Publisher:
 
     def _publish(self, opened: OpenWorkspace, outbox: _Outbox, path: str, always: bool = False) -> None:
         file, sent = self.shown(opened, path), outbox.sent.get(path)
-        problems = capped(self.problems(opened, file)) if file else []
+        problems = cap_problems(self.problems(opened, file)) if file else []
         if not (problems or sent or always):
             return
         if sent and not always and (sent.file, sent.problems) == (file, problems) and path in opened.open:
@@ -290,7 +290,11 @@ class Publisher:
 
 def _open_with_paths(opened: OpenWorkspace) -> list[Artifact]:
     artifacts = (file for file in map(opened.project.shown, opened.open) if isinstance(file, Artifact))
-    return [file for file in artifacts if file.imported_from or (file.status == "active" and affected(file))]
+    return [
+        file
+        for file in artifacts
+        if file.imported_from or (file.status == "active" and read_affected_files(file))
+    ]
 
 
 def _heading(opened: OpenWorkspace) -> OverviewHeading:
@@ -311,4 +315,4 @@ def _rule_report(workspace: Workspace, saved: File | None) -> Job[RuleReport]:
         return RuleReport(config, counts)
     before = workspace.fork()
     before.put(CONFIG_PATH, saved)
-    return RuleReport(config, counts, moves((yield from count_rules(before)), counts))
+    return RuleReport(config, counts, count_moves((yield from count_rules(before)), counts))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from forgeplan_lsp.disk.locate import find_root, require_root, root_or_new, roots_near
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.disk.locate import find_root, find_root_or_new, find_roots_near, require_root
+from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -32,7 +32,7 @@ class Request:
         if name is not None:
             is_this_file = isinstance(name, str) and self.path in self.workspace.graph.holders(name)
             return self.given | {"id": self.path} if is_this_file else self.given
-        if file is None and role_of(self.path) == "artifact":
+        if file is None and classify_file(self.path) == "artifact":
             raise Refusal(f"{self.path} is no longer on disk.", "Save it to restore it, or close it.")
         if file and not file.readable:
             raise Refusal(
@@ -58,7 +58,7 @@ async def missing_root(session: Session, given: Json) -> Path | None:
         folder = None if session.discovery.workspaces else next(iter(session.discovery.folders), None)
     if folder is None or not folder.is_dir():
         return None
-    return None if find_root(folder) else root_or_new(folder)
+    return None if find_root(folder) else find_root_or_new(folder)
 
 
 async def read_request(session: Session, given: Json) -> Request:
@@ -87,7 +87,7 @@ async def _only_workspace(session: Session, name: Any) -> OpenWorkspace:
         candidates = [
             opened for opened in candidates if opened.project.workspace.graph.resolve(name)
         ] or candidates[:1]
-    near = {identity(root) for folder in session.discovery.folders for root in roots_near(folder)}
+    near = {identity(root) for folder in session.discovery.folders for root in find_roots_near(folder)}
     candidates = [
         opened for opened in candidates if opened.open or identity(opened.project.root) in near
     ] or candidates

@@ -3,12 +3,12 @@
 from typing import Any
 
 from forgeplan_lsp.engine.pausable import Result
-from forgeplan_lsp.git.refs import refs_stamp
+from forgeplan_lsp.git.refs import read_refs_stamp
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.discovery import Discovery
 from forgeplan_lsp.lsp.disk_sync import DiskSync
 from forgeplan_lsp.lsp.documents import Documents
-from forgeplan_lsp.lsp.first_scan import first_scan
+from forgeplan_lsp.lsp.first_scan import run_first_scan
 from forgeplan_lsp.lsp.index_updates import IndexUpdates
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.publisher import Publisher
@@ -37,7 +37,7 @@ class Session:
 
     def _on_open(self, opened: OpenWorkspace) -> None:
         opened.project.own_edits.on_saved = IndexUpdates(opened.project, self.client, self.scheduler).start
-        opened.refs = refs_stamp(opened.project.root)
+        opened.refs = read_refs_stamp(opened.project.root)
         self.scheduler.spawn(self._load(opened))
         self.documents.attach_all()
 
@@ -47,7 +47,7 @@ class Session:
             opened.watch.stop()
 
     async def _load(self, opened: OpenWorkspace) -> None:
-        await first_scan(opened, self.client, self.scheduler, self.publisher)
+        await run_first_scan(opened, self.client, self.scheduler, self.publisher)
         await self.publisher.drained(opened)  # starting the watcher would delay the first verdicts
         if opened in self.discovery.workspaces:
             self.disk.watch(opened)

@@ -18,7 +18,7 @@ class SnapshotView(View):
     workspace: Workspace  # later edits do not change it
 
 
-async def view_of(
+async def take_view(
     session: Session, uri: str, patience: float | None = _SCAN_WAIT_SECONDS
 ) -> SnapshotView | None:
     """Returns None for a file outside a workspace, during the first scan, or for an outdated tab."""

@@ -8,10 +8,10 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from forgeplan_lsp.disk.locate import FOLDER
-from forgeplan_lsp.editor.hover import in_brief
+from forgeplan_lsp.editor.hover import summarize_artifacts
 from forgeplan_lsp.editor.markup import Markup
-from forgeplan_lsp.engine.code.affected import affected
-from forgeplan_lsp.engine.code.citations import citations
+from forgeplan_lsp.engine.code.affected import read_affected_files
+from forgeplan_lsp.engine.code.citations import find_citations
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Text
@@ -34,14 +34,16 @@ class Cited(NamedTuple):
 
     def hover(self, client: Client) -> types.Hover:
         markup = Markup(client.hover_format == types.MarkupKind.Markdown, self.opened.url)
-        text = in_brief(self.workspace, self.targets, markup)
+        text = summarize_artifacts(self.workspace, self.targets, markup)
         return types.Hover(types.MarkupContent(client.hover_format, text), self.range)
 
     def definitions(self, client: Client) -> list[types.Location]:
         return [View(client, self.opened, target).location(target, target.id_span) for target in self.targets]
 
 
-def cited_at(session: Session, uri: str, position: types.Position, text: Text | None = None) -> Cited | None:
+def find_cited_at(
+    session: Session, uri: str, position: types.Position, text: Text | None = None
+) -> Cited | None:
     """Finds the id at a position. Does not wait for a scan, which would delay other servers' hovers."""
     opened = session.documents.workspace_for_source(uri) if session.client.settings.in_code else None
     if opened is None or not opened.ready.is_set():
@@ -49,13 +51,13 @@ def cited_at(session: Session, uri: str, position: types.Position, text: Text | 
     text, positions = text or session.documents.source_text(uri), session.client.positions
     offset = positions.offset(text, position)
     start, workspace = max(0, offset - _REACH), opened.project.snapshot().workspace
-    for span, targets in citations(workspace.graph, text.value[start : offset + _REACH], start):
+    for span, targets in find_citations(workspace.graph, text.value[start : offset + _REACH], start):
         if span.holds(offset):
             return Cited(opened, workspace, targets, positions.range(text, span))
     return None
 
 
-async def references_in_code(
+async def find_references_in_code(
     session: Session, view: SnapshotView, targets: list[Artifact]
 ) -> list[types.Location]:
     if not session.client.settings.in_code:
@@ -67,13 +69,13 @@ async def references_in_code(
     )
 
 
-def path_links(view: View) -> Iterator[types.DocumentLink]:
+def find_document_links(view: View) -> Iterator[types.DocumentLink]:
     """Links each pattern to the folder that contains its matches. This may start git."""
     sources = view.opened.project.sources
     if not isinstance(view.file, Artifact):
         return
     checked = [(check.target_span, (check.pattern,)) for check in view.file.checks if check.file]
-    for span, readings in (*checked, *affected(view.file)):
+    for span, readings in (*checked, *read_affected_files(view.file)):
         if base := next((pattern.base for pattern in readings if sources.has_match(pattern)), None):
             yield types.DocumentLink(view.range(span), (sources.top / base).as_uri())
 
@@ -82,7 +84,7 @@ def register_source_files(server: LanguageServer, session: Session) -> None:
     @server.feature("forgeplan/cited")
     def on_cited(params: Any) -> dict[str, Any] | None:
         """Looks up one word, so that the client does not have to send whole source files."""
-        found = cited_at(session, params.uri, types.Position(0, params.character), Text(params.text))
+        found = find_cited_at(session, params.uri, types.Position(0, params.character), Text(params.text))
         client = session.client
         return {"hover": found.hover(client), "definitions": found.definitions(client)} if found else None
 
@@ -102,7 +104,7 @@ def _citations_in(
         uri = (opened.project.sources.top / path).as_uri()
         if FOLDER not in path.split("/") and session.documents.workspace_for_source(uri) is opened:
             text = session.documents.source_text(uri)
-            for span, targets in citations(view.workspace.graph, text.value):
+            for span, targets in find_citations(view.workspace.graph, text.value):
                 if any(target.path in wanted for target in targets):
                     found.append(types.Location(uri, session.client.positions.range(text, span)))
     return found

@@ -8,13 +8,13 @@ from forgeplan_lsp.lsp.requests import Request
 from forgeplan_lsp.lsp.writer import EditorWriter
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.parameters import Json
-from forgeplan_lsp.operations.plan import Plan
+from forgeplan_lsp.operations.plan import PlannedEdit
 
 UNDO = "forgeplan.undo"
 
 
 class _UndoWriter(EditorWriter):
-    def _remember(self, plan: Plan) -> None:
+    def _remember(self, plan: PlannedEdit) -> None:
         """Keeps nothing, so that the next Undo reverses the edit before."""
 
 

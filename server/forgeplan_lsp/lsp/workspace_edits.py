@@ -6,9 +6,9 @@ from typing import Any
 from lsprotocol import types
 
 from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.change import Change, FileChange, editing, joined, moving
+from forgeplan_lsp.engine.syntax.change import Change, FileChange, join_changes, plan_edit, plan_move
 from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
@@ -16,7 +16,7 @@ from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 _DocumentChange = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
 
 
-def workspace_edit(client: Client, opened: OpenWorkspace, change: Change) -> types.WorkspaceEdit:
+def build_workspace_edit(client: Client, opened: OpenWorkspace, change: Change) -> types.WorkspaceEdit:
     """Includes document versions if the editor supports them, so that it can reject a stale edit."""
     takes_versions = client.can("workspace", "workspace_edit", "document_changes")
     if not takes_versions and all(file.before is not None and not file.to for file in change.files):
@@ -49,7 +49,7 @@ def is_inline(change: Change, path: str) -> bool:
     return all(file.path == path and not file.to for file in change.files)
 
 
-def packed(change: Change) -> list[dict[str, Any]]:
+def pack_change(change: Change) -> list[dict[str, Any]]:
     """Serializes a quick fix as a command argument."""
     return [
         {
@@ -62,16 +62,18 @@ def packed(change: Change) -> list[dict[str, Any]]:
     ]
 
 
-def unpacked(project: Project, files: list[dict[str, Any]]) -> Change:
+def unpack_change(project: Project, files: list[dict[str, Any]]) -> Change:
     changes = []
     for entry in files:
         file = project.shown(entry["path"])
         if file is None or project.is_outdated(file.path) or _digest(file.raw) != entry["digest"]:
             raise Refusal("The file has changed since that fix was offered.", "Ask for the fixes again.")
-        changes.append(editing(file, *(Edit(Span(start, end), text) for start, end, text in entry["edits"])))
-        if role_of(entry.get("to") or ""):
-            changes.append(moving(file, entry["to"]))
-    return joined(changes)
+        changes.append(
+            plan_edit(file, *(Edit(Span(start, end), text) for start, end, text in entry["edits"]))
+        )
+        if classify_file(entry.get("to") or ""):
+            changes.append(plan_move(file, entry["to"]))
+    return join_changes(changes)
 
 
 def _digest(raw: bytes | None) -> str:

@@ -12,9 +12,9 @@ from pygls.exceptions import JsonRpcException
 from forgeplan_lsp.disk.changes import changed_meanwhile
 from forgeplan_lsp.disk.lock import WAITING
 from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.editor.navigation import result_place
+from forgeplan_lsp.editor.navigation import find_result_place
 from forgeplan_lsp.edits.undoing import PastEdit, is_undoable
-from forgeplan_lsp.engine.file_roles import role_of
+from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -22,19 +22,19 @@ from forgeplan_lsp.engine.syntax.change import Change, rebased
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import NO_PHASE
 from forgeplan_lsp.lsp.client import Client
-from forgeplan_lsp.lsp.confirmation import Cancelled, Question, is_confirmed, question_for
+from forgeplan_lsp.lsp.confirmation import Cancelled, Question, build_question, is_confirmed
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.places_to_fix import send_places_to_fix
 from forgeplan_lsp.lsp.saving import request_save, save, save_reminder
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.lsp.workspace_edits import can_express, workspace_edit
+from forgeplan_lsp.lsp.workspace_edits import build_workspace_edit, can_express
 from forgeplan_lsp.operations.add_evidence import NewPack
 from forgeplan_lsp.operations.editing import Edited
 from forgeplan_lsp.operations.importing import Imported
 from forgeplan_lsp.operations.operation import Operation, Writer
 from forgeplan_lsp.operations.phases import PhaseAdvance
-from forgeplan_lsp.operations.plan import Plan
+from forgeplan_lsp.operations.plan import PlannedEdit
 from forgeplan_lsp.operations.verify import Verification
 
 LABEL = "Forgeplan"
@@ -50,9 +50,9 @@ class StartingWriter(Writer):
         self._client = client
         self.confirmed: Question | None = None
 
-    async def confirm(self, plan: Plan) -> None:
+    async def confirm(self, plan: PlannedEdit) -> None:
         if plan.proposal.caution and (self._client.can_ask or self._client.has_confirm_dialog):
-            self.confirmed = question_for(plan, [])
+            self.confirmed = build_question(plan, [])
         if self.confirmed:
             await _require_confirmed(self._client, self.confirmed)
 
@@ -72,7 +72,7 @@ def _is_wide(change: Change) -> bool:
 
 
 def _without_state(change: Change) -> Change:
-    return Change(tuple(file for file in change.files if role_of(file.path) != "state"))
+    return Change(tuple(file for file in change.files if classify_file(file.path) != "state"))
 
 
 class EditorWriter(Writer):
@@ -123,12 +123,12 @@ class EditorWriter(Writer):
         """An editor saves and undoes file by file, so it could leave a wide change half done."""
         return self._client.follows_disk and _is_wide(change)
 
-    async def confirm(self, plan: Plan) -> None:
+    async def confirm(self, plan: PlannedEdit) -> None:
         self._confirmed = self._question(plan)
         if self._confirmed:
             await _require_confirmed(self._client, self._confirmed)
 
-    async def apply(self, plan: Plan) -> None:
+    async def apply(self, plan: PlannedEdit) -> None:
         if self._question(plan) not in (None, self._confirmed):
             error = "The workspace has changed, so this edit would have a different effect."
             raise Refusal(error, "Nothing was changed. Run the command again.")
@@ -146,7 +146,7 @@ class EditorWriter(Writer):
             self._reported = plan.proposal.left_warnings
         send_places_to_fix(self._client, self._opened, plan.proposal)
 
-    async def _write_wide(self, plan: Plan) -> None:
+    async def _write_wide(self, plan: PlannedEdit) -> None:
         """Writes every file in one step, after the editor has saved those with unsaved text."""
         proposal, opened = plan.proposal, self._opened
         files = proposal.change.files
@@ -165,7 +165,7 @@ class EditorWriter(Writer):
         self._client.server.protocol.notify(WRITTEN, params)
         self.has_shown_outcome = True
 
-    def _remember(self, plan: Plan) -> str | None:
+    def _remember(self, plan: PlannedEdit) -> str | None:
         """Keeps a wide edit for Undo, and returns its key."""
         change, past_edits = plan.proposal.change, self._opened.past_edits
         if not (_is_wide(change) and is_undoable(change)):
@@ -176,7 +176,7 @@ class EditorWriter(Writer):
             del past_edits[next(iter(past_edits))]
         return key
 
-    async def _hand_over(self, plan: Plan) -> None:
+    async def _hand_over(self, plan: PlannedEdit) -> None:
         """The editor changes the text. State files go to disk, so they get no tab."""
         client, proposal = self._client, plan.proposal
         text_change = _without_state(proposal.change)
@@ -187,14 +187,18 @@ class EditorWriter(Writer):
             raise Refusal(
                 "The editor did not make the change.", "A file may have been edited meanwhile. Try again."
             )
-        self.write(Change(tuple(file for file in proposal.change.files if role_of(file.path) == "state")))
+        self.write(
+            Change(tuple(file for file in proposal.change.files if classify_file(file.path) == "state"))
+        )
         self.unsaved = await save(client, self._opened, text_change)
         if self.unsaved:
             client.show(f"{proposal.title}: {save_reminder(self.unsaved)}", types.MessageType.Warning)
 
     async def offer(self, change: Change) -> bool:
         self.project.own_edits.expect(change)
-        params = types.ApplyWorkspaceEditParams(workspace_edit(self._client, self._opened, change), LABEL)
+        params = types.ApplyWorkspaceEditParams(
+            build_workspace_edit(self._client, self._opened, change), LABEL
+        )
         applied = (await self._client.server.workspace_apply_edit_async(params)).applied
         self.project.refresh(*(path for file in change.files for path in (file.path, file.destination)))
         return applied
@@ -228,7 +232,7 @@ class EditorWriter(Writer):
         if not (isinstance(file, Artifact) and client.can("window", "show_document", "support")):
             client.show(otherwise)
             return
-        view, place = View(client, self._opened, file), result_place(file)
+        view, place = View(client, self._opened, file), find_result_place(file)
         params = types.ShowDocumentParams(view.uri, take_focus=True, selection=view.range(Span(place, place)))
         client.server.window_show_document(params)
 
@@ -242,12 +246,12 @@ class EditorWriter(Writer):
         if unseen := [warning for warning in warnings if warning not in (*seen, *self._reported)]:
             self._client.show(" ".join(unseen), types.MessageType.Warning)
 
-    def _question(self, plan: Plan) -> Question | None:
+    def _question(self, plan: PlannedEdit) -> Question | None:
         if not (self._client.can_ask or self._client.has_confirm_dialog):
             return None
         change = plan.proposal.change
         unsaved = self._unsaved_in(change) if self._client.can_save else []
-        return question_for(plan, unsaved, previews=self.goes_to_disk(change))
+        return build_question(plan, unsaved, previews=self.goes_to_disk(change))
 
     def _unsaved_in(self, change: Change) -> list[str]:
         unsaved = {file.path for _, file in self.project.unsaved()}

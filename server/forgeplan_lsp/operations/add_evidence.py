@@ -4,12 +4,12 @@ from functools import partial
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.answers import waiting_pack
+from forgeplan_lsp.advice.answers import find_waiting_pack
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.edits.drafts import drafting_evidence
+from forgeplan_lsp.edits.drafts import plan_evidence_draft
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.git.used_names import used_names
+from forgeplan_lsp.git.used_names import list_used_names
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find
@@ -27,7 +27,7 @@ async def _add_evidence(writer: Writer, params: ArtifactParameters) -> NewPack:
     name, change = plan.proposal.id, plan.proposal.change
     if change:
         return {"id": name, "path": change.files[0].path, "created": True}
-    waiting = waiting_pack(plan.workspace, find(plan.workspace, params.id))
+    waiting = find_waiting_pack(plan.workspace, find(plan.workspace, params.id))
     assert waiting
     return {"id": name, "path": waiting.path, "created": False}
 
@@ -35,9 +35,9 @@ async def _add_evidence(writer: Writer, params: ArtifactParameters) -> NewPack:
 def _plan(params: ArtifactParameters, snapshot: Snapshot) -> Proposal:
     workspace = as_of_today(snapshot.workspace)
     target = find(workspace, params.id)
-    if waiting := waiting_pack(workspace, target):
+    if waiting := find_waiting_pack(workspace, target):
         return Proposal(waiting.id, Change(), f"Fill in {waiting.path}.")
-    proposal = drafting_evidence(workspace, target, used_names(snapshot.root))
+    proposal = plan_evidence_draft(workspace, target, list_used_names(snapshot.root))
     return proposal._replace(title=f"Add blank evidence for {target.id}")
 
 

@@ -3,14 +3,14 @@
 from functools import partial
 
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.edits.drafts import drafting
+from forgeplan_lsp.edits.drafts import plan_draft
 from forgeplan_lsp.edits.frontmatter import NewLink
-from forgeplan_lsp.edits.links import link_warnings, linking, relinking, target_name, unlinking
+from forgeplan_lsp.edits.links import list_link_warnings, plan_link, plan_relink, plan_unlink, target_name
 from forgeplan_lsp.edits.mentions import IdSearch
-from forgeplan_lsp.edits.numbering import next_id, numbers_of
-from forgeplan_lsp.edits.pack_results import drafting_result
+from forgeplan_lsp.edits.numbering import choose_next_id, list_numbers
+from forgeplan_lsp.edits.pack_results import plan_result_pack
 from forgeplan_lsp.edits.proposal import Left, Proposal
-from forgeplan_lsp.edits.renaming import renaming
+from forgeplan_lsp.edits.renaming import plan_rename
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
@@ -18,9 +18,9 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.provenance import Provenance
-from forgeplan_lsp.git.used_names import used_names
-from forgeplan_lsp.operations.editing import EditParameters, editing_operation
-from forgeplan_lsp.operations.new_evidence import ResultParameters, pack_content, require_consistent
+from forgeplan_lsp.git.used_names import list_used_names
+from forgeplan_lsp.operations.editing import EditParameters, declare_editing_operation
+from forgeplan_lsp.operations.new_evidence import ResultParameters, build_pack_content, require_consistent
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, one_of, parameter
 from forgeplan_lsp.operations.today import as_of_today
@@ -69,17 +69,19 @@ def _new(snapshot: Snapshot, params: NewParameters) -> Proposal:
     depth = None if params.depth is None else one_of("depth", params.depth, DEPTHS)
     targets = dict.fromkeys(_link_target(workspace, written) for written in params.link)
     links = [NewLink(target_name(workspace, target), relation) for target, relation in targets]
-    name = next_id(workspace, kind, used_names(snapshot.root))
+    name = choose_next_id(workspace, kind, list_used_names(snapshot.root))
     if kind == "evidence":
-        content, origin = pack_content(snapshot, params)
-        proposal = drafting_result(as_of_today(workspace), name, params.title, links, content, depth)
+        content, origin = build_pack_content(snapshot, params)
+        proposal = plan_result_pack(as_of_today(workspace), name, params.title, links, content, depth)
         proposal = proposal._replace(outcome=f"{proposal.outcome} {origin}".strip())
     else:
-        proposal = drafting(as_of_today(workspace), name, kind, params.title, depth, links)
+        proposal = plan_draft(as_of_today(workspace), name, kind, params.title, depth, links)
     file = proposal.change.files[0]
     made = parse_file(file.path, file.after)
     assert isinstance(made, Artifact)
-    warnings = (warning for target, relation in targets for warning in link_warnings(made, target, relation))
+    warnings = (
+        warning for target, relation in targets for warning in list_link_warnings(made, target, relation)
+    )
     return proposal._replace(warnings=(*proposal.warnings, *warnings), title=f"Create {quote(made.title)}")
 
 
@@ -95,7 +97,7 @@ def _link_target(workspace: Workspace, written: str) -> tuple[Artifact, str]:
 def _link(snapshot: Snapshot, params: LinkParameters) -> Proposal:
     workspace, relation = snapshot.workspace, one_of("relation", params.relation, RELATIONS)
     source, target = find(workspace, params.id), find(workspace, params.target)
-    proposal = (relinking if params.replace else linking)(workspace, source, target, relation)
+    proposal = (plan_relink if params.replace else plan_link)(workspace, source, target, relation)
     return proposal._replace(title=proposal.title or f"Link {source.id} to {target.id} ({relation})")
 
 
@@ -103,15 +105,15 @@ def _unlink(snapshot: Snapshot, params: UnlinkParameters) -> Proposal:
     workspace = snapshot.workspace
     relation = None if params.relation is None else one_of("relation", params.relation, RELATIONS)
     target = find(workspace, params.target).handle if params.target.endswith(".md") else params.target
-    proposal = unlinking(workspace, find(workspace, params.id), target, relation)
+    proposal = plan_unlink(workspace, find(workspace, params.id), target, relation)
     return proposal._replace(title=f"Unlink {proposal.id} from {target}")
 
 
-def plan_rename(snapshot: Snapshot, params: RenameParameters) -> Proposal:
+def propose_rename(snapshot: Snapshot, params: RenameParameters) -> Proposal:
     workspace, git = snapshot.workspace, Provenance(snapshot.root)
     artifact = find(workspace, params.id)
     twins = [other for other in workspace.graph.resolve(artifact.id) if other is not artifact]
-    proposal = renaming(workspace, artifact, params.new_id, partial(git.came_with, artifact, twins))
+    proposal = plan_rename(workspace, artifact, params.new_id, partial(git.came_with, artifact, twins))
     left = _left_in_repository(snapshot, proposal, IdSearch(artifact.id))
     warnings = (*proposal.warnings, *_used_elsewhere(snapshot, artifact, proposal.id))
     return proposal._replace(warnings=warnings, left=left)
@@ -120,7 +122,7 @@ def plan_rename(snapshot: Snapshot, params: RenameParameters) -> Proposal:
 def _used_elsewhere(snapshot: Snapshot, artifact: Artifact, new_id: str) -> list[str]:
     if artifact.kind not in ID_PREFIXES:
         return []
-    if numbers_of(artifact.kind, [new_id]) & numbers_of(artifact.kind, used_names(snapshot.root)):
+    if list_numbers(artifact.kind, [new_id]) & list_numbers(artifact.kind, list_used_names(snapshot.root)):
         return [f"{new_id} is also used on another branch, in another worktree or in the git history."]
     return []
 
@@ -139,7 +141,7 @@ def _left_in_repository(snapshot: Snapshot, proposal: Proposal, search: IdSearch
 
 
 OPERATIONS: tuple[Operation, ...] = (
-    editing_operation(
+    declare_editing_operation(
         name="new",
         summary="create a draft from its template, with the next free number",
         guidance="Create a draft. link: RELATION:ID, such as informs:PRD-001. "
@@ -148,7 +150,7 @@ OPERATIONS: tuple[Operation, ...] = (
         plan=_new,
         creates=True,
     ),
-    editing_operation(
+    declare_editing_operation(
         name="link",
         summary="link one artifact to another",
         guidance="Link id to target. Link from evidence to the artifact, not the reverse. "
@@ -156,18 +158,18 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=LinkParameters,
         plan=_link,
     ),
-    editing_operation(
+    declare_editing_operation(
         name="unlink",
         summary="remove a link",
         guidance="Remove the links from id to target.",
         parameters=UnlinkParameters,
         plan=_unlink,
     ),
-    editing_operation(
+    declare_editing_operation(
         name="rename",
         summary="change an artifact's id, and update every link and mention",
         guidance="Change an id and every reference to it.",
         parameters=RenameParameters,
-        plan=plan_rename,
+        plan=propose_rename,
     ),
 )

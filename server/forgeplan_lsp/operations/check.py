@@ -5,14 +5,14 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.explanations import lead, limit_sentence, limiting_path
-from forgeplan_lsp.advice.lead import Lead, lead_facts
-from forgeplan_lsp.diagnostics.registry import file_problems
-from forgeplan_lsp.engine.checks.findings import CheckFailure, findings, is_waived_by_import
+from forgeplan_lsp.advice.explanations import describe_lead_facts, find_limiting_path, limit_sentence
+from forgeplan_lsp.advice.lead import Lead, list_lead_facts
+from forgeplan_lsp.diagnostics.registry import find_file_problems
+from forgeplan_lsp.engine.checks.findings import CheckFailure, is_waived_by_import, run_content_checks
 from forgeplan_lsp.engine.formatting import exact
-from forgeplan_lsp.engine.rules.conditions import comparisons
-from forgeplan_lsp.engine.rules.verdict import Verdict, judge, message_of
-from forgeplan_lsp.engine.score.quality import quality
+from forgeplan_lsp.engine.rules.conditions import list_comparisons
+from forgeplan_lsp.engine.rules.verdict import Verdict, format_message, judge
+from forgeplan_lsp.engine.score.quality import compute_quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Problem
 from forgeplan_lsp.engine.workspace import Workspace
@@ -22,8 +22,8 @@ from forgeplan_lsp.operations.parameters import (
     find,
     require_rules,
 )
-from forgeplan_lsp.operations.rules import RuleSummary, rule_summary
-from forgeplan_lsp.operations.unreadable import unreadable_files
+from forgeplan_lsp.operations.rules import RuleSummary, summarize_rule
+from forgeplan_lsp.operations.unreadable import list_unreadable_files
 
 _FALSE_ALARM = " The text only quotes or mentions it, so no diagnostic is shown."
 _IMPORTED = " An imported record does not need it."
@@ -83,7 +83,7 @@ class FileProblem(TypedDict):
     message: str
 
 
-class Check(Lead):
+class RuleCheck(Lead):
     summary: str | None
     artifact: CheckedArtifact
     winning_rule: WinningRule | None
@@ -104,13 +104,13 @@ class Check(Lead):
     unreadable_files: list[str]
 
 
-def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = None) -> Check:
+def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = None) -> RuleCheck:
     require_rules(workspace)
-    verdict, summary = judge(workspace, artifact), lead(workspace, artifact)
+    verdict, summary = judge(workspace, artifact), describe_lead_facts(workspace, artifact)
     message = summary if summary and artifact.retired else verdict.message
     return {
         "summary": summary,
-        **lead_facts(workspace, artifact),
+        **list_lead_facts(workspace, artifact),
         "artifact": {
             "id": artifact.id,
             "kind": artifact.kind,
@@ -118,16 +118,17 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
             "depth": artifact.depth,
             "r_eff": verdict.trust.r_eff,
         },
-        "winning_rule": {**rule_summary(verdict.winner), "message": message} if verdict.winner else None,
-        "matched": [rule_summary(outcome.rule) for outcome in verdict.matched],
+        "winning_rule": {**summarize_rule(verdict.winner), "message": message} if verdict.winner else None,
+        "matched": [summarize_rule(outcome.rule) for outcome in verdict.matched],
         "unmatched": [
-            {**rule_summary(outcome.rule), "reason": verdict.reason(outcome)} for outcome in verdict.unmatched
+            {**summarize_rule(outcome.rule), "reason": verdict.reason(outcome)}
+            for outcome in verdict.unmatched
         ],
         "rules": list(_explained_rules(workspace, verdict)),
         "thresholds": _thresholds(verdict),
         "exploit_threshold": _exploit_threshold(workspace, verdict),
         "score": _score(workspace, verdict, longest_chain),
-        "findings": [_finding(artifact, finding) for finding in findings(workspace, artifact)],
+        "findings": [_finding(artifact, finding) for finding in run_content_checks(workspace, artifact)],
         "title": artifact.title,
         "slug": artifact.slug or None,
         "path": artifact.path,
@@ -136,10 +137,10 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         "limit": limit_sentence(workspace, artifact),
         "problems": [
             _problem(artifact, problem)
-            for problem in file_problems(workspace, artifact)
+            for problem in find_file_problems(workspace, artifact)
             if problem.severity != "hint"
         ],
-        "unreadable_files": unreadable_files(workspace),
+        "unreadable_files": list_unreadable_files(workspace),
     }
 
 
@@ -147,18 +148,18 @@ def _explained_rules(workspace: Workspace, verdict: Verdict) -> Iterator[Explain
     for outcome in (*verdict.matched, *verdict.unmatched):
         rule = outcome.rule
         explained: ExplainedRule = {
-            **rule_summary(rule),
+            **summarize_rule(rule),
             "outcome": "wins" if rule is verdict.winner else "unmatched",
             "explanation": verdict.explanation(outcome),
             "message": None,
         }
         if outcome.trace.holds and rule is not verdict.winner:
-            explained["outcome"], explained["message"] = "outranked", message_of(workspace, verdict, rule)
+            explained["outcome"], explained["message"] = "outranked", format_message(workspace, verdict, rule)
         yield explained
 
 
 def _exploit_threshold(workspace: Workspace, verdict: Verdict) -> float | None:
-    tests = (test for rule in workspace.config.rules for test in comparisons(rule.condition))
+    tests = (test for rule in workspace.config.rules for test in list_comparisons(rule.condition))
     is_used = any(test.value == "exploit_reff" for test in tests)
     return round(sum(verdict.facts.threshold("exploit_reff")), 9) if is_used else None
 
@@ -175,14 +176,14 @@ def _thresholds(verdict: Verdict) -> CheckThresholds:
 
 
 def _score(workspace: Workspace, verdict: Verdict, longest_chain: int | None) -> Score:
-    parts, trust = quality(workspace, verdict.artifact), verdict.trust
+    parts, trust = compute_quality(workspace, verdict.artifact), verdict.trust
     score: Score = {
         "link_count": parts.link_count,
         "formality": round(parts.formality, 6),
         "granularity": round(parts.granularity, 6),
         "reliability": round(parts.reliability, 6),
         "overall": round(parts.overall, 6),
-        "limited_by": [workspace.graph[path].id for path in limiting_path(trust, longest_chain)],
+        "limited_by": [workspace.graph[path].id for path in find_limiting_path(trust, longest_chain)],
     }
     if longest_chain and trust.length > longest_chain:
         score["limited_by_omitted"] = trust.length - longest_chain
@@ -213,7 +214,7 @@ OPERATIONS: tuple[Operation, ...] = (
         summary="show which rule wins for an artifact, and why",
         guidance="Get an artifact's R_eff, what limits it, its winning rule and its problems.",
         parameters=ArtifactParameters,
-        result=Check,
+        result=RuleCheck,
         run=lambda snapshot, params: check(snapshot.workspace, find(snapshot.workspace, params.id)),
         is_local=True,
     ),

@@ -4,17 +4,17 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.lead import Lead, lead_facts
+from forgeplan_lsp.advice.lead import Lead, list_lead_facts
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.engine.pausable import Job, each
+from forgeplan_lsp.engine.pausable import Job, map_pausably
 from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is_decision
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations.check import Check, check
+from forgeplan_lsp.operations.check import RuleCheck, check
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
-from forgeplan_lsp.operations.unreadable import score_warnings, with_warning
+from forgeplan_lsp.operations.unreadable import add_score_warnings, list_score_warnings
 
 # Listed in full, the chains of the artifacts along one long path would grow with the square of its length.
 _LONGEST_CHAIN = 32
@@ -44,7 +44,7 @@ class VerdictTable:
     warnings: list[str]
 
 
-def _check_all(snapshot: Snapshot, params: CheckAllParameters) -> Job[list[Check] | VerdictTable]:
+def _check_all(snapshot: Snapshot, params: CheckAllParameters) -> Job[list[RuleCheck] | VerdictTable]:
     """JSON gets each check in full. The table needs less, and is much faster to compute."""
     workspace = snapshot.workspace
     require_rules(workspace)
@@ -54,15 +54,15 @@ def _check_all(snapshot: Snapshot, params: CheckAllParameters) -> Job[list[Check
         if _matches_filters(workspace, artifact, params):
             chosen.append(artifact)
     if params.as_json:
-        checks = yield from each(lambda artifact: check(workspace, artifact, _LONGEST_CHAIN), chosen)
-        return [with_warning(result, workspace) for result in checks]
+        checks = yield from map_pausably(lambda artifact: check(workspace, artifact, _LONGEST_CHAIN), chosen)
+        return [add_score_warnings(result, workspace) for result in checks]
     current = [artifact for artifact in chosen if params.status or not artifact.retired]
     shown = [artifact for artifact in current if params.kind or is_decision(artifact.kind)]
     other_kinds = Counter(artifact.kind for artifact in current) - Counter(
         artifact.kind for artifact in shown
     )
-    rows = yield from each(lambda artifact: _row(workspace, artifact), shown)
-    return VerdictTable(rows, other_kinds, len(chosen) - len(current), score_warnings(workspace))
+    rows = yield from map_pausably(lambda artifact: _row(workspace, artifact), shown)
+    return VerdictTable(rows, other_kinds, len(chosen) - len(current), list_score_warnings(workspace))
 
 
 def _matches_filters(workspace: Workspace, artifact: Artifact, params: CheckAllParameters) -> bool:
@@ -80,7 +80,7 @@ def _row(workspace: Workspace, artifact: Artifact) -> VerdictRow:
         rule=winner.name if winner else None,
         r_eff=verdict.trust.r_eff,
         phase=workspace.state(artifact).shown_phase,
-        lead=lead_facts(workspace, artifact),
+        lead=list_lead_facts(workspace, artifact),
     )
 
 
@@ -90,7 +90,7 @@ OPERATIONS: tuple[Operation, ...] = (
         words="fpf check --all",
         summary="show a table of every decision",
         parameters=CheckAllParameters,
-        result=list[Check] | VerdictTable,
+        result=list[RuleCheck] | VerdictTable,
         run=_check_all,
         offered_by=("cli",),
         notes_unreadable=False,

@@ -6,21 +6,21 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.edits.drafts import subjects_of
+from forgeplan_lsp.edits.drafts import find_subjects
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.code.affected import past_limits
+from forgeplan_lsp.engine.code.affected import find_past_limits
 from forgeplan_lsp.engine.code.decisions import Decision, Decisions, Via
 from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.file_checks import covers
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.git.code_changes import changed_since
+from forgeplan_lsp.git.code_changes import list_changed_since
 from forgeplan_lsp.git.repository import repository_around
-from forgeplan_lsp.operations.listing import Listed, listed
+from forgeplan_lsp.operations.listing import Listed, build_list_row
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
 
@@ -72,13 +72,13 @@ class DecisionsByFile(TypedDict):
     warnings: NotRequired[list[str]]
 
 
-def touched_decisions(snapshot: Snapshot, base: str | None) -> dict[Artifact, list[str]]:
+def find_touched_decisions(snapshot: Snapshot, base: str | None) -> dict[Artifact, list[str]]:
     """Returns the current decisions that govern files changed since `base`, with those files.
 
     Decisions that list a file come before those that the file only cites.
     """
     with repository_around(snapshot.root) as repository:
-        changed = changed_since(repository, base)
+        changed = list_changed_since(repository, base)
     decisions, own = Decisions(snapshot.workspace), f"{snapshot.sources.path_of(snapshot.root)}/"
     code = (path for path in changed if not path.startswith(own))
     found = [
@@ -116,7 +116,9 @@ def _decisions(
         files.append({**file, "checks": checks, "check_count": len(checks)} if checks else file)
     result: DecisionsByFile = {"workspace": snapshot.root.as_uri(), "files": files}
     if cut_short := [
-        artifact.id for artifact in workspace.artifacts() if past_limits(artifact) and not artifact.retired
+        artifact.id
+        for artifact in workspace.artifacts()
+        if find_past_limits(artifact) and not artifact.retired
     ]:
         result["warnings"] = [
             f"Decisions may be missing: Affected Files is past a limit in {listing(cut_short)}. Run `lint`."
@@ -127,7 +129,7 @@ def _decisions(
 def _row(workspace: Workspace, decision: Decision) -> DecisionRow:
     successor = workspace.graph.successor(decision.artifact)
     return {
-        **listed(workspace, decision.artifact),
+        **build_list_row(workspace, decision.artifact),
         "via": decision.via,
         "line": decision.line,
         "pattern": decision.pattern.written if decision.pattern else None,
@@ -147,10 +149,10 @@ def _check_row(workspace: Workspace, pack: Artifact, check: Check) -> CheckRow:
         "id": pack.id,
         "path": pack.path,
         "line": pack.text.line_of(check.span.start) + 1,
-        "verdict": evidence_fields(pack).verdict,
+        "verdict": read_evidence_fields(pack).verdict,
         "check": check.written,
         "label": check.label,
-        "evidence_for": [subject.id for subject in subjects_of(workspace, pack)],
+        "evidence_for": [subject.id for subject in find_subjects(workspace, pack)],
     }
 
 

@@ -6,16 +6,16 @@ from contextlib import suppress
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.engine.code.affected import affected
+from forgeplan_lsp.engine.code.affected import read_affected_files
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.baseline import require_whole_history
 from forgeplan_lsp.git.checkout import require_one_repository, require_whole_checkout
-from forgeplan_lsp.git.code_changes import Addition, additions, commits_by_file, commits_since
+from forgeplan_lsp.git.code_changes import Addition, list_additions, list_commits_by_file, list_commits_since
 from forgeplan_lsp.git.repository import repository_around
-from forgeplan_lsp.operations.listing import Listed, listed
+from forgeplan_lsp.operations.listing import Listed, build_list_row
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Parameters, find, require_rules
 
@@ -58,7 +58,7 @@ def _governed(snapshot: Snapshot, params: ArtifactParameters) -> Job[Governed]:
     workspace = snapshot.workspace
     artifact = find(workspace, params.id)
     patterns: list[GovernedPath] = []
-    for span, readings in affected(artifact):
+    for span, readings in read_affected_files(artifact):
         yield
         files = [file for pattern in readings for file in snapshot.sources.matches(pattern)]
         line = artifact.text.line_of(span.start) + 1
@@ -78,31 +78,38 @@ def _drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list[Drif
         require_whole_history(repository)
         require_one_repository(repository, snapshot.root)
         require_whole_checkout(repository, snapshot.root)
-        added = additions(snapshot, repository)
+        added = list_additions(snapshot, repository)
         newest = {
             artifact: pack for artifact in artifacts if (pack := _newest_pack(workspace, artifact, added))
         }
         later = {}
         for commit in {added[pack].commit for pack in newest.values()}:
             yield
-            later[commit] = commits_since(repository, commit)
-        by_file = commits_by_file(repository, {commit for since in later.values() for commit in since})
+            later[commit] = list_commits_since(repository, commit)
+        by_file = list_commits_by_file(repository, {commit for since in later.values() for commit in since})
     found: list[Drifted] = []
     for artifact, pack in newest.items():
         yield
-        files = (file for file in by_file if any(entry.matching(file) for entry in affected(artifact)))
+        files = (
+            file for file in by_file if any(entry.matching(file) for entry in read_affected_files(artifact))
+        )
         touching = set[str]().union(*map(by_file.__getitem__, files))
         if commits := [commit for commit in later[added[pack].commit] if commit.id in touching]:
             since, evidence = f"{added[pack].moment:%Y-%m-%d}", workspace.graph[pack].id
             found.append(
-                {**listed(workspace, artifact), "commits": len(commits), "since": since, "evidence": evidence}
+                {
+                    **build_list_row(workspace, artifact),
+                    "commits": len(commits),
+                    "since": since,
+                    "evidence": evidence,
+                }
             )
     return found
 
 
 def _newest_pack(workspace: Workspace, artifact: Artifact, added: dict[str, Addition]) -> str | None:
     """Returns the path of the newest pack, or None if there can be no drift, as with an uncommitted pack."""
-    if artifact.retired or not affected(artifact):
+    if artifact.retired or not read_affected_files(artifact):
         return None
     packs = workspace.scorer.own(artifact.path).evidence
     return min(packs, key=added.__getitem__) if packs and all(pack in added for pack in packs) else None

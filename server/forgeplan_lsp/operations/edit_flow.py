@@ -6,10 +6,12 @@ from forgeplan_lsp.disk.changes import changed_meanwhile
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Writer
-from forgeplan_lsp.operations.plan import Plan, Planner, make_plan
+from forgeplan_lsp.operations.plan import PlannedEdit, Planner, make_plan
 
 
-async def run_edit(writer: Writer, planner: Planner, *, dry_run: bool = False, appends: bool = False) -> Plan:
+async def run_edit(
+    writer: Writer, planner: Planner, *, dry_run: bool = False, appends: bool = False
+) -> PlannedEdit:
     """Returns the plan that was applied or, for a dry run, that would be.
 
     The edit is refused if one of its files changes after it was planned, unless it only `appends` to a log.

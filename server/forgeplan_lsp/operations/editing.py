@@ -10,12 +10,12 @@ from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import clip
 from forgeplan_lsp.engine.syntax.change import FileChange
-from forgeplan_lsp.engine.syntax.diff import unified_diff
+from forgeplan_lsp.engine.syntax.diff import format_unified_diff
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.operation import Write, Writer
 from forgeplan_lsp.operations.parameters import Parameters, parameter
-from forgeplan_lsp.operations.plan import Plan
+from forgeplan_lsp.operations.plan import PlannedEdit
 
 DRY_RUN_ADVICE = "Nothing was written. To make this change, run the command again without the dry run option."
 _ABRIDGED_DIFF = 2000
@@ -74,7 +74,7 @@ class Edited(TypedDict):
     _next_action: str
 
 
-def editing_operation(
+def declare_editing_operation(
     *,
     name: str,
     summary: str,
@@ -89,7 +89,7 @@ def editing_operation(
             return proposal._replace(title=proposal.title or f"{name.capitalize()} {proposal.id}")
 
         planned = await run_edit(writer, planner, dry_run=params.dry_run)
-        result = described(planned, written=bool(planned.proposal.change) and not params.dry_run)
+        result = describe_edit(planned, written=bool(planned.proposal.change) and not params.dry_run)
         return {**result, "warnings": [*result["warnings"], *writer.warnings]}
 
     return Write(
@@ -106,13 +106,13 @@ def editing_operation(
     )
 
 
-def described(plan: Plan, *, written: bool) -> Edited:
+def describe_edit(plan: PlannedEdit, *, written: bool) -> Edited:
     proposal = plan.proposal
     result: Edited = {
         "id": proposal.id,
         "written": written,
         "files": [_file(file) for file in proposal.change.files],
-        "diff": unified_diff(proposal.change),
+        "diff": format_unified_diff(proposal.change),
         "moved": [moved_json(move) for move in plan.effect.moves],
         "effect": plan.effect_sentence,
         "warnings": plan.warnings,

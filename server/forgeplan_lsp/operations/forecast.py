@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.forecast import events
+from forgeplan_lsp.advice.forecast import list_expiry_events
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.operations.editing import Moved, moved_json
@@ -39,7 +39,7 @@ def _forecast(snapshot: Snapshot, params: ForecastParameters) -> Job[Expiries]:
     workspace = snapshot.workspace
     require_rules(workspace)
     last_day = workspace.now.date() + timedelta(days=min(params.days, (date.max - workspace.now.date()).days))
-    found = yield from events(workspace, last_day)
+    found = yield from list_expiry_events(workspace, last_day)
     return {
         "events": [
             {

@@ -5,26 +5,26 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.disk.report_age import freshness_of
+from forgeplan_lsp.disk.report_age import judge_freshness
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.reports.results import Results
+from forgeplan_lsp.engine.reports.results import ReportedTests
 from forgeplan_lsp.engine.severities import Severity, severity_rank
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.baseline import Baseline
-from forgeplan_lsp.gate.counterparts import counterparts
+from forgeplan_lsp.gate.counterparts import match_counterparts
 from forgeplan_lsp.gate.differences import Difference
 from forgeplan_lsp.gate.entries import Entry
-from forgeplan_lsp.gate.findings import Finding, by_cause, describe_effect
+from forgeplan_lsp.gate.findings import Finding, describe_effect, group_by_cause
 from forgeplan_lsp.gate.missing_tests import Known, find_test_checks, judge_without_tests, with_test_results
 from forgeplan_lsp.gate.run import GateOptions, run_gate
 from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.operations.editing import RatingJson, rating_json
-from forgeplan_lsp.operations.gate_checks import ReportParameters, advice_with_reports, checks_for_gate
+from forgeplan_lsp.operations.gate_checks import JunitParameters, advice_with_reports, run_gate_checks
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import parameter
 
@@ -32,7 +32,7 @@ _ABRIDGED_ITEMS = 8
 _NEW_ERROR = "Fix this error before you merge."
 
 
-class GateParameters(ReportParameters):
+class GateParameters(JunitParameters):
     since: str | None = parameter("The target branch. Default: origin's default, or main.", default=None)
 
 
@@ -119,7 +119,7 @@ def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
 
 def _judge(snapshot: Snapshot, baseline: Baseline, params: GateParameters) -> Job[tuple[Known, str | None]]:
     """Runs the gate as `lint --gate --junit` does. Also returns what is missing from the result."""
-    checks, workspace = checks_for_gate(snapshot, baseline, params), snapshot.workspace
+    checks, workspace = run_gate_checks(snapshot, baseline, params), snapshot.workspace
     options = GateOptions(selects=_is_shown)
     if not params.junit and (tests := find_test_checks(checks)):
         try:
@@ -137,14 +137,14 @@ def _is_shown(entry: Entry) -> bool:
     return entry.finding is not None or entry.problem.severity in ("error", "warning")
 
 
-def _read_current_reports(snapshot: Snapshot, params: GateParameters) -> Results:
+def _read_current_reports(snapshot: Snapshot, params: GateParameters) -> ReportedTests:
     configured = snapshot.workspace.config.fpf.test_reports
     if not configured:
         raise Refusal(
             "No test report is configured.", "Set fpf.test_reports in config.yaml, and run the tests."
         )
     results = read_reports(snapshot.sources, configured=configured, partial=params.partial)
-    for freshness in freshness_of(snapshot.sources, results.reports).values():
+    for freshness in judge_freshness(snapshot.sources, results.reports).values():
         if not freshness.allows_pass:
             raise Refusal(freshness.reason, "Run the tests again.")
     return results
@@ -160,7 +160,7 @@ def _new_warnings(entries: list[Entry]) -> list[Affected]:
 
 def _removed(base: Workspace, workspace: Workspace) -> list[Removed]:
     """Leaves out an artifact that was renamed, or whose file exists but cannot be read."""
-    kept = set(counterparts(base.artifacts(), workspace.artifacts()).values())
+    kept = set(match_counterparts(base.artifacts(), workspace.artifacts()).values())
     return [
         {"id": artifact.id, "title": artifact.title, "path": artifact.path}
         for artifact in base.artifacts()
@@ -177,7 +177,7 @@ def _groups(entries: list[Entry]) -> list[FindingGroup]:
         elif problem.severity == "error":
             error = Finding(problem.code, file, problem.span, problem.message, objection=_NEW_ERROR)
             severities[error] = "error"
-    groups = [_group(findings, severities[findings[0]]) for findings in by_cause(severities)]
+    groups = [_group(findings, severities[findings[0]]) for findings in group_by_cause(severities)]
     return sorted(groups, key=lambda group: -severity_rank(group["severity"]))
 
 

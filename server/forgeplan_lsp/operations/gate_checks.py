@@ -8,10 +8,10 @@ from functools import partial
 from forgeplan_lsp.disk.report_age import ReportDates
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.disk.working_tree import working_tree
-from forgeplan_lsp.engine.reports.results import Results
+from forgeplan_lsp.disk.working_tree import open_working_tree
+from forgeplan_lsp.engine.reports.results import ReportedTests
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.verification.claimed_change import provenance_check
+from forgeplan_lsp.engine.verification.claimed_change import read_provenance_check
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.packs import TestEvaluator, evaluate
 from forgeplan_lsp.engine.verification.results import CheckResult, Outcome
@@ -25,7 +25,7 @@ from forgeplan_lsp.git.repository import GitError, repository_around
 from forgeplan_lsp.operations.parameters import Parameters, parameter
 
 
-class ReportParameters(Parameters):
+class JunitParameters(Parameters):
     junit: list[str] = parameter(
         "With --since: a JUnit XML report for the test checks. Can be repeated.",
         default=[],
@@ -37,7 +37,7 @@ class ReportParameters(Parameters):
     )
 
 
-def checks_for_gate(snapshot: Snapshot, baseline: Baseline, params: ReportParameters) -> CheckRun:
+def run_gate_checks(snapshot: Snapshot, baseline: Baseline, params: JunitParameters) -> CheckRun:
     """Never reads fpf.test_reports: that report may be from older code, or committed by the branch."""
     tests = read_reports(snapshot.sources, params.junit, partial=params.partial)
     dates = ReportDates(snapshot.sources, tests.reports)
@@ -51,14 +51,14 @@ def checks_for_gate(snapshot: Snapshot, baseline: Baseline, params: ReportParame
     return replace(run, provenance=verify_provenance(snapshot.sources.top, claiming))
 
 
-def advice_with_reports(params: ReportParameters) -> str:
+def advice_with_reports(params: JunitParameters) -> str:
     """What to do about a test check that current reports leave unknown."""
     if params.partial:
         return "Run the gate on the reports of all tests, without --partial."
     return "Run `forgeplan-lsp verify` on the same reports to see why."
 
 
-def _evaluate_test(tests: Results, dates: ReportDates, check: Check) -> CheckResult:
+def _evaluate_test(tests: ReportedTests, dates: ReportDates, check: Check) -> CheckResult:
     """A pass in an out-of-date report says nothing about this code. A failure still counts."""
     result = tests.evaluate(check)
     if result.result == "pass" and (report := dates.deciding([result])) and report.objection:
@@ -71,7 +71,7 @@ def run_checks(
 ) -> CheckRun:
     """Evaluates the checks of each version of the workspace. It reads the base only if one does not pass."""
     packs = [pack for workspace in versions for pack in workspace.packs_with_checks()]
-    files = working_tree(snapshot.sources, packs)
+    files = open_working_tree(snapshot.sources, packs)
     checks = dict.fromkeys(check for pack in packs for check in pack.checks)
     on_branch = {check: evaluate(check, files, tests) for check in checks}
     doubtful = [check for check in checks if on_branch[check].result != "pass"]
@@ -86,8 +86,8 @@ def _with_new_provenance(base: Workspace, branch: Workspace) -> list[Artifact]:
     """Fields that the base already has describe the same commits, so their result cannot have changed."""
     replaced = (pack for pack in base.artifacts() if branch.files.get(pack.path) is not pack)
     edited = (pack for pack in branch.artifacts() if base.files.get(pack.path) is not pack)
-    known = {None, *map(provenance_check, replaced)}
-    return [pack for pack in edited if provenance_check(pack) not in known]
+    known = {None, *map(read_provenance_check, replaced)}
+    return [pack for pack in edited if read_provenance_check(pack) not in known]
 
 
 def _in_commit(snapshot: Snapshot, commit: str, checks: list[Check]) -> dict[Check, Outcome]:

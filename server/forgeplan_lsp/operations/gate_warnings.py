@@ -12,24 +12,24 @@ from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.results import CheckResult
 from forgeplan_lsp.gate.baseline import Baseline
-from forgeplan_lsp.gate.findings import by_cause
-from forgeplan_lsp.gate.planned import findings_for
+from forgeplan_lsp.gate.findings import group_by_cause
+from forgeplan_lsp.gate.planned import predict_findings
 from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.operations.gate_checks import run_checks
 
 
-def gate_warnings(snapshot: Snapshot, change: Change) -> Iterator[str]:
+def warn_about_gate(snapshot: Snapshot, change: Change) -> Iterator[str]:
     """Yields one warning for each objection. This may start git."""
     edited = snapshot.workspace.after(change)
     # Read it for the edited workspace, because that decides how much of the history is needed.
     baseline = _baseline(snapshot._replace(workspace=edited))
     versions = [snapshot.workspace, edited, *([baseline.base] if baseline else [])]
     checks = run_checks(snapshot, versions, baseline.merge_base.base if baseline else None, _assumed_to_pass)
-    findings = finish(findings_for(snapshot.workspace, change, baseline, checks))
+    findings = finish(predict_findings(snapshot.workspace, change, baseline, checks))
     policies = {policy.name for policy in snapshot.workspace.config.policies}  # the plan already names these
     blocking = (finding for finding in findings if finding.blocks and finding.code not in policies)
     condition = "" if baseline else " as a change on its own"
-    for group in by_cause(blocking):
+    for group in group_by_cause(blocking):
         names = listing(dict.fromkeys(_name(finding.file) for finding in group), 3)
         yield f"The merge gate would reject this{condition} ({group[0].code}: {names}). {group[0].objection}"
 

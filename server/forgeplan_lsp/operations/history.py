@@ -7,12 +7,12 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.gate.counterparts import counterparts
-from forgeplan_lsp.gate.timeline import Point, timeline
+from forgeplan_lsp.gate.counterparts import match_counterparts
+from forgeplan_lsp.gate.timeline import Point, build_timeline
 from forgeplan_lsp.git.baseline import require_whole_history
 from forgeplan_lsp.git.checkout import require_one_repository
-from forgeplan_lsp.git.commit_log import commits_back
-from forgeplan_lsp.git.committed_workspace import workspace_at
+from forgeplan_lsp.git.commit_log import list_commits_back
+from forgeplan_lsp.git.committed_workspace import read_workspace_at
 from forgeplan_lsp.git.repository import Repository, repository_around
 from forgeplan_lsp.operations.editing import RatingJson, rating_json
 from forgeplan_lsp.operations.last_result import LastResult
@@ -50,11 +50,11 @@ def _points(
     snapshot: Snapshot, repository: Repository, head: str | None, artifact: Artifact
 ) -> Job[list[HistoryPoint]]:
     require_one_repository(repository, snapshot.root)
-    committed = workspace_at(snapshot, repository, head)
-    known = counterparts(committed.artifacts(), snapshot.workspace.artifacts()).get(artifact)
+    committed = read_workspace_at(snapshot, repository, head)
+    known = match_counterparts(committed.artifacts(), snapshot.workspace.artifacts()).get(artifact)
     if head is None or known is None:
         return []
-    points = yield from timeline(committed, known, commits_back(snapshot, repository, head))
+    points = yield from build_timeline(committed, known, list_commits_back(snapshot, repository, head))
     return [_point(point) for point in points]
 
 

@@ -7,19 +7,24 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.disk.plain_adrs import editable_markdown, folder_in_repository, no_records, read_records
+from forgeplan_lsp.disk.plain_adrs import (
+    find_editable_markdown,
+    folder_in_repository,
+    no_records,
+    read_records,
+)
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.edits.importing.moving import following_moves, remaining_mentions, search_terms
-from forgeplan_lsp.edits.importing.records import Import, imported_earlier
+from forgeplan_lsp.edits.importing.moving import find_remaining_mentions, plan_follow_moves, search_terms
+from forgeplan_lsp.edits.importing.records import Import, find_imported_earlier
 from forgeplan_lsp.edits.proposal import Left, Proposal
 from forgeplan_lsp.engine.formatting import clip, listing, plural
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.plain_adr import PlainFile
 from forgeplan_lsp.engine.syntax.text import Text
-from forgeplan_lsp.git.used_names import used_names
+from forgeplan_lsp.git.used_names import list_used_names
 from forgeplan_lsp.operations.edit_flow import run_edit
-from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, described
+from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, describe_edit
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
 from forgeplan_lsp.operations.parameters import one_of, parameter
 
@@ -75,7 +80,7 @@ async def _import(writer: Writer, params: ImportParameters) -> Imported:
         return attempts[-1].proposal
 
     plan = await run_edit(writer, planner, dry_run=params.dry_run)
-    edited = described(plan, written=bool(plan.proposal.change) and not params.dry_run)
+    edited = describe_edit(plan, written=bool(plan.proposal.change) and not params.dry_run)
     _, imported, skipped, left = attempts[-1]
     edited["warnings"] += writer.warnings
     if left:
@@ -88,7 +93,7 @@ def _plan(snapshot: Snapshot, params: ImportParameters) -> _Planned:
     default_status = one_of("default status", params.default_status, _DEFAULT_STATUSES)
     folder = folder_in_repository(sources, snapshot.root.parent / params.folder)
     records, reasons = read_records(sources, folder)
-    earlier = imported_earlier(workspace, records)
+    earlier = find_imported_earlier(workspace, records)
     if not records and not any(source.startswith(f"{folder}/") for source in earlier):
         raise no_records(folder, len(reasons))
     _require_readable_adrs(snapshot)
@@ -98,7 +103,7 @@ def _plan(snapshot: Snapshot, params: ImportParameters) -> _Planned:
     skipped = [SkippedFile(source=path, reason=reason) for path, reason in sorted(reasons.items())]
 
     root = sources.path_of(snapshot.root) or snapshot.root.name
-    planned = Import(workspace, root, records, default_status, used_names(snapshot.root))
+    planned = Import(workspace, root, records, default_status, list_used_names(snapshot.root))
     warnings = tuple(planned.warnings())
     if params.move and repeated:
         warnings += (f"These records were imported earlier, so they are not moved: {listing(repeated)}.",)
@@ -114,7 +119,7 @@ def _plan(snapshot: Snapshot, params: ImportParameters) -> _Planned:
     proposal = Proposal(
         imported[0]["id"],
         change,
-        f"Imported {count} from {folder} ({status_counts(imported)}). {_first_step(imported)}",
+        f"Imported {count} from {folder} ({count_statuses(imported)}). {_first_step(imported)}",
         (*warnings, *_left_warnings(left)),
         title=f"Import {count} from {folder}",
         caution=_preview(planned, skipped, params.move),
@@ -138,15 +143,15 @@ def _moving(snapshot: Snapshot, planned: Import) -> tuple[Change, list[Left]]:
     moves = {source: planned.destinations[source] for source in planned.drafts}
     mentioning = set(sources.naming(search_terms(moves))) - moves.keys()
     artifacts = [PlainFile(f"{root}/{file.path}", file.raw) for file in snapshot.workspace.artifacts()]
-    others = editable_markdown(sources, sorted(mentioning - {file.path for file in artifacts}))
-    change = planned.change(move=True) | following_moves([*artifacts, *others], moves, root)
+    others = find_editable_markdown(sources, sorted(mentioning - {file.path for file in artifacts}))
+    change = planned.change(move=True) | plan_follow_moves([*artifacts, *others], moves, root)
     texts = {path: sources.text(path) for path in mentioning}
     for file in change.files:
         texts[posixpath.normpath(f"{root}/{file.destination}")] = Text(file.after.decode())
-    return change, list(remaining_mentions(texts, moves))
+    return change, list(find_remaining_mentions(texts, moves))
 
 
-def status_counts(imported: list[ImportedRecord]) -> str:
+def count_statuses(imported: list[ImportedRecord]) -> str:
     counts = Counter(record["status"] for record in imported)
     return ", ".join(f"{count} {status}" for status, count in counts.most_common())
 

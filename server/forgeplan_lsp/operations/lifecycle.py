@@ -5,7 +5,7 @@ from datetime import date
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.readiness import Obstacle, activation_warnings, blockers
+from forgeplan_lsp.advice.readiness import Obstacle, find_blockers, list_activation_warnings
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits import lifecycle
 from forgeplan_lsp.edits.proposal import Proposal
@@ -13,7 +13,7 @@ from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.git.claimed_changes import verify_provenance
-from forgeplan_lsp.operations.editing import EditParameters, editing_operation
+from forgeplan_lsp.operations.editing import EditParameters, declare_editing_operation
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, parameter
 from forgeplan_lsp.operations.today import as_of_today
@@ -48,7 +48,10 @@ class Review(TypedDict):
 def _readiness(snapshot: Snapshot, artifact: Artifact) -> tuple[list[Obstacle], list[str]]:
     """Returns the blockers and the warnings, including those about a pack's provenance fields."""
     workspace = snapshot.workspace
-    found, warnings = list(blockers(workspace, artifact)), list(activation_warnings(workspace, artifact))
+    found, warnings = (
+        list(find_blockers(workspace, artifact)),
+        list(list_activation_warnings(workspace, artifact)),
+    )
     mode = workspace.config.root.get("integrity").get("evidence_provenance_gate").scalar.lower() or "warn"
     claim = None if mode == "off" else verify_provenance(snapshot.sources.top, [artifact]).get(artifact)
     if claim is None or claim.result == "pass":
@@ -86,7 +89,7 @@ def _review(snapshot: Snapshot, params: ArtifactParameters) -> Review:
 def _activate(snapshot: Snapshot, params: ActivateParameters) -> Proposal:
     workspace = snapshot.workspace
     artifact = find(workspace, params.id)
-    proposal = lifecycle.activating(artifact)
+    proposal = lifecycle.plan_activate(artifact)
     found, warnings = _readiness(snapshot, artifact)
     if found and not params.force:
         error = f"{artifact.id} is not ready. {' '.join(blocker.message for blocker in found)}"
@@ -104,12 +107,12 @@ def _supersede(snapshot: Snapshot, params: SupersedeParameters) -> Proposal:
     old, names = find(workspace, params.id), [params.by] if isinstance(params.by, str) else params.by
     successors = dict.fromkeys(find(workspace, name) for name in names)
     title = f"Supersede {old.id} by {listing(new.id for new in successors)}"
-    return lifecycle.superseding(workspace, old, *successors)._replace(title=title, caution=_FINAL)
+    return lifecycle.plan_supersede(workspace, old, *successors)._replace(title=title, caution=_FINAL)
 
 
 def _deprecate(snapshot: Snapshot, params: DeprecateParameters) -> Proposal:
     workspace = as_of_today(snapshot.workspace)
-    return lifecycle.deprecating(workspace, find(workspace, params.id), params.reason)._replace(
+    return lifecycle.plan_deprecate(workspace, find(workspace, params.id), params.reason)._replace(
         caution=_FINAL
     )
 
@@ -126,7 +129,7 @@ def _read_date(text: str) -> date:
 def _renew(snapshot: Snapshot, params: RenewParameters) -> Proposal:
     until = _read_date(params.until.strip())
     workspace = as_of_today(snapshot.workspace)
-    proposal = lifecycle.renewing(workspace, find(workspace, params.id), until, params.reason)
+    proposal = lifecycle.plan_renew(workspace, find(workspace, params.id), until, params.reason)
     return proposal._replace(title=f"Renew {proposal.id} until {until}")
 
 
@@ -140,28 +143,28 @@ OPERATIONS: tuple[Operation, ...] = (
         run=_review,
         uses_git=True,
     ),
-    editing_operation(
+    declare_editing_operation(
         name="activate",
         summary="make a draft or stale artifact active",
         guidance="Make a draft or stale artifact active. force: ignore review's blockers.",
         parameters=ActivateParameters,
         plan=_activate,
     ),
-    editing_operation(
+    declare_editing_operation(
         name="supersede",
         summary="replace an artifact with a successor",
         guidance="Retire an artifact. by: its successors, which must resolve what a weak pack found.",
         parameters=SupersedeParameters,
         plan=_supersede,
     ),
-    editing_operation(
+    declare_editing_operation(
         name="deprecate",
         summary="retire an artifact that has no successor, or reject a draft",
         guidance="Retire an artifact that has no successor, or reject a draft. This is final.",
         parameters=DeprecateParameters,
         plan=_deprecate,
     ),
-    editing_operation(
+    declare_editing_operation(
         name="renew",
         summary="set a later expiry date for an artifact",
         guidance="Extend an artifact that you have checked is still valid. until: YYYY-MM-DD.",

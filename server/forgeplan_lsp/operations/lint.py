@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, get_args
 
-from forgeplan_lsp.diagnostics.registry import safe_change
+from forgeplan_lsp.diagnostics.registry import plan_safe_fixes
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.pausable import Job, finish
@@ -18,11 +18,11 @@ from forgeplan_lsp.gate.baseline import Baseline
 from forgeplan_lsp.gate.check_run import NO_CHECKS
 from forgeplan_lsp.gate.entries import Entry
 from forgeplan_lsp.gate.run import GateOptions, run_gate
-from forgeplan_lsp.gate.status_changes import StatusChange, status_changes
+from forgeplan_lsp.gate.status_changes import StatusChange, find_status_changes
 from forgeplan_lsp.git.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.git.repository import repository_around
-from forgeplan_lsp.operations.decisions import touched_decisions
-from forgeplan_lsp.operations.gate_checks import ReportParameters, checks_for_gate
+from forgeplan_lsp.operations.decisions import find_touched_decisions
+from forgeplan_lsp.operations.gate_checks import JunitParameters, run_gate_checks
 from forgeplan_lsp.operations.lint_selection import Selection
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
 from forgeplan_lsp.operations.parameters import parameter
@@ -36,7 +36,7 @@ def _severity_name(written: str) -> str:
     return LEVEL_SYNONYMS.get(written.lower(), written.lower())
 
 
-class LintParameters(ReportParameters):
+class LintParameters(JunitParameters):
     paths: list[str] = parameter(
         "Only these files or folders. With --since, also the artifacts that they affect.",
         default=[],
@@ -136,14 +136,14 @@ def _result(
     snapshot: Snapshot, params: LintParameters, baseline: Baseline | None, selection: Selection
 ) -> Job[LintResult]:
     options = GateOptions(enforce=params.gate, fail_on=params.fail_on, selects=selection.selects)
-    checks = checks_for_gate(snapshot, baseline, params) if baseline else NO_CHECKS
+    checks = run_gate_checks(snapshot, baseline, params) if baseline else NO_CHECKS
     result = yield from run_gate(baseline, snapshot.workspace, checks, options)
     lowest, output = severity_rank(_lowest_severity(params)), params.output_format
     shown = [entry for entry in result.entries if severity_rank(entry.problem.severity) >= lowest]
     touched, statuses = {}, []
     if baseline and output == "markdown":
-        touched = touched_decisions(snapshot, baseline.merge_base.base)
-        statuses = list(status_changes(baseline.base, snapshot.workspace, checks))
+        touched = find_touched_decisions(snapshot, baseline.merge_base.base)
+        statuses = list(find_status_changes(baseline.base, snapshot.workspace, checks))
     return LintResult(
         workspace=snapshot.workspace,
         folder=_shown_folder(snapshot.root, output),
@@ -187,7 +187,7 @@ async def _fix(writer: Writer, covers: Callable[[str], bool]) -> tuple[list[str]
     for path in filter(covers, sorted(workspace.files)):
         try:
             for _ in range(_FIX_ROUNDS):
-                change = safe_change(workspace, workspace.files[path])
+                change = plan_safe_fixes(workspace, workspace.files[path])
                 if not change or len(change.files[0].after) > limits.FILE_BYTES:
                     break
                 async with writer.locked():

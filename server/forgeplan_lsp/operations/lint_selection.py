@@ -5,10 +5,10 @@ from fnmatch import filter as matching
 from pathlib import Path
 
 from forgeplan_lsp.diagnostics.registry import CODES
-from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, known_codes
+from forgeplan_lsp.diagnostics.silencing import EVERY_VERDICT, list_known_codes
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
-from forgeplan_lsp.engine.vocabulary import unknown_name
+from forgeplan_lsp.engine.vocabulary import describe_unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.gate.entries import Entry
 
@@ -55,14 +55,15 @@ class Selection:
 
     def _codes(self, lists: list[str]) -> set[str]:
         configs = [workspace.config for workspace in self._workspaces]
-        known = {code.lower() for config in configs for code in known_codes(config, CODES)}
+        known = {code.lower() for config in configs for code in list_known_codes(config, CODES)}
         codes = set()
         for name in filter(None, (name.strip().lower() for names in lists for name in names.split(","))):
             found = [name] if name in known else matching(known, name)
             # An invalid config has no known rule names. Report the config error instead.
             if not found and not self._workspaces[0].config_error:
                 raise UsageError(
-                    unknown_name("diagnostic code", name, known), "Use `--statistics` to list the codes."
+                    describe_unknown_name("diagnostic code", name, known),
+                    "Use `--statistics` to list the codes.",
                 )
             codes.update(found or [name])
         if EVERY_VERDICT in codes:

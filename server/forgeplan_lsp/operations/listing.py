@@ -4,12 +4,12 @@ from typing import NotRequired, cast
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.dependents import all_dependents
+from forgeplan_lsp.advice.dependents import find_all_dependents
 from forgeplan_lsp.advice.explanations import describe_pack
-from forgeplan_lsp.advice.moves import rating_of
+from forgeplan_lsp.advice.moves import rate
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.facts import failed_evidence
+from forgeplan_lsp.engine.rules.facts import find_failed_evidence
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is_decision
 from forgeplan_lsp.engine.workspace import Workspace
@@ -58,8 +58,8 @@ class Listing(TypedDict):
     artifacts: list[ListedWithResult]
 
 
-def listed(workspace: Workspace, artifact: Artifact) -> Listed:
-    bucket, r_eff = rating_of(workspace, artifact)
+def build_list_row(workspace: Workspace, artifact: Artifact) -> Listed:
+    bucket, r_eff = rate(workspace, artifact)
     return {
         "id": artifact.id,
         "title": artifact.title,
@@ -73,11 +73,11 @@ def listed(workspace: Workspace, artifact: Artifact) -> Listed:
     }
 
 
-def listed_with_result(workspace: Workspace, artifact: Artifact) -> ListedWithResult:
-    row = cast(ListedWithResult, listed(workspace, artifact))
+def build_list_row_with_result(workspace: Workspace, artifact: Artifact) -> ListedWithResult:
+    row = cast(ListedWithResult, build_list_row(workspace, artifact))
     if artifact.is_evidence:
         row["result"], row["own_score"] = describe_pack(workspace, artifact), workspace.pack_score(artifact)
-    elif failed := failed_evidence(workspace, artifact):
+    elif failed := find_failed_evidence(workspace, artifact):
         row["failed_evidence"] = [pack.id for pack in failed]
     return row
 
@@ -91,13 +91,13 @@ def _list(snapshot: Snapshot, params: ListParameters) -> Job[Listing]:
     words = (params.search or "").casefold().split()
     chosen = []
     start = find(workspace, params.rests_on) if params.rests_on else None
-    for artifact in all_dependents(workspace.graph, start) if start else workspace.artifacts():
+    for artifact in find_all_dependents(workspace.graph, start) if start else workspace.artifacts():
         yield
         if (status and artifact.status != status) or (kind and artifact.kind != kind):
             continue
         if words and not _contains_all(artifact.text.value, words):
             continue
-        if not bucket or rating_of(workspace, artifact).bucket == bucket:
+        if not bucket or rate(workspace, artifact).bucket == bucket:
             chosen.append(artifact)
     if not params.as_json:
         chosen.sort(key=lambda artifact: (artifact.is_evidence, not is_decision(artifact.kind)))
@@ -106,7 +106,7 @@ def _list(snapshot: Snapshot, params: ListParameters) -> Job[Listing]:
     )
     return {
         "count": len(chosen),
-        "artifacts": [listed_with_result(workspace, artifact) for artifact in chosen[: params.limit]],
+        "artifacts": [build_list_row_with_result(workspace, artifact) for artifact in chosen[: params.limit]],
     }
 
 

@@ -8,15 +8,15 @@ from forgeplan_lsp.disk.report_age import ReportDates
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.pack_results import PackContent
-from forgeplan_lsp.edits.tested_pack import content_from_tests
-from forgeplan_lsp.edits.user_text import checked_body
+from forgeplan_lsp.edits.tested_pack import build_content_from_tests
+from forgeplan_lsp.edits.user_text import validate_body
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
-from forgeplan_lsp.engine.reports.results import Results
+from forgeplan_lsp.engine.reports.results import ReportedTests
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.verification.failures import report_time_line
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
-from forgeplan_lsp.git.head import head_commit
+from forgeplan_lsp.git.head import read_head_commit
 from forgeplan_lsp.operations.parameters import Parameters, one_of, parameter
 
 
@@ -64,18 +64,18 @@ def require_consistent(params: ResultParameters, kind: str) -> None:
         raise UsageError(f"{params.level} is not a congruence level.", "Use 0, 1, 2 or 3.")
 
 
-def pack_content(snapshot: Snapshot, params: ResultParameters) -> tuple[PackContent, str]:
+def build_pack_content(snapshot: Snapshot, params: ResultParameters) -> tuple[PackContent, str]:
     """Returns the content, and a sentence about the reports that it comes from, if there are any."""
     stated = PackContent(
         verdict=None if params.verdict is None else one_of("verdict", params.verdict, VERDICT_SCORES),
         level=params.level,
         type=None if params.type is None else one_of("evidence type", params.type, TYPE_PENALTIES),
-        result="" if params.body is None else checked_body(params.body),
+        result="" if params.body is None else validate_body(params.body),
     )
     if not params.test:
         return stated, ""
     results, now = _reports(snapshot, params.junit), datetime.now(UTC)
-    tested = content_from_tests(results, params.test, now.date(), head_commit(snapshot.root))
+    tested = build_content_from_tests(results, params.test, now.date(), read_head_commit(snapshot.root))
     content = _dated(snapshot, results, tested)._replace(
         level=tested.level if stated.level is None else stated.level,
         type=stated.type or tested.type,
@@ -86,7 +86,7 @@ def pack_content(snapshot: Snapshot, params: ResultParameters) -> tuple[PackCont
     return content, f"It comes from {ages}."
 
 
-def _dated(snapshot: Snapshot, results: Results, content: PackContent) -> PackContent:
+def _dated(snapshot: Snapshot, results: ReportedTests, content: PackContent) -> PackContent:
     """As in `verify --record`, a result has its report's date, and a pass needs a current one."""
     outcomes = [results.evaluate(check) for check in content.checks]
     report = ReportDates(snapshot.sources, results.reports).deciding(outcomes)
@@ -98,7 +98,7 @@ def _dated(snapshot: Snapshot, results: Results, content: PackContent) -> PackCo
     return content._replace(checked_at=report.written.date())
 
 
-def _reports(snapshot: Snapshot, given: Sequence[str]) -> Results:
+def _reports(snapshot: Snapshot, given: Sequence[str]) -> ReportedTests:
     workspace = snapshot.workspace
     if not given and workspace.config_error:
         raise Refusal(workspace.config_error, "Fix .forgeplan/config.yaml, or use the junit option.")

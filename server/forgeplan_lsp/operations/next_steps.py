@@ -2,11 +2,11 @@
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.answers import candidates, shortcoming
-from forgeplan_lsp.advice.explanations import lead, pack_summary
-from forgeplan_lsp.advice.plans import Leverage, Plan, plan, survey
-from forgeplan_lsp.advice.readiness import blockers
-from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind, step_as_follow_up
+from forgeplan_lsp.advice.answers import explain_shortcoming, find_successor_packs
+from forgeplan_lsp.advice.explanations import describe_lead_facts, summarize_pack
+from forgeplan_lsp.advice.plans import Leverage, StepPlan, plan, survey_workspace
+from forgeplan_lsp.advice.readiness import find_blockers
+from forgeplan_lsp.advice.steps import Step, StepFacts, StepKind, choose_follow_up_step
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.pausable import Job
@@ -61,16 +61,18 @@ class WorkspacePlan(TypedDict):
     _next_action: str
 
 
-def for_artifact(workspace: Workspace, artifact: Artifact) -> Job[ArtifactPlan]:
+def advise_artifact(workspace: Workspace, artifact: Artifact) -> Job[ArtifactPlan]:
     require_rules(workspace)
     verdict = judge(workspace, artifact)
     if artifact.retired:
-        stages, obstacle = Plan([], f"{lead(workspace, artifact)} It has no verdict, so there are no steps.")
+        stages, obstacle = StepPlan(
+            [], f"{describe_lead_facts(workspace, artifact)} It has no verdict, so there are no steps."
+        )
     else:
         stages, obstacle = yield from plan(workspace, verdict)
     return {
         "artifact_id": artifact.id,
-        "summary": lead(workspace, artifact),
+        "summary": describe_lead_facts(workspace, artifact),
         "r_eff": verdict.trust.r_eff,
         "bucket": None if artifact.retired else verdict.bucket,
         "reaches_exploit": obstacle is None,
@@ -85,9 +87,9 @@ def for_artifact(workspace: Workspace, artifact: Artifact) -> Job[ArtifactPlan]:
     }
 
 
-def for_workspace(workspace: Workspace) -> Job[WorkspacePlan]:
+def advise_workspace(workspace: Workspace) -> Job[WorkspacePlan]:
     require_rules(workspace)
-    best = yield from survey(workspace)
+    best = yield from survey_workspace(workspace)
     advice = (
         _instruction(best[0].step) if best else "No single step would raise an artifact to a higher bucket."
     )
@@ -96,15 +98,15 @@ def for_workspace(workspace: Workspace) -> Job[WorkspacePlan]:
 
 def _next(snapshot: Snapshot, params: NextParameters) -> Job[ArtifactPlan | WorkspacePlan]:
     if params.id is None:
-        return (yield from for_workspace(snapshot.workspace))
-    return (yield from for_artifact(snapshot.workspace, find(snapshot.workspace, params.id)))
+        return (yield from advise_workspace(snapshot.workspace))
+    return (yield from advise_artifact(snapshot.workspace, find(snapshot.workspace, params.id)))
 
 
 def _advice_at_exploit(workspace: Workspace, artifact: Artifact) -> str:
     if artifact.is_evidence:
-        step = step_as_follow_up(workspace, artifact)
-        return _instruction(step) if step else pack_summary(workspace, artifact)
-    if found := blockers(workspace, artifact):
+        step = choose_follow_up_step(workspace, artifact)
+        return _instruction(step) if step else summarize_pack(workspace, artifact)
+    if found := find_blockers(workspace, artifact):
         names = listing((blocker.name for blocker in found), 10)
         return f"{artifact.id} is at EXPLOIT, but `review` would block it: {names}."
     if artifact.status == "draft":
@@ -133,8 +135,8 @@ def _described(workspace: Workspace, step: Step) -> NextStep:
     }
     if step.kind == "supersede-evidence":
         found = {
-            pack.handle: shortcoming(workspace, pack, step.target)
-            for pack in candidates(workspace, step.target)
+            pack.handle: explain_shortcoming(workspace, pack, step.target)
+            for pack in find_successor_packs(workspace, step.target)
         }
         described["candidates"] = list(found)
         described["shortcomings"] = {name: text for name, text in found.items() if text}

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from forgeplan_lsp.disk import forgeplan_index, journal
 from forgeplan_lsp.disk.changes import require_possible, write_change
-from forgeplan_lsp.disk.locate import require_root, root_or_new
+from forgeplan_lsp.disk.locate import find_root_or_new, require_root
 from forgeplan_lsp.disk.lock import locked
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.edits.index_update import needs_index_update, revisions
+from forgeplan_lsp.edits.index_update import list_revisions, needs_index_update
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.operations.parameters import Parameters
 
 if TYPE_CHECKING:  # commands that only read do not load the code that plans edits
-    from forgeplan_lsp.operations.plan import Plan
+    from forgeplan_lsp.operations.plan import PlannedEdit
 
 Params = TypeVar("Params", bound=Parameters)
 FrontEnd = Literal["cli", "editor", "mcp"]
@@ -69,7 +69,7 @@ class Writer:
 
     def _changes_index(self, change: Change) -> bool:
         return forgeplan_index.has_index(self.project.root) and any(
-            map(needs_index_update, revisions(change))
+            map(needs_index_update, list_revisions(change))
         )
 
     async def wait_for(self, work: Callable[[], Result]) -> Result:
@@ -95,10 +95,10 @@ class Writer:
         if self._changes_index(change):
             forgeplan_index.require_updatable(self.project.root)
 
-    async def confirm(self, plan: "Plan") -> None:
+    async def confirm(self, plan: "PlannedEdit") -> None:
         """Called before the lock is taken. A front end that can ask the user does so here."""
 
-    async def apply(self, plan: "Plan") -> None:
+    async def apply(self, plan: "PlannedEdit") -> None:
         self.write(plan.proposal.change)
 
     def write(self, change: Change) -> None:
@@ -122,7 +122,7 @@ class _Declared(Generic[Params]):
     notes_unreadable: bool = True  # False if it shows no score, or reports each unreadable file itself
 
     def root(self, start: Path) -> Path:
-        return root_or_new(start) if self.starts_workspace else require_root(start)
+        return find_root_or_new(start) if self.starts_workspace else require_root(start)
 
     @property
     def tool(self) -> str:

@@ -10,7 +10,7 @@ from forgeplan_lsp.disk.locate import path_in_workspace
 from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.vocabulary import kind_of, name_key, possible_names, unknown_name
+from forgeplan_lsp.engine.vocabulary import describe_unknown_name, kind_of, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 
 Json = dict[str, Any]
@@ -89,7 +89,7 @@ def spelt_as(written: str, names: Collection[str]) -> str | None:
 def one_of(what: str, written: str, names: Collection[str]) -> str:
     chosen = spelt_as(written, names)
     if chosen is None:
-        raise Refusal(unknown_name(what, written, names), f"Use one of: {', '.join(names)}.")
+        raise Refusal(describe_unknown_name(what, written, names), f"Use one of: {', '.join(names)}.")
     return chosen
 
 

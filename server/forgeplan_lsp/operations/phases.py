@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.disk.state_files import require_writable_state
-from forgeplan_lsp.edits.phases import advancing
+from forgeplan_lsp.edits.phases import plan_advance
 from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.edits.user_text import require_storable
 from forgeplan_lsp.engine.file_roles import parse_file
@@ -16,10 +16,10 @@ from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.diff import unified_diff
+from forgeplan_lsp.engine.syntax.diff import format_unified_diff
 from forgeplan_lsp.engine.syntax.phase_state import PhaseEntry, State, read_state, state_path
 from forgeplan_lsp.engine.syntax.records import File
-from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, NO_PHASE, PHASES, suggested_phase
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, NO_PHASE, PHASES, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.editing import DRY_RUN_ADVICE, EditParameters
@@ -107,7 +107,7 @@ async def _advance(writer: Writer, params: AdvanceParameters) -> PhaseAdvance:
         "reason": params.reason,
         "changed": bool(change),
         "written": bool(change) and not params.dry_run,
-        "diff": unified_diff(change),
+        "diff": format_unified_diff(change),
         "warnings": [*plan.warnings, *writer.warnings],
     }
 
@@ -119,7 +119,7 @@ def _plan(params: AdvanceParameters, to: str, snapshot: Snapshot) -> Proposal:
     _require_own_state(workspace, artifact)
     require_storable(params.reason or "")
     require_writable_state(snapshot.root, artifact, workspace.state_paths(artifact))
-    change = advancing(workspace, artifact, to, params.reason, datetime.now(UTC))
+    change = plan_advance(workspace, artifact, to, params.reason, datetime.now(UTC))
     current = workspace.state(artifact).phase
     expected = one_of("phase", params.expected_phase or current, (NO_PHASE, *PHASES))
     if current not in (expected, to):
@@ -143,13 +143,13 @@ def _standing(artifact: Artifact, state: State) -> PhaseStanding:
         "artifact_id": artifact.id,
         "current_phase": state.phase,
         "workflow_type": state.workflow_type,
-        "suggested_phase": suggested_phase(state.phase),
+        "suggested_phase": suggest_phase(state.phase),
         "_next_action": _advice(state),
     }
 
 
 def _advice(state: State) -> str:
-    following = suggested_phase(state.phase)
+    following = suggest_phase(state.phase)
     if state.phase == NO_PHASE:
         return f"No phase is recorded, which is normal. Advance to {following} to start a history."
     return f"The suggested next phase is {following}." if following else "This is the last phase."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.link_penalties import penalty_warnings
+from forgeplan_lsp.advice.link_penalties import warn_about_penalties
 from forgeplan_lsp.advice.moves import Effect, Preview
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.edits.proposal import Proposal
@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 Planner = Callable[[Snapshot], Proposal]
 
 
-class Plan(NamedTuple):
+class PlannedEdit(NamedTuple):
     workspace: Workspace  # before the edit
     proposal: Proposal
     effect: Effect
@@ -34,11 +34,11 @@ class Plan(NamedTuple):
         return [*self.proposal.warnings, *self.effect.policy_warnings(), *self.consequences]
 
 
-def make_plan(planner: Planner, snapshot: Snapshot) -> Plan:
+def make_plan(planner: Planner, snapshot: Snapshot) -> PlannedEdit:
     """A planner may start git, so a server calls this in a thread."""
     proposal = planner(snapshot)
     effect = Preview(snapshot.workspace).effect(proposal.change)
-    return Plan(snapshot.workspace, proposal, effect, tuple(_consequences(snapshot, proposal, effect)))
+    return PlannedEdit(snapshot.workspace, proposal, effect, tuple(_consequences(snapshot, proposal, effect)))
 
 
 def _consequences(snapshot: Snapshot, proposal: Proposal, effect: Effect) -> Iterator[str]:
@@ -51,9 +51,9 @@ def _consequences(snapshot: Snapshot, proposal: Proposal, effect: Effect) -> Ite
     # A renamed file is left out: it has no earlier score under its new path.
     edited = [after.graph[file.path] for file in change.files if file.path in after.graph.artifacts]
     lowered = (move.artifact for move in effect.moves if move.after.r_eff < move.before.r_eff)
-    yield from penalty_warnings(before, after, [*edited, *lowered])
+    yield from warn_about_penalties(before, after, [*edited, *lowered])
     may_concern_gate = effect.moves or any(artifact.is_evidence for artifact in edited)
     if may_concern_gate and not proposal.is_verified:
-        from forgeplan_lsp.operations.gate_warnings import gate_warnings  # loads the whole gate
+        from forgeplan_lsp.operations.gate_warnings import warn_about_gate  # loads the whole gate
 
-        yield from gate_warnings(snapshot, change)
+        yield from warn_about_gate(snapshot, change)

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.disk.working_tree import working_tree
+from forgeplan_lsp.disk.working_tree import open_working_tree
 from forgeplan_lsp.edits.proposal import Proposal
-from forgeplan_lsp.edits.recording import recording
+from forgeplan_lsp.edits.recording import plan_recording
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.verification.packs import verify_packs
-from forgeplan_lsp.git.head import head_commit
-from forgeplan_lsp.operations.editing import EditParameters, editing_operation
+from forgeplan_lsp.git.head import read_head_commit
+from forgeplan_lsp.operations.editing import EditParameters, declare_editing_operation
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, require_rules
 from forgeplan_lsp.operations.today import as_of_today
@@ -22,17 +22,19 @@ class RecordFailureParameters(EditParameters, ArtifactParameters):
 def _plan(snapshot: Snapshot, params: RecordFailureParameters) -> Proposal:
     require_rules(snapshot.workspace)
     pack = find(snapshot.workspace, params.id)
-    [verified] = verify_packs([pack], working_tree(snapshot.sources, [pack]))
+    [verified] = verify_packs([pack], open_working_tree(snapshot.sources, [pack]))
     if not verified.failed:
         raise Refusal(f"No file check of {pack.id} fails.", "There is nothing to record.")
-    proposal = recording(as_of_today(snapshot.workspace), [verified], head_commit(snapshot.sources.top))
+    proposal = plan_recording(
+        as_of_today(snapshot.workspace), [verified], read_head_commit(snapshot.sources.top)
+    )
     caution = (
         f"{verified.failed[0].detail} The pack will score like expired evidence until a pass is recorded."
     )
     return proposal._replace(id=pack.id, title=f"Record the failure of {pack.id}", caution=caution)
 
 
-_RECORD_FAILURE = editing_operation(
+_RECORD_FAILURE = declare_editing_operation(
     name="record_failure",
     summary="record that a file check of an evidence pack fails",
     guidance="",

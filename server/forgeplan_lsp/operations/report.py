@@ -5,7 +5,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.disk.report_folder import earlier_report, write_report
+from forgeplan_lsp.disk.report_folder import find_earlier_report, write_report
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.pausable import Job
@@ -13,12 +13,12 @@ from forgeplan_lsp.engine.refusal import UsageError
 from forgeplan_lsp.engine.vocabulary import BUCKETS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.ignored import IgnoredFiles
-from forgeplan_lsp.operations.listing import ListedWithResult, listed_with_result
+from forgeplan_lsp.operations.listing import ListedWithResult, build_list_row_with_result
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
-from forgeplan_lsp.report.changes import changes_since
-from forgeplan_lsp.report.figures import Row, figures
-from forgeplan_lsp.report.past import read_past, workspace_since
+from forgeplan_lsp.report.changes import find_changes_since
+from forgeplan_lsp.report.figures import ArtifactFigures, compute_figures
+from forgeplan_lsp.report.past import read_past, read_workspace_since
 
 
 class ReportParameters(Parameters):
@@ -64,16 +64,16 @@ def _report(snapshot: Snapshot, params: ReportParameters) -> Job[SiteReport]:
         raise UsageError("The report needs a folder.", "Pass --out DIR, or --json for the figures alone.")
     require_rules(snapshot.workspace)
     if folder:
-        earlier_report(folder)  # to refuse before the slow work
-    earlier = workspace_since(snapshot, params.since) if params.since else None
+        find_earlier_report(folder)  # to refuse before the slow work
+    earlier = read_workspace_since(snapshot, params.since) if params.since else None
     ignored, workspace = IgnoredFiles(snapshot.root), snapshot.workspace.fork()
     _leave_out_ignored(workspace, snapshot.root, ignored)
     if earlier:
         _leave_out_ignored(earlier, snapshot.root, ignored)
     snapshot = snapshot._replace(workspace=workspace)
     past = yield from read_past(snapshot)
-    totals = yield from figures(workspace, past.trend)
-    changes = (yield from changes_since(earlier, workspace, past.trend)) if earlier else None
+    totals = yield from compute_figures(workspace, past.trend)
+    changes = (yield from find_changes_since(earlier, workspace, past.trend)) if earlier else None
     result: SiteReport = {
         "decisions": {bucket: totals.buckets[bucket] for bucket in BUCKETS},
         "checked": totals.checked,
@@ -89,9 +89,9 @@ def _report(snapshot: Snapshot, params: ReportParameters) -> Job[SiteReport]:
     if past.missing:
         warnings.append(f"Changes over time are left out. {past.missing} {past.missing.next_action}")
     if folder:
-        from forgeplan_lsp.report.site import site  # its libraries are slow to import
+        from forgeplan_lsp.report.site import render_site  # its libraries are slow to import
 
-        built = yield from site(snapshot, ignored, totals, past, params.since, changes)
+        built = yield from render_site(snapshot, ignored, totals, past, params.since, changes)
         write_report(folder, built.files)
         for path in built.cut_short:
             warnings.append(f"A comment in {path} is not closed, and hides the text after it. Add `-->`.")
@@ -110,8 +110,8 @@ def _leave_out_ignored(workspace: Workspace, root: Path, ignored: IgnoredFiles) 
             workspace.put(path, None)
 
 
-def _reported(workspace: Workspace, row: Row) -> ReportedArtifact:
-    listed = listed_with_result(workspace, row.artifact)
+def _reported(workspace: Workspace, row: ArtifactFigures) -> ReportedArtifact:
+    listed = build_list_row_with_result(workspace, row.artifact)
     return {**listed, "dependents": row.dependents, "evidence_age_days": row.evidence_age_days}
 
 

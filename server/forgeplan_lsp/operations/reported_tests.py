@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.engine.reports.cases import Case, Status, worst
+from forgeplan_lsp.engine.reports.cases import Case, Status, pick_worst
 from forgeplan_lsp.operations.operation import Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter
 
@@ -35,7 +35,7 @@ def _reported_tests(snapshot: Snapshot, params: ReportedTestsParameters) -> Repo
     by_name: dict[str, Case] = {}
     for case in results.cases:
         if not case.scope:
-            by_name[case.id] = worst(by_name.get(case.id, case), case)
+            by_name[case.id] = pick_worst(by_name.get(case.id, case), case)
     now = datetime.now(UTC)
     return {
         "reports": [{"path": report.path, "age": report.age(now)} for report in results.reports],

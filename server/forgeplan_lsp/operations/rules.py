@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, ConditionJson, as_json
 from forgeplan_lsp.engine.rules.config import Rule, Source
-from forgeplan_lsp.engine.vocabulary import BUCKETS, CONFIG_PATH, Bucket, unknown_name
+from forgeplan_lsp.engine.vocabulary import BUCKETS, CONFIG_PATH, Bucket, describe_unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import (
@@ -62,13 +62,13 @@ class Rules(TypedDict):
     policies: NotRequired[list[FullPolicy]]
 
 
-def rules(workspace: Workspace, params: RulesParameters) -> Rules:
+def list_rules(workspace: Workspace, params: RulesParameters) -> Rules:
     require_rules(workspace)
     chosen, fpf = _chosen_rules(workspace, params), workspace.config.fpf
     result: Rules = {
         "source_in_use": workspace.config.source,
         "count": len(chosen),
-        "rules": [rule_summary(rule) if params.summary else _in_full(rule) for rule in chosen],
+        "rules": [summarize_rule(rule) if params.summary else _in_full(rule) for rule in chosen],
     }
     if not params.summary:
         result["thresholds"] = {name: getattr(fpf.thresholds, name) for name in THRESHOLDS}
@@ -87,7 +87,9 @@ def _chosen_rules(workspace: Workspace, params: RulesParameters) -> list[Rule]:
         names = [rule.name for rule in chosen]
         chosen = [rule for rule in chosen if rule.name.casefold() == params.name.strip().casefold()]
         if not chosen:
-            raise Refusal(unknown_name("rule", params.name, names), "Omit the name to list all rules.")
+            raise Refusal(
+                describe_unknown_name("rule", params.name, names), "Omit the name to list all rules."
+            )
     if params.action is not None:
         action = one_of("action", params.action, BUCKETS)
         chosen = [rule for rule in chosen if rule.action == action]
@@ -97,13 +99,13 @@ def _chosen_rules(workspace: Workspace, params: RulesParameters) -> list[Rule]:
     return chosen
 
 
-def rule_summary(rule: Rule) -> RuleSummary:
+def summarize_rule(rule: Rule) -> RuleSummary:
     return {"name": rule.name, "priority": rule.priority, "action": rule.action}
 
 
 def _in_full(rule: Rule) -> FullRule:
     return {
-        **rule_summary(rule),
+        **summarize_rule(rule),
         "condition": as_json(rule.condition),
         "message": rule.message,
         "source": rule.source,
@@ -118,7 +120,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="List the rules and their conditions. source: config or default.",
         parameters=RulesParameters,
         result=Rules,
-        run=lambda snapshot, params: rules(snapshot.workspace, params),
+        run=lambda snapshot, params: list_rules(snapshot.workspace, params),
         is_local=True,
         notes_unreadable=False,
     ),

@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from forgeplan_lsp.operations.operation import FrontEnd, Operation
-from forgeplan_lsp.operations.unreadable import noting_unreadable
+from forgeplan_lsp.operations.unreadable import note_unreadable
 
 # Each module that declares OPERATIONS, with the first words of its commands on the command line.
 _MODULES: dict[str, tuple[str, ...]] = {
@@ -34,11 +34,11 @@ _MODULES: dict[str, tuple[str, ...]] = {
 COMMANDS = tuple(dict.fromkeys(word for words in _MODULES.values() for word in words))
 
 
-def offered_by(front_end: FrontEnd) -> list[Operation]:
+def list_operations(front_end: FrontEnd) -> list[Operation]:
     return _offered(_MODULES, front_end)
 
 
-def for_command(first_word: str) -> list[Operation]:
+def find_command(first_word: str) -> list[Operation]:
     """The operations of the command line that start with this word, and others from the same modules."""
     return _offered((module for module, words in _MODULES.items() if first_word in words), "cli")
 
@@ -50,4 +50,4 @@ def _offered(modules: Iterable[str], front_end: FrontEnd) -> list[Operation]:
 @cache
 def _declared_in(module: str) -> list[Operation]:
     declared: Iterable[Operation] = import_module(f"{__package__}.{module}").OPERATIONS
-    return [noting_unreadable(it) if it.notes_unreadable else it for it in declared]
+    return [note_unreadable(it) if it.notes_unreadable else it for it in declared]

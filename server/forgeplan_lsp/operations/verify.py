@@ -8,27 +8,27 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.disk.cited_files import lost_citations
+from forgeplan_lsp.disk.cited_files import find_lost_citations
 from forgeplan_lsp.disk.report_age import Freshness, ReportDates
 from forgeplan_lsp.disk.reports import read_reports
 from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.disk.working_tree import working_tree
+from forgeplan_lsp.disk.working_tree import open_working_tree
 from forgeplan_lsp.edits.proposal import Proposal
-from forgeplan_lsp.edits.recording import record_for, recording
+from forgeplan_lsp.edits.recording import plan_recording, record_for
 from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.reports.results import Report, Results
+from forgeplan_lsp.engine.reports.results import JunitReport, ReportedTests
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
-from forgeplan_lsp.engine.verification.claimed_change import provenance_check
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
+from forgeplan_lsp.engine.verification.claimed_change import read_provenance_check
 from forgeplan_lsp.engine.verification.packs import is_unrecorded_failure, verify_packs
 from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified, describe_invalid_checks
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.claimed_changes import verify_provenance
-from forgeplan_lsp.git.head import head_commit
-from forgeplan_lsp.git.used_names import used_names
+from forgeplan_lsp.git.head import read_head_commit
+from forgeplan_lsp.git.used_names import list_used_names
 from forgeplan_lsp.operations.edit_flow import run_edit
-from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, described
+from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, describe_edit
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
 from forgeplan_lsp.operations.parameters import find, from_current_folder, parameter, require_rules
 from forgeplan_lsp.operations.plan import make_plan
@@ -109,7 +109,7 @@ class _Run:
     def __init__(self, params: VerifyParameters) -> None:
         self.params = params
         self.verified: list[Verified] = []
-        self.reports: Sequence[Report] = ()
+        self.reports: Sequence[JunitReport] = ()
         self.freshness: dict[str, Freshness] = {}
         self.report_error: str | None = None
         self.lost: dict[Artifact, list[str]] = {}
@@ -127,7 +127,7 @@ class _Run:
             verified._replace(report=dates.deciding(verified.checks))
             for verified in _verified(snapshot, packs, tests)
         ]
-        self.lost = lost_citations(snapshot, (pack for pack in packs if not pack.checks))
+        self.lost = find_lost_citations(snapshot, (pack for pack in packs if not pack.checks))
         self.reports, self.freshness, self.report_error = tests.reports, dates.freshness, None
         proposal = self._recording(snapshot, self.verified)
         if without_checks:
@@ -137,7 +137,7 @@ class _Run:
 
     def _without_reports(self, snapshot: Snapshot, packs: list[Artifact], refusal: Refusal) -> Proposal:
         """A failed file check needs no report. Nothing else is recorded until the reports can be read."""
-        self.verified, self.reports = _verified(snapshot, packs, Results()), ()
+        self.verified, self.reports = _verified(snapshot, packs, ReportedTests()), ()
         self.report_error = f"{refusal} {refusal.next_action}"
         proposal = self._recording(snapshot, [verified for verified in self.verified if verified.failed])
         if not proposal.change:
@@ -146,25 +146,25 @@ class _Run:
 
     def _recording(self, snapshot: Snapshot, results: list[Verified]) -> Proposal:
         records = set(filter(None, map(record_for, results)))
-        return recording(
+        return plan_recording(
             as_of_today(snapshot.workspace),
             results,
-            head_commit(snapshot.sources.top) if records else None,
-            used_names(snapshot.root) if "fix" in records else (),
+            read_head_commit(snapshot.sources.top) if records else None,
+            list_used_names(snapshot.root) if "fix" in records else (),
             only_when_due=not self.params.ids,
         )._replace(caution=_preview(self.verified, self.reports))
 
-    def _test_results(self, snapshot: Snapshot, packs: list[Artifact]) -> Results:
+    def _test_results(self, snapshot: Snapshot, packs: list[Artifact]) -> ReportedTests:
         needs_tests = any(check.test for pack in packs for check in pack.checks)
         configured = snapshot.workspace.config.fpf.test_reports if needs_tests else ()
         return read_reports(snapshot.sources, self.params.junit, configured, partial=self.params.partial)
 
 
-def _verified(snapshot: Snapshot, packs: list[Artifact], tests: Results) -> list[Verified]:
+def _verified(snapshot: Snapshot, packs: list[Artifact], tests: ReportedTests) -> list[Verified]:
     """Returns the results of the packs that have checks or provenance fields."""
     provenance = verify_provenance(snapshot.sources.top, packs)
     results = []
-    for verified in verify_packs(packs, working_tree(snapshot.sources, packs), tests.evaluate):
+    for verified in verify_packs(packs, open_working_tree(snapshot.sources, packs), tests.evaluate):
         if claimed_change := provenance.get(verified.pack):
             results.append(verified._replace(checks=(*verified.checks, claimed_change)))
         elif verified.checks:
@@ -178,7 +178,7 @@ def _selected(workspace: Workspace, names: list[str]) -> tuple[list[Artifact], l
     packs = sorted(current, key=lambda pack: pack.path)
     if not names:
         return packs, []
-    with_checks = {pack for pack in packs if pack.checks or provenance_check(pack)}
+    with_checks = {pack for pack in packs if pack.checks or read_provenance_check(pack)}
     chosen, without_checks = set[Artifact](), []
     for artifact in (find(workspace, name) for name in names):
         own = [artifact] if artifact.is_evidence else workspace.graph.linked_packs(artifact.path)
@@ -202,7 +202,7 @@ async def _verify(writer: Writer, params: VerifyParameters) -> Verification:
     )
     unrecorded = [pack.id for pack in failing if pack.path not in recorded]
     ignored = [] if params.ids else _ignored_checks(plan.workspace)
-    edited = described(plan, written=written)
+    edited = describe_edit(plan, written=written)
     return {
         **edited,
         "packs": [_pack(verified) for verified in run.verified],
@@ -253,7 +253,7 @@ def _advice(run: _Run, edited: Edited, unrecorded: list[str]) -> str:
     if edited["files"]:
         return "Nothing was written. To record these results, run the command again with --record."
     packs = (verified.pack for verified in run.verified if verified.pack.checks)
-    if blank := [pack.id for pack in packs if evidence_fields(pack).verdict is None]:
+    if blank := [pack.id for pack in packs if read_evidence_fields(pack).verdict is None]:
         return (
             f"Nothing can be recorded for {listing(blank)} without a verdict. "
             "Fill in `verdict` and `congruence_level`, then run `forgeplan-lsp verify --record`."
@@ -261,7 +261,7 @@ def _advice(run: _Run, edited: Edited, unrecorded: list[str]) -> str:
     return edited["_next_action"]
 
 
-def _preview(results: list[Verified], reports: Sequence[Report]) -> str:
+def _preview(results: list[Verified], reports: Sequence[JunitReport]) -> str:
     """What the editor shows before it records: a line for each pack and each report, the worst first."""
     words = {"fail": "fails", "unknown": "cannot be verified", "pass": "passes"}
     lines = []
@@ -289,7 +289,7 @@ def _pack(verified: Verified) -> VerifiedPack:
         "id": pack.id,
         "path": pack.path,
         "title": pack.title,
-        "verdict": evidence_fields(pack).verdict,
+        "verdict": read_evidence_fields(pack).verdict,
         "result": verified.result,
         "checks": [_check(result) for result in verified.checks],
     }
@@ -320,7 +320,7 @@ def _note(pack: Artifact, gone: list[str]) -> Note:
     }
 
 
-def _report(report: Report, freshness: Freshness) -> ReportUsed:
+def _report(report: JunitReport, freshness: Freshness) -> ReportUsed:
     return {
         "path": report.path,
         "tests": len(report.cases),

@@ -4,10 +4,10 @@ from collections import defaultdict
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.forecast import Event, events
-from forgeplan_lsp.advice.plans import Leverage, survey
+from forgeplan_lsp.advice.forecast import ExpiryDay, list_expiry_events
+from forgeplan_lsp.advice.plans import Leverage, survey_workspace
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.policies import Violation, violations_of
+from forgeplan_lsp.engine.rules.policies import Violation, find_violations
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.workspace import Workspace
@@ -28,15 +28,15 @@ class Attention(NamedTuple):
     steps: list[Leverage]
     objections: list[Objection]
     violations: list[Violation]
-    expiries: list[Event]
+    expiries: list[ExpiryDay]
 
 
-def attention(workspace: Workspace) -> Job[Attention]:
+def build_attention(workspace: Workspace) -> Job[Attention]:
     opposed: dict[tuple[Artifact, str], list[Artifact]] = defaultdict(list)
     violations: list[Violation] = []
     for artifact in workspace.artifacts():
         yield
-        violations += violations_of(workspace, artifact).values()
+        violations += find_violations(workspace, artifact).values()
         if artifact.is_decision and not artifact.retired:
             for pack, result in counted_results(workspace, artifact).items():
                 if result in ("weakens", "refutes"):
@@ -47,5 +47,5 @@ def attention(workspace: Workspace) -> Job[Attention]:
     objections.sort(key=lambda objection: (objection.result == "weakens", -len(objection.decisions)))
     today = workspace.now.date()
     last_day = today + min(timedelta(days=DAYS_AHEAD), date.max - today)
-    steps = yield from survey(workspace)
-    return Attention(steps, objections, violations, (yield from events(workspace, last_day)))
+    steps = yield from survey_workspace(workspace)
+    return Attention(steps, objections, violations, (yield from list_expiry_events(workspace, last_day)))

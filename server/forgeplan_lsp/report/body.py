@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pyromark
 from markupsafe import Markup, escape
 
-from forgeplan_lsp.engine.formatting import as_markdown
+from forgeplan_lsp.engine.formatting import escape_markdown
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.markdown_outline import heading_anchor
@@ -182,7 +182,7 @@ class _Renderer:
         return f"<{tag}>{content}</{tag}>"
 
     def _heading(self, tag: str, content: str, text: str) -> str:
-        anchor = heading_anchor(as_markdown(text))
+        anchor = heading_anchor(escape_markdown(text))
         repeats = self._anchors[anchor]
         self._anchors[anchor] += 1
         is_first = len(self._open) == 1 and not any(self._open[0].html)

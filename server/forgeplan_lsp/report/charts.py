@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.vocabulary import BUCKETS, Bucket
-from forgeplan_lsp.gate.trend import Event, Trend
+from forgeplan_lsp.gate.trend import Trend, TrendEvent
 
 _TODAY_X = 97  # leaves room to show a change that was made today
 
@@ -21,7 +21,7 @@ class Chart(NamedTuple):
     shapes: list[Shape]
 
 
-def bucket_chart(trend: Trend, today: date) -> Chart | None:
+def build_bucket_chart(trend: Trend, today: date) -> Chart | None:
     """Stacks the buckets, with the trusted decisions at the bottom."""
     days = sorted(trend.counts)
     while days and not trend.counts[days[0]]:
@@ -40,7 +40,7 @@ def bucket_chart(trend: Trend, today: date) -> Chart | None:
     return Chart(days[0], [str(top), str(top // 2), "0"], shapes)
 
 
-def score_chart(newest_first: list[Event], today: date) -> Chart:
+def build_score_chart(newest_first: list[TrendEvent], today: date) -> Chart:
     events = newest_first[::-1]
     xs = [*(_x(event.day, events[0].day, today) for event in events), 100]
     shapes, previous = [], events[0].rating.r_eff

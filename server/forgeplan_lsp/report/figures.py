@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from forgeplan_lsp.advice.dependents import dependent_counts
-from forgeplan_lsp.advice.moves import Rating, rating_of
+from forgeplan_lsp.advice.dependents import count_dependents
+from forgeplan_lsp.advice.moves import Rating, rate
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.verdict import judging
+from forgeplan_lsp.engine.rules.verdict import judge_pausably
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
@@ -18,7 +18,7 @@ from forgeplan_lsp.gate.trend import Trend
 
 
 @dataclass(frozen=True)
-class Row:
+class ArtifactFigures:
     artifact: Artifact
     rating: Rating
     dependents: int
@@ -30,7 +30,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Figures:
-    rows: dict[str, Row]  # by path, with the most dependents first
+    rows: dict[str, ArtifactFigures]  # by path, with the most dependents first
     buckets: Counter[Bucket | None]  # of the decisions that are not retired
     checked: int  # trusted decisions
 
@@ -39,17 +39,17 @@ class Figures:
         return self.buckets["EXPLOIT"] - self.checked
 
 
-def figures(workspace: Workspace, trend: Trend) -> Job[Figures]:
-    counts, today, rows = dependent_counts(workspace.graph), workspace.now.date(), {}
+def compute_figures(workspace: Workspace, trend: Trend) -> Job[Figures]:
+    counts, today, rows = count_dependents(workspace.graph), workspace.now.date(), {}
     days = {pack: _day_of(pack, trend) for pack in workspace.artifacts() if pack.is_evidence}
     for artifact in sorted(workspace.artifacts(), key=lambda artifact: -counts[artifact.path]):
-        yield from judging(workspace, artifact)
+        yield from judge_pausably(workspace, artifact)
         yield
         results = {artifact: "supports"} if artifact.is_evidence else counted_results(workspace, artifact)
         newest = max(filter(None, map(days.get, results)), default=None)
-        rows[artifact.path] = Row(
+        rows[artifact.path] = ArtifactFigures(
             artifact,
-            rating_of(workspace, artifact),
+            rate(workspace, artifact),
             counts[artifact.path],
             bool(results),
             max((today - newest).days, 0) if newest else None,
@@ -66,7 +66,7 @@ def counted_results(workspace: Workspace, artifact: Artifact) -> dict[Artifact, 
     graph = workspace.graph
     relations = graph.evidence_relations(artifact.path)
     return {
-        graph[path]: evidence_fields(graph[path]).verdict_through(relations[path])
+        graph[path]: read_evidence_fields(graph[path]).verdict_through(relations[path])
         for path in workspace.scorer.own(artifact.path).evidence
     }
 

@@ -12,7 +12,7 @@ _WINDOWS_DEVICES = ("con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com
 _LONGEST_BYTES = 200
 
 
-def page_names(workspace: Workspace) -> dict[str, str]:
+def choose_page_names(workspace: Workspace) -> dict[str, str]:
     """Returns the names by path. A page is named by its id, or by its key if the id repeats."""
     stems = {artifact: _stem(workspace, artifact) for artifact in workspace.artifacts()}
     taken, names = {"index", *_WINDOWS_DEVICES}, {}

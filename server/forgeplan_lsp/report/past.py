@@ -9,11 +9,11 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.gate.trend import Trend, trend
+from forgeplan_lsp.gate.trend import Trend, build_trend
 from forgeplan_lsp.git.baseline import require_commit, require_whole_history
 from forgeplan_lsp.git.checkout import require_one_repository
-from forgeplan_lsp.git.commit_log import commits_back
-from forgeplan_lsp.git.committed_workspace import workspace_at
+from forgeplan_lsp.git.commit_log import list_commits_back
+from forgeplan_lsp.git.committed_workspace import read_workspace_at
 from forgeplan_lsp.git.repository import Repository, repository_around
 
 _DATE = regex(r"\d{4}-\d\d-\d\d")
@@ -30,16 +30,16 @@ def read_past(snapshot: Snapshot) -> Job[Past]:
             require_whole_history(repository)
             require_one_repository(repository, snapshot.root)
             head = repository.commit("HEAD")
-            committed = workspace_at(snapshot, repository, head)
+            committed = read_workspace_at(snapshot, repository, head)
             if head is None or not committed.graph.artifacts:
                 raise Refusal("No artifact has been committed yet.", "Commit the .forgeplan folder.")
-            commits = commits_back(snapshot, repository, head)
-            return Past((yield from trend(snapshot.workspace, committed, commits)))
+            commits = list_commits_back(snapshot, repository, head)
+            return Past((yield from build_trend(snapshot.workspace, committed, commits)))
     except Refusal as refusal:
         return Past(Trend(), refusal)
 
 
-def workspace_since(snapshot: Snapshot, since: str) -> Workspace:
+def read_workspace_since(snapshot: Snapshot, since: str) -> Workspace:
     """Returns the workspace as it was at a git ref, or at the start of a date."""
     with repository_around(snapshot.root, own_history=True) as repository:
         if _DATE.fullmatch(since):
@@ -48,7 +48,7 @@ def workspace_since(snapshot: Snapshot, since: str) -> Workspace:
         else:
             commit = require_commit(repository, since)
             moment = _commit_times(repository, "-1", commit)[commit] if commit else snapshot.workspace.now
-        earlier = workspace_at(snapshot, repository, commit)
+        earlier = read_workspace_at(snapshot, repository, commit)
     if earlier.config_error:
         raise Refusal(f"At {quote(since)}, {earlier.config_error}", "Pass another commit or date.")
     earlier.set_time(min(moment, snapshot.workspace.now))

@@ -8,35 +8,35 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from forgeplan_lsp.advice.dependents import direct_dependents
+from forgeplan_lsp.advice.dependents import find_direct_dependents
 from forgeplan_lsp.advice.explanations import (
     describe_pack,
-    level_meaning,
+    describe_verdict,
+    explain_level,
+    find_limiting_path,
     limit_note,
-    limiting_path,
-    omissions,
-    verdict_message,
+    list_omissions,
 )
 from forgeplan_lsp.disk.snapshot import Snapshot
 from forgeplan_lsp.engine.formatting import exact, plural
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.policies import violations_of
-from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.rules.policies import find_violations
+from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.git.ignored import IgnoredFiles
 from forgeplan_lsp.report.addresses import Addresses
-from forgeplan_lsp.report.attention import DAYS_AHEAD, attention
+from forgeplan_lsp.report.attention import DAYS_AHEAD, build_attention
 from forgeplan_lsp.report.body import render_body
 from forgeplan_lsp.report.changes import Changes
-from forgeplan_lsp.report.charts import bucket_chart, score_chart
+from forgeplan_lsp.report.charts import build_bucket_chart, build_score_chart
 from forgeplan_lsp.report.comments import without_comments
 from forgeplan_lsp.report.figures import Figures, counted_results
-from forgeplan_lsp.report.page_names import page_names
+from forgeplan_lsp.report.page_names import choose_page_names
 from forgeplan_lsp.report.past import Past
 
 _ASSETS = ("report.css", "report.js")
@@ -48,7 +48,7 @@ class Site(NamedTuple):
     cut_short: list[str]  # the paths of the artifacts in which an unclosed comment hides text
 
 
-def site(
+def render_site(
     snapshot: Snapshot,
     ignored: IgnoredFiles,
     figures: Figures,
@@ -57,16 +57,16 @@ def site(
     changes: Changes | None,
 ) -> Job[Site]:
     workspace, today = snapshot.workspace, snapshot.workspace.now.date()
-    names = page_names(workspace)
+    names = choose_page_names(workspace)
     addresses = Addresses(snapshot, names, ignored)
     templates = _templates(snapshot, figures, addresses)
     pages = {
         "index.html": templates.get_template("index.html").render(
             figures=figures,
-            chart=bucket_chart(past.trend, today),
+            chart=build_bucket_chart(past.trend, today),
             counts=past.trend.counts,
             has_history=not past.missing,
-            attention=(yield from attention(workspace)),
+            attention=(yield from build_attention(workspace)),
             days_ahead=DAYS_AHEAD,
             since=since,
             changes=changes,
@@ -85,7 +85,7 @@ def site(
         pages[names[artifact.path]] = template.render(
             body=body,
             events=events,
-            chart=score_chart(events, today) if events else None,
+            chart=build_score_chart(events, today) if events else None,
             **_facts(workspace, artifact),
         )
     # This is a script, because a page opened from disk cannot load JSON.
@@ -135,7 +135,7 @@ def _distinct_words(texts: Iterable[str]) -> str:
 def _pack_result(workspace: Workspace, pack: Artifact) -> str:
     if open_failure(pack, workspace.now):
         return "failed"
-    return "expired" if pack.expired(workspace.now) else evidence_fields(pack).verdict or "no result"
+    return "expired" if pack.expired(workspace.now) else read_evidence_fields(pack).verdict or "no result"
 
 
 def _project_name(workspace: Workspace) -> str:
@@ -152,27 +152,27 @@ def _chain(workspace: Workspace, trust: Trust) -> list[tuple[Artifact, str]]:
         skipped = steps[_LONGEST_CHAIN - 1 :]
         total = exact(round(sum(step.cost for step in skipped), 9))
         labels[-1] = f"{len(skipped)} more links subtract {total} in total"
-    members = [workspace.graph[path] for path in limiting_path(trust, _LONGEST_CHAIN)]
+    members = [workspace.graph[path] for path in find_limiting_path(trust, _LONGEST_CHAIN)]
     return list(zip(members, [*labels, "its weakest evidence"], strict=False))
 
 
 def _facts(workspace: Workspace, artifact: Artifact) -> dict[str, Any]:
-    graph, verdict = workspace.graph, shown_verdict(workspace, artifact)
+    graph, verdict = workspace.graph, find_shown_verdict(workspace, artifact)
     limit, relations = limit_note(workspace, artifact), graph.evidence_relations(artifact.path)
     if artifact.is_evidence:
         verdict = None  # the page shows the pack's own result
     packs = {} if artifact.is_evidence else counted_results(workspace, artifact)
     return {
         "artifact": artifact,
-        "message": verdict_message(workspace, verdict) if verdict else "",
+        "message": describe_verdict(workspace, verdict) if verdict else "",
         "limit": limit,
         "chain": _chain(workspace, verdict.trust) if verdict and limit else [],
         "result": describe_pack(workspace, artifact) if artifact.is_evidence else "",
-        "level": level_meaning(artifact) if artifact.is_evidence else "",
+        "level": explain_level(artifact) if artifact.is_evidence else "",
         "evidence": [(pack, describe_pack(workspace, pack, relations[pack.path])) for pack in packs],
-        "omissions": omissions(workspace, artifact),
+        "omissions": list_omissions(workspace, artifact),
         "dependencies": [graph[step.path] for step in workspace.scorer.own(artifact.path).dependencies],
-        "dependents": [graph[path] for path in direct_dependents(graph, artifact)],
+        "dependents": [graph[path] for path in find_direct_dependents(graph, artifact)],
         "successor": graph.successor(artifact),
-        "violations": violations_of(workspace, artifact).values(),
+        "violations": find_violations(workspace, artifact).values(),
     }

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.cli.formatters import parts
 from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters, then_warnings
-from forgeplan_lsp.cli.formatters.rules import rule_cells
-from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
+from forgeplan_lsp.cli.formatters.rules import format_rule
+from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, style_tag
 from forgeplan_lsp.engine.formatting import clip, decimal, exact, plural
 from forgeplan_lsp.engine.vocabulary import (
     BUCKET_MEANINGS,
@@ -17,13 +17,13 @@ from forgeplan_lsp.engine.vocabulary import (
     TERMS,
     UNREADABLE_PHASE,
 )
-from forgeplan_lsp.operations.check import Check, ContentFinding, ExplainedRule, FileProblem
+from forgeplan_lsp.operations.check import ContentFinding, ExplainedRule, FileProblem, RuleCheck
 from forgeplan_lsp.operations.check_all import VerdictRow, VerdictTable
 
 _LIMITS_SHOWN = 8
 
 
-def check(out: Terminal, result: Check) -> None:
+def check(out: Terminal, result: RuleCheck) -> None:
     out.line(Styled(result["artifact"]["id"], "bold"), "  ", result["title"])
     out.line()
     _headline(out, result)
@@ -46,7 +46,7 @@ def check(out: Terminal, result: Check) -> None:
         out.line(Styled(f"For what to do next, run `forgeplan-lsp next {result['artifact']['id']}`.", "dim"))
 
 
-def _headline(out: Terminal, result: Check) -> None:
+def _headline(out: Terminal, result: RuleCheck) -> None:
     winner = result["winning_rule"]
     if result["summary"]:
         out.line(Styled(result["summary"], "bold"))
@@ -54,12 +54,12 @@ def _headline(out: Terminal, result: Check) -> None:
         out.line("It has no verdict. The rules below show what would apply if it were not retired.")
     elif winner:
         meaning = BUCKET_MEANINGS[winner["action"]].lower()
-        out.line(tagged(winner["action"]), f" ({meaning})  ", winner["message"])
+        out.line(style_tag(winner["action"]), f" ({meaning})  ", winner["message"])
     else:
         out.line("No rule matches.")
 
 
-def _trust_rows(result: Check) -> Iterator[list[Part]]:
+def _trust_rows(result: RuleCheck) -> Iterator[list[Part]]:
     artifact = result["artifact"]
     yield ["Trust (R_eff)", exact(artifact["r_eff"]), result["limit"]]
     chain = [artifact["id"], *result["score"]["limited_by"]]
@@ -68,7 +68,7 @@ def _trust_rows(result: Check) -> Iterator[list[Part]]:
         yield ["", "", " -> ".join(shown)]
 
 
-def _state_rows(result: Check) -> Iterator[list[Part]]:
+def _state_rows(result: RuleCheck) -> Iterator[list[Part]]:
     artifact, phase = result["artifact"], UNREADABLE_PHASE if result["phase_error"] else result["phase"]
     yield ["Kind", artifact["kind"], ""]
     yield ["Status", artifact["status"], Styled(STATUSES.get(artifact["status"], ""), "dim")]
@@ -79,7 +79,7 @@ def _state_rows(result: Check) -> Iterator[list[Part]]:
     yield ["Phase", "not set" if phase == NO_PHASE else phase, Styled(TERMS["phase"], "dim")]
 
 
-def _quality_rows(result: Check) -> Iterator[list[Part]]:
+def _quality_rows(result: RuleCheck) -> Iterator[list[Part]]:
     score = result["score"]
     yield [
         "Quality",
@@ -98,7 +98,7 @@ def _quality_rows(result: Check) -> Iterator[list[Part]]:
         yield [f"  {name}", decimal(value), Styled(meaning, "dim")]
 
 
-def _rules(out: Terminal, result: Check) -> None:
+def _rules(out: Terminal, result: RuleCheck) -> None:
     sections = (
         ("Matched rules (the lowest priority number wins)", True),
         ("Unmatched rules", False),
@@ -113,14 +113,14 @@ def _rules(out: Terminal, result: Check) -> None:
 
 def _rule_rows(rule: ExplainedRule) -> Iterator[list[Part]]:
     prefix = "" if rule["outcome"] == "unmatched" else f"{rule['outcome']}: it "
-    yield [*rule_cells(rule), prefix + rule["explanation"]]
+    yield [*format_rule(rule), prefix + rule["explanation"]]
     if rule["message"]:
         yield ["", "", "", Styled(rule["message"], "dim")]
 
 
-def table(out: Terminal, result: VerdictTable) -> None:
+def print_verdict_table(out: Terminal, result: VerdictTable) -> None:
     if result.rows and all(row.artifact.is_evidence for row in result.rows):
-        parts.packs(out, map(_pack_row, result.rows))
+        parts.print_packs(out, map(_pack_row, result.rows))
         total = f"{plural(len(result.rows), 'evidence pack')}."
     else:
         total = _verdicts(out, result.rows)
@@ -130,7 +130,7 @@ def table(out: Terminal, result: VerdictTable) -> None:
         out.line(f"Not shown, because they are not decisions: {counts}. Use --kind to see them.")
     if result.retired:
         out.line(f"{plural(result.retired, 'retired artifact')} not shown; use --status.")
-    parts.warnings(out, result.warnings)
+    parts.print_warnings(out, result.warnings)
 
 
 def _verdicts(out: Terminal, rows: list[VerdictRow]) -> str:
@@ -156,10 +156,10 @@ def _pack_row(row: VerdictRow) -> parts.PackRow:
 def _cells(row: VerdictRow) -> list[Part]:
     return [
         clip(row.artifact.id, 24),
-        tagged(row.bucket or "-"),
+        style_tag(row.bucket or "-"),
         exact(row.r_eff),
         row.artifact.status,
-        parts.phase_cell(row.phase),
+        parts.format_phase(row.phase),
         row.rule or "-",
         row.artifact.title,
     ]
@@ -168,10 +168,13 @@ def _cells(row: VerdictRow) -> list[Part]:
 def _finding(finding: FileProblem | ContentFinding, name: str) -> list[Part]:
     return [
         Styled(f"line {finding['line']}", "dim"),
-        tagged(finding["severity"]),
+        style_tag(finding["severity"]),
         name,
         finding["message"],
     ]
 
 
-FORMATTERS: Formatters = {Check: then_warnings(check), list[Check] | VerdictTable: Formatter(table)}
+FORMATTERS: Formatters = {
+    RuleCheck: then_warnings(check),
+    list[RuleCheck] | VerdictTable: Formatter(print_verdict_table),
+}

@@ -1,14 +1,14 @@
 """The output of `decisions`."""
 
 from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
-from forgeplan_lsp.cli.formatters.parts import rating_of
+from forgeplan_lsp.cli.formatters.parts import format_rating
 from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
 from forgeplan_lsp.engine.formatting import clip, listing, plural
 from forgeplan_lsp.engine.vocabulary import RETIRED
 from forgeplan_lsp.operations.decisions import CheckRow, DecisionRow, DecisionsByFile
 
 
-def decisions(out: Terminal, result: DecisionsByFile) -> None:
+def print_decisions(out: Terminal, result: DecisionsByFile) -> None:
     for file in result["files"]:
         checks = file.get("checks", [])
         counts = plural(file["count"], "decision") + (f", {plural(len(checks), 'check')}" if checks else "")
@@ -27,9 +27,9 @@ def _check(row: CheckRow) -> list[Part]:
 def _decision(row: DecisionRow) -> list[Part]:
     how = Styled(f"lists {row['pattern']}" if row["pattern"] else f"cited on line {row['line']}", "dim")
     if row["status"] not in RETIRED:
-        return [clip(row["id"], 24), *rating_of(row), how, row["title"]]
+        return [clip(row["id"], 24), *format_rating(row), how, row["title"]]
     successor = f"See {row['successor']}. " if row["successor"] else ""
     return [clip(row["id"], 24), Styled(row["status"], "dim"), "", how, successor + row["title"]]
 
 
-FORMATTERS: Formatters = {DecisionsByFile: then_warnings(decisions)}
+FORMATTERS: Formatters = {DecisionsByFile: then_warnings(print_decisions)}

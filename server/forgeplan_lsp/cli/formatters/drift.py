@@ -1,17 +1,17 @@
 """The output of `drift`."""
 
 from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
-from forgeplan_lsp.cli.formatters.parts import rating_of
+from forgeplan_lsp.cli.formatters.parts import format_rating
 from forgeplan_lsp.cli.terminal import Part, Terminal
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.operations.drift import Drift
 
 
-def drift(out: Terminal, result: Drift) -> None:
+def print_drift(out: Terminal, result: Drift) -> None:
     rows: list[list[Part]] = [
         [
             row["id"],
-            *rating_of(row),
+            *format_rating(row),
             f"{plural(row['commits'], 'commit')} since {row['evidence']}",
             row["since"],
             row["title"],
@@ -22,4 +22,4 @@ def drift(out: Terminal, result: Drift) -> None:
     out.line(f"{plural(result['count'], 'artifact')} whose code changed after the latest evidence.")
 
 
-FORMATTERS: Formatters = {Drift: then_warnings(drift)}
+FORMATTERS: Formatters = {Drift: then_warnings(print_drift)}

@@ -1,7 +1,7 @@
 """The output of the commands that edit files."""
 
 from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
-from forgeplan_lsp.cli.formatters.parts import moves, warnings
+from forgeplan_lsp.cli.formatters.parts import print_moves, print_warnings
 from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.operations.editing import Edited
@@ -9,7 +9,7 @@ from forgeplan_lsp.operations.editing import Edited
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", " ": "", "\\": "dim"}
 
 
-def diff(out: Terminal, patch: str) -> None:
+def print_diff(out: Terminal, patch: str) -> None:
     for line in patch.split("\n")[:-1]:
         style = (
             "bold"
@@ -19,8 +19,8 @@ def diff(out: Terminal, patch: str) -> None:
         out.line(Styled(line.removesuffix("\r"), style))
 
 
-def edited(out: Terminal, result: Edited) -> None:
-    diff(out, result["diff"])
+def print_edit(out: Terminal, result: Edited) -> None:
+    print_diff(out, result["diff"])
     if not result["files"]:
         out.line(result["_next_action"])
     elif result["written"]:
@@ -30,8 +30,8 @@ def edited(out: Terminal, result: Edited) -> None:
         files = plural(len(result["files"]), "file")
         out.heading(f"Nothing was written. Without --dry-run, this changes {files}.")
         out.line(result["effect"])
-    moves(out, result["moved"])
-    warnings(out, result["warnings"])
+    print_moves(out, result["moved"])
+    print_warnings(out, result["warnings"])
 
 
-FORMATTERS: Formatters = {Edited: Formatter(edited)}
+FORMATTERS: Formatters = {Edited: Formatter(print_edit)}

@@ -1,18 +1,18 @@
 """The output of `forecast`."""
 
 from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
-from forgeplan_lsp.cli.formatters.parts import moves
+from forgeplan_lsp.cli.formatters.parts import print_moves
 from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.operations.forecast import Expiries
 
 
-def forecast(out: Terminal, result: Expiries) -> None:
+def print_forecast(out: Terminal, result: Expiries) -> None:
     if not result["events"]:
         out.line("Nothing expires in that period.")
     for event in result["events"]:
         out.line(Styled(event["date"], "bold"), f"  last valid day for {listing(event['expires'], 10)}")
-        moves(out, event["moved"])
+        print_moves(out, event["moved"])
 
 
-FORMATTERS: Formatters = {Expiries: then_warnings(forecast)}
+FORMATTERS: Formatters = {Expiries: then_warnings(print_forecast)}

@@ -22,6 +22,6 @@ Formatters = dict[object, Formatter]  # by the type of the result
 def then_warnings(text: TextFormatter) -> Formatter:
     def show(out: Terminal, result: Any) -> None:
         text(out, result)
-        parts.warnings(out, result.get("warnings", []))
+        parts.print_warnings(out, result.get("warnings", []))
 
     return Formatter(show)

@@ -1,13 +1,13 @@
 """The output of `import`. A diff would repeat every record in full, so it shows a line for each file."""
 
 from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
-from forgeplan_lsp.cli.formatters.parts import moves, warnings
+from forgeplan_lsp.cli.formatters.parts import print_moves, print_warnings
 from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.engine.formatting import plural
-from forgeplan_lsp.operations.importing import Imported, status_counts
+from forgeplan_lsp.operations.importing import Imported, count_statuses
 
 
-def imported(out: Terminal, result: Imported) -> None:
+def print_import(out: Terminal, result: Imported) -> None:
     records = result["imported"]
     for record in records:
         out.line(f"{record['id']}  {record['status']:<10}  {record['source']}")
@@ -16,13 +16,13 @@ def imported(out: Terminal, result: Imported) -> None:
     for file in result["files"]:
         if file["action"] == "edit":
             out.line(f"Links to update in {file['path'].removeprefix('../')}")
-    moves(out, result["moved"])
-    warnings(out, result["warnings"])
+    print_moves(out, result["moved"])
+    print_warnings(out, result["warnings"])
     if records and not result["written"]:
-        count = f"{plural(len(records), 'record')} ({status_counts(records)})"
+        count = f"{plural(len(records), 'record')} ({count_statuses(records)})"
         out.heading(f"Nothing was written. Without --dry-run, this imports {count}.")
     else:
         out.heading(result["_next_action"])
 
 
-FORMATTERS: Formatters = {Imported: Formatter(imported)}
+FORMATTERS: Formatters = {Imported: Formatter(print_import)}

@@ -2,7 +2,7 @@
 
 from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
 from forgeplan_lsp.cli.lint import annotations, markdown, sarif, text
-from forgeplan_lsp.cli.lint.report import Report, as_json
+from forgeplan_lsp.cli.lint.report import LintReport, as_json
 from forgeplan_lsp.cli.output import note
 from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.engine.formatting import plural
@@ -17,7 +17,7 @@ _FORMATS = {
 }
 
 
-def lint(out: Terminal, result: LintResult) -> None:
+def print_lint(out: Terminal, result: LintResult) -> None:
     write(result)
     if result.fixed is not None and result.format == "text":
         out.line(f"Fixed {plural(len(result.fixed), 'file')}.")
@@ -29,7 +29,7 @@ def lint(out: Terminal, result: LintResult) -> None:
 def write(result: LintResult) -> None:
     for refusal in result.not_fixed:
         note(f"Not fixed: {refusal}")
-    report = Report(result)
+    report = LintReport(result)
     if result.statistics:
         text.statistics(report, as_json=result.format == "json")
     else:
@@ -42,4 +42,4 @@ def exit_status(result: LintResult) -> int:
     return 0 if result.passes else 1
 
 
-FORMATTERS: Formatters = {LintResult: Formatter(lint, write, exit_status)}
+FORMATTERS: Formatters = {LintResult: Formatter(print_lint, write, exit_status)}

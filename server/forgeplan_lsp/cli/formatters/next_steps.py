@@ -3,7 +3,7 @@
 from typing import Any
 
 from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
-from forgeplan_lsp.cli.terminal import Styled, Terminal, tagged
+from forgeplan_lsp.cli.terminal import Styled, Terminal, style_tag
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.operations.next_steps import ArtifactPlan, NextStep, WorkspacePlan
 
@@ -17,13 +17,13 @@ def plan(out: Terminal, result: Any) -> None:
 
 def _artifact_plan(out: Terminal, result: ArtifactPlan) -> None:
     rating = f"  R_eff {exact(result['r_eff'])}"
-    out.line(Styled(result["artifact_id"], "bold"), "  ", tagged(result["bucket"] or "no verdict"), rating)
+    out.line(Styled(result["artifact_id"], "bold"), "  ", style_tag(result["bucket"] or "no verdict"), rating)
     if result["summary"] and result["steps"]:
         out.line(result["summary"])
     for number, step in enumerate(result["steps"], 1):
         out.heading(f"{number}. {step['title']}")
         _detail(out, step)
-        out.line(f"   Then: R_eff {exact(step['r_eff'])}, ", tagged(step["bucket"] or "no verdict"))
+        out.line(f"   Then: R_eff {exact(step['r_eff'])}, ", style_tag(step["bucket"] or "no verdict"))
     if result["obstacle"] or not result["steps"]:
         out.line()
         out.line(result["obstacle"] or result["_next_action"])

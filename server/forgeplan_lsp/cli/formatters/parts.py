@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
+from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, style_tag
 from forgeplan_lsp.engine.formatting import clip, exact
 from forgeplan_lsp.engine.vocabulary import NO_PHASE
 
@@ -21,7 +21,7 @@ class PackRow(NamedTuple):
     title: str
 
 
-def packs(out: Terminal, rows: Iterable[PackRow]) -> None:
+def print_packs(out: Terminal, rows: Iterable[PackRow]) -> None:
     """Packs are shown by their own result. A bucket would mislead, since it can come from a linked pack."""
     titles: list[Part] = [
         Styled(title, "bold") for title in ("EVIDENCE", "RESULT", "SCORE", "STATUS", "TITLE")
@@ -31,14 +31,14 @@ def packs(out: Terminal, rows: Iterable[PackRow]) -> None:
     out.line()
 
 
-def phase_cell(phase: str) -> str:
+def format_phase(phase: str) -> str:
     return "-" if phase == NO_PHASE else phase
 
 
-def moves(out: Terminal, moved: "list[Moved]") -> None:
+def print_moves(out: Terminal, moved: "list[Moved]") -> None:
     out.table(
         [
-            [move["id"], *rating_of(move["before"]), "->", *rating_of(move["after"])]
+            [move["id"], *format_rating(move["before"]), "->", *format_rating(move["after"])]
             for move in moved[:_MOVES_SHOWN]
         ]
     )
@@ -46,10 +46,10 @@ def moves(out: Terminal, moved: "list[Moved]") -> None:
         out.line(f"  and {len(moved) - _MOVES_SHOWN} more artifacts. Use --json to list them all.")
 
 
-def rating_of(score: "RatingJson") -> list[Part]:
-    return [tagged(score["bucket"] or "no bucket"), exact(score["r_eff"])]
+def format_rating(score: "RatingJson") -> list[Part]:
+    return [style_tag(score["bucket"] or "no bucket"), exact(score["r_eff"])]
 
 
-def warnings(out: Terminal, texts: list[str]) -> None:
+def print_warnings(out: Terminal, texts: list[str]) -> None:
     for warning in texts:
-        out.line(tagged("warning"), ": ", warning)
+        out.line(style_tag("warning"), ": ", warning)

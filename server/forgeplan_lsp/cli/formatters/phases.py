@@ -6,7 +6,7 @@ from forgeplan_lsp.cli.terminal import Part, Styled, Terminal
 from forgeplan_lsp.operations.phases import PhaseAdvance, PhaseStanding, PhaseState
 
 
-def phase(out: Terminal, result: PhaseState) -> None:
+def print_phase(out: Terminal, result: PhaseState) -> None:
     out.line(*_at_phase(result))
     history: list[list[Part]] = []
     for entry in result["history"]:
@@ -16,14 +16,14 @@ def phase(out: Terminal, result: PhaseState) -> None:
     out.line(result["_next_action"])
 
 
-def advance(out: Terminal, result: PhaseAdvance) -> None:
+def print_advance(out: Terminal, result: PhaseAdvance) -> None:
     if result["written"]:
         out.line(*_at_phase(result), f" (previous phase: {result['previous_phase']})")
     elif result["changed"]:
-        edits.diff(out, result["diff"])
+        edits.print_diff(out, result["diff"])
     else:
         out.line(*_at_phase(result))
-    parts.warnings(out, result["warnings"])
+    parts.print_warnings(out, result["warnings"])
     out.line(result["_next_action"])
 
 
@@ -31,4 +31,4 @@ def _at_phase(result: PhaseStanding) -> list[Part]:
     return [Styled(result["artifact_id"], "bold"), " is at phase ", Styled(result["current_phase"], "bold")]
 
 
-FORMATTERS: Formatters = {PhaseState: Formatter(phase), PhaseAdvance: Formatter(advance)}
+FORMATTERS: Formatters = {PhaseState: Formatter(print_phase), PhaseAdvance: Formatter(print_advance)}

@@ -1,7 +1,7 @@
 """The output of `report`."""
 
 from forgeplan_lsp.cli.formatters.formatter import Formatters, then_warnings
-from forgeplan_lsp.cli.terminal import Styled, Terminal, tagged
+from forgeplan_lsp.cli.terminal import Styled, Terminal, style_tag
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS, BUCKETS
 from forgeplan_lsp.operations.report import SiteReport
@@ -13,7 +13,7 @@ def report(out: Terminal, result: SiteReport) -> None:
     out.table(
         [
             [
-                tagged(bucket),
+                style_tag(bucket),
                 plural(result["decisions"][bucket], "decision"),
                 BUCKET_MEANINGS[bucket] + notes.get(bucket, ""),
             ]

@@ -1,20 +1,20 @@
 """The output of `review`."""
 
 from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
-from forgeplan_lsp.cli.formatters.parts import warnings
+from forgeplan_lsp.cli.formatters.parts import print_warnings
 from forgeplan_lsp.cli.terminal import Styled, Terminal
 from forgeplan_lsp.operations.lifecycle import Review
 
 
-def review(out: Terminal, result: Review) -> None:
+def print_review(out: Terminal, result: Review) -> None:
     out.line(
         Styled(result["id"], "bold"),
         " passes review." if result["can_activate"] else " does not pass review.",
     )
     for blocker in result["blockers"]:
         out.line(Styled("blocker", "bold red"), ": ", blocker)
-    warnings(out, result["warnings"])
+    print_warnings(out, result["warnings"])
     out.line(result["_next_action"])
 
 
-FORMATTERS: Formatters = {Review: Formatter(review)}
+FORMATTERS: Formatters = {Review: Formatter(print_review)}

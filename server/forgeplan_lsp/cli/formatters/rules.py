@@ -3,16 +3,16 @@
 from typing import cast
 
 from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
-from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, tagged
+from forgeplan_lsp.cli.terminal import Part, Styled, Terminal, style_tag
 from forgeplan_lsp.engine.formatting import exact, plural
 from forgeplan_lsp.engine.rules.conditions import as_words
 from forgeplan_lsp.operations.rules import FullPolicy, FullRule, Rules, RuleSummary
 
 
-def rules(out: Terminal, result: Rules) -> None:
+def print_rules(out: Terminal, result: Rules) -> None:
     out.line(f"{plural(result['count'], 'rule')}; source in use: {result['source_in_use']}")
     if "thresholds" not in result or not result["rules"]:
-        out.table([rule_cells(rule) for rule in result["rules"]])
+        out.table([format_rule(rule) for rule in result["rules"]])
         return
     thresholds = (f"{name} {exact(value)}" for name, value in result["thresholds"].items())
     out.line(Styled(", ".join(thresholds), "dim"))
@@ -24,14 +24,14 @@ def rules(out: Terminal, result: Rules) -> None:
 
 def _conditional(out: Terminal, rule: FullRule | FullPolicy, outcome: str, origin: str) -> None:
     out.line()
-    out.line(Styled(rule["name"], "bold"), "  ", tagged(outcome), Styled(f"  {origin}", "dim"))
+    out.line(Styled(rule["name"], "bold"), "  ", style_tag(outcome), Styled(f"  {origin}", "dim"))
     out.table(
         [[Styled("when", "dim"), as_words(rule["condition"])], [Styled("message", "dim"), rule["message"]]]
     )
 
 
-def rule_cells(rule: RuleSummary) -> list[Part]:
-    return [Styled(str(rule["priority"]), "dim"), rule["name"], tagged(rule["action"])]
+def format_rule(rule: RuleSummary) -> list[Part]:
+    return [Styled(str(rule["priority"]), "dim"), rule["name"], style_tag(rule["action"])]
 
 
-FORMATTERS: Formatters = {Rules: Formatter(rules)}
+FORMATTERS: Formatters = {Rules: Formatter(print_rules)}

@@ -1,9 +1,9 @@
 """The output of `verify`."""
 
-from forgeplan_lsp.cli.formatters.edits import diff
+from forgeplan_lsp.cli.formatters.edits import print_diff
 from forgeplan_lsp.cli.formatters.formatter import Formatter, Formatters
-from forgeplan_lsp.cli.formatters.parts import moves, warnings
-from forgeplan_lsp.cli.terminal import Styled, Terminal, tagged
+from forgeplan_lsp.cli.formatters.parts import print_moves, print_warnings
+from forgeplan_lsp.cli.terminal import Styled, Terminal, style_tag
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.operations.verify import Verification, VerifiedPack
 
@@ -14,25 +14,25 @@ _AFTER_RECORDING = (
 )
 
 
-def verification(out: Terminal, result: Verification) -> None:
+def print_verification(out: Terminal, result: Verification) -> None:
     _reports(out, result)
     for pack in result["packs"]:
         _pack(out, pack)
     for note in result["notes"]:
         out.line(Styled("note", "bold"), ": ", note["message"])
     if result["record"] and not result["written"]:
-        diff(out, result["diff"])
+        print_diff(out, result["diff"])
     out.line(Styled(result["summary"], "bold"))
     if result["written"]:
         out.line(result["_next_action"], " ", result["effect"])
     elif result["moved"]:
         out.line("If recorded: ", result["effect"])
-    moves(out, result["moved"])
+    print_moves(out, result["moved"])
     if not result["written"]:
         out.line(result["_next_action"])
     else:
         out.line(_AFTER_RECORDING)
-    warnings(out, result["warnings"])
+    print_warnings(out, result["warnings"])
 
 
 def exit_status(result: Verification) -> int:
@@ -52,12 +52,12 @@ def _reports(out: Terminal, result: Verification) -> None:
 
 def _pack(out: Terminal, pack: VerifiedPack) -> None:
     verdict = "" if pack["verdict"] == "supports" else f" (recorded as: {pack['verdict'] or 'blank'})"
-    out.line(Styled(pack["id"], "bold"), "  ", tagged(pack["result"]), "  ", pack["title"], verdict)
+    out.line(Styled(pack["id"], "bold"), "  ", style_tag(pack["result"]), "  ", pack["title"], verdict)
     for check in pack["checks"]:
-        out.table([[tagged(check["result"]), check["label"]]])
+        out.table([[style_tag(check["result"]), check["label"]]])
         if check["result"] != "pass" or "test" in check["check"]:
             out.line(" " * (len(check["result"]) + 4), Styled(check["detail"], "dim"))
     out.line()
 
 
-FORMATTERS: Formatters = {Verification: Formatter(verification, exit_status=exit_status)}
+FORMATTERS: Formatters = {Verification: Formatter(print_verification, exit_status=exit_status)}

@@ -1,17 +1,20 @@
 """Lint results for GitHub Actions, which shows only the first ten annotations of each level."""
 
-from forgeplan_lsp.cli.lint.report import Report, SourceLocation
-from forgeplan_lsp.cli.output import without_commands
+from forgeplan_lsp.cli.lint.report import LintReport, SourceLocation
+from forgeplan_lsp.cli.output import escape_ci_commands
 from forgeplan_lsp.engine.formatting import listing, printable
-from forgeplan_lsp.gate.findings import Finding, describe_new_packs, headline, members
+from forgeplan_lsp.gate.findings import Finding, describe_new_packs, format_headline, list_members
 
 
-def write(report: Report) -> None:
+def write(report: LintReport) -> None:
     for severity, findings in report.groups():
         first = findings[0]
         packs = dict.fromkeys(pack for finding in findings for pack in finding.rests_on)
         message = " ".join(
-            filter(None, (headline(findings), _members(findings), *describe_new_packs(packs), first.advice))
+            filter(
+                None,
+                (format_headline(findings), _members(findings), *describe_new_packs(packs), first.advice),
+            )
         )
         _annotate(severity, report.place_of_cause(first), first.code, message)
     for file, problem, _ in report.most_severe_first(report.problems()):
@@ -19,7 +22,7 @@ def write(report: Report) -> None:
 
 
 def _members(findings: list[Finding]) -> str:
-    listed = listing(members(findings), 10, "; ")
+    listed = listing(list_members(findings), 10, "; ")
     return listed if not listed or listed.endswith(".") else f"{listed}."
 
 
@@ -31,7 +34,7 @@ def _annotate(severity: str, place: SourceLocation, code: str, message: str) -> 
 
 
 def _data(text: str) -> str:
-    return without_commands(printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")))
+    return escape_ci_commands(printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")))
 
 
 def _value(text: str) -> str:

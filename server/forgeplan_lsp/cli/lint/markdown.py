@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from forgeplan_lsp.advice.moves import rating_of
-from forgeplan_lsp.cli.lint.report import CauseGroup, Report
+from forgeplan_lsp.advice.moves import rate
+from forgeplan_lsp.cli.lint.report import CauseGroup, LintReport
 from forgeplan_lsp.cli.lint.text import totals
-from forgeplan_lsp.cli.lint.topics import Topic, topics_of
-from forgeplan_lsp.cli.output import without_commands
-from forgeplan_lsp.engine.formatting import as_markdown, clip, exact, listing, printable
+from forgeplan_lsp.cli.lint.topics import Topic, group_by_topic
+from forgeplan_lsp.cli.output import escape_ci_commands
+from forgeplan_lsp.engine.formatting import clip, escape_markdown, exact, listing, printable
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.gate.entries import Entry
-from forgeplan_lsp.gate.findings import describe_causes, describe_member, headline
+from forgeplan_lsp.gate.findings import describe_causes, describe_member, format_headline
 from forgeplan_lsp.gate.status_changes import StatusChange
 
 _ITEMS_SHOWN = 20
@@ -27,8 +27,8 @@ _REFERENCE = regex(r"(?<=[@#])(?=\w)")
 _ARTIFACT_PATH = regex(r"(?<!\S)\w++/[^\s`]+\.md\b")
 
 
-def write(report: Report) -> None:
-    result, topics = report.result, topics_of(report.groups())
+def write(report: LintReport) -> None:
+    result, topics = report.result, group_by_topic(report.groups())
     judged = [topic for topic in topics if topic.groups]
     failing = [topic for topic in judged if result.fails_on(topic.groups[0].severity)]
     problems = report.most_severe_first(report.problems())
@@ -49,10 +49,10 @@ def write(report: Report) -> None:
     decisions = [_decision(report, artifact, files) for artifact, files in result.touched.items()]
     lines += _folded("Decisions that govern the changed code", decisions)
     for line in "\n".join(lines).split("\n"):
-        print(without_commands(line))
+        print(escape_ci_commands(line))
 
 
-def _verdict(report: Report) -> list[str]:
+def _verdict(report: LintReport) -> list[str]:
     result = report.result
     subject = f"Changes since {result.since}" if result.since else "The workspace"
     summary = _text(f"{subject}: {totals(report)}")
@@ -84,13 +84,13 @@ def _nested(head: str, items: list[str]) -> str:
     return "\n".join([head, *(f"  {bullet}" for bullet in _bullets(items, _MEMBERS_SHOWN))])
 
 
-def _topic(report: Report, topic: Topic) -> str:
+def _topic(report: LintReport, topic: Topic) -> str:
     place = _place(*report.source_of_cause(topic.findings[0]))
     paragraphs = [_outcome(group) for group in topic.groups]
     if not topic.causes:
         return f"{paragraphs[0]} ({place})"
     head = f"{_text(describe_causes(topic.causes))} ({place})"
-    headlines = {headline(group.findings) for group in topic.groups}
+    headlines = {format_headline(group.findings) for group in topic.groups}
     members = dict.fromkeys(describe_member(finding) for group in topic.groups for finding in group.findings)
     details = [_text(member) for member in members if member not in headlines]
     judged = {finding.file for group in topic.groups for finding in group.findings if finding.score_change}
@@ -102,7 +102,7 @@ def _topic(report: Report, topic: Topic) -> str:
 
 def _outcome(group: CauseGroup) -> str:
     first = group.findings[0]
-    outcome = headline(group.findings).removeprefix(f"{describe_causes(first.causes)}. ")
+    outcome = format_headline(group.findings).removeprefix(f"{describe_causes(first.causes)}. ")
     return f"**{group.severity}** " + _text(f"{first.code}: {outcome} {first.advice}".rstrip())
 
 
@@ -134,7 +134,7 @@ def _problem(entry: Entry) -> str:
     )
 
 
-def _status(report: Report, change: StatusChange) -> str:
+def _status(report: LintReport, change: StatusChange) -> str:
     title = _text(clip(change.artifact.title, _TITLE_WIDTH))
     has_score = change.group in ("decided", "proposed") and not report.workspace.config_error
     score = f" ({_score(report, change.artifact)})" if has_score else ""
@@ -149,13 +149,13 @@ def _pack_result(change: StatusChange) -> str:
     return f"{lead}{_text(f'It {change.result}.')} {_text(excerpt)}{checks}"
 
 
-def _decision(report: Report, artifact: Artifact, files: list[str]) -> str:
+def _decision(report: LintReport, artifact: Artifact, files: list[str]) -> str:
     title, shown = clip(artifact.title, _TITLE_WIDTH), listing(map(_short, files), 3)
     return f"**{_text(artifact.id)}** " + _text(f"{title} ({_score(report, artifact)}): {shown}")
 
 
-def _score(report: Report, artifact: Artifact) -> str:
-    bucket, r_eff = rating_of(report.workspace, artifact)
+def _score(report: LintReport, artifact: Artifact) -> str:
+    bucket, r_eff = rate(report.workspace, artifact)
     return f"{bucket or 'no verdict'} {exact(r_eff)}"
 
 
@@ -173,5 +173,5 @@ def _short(path: str) -> str:
 def _text(text: str) -> str:
     """Escapes Markdown, except for code between single backticks."""
     parts = re.split(r"(?<!`)(`[^`]++`)(?!`)", printable(text))
-    parts[::2] = [_REFERENCE.sub("\u2060", as_markdown(prose)) for prose in parts[::2]]
+    parts[::2] = [_REFERENCE.sub("\u2060", escape_markdown(prose)) for prose in parts[::2]]
     return "".join(parts)

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from forgeplan_lsp.cli.output import print_json
-from forgeplan_lsp.diagnostics.capping import capped
+from forgeplan_lsp.diagnostics.capping import cap_problems
 from forgeplan_lsp.engine.severities import severity_rank
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.results import Verified
 from forgeplan_lsp.gate.entries import Entry
-from forgeplan_lsp.gate.findings import Finding, by_cause
+from forgeplan_lsp.gate.findings import Finding, group_by_cause
 from forgeplan_lsp.operations.gate import cause_json, ratings_json
 from forgeplan_lsp.operations.lint import LintResult
 from forgeplan_lsp.operations.parameters import Json
@@ -31,7 +31,7 @@ class CauseGroup(NamedTuple):
     findings: list[Finding]
 
 
-class Report:
+class LintReport:
     """A result of lint, with the groupings and locations that its formats share."""
 
     def __init__(self, result: LintResult) -> None:
@@ -53,7 +53,7 @@ class Report:
         return [
             Entry(file, problem)
             for file, own in by_file.items()
-            for problem in capped([entry.problem for entry in own])
+            for problem in cap_problems([entry.problem for entry in own])
         ]
 
     def most_severe_first(self, entries: list[Entry]) -> list[Entry]:
@@ -68,7 +68,7 @@ class Report:
 
     def groups(self) -> list[CauseGroup]:
         severities = {entry.finding: str(entry.problem.severity) for entry in self.entries if entry.finding}
-        return [CauseGroup(severities[findings[0]], findings) for findings in by_cause(severities)]
+        return [CauseGroup(severities[findings[0]], findings) for findings in group_by_cause(severities)]
 
     def place(self, file: File, span: Span) -> SourceLocation:
         line = file.text.line_span(span.start)
@@ -86,11 +86,11 @@ class Report:
         return next(places, (finding.file, finding.span))
 
 
-def as_json(report: Report) -> None:
+def as_json(report: LintReport) -> None:
     print_json([_described(report, entry) for entry in report.problems() + report.findings()])
 
 
-def _described(report: Report, entry: Entry) -> Json:
+def _described(report: LintReport, entry: Entry) -> Json:
     file, problem, finding = entry
     place = report.place(file, problem.span)
     described: Json = {

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from forgeplan_lsp import __version__
 from forgeplan_lsp.cli.lint.line_hashes import LineHashes
-from forgeplan_lsp.cli.lint.report import Report
+from forgeplan_lsp.cli.lint.report import LintReport
 from forgeplan_lsp.cli.output import note, print_json
 from forgeplan_lsp.diagnostics.registry import CODES
 from forgeplan_lsp.engine.formatting import plural
@@ -18,13 +18,13 @@ from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.gate.entries import Entry
-from forgeplan_lsp.gate.old_problems import identity
+from forgeplan_lsp.gate.old_problems import identify_problem
 from forgeplan_lsp.operations.parameters import Json
 
 MOST_RESULTS = 25_000  # GitHub rejects a run with more
 
 
-def write(report: Report) -> None:
+def write(report: LintReport) -> None:
     entries = report.most_severe_first(report.findings() + report.problems())
     kept, left_out = entries[:MOST_RESULTS], entries[MOST_RESULTS:]
     config = report.workspace.config
@@ -87,10 +87,10 @@ def _level(entry: Entry) -> str:
 def _identity(config: Config, entry: Entry) -> tuple[str, str]:
     if entry.finding and entry.finding.score_change:  # its message changes with the score
         return entry.problem.code, ""
-    return identity(config, entry.file, entry.problem)
+    return identify_problem(config, entry.file, entry.problem)
 
 
-def _result(report: Report, entry: Entry) -> Json:
+def _result(report: LintReport, entry: Entry) -> Json:
     file, problem, _ = entry
     place, end = report.place(file, problem.span), min(problem.span.end, len(file.text.value))
     region = {

@@ -4,18 +4,18 @@ from collections import Counter
 
 from rich.cells import cell_len
 
-from forgeplan_lsp.cli.lint.report import CauseGroup, Report, SourceLocation
-from forgeplan_lsp.cli.output import print_json, without_commands
-from forgeplan_lsp.cli.terminal import STYLES, Part, Styled, Terminal, tagged
+from forgeplan_lsp.cli.lint.report import CauseGroup, LintReport, SourceLocation
+from forgeplan_lsp.cli.output import escape_ci_commands, print_json
+from forgeplan_lsp.cli.terminal import STYLES, Part, Styled, Terminal, style_tag
 from forgeplan_lsp.diagnostics.gate_codes import MOVED
 from forgeplan_lsp.engine.formatting import plural, printable
 from forgeplan_lsp.gate.entries import Entry
-from forgeplan_lsp.gate.findings import headline, members
+from forgeplan_lsp.gate.findings import format_headline, list_members
 
 _SOURCE_WIDTH = 160
 
 
-def write(report: Report) -> None:
+def write(report: LintReport) -> None:
     out = Terminal()
     for entry in report.problems():
         problem = entry.problem
@@ -27,7 +27,7 @@ def write(report: Report) -> None:
         for entry in moved:
             out.line("  ", entry.problem.message)
     if report.caveat:
-        out.line(tagged("warning"), ": ", report.caveat)
+        out.line(style_tag("warning"), ": ", report.caveat)
     # Print the most important group last, where it is seen first in a terminal or a CI log.
     for group in reversed(report.groups()):
         if group.findings[0].code != MOVED:
@@ -37,7 +37,7 @@ def write(report: Report) -> None:
     out.line(totals(report))
 
 
-def totals(report: Report) -> str:
+def totals(report: LintReport) -> str:
     problems = [entry.problem for entry in report.entries if entry.problem.code != MOVED]
     counts = Counter(problem.severity for problem in problems)
     parts = [plural(counts["error"], "error"), plural(counts["warning"], "warning")]
@@ -54,7 +54,7 @@ def totals(report: Report) -> str:
     return " ".join(sentences)
 
 
-def statistics(report: Report, *, as_json: bool) -> None:
+def statistics(report: LintReport, *, as_json: bool) -> None:
     counts = Counter(
         (entry.problem.code, str(entry.problem.severity)) for entry in report.entries
     ).most_common()
@@ -62,13 +62,13 @@ def statistics(report: Report, *, as_json: bool) -> None:
         print_json([{"code": code, "severity": level, "count": n} for (code, level), n in counts])
         return
     out = Terminal()
-    out.table([[f"{count:>5}", tagged(level), code] for (code, level), count in counts], "")
+    out.table([[f"{count:>5}", style_tag(level), code] for (code, level), count in counts], "")
     out.line(totals(report))
 
 
 def _lead(place: SourceLocation, severity: str, code: str) -> list[Part]:
     where = Styled(f"{place.file}:{place.line}:{place.column}", "bold")
-    return [where, ": ", tagged(severity), Styled(f" [{code}] ", "dim")]
+    return [where, ": ", style_tag(severity), Styled(f" [{code}] ", "dim")]
 
 
 def _source(out: Terminal, entry: Entry, place: SourceLocation) -> None:
@@ -91,14 +91,16 @@ def _source(out: Terminal, entry: Entry, place: SourceLocation) -> None:
 
 
 def _width(line: str) -> int:
-    return cell_len(without_commands(printable(line)))
+    return cell_len(escape_ci_commands(printable(line)))
 
 
-def _group(out: Terminal, report: Report, group: CauseGroup) -> None:
+def _group(out: Terminal, report: LintReport, group: CauseGroup) -> None:
     first = group.findings[0]
     out.line()
-    out.line(*_lead(report.place_of_cause(first), group.severity, first.code), headline(group.findings))
-    for member in members(group.findings):
+    out.line(
+        *_lead(report.place_of_cause(first), group.severity, first.code), format_headline(group.findings)
+    )
+    for member in list_members(group.findings):
         out.line("  ", member)
     if first.advice:
         out.line("  ", first.advice)

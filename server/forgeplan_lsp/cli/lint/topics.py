@@ -17,7 +17,7 @@ class Topic:
     findings: list[Finding] = field(default_factory=list)  # of every code
 
 
-def topics_of(groups: list[CauseGroup]) -> list[Topic]:
+def group_by_topic(groups: list[CauseGroup]) -> list[Topic]:
     topics: list[Topic] = []
     by_cause: dict[Difference, Topic] = {}
     for group in sorted(groups, key=lambda group: (_is_score_change(group), group.severity != "error")):

@@ -3,14 +3,14 @@
 from contextlib import suppress
 from textwrap import indent
 
-from forgeplan_lsp.edits.frontmatter import link_lines
+from forgeplan_lsp.edits.frontmatter import format_link_lines
 from forgeplan_lsp.edits.templates import Draft
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr
 from forgeplan_lsp.engine.syntax.text import Edit, apply_edits
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
-from forgeplan_lsp.engine.syntax.yaml_tree import double_quoted, parse_yaml, yaml_scalar
+from forgeplan_lsp.engine.syntax.yaml_tree import format_yaml_scalar, parse_yaml, quote_double
 
 # These keys have a meaning in an artifact, so a record's own are kept under another name.
 _RESERVED_KEYS = (
@@ -53,12 +53,12 @@ def _own_entries(record: PlainAdr, draft: Draft, status: str, digest: str) -> st
     entries = (
         f"id: {draft.id}\n",
         f"slug: {draft.key}\n" if draft.key else "",
-        f"title: {yaml_scalar(draft.title)}\n",
+        f"title: {format_yaml_scalar(draft.title)}\n",
         f"kind: adr\nstatus: {status}\ndepth: standard\n",
-        f"imported_from: {double_quoted(record.path)}\n",
+        f"imported_from: {quote_double(record.path)}\n",
         f"imported_digest: {digest}\n" if digest else "",
         f"date: {record.decided}\n" if needs_date else "",
-        f"links:\n{link_lines(draft.links)}" if draft.links else "",
+        f"links:\n{format_link_lines(draft.links)}" if draft.links else "",
     )
     return "".join(entries)
 

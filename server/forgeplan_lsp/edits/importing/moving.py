@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from urllib.parse import quote
 
-from forgeplan_lsp.edits.importing.relinking import link_edits, relative
+from forgeplan_lsp.edits.importing.relinking import make_relative, plan_link_edits
 from forgeplan_lsp.edits.proposal import Left
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.change import Change, FileChange
@@ -17,12 +17,12 @@ _ENDING_CHARS = 3
 _NAME_START = regex(r"(?<![\w-])")
 
 
-def following_moves(files: Iterable[PlainFile], moves: Mapping[str, str], root: str) -> Change:
+def plan_follow_moves(files: Iterable[PlainFile], moves: Mapping[str, str], root: str) -> Change:
     """`root` is the path of the .forgeplan folder in the repository."""
     changes = (
-        FileChange(relative(file.path, root), file.raw, edits)
+        FileChange(make_relative(file.path, root), file.raw, edits)
         for file in files
-        if (edits := tuple(link_edits(file, file.path, moves)))
+        if (edits := tuple(plan_link_edits(file, file.path, moves)))
     )
     return Change(tuple(changes))
 
@@ -41,7 +41,7 @@ def _old_names(moved: Iterable[str]) -> list[str]:
     return sorted(names | set(map(quote, names)))
 
 
-def remaining_mentions(texts: Mapping[str, Text], moved: Iterable[str]) -> Iterator[Left]:
+def find_remaining_mentions(texts: Mapping[str, Text], moved: Iterable[str]) -> Iterator[Left]:
     """`texts` has the text that each file will have after the move, by its path."""
     names = {name for name in _old_names(moved) if "/" in name or "." in name}
     # A path to an image in the old folder still works, and a link's label is not a path.

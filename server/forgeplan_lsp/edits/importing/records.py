@@ -6,23 +6,23 @@ from datetime import date
 from functools import cached_property
 from itertools import count
 
-from forgeplan_lsp.edits.drafts import new_key, starting_workspace
+from forgeplan_lsp.edits.drafts import make_new_key, plan_new_workspace
 from forgeplan_lsp.edits.frontmatter import NewLink
 from forgeplan_lsp.edits.importing.artifact_header import artifact_header
-from forgeplan_lsp.edits.importing.relinking import link_edits, relative
+from forgeplan_lsp.edits.importing.relinking import make_relative, plan_link_edits
 from forgeplan_lsp.edits.importing.successors import Standing, Succession
-from forgeplan_lsp.edits.numbering import next_id, numbers_of
+from forgeplan_lsp.edits.numbering import choose_next_id, list_numbers
 from forgeplan_lsp.edits.templates import Draft
 from forgeplan_lsp.engine.formatting import listing, plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change, FileChange, creating, joined
+from forgeplan_lsp.engine.syntax.change import Change, FileChange, join_changes, plan_create
 from forgeplan_lsp.engine.syntax.plain_adr import PlainAdr
 from forgeplan_lsp.engine.syntax.text import Edit, Span, apply_edits
 from forgeplan_lsp.engine.vocabulary import RETIRED
 from forgeplan_lsp.engine.workspace import Workspace
 
 
-def imported_earlier(workspace: Workspace, records: Sequence[PlainAdr]) -> dict[str, Artifact]:
+def find_imported_earlier(workspace: Workspace, records: Sequence[PlainAdr]) -> dict[str, Artifact]:
     """Returns the artifacts that came from a record, by its path. A renamed record is known by its text."""
     by_path = {
         artifact.imported_from: artifact for artifact in workspace.artifacts() if artifact.imported_from
@@ -58,7 +58,10 @@ class Import:
         numbers, workspace = self._numbers(), self.workspace
         return {
             record.path: Draft(
-                f"ADR-{numbers[record.path]:03}", new_key(workspace, "adr", record.title), "adr", record.title
+                f"ADR-{numbers[record.path]:03}",
+                make_new_key(workspace, "adr", record.title),
+                "adr",
+                record.title,
             )
             for record in self.new
         }
@@ -75,8 +78,8 @@ class Import:
     def change(self, *, move: bool) -> Change:
         changes = [self._change_for(record, move) for record in self.new]
         if changes and not self.workspace.files:
-            changes.append(starting_workspace(self.workspace))
-        return joined(changes)
+            changes.append(plan_new_workspace(self.workspace))
+        return join_changes(changes)
 
     def warnings(self) -> Iterator[str]:
         for record in self.new:
@@ -105,7 +108,7 @@ class Import:
 
     @cached_property
     def _earlier(self) -> dict[str, Artifact]:
-        return imported_earlier(self.workspace, self.records)
+        return find_imported_earlier(self.workspace, self.records)
 
     @cached_property
     def _standings(self) -> dict[str, Standing]:
@@ -114,14 +117,14 @@ class Import:
 
     def _numbers(self) -> dict[str, int]:
         """Every record that can keep its number does so, before the others get new ones."""
-        taken = numbers_of("adr", [*self.workspace.files, *self.workspace.graph.names_from("ADR-")])
+        taken = list_numbers("adr", [*self.workspace.files, *self.workspace.graph.names_from("ADR-")])
         numbers = {}
         for record in self.new:
             if record.number is not None and record.number not in taken:
                 numbers[record.path] = record.number
                 taken.add(record.number)
         used = [*self.used_names, *(f"ADR-{number}" for number in taken)]
-        free = count(int(next_id(self.workspace, "adr", used).removeprefix("ADR-")))
+        free = count(int(choose_next_id(self.workspace, "adr", used).removeprefix("ADR-")))
         return numbers | {record.path: next(free) for record in self.new if record.path not in numbers}
 
     def _change_for(self, record: PlainAdr, move: bool) -> Change:
@@ -130,10 +133,13 @@ class Import:
         )
         draft, destination = self.drafts[record.path]._replace(links=links), self.destinations[record.path]
         header = artifact_header(record, draft, self.status(record), "" if move else record.text.digest)
-        edits = (Edit(Span(0, record.layout[1]), header), *link_edits(record, destination, self.destinations))
+        edits = (
+            Edit(Span(0, record.layout[1]), header),
+            *plan_link_edits(record, destination, self.destinations),
+        )
         if not move:
-            return creating(draft.path, apply_edits(record.raw.decode("utf-8-sig"), edits))
-        return Change((FileChange(relative(record.path, self.root), record.raw, edits, draft.path),))
+            return plan_create(draft.path, apply_edits(record.raw.decode("utf-8-sig"), edits))
+        return Change((FileChange(make_relative(record.path, self.root), record.raw, edits, draft.path),))
 
     def _handle(self, source: str) -> str:
         draft = self.drafts.get(source)

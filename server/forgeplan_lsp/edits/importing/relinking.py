@@ -20,7 +20,7 @@ class PathLink(NamedTuple):
     target: str
 
 
-def path_links(body: Markdown, path: str) -> Iterator[PathLink]:
+def find_path_links(body: Markdown, path: str) -> Iterator[PathLink]:
     """Yields the links to local files in the body of the file at `path`."""
     for link in find_links(body):
         written, meant = _LOCAL_PATH.match(body.text, *link.destination), _LOCAL_PATH.match(link.url)
@@ -29,25 +29,25 @@ def path_links(body: Markdown, path: str) -> Iterator[PathLink]:
             yield PathLink(Span(*written.span()), target.removeprefix("/"))
 
 
-def link_edits(file: PlainFile, new_path: str, artifacts: Mapping[str, str]) -> Iterator[Edit]:
+def plan_link_edits(file: PlainFile, new_path: str, artifacts: Mapping[str, str]) -> Iterator[Edit]:
     """Updates the links of a file that goes to `new_path`, which may be its own path.
 
     `artifacts` maps the path of each record to the path of its artifact.
     """
     text, path = file.text, file.path
-    for span, target in path_links(Markdown(text.value, file.layout[1]), path):
+    for span, target in find_path_links(Markdown(text.value, file.layout[1]), path):
         written = text[span]
         artifact = artifacts.get(target) or artifacts.get(f"{target.removesuffix('.html')}.md")
         if written.startswith("/"):
             if artifact:
                 yield Edit(span, quote(f"/{artifact}"))
         elif artifact:
-            yield Edit(span, quote(relative(artifact, posixpath.dirname(new_path))))
+            yield Edit(span, quote(make_relative(artifact, posixpath.dirname(new_path))))
         elif path != new_path:
             yield Edit(span, _from_new_folder(written, posixpath.dirname(path), posixpath.dirname(new_path)))
 
 
-def relative(path: str, folder: str) -> str:
+def make_relative(path: str, folder: str) -> str:
     return posixpath.relpath(f"/{path}", f"/{folder}")
 
 
@@ -56,4 +56,4 @@ def _from_new_folder(written: str, old_folder: str, new_folder: str) -> str:
     rest = written.removeprefix("./")
     while old_folder and rest.startswith("../"):
         old_folder, rest = posixpath.dirname(old_folder), rest.removeprefix("../")
-    return f"{quote(relative(old_folder, new_folder))}/{rest}"
+    return f"{quote(make_relative(old_folder, new_folder))}/{rest}"

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from forgeplan_lsp.edits.importing.relinking import path_links
+from forgeplan_lsp.edits.importing.relinking import find_path_links
 from forgeplan_lsp.engine.formatting import clip, printable
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.adr_status import is_plain, words_of
@@ -85,7 +85,7 @@ class Succession:
     def _named(self, record: PlainAdr, text: str) -> Iterator[str]:
         """Yields what the text names by link, file name, number or title, in order. "" is not a record."""
         text = _REMARK.split(text)[0]
-        links = list(path_links(Markdown(text, 0), record.path))
+        links = list(find_path_links(Markdown(text, 0), record.path))
         found = [(text.rfind("[", 0, link.span.start), link.target) for link in links]
         found = [(start, path) for start, path in found if path in self._paths]
         for name in _NAME.finditer(text):

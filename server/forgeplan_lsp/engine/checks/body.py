@@ -29,7 +29,7 @@ class Body:
         self.text, self.offset = text, offset
         self.lines = text.split("\n")
         self.trimmed = [line.strip() for line in self.lines]
-        self.headings = headings_in(self.trimmed)
+        self.headings = find_headings(self.trimmed)
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -60,7 +60,7 @@ class Body:
         return "\n".join(self.lines[section.start : section.stop])
 
 
-def headings_in(trimmed: Iterable[str]) -> list[LooseHeading]:
+def find_headings(trimmed: Iterable[str]) -> list[LooseHeading]:
     return [
         LooseHeading(number, len(line) - len(line.lstrip("#")), line.lstrip("#").strip().lower())
         for number, line in enumerate(trimmed)
@@ -68,7 +68,7 @@ def headings_in(trimmed: Iterable[str]) -> list[LooseHeading]:
     ]
 
 
-def without_fences(lines: Iterable[str]) -> Iterator[str]:
+def strip_fences(lines: Iterable[str]) -> Iterator[str]:
     """Blank out code blocks. In Forgeplan, any line that starts with ``` opens or closes one."""
     fenced = False
     for line in lines:
@@ -77,15 +77,15 @@ def without_fences(lines: Iterable[str]) -> Iterator[str]:
         yield "" if is_fence or fenced else line
 
 
-def prose_lines(text: str) -> list[str]:
+def list_prose_lines(text: str) -> list[str]:
     """Return the lines without comments, code blocks and inline code. Line numbers do not change."""
-    return list(map(without_inline_code, lines_outside_blocks(text)))
+    return list(map(strip_inline_code, list_lines_outside_blocks(text)))
 
 
-def lines_outside_blocks(text: str) -> Iterator[str]:
+def list_lines_outside_blocks(text: str) -> Iterator[str]:
     uncommented = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
-    return without_fences(uncommented.split("\n"))
+    return strip_fences(uncommented.split("\n"))
 
 
-def without_inline_code(line: str) -> str:
+def strip_inline_code(line: str) -> str:
     return _INLINE_CODE.sub(lambda found: " " * len(found[0]), line) if "`" in line else line

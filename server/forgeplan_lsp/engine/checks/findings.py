@@ -16,15 +16,15 @@ class CheckFailure(NamedTuple):
     hit: Hit
 
 
-def checks_for(artifact: Artifact) -> list[table.ContentCheck]:
+def select_checks(artifact: Artifact) -> list[table.ContentCheck]:
     checks = (*table.FOR_EVERY_KIND, *table.BY_KIND.get(artifact.kind, ()))
     return [check for check in checks if check.depths is None or artifact.depth in check.depths]
 
 
-def findings(workspace: Workspace, artifact: Artifact) -> list[CheckFailure]:
+def run_content_checks(workspace: Workspace, artifact: Artifact) -> list[CheckFailure]:
     by_depth = table.MUST if artifact.depth in table.DEEP else table.SHOULD
     found = []
-    for check in checks_for(artifact):
+    for check in select_checks(artifact):
         if check.test_in_workspace:
             hit = _best_hit(artifact, check.test_in_workspace(workspace, artifact))
         else:
@@ -42,9 +42,9 @@ def is_waived_by_import(artifact: Artifact, rule: str) -> bool:
     return bool(artifact.imported_from) and any(check.name == rule for check in table.BY_KIND["adr"])
 
 
-def formality(workspace: Workspace, artifact: Artifact) -> float:
-    applied = {check.name for check in checks_for(artifact) if check.lowers_formality}
-    failed = sum(finding.rule in applied for finding in findings(workspace, artifact))
+def compute_formality(workspace: Workspace, artifact: Artifact) -> float:
+    applied = {check.name for check in select_checks(artifact) if check.lowers_formality}
+    failed = sum(finding.rule in applied for finding in run_content_checks(workspace, artifact))
     return 1 - failed / len(applied)
 
 
@@ -54,7 +54,7 @@ def _single_file_hits(artifact: Artifact) -> dict[str, Hit]:
     subject = Subject(artifact, artifact.body)
     failed = [
         (check.name, check.test, hit)
-        for check in checks_for(artifact)
+        for check in select_checks(artifact)
         if check.test and (hit := _best_hit(artifact, check.test(subject)))
     ]
     rendered = RenderedSubject(artifact) if failed else subject

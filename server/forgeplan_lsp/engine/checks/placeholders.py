@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks.body import without_fences
+from forgeplan_lsp.engine.checks.body import strip_fences
 from forgeplan_lsp.engine.checks.subject import Hit, Subject
 from forgeplan_lsp.engine.checks.words import STUB_MARKERS
 from forgeplan_lsp.engine.formatting import quote
@@ -43,12 +43,12 @@ class _Sign(NamedTuple):
     points: int = 1
 
 
-def placeholders(subject: Subject) -> Iterator[Hit]:
+def check_placeholders(subject: Subject) -> Iterator[Hit]:
     lowered = subject.artifact.raw.lower()
     if not any(sign in lowered for sign in (b"{{", b"todo", b"fixme", b"xxx")):
         return
     commented = False
-    for number, line in enumerate(without_fences(subject.lines)):
+    for number, line in enumerate(strip_fences(subject.lines)):
         if commented or line.lstrip().startswith("<!--"):
             commented = "-->" not in line
             continue
@@ -57,7 +57,7 @@ def placeholders(subject: Subject) -> Iterator[Hit]:
             yield Hit(message, subject.span(number, (start, end)), false_alarm=not is_real)
 
 
-def stub_content(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
+def check_stub_content(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
     configured = workspace.config.root.get("integrity").get("stub_marker_threshold").scalar
     threshold = int(configured) if re.fullmatch("[0-9]{1,4}", configured) else _STUB_POINTS
     for signs, is_in_prose in zip(_stub_signs(artifact), (False, True), strict=True):
@@ -69,7 +69,7 @@ def stub_content(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
         yield Hit(message, place, false_alarm=not is_in_prose)
 
 
-def unfilled_blanks(artifact: Artifact) -> list[int]:
+def check_unfilled_blanks(artifact: Artifact) -> list[int]:
     """Return the offsets of the blanks that a template left in the prose."""
     return [found.start() for found in _BLANK.finditer(artifact.markdown.prose, artifact.body_start)]
 

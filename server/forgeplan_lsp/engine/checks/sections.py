@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from forgeplan_lsp.engine.checks.body import headings_in, prose_lines
+from forgeplan_lsp.engine.checks.body import find_headings, list_prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
 from forgeplan_lsp.engine.formatting import plural, quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change, editing
+from forgeplan_lsp.engine.syntax.change import Change, plan_edit
 from forgeplan_lsp.engine.syntax.records import Fix
-from forgeplan_lsp.engine.syntax.text import Edit, blank_line_before, insertion
+from forgeplan_lsp.engine.syntax.text import Edit, blank_line_before, insert_text
 
 _NO_SCENARIO = "This requirement has no scenario. Add a `#### Scenario` section with an example."
 # Forgeplan checks only the start of a heading. Messages and fixes use these common full names.
@@ -52,7 +52,7 @@ def headings_for(
     return test
 
 
-def problem_density(subject: Subject) -> Iterator[Hit]:
+def check_problem_density(subject: Subject) -> Iterator[Hit]:
     names = ("Problem", "Motivation", "Problem Statement", "Background")
     sections = [section for section in map(subject.section, names) if section is not None]
     for section in sections:
@@ -70,7 +70,7 @@ def problem_density(subject: Subject) -> Iterator[Hit]:
         yield Hit(message, subject.title)
 
 
-def success_metrics(subject: Subject) -> Iterator[Hit]:
+def check_success_metrics(subject: Subject) -> Iterator[Hit]:
     names = ("Success Metrics", "Success Criteria")
     section = subject.section(*names)
     if section is None:
@@ -85,9 +85,9 @@ def success_metrics(subject: Subject) -> Iterator[Hit]:
         yield Hit("This section has no measurable target. Add a number.", subject.heading_span(section))
 
 
-def requirements_have_scenarios(subject: Subject) -> Iterator[Hit]:
+def check_scenarios(subject: Subject) -> Iterator[Hit]:
     unmet = None
-    for line, level, text in headings_in(prose.strip() for prose in prose_lines(subject.text)):
+    for line, level, text in find_headings(prose.strip() for prose in list_prose_lines(subject.text)):
         if not subject.is_heading(line):
             continue
         if level <= 3:
@@ -100,13 +100,13 @@ def requirements_have_scenarios(subject: Subject) -> Iterator[Hit]:
         yield Hit(_NO_SCENARIO, subject.span(unmet))
 
 
-def appending(artifact: Artifact, markdown: str) -> Change:
+def plan_append(artifact: Artifact, markdown: str) -> Change:
     end = artifact.markdown.content_end
-    return editing(artifact, insertion(end, blank_line_before(artifact.text.value, end) + markdown))
+    return plan_edit(artifact, insert_text(end, blank_line_before(artifact.text.value, end) + markdown))
 
 
-def adding_sections(artifact: Artifact, names: Sequence[str]) -> Change:
-    return appending(artifact, "\n".join(f"## {name}\n" for name in names))
+def plan_add_sections(artifact: Artifact, names: Sequence[str]) -> Change:
+    return plan_append(artifact, "\n".join(f"## {name}\n" for name in names))
 
 
 def _missing_sections(subject: Subject, message: str, names: Sequence[str]) -> Hit:
@@ -114,7 +114,7 @@ def _missing_sections(subject: Subject, message: str, names: Sequence[str]) -> H
     return Hit(
         message,
         subject.title,
-        (Fix(title, adding_sections(subject.artifact, names)),),
+        (Fix(title, plan_add_sections(subject.artifact, names)),),
         missing_sections=tuple(names),
     )
 
@@ -131,7 +131,7 @@ def _unrecognized(subject: Subject, names: Sequence[str]) -> Hit | None:
                     "Use a # heading that starts with that name."
                 )
                 corrected = name + title[found.end() :]
-                change = editing(subject.artifact, Edit(span, prefix + corrected))
+                change = plan_edit(subject.artifact, Edit(span, prefix + corrected))
                 return Hit(message, subject.span(line), (Fix(f"Change to {quote(corrected)}", change),))
     return None
 

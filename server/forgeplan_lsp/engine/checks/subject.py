@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine.checks.body import Body
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.artifact import Artifact, title_span
+from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
 from forgeplan_lsp.engine.syntax.records import Fix
 from forgeplan_lsp.engine.syntax.text import Span
 
@@ -39,7 +39,7 @@ class Subject(Body):
 
     @property
     def title(self) -> Span:
-        return title_span(self.artifact)
+        return find_title_span(self.artifact)
 
     @cached_property
     def requirements(self) -> range | None:

@@ -25,8 +25,8 @@ class ContentCheck(NamedTuple):
     lowers_formality: bool = True  # False for the checks of 0.38, which are known only from its documentation
 
 
-_UNMEASURABLE = wording.words_in_requirements(words.ADJECTIVES, "is not measurable. Use a number.")
-_VAGUE = wording.words_in_requirements(words.QUANTIFIERS, "is vague. Use a number.")
+_UNMEASURABLE = wording.check_words_in_requirements(words.ADJECTIVES, "is not measurable. Use a number.")
+_VAGUE = wording.check_words_in_requirements(words.QUANTIFIERS, "is vague. Use a number.")
 _SUMMARY = heading("Summary", "Executive Summary", "Overview")
 _RELATED = heading("Related", "Dependencies")
 _CONTRACTS = heading(
@@ -36,10 +36,10 @@ _ROLLBACK = heading("Rollback", "Mitigation")
 
 FOR_EVERY_KIND = (
     ContentCheck("meta-id", MUST),  # no test: a file without an id is never loaded as an artifact
-    ContentCheck("meta-status", MUST, wording.status_stated),
-    ContentCheck("no-placeholders", SHOULD, placeholders.placeholders),
-    ContentCheck("no-stub-content", SHOULD, test_in_workspace=placeholders.stub_content),
-    ContentCheck("body-links-drift", SHOULD, test_in_workspace=tracing.links_drift),
+    ContentCheck("meta-status", MUST, wording.check_status_stated),
+    ContentCheck("no-placeholders", SHOULD, placeholders.check_placeholders),
+    ContentCheck("no-stub-content", SHOULD, test_in_workspace=placeholders.check_stub_content),
+    ContentCheck("body-links-drift", SHOULD, test_in_workspace=tracing.check_links_drift),
 )
 BY_KIND = {
     "prd": (
@@ -48,23 +48,23 @@ BY_KIND = {
         ContentCheck("prd-non-goals", MUST, heading("Non-Goals", "Out of Scope", "Product Scope")),
         ContentCheck("prd-fr-exist", MUST, heading("Functional Requirements", "Requirements")),
         ContentCheck("prd-related", MUST, _RELATED),
-        ContentCheck("prd-problem-density", MUST_IF_DEEP, sections.problem_density, STANDARD_UP),
+        ContentCheck("prd-problem-density", MUST_IF_DEEP, sections.check_problem_density, STANDARD_UP),
         ContentCheck("prd-target-audience", MUST, heading("Target", "Audience", "Users"), STANDARD_UP),
-        ContentCheck("prd-no-impl-leakage", MUST_IF_DEEP, wording.technology_names, STANDARD_UP),
+        ContentCheck("prd-no-impl-leakage", MUST_IF_DEEP, wording.check_technology_names, STANDARD_UP),
         ContentCheck("prd-timeline", MUST, heading("Timeline"), DEEP),
         ContentCheck("prd-stakeholders", MUST, heading("Stakeholders"), DEEP),
         ContentCheck("prd-acceptance", MUST, heading("Acceptance Criteria"), DEEP),
         ContentCheck("prd-risk-assessment", MUST, heading("Risk"), DEEP),
         ContentCheck("prd-rollback", SHOULD, heading("Rollback", "Revert"), DEEP),
-        ContentCheck("prd-success-metrics", MUST, sections.success_metrics, DEEP),
+        ContentCheck("prd-success-metrics", MUST, sections.check_success_metrics, DEEP),
         ContentCheck("prd-dependencies", SHOULD, heading("Dependencies", "Depends"), DEEP),
-        ContentCheck("prd-fr-format", COULD, tracing.requirement_format),
+        ContentCheck("prd-fr-format", COULD, tracing.check_requirement_format),
         ContentCheck("prd-measurability-adjectives", SHOULD, _UNMEASURABLE),
         ContentCheck("prd-vague-quantifiers", SHOULD, _VAGUE),
-        ContentCheck("prd-filler-phrases", SHOULD, wording.filler_phrases),
-        ContentCheck("prd-density-score", COULD, wording.filler_density),
-        ContentCheck("prd-orphan-frs", SHOULD, tracing.orphan_requirements),
-        ContentCheck("prd-orphan-goals", SHOULD, tracing.orphan_goals),
+        ContentCheck("prd-filler-phrases", SHOULD, wording.check_filler_phrases),
+        ContentCheck("prd-density-score", COULD, wording.check_filler_density),
+        ContentCheck("prd-orphan-frs", SHOULD, tracing.check_orphan_requirements),
+        ContentCheck("prd-orphan-goals", SHOULD, tracing.check_orphan_goals),
         ContentCheck("prd-domain-sections", MUST, headings_for("domain", words.DOMAIN_SECTIONS)),
         ContentCheck(
             "prd-project-type-sections", SHOULD, headings_for("project_type", words.PROJECT_TYPE_SECTIONS)
@@ -72,7 +72,9 @@ BY_KIND = {
         ContentCheck(
             "prd-nfr-exist", SHOULD, heading(*QUALITY_SECTIONS), STANDARD_UP, lowers_formality=False
         ),
-        ContentCheck("prd-nfr-measurable", SHOULD, wording.unmeasurable_qualities, lowers_formality=False),
+        ContentCheck(
+            "prd-nfr-measurable", SHOULD, wording.check_unmeasurable_qualities, lowers_formality=False
+        ),
     ),
     "epic": (
         ContentCheck("epic-vision", MUST, heading("Vision", "Goals", "Executive Summary")),
@@ -88,7 +90,7 @@ BY_KIND = {
         ContentCheck(
             "spec-requirement-has-scenario",
             SHOULD,
-            sections.requirements_have_scenarios,
+            sections.check_scenarios,
             lowers_formality=False,
         ),
     ),

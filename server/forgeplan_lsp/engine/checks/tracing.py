@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.checks.body import lines_outside_blocks, without_inline_code
+from forgeplan_lsp.engine.checks.body import list_lines_outside_blocks, strip_inline_code
 from forgeplan_lsp.engine.checks.subject import Hit, Subject
 from forgeplan_lsp.engine.formatting import clip, listing
 from forgeplan_lsp.engine.regex import regex
@@ -26,7 +26,7 @@ _ORPHAN_GOAL = (
 _FORMAT = "`- [ ] FR-001: <actor> can <capability>`"
 
 
-def requirement_format(subject: Subject) -> Iterator[Hit]:
+def check_requirement_format(subject: Subject) -> Iterator[Hit]:
     section = subject.requirements
     if section is None:
         return
@@ -38,7 +38,7 @@ def requirement_format(subject: Subject) -> Iterator[Hit]:
             yield Hit(f"Write the requirement as who can do what: {_FORMAT}.", subject.span(line))
 
 
-def orphan_requirements(subject: Subject) -> Iterator[Hit]:
+def check_orphan_requirements(subject: Subject) -> Iterator[Hit]:
     section = subject.requirements
     if not section:
         return
@@ -54,7 +54,7 @@ def orphan_requirements(subject: Subject) -> Iterator[Hit]:
     yield from _hit_listing(subject.artifact, orphans, message)
 
 
-def orphan_goals(subject: Subject) -> Iterator[Hit]:
+def check_orphan_goals(subject: Subject) -> Iterator[Hit]:
     goals = subject.section("Goals")
     if subject.requirements is None or goals is None:
         return
@@ -71,8 +71,8 @@ def orphan_goals(subject: Subject) -> Iterator[Hit]:
                 yield Hit(_ORPHAN_GOAL, subject.span(line))
 
 
-def links_drift(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
-    unlinked = [(target.id, span) for target, span in related_but_unlinked(workspace, artifact)]
+def check_links_drift(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
+    unlinked = [(target.id, span) for target, span in check_related_but_unlinked(workspace, artifact)]
     message = (
         "This table lists artifacts that are not linked: {}. Add a link or remove the row. "
         "A link to evidence or to a dependency can lower this artifact's score."
@@ -80,7 +80,7 @@ def links_drift(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
     yield from _hit_listing(artifact, unlinked, message)
 
 
-def related_but_unlinked(workspace: Workspace, artifact: Artifact) -> Iterator[tuple[Artifact, Span]]:
+def check_related_but_unlinked(workspace: Workspace, artifact: Artifact) -> Iterator[tuple[Artifact, Span]]:
     graph, named = workspace.graph, _listed_as_related(artifact)
     linked = {artifact.path, *graph.neighbours(artifact.path)} if named else set()
     for name, span in named:
@@ -102,8 +102,8 @@ def _listed_as_related(artifact: Artifact) -> list[tuple[str, Span]]:
         return []
     named: list[tuple[str, Span]] = []
     body, inside, offset = artifact.body, False, artifact.body_start
-    for kept, line in zip(lines_outside_blocks(body), body.split("\n"), strict=True):
-        prose = without_inline_code(kept) if inside or "#" in kept else ""
+    for kept, line in zip(list_lines_outside_blocks(body), body.split("\n"), strict=True):
+        prose = strip_inline_code(kept) if inside or "#" in kept else ""
         trimmed = prose.strip()
         if trimmed.startswith("#"):
             if inside:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 
-from forgeplan_lsp.engine.checks.body import prose_lines
+from forgeplan_lsp.engine.checks.body import list_prose_lines
 from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
 from forgeplan_lsp.engine.checks.words import ADJECTIVES, FILLERS, TECHNOLOGIES
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.change import plan_edit
 from forgeplan_lsp.engine.syntax.records import Fix
-from forgeplan_lsp.engine.syntax.text import Span, insertion
+from forgeplan_lsp.engine.syntax.text import Span, insert_text
 
 
 def _whole_words(words: Iterable[str]) -> re.Pattern[str]:
@@ -28,19 +28,19 @@ _TECHNOLOGY = _whole_words(TECHNOLOGIES)
 _ADJECTIVE = _whole_words(ADJECTIVES)
 
 
-def status_stated(subject: Subject) -> Iterator[Hit]:
+def check_status_stated(subject: Subject) -> Iterator[Hit]:
     if subject.artifact.has_status:
         return
     root, front = subject.artifact.frontmatter(), subject.artifact.frontmatter_span
     status = root.get("status")
     insertable = status.key is None and root.span.start == front.start and not root.flow
-    change = editing(subject.artifact, insertion(front.end, "status: draft\n"))
+    change = plan_edit(subject.artifact, insert_text(front.end, "status: draft\n"))
     fixes = (Fix("Add 'status: draft'", change),) if insertable else ()
     message = "The frontmatter has no status, so it is read as draft."
     yield Hit(message, status.key or subject.artifact.id_span, fixes)
 
 
-def technology_names(subject: Subject) -> Iterator[Hit]:
+def check_technology_names(subject: Subject) -> Iterator[Hit]:
     for section in (subject.requirements, subject.qualities):
         for name, span in _in_prose(subject, section, _TECHNOLOGY):
             yield Hit(
@@ -49,12 +49,12 @@ def technology_names(subject: Subject) -> Iterator[Hit]:
             )
 
 
-def unmeasurable_qualities(subject: Subject) -> Iterator[Hit]:
+def check_unmeasurable_qualities(subject: Subject) -> Iterator[Hit]:
     for adjective, span in _in_prose(subject, subject.qualities, _ADJECTIVE):
         yield Hit(f"{quote(adjective)} is not measurable. Use a number.", span)
 
 
-def words_in_requirements(words: Iterable[str], advice: str) -> Test:
+def check_words_in_requirements(words: Iterable[str], advice: str) -> Test:
     pattern = _whole_words(words)
 
     def test(subject: Subject) -> Iterator[Hit]:
@@ -65,7 +65,7 @@ def words_in_requirements(words: Iterable[str], advice: str) -> Test:
     return test
 
 
-def filler_phrases(subject: Subject) -> Iterator[Hit]:
+def check_filler_phrases(subject: Subject) -> Iterator[Hit]:
     for number, filler in _fillers(subject.text):
         places: list[tuple[int, int] | None] = [
             match.span() for match in re.finditer(re.escape(filler), subject.lines[number], re.IGNORECASE)
@@ -76,7 +76,7 @@ def filler_phrases(subject: Subject) -> Iterator[Hit]:
             )
 
 
-def filler_density(subject: Subject) -> Iterator[Hit]:
+def check_filler_density(subject: Subject) -> Iterator[Hit]:
     def is_dense(text: str) -> bool:
         count = len(_fillers(text))
         return count > 0 and count / len(subject.text.split()) > 0.05
@@ -92,7 +92,7 @@ def _in_prose(
 ) -> Iterator[tuple[str, Span]]:
     if not section:
         return
-    for number, prose in zip(section, prose_lines(subject.joined(section)), strict=True):
+    for number, prose in zip(section, list_prose_lines(subject.joined(section)), strict=True):
         if first := pattern.search(prose):
             # Removing a comment shifts the columns, so search the original line.
             written = list(pattern.finditer(subject.lines[number]))

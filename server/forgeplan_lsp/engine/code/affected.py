@@ -68,11 +68,11 @@ class _Path(NamedTuple):
     is_excluded: bool
 
 
-def affected(artifact: Artifact) -> list[AffectedEntry]:
+def read_affected_files(artifact: Artifact) -> list[AffectedEntry]:
     return _listing(artifact).included
 
 
-def past_limits(artifact: Artifact) -> list[PastLimit]:
+def find_past_limits(artifact: Artifact) -> list[PastLimit]:
     """The entries that are ignored because they exceed a limit."""
     return _listing(artifact).past_limits
 
@@ -81,7 +81,9 @@ def past_limits(artifact: Artifact) -> list[PastLimit]:
 def _listing(artifact: Artifact) -> _Listing:
     paths: list[_Path] = []
     skipped: list[PastLimit] = []
-    for found in (path for section in affected_sections(artifact) for path in _in_section(artifact, section)):
+    for found in (
+        path for section in find_affected_sections(artifact) for path in _in_section(artifact, section)
+    ):
         if isinstance(found, PastLimit):
             skipped.append(found)
         elif len(paths) == limits.PATTERNS:
@@ -103,7 +105,7 @@ def _listing(artifact: Artifact) -> _Listing:
     return _Listing(included, skipped)
 
 
-def affected_sections(artifact: Artifact) -> Iterator[Span]:
+def find_affected_sections(artifact: Artifact) -> Iterator[Span]:
     if not any(sign in artifact.raw for sign in _HEADING_FRAGMENTS):
         return
     start, depth = None, 0

@@ -14,7 +14,7 @@ class Citation(NamedTuple):
     targets: list[Artifact]
 
 
-def citations(graph: Graph, text: str, offset: int = 0) -> Iterator[Citation]:
+def find_citations(graph: Graph, text: str, offset: int = 0) -> Iterator[Citation]:
     for name, span in possible_names(text, offset):
         # In code, `note-1` and `ref-2` usually mean something else. `ADR-3` and `adr-003` are ids.
         looks_like_id = name.isupper() or name.lower() == name_key(name)

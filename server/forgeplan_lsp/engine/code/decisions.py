@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from forgeplan_lsp.engine.code.affected import AffectedEntry, affected
-from forgeplan_lsp.engine.code.citations import citations
+from forgeplan_lsp.engine.code.affected import AffectedEntry, read_affected_files
+from forgeplan_lsp.engine.code.citations import find_citations
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Text
@@ -30,14 +30,14 @@ class Decisions:
         self._graph = workspace.graph
         self._by_base: dict[str, list[tuple[Artifact, AffectedEntry]]] = {}
         for artifact in workspace.artifacts():
-            for entry in affected(artifact):
+            for entry in read_affected_files(artifact):
                 for base in {pattern.base for pattern in entry.readings}:
                     self._by_base.setdefault(base, []).append((artifact, entry))
 
     def of(self, path: str, text: Text) -> list[Decision]:
         """The decisions for one file, each once: most specific pattern first, retired artifacts last."""
         found = sorted(self._by_pattern(path), key=_specificity, reverse=True)
-        for span, targets in citations(self._graph, text.value):
+        for span, targets in find_citations(self._graph, text.value):
             found += [Decision(target, text.line_of(span.start) + 1) for target in targets]
         first = {decision.artifact: decision for decision in reversed(found)}
         return sorted(

@@ -35,10 +35,10 @@ class Case(NamedTuple):
         return f"{self.group}::{self.name}" if self.group not in ("", self.name) else self.name
 
 
-def worst(*cases: Case) -> Case:
+def pick_worst(*cases: Case) -> Case:
     return max(cases, key=lambda case: _BEST_FIRST.index(case.status))
 
 
-def suite_error(suites: tuple[str, ...], message: str) -> Case:
+def make_suite_error(suites: tuple[str, ...], message: str) -> Case:
     name = suites[-1] if suites else "(unnamed suite)"
     return Case(name, "", suites, "failed", message, scope=name, fails_suite=True)

@@ -8,8 +8,8 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import clip, printable, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.reports import runners
-from forgeplan_lsp.engine.reports.cases import Case, Status, suite_error, worst
-from forgeplan_lsp.engine.reports.search import slashed
+from forgeplan_lsp.engine.reports.cases import Case, Status, make_suite_error, pick_worst
+from forgeplan_lsp.engine.reports.search import use_slashes
 from forgeplan_lsp.engine.reports.xml_stream import UnusableReportError, stream_elements
 
 _STATUS_BY_ELEMENT: dict[str, Status] = {
@@ -44,7 +44,7 @@ def parse_report(path: str, chunks: Iterable[bytes], max_tests: int = limits.REP
     except UnusableReportError as error:
         raise unusable_report(path, error.problem, error.advice) from None
     cases = _spread_run_errors(reader.cases)
-    folder = slashed(path).rpartition("/")[0]
+    folder = use_slashes(path).rpartition("/")[0]
     for position, case in enumerate(cases):  # in place, because a copy of a million tests is large
         cases[position] = case._replace(folder=folder)
     return cases
@@ -96,7 +96,7 @@ class _Reader:
         elif parent == "testcase" and element in _STATUS_BY_ELEMENT and suite.entries:
             self._add_result(_STATUS_BY_ELEMENT[element], attributes)
         elif parent in _SUITE_ELEMENTS and element in ("error", "failure"):
-            self._add(suite_error(suite.names, _message(attributes)))
+            self._add(make_suite_error(suite.names, _message(attributes)))
             suite.listed_failures += 1
 
     def end(self, tag: str) -> None:
@@ -124,7 +124,9 @@ class _Reader:
             self._is_expected_to_fail = True
         result = case._replace(status=status, message=message)
         if case.status != "passed":
-            result = worst(case, result) if case.message else worst(result, case)  # keeps the first message
+            result = (
+                pick_worst(case, result) if case.message else pick_worst(result, case)
+            )  # keeps the first message
         suite.entries[-1] = result
 
     def _close_test(self) -> None:
@@ -144,7 +146,7 @@ class _Reader:
         # gotestsum's total counts each line of a failed build's output.
         is_total_explained = has_group_error and not suite.names
         if suite.declared_failures > suite.listed_failures and not is_total_explained:
-            cases.append(suite_error(suite.names, "the report counts an error that belongs to no test"))
+            cases.append(make_suite_error(suite.names, "the report counts an error that belongs to no test"))
         self.cases += cases
         outer = self._suites[-1]
         outer.listed_failures += max(suite.listed_failures, suite.declared_failures)
@@ -183,4 +185,4 @@ def _spread_run_errors(cases: list[Case]) -> list[Case]:
     if run_error is None:
         return cases
     outermost = dict.fromkeys(case.suites[:1] for case in cases if case.suites)
-    return cases + [suite_error(suites, run_error.message) for suites in outermost]
+    return cases + [make_suite_error(suites, run_error.message) for suites in outermost]

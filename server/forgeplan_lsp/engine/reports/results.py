@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.formatting import clip, listing, plural, printable, quote
-from forgeplan_lsp.engine.reports.cases import Case, Status, worst
-from forgeplan_lsp.engine.reports.search import Search, is_whole_id, slashed
+from forgeplan_lsp.engine.reports.cases import Case, Status, pick_worst
+from forgeplan_lsp.engine.reports.search import Search, is_whole_id, use_slashes
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.packs import without_reports
 from forgeplan_lsp.engine.verification.results import CheckResult
@@ -17,7 +17,7 @@ _NAME_CHARS = 200
 _MAY_MATCH_MORE = "The pattern can match tests in other reports. Verify them all without --partial."
 
 
-class Report(NamedTuple):
+class JunitReport(NamedTuple):
     path: str  # relative to the repository root, or absolute if it is outside
     modified: datetime
     cases: Sequence[Case]
@@ -31,10 +31,10 @@ class Report(NamedTuple):
         return "less than a minute old"
 
 
-class Results:
+class ReportedTests:
     """A test that is in several reports of one folder has its worst result: a CI matrix is not a retry."""
 
-    def __init__(self, reports: Iterable[Report] = (), *, partial: bool = False) -> None:
+    def __init__(self, reports: Iterable[JunitReport] = (), *, partial: bool = False) -> None:
         self._partial = partial  # the reports cover only some of the tests
         self.reports = tuple(reports)
         self.cases = _merge_reports(self.reports)
@@ -83,12 +83,18 @@ class Results:
         )
 
 
-def _merge_reports(reports: Sequence[Report]) -> list[Case]:
+def _merge_reports(reports: Sequence[JunitReport]) -> list[Case]:
     merged: dict[tuple[object, ...], Case] = {}
     for report in reports:
         for case in report.cases:
-            key = (case.folder, case.name, case.repeat, slashed(case.classname), *map(slashed, case.suites))
-            merged[key] = worst(merged[key], case) if key in merged else case
+            key = (
+                case.folder,
+                case.name,
+                case.repeat,
+                use_slashes(case.classname),
+                *map(use_slashes, case.suites),
+            )
+            merged[key] = pick_worst(merged[key], case) if key in merged else case
     return _mark_shared_ids(list(merged.values()))
 
 
@@ -103,7 +109,7 @@ def _mark_shared_ids(cases: list[Case]) -> list[Case]:
     return [case._replace(needs_folder=True) if case.id in shared else case for case in cases]
 
 
-def counts(cases: Sequence[Case]) -> str:
+def describe_counts(cases: Sequence[Case]) -> str:
     """Such as "5 tests: 1 failed, 3 passed, 1 skipped"."""
     totals = Counter("passed" if case.status == "flaky" else case.status for case in cases)
     parts = (f"{totals[status]} {status}" for status in ("failed", "passed", "skipped") if totals[status])
@@ -113,7 +119,7 @@ def counts(cases: Sequence[Case]) -> str:
 
 
 def _detail(cases: Sequence[Case]) -> str:
-    parts = [counts(cases)]
+    parts = [describe_counts(cases)]
     labels: dict[Status, str] = {"failed": "Failed", "flaky": "Passed on a retry (flaky)"}
     for status, label in labels.items():
         if named := [case for case in cases if case.status == status]:

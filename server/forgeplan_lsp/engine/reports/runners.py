@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.reports.cases import Case, suite_error
+from forgeplan_lsp.engine.reports.cases import Case, make_suite_error
 
 NODE_TEST_CLASS = "test"  # node:test gives every test this class name
 # What Surefire, JUnit 4, Gradle and go-junit-report call a failure of a whole class or package.
@@ -41,7 +41,7 @@ def recognize_group_errors(entries: list[Case]) -> list[Case]:
 
 def _recognize(case: Case, is_block: bool) -> Case:
     if not case.name and not case.classname and case.status == "passed":  # pytest
-        return suite_error(case.suites, "the run was interrupted")
+        return make_suite_error(case.suites, "the run was interrupted")
     if case.status == "skipped" and case.message.startswith(_NOT_STARTED):
         return case._replace(status="failed", fails_suite=case.message == _NOT_BUILT)
     if case.status != "failed" or case.scope:
@@ -54,14 +54,14 @@ def _recognize(case: Case, is_block: bool) -> Case:
         # node:test does not say which suites the failed file has.
         return case._replace(scope=case.name, fails_suite=True)
     if _MOCHA_RUN_ERROR.search(case.name):
-        return suite_error((), case.message or case.name)
+        return make_suite_error((), case.message or case.name)
     is_suite_failure = (
         _JEST_HOOK in case.name
         or _MOCHA_HOOK.search(case.name)
         or (case.classname, case.name) == ("pytest", "internal")
     )
     if is_suite_failure:
-        return suite_error(case.suites, case.message or case.name)
+        return make_suite_error(case.suites, case.message or case.name)
     is_group_failure = (
         case.name in _GROUP_FAILURES
         or (case.name == case.classname and case.suites[-1:] == (case.name,))  # Vitest

@@ -30,7 +30,7 @@ class Search:
 
     def find(self, pattern: str) -> Found:
         if pattern not in self._found:
-            self._found[pattern] = self._search(slashed(pattern.strip()))
+            self._found[pattern] = self._search(use_slashes(pattern.strip()))
         return self._found[pattern]
 
     def _search(self, pattern: str) -> Found:
@@ -89,7 +89,7 @@ class Search:
         group_patterns = [pattern.partition("::")[0]] if "::" in pattern else []
         if node_id := _NODE_ID.fullmatch(pattern):
             group_patterns.append(node_id["file"].replace("/", "."))
-        groups = {slashed(self._cases[position].group) for position in matched}.union(group_patterns)
+        groups = {use_slashes(self._cases[position].group) for position in matched}.union(group_patterns)
         scopes = {scope for group in groups for scope in _enclosing_scopes(group)}
         # `*::name` says nothing about where the test is.
         for wildcard in (Wildcard(group) for group in group_patterns if "*" in group and group.strip("*")):
@@ -111,7 +111,7 @@ class Search:
         if not (matched and self._errors_by_scope) or _says_where(pattern):
             return
         cases, wildcard = self._cases_at(matched), Wildcard(pattern.removeprefix("*::"))
-        names_test = any(wildcard.matches(slashed(case.name)) for case in cases)
+        names_test = any(wildcard.matches(use_slashes(case.name)) for case in cases)
         with_matches = {case.folder for case in cases}
         for position in chain.from_iterable(self._errors_by_scope.values()):
             error = self._cases[position]
@@ -132,7 +132,7 @@ class Search:
         errors = defaultdict(list)
         for position, case in enumerate(self._cases):
             if case.scope:
-                errors[slashed(case.scope)].append(position)
+                errors[use_slashes(case.scope)].append(position)
         return errors
 
     @cached_property
@@ -152,13 +152,13 @@ def is_whole_id(pattern: str, case: Case) -> bool:
     """Whether the pattern names this test so fully that it can match no other."""
     if "*" in pattern or not case.group or case.classname == NODE_TEST_CLASS:
         return False
-    written = slashed(pattern.strip())
+    written = use_slashes(pattern.strip())
     names = {written, *(written.removeprefix(f"{folder}/") for folder in _with_parents(case.folder))}
-    ids = (slashed(case.id_in_report), slashed(f"{case.group}::{case.name}"))
+    ids = (use_slashes(case.id_in_report), use_slashes(f"{case.group}::{case.name}"))
     return any(name in ids or _dotted(name) in _dotted_names(case) for name in names)
 
 
-def slashed(text: str) -> str:
+def use_slashes(text: str) -> str:
     """Makes a path that was written on Windows equal to the same path elsewhere."""
     return text.replace("\\", "/")
 
@@ -175,10 +175,10 @@ def _with_parents(folder: str) -> list[str]:
 
 
 def _names(case: Case) -> Iterator[str]:
-    yield from map(slashed, (case.name, f"{case.group}::{case.name}", *case.suites))
+    yield from map(use_slashes, (case.name, f"{case.group}::{case.name}", *case.suites))
     # Mocha's full titles. They leave out the root suite, if the report has one.
     for first in range(min(2, len(case.suites) - 1)):
-        yield from map(slashed, accumulate(case.suites[first:], "{} {}".format))
+        yield from map(use_slashes, accumulate(case.suites[first:], "{} {}".format))
 
 
 def _dotted(pattern: str) -> str | None:
@@ -191,7 +191,7 @@ def _dotted(pattern: str) -> str | None:
 
 
 def _dotted_names(case: Case) -> list[str]:
-    return [slashed(f"{case.classname}.{case.name}".removeprefix("."))]
+    return [use_slashes(f"{case.classname}.{case.name}".removeprefix("."))]
 
 
 def _enclosing_scopes(group: str) -> Iterator[str]:

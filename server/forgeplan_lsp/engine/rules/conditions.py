@@ -167,12 +167,12 @@ def reason(trace: Trace, facts: Facts) -> str:
     return "; ".join(dict.fromkeys(_statements(trace, facts)))
 
 
-def comparisons(condition: Condition) -> Iterator[FieldTest]:
+def list_comparisons(condition: Condition) -> Iterator[FieldTest]:
     if isinstance(condition, FieldTest):
         yield condition
     else:
         for child in condition.children:
-            yield from comparisons(child)
+            yield from list_comparisons(child)
 
 
 def as_json(condition: Condition) -> ConditionJson:

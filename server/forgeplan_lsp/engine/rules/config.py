@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
-from forgeplan_lsp.engine.rules.conditions import Condition, comparisons
-from forgeplan_lsp.engine.rules.config_errors import conditionals, invalid, read_phase_enabled, validated
+from forgeplan_lsp.engine.rules.conditions import Condition, list_comparisons
+from forgeplan_lsp.engine.rules.config_errors import (
+    conditionals,
+    invalid,
+    read_phase_enabled,
+    validate_config,
+)
 from forgeplan_lsp.engine.rules.config_repair import find_config_slip, find_stray_settings, parse_config_yaml
 from forgeplan_lsp.engine.rules.config_schema import Fpf, RuleEntry
-from forgeplan_lsp.engine.rules.presets import preset_entry, preset_file
+from forgeplan_lsp.engine.rules.presets import find_preset_entry, read_preset_file
 from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.syntax.records import FILE_START, Code, File
 from forgeplan_lsp.engine.syntax.text import Span, Text
@@ -60,14 +65,16 @@ class Config(File):
 
     @cached_property
     def fields_in_use(self) -> frozenset[str]:
-        return frozenset(part.field for rule in self.rules for part in comparisons(rule.condition))
+        return frozenset(part.field for rule in self.rules for part in list_comparisons(rule.condition))
 
     @cached_property
     def policy_fields(self) -> frozenset[str]:
-        return frozenset(part.field for policy in self.policies for part in comparisons(policy.condition))
+        return frozenset(
+            part.field for policy in self.policies for part in list_comparisons(policy.condition)
+        )
 
 
-def default_config(preset: str | None = None) -> Config:
+def load_default_config(preset: str | None = None) -> Config:
     return parse_config(b"", Text(""), preset)
 
 
@@ -81,7 +88,7 @@ def parse_config(raw: bytes, text: Text, preset: str | None = None) -> Config:
         line, message, fixes = find_config_slip(file, [line.start]) or (line, str(error), ())
         problems.append(invalid(f"This is not valid YAML. {message}", line, fixes))
     else:
-        model, problems = validated(root, file, text)
+        model, problems = validate_config(root, file, text)
         if problems:
             places = [*find_stray_settings(root), *(problem.span.start for problem in problems)]
             if (slip := find_config_slip(file, places)) and slip.fixes:
@@ -92,7 +99,7 @@ def parse_config(raw: bytes, text: Text, preset: str | None = None) -> Config:
     rules = _rules(fpf.rules, root, "config")
     if not rules or fpf.extend:
         own_names = {rule.name.casefold() for rule in rules}
-        rules += [rule for rule in preset_rules(preset) if rule.name not in own_names]
+        rules += [rule for rule in load_preset_rules(preset) if rule.name not in own_names]
     sorted_rules = () if problems else tuple(sorted(rules, key=lambda rule: rule.priority))
     problems.sort(key=lambda problem: problem.span)
     return Config(
@@ -109,9 +116,9 @@ def parse_config(raw: bytes, text: Text, preset: str | None = None) -> Config:
 
 
 @cache
-def preset_rules(name: str) -> tuple[Rule, ...]:
-    root = parse_yaml(preset_file(name).text.value)
-    entries = [preset_entry(rule.plain()) for rule in root.get("fpf").get("rules").items]
+def load_preset_rules(name: str) -> tuple[Rule, ...]:
+    root = parse_yaml(read_preset_file(name).text.value)
+    entries = [find_preset_entry(rule.plain()) for rule in root.get("fpf").get("rules").items]
     return tuple(_rules(entries, root, "default"))
 
 

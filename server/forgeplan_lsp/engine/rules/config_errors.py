@@ -7,13 +7,18 @@ from typing import TYPE_CHECKING
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.config_readers import ItemError, UnknownNameError
-from forgeplan_lsp.engine.rules.config_schema import BINARY_ONLY_KEYS, ConfigRoot, config_adapter, keys_under
+from forgeplan_lsp.engine.rules.config_schema import (
+    BINARY_ONLY_KEYS,
+    ConfigRoot,
+    config_adapter,
+    list_keys_under,
+)
 from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
-from forgeplan_lsp.engine.syntax.spelling import intended, respellings
+from forgeplan_lsp.engine.syntax.spelling import find_intended, plan_respellings
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import NO_COLON
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
-from forgeplan_lsp.engine.vocabulary import suggested_name, unknown_name, word
+from forgeplan_lsp.engine.vocabulary import describe_unknown_name, normalize_word, suggest_name
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -45,7 +50,7 @@ def invalid(message: str, span: Span, fixes: tuple[Fix, ...] = ()) -> Problem:
     return Problem("invalid-config", message, span, fixes)
 
 
-def validated(root: Node, file: File, text: Text) -> tuple[ConfigRoot | None, list[Problem]]:
+def validate_config(root: Node, file: File, text: Text) -> tuple[ConfigRoot | None, list[Problem]]:
     for key in ("rules", "policies"):
         if len((entries := root.get("fpf").get(key)).items) > limits.RULES:
             return None, [invalid(f"There are more {key} than the limit of {limits.RULES}.", entries.place)]
@@ -64,7 +69,7 @@ def read_phase_enabled(root: Node) -> bool | None:
 
 def _read(root: Node) -> "tuple[ConfigRoot | None, list[ErrorDetails]]":
     written = {} if root.value is None else root.plain()
-    if isinstance(written, dict) and written.keys().isdisjoint(keys_under([])):
+    if isinstance(written, dict) and written.keys().isdisjoint(list_keys_under([])):
         return ConfigRoot(), []
     from pydantic import ValidationError
 
@@ -76,7 +81,7 @@ def _read(root: Node) -> "tuple[ConfigRoot | None, list[ErrorDetails]]":
 
 def _key_errors(node: Node, parents: list[str], text: Text) -> Iterator[Problem]:
     """Find errors that pydantic cannot see: repeated keys, and a missing colon as in `{kind prd}`."""
-    known_keys = keys_under(parents)
+    known_keys = list_keys_under(parents)
     for key, span in node.repeats:
         if key in known_keys or parents == ["fpf", "diagnostics"]:
             yield invalid(f"The key {quote(key)} is repeated.", span)
@@ -88,7 +93,7 @@ def _key_errors(node: Node, parents: list[str], text: Text) -> Iterator[Problem]
             yield from _key_errors(child, [*parents, key], text)
         elif parents and key not in known_keys and child.value is None:
             first, *rest = re.split(r"[\s:]", text[child.place], maxsplit=1)
-            if rest and word(first) in known_keys:
+            if rest and normalize_word(first) in known_keys:
                 yield invalid(NO_COLON, child.place)
 
 
@@ -113,12 +118,12 @@ def _located(error: "ErrorDetails", root: Node, file: File, text: Text) -> Probl
     span, suggestion = node.place, None
     if error["type"] == "unexpected_keyword_argument":
         what = "`when` key" if parents[-1] == "when" else "key"
-        known = [name for name in keys_under(parents) if name not in BINARY_ONLY_KEYS]
-        message, span = unknown_name(what, key, known), node.key or span
-        suggestion = suggested_name(key, known)
-        if intended(key, BINARY_ONLY_KEYS):
+        known = [name for name in list_keys_under(parents) if name not in BINARY_ONLY_KEYS]
+        message, span = describe_unknown_name(what, key, known), node.key or span
+        suggestion = suggest_name(key, known)
+        if find_intended(key, BINARY_ONLY_KEYS):
             message, suggestion = (
-                f"Unknown key {quote(key)}. Use one of: {', '.join(keys_under(parents))}.",
+                f"Unknown key {quote(key)}. Use one of: {', '.join(list_keys_under(parents))}.",
                 None,
             )
         elif suggestion in _node_at(root, error["loc"][:-1]).entries:
@@ -137,4 +142,4 @@ def _located(error: "ErrorDetails", root: Node, file: File, text: Text) -> Probl
     else:
         message = f"{key}: {error['msg']}."
     marked = Span(span.start, min(span.end, text.line_span(span.start).end))
-    return invalid(message, marked, respellings(file, span, suggestion))
+    return invalid(message, marked, plan_respellings(file, span, suggestion))

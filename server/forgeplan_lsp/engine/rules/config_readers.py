@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.rules.conditions import FIELDS, OPS_BY_TYPE, THRESHOLDS, FieldTest, parse_expression
-from forgeplan_lsp.engine.vocabulary import suggested_name, unknown_name, word
+from forgeplan_lsp.engine.vocabulary import describe_unknown_name, normalize_word, suggest_name
 
 # The spellings that pydantic accepts for the other true-or-false settings.
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "t", "y", "1"), True)
@@ -52,8 +52,8 @@ class UnknownNameError(ValueError):
     """A misspelled name. The diagnostic offers the suggestion as a quick fix."""
 
     def __init__(self, what: str, written: str, names: Collection[str], context: str = "") -> None:
-        super().__init__(context + unknown_name(what, written, names))
-        self.suggestion = suggested_name(written, names)
+        super().__init__(context + describe_unknown_name(what, written, names))
+        self.suggestion = suggest_name(written, names)
 
 
 def _each(items: list[Any], read: Callable[[Any], Any]) -> tuple[Any, ...]:
@@ -67,14 +67,14 @@ def _each(items: list[Any], read: Callable[[Any], Any]) -> tuple[Any, ...]:
 
 
 def choice(what: str, names: Collection[str], synonyms: Mapping[str, str] | None = None) -> ReadBy:
-    spellings = {word(name): name for name in names} | dict(synonyms or {})
+    spellings = {normalize_word(name): name for name in names} | dict(synonyms or {})
 
     def choose(written: Any) -> str:
         if not isinstance(written, str):
             raise ValueError(f"Expected one {what}: {', '.join(names)}.")
-        if word(written) not in spellings:
+        if normalize_word(written) not in spellings:
             raise UnknownNameError(what, written, names)
-        return spellings[word(written)]
+        return spellings[normalize_word(written)]
 
     allowed = dict.fromkeys([*names, *(name.lower() for name in names), *(synonyms or ())])
     return ReadBy(choose, Literal[tuple(allowed)])
@@ -151,8 +151,8 @@ def _operand(field: str, written: Any) -> Any:
         return _BOOLEANS[written.lower()]
     if FIELDS[field].type != "number":
         return written.strip()
-    if word(written) in THRESHOLDS:
-        return word(written)
+    if normalize_word(written) in THRESHOLDS:
+        return normalize_word(written)
     try:
         number = float(written)
     except ValueError:

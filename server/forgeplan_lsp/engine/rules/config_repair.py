@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from forgeplan_lsp.engine.rules.config_errors import validated
-from forgeplan_lsp.engine.rules.config_schema import keys_under
+from forgeplan_lsp.engine.rules.config_errors import validate_config
+from forgeplan_lsp.engine.rules.config_schema import list_keys_under
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_repair import Slip, find_slip, list_top_level_keys
@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml
 _FORGEPLAN_KEYS = {"version", "project_name", "default_depth", "id_digits", "created_at", "llm", "embedding"}
 _FORGEPLAN_KEYS |= {"storage", "memory", "estimate", "integrity", "playbook"}
 _ADI_KEYS = {"max_hypotheses", "kb_sections_limit", "temperature_cap", "auto_save"}
-_SECTION_NAMES = {*keys_under([]), *keys_under(["fpf"])}
+_SECTION_NAMES = {*list_keys_under([]), *list_keys_under(["fpf"])}
 _MAX_ERRORS = 3  # one slip causes few, and they are close together
 
 
@@ -22,7 +22,7 @@ def parse_config_yaml(source: str) -> Node:
 
 def find_config_slip(file: File, errors: Iterable[int]) -> Slip | None:
     source = file.text.value
-    top_level = {*keys_under([]), *_FORGEPLAN_KEYS} | (list_top_level_keys(source) - _list_settings())
+    top_level = {*list_keys_under([]), *_FORGEPLAN_KEYS} | (list_top_level_keys(source) - _list_settings())
 
     def read(repaired: str) -> Node | None:
         root = parse_config_yaml(repaired)
@@ -30,7 +30,7 @@ def find_config_slip(file: File, errors: Iterable[int]) -> Slip | None:
             is_anchor = repaired.startswith("&", node.span.start)  # its value is used through an alias
             if not is_anchor and (key not in top_level or _has_ignored_key(node, [key])):
                 return None
-        _, problems = validated(root, File(file.path, repaired.encode(), ()), Text(repaired))
+        _, problems = validate_config(root, File(file.path, repaired.encode(), ()), Text(repaired))
         return None if problems else root
 
     return find_slip(file, Span(0, len(source)), list(errors)[:_MAX_ERRORS], read)
@@ -44,13 +44,13 @@ def find_stray_settings(root: Node) -> Iterator[int]:
 
 def _list_settings() -> set[str]:
     paths = [["phase"], ["fpf"], ["fpf", "rules", "when"], ["fpf", "rules", "condition"]]
-    paths += (["fpf", section] for section in keys_under(["fpf"]))
-    return {key for path in paths for key in keys_under(path)}
+    paths += (["fpf", section] for section in list_keys_under(["fpf"]))
+    return {key for path in paths for key in list_keys_under(path)}
 
 
 def _has_ignored_key(node: Node, path: list[str]) -> bool:
     """Validation misses a key with no value, a key under `adi`, and our sections inside Forgeplan's."""
-    known = _ADI_KEYS if path == ["fpf", "adi"] else keys_under(path)
+    known = _ADI_KEYS if path == ["fpf", "adi"] else list_keys_under(path)
     for key, child in node.entries.items():
         is_ignored = key not in known if known else key in _SECTION_NAMES
         if is_ignored or _has_ignored_key(child, [*path, key]):

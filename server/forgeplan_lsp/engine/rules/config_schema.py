@@ -299,7 +299,7 @@ _SECTIONS: dict[str, type[_Section]] = {
 }
 
 
-def keys_under(parents: list[str]) -> dict[str, str]:
+def list_keys_under(parents: list[str]) -> dict[str, str]:
     """The keys that are allowed under a path of keys, with their descriptions."""
     model: type[_Section] | None = ConfigRoot
     keys: dict[str, str] = {}
@@ -318,5 +318,5 @@ def config_adapter() -> "TypeAdapter[ConfigRoot]":
     return TypeAdapter(ConfigRoot)
 
 
-def json_schema() -> dict[str, Any]:
+def build_json_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **config_adapter().json_schema()}

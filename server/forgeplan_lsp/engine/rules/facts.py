@@ -11,9 +11,9 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS, shown
 from forgeplan_lsp.engine.rules.config_schema import Fpf
 from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, PackResult
-from forgeplan_lsp.engine.score.quality import quality
+from forgeplan_lsp.engine.score.quality import compute_quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -21,10 +21,10 @@ _PLACEHOLDER = regex(r"\{(\w+)\}")
 _READERS: dict[str, Callable[[Workspace, Artifact], Any]] = {
     "phase": lambda workspace, artifact: workspace.state(artifact).phase,
     "r_eff": lambda workspace, artifact: workspace.scorer.trust(artifact.path).r_eff,
-    "overall": lambda workspace, artifact: quality(workspace, artifact).overall,
+    "overall": lambda workspace, artifact: compute_quality(workspace, artifact).overall,
     "link_count": lambda workspace, artifact: workspace.graph.link_count(artifact.path),
     "evidence_count": lambda workspace, artifact: len(workspace.scorer.own(artifact.path).evidence),
-    "expired_evidence_count": lambda workspace, artifact: len(expired_evidence(workspace, artifact)),
+    "expired_evidence_count": lambda workspace, artifact: len(find_expired_evidence(workspace, artifact)),
     "checked_evidence_count": lambda workspace, artifact: sum(
         workspace.is_checked(pack) for pack in _evidence(workspace, artifact)
     ),
@@ -75,11 +75,11 @@ def fields_shown(message: str) -> set[str]:
     return FIELDS.keys() & _PLACEHOLDER.findall(message)
 
 
-def expired_evidence(workspace: Workspace, artifact: Artifact) -> list[Artifact]:
+def find_expired_evidence(workspace: Workspace, artifact: Artifact) -> list[Artifact]:
     return [pack for pack in _evidence(workspace, artifact) if pack.expired(workspace.now)]
 
 
-def failed_evidence(workspace: Workspace, artifact: Artifact) -> list[Artifact]:
+def find_failed_evidence(workspace: Workspace, artifact: Artifact) -> list[Artifact]:
     """The counted packs with a recorded failure that no pass has followed."""
     return [pack for pack in _evidence(workspace, artifact) if open_failure(pack, workspace.now)]
 
@@ -88,7 +88,7 @@ def _unexpired_results(workspace: Workspace, artifact: Artifact) -> tuple[PackRe
     relations, results = workspace.graph.evidence_relations(artifact.path), []
     for pack in _evidence(workspace, artifact):
         if not pack.expired(workspace.now):
-            fields = evidence_fields(pack)
+            fields = read_evidence_fields(pack)
             verdict = fields.verdict_through(relations[pack.path])
             results.append(PackResult(verdict, fields.type, fields.level, workspace.is_checked(pack)))
     return tuple(results)

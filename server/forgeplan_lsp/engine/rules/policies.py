@@ -17,7 +17,7 @@ class Violation(NamedTuple):
     reason: str
 
 
-def violations_of(workspace: Workspace, artifact: Artifact) -> dict[str, Violation]:
+def find_violations(workspace: Workspace, artifact: Artifact) -> dict[str, Violation]:
     """The artifact's violations, by policy name. Policies do not apply to retired artifacts."""
     config = workspace.config
     if artifact.retired or not config.policies:

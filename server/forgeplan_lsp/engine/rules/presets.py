@@ -11,13 +11,13 @@ from forgeplan_lsp.engine.syntax.records import File
 
 
 @cache
-def preset_file(name: str) -> File:
+def read_preset_file(name: str) -> File:
     """Its path is relative to the engine package."""
     path = f"presets/{name}.yaml"
     return File(path, get_data("forgeplan_lsp.engine", path) or b"", ())
 
 
-def preset_entry(written: dict[str, Any]) -> RuleEntry:
+def find_preset_entry(written: dict[str, Any]) -> RuleEntry:
     return RuleEntry(
         name=written["name"],
         priority=int(written["priority"]),

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.policies import violations_of
-from forgeplan_lsp.engine.rules.verdict import shown_verdict
+from forgeplan_lsp.engine.rules.policies import find_violations
+from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.workspace import Workspace
 
 
@@ -34,10 +34,10 @@ def count_rules(workspace: Workspace) -> Job[RuleCounts]:
     for path in sorted(workspace.graph.artifacts):
         yield
         artifact = workspace.graph.artifacts.get(path)  # it may have been removed during the pause
-        verdict = shown_verdict(workspace, artifact) if artifact else None
+        verdict = find_shown_verdict(workspace, artifact) if artifact else None
         if verdict:
             counts.buckets[path] = verdict.bucket
-            for name in violations_of(workspace, verdict.artifact):
+            for name in find_violations(workspace, verdict.artifact):
                 counts.violators.setdefault(name, []).append(path)
             if not verdict.matched:
                 counts.unmatched.append(verdict.artifact.id)
@@ -51,6 +51,6 @@ def count_rules(workspace: Workspace) -> Job[RuleCounts]:
     return counts
 
 
-def moves(before: RuleCounts, after: RuleCounts) -> Counter[tuple[str | None, str | None]]:
+def count_moves(before: RuleCounts, after: RuleCounts) -> Counter[tuple[str | None, str | None]]:
     pairs = ((before.buckets.get(path, bucket), bucket) for path, bucket in after.buckets.items())
     return Counter(pair for pair in pairs if pair[0] != pair[1])

@@ -58,13 +58,13 @@ def judge(workspace: Workspace, artifact: Artifact, **assumed: float) -> Verdict
     return Verdict(artifact, workspace.scorer.trust(artifact.path), facts, matched, unmatched)
 
 
-def message_of(workspace: Workspace, verdict: Verdict, rule: Rule) -> str:
+def format_message(workspace: Workspace, verdict: Verdict, rule: Rule) -> str:
     """The message of any rule, with the artifact's values filled in."""
     verdict.facts.read(workspace, verdict.artifact, fields_shown(rule.message))
     return verdict.facts.filled(rule.message)
 
 
-def judging(workspace: Workspace, artifact: Artifact) -> Job[Verdict]:
+def judge_pausably(workspace: Workspace, artifact: Artifact) -> Job[Verdict]:
     """Run `judge` as a pausable job. The workspace must not change during the pauses."""
     yield from workspace.scorer.scoring(artifact.path)
     return judge(workspace, artifact)
@@ -83,6 +83,6 @@ def _facts(workspace: Workspace, artifact: Artifact, assumed: dict[str, float]) 
     return facts
 
 
-def shown_verdict(workspace: Workspace, artifact: Artifact) -> Verdict | None:
+def find_shown_verdict(workspace: Workspace, artifact: Artifact) -> Verdict | None:
     """The verdict that an editor shows: none for a retired artifact, or while the config is invalid."""
     return None if artifact.retired or workspace.config_error else judge(workspace, artifact)

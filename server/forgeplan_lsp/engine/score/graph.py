@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from forgeplan_lsp.engine.syntax.artifact import Artifact, Link, noted_successor
-from forgeplan_lsp.engine.vocabulary import name_key, nearest
+from forgeplan_lsp.engine.syntax.artifact import Artifact, Link, find_noted_successor
+from forgeplan_lsp.engine.vocabulary import find_nearest, name_key
 
 Outcome = Literal["counts", "external", "broken", "ambiguous", "self", "repeated"]
 _Index = dict[str, tuple[str, ...]]  # tuples, so that a copy of the graph can share them
@@ -108,7 +108,7 @@ class Graph:
         reached, seen = [artifact], {artifact.path}
         for old in reached:
             linked = [self[path] for path in self._links_around(old.path).superseding]
-            for other in linked + self.resolve(noted_successor(old)):
+            for other in linked + self.resolve(find_noted_successor(old)):
                 if not other.retired:
                     return other
                 if other.path not in seen and old.status == other.status == "superseded":
@@ -141,7 +141,9 @@ class Graph:
             middle = bisect_left(pool, key)
             pool = pool[max(middle - _NEIGHBOURHOOD, 0) : middle + _NEIGHBOURHOOD]
             pool += islice(self.names_from(key[:1]), _NEIGHBOURHOOD)
-        return list(dict.fromkeys(self.resolve(match)[0].handle for match in nearest(key, pool, most, 0.5)))
+        return list(
+            dict.fromkeys(self.resolve(match)[0].handle for match in find_nearest(key, pool, most, 0.5))
+        )
 
     def judged_links(self, artifact: Artifact) -> Iterator[tuple[Link, Outcome, list[Artifact]]]:
         seen = set()

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks.findings import formality
+from forgeplan_lsp.engine.checks.findings import compute_formality
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
@@ -27,10 +27,10 @@ class Quality(NamedTuple):
     overall: float
 
 
-def quality(workspace: Workspace, artifact: Artifact) -> Quality:
+def compute_quality(workspace: Workspace, artifact: Artifact) -> Quality:
     weights = workspace.config.fpf.weights
     link_count = workspace.graph.link_count(artifact.path)
-    form = formality(workspace, artifact)
+    form = compute_formality(workspace, artifact)
     reliability = min(
         1.0,
         workspace.scorer.trust(artifact.path).r_eff * weights.reff

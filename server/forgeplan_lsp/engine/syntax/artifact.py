@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.markdown import Markdown, markdown
+from forgeplan_lsp.engine.syntax.markdown import Markdown, parse_markdown
 from forgeplan_lsp.engine.syntax.misspelled_keys import SCORING_KEYS, MisspelledKey
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
@@ -92,7 +92,7 @@ class Artifact(File):
 
     @property
     def markdown(self) -> Markdown:
-        return markdown(self.text.value, self.body_start)
+        return parse_markdown(self.text.value, self.body_start)
 
     def frontmatter(self) -> Node:
         """Parse the frontmatter again. Keeping the tree of every file would use too much memory."""
@@ -109,14 +109,14 @@ class Artifact(File):
 
 
 @once_per_file
-def title_span(artifact: Artifact) -> Span:
+def find_title_span(artifact: Artifact) -> Span:
     """The span of the first top-level heading, or of the id if there is no such heading."""
     titles = (heading.span for heading in artifact.markdown.headings() if heading.level == 1)
     return next(titles, artifact.id_span)
 
 
 @once_per_file
-def noted_successor(pack: Artifact) -> str:
+def find_noted_successor(pack: Artifact) -> str:
     """The id after "Superseded by" in a pack's body, or an empty string."""
     found = _SUCCESSOR.search(pack.markdown.prose, pack.body_start) if pack.is_evidence else None
     return found[1] if found else ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
-from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, apply_edits, insertion
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, apply_edits, insert_text
 
 
 class Overlap(ValueError):
@@ -57,22 +57,22 @@ class Change:
         return all(file.before is None for file in self.files)
 
     def __or__(self, other: "Change") -> "Change":
-        return joined([self, other])
+        return join_changes([self, other])
 
 
-def editing(file: Stored, *edits: Edit) -> Change:
+def plan_edit(file: Stored, *edits: Edit) -> Change:
     return Change((FileChange(file.path, file.raw, _in_order(file.path, edits)),)) if edits else Change()
 
 
-def creating(path: str, text: str) -> Change:
-    return Change((FileChange(path, None, (insertion(0, text),)),))
+def plan_create(path: str, text: str) -> Change:
+    return Change((FileChange(path, None, (insert_text(0, text),)),))
 
 
-def moving(file: Stored, to: str) -> Change:
+def plan_move(file: Stored, to: str) -> Change:
     return Change() if to == file.path else Change((FileChange(file.path, file.raw, (), to),))
 
 
-def reversing(change: Change) -> Change:
+def reverse_change(change: Change) -> Change:
     """Restores the text and the path of each file. A file that was created becomes empty."""
     return Change(tuple(map(_reversed, change.files)))
 
@@ -104,7 +104,7 @@ def rebased(change: Change, versions: Mapping[str, Stored]) -> tuple[Change, lis
     return Change(tuple(files)), different
 
 
-def joined(changes: Iterable[Change]) -> Change:
+def join_changes(changes: Iterable[Change]) -> Change:
     """Combine changes into one. Insertions at the same offset keep their order. Raises Overlap."""
     by_path: dict[str, list[FileChange]] = {}
     for change in changes:

@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.syntax.change import Change, FileChange
 _LINE = regex(r".*\n|.+")
 
 
-def unified_diff(change: Change) -> str:
+def format_unified_diff(change: Change) -> str:
     return "".join(line for file in change.files for line in _of_file(file))
 
 

@@ -79,7 +79,7 @@ class Fields(NamedTuple):
 
 
 @once_per_file
-def evidence_fields(artifact: Artifact) -> Fields:
+def read_evidence_fields(artifact: Artifact) -> Fields:
     stated: defaultdict[str, list[Statement]] = defaultdict(list)
     fields = Fields(tuple(find_statements(artifact)), {}, {}, {}, {})
     for statement in fields.statements:

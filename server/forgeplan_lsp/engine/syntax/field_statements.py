@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES, word
+from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES, normalize_word
 
 _LABEL = regex(
     r"(?P<opener>[\n|·])(?P<in_cell>(?<=\|))?[^\S\n]*+"
@@ -98,7 +98,7 @@ def _form(pack: Artifact, label: re.Match[str], line: Span, previous: Statement 
 
 
 def _field(label: re.Match[str]) -> str:
-    key = word(label["key"])
+    key = normalize_word(label["key"])
     return "congruence_level" if key.startswith("c") else key
 
 

@@ -10,18 +10,18 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
-from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.change import plan_edit
 from forgeplan_lsp.engine.syntax.markdown import Markdown
-from forgeplan_lsp.engine.syntax.misspelled_keys import misspelled_keys
+from forgeplan_lsp.engine.syntax.misspelled_keys import find_misspelled_keys
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
-from forgeplan_lsp.engine.syntax.spelling import intended, respelling
-from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insertion
+from forgeplan_lsp.engine.syntax.spelling import find_intended, plan_respelling
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, insert_text
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_repair import find_slip, list_top_level_keys
-from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml, without_comment
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml, quote_double, without_comment
 from forgeplan_lsp.engine.verification import parsing
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
-from forgeplan_lsp.engine.verification.typed_values import unparsable_value
+from forgeplan_lsp.engine.verification.typed_values import find_unparsable_value
 from forgeplan_lsp.engine.vocabulary import (
     DEPENDENCY_PENALTIES,
     DEPTHS,
@@ -29,12 +29,12 @@ from forgeplan_lsp.engine.vocabulary import (
     KINDS,
     RELATIONS,
     STATUSES,
+    describe_unknown_name,
+    find_nearest,
     kind_of,
     name_key,
-    nearest,
+    normalize_word,
     tidy_id,
-    unknown_name,
-    word,
 )
 
 CODES = (
@@ -100,7 +100,7 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
         valid_until=fields.valid_until(),
         links=fields.links(),
         declared=declared,
-        misspelled_keys=tuple(misspelled_keys(root)),
+        misspelled_keys=tuple(find_misspelled_keys(root)),
         id_span=Span(identity.key.start, identity.span.end),
         frontmatter_span=span,
         body_start=body_start,
@@ -159,7 +159,7 @@ def _syntax_problem(file: File, span: Span, error: YamlError) -> Problem:
         message = f"The title {cause}, so the file cannot be read. Put the title in quotes."
         place = Span(title.start(1), title.start(1) + len(written))
         return Problem("title-needs-quotes", message, place, (_quoting(file, place, safe=True),))
-    if problem := unparsable_value(file, span, line):
+    if problem := find_unparsable_value(file, span, line):
         return problem
     top_level = (list_top_level_keys(text[span]) - {*_LINK_KEYS, *CHECK_KEYS}) | _KEYS
     slip = find_slip(file, span, [line.start], partial(_read_repair, top_level))
@@ -194,12 +194,12 @@ def _needs_quotes(written: str) -> bool:
 
 
 def _quoting(file: File, span: Span, *, safe: bool) -> Fix:
-    return Fix("Put the title in quotes", editing(file, Edit(span, double_quoted(file.text[span]))), safe)
+    return Fix("Put the title in quotes", plan_edit(file, Edit(span, quote_double(file.text[span]))), safe)
 
 
 def _replacements(file: File, node: Node, options: Collection[str]) -> Iterator[Fix]:
-    for choice in nearest(node.scalar, options, 2) or options:
-        yield respelling(file, node.span, choice)
+    for choice in find_nearest(node.scalar, options, 2) or options:
+        yield plan_respelling(file, node.span, choice)
 
 
 class _Fields:
@@ -231,11 +231,11 @@ class _Fields:
 
     def choice(self, key: str, options: Collection[str], default: str) -> str:
         written = self.scalar(key)
-        if word(written) in options:
-            return word(written)
+        if normalize_word(written) in options:
+            return normalize_word(written)
         if written:
             node = self.root.get(key)
-            message = f"{unknown_name(key, written, options)} It is read as {default}."
+            message = f"{describe_unknown_name(key, written, options)} It is read as {default}."
             self.report(f"unknown-{key}", message, node.span, _replacements(self.file, node, options))
         return default
 
@@ -298,26 +298,30 @@ class _Fields:
             fixes = () if relation.key else self.relation_choices(item, target, item.flow)
             self.report("invalid-link", message, target.span, fixes)
         else:
-            if word(relation.scalar) not in RELATIONS:
-                message = unknown_name("relation", relation.scalar, RELATIONS)
+            if normalize_word(relation.scalar) not in RELATIONS:
+                message = describe_unknown_name("relation", relation.scalar, RELATIONS)
                 self.report(
                     "unknown-relation", message, relation.span, _replacements(self.file, relation, RELATIONS)
                 )
-            return Link(intern(target.scalar), name_key(target.scalar), word(relation.scalar), target.span)
+            return Link(
+                intern(target.scalar), name_key(target.scalar), normalize_word(relation.scalar), target.span
+            )
         return None
 
     def misspelled_link_keys(self, item: Node) -> Iterator[Problem]:
         missing = tuple(name for name in ("target", "relation") if name not in item.entries)
         for key, node in item.entries.items():
-            if missing and node.key and (name := intended(key, missing)):
+            if missing and node.key and (name := find_intended(key, missing)):
                 message = f"This link is ignored: the key {quote(key)} is unknown. Did you mean '{name}'?"
-                yield Problem("invalid-link", message, node.key, (respelling(self.file, node.key, name),))
+                yield Problem(
+                    "invalid-link", message, node.key, (plan_respelling(self.file, node.key, name),)
+                )
 
     def relation_choices(self, item: Node, target: Node, in_flow: bool) -> Iterator[Fix]:
         column = item.span.start - self.text.line_span(item.span.start).start
         separator = ", " if in_flow else "\n" + " " * min(column, 200)
         opening, closing = ("{", "}") if in_flow and item is target else ("", "")
-        key = (insertion(item.span.start, f"{opening}target: "),) if item is target else ()
+        key = (insert_text(item.span.start, f"{opening}target: "),) if item is target else ()
         for name in (*DEPENDENCY_PENALTIES, "references"):
-            relation = insertion(target.span.end, f"{separator}relation: {name}{closing}")
-            yield Fix(f"Link as '{name}'", editing(self.file, *key, relation))
+            relation = insert_text(target.span.end, f"{separator}relation: {name}{closing}")
+            yield Fix(f"Link as '{name}'", plan_edit(self.file, *key, relation))

@@ -176,7 +176,7 @@ class Markdown:
 
 
 @lru_cache(maxsize=16)
-def markdown(text: str, start: int) -> Markdown:
+def parse_markdown(text: str, start: int) -> Markdown:
     return Markdown(text, start)
 
 

@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.syntax.spelling import intended
+from forgeplan_lsp.engine.syntax.spelling import find_intended
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node
 from forgeplan_lsp.engine.verification.parsing import looks_like_checks
-from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, STANDARD_ID, STATUSES, kind_of, nearest
+from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, STANDARD_ID, STATUSES, find_nearest, kind_of
 
 SCORING_KEYS = ("links", "valid_until", "status", "depth", "kind")
 
@@ -22,10 +22,10 @@ class MisspelledKey(NamedTuple):
     is_duplicate: bool  # the correctly spelled key is there too
 
 
-def misspelled_keys(frontmatter: Node) -> Iterator[MisspelledKey]:
+def find_misspelled_keys(frontmatter: Node) -> Iterator[MisspelledKey]:
     entries = frontmatter.entries
     for key, node in entries.items():
-        name = intended(key, _KNOWN_KEYS)
+        name = find_intended(key, _KNOWN_KEYS)
         if not (name and node.key and _VALUE_FITS[name](node)):
             continue
         is_lost_expiry = name == "valid_until" and not frontmatter.get(name).scalar
@@ -43,8 +43,8 @@ def _contains_links(node: Node) -> bool:
 _VALUE_FITS: dict[str, Callable[[Node], object]] = {
     "links": _contains_links,
     "valid_until": lambda node: re.search("[0-9]{2}", node.scalar),
-    "status": lambda node: nearest(node.scalar, STATUSES, cutoff=0.8),
-    "depth": lambda node: nearest(node.scalar, DEPTHS, cutoff=0.8),
+    "status": lambda node: find_nearest(node.scalar, STATUSES, cutoff=0.8),
+    "depth": lambda node: find_nearest(node.scalar, DEPTHS, cutoff=0.8),
     "kind": lambda node: kind_of(node.scalar) in KINDS,
     "checks": looks_like_checks,
     "slug": lambda node: node.scalar,

@@ -12,18 +12,18 @@ from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, once_per_file
-from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, apply_edits, insertion
+from forgeplan_lsp.engine.syntax.text import Edit, Span, Text, apply_edits, insert_text
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
-from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, parse_yaml
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml, quote_double
 from forgeplan_lsp.engine.vocabulary import (
     NO_PHASE,
     PHASES,
     STATE_FOLDER,
     UNREADABLE_PHASE,
+    describe_unknown_name,
+    find_nearest,
     name_key,
-    nearest,
-    unknown_name,
-    word,
+    normalize_word,
 )
 
 SCHEMA_VERSION = 1
@@ -90,7 +90,7 @@ def read_state(file: File) -> State:
 
 def opening_state(artifact: Artifact, now: datetime, reason: str | None) -> StateFile:
     at, name = _timestamp(now), artifact.id
-    owner = f"artifact_id: {name if name[0].isalpha() and '-' in name else double_quoted(name)}\n"
+    owner = f"artifact_id: {name if name[0].isalpha() and '-' in name else quote_double(name)}\n"
     if artifact.key:
         owner += f"canonical_key: {artifact.key}\n"
     entry = _block_entry(_entry(None, PHASES[0], at, reason), 0)
@@ -101,12 +101,12 @@ def opening_state(artifact: Artifact, now: datetime, reason: str | None) -> Stat
     return StateFile(state_path(artifact.handle), text.encode(), ())
 
 
-def advanced(file: File, to: str, now: datetime, reason: str | None) -> File:
+def append_phase(file: File, to: str, now: datetime, reason: str | None) -> File:
     """Return the file with a new history entry, or unchanged if it is at that phase. Raises StateError."""
-    return _edited(file, advance_edits(file, to, now, reason))
+    return _edited(file, plan_advance_edits(file, to, now, reason))
 
 
-def advance_edits(file: File, to: str, now: datetime, reason: str | None) -> list[Edit]:
+def plan_advance_edits(file: File, to: str, now: datetime, reason: str | None) -> list[Edit]:
     """The edits that add one entry, or none if the file is at that phase. Raises StateError."""
     root, before = _parse(file)
     if before.phase == to:
@@ -157,8 +157,8 @@ def _parse(file: File) -> tuple[Node, State]:
     phase, history = root.get("current_phase").scalar, root.get("history")
     if not phase:
         raise StateError("is empty." if root.value is None else "has no current_phase.")
-    if word(phase) not in (*PHASES, NO_PHASE):
-        raise StateError(f"is invalid. {unknown_name('phase', phase, PHASES)}")
+    if normalize_word(phase) not in (*PHASES, NO_PHASE):
+        raise StateError(f"is invalid. {describe_unknown_name('phase', phase, PHASES)}")
     if history.entries or history.scalar or not all(entry.get("to").scalar for entry in history.items):
         raise StateError("has a history that is not a list of entries, each with a `to`.")
     _require_known_keys(root)
@@ -166,14 +166,16 @@ def _parse(file: File) -> tuple[Node, State]:
     workflow = root.get("workflow_type").scalar.lower() or _WORKFLOW
     entries = tuple(entry.plain() for entry in history.items)
     owner = root.get("artifact_id").scalar, root.get("canonical_key").scalar
-    return root, State(word(phase), workflow, root.get("advanced_at").scalar or None, entries, *owner)
+    return root, State(
+        normalize_word(phase), workflow, root.get("advanced_at").scalar or None, entries, *owner
+    )
 
 
 def _require_known_keys(root: Node) -> None:
     """Reject a key that looks like a misspelled standard key, because its content would be ignored."""
     absent = [key for key in _KEYS if key not in root.entries]
     for key, node in root.entries.items():
-        meant = nearest(key, absent, cutoff=0.8)
+        meant = find_nearest(key, absent, cutoff=0.8)
         if "history" in absent and any(item.get("to").scalar for item in node.items):
             meant = ["history"]
         if meant:
@@ -188,7 +190,9 @@ def _require_whole_history(root: Node, text: Text) -> None:
     reason = last.entries.get("reason")
     if not _TIMESTAMP.fullmatch(last.get("at").scalar):
         cause = "its last entry has no complete `at`"
-    elif lacks_last_key and word(last.get("to").scalar) != word(root.get("current_phase").scalar):
+    elif lacks_last_key and normalize_word(last.get("to").scalar) != normalize_word(
+        root.get("current_phase").scalar
+    ):
         cause = "its history ends before the current phase"
     elif lacks_last_key and reason and reason.span.end == len(text.value) and not text.value.endswith("\n"):
         cause = "it ends inside the last entry's reason"
@@ -207,40 +211,40 @@ def _entry(previous: str | None, to: str, at: str, reason: str | None) -> dict[s
 
 
 def _block_entry(entry: dict[str, str], column: int) -> str:
-    lines = (f"{key}: {double_quoted(value) if key == 'reason' else value}\n" for key, value in entry.items())
+    lines = (f"{key}: {quote_double(value) if key == 'reason' else value}\n" for key, value in entry.items())
     return " " * column + "- " + (" " * (column + 2)).join(lines)
 
 
 def _setting(root: Node, key: str, value: str) -> Edit:
     if node := root.entries.get(key):
-        written = double_quoted(value) if root.flow and key != "history" else value
+        written = quote_double(value) if root.flow and key != "history" else value
         return Edit(node.span, written if node.span.start < node.span.end else f" {written}")
     anchor = root.entries["current_phase"].key or root.span
     separator = ", " if root.flow else "\n"
-    return insertion(anchor.start, f"{key}: {value}{separator}")
+    return insert_text(anchor.start, f"{key}: {value}{separator}")
 
 
 def _appending(root: Node, entry: dict[str, str], text: Text) -> list[Edit]:
     history = root.get("history")
-    flow = "{" + ", ".join(f'"{key}": {double_quoted(value)}' for key, value in entry.items()) + "}"
+    flow = "{" + ", ".join(f'"{key}": {quote_double(value)}' for key, value in entry.items()) + "}"
     if history.flow and history.items:
-        return [insertion(history.items[-1].span.end, f", {flow}")]
+        return [insert_text(history.items[-1].span.end, f", {flow}")]
     if history.items:
         return [_after_block_list(history, entry, text)]
     if history.flow and (root.flow or text[history.span] != "[]"):
-        return [insertion(history.span.start + 1, flow)]  # there may be comments between the brackets
+        return [insert_text(history.span.start + 1, flow)]  # there may be comments between the brackets
     if history.key is None or root.flow:
         return [_setting(root, "history", f"[{flow}]")]
     # Remove only the `[]` or `null`. Insert the entry after that line, so that a comment on it is kept.
     line = text.line_span(history.span.end)
     block = _block_entry(entry, history.key.start - text.line_span(history.key.start).start)
     gap = len(text.value[line.start : history.span.start].rstrip(" "))
-    return [Edit(Span(line.start + gap, history.span.end), ""), insertion(line.end, f"\n{block.rstrip()}")]
+    return [Edit(Span(line.start + gap, history.span.end), ""), insert_text(line.end, f"\n{block.rstrip()}")]
 
 
 def _after_block_list(history: Node, entry: dict[str, str], text: Text) -> Edit:
     """A block list ends where the next key starts, or with the file."""
     block = _block_entry(entry, history.span.start - text.line_span(history.span.start).start)
     if history.span.end >= len(text.value):
-        return insertion(len(text.value), block if text.value.endswith("\n") else f"\n{block}")
-    return insertion(text.line_span(history.span.end).start, block)
+        return insert_text(len(text.value), block if text.value.endswith("\n") else f"\n{block}")
+    return insert_text(text.line_span(history.span.end).start, block)

@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter, slug_in_second_block
 from forgeplan_lsp.engine.syntax.misspelled_keys import SCORING_KEYS
 from forgeplan_lsp.engine.syntax.records import Problem
-from forgeplan_lsp.engine.syntax.spelling import intended
+from forgeplan_lsp.engine.syntax.spelling import find_intended
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import name_key
 
@@ -44,7 +44,7 @@ def skim(raw: bytes) -> set[str] | None:
     (start, end), body_start = located
     if not _PLAIN_FRONTMATTER.fullmatch(text.value, start, end):
         return None
-    if any(intended(key, SCORING_KEYS) for key in _TOP_LEVEL_KEY.findall(text.value, start - 1, end)):
+    if any(find_intended(key, SCORING_KEYS) for key in _TOP_LEVEL_KEY.findall(text.value, start - 1, end)):
         return None  # a misspelled key adds a warning to every score
     keys, has_id = set(), False
     for indent, field, written in _NAMING_LINE.findall(text.value, start - 1, end):

@@ -31,7 +31,7 @@ class Edit(NamedTuple):
     text: str
 
 
-def insertion(offset: int, text: str) -> Edit:
+def insert_text(offset: int, text: str) -> Edit:
     return Edit(Span(offset, offset), text)
 
 

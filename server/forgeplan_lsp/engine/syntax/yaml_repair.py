@@ -9,12 +9,12 @@ import yaml
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.change import plan_edit
 from forgeplan_lsp.engine.syntax.records import File, Fix
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import NO_COLON, YamlError
-from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted, without_comment
-from forgeplan_lsp.engine.vocabulary import word
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, quote_double, without_comment
+from forgeplan_lsp.engine.vocabulary import normalize_word
 
 _LINES_ABOVE = 4
 _BLANKS = " \t\xa0"
@@ -70,7 +70,7 @@ def find_slip(
         return None
     place = Span(document.start + line.start, document.start + line.end)
     if all(other == meaning for _, _, other in working):
-        return Slip(place, repair.message, (Fix(repair.title, editing(file, Edit(place, repair.text))),))
+        return Slip(place, repair.message, (Fix(repair.title, plan_edit(file, Edit(place, repair.text))),))
     if all(other == line for other, _, _ in working):
         return Slip(place, _AMBIGUOUS, ())
     return None
@@ -78,7 +78,7 @@ def find_slip(
 
 def list_top_level_keys(source: str) -> set[str]:
     """The keys at column 0 of a text that may not be valid."""
-    return set(map(word, _TOP_LEVEL_KEY.findall(source)))
+    return set(map(normalize_word, _TOP_LEVEL_KEY.findall(source)))
 
 
 def _indent(line: str) -> int:
@@ -169,7 +169,7 @@ def _respell_line(line: str) -> Iterator[_Repair]:
             message = "YAML reads part of this value as syntax, so it needs quotes."
             # A quoted > is not an op either, and & starts an anchor.
             if not key.endswith("op: ") and not value.startswith("&"):
-                yield _Repair(key + double_quoted(value) + comment, "Put the value in quotes", message)
+                yield _Repair(key + quote_double(value) + comment, "Put the value in quotes", message)
     elif (entry := _KEY_WITHOUT_COLON.match(line)) and "\xa0" not in line:
         message = NO_COLON if entry[2] else "Add a colon after the key."
         if line[entry.end(1) :].startswith(":"):

@@ -14,7 +14,7 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_errors import TOO_DEEP, YamlError, explain_error
-from forgeplan_lsp.engine.vocabulary import word
+from forgeplan_lsp.engine.vocabulary import normalize_word
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _KEYWORDS = frozenset({"null", "true", "false", "yes", "no", "on", "off", "y", "n"})
@@ -83,7 +83,7 @@ def parse_yaml(source: str, offset: int = 0, *, exact_keys_under: str | None = N
         raise YamlError("YAML does not allow the control character here.", offset + index) from None
 
 
-def double_quoted(text: str) -> str:
+def quote_double(text: str) -> str:
     """Quote text as a one-line YAML scalar that parses back to exactly the same text."""
     written = json.dumps(text, ensure_ascii=False)
     return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", written)
@@ -98,9 +98,9 @@ def without_comment(typed: str) -> str:
     return typed[: comment.start()].rstrip()
 
 
-def yaml_scalar(text: str) -> str:
+def format_yaml_scalar(text: str) -> str:
     """Format text as a YAML scalar, with quotes only if a parser could misread it."""
-    return text if _PLAIN.fullmatch(text) and text.lower() not in _KEYWORDS else double_quoted(text)
+    return text if _PLAIN.fullmatch(text) and text.lower() not in _KEYWORDS else quote_double(text)
 
 
 @dataclass(eq=False, repr=False)
@@ -170,7 +170,7 @@ class _Reader:
                 raise YamlError(
                     "This line is indented with no-break spaces: use normal spaces.", key.span.start
                 )
-            name = key.scalar if exact_keys else word(key.scalar)
+            name = key.scalar if exact_keys else normalize_word(key.scalar)
             value = self.node(self.parser.get_event(), depth, name == self.exact_keys_under)
             value.key = key.span
             if name in entries:

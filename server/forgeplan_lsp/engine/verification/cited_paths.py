@@ -8,7 +8,7 @@ _ONE_WORD = regex(r"[^\s`]{1,300}")
 _MOST_PATHS = 200
 
 
-def cited_paths(pack: Artifact) -> list[str]:
+def find_cited_paths(pack: Artifact) -> list[str]:
     """Returns each code span that could be a path from the repository root, without its line number.
 
     It leaves out files in .forgeplan, which are renamed with their titles.

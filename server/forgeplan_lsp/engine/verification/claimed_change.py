@@ -16,7 +16,7 @@ _COMMENT = regex(r"(?<!\S)#.*")
 _QUOTES = " \t`\"'"
 
 
-def provenance_check(pack: Artifact) -> Check | None:
+def read_provenance_check(pack: Artifact) -> Check | None:
     """Returns the pack's claim as a check, or None if no field has a value. A field's first value counts."""
     if not pack.is_evidence or not any(name in pack.text.value for name in ClaimedChange._fields):
         return None
@@ -29,12 +29,12 @@ def provenance_check(pack: Artifact) -> Check | None:
     return Check(change=ClaimedChange(**values), span=spans[0], target_span=spans[0]) if values else None
 
 
-def missing_fields(change: ClaimedChange) -> list[str]:
+def find_missing_fields(change: ClaimedChange) -> list[str]:
     values = change._asdict() | {"changed_paths": _paths(change)}
     return [name for name, value in values.items() if not value]
 
 
-def compared_with_diff(check: Check, change: ClaimedChange, changed_files: Collection[str]) -> CheckResult:
+def compare_with_diff(check: Check, change: ClaimedChange, changed_files: Collection[str]) -> CheckResult:
     if not changed_files:
         return CheckResult(check, "fail", "No file changed between the two commits.")
     untouched = [

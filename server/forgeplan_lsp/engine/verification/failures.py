@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 
 FAILURE_HEADING = "Failed Checks"
 RECOVERY_HEADING = "Checks Pass Again"
@@ -56,7 +56,7 @@ def earlier_expiry(pack: Artifact, failure: RecordedFailure) -> datetime | None:
 
 def last_failed(pack: Artifact) -> datetime | None:
     """When the failure that a pass would overrule was seen: the time of its report, or else its day."""
-    if evidence_fields(pack).verdict == "refutes":
+    if read_evidence_fields(pack).verdict == "refutes":
         times = list(_values(pack, pack.body_start, REPORT_TIME))
         days = [pack.frontmatter().get("created").scalar[:10]]
     else:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.evidence_fields import evidence_fields
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.file_checks import SourceFiles, evaluate_file_check
 from forgeplan_lsp.engine.verification.results import CheckResult, Verified
@@ -36,7 +36,7 @@ def evaluate(check: Check, files: SourceFiles, tests: TestEvaluator = without_re
 
 
 def is_supporting(pack: Artifact) -> bool:
-    return evidence_fields(pack).verdict == "supports"
+    return read_evidence_fields(pack).verdict == "supports"
 
 
 def is_unrecorded_failure(verified: Verified, now: datetime) -> bool:

@@ -6,14 +6,14 @@ from datetime import date, datetime
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.change import plan_edit
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
-from forgeplan_lsp.engine.syntax.spelling import respellings
+from forgeplan_lsp.engine.syntax.spelling import plan_respellings
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
-from forgeplan_lsp.engine.syntax.yaml_tree import Node, double_quoted
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, quote_double
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS, NOTHING_DECLARED, Check, Declared
-from forgeplan_lsp.engine.verification.typed_values import INVALID, TEXT_KEYS, misread_value
-from forgeplan_lsp.engine.vocabulary import suggested_name, unknown_name
+from forgeplan_lsp.engine.verification.typed_values import INVALID, TEXT_KEYS, find_misread_value
+from forgeplan_lsp.engine.vocabulary import describe_unknown_name, suggest_name
 
 _MISPLACED = Code("misplaced-checks", "warning", "Only an evidence pack can have `checks`")
 _UNQUOTED = Code("check-needs-quotes", "warning", "YAML tools may rewrite this text", has_safe_fix=True)
@@ -121,10 +121,10 @@ class _Reader:
         for key, node in item.entries.items():
             place = node.key or node.span
             if key not in CHECK_KEYS:
-                fixes = respellings(self.file, place, suggested_name(key, CHECK_KEYS))
-                yield Problem(INVALID.name, unknown_name("key", key, CHECK_KEYS), place, fixes)
+                fixes = plan_respellings(self.file, place, suggest_name(key, CHECK_KEYS))
+                yield Problem(INVALID.name, describe_unknown_name("key", key, CHECK_KEYS), place, fixes)
             elif not self.is_generated(key, node) and (
-                misread := misread_value(self.file, self.text, item, key)
+                misread := find_misread_value(self.file, self.text, item, key)
             ):
                 yield misread
             elif isinstance(node.value, list | dict):
@@ -138,7 +138,7 @@ class _Reader:
         written = self.text[node.span]
         if node.key and self.text[node.key].startswith('"') and written.startswith('"'):
             return True
-        if not isinstance(node.value, str) or written != double_quoted(node.value):
+        if not isinstance(node.value, str) or written != quote_double(node.value):
             return False
         is_name = key == "test" or (key == "file" and node.value.isprintable())
         return is_name or bool(_COPIED_CHECKS.search(self.text.value))
@@ -163,7 +163,7 @@ class _Reader:
                 message = (
                     f"Without quotes, YAML does not read {node.scalar} as text, and Forgeplan may respell it."
                 )
-                change = editing(self.file, Edit(node.span, double_quoted(node.scalar)))
+                change = plan_edit(self.file, Edit(node.span, quote_double(node.scalar)))
                 yield Problem(
                     _UNQUOTED.name, message, node.span, (Fix("Put it in quotes", change, safe=True),)
                 )

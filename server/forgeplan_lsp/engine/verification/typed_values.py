@@ -4,11 +4,11 @@ from textwrap import indent
 
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.change import editing
+from forgeplan_lsp.engine.syntax.change import plan_edit
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
-from forgeplan_lsp.engine.syntax.yaml_tree import Node, parse_yaml, without_comment, yaml_scalar
+from forgeplan_lsp.engine.syntax.yaml_tree import Node, format_yaml_scalar, parse_yaml, without_comment
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
 
 INVALID = Code("invalid-check", "error", "An item of `checks` is not valid, so the pack cannot pass")
@@ -27,7 +27,7 @@ def check_scalar(value: str) -> str:
     """Formats the value of a check without backslash escapes, which `misread_value` reports."""
     if "\n" in value or "\t" in value:
         return _block_scalar(value)
-    written = yaml_scalar(value)
+    written = format_yaml_scalar(value)
     return _single_quoted(value) if "\\" in written and value.isprintable() else written
 
 
@@ -37,7 +37,7 @@ def _block_scalar(value: str) -> str:
     return header + "\n" + indent(value.removesuffix("\n"), "    ", predicate=lambda line: line != "\n")
 
 
-def misread_value(file: File, text: Text, item: Node, key: str) -> Problem | None:
+def find_misread_value(file: File, text: Text, item: Node, key: str) -> Problem | None:
     """The problem with an entry of a check, if YAML drops or changes a part of what was typed."""
     node = item.entries[key]
     span = _typed_span(text, item, key)
@@ -60,7 +60,7 @@ def misread_value(file: File, text: Text, item: Node, key: str) -> Problem | Non
     return Problem(INVALID.name, message, span, tuple(fixes))
 
 
-def unparsable_value(file: File, frontmatter: Span, line: Span) -> Problem | None:
+def find_unparsable_value(file: File, frontmatter: Span, line: Span) -> Problem | None:
     """The problem behind a YAML error, if it is in the value of a check and quotes repair it."""
     for entry in _OPENING_ENTRY.finditer(file.text.value, frontmatter.start, line.start):
         is_continued = len(entry["next_indent"]) > len(entry["indent"])
@@ -138,7 +138,7 @@ def _quoting_as_typed(file: File, span: Span, typed: str) -> Fix:
 
 
 def _quoting(file: File, span: Span, value: str, title: str) -> Fix:
-    return Fix(title, editing(file, Edit(span, _single_quoted(value))))
+    return Fix(title, plan_edit(file, Edit(span, _single_quoted(value))))
 
 
 def _single_quoted(value: str) -> str:
