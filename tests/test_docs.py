@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from forgeplan_lsp.diagnostics.registry import CODES
 from forgeplan_lsp.engine.checks.table import ALL_CHECKS
 from forgeplan_lsp.engine.rules.config import load_preset_rules
 from forgeplan_lsp.engine.vocabulary import PRESETS
+from forgeplan_lsp.features.diagnostics.registry import CODES
 from tests.support import REPO
 from tests.workspaces import artifact, check, in_memory
 

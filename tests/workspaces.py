@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forgeplan_lsp.cli.main import main
-from forgeplan_lsp.diagnostics.registry import diagnose_open_file
-from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.editor.settings import Settings
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations.check import check as check_artifact
+from forgeplan_lsp.features.diagnostics.registry import diagnose_open_file
+from forgeplan_lsp.features.verdict.commands.check import check as check_artifact
+from forgeplan_lsp.lsp.settings import Settings
 from forgeplan_lsp.operations.parameters import find
+from forgeplan_lsp.store.disk.project import Project
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 _FOLDERS = {

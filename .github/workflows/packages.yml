@@ -34,8 +34,8 @@ jobs:
       - run: npm --prefix client-vscode ci
       - name: Test the server, and build and run this platform's package
         run: >-
-          python -X utf8 -m pytest tests/engine tests/editing tests/reliability tests/cli tests/lsp tests/code
-          tests/gate tests/packages/test_install.py tests/packages/test_running.py
+          python -X utf8 -m pytest --ignore=tests/vscode --ignore=tests/neovim --ignore=tests/browser
+          --ignore=tests/packages/test_contents.py --ignore=tests/packages/test_under_wine.py
 
   build:
     name: Build every package

@@ -7,11 +7,11 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.editor.overview import OverviewUpdate
-from forgeplan_lsp.editor.trust_map import TrustMap
 from forgeplan_lsp.engine.refusal import Failure
 from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
-from forgeplan_lsp.operations.table import list_operations
+from forgeplan_lsp.features.table import list_operations
+from forgeplan_lsp.features.verdict.side_bar import OverviewUpdate
+from forgeplan_lsp.features.verdict.trust_map import TrustMap
 
 
 def record(name: str, fields: dict[str, Any]) -> Any:

@@ -1,5 +1,5 @@
 // How a verdict looks. Shared by the side bar, the status bar and the webview.
-import type { Bucket, Lead, Row } from "./protocol";
+import type { Bucket, Lead, SideBarRow } from "./protocol";
 
 /** Each bucket has a shape of its own, so that color is never the only difference. */
 export const BUCKETS: Record<Bucket, { icon: string; color: string; meaning: string }> = {
@@ -24,7 +24,7 @@ const RESULT_ICONS = new Map([
   ["checks failed", "thumbsdown"],
 ]);
 
-export type VerdictInfo = Lead & Pick<Row, "status" | "bucket" | "r_eff">;
+export type VerdictInfo = Lead & Pick<SideBarRow, "status" | "bucket" | "r_eff">;
 
 /** Whether to show the bucket first. A pack shows its result instead, since its R_eff depends on its links. */
 export function leadsWithBucket({ retired, result }: Lead): boolean {
@@ -73,11 +73,11 @@ export function formatScore(score: number): string {
 }
 
 /** Returns the bucket or result, R_eff and phase, omitting any that the artifact does not have. */
-export function summarize(row: Row): string {
+export function summarize(row: SideBarRow): string {
   return joinFacts(shortVerdict(row), !row.retired && rEffText(row), knownPhase(row));
 }
 
-function shortVerdict(row: Row): string {
+function shortVerdict(row: SideBarRow): string {
   if (row.retired || !row.result) return verdictName(row);
   const name = resultName(row.result);
   return row.own_score === null ? name : `${name} (${formatScore(row.own_score)})`;
@@ -88,7 +88,7 @@ export function packDetails({ result }: Lead): string {
   return result ? `Evidence pack: ${result}` : "";
 }
 
-export function knownPhase({ phase }: Pick<Row, "phase">): string {
+export function knownPhase({ phase }: Pick<SideBarRow, "phase">): string {
   if (phase === "unreadable") return "phase unreadable";
   return phase === "unknown" ? "" : phase;
 }

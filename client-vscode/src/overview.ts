@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { coalesce } from "./coalesce";
 import { linkedFolders, throughLink } from "./documents";
-import type { OverviewUpdate, Row } from "./protocol";
+import type { OverviewUpdate, SideBarRow } from "./protocol";
 import type { Server } from "./server/server";
 
 export interface Workspace {
@@ -12,7 +12,7 @@ export interface Workspace {
   error: string | null;
   /** Lists the unreadable files, which the scores do not include. */
   warning: string | null;
-  rows: Map<string, Row>;
+  rows: Map<string, SideBarRow>;
   /** Grows with each update, so that a view can tell whether its answer is still current. */
   revision: number;
 }
@@ -48,7 +48,7 @@ export class Overview implements vscode.Disposable {
     return shown.sort((a, b) => a.name.localeCompare(b.name) || a.uri.localeCompare(b.uri));
   }
 
-  find(uri: vscode.Uri): { row: Row; workspace: Workspace } | undefined {
+  find(uri: vscode.Uri): { row: SideBarRow; workspace: Workspace } | undefined {
     const key = throughLink(uri).toString();
     for (const workspace of this.byUri.values()) {
       const row = workspace.rows.get(key) ?? underOtherSpelling(workspace, key);
@@ -76,7 +76,7 @@ export class Overview implements vscode.Disposable {
       this.byUri.delete(uri);
     } else {
       linkedFolders.learn(root);
-      const rows = this.byUri.get(uri)?.rows ?? new Map<string, Row>();
+      const rows = this.byUri.get(uri)?.rows ?? new Map<string, SideBarRow>();
       for (const gone of removed) rows.delete(normalize(gone));
       for (const row of changed) rows.set(normalize(row.uri), row);
       this.byUri.set(uri, { uri, name, error, warning, rows, revision: ++this.revision });
@@ -91,7 +91,7 @@ function normalize(uri: string): string {
 }
 
 /** On Windows and macOS, a tab's URI may differ from its file's name in case, or in how accents are composed. */
-function underOtherSpelling({ uri, rows }: Workspace, key: string): Row | undefined {
+function underOtherSpelling({ uri, rows }: Workspace, key: string): SideBarRow | undefined {
   const folded = (text: string) => vscode.Uri.parse(text).path.normalize().toLowerCase();
   const wanted = folded(key);
   if (process.platform === "linux" || !wanted.startsWith(folded(uri))) return undefined;

@@ -1,6 +1,6 @@
-import type { Row } from "../src/protocol";
+import type { SideBarRow } from "../src/protocol";
 
-export function row(id: string, overrides: Partial<Row> = {}): Row {
+export function row(id: string, overrides: Partial<SideBarRow> = {}): SideBarRow {
   return {
     uri: `file:///${id}.md`,
     id,

@@ -1,5 +1,5 @@
 import { formatScore, joinFacts, knownPhase, leadsWithBucket } from "../src/buckets";
-import type { ArtifactPlan, Check } from "../src/protocol";
+import type { ArtifactPlan, RuleCheck } from "../src/protocol";
 import { Headline } from "./Headline";
 import { send } from "./host";
 import { Badge, Icon, RuleName, Terms } from "./parts";
@@ -11,7 +11,15 @@ const QUALITY_PARTS = [
   ["overall", "The three combined"],
 ] as const;
 
-export function CheckPage({ uri, check, plan }: { uri: string; check: Check; plan: ArtifactPlan | null }) {
+export function CheckPage({
+  uri,
+  check,
+  plan,
+}: {
+  uri: string;
+  check: RuleCheck;
+  plan: ArtifactPlan | null;
+}) {
   const { artifact, winning_rule: winner } = check;
   const phase = knownPhase(check);
   const unreadable = check.unreadable_files.join(", ");
@@ -71,7 +79,7 @@ function Steps({ steps, obstacle }: ArtifactPlan) {
   );
 }
 
-function Findings({ uri, check }: { uri: string; check: Check }) {
+function Findings({ uri, check }: { uri: string; check: RuleCheck }) {
   const realFindings = check.findings.filter(({ false_alarm }) => !false_alarm);
   const all = [...check.problems, ...realFindings.map((finding) => ({ ...finding, code: finding.rule }))];
   if (all.length === 0) return null;
@@ -101,7 +109,7 @@ const OUTCOMES = {
   unmatched: { icon: "close", label: "Does not match" },
 };
 
-function RuleOutcomes({ check }: { check: Check }) {
+function RuleOutcomes({ check }: { check: RuleCheck }) {
   const muted = !leadsWithBucket(check);
   return (
     <section>

@@ -16,7 +16,6 @@ from mcp.server.stdio import stdio_server
 from pydantic import TypeAdapter
 
 from forgeplan_lsp import __version__, standard_output
-from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.vocabulary import (
@@ -29,10 +28,11 @@ from forgeplan_lsp.engine.vocabulary import (
     VERDICT_SCORES,
     describe_unknown_name,
 )
+from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.operations.json_parameters import parameters_schema, read_parameters
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import Json
-from forgeplan_lsp.operations.table import list_operations
+from forgeplan_lsp.store.disk.project import Project
 
 _WORKSPACES_KEPT = 8
 # Added to any result that shows a score, while a file cannot be read.

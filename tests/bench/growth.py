@@ -6,10 +6,10 @@ from collections import defaultdict
 from functools import partial
 from statistics import median
 
-from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.pausable import finish
+from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.operations.operation import Writer
-from forgeplan_lsp.operations.table import list_operations
+from forgeplan_lsp.store.disk.project import Project
 from tests.bench.layouts import connected
 from tests.bench.sessions import milliseconds, table
 from tests.editor_client import COMMAND

@@ -9,7 +9,7 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.vocabulary import BUCKETS, DEPTHS, ID_PREFIXES, PHASES, RELATIONS, STATUSES
-from forgeplan_lsp.operations.table import list_operations
+from forgeplan_lsp.features.table import list_operations
 from tests.editor_client import COMMAND, Editor
 from tests.support import copy_example
 from tests.workspaces import artifact, cli, pack, write

@@ -4,16 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forgeplan_lsp.diagnostics.registry import diagnose_open_file
-from forgeplan_lsp.disk import head_start
-from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.editor.settings import Settings
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.skim import skim
+from forgeplan_lsp.features.diagnostics.registry import diagnose_open_file
+from forgeplan_lsp.features.verdict.commands.check import check
 from forgeplan_lsp.lsp.first_scan import LARGE
-from forgeplan_lsp.operations.check import check
+from forgeplan_lsp.lsp.settings import Settings
+from forgeplan_lsp.store.disk import head_start
+from forgeplan_lsp.store.disk.project import Project
 from tests.editor_client import Editor
 from tests.workspaces import NOW, artifact, cli, from_disk, pack, write
 

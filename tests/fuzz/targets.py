@@ -5,21 +5,21 @@ import math
 
 import yaml
 
-from forgeplan_lsp.diagnostics.registry import diagnose_open_file, join_safe_fixes
-from forgeplan_lsp.editor.actions import LightBulb
-from forgeplan_lsp.editor.completion import describe_link_effect, list_completions
-from forgeplan_lsp.editor.hover import build_hover
-from forgeplan_lsp.editor.markup import Markup
-from forgeplan_lsp.editor.settings import Settings
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.rules.conditions import parse_expression
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.phase_state import StateError, append_phase, read_state
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.operations import next_steps
-from forgeplan_lsp.operations.check import check
-from forgeplan_lsp.operations.rules import RulesParameters, list_rules
+from forgeplan_lsp.features.advice.commands import next_steps
+from forgeplan_lsp.features.diagnostics.registry import diagnose_open_file, join_safe_fixes
+from forgeplan_lsp.features.light_bulb.actions import LightBulb
+from forgeplan_lsp.features.navigation.completion import describe_link_effect, list_completions
+from forgeplan_lsp.features.verdict.commands.check import check
+from forgeplan_lsp.features.verdict.commands.rules import RulesParameters, list_rules
+from forgeplan_lsp.features.verdict.hover import build_hover
+from forgeplan_lsp.lsp.settings import Settings
+from forgeplan_lsp.operations.markup import Markup
 from tests.workspaces import NOW, artifact, in_memory, pack
 
 _NEIGHBOURS = artifact("PRD-002", "based_on PRD-001", tags="[a]") | pack("EVID-002", "PRD-002")

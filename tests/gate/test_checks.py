@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from forgeplan_lsp.git.repository import Repository
+from forgeplan_lsp.store.git.repository import Repository
 from tests.editor_client import Editor
 from tests.histories import branched, commit, git
 from tests.junit_xml import SKIPPED, case, suite

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.test_slips import CONFLICT, LEVEL, SUPPORTS
+from tests.diagnostics.test_slips import CONFLICT, LEVEL, SUPPORTS
 from tests.gate.test_gate import GOOD, changed, gate, moved
 from tests.workspaces import artifact, cli, pack, path_of
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from forgeplan_lsp.git.provenance import Provenance
-from forgeplan_lsp.operations import authoring
+from forgeplan_lsp.features.authoring.commands import editing as authoring
+from forgeplan_lsp.features.authoring.loading import Provenance
 from tests.lsp.test_editing import PRD, bulb, editor_on, position, take
 from tests.workspaces import artifact, cli, pack, snapshot, write
 

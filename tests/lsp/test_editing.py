@@ -3,7 +3,7 @@
 import pytest
 from filelock import FileLock
 
-from tests.editing.applying import apply_on_disk
+from tests.applying import apply_on_disk
 from tests.editor_client import EDITING, Editor, ErrorReply
 from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
 

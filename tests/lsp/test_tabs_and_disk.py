@@ -62,7 +62,9 @@ def test_an_editor_can_say_that_a_tab_with_no_file_has_no_edits(editor):
 
 def test_a_restored_folder_is_read_again(tmp_path):
     # Without this, the server reads a recently changed file again whatever its metadata says.
-    no_settling = "import unittest.mock as m; m.patch('forgeplan_lsp.disk.project._SETTLING_NS', 0).start()"
+    no_settling = (
+        "import unittest.mock as m; m.patch('forgeplan_lsp.store.disk.project._SETTLING_NS', 0).start()"
+    )
     *python, program = NEVER_POLLING
     with Editor(write(tmp_path, FILES), [*python, f"{no_settling}\n{program}"]) as editor:
         editor.open(PROB)

@@ -4,7 +4,7 @@ from shutil import copytree
 
 import pytest
 
-from tests.editing.applying import apply_on_disk
+from tests.applying import apply_on_disk
 from tests.editor_client import EDITING, Editor, path_of
 from tests.lsp.test_editing import PRD, editor_on, position
 from tests.workspaces import artifact, cli, pack, snapshot, write

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from tests.cli.test_since import git
 from tests.editor_client import Editor
+from tests.lint.test_since import git
 from tests.support import REPO, posix_only
 
 

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.packages.wine import add_test_libraries, windows
+from tests.support import REPO
 
 pytestmark = [
     pytest.mark.xdist_group("packages"),
@@ -37,7 +38,11 @@ def test_the_command_passes_on_its_arguments_and_its_status(run, bundled, exampl
     assert run(command, "fpf", "check", "NONE-1", cwd=example)[0] == 1
 
 
-@pytest.mark.parametrize("group", ["engine", "editing", "reliability", "cli", "lsp", "code", "gate"])
+NEED_MORE_THAN_PYTHON = {"browser", "neovim", "packages", "vscode"}
+GROUPS = sorted({path.parent.name for path in REPO.glob("tests/*/test_*.py")} - NEED_MORE_THAN_PYTHON)
+
+
+@pytest.mark.parametrize("group", GROUPS)
 def test_a_group_of_tests(run, bundled, group):
     # UTF-8 mode is for the tests' own files. The processes that they start do not inherit it.
     options = ("-q", "-p", "no:cacheprovider", "--hypothesis-profile", "brief", "--tb=short")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.evidence.test_verify import day, loaded, report
+from tests.verify.test_verify import day, loaded, report
 from tests.workspaces import cli
 
 STORED = Path(__file__).parent / "stored"

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from forgeplan_lsp.git import command
+from forgeplan_lsp.store.git import command
 from tests.histories import branched
 from tests.reliability.test_git_safety import ADR, script
 from tests.support import posix_only

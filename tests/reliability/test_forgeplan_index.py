@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from forgeplan_lsp import programs
-from forgeplan_lsp.edits.index_update import Revision, plan_index_update
-from tests.editing.applying import apply_on_disk
+from forgeplan_lsp.store import programs
+from forgeplan_lsp.store.disk.index_update import Revision, plan_index_update
+from tests.applying import apply_on_disk
 from tests.editor_client import EDITING, Editor
 from tests.support import posix_only, wait_for
 from tests.workspaces import artifact, cli, from_disk, in_memory, pack, snapshot, write

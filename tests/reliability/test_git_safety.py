@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from forgeplan_lsp.disk.sources import Sources
-from forgeplan_lsp.programs import find_program
+from forgeplan_lsp.store.disk.sources import Sources
+from forgeplan_lsp.store.programs import find_program
 from tests.editor_client import Editor
 from tests.histories import branched, commit, git
 from tests.support import needs_symlinks, posix_only, require_tool

@@ -9,7 +9,7 @@ import sys
 import pytest
 from filelock import FileLock
 
-from forgeplan_lsp.disk import journal
+from forgeplan_lsp.store.disk import journal
 from tests.editor_client import COMMAND, Editor
 from tests.histories import branched, git
 from tests.support import WINDOWS

@@ -7,8 +7,8 @@ import unicodedata
 
 import pytest
 
-from forgeplan_lsp.disk import files as disk
-from forgeplan_lsp.disk import spelling
+from forgeplan_lsp.store.disk import files as disk
+from forgeplan_lsp.store.disk import spelling
 from tests.editor_client import COMMAND, NEVER_POLLING, Editor
 from tests.support import WINDOWS
 from tests.workspaces import artifact, cli, snapshot, write

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.cli.test_since import git
 from tests.histories import branched, commit
+from tests.lint.test_since import git
 from tests.workspaces import artifact, pack, write
 
 

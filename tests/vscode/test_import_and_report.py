@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.editing.test_import import put, record
+from tests.importing.test_import import put, record
 from tests.workspaces import artifact, snapshot, write
 
 

@@ -6,7 +6,7 @@ import type { CurrentFile } from "../currentFile";
 import { forgeplanFolder, mayBeArtifact } from "../documents";
 import type { Overview } from "../overview";
 import { plainText } from "../plainText";
-import type { Row } from "../protocol";
+import type { SideBarRow } from "../protocol";
 import { sortRows } from "../views/grouping";
 import type { TreeNode } from "../views/treeItems";
 import { askChoice } from "./questions";
@@ -36,7 +36,7 @@ export async function pickArtifact(overview: Overview): Promise<vscode.Uri | und
   return picked && vscode.Uri.parse(picked.row.uri);
 }
 
-export function artifactItem(row: Row, workspaceName = "") {
+export function artifactItem(row: SideBarRow, workspaceName = "") {
   return {
     row,
     label: plainText(`${row.id}  ${row.title}`),

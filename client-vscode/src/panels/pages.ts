@@ -1,11 +1,11 @@
 // The messages between the extension and its webview.
 import type {
   ArtifactPlan,
-  RuleCheck,
   Failure,
   Governed,
   History,
   PhaseState,
+  RuleCheck,
   Rules,
   TrustMap,
 } from "../protocol";

@@ -12,7 +12,7 @@ import {
   verdictIcon,
 } from "../buckets";
 import type { Overview, Workspace } from "../overview";
-import type { Bucket, Row } from "../protocol";
+import type { Bucket, SideBarRow } from "../protocol";
 import { tooltipText } from "../terms";
 import { GROUPINGS, type Group, type Grouping, groupRows, RETIRED, sortRows } from "./grouping";
 import { registerImportOffer } from "./importOffer";
@@ -38,7 +38,7 @@ export function registerArtifactsView(overview: Overview, memory: vscode.Memento
     return workspace.error ? [errorNode(workspace, workspace.error), ...nodes] : nodes;
   }
 
-  function page(rows: Row[], groupId: string): TreeNode[] {
+  function page(rows: SideBarRow[], groupId: string): TreeNode[] {
     const limit = limits.get(groupId) ?? PAGE_SIZE;
     const nodes = sortRows(rows)
       .slice(0, limit)
@@ -95,7 +95,7 @@ function groupNode({ name, rows }: Group): TreeNode {
   };
 }
 
-function artifactNode(row: Row, groupId: string): TreeNode {
+function artifactNode(row: SideBarRow, groupId: string): TreeNode {
   const uri = vscode.Uri.parse(row.uri);
   const score = row.r_eff !== null && formatScore(row.r_eff);
   const verdictText = leadsWithBucket(row) ? joinFacts(score, knownPhase(row)) : summarize(row);
@@ -121,7 +121,7 @@ function artifactNode(row: Row, groupId: string): TreeNode {
 }
 
 /** For the `when` clauses of the row's menu. A pack counts even as a draft, so it can be superseded as one. */
-function menuFlags({ can_advance, retired, status, kind }: Row): string {
+function menuFlags({ can_advance, retired, status, kind }: SideBarRow): string {
   const flags = [
     can_advance && "canAdvance",
     !retired && "notRetired",

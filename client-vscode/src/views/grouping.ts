@@ -1,13 +1,13 @@
 // Sorts a workspace's rows into the groups of the side bar.
 import { BUCKETS, knownPhase } from "../buckets";
-import type { Row } from "../protocol";
+import type { SideBarRow } from "../protocol";
 
 export const GROUPINGS = ["bucket", "kind", "phase"] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
 export interface Group {
   name: string;
-  rows: Row[];
+  rows: SideBarRow[];
 }
 
 export const RETIRED = "Retired";
@@ -24,7 +24,7 @@ const FIRST = {
 const LAST = ["evidence", "note", "memory", NO_VERDICT, EVIDENCE, NO_PHASE, RETIRED];
 const collator = new Intl.Collator("en", { numeric: true });
 
-export function groupRows(rows: Iterable<Row>, grouping: Grouping): Group[] {
+export function groupRows(rows: Iterable<SideBarRow>, grouping: Grouping): Group[] {
   const groups = new Map<string, Group>();
   for (const row of rows) {
     const name = groupName(row, grouping);
@@ -36,11 +36,11 @@ export function groupRows(rows: Iterable<Row>, grouping: Grouping): Group[] {
 }
 
 /** Plans come before the evidence and notes that outnumber them. */
-export function sortRows(rows: Row[]): Row[] {
+export function sortRows(rows: SideBarRow[]): SideBarRow[] {
   return rows.toSorted((a, b) => compareNames(a.kind, b.kind, "kind") || collator.compare(a.id, b.id));
 }
 
-function groupName(row: Row, grouping: Grouping): string {
+function groupName(row: SideBarRow, grouping: Grouping): string {
   if (row.retired) return RETIRED;
   // Packs have their own group: a weakening pack under EXPLOIT would be misleading.
   if (grouping === "bucket") return row.result ? EVIDENCE : (row.bucket ?? NO_VERDICT);

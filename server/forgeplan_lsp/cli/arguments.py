@@ -9,9 +9,9 @@ from typing import Any, NoReturn, get_args, get_origin
 from forgeplan_lsp import __version__
 from forgeplan_lsp.engine.refusal import UsageError
 from forgeplan_lsp.engine.vocabulary import PRESETS, describe_unknown_name
+from forgeplan_lsp.features.table import COMMANDS, find_command, list_operations
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import AS_JSON, Usage, is_required, spelt_as, usage_of
-from forgeplan_lsp.operations.table import COMMANDS, find_command, list_operations
 
 _OTHER_COMMANDS = ("serve", "mcp", "schema", "copy-example")
 _SERVER_FLAGS = ("--stdio", "--clientProcessId")

@@ -7,17 +7,17 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, cast
 
-from forgeplan_lsp.cli.formatters.table import formatter_of
-from forgeplan_lsp.cli.output import note, print_json
-from forgeplan_lsp.cli.terminal import Terminal, show_progress
-from forgeplan_lsp.disk.head_start import HeadStart
-from forgeplan_lsp.disk.lock import WAITING
-from forgeplan_lsp.disk.project import Project
+from forgeplan_lsp.cli.formatter_table import formatter_of
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config_schema import build_json_schema
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
+from forgeplan_lsp.operations.output import note, print_json
 from forgeplan_lsp.operations.parameters import Parameters
+from forgeplan_lsp.operations.terminal import Terminal, show_progress
+from forgeplan_lsp.store.disk.head_start import HeadStart
+from forgeplan_lsp.store.disk.lock import WAITING
+from forgeplan_lsp.store.disk.project import Project
 
 
 class _TerminalWriter(Writer):

@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
-from forgeplan_lsp.cli.output import note
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.git.new_repository import NewCommit, create_repository
-from forgeplan_lsp.git.repository import GitError
+from forgeplan_lsp.operations.output import note
+from forgeplan_lsp.store.git.new_repository import NewCommit, create_repository
+from forgeplan_lsp.store.git.repository import GitError
 
 _HISTORY = "history.yaml"
 _AUTHOR = "Trailhead <example@example.invalid>"

@@ -7,21 +7,21 @@ from difflib import get_close_matches
 from pathlib import Path
 from time import perf_counter
 
-from forgeplan_lsp.diagnostics.failed_checks import SourceLine
-from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.disk.working_tree import open_working_tree
-from forgeplan_lsp.editor.check_states import CheckStates, FileProblems
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.file_checks import (
+from forgeplan_lsp.engine.verification.results import CheckResult
+from forgeplan_lsp.features.verify.check_states import CheckStates, FileProblems
+from forgeplan_lsp.features.verify.diagnostics import SourceLine
+from forgeplan_lsp.features.verify.file_checks import (
     SourceFiles,
     UnreadableError,
     covers,
     evaluate_file_check,
 )
-from forgeplan_lsp.engine.verification.results import CheckResult
+from forgeplan_lsp.features.verify.loading.working_tree import open_working_tree
 from forgeplan_lsp.lsp.scheduler import Scheduler
+from forgeplan_lsp.store.disk.project import Project
 
 # No one reports the writes of other programs, so all checks are repeated, in a small share of the time.
 _REST_PER_SECOND_OF_WORK = 100

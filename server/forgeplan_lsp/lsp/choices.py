@@ -8,24 +8,24 @@ from typing import NamedTuple, cast
 
 from pygls.exceptions import JsonRpcException
 
-from forgeplan_lsp.advice.steps import StepFacts, StepKind
-from forgeplan_lsp.disk.cited_files import find_existing_citations
-from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.editor.actions import MENUS, LightBulb, offers_checks
-from forgeplan_lsp.editor.offers import RENUMBER, Action, Call, Offers
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.verification.cited_paths import find_cited_paths
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.git.used_names import list_used_names
+from forgeplan_lsp.features.advice.offers import RENUMBER, Action, Call, Offers
+from forgeplan_lsp.features.advice.steps import StepFacts, StepKind
+from forgeplan_lsp.features.authoring.commands.editing import RenameParameters, propose_rename
+from forgeplan_lsp.features.light_bulb.actions import MENUS, LightBulb, offers_checks
+from forgeplan_lsp.features.verify.cited_paths import find_cited_paths
+from forgeplan_lsp.features.verify.loading.cited_files import find_existing_citations
 from forgeplan_lsp.lsp.convert import call_of
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.requests import Request
-from forgeplan_lsp.operations.authoring import RenameParameters, propose_rename
 from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.parameters import Parameters, find, one_of, require_rules
 from forgeplan_lsp.operations.plan import make_plan
+from forgeplan_lsp.store.disk.snapshot import Snapshot
+from forgeplan_lsp.store.git.used_names import list_used_names
 
 
 class _Question(NamedTuple):

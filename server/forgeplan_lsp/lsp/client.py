@@ -10,10 +10,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from forgeplan_lsp.editor.settings import Settings, read_settings
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.lsp.positions import Positions
-from forgeplan_lsp.programs import set_trusted
+from forgeplan_lsp.lsp.settings import Settings, read_settings
+from forgeplan_lsp.store.programs import set_trusted
 
 SECTION = "forgeplan"
 PICK = "forgeplan/pick"

@@ -9,11 +9,11 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.editor.lenses import SHOW_MESSAGE
-from forgeplan_lsp.editor.offers import CHOOSE, OPEN_RESULT, RENUMBER, TAKE_STEP, Call
-from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.features.advice.offers import CHOOSE, OPEN_RESULT, RENUMBER, TAKE_STEP, Call
+from forgeplan_lsp.features.table import list_operations
+from forgeplan_lsp.features.verdict.lenses import SHOW_MESSAGE
 from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.confirmation import Cancelled
 from forgeplan_lsp.lsp.convert import APPLY_EDIT
@@ -26,7 +26,7 @@ from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.operation import Operation, Read, Write
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Json, find
-from forgeplan_lsp.operations.table import list_operations
+from forgeplan_lsp.store.disk.project import Project
 
 _OPERATIONS = {operation.command: operation for operation in list_operations("editor")}
 

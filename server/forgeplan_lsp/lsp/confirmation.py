@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.moves import Move, Rating
-from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import exact, listing, plural, printable
+from forgeplan_lsp.engine.moves import Move, Rating
+from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.syntax.diff import format_unified_diff
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.operations.plan import PlannedEdit

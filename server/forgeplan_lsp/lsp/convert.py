@@ -6,13 +6,13 @@ from urllib.parse import quote
 
 from lsprotocol import types
 
-from forgeplan_lsp.editor.completion import Completions
-from forgeplan_lsp.editor.lenses import SHOW_REFERENCES, Lens
-from forgeplan_lsp.editor.offers import Action, Call
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.features.advice.offers import Action, Call
+from forgeplan_lsp.features.navigation.completion import Completions
+from forgeplan_lsp.features.verdict.lenses import SHOW_REFERENCES, Lens
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.workspace_edits import build_workspace_edit, is_inline, pack_change

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from time import perf_counter
 
-from forgeplan_lsp.disk.locate import find_root, find_roots_below, find_roots_near, is_searched
-from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace, identity, path_behind_link, split_at_root
 from forgeplan_lsp.lsp.scheduler import Scheduler
+from forgeplan_lsp.store.disk.locate import find_root, find_roots_below, find_roots_near, is_searched
+from forgeplan_lsp.store.disk.project import Project
 
 _REST_PER_SEARCH_SECOND = 500
 

@@ -6,17 +6,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from time import perf_counter
 
-from forgeplan_lsp.disk.project import FOLDERS
 from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
-from forgeplan_lsp.git.refs import read_refs_stamp
 from forgeplan_lsp.lsp.discovery import Discovery
 from forgeplan_lsp.lsp.disk_watch import DiskWatch
 from forgeplan_lsp.lsp.documents import Documents
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace, path_of, split_at_root
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
+from forgeplan_lsp.store.disk.project import FOLDERS
+from forgeplan_lsp.store.git.refs import read_refs_stamp
 
 _TICK_SECONDS = 3.0
 # A watcher misses little, such as another machine's writes to a network disk.

@@ -6,21 +6,24 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from forgeplan_lsp.editor import actions, completion, hover, lenses, navigation
-from forgeplan_lsp.editor.markup import Markup
-from forgeplan_lsp.editor.trust_map import TrustMap, build_trust_map
-from forgeplan_lsp.editor.verifying import offer_recording_actions
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.pausable import map_pausably
 from forgeplan_lsp.engine.refusal import Failure, Refusal
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.rule_counts import count_rules
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.features.light_bulb import actions
+from forgeplan_lsp.features.navigation import completion
+from forgeplan_lsp.features.navigation import symbols as navigation
+from forgeplan_lsp.features.verdict import hover, lenses
+from forgeplan_lsp.features.verdict.trust_map import TrustMap, build_trust_map
+from forgeplan_lsp.features.verify.actions import offer_recording_actions
 from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.snapshot_view import SnapshotView, failing_source, take_view
 from forgeplan_lsp.lsp.source_files import find_cited_at, find_document_links, find_references_in_code
+from forgeplan_lsp.operations.markup import Markup
 from forgeplan_lsp.operations.parameters import require_rules
 
 _ACTION_KINDS: list[types.CodeActionKind | str] = [types.CodeActionKind.QuickFix, actions.FIX_ALL]

@@ -3,11 +3,11 @@
 import asyncio
 import gc
 
-from forgeplan_lsp.disk.head_start import HeadStart
 from forgeplan_lsp.lsp.client import Client, Report
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
+from forgeplan_lsp.store.disk.head_start import HeadStart
 
 LARGE = 500  # files; a smaller workspace is read completely before anyone would notice
 

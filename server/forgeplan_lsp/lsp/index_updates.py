@@ -4,10 +4,10 @@ import asyncio
 
 from lsprotocol import types
 
-from forgeplan_lsp.disk.forgeplan_index import update_index
-from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.scheduler import Scheduler
+from forgeplan_lsp.store.disk.forgeplan_index import update_index
+from forgeplan_lsp.store.disk.project import Project
 
 
 class IndexUpdates:

@@ -9,16 +9,16 @@ from pathlib import Path
 from pygls.uris import to_fs_path
 
 from forgeplan_lsp import engine
-from forgeplan_lsp.diagnostics.family import RuleReport
-from forgeplan_lsp.disk.locate import FOLDER
-from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.edits.undoing import PastEdit
+from forgeplan_lsp.engine.diagnostic_family import RuleReport
 from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
+from forgeplan_lsp.features.authoring.undoing import PastEdit
 from forgeplan_lsp.lsp.disk_watch import DiskWatch
 from forgeplan_lsp.lsp.report_names import ReportNames
+from forgeplan_lsp.store.disk.locate import FOLDER
+from forgeplan_lsp.store.disk.project import Project
 
 
 @dataclass(eq=False)

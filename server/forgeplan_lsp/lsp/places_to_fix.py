@@ -1,7 +1,7 @@
 """Sends the client the lines that an edit left for the user to fix."""
 
-from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import plural
+from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 

@@ -9,17 +9,21 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from forgeplan_lsp.diagnostics.capping import cap_problems
-from forgeplan_lsp.diagnostics.family import RuleReport
-from forgeplan_lsp.diagnostics.registry import diagnose_closed_file, diagnose_open_file, grade_problems
-from forgeplan_lsp.editor.overview import OverviewHeading, OverviewUpdate, SideBarRow, build_row
 from forgeplan_lsp.engine.code.affected import read_affected_files
+from forgeplan_lsp.engine.diagnostic_family import RuleReport
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.rule_counts import count_moves, count_rules
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import FILE_START, File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.diagnostics.capping import cap_problems
+from forgeplan_lsp.features.diagnostics.registry import (
+    diagnose_closed_file,
+    diagnose_open_file,
+    grade_problems,
+)
+from forgeplan_lsp.features.verdict.side_bar import OverviewHeading, OverviewUpdate, SideBarRow, build_row
 from forgeplan_lsp.lsp.check_watch import CheckWatch
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.convert import View

@@ -6,15 +6,15 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from forgeplan_lsp.editor.navigation import find_rename_target
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.features.authoring.commands.editing import RenameParameters, propose_rename
+from forgeplan_lsp.features.navigation.symbols import find_rename_target
 from forgeplan_lsp.lsp.confirmation import Cancelled
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.snapshot_view import take_view
 from forgeplan_lsp.lsp.workspace_edits import build_workspace_edit, can_express
 from forgeplan_lsp.lsp.writer import EditorWriter
-from forgeplan_lsp.operations.authoring import RenameParameters, propose_rename
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.plan import PlannedEdit
 

@@ -3,9 +3,9 @@
 import asyncio
 from time import perf_counter
 
-from forgeplan_lsp.disk.reports import read_reports
-from forgeplan_lsp.disk.sources import Sources
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.features.verify.loading.reports import read_reports
+from forgeplan_lsp.store.disk.sources import Sources
 
 _KEPT_SECONDS = 10  # a large report is too slow to read at each keystroke
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from forgeplan_lsp.disk.locate import find_root, find_root_or_new, find_roots_near, require_root
 from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.refusal import Refusal
@@ -13,6 +12,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace, identity, path_of
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.operations.parameters import Json
+from forgeplan_lsp.store.disk.locate import find_root, find_root_or_new, find_roots_near, require_root
 
 
 @dataclass

@@ -11,7 +11,6 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from forgeplan_lsp import __version__
-from forgeplan_lsp.editor.settings import read_settings
 from forgeplan_lsp.lsp.client import SECTION, Client
 from forgeplan_lsp.lsp.commands import register_commands
 from forgeplan_lsp.lsp.features import register_editing, register_navigation
@@ -19,6 +18,7 @@ from forgeplan_lsp.lsp.open_workspace import path_of
 from forgeplan_lsp.lsp.rename import register_rename
 from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.lsp.settings import read_settings
 from forgeplan_lsp.lsp.source_files import register_source_files
 from forgeplan_lsp.lsp.transport import Protocol, claim_stdout, converse
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from forgeplan_lsp.engine.pausable import Result
-from forgeplan_lsp.git.refs import read_refs_stamp
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.discovery import Discovery
 from forgeplan_lsp.lsp.disk_sync import DiskSync
@@ -14,6 +13,7 @@ from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.operations.operation import Read
+from forgeplan_lsp.store.git.refs import read_refs_stamp
 
 
 class Session:

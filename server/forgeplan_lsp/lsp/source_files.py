@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from forgeplan_lsp.disk.locate import FOLDER
-from forgeplan_lsp.editor.hover import summarize_artifacts
-from forgeplan_lsp.editor.markup import Markup
 from forgeplan_lsp.engine.code.affected import read_affected_files
-from forgeplan_lsp.engine.code.citations import find_citations
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.code.citations import find_citations
+from forgeplan_lsp.features.verdict.hover import summarize_artifacts
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.snapshot_view import SnapshotView
+from forgeplan_lsp.operations.markup import Markup
+from forgeplan_lsp.store.disk.locate import FOLDER
 
 _REACH = 300  # characters searched around the cursor, since a minified file is one long line
 

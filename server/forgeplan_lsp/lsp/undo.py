@@ -1,14 +1,14 @@
 """The command that reverses a rename, or another edit to several files."""
 
-from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.edits.proposal import Proposal
-from forgeplan_lsp.edits.undoing import plan_undo
+from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.features.authoring.undoing import plan_undo
 from forgeplan_lsp.lsp.requests import Request
 from forgeplan_lsp.lsp.writer import EditorWriter
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.parameters import Json
 from forgeplan_lsp.operations.plan import PlannedEdit
+from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 UNDO = "forgeplan.undo"
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from lsprotocol import types
 
-from forgeplan_lsp.disk.project import Project
 from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.change import Change, FileChange, join_changes, plan_edit, plan_move
 from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
+from forgeplan_lsp.store.disk.project import Project
 
 _DocumentChange = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
 

@@ -9,11 +9,6 @@ from uuid import uuid4
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from forgeplan_lsp.disk.changes import changed_meanwhile
-from forgeplan_lsp.disk.lock import WAITING
-from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.editor.navigation import find_result_place
-from forgeplan_lsp.edits.undoing import PastEdit, is_undoable
 from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.refusal import Refusal
@@ -21,6 +16,12 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, rebased
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import NO_PHASE
+from forgeplan_lsp.features.authoring.commands.add_evidence import NewPack
+from forgeplan_lsp.features.authoring.undoing import PastEdit, is_undoable
+from forgeplan_lsp.features.importing.command import Imported
+from forgeplan_lsp.features.navigation.symbols import find_result_place
+from forgeplan_lsp.features.phase.command import PhaseAdvance
+from forgeplan_lsp.features.verify.commands.verify import Verification
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.confirmation import Cancelled, Question, build_question, is_confirmed
 from forgeplan_lsp.lsp.convert import View
@@ -29,13 +30,12 @@ from forgeplan_lsp.lsp.places_to_fix import send_places_to_fix
 from forgeplan_lsp.lsp.saving import request_save, save, save_reminder
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.workspace_edits import build_workspace_edit, can_express
-from forgeplan_lsp.operations.add_evidence import NewPack
 from forgeplan_lsp.operations.editing import Edited
-from forgeplan_lsp.operations.importing import Imported
 from forgeplan_lsp.operations.operation import Operation, Writer
-from forgeplan_lsp.operations.phases import PhaseAdvance
 from forgeplan_lsp.operations.plan import PlannedEdit
-from forgeplan_lsp.operations.verify import Verification
+from forgeplan_lsp.store.disk.changes import changed_meanwhile
+from forgeplan_lsp.store.disk.lock import WAITING
+from forgeplan_lsp.store.disk.project import Project
 
 LABEL = "Forgeplan"
 WRITTEN = "forgeplan/written"

@@ -1,1 +1,1 @@
-"""The one implementation of each operation, behind the editor, the command line and MCP."""
+"""What an operation is: its parameters, its output and the edit flow. No particular command."""

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from forgeplan_lsp.disk.changes import changed_meanwhile
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.operation import Writer
 from forgeplan_lsp.operations.plan import PlannedEdit, Planner, make_plan
+from forgeplan_lsp.store.disk.changes import changed_meanwhile
 
 
 async def run_edit(

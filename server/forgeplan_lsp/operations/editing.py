@@ -5,10 +5,9 @@ from typing import Literal, NotRequired, TypeVar
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.advice.moves import Move, Rating
-from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.edits.proposal import Proposal
 from forgeplan_lsp.engine.formatting import clip
+from forgeplan_lsp.engine.moves import Move, Rating
+from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.syntax.change import FileChange
 from forgeplan_lsp.engine.syntax.diff import format_unified_diff
 from forgeplan_lsp.engine.vocabulary import Bucket
@@ -16,6 +15,7 @@ from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.operation import Write, Writer
 from forgeplan_lsp.operations.parameters import Parameters, parameter
 from forgeplan_lsp.operations.plan import PlannedEdit
+from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 DRY_RUN_ADVICE = "Nothing was written. To make this change, run the command again without the dry run option."
 _ABRIDGED_DIFF = 2000

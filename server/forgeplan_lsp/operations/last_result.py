@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Generic
 
 from forgeplan_lsp.engine.pausable import Job, Result
-from forgeplan_lsp.git.committed_workspace import WorkingCopy
+from forgeplan_lsp.store.git.committed_workspace import WorkingCopy
 
 
 class LastResult(Generic[Result]):

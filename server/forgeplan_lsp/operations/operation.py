@@ -7,16 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
-from forgeplan_lsp.disk import forgeplan_index, journal
-from forgeplan_lsp.disk.changes import require_possible, write_change
-from forgeplan_lsp.disk.locate import find_root_or_new, require_root
-from forgeplan_lsp.disk.lock import locked
-from forgeplan_lsp.disk.project import Project
-from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.edits.index_update import list_revisions, needs_index_update
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.parameters import Parameters
+from forgeplan_lsp.store.disk import forgeplan_index, journal
+from forgeplan_lsp.store.disk.changes import require_possible, write_change
+from forgeplan_lsp.store.disk.index_update import list_revisions, needs_index_update
+from forgeplan_lsp.store.disk.locate import find_root_or_new, require_root
+from forgeplan_lsp.store.disk.lock import locked
+from forgeplan_lsp.store.disk.project import Project
+from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 if TYPE_CHECKING:  # commands that only read do not load the code that plans edits
     from forgeplan_lsp.operations.plan import PlannedEdit
@@ -115,6 +116,7 @@ class _Declared(Generic[Params]):
     guidance: str = ""  # for an agent: one line, which also explains any parameter whose name does not
     parameters: type[Params]
     result: Any  # a TypedDict, or a union of them
+    output: Formatter | None = None  # how the command line prints the result, if it offers the operation
     words: str = ""  # on the command line, where that is not `name`
     abridged: Callable[[Any], Any] | None = None  # for an agent, whose context a long result would flood
     offered_by: tuple[FrontEnd, ...] = ("cli", "editor", "mcp")

@@ -6,12 +6,12 @@ from dataclasses import MISSING, Field, dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple, dataclass_transform
 
-from forgeplan_lsp.disk.locate import path_in_workspace
 from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import describe_unknown_name, kind_of, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.store.disk.locate import path_in_workspace
 
 Json = dict[str, Any]
 ID = "An artifact's id (such as PRD-042), slug or file path. Ids and slugs ignore case."

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.advice.link_penalties import warn_about_penalties
-from forgeplan_lsp.advice.moves import Effect, Preview
-from forgeplan_lsp.disk.snapshot import Snapshot
-from forgeplan_lsp.edits.proposal import Proposal
+from forgeplan_lsp.engine.moves import Effect, Preview
+from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.advice.link_penalties import warn_about_penalties
+from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 Planner = Callable[[Snapshot], Proposal]
 
@@ -54,6 +54,6 @@ def _consequences(snapshot: Snapshot, proposal: Proposal, effect: Effect) -> Ite
     yield from warn_about_penalties(before, after, [*edited, *lowered])
     may_concern_gate = effect.moves or any(artifact.is_evidence for artifact in edited)
     if may_concern_gate and not proposal.is_verified:
-        from forgeplan_lsp.operations.gate_warnings import warn_about_gate  # loads the whole gate
+        from forgeplan_lsp.features.gate.loading.edit_warnings import warn_about_gate  # loads the whole gate
 
         yield from warn_about_gate(snapshot, change)

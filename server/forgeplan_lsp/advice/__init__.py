@@ -1,1 +1,0 @@
-"""Explains scores, and suggests the steps that would raise them."""

@@ -1,0 +1,42 @@
+"""Finds an operation's formatter. Only that module is imported."""
+
+from importlib import import_module
+
+from forgeplan_lsp.operations.formatter import Formatter, Formatters
+from forgeplan_lsp.operations.operation import Operation
+
+# Each module that declares FORMATTERS, with the operations whose results it prints.
+_MODULES = {
+    "features.verdict.commands.check_output": ("fpf_check", "fpf_check_all"),
+    "features.verdict.commands.rules_output": ("fpf_rules",),
+    "features.phase.output": ("phase", "phase_advance"),
+    "features.advice.commands.next_steps_output": ("next",),
+    "operations.edit_output": (
+        "new",
+        "link",
+        "unlink",
+        "rename",
+        "activate",
+        "supersede",
+        "deprecate",
+        "renew",
+    ),
+    "features.importing.output": ("import",),
+    "features.verify.commands.verify_output": ("verify",),
+    "features.authoring.commands.lifecycle_output": ("review",),
+    "features.verdict.commands.listing_output": ("list",),
+    "features.code.commands.decisions_output": ("decisions",),
+    "features.code.commands.drift_output": ("drift",),
+    "features.history.output": ("history",),
+    "features.advice.commands.forecast_output": ("forecast",),
+    "features.report.output": ("report",),
+    "features.lint.commands.lint_output": ("lint_report", "lint_fix"),
+}
+
+
+def formatter_of(operation: Operation) -> Formatter:
+    if operation.output:
+        return operation.output
+    module = next(module for module, names in _MODULES.items() if operation.name in names)
+    formatters: Formatters = import_module(f"forgeplan_lsp.{module}").FORMATTERS
+    return formatters[operation.result]

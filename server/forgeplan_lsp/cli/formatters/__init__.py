@@ -1,1 +1,0 @@
-"""One formatter for each type of result. `table.py` lists them."""

@@ -1,1 +1,0 @@
-"""Diagnostics. Each module has the codes, detection and fixes of one family. registry.py lists them."""

@@ -1,1 +1,0 @@
-"""Functions that plan a Change. They do not write any files."""

@@ -1,1 +1,0 @@
-"""Plans the import of plain ADRs."""

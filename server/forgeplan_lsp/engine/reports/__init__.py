@@ -1,1 +1,0 @@
-"""Test reports: parsing JUnit XML, and finding the tests that a `test` check matches."""

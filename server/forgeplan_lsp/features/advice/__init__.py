@@ -1,0 +1,1 @@
+"""Explains scores, and suggests the steps that raise them: `next` and `forecast`."""

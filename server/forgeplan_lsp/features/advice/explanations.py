@@ -1,0 +1,242 @@
+"""Sentences that explain a score."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.formatting import exact, listing, plural
+from forgeplan_lsp.engine.rules.facts import find_failed_evidence
+from forgeplan_lsp.engine.rules.verdict import Verdict
+from forgeplan_lsp.engine.score.trust import Limit, Trust, left_out
+from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
+from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.verification.failures import open_failure
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, TYPE_PENALTIES
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.advice.link_penalties import find_penalty_links
+
+_CONTEXTS = ("an opposed", "a different", "a similar", "the same")  # by congruence level
+_SAME_CONTEXT = 3
+
+
+class Omission(NamedTuple):
+    artifact: Artifact
+    relation: str
+    why: str
+
+
+def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = None) -> str:
+    if failure := open_failure(pack, workspace.now):
+        return f"checks failed, {failure.day}"
+    if pack.valid_until and pack.expired(workspace.now):
+        return f"expired {pack.valid_until:%Y-%m-%d}"
+    fields = read_evidence_fields(pack)
+    if fields.verdict_through(relation) != fields.verdict:
+        return f"refutes, because of its '{relation}' link"
+    if fields.verdict is None:
+        return "no result"
+    level = "no congruence level" if fields.stated_level is None else f"CL{fields.level}"
+    return f"{fields.verdict}, {level}" + (
+        f", {fields.type}" if TYPE_PENALTIES.get(fields.type or "") else ""
+    )
+
+
+def explain_level(pack: Artifact) -> str:
+    """Explain a pack's congruence level, or return nothing if `describe_pack` does not show one."""
+    fields = read_evidence_fields(pack)
+    if fields.verdict is None or fields.stated_level is None:
+        return ""
+    return f"CL{fields.level} means that it comes from {_CONTEXTS[fields.level]} context."
+
+
+def describe_limit(workspace: Workspace, limit: Limit) -> str:
+    """Describe the result of the pack that limits a score, taking its link relation into account."""
+    assert limit.evidence
+    relation = workspace.graph.evidence_relations(limit.holder).get(limit.evidence)
+    return describe_pack(workspace, workspace.graph[limit.evidence], relation)
+
+
+def describe_lead_facts(workspace: Workspace, artifact: Artifact) -> str | None:
+    """Return the sentence shown before the verdict: that the artifact is retired, or a pack's result."""
+    if artifact.retired:
+        successor = workspace.graph.successor(artifact)
+        if successor:
+            return f"{artifact.id} is {artifact.status}. Its successor is {successor.id}."
+        return f"{artifact.id} is {artifact.status} and has no successor. Do not build on it."
+    if artifact.is_evidence:
+        score = exact(workspace.pack_score(artifact))
+        return f"This pack: {describe_pack(workspace, artifact)} (score {score})."
+    return None
+
+
+def describe_verdict(workspace: Workspace, verdict: Verdict) -> str:
+    """Return the winning rule's message. The built-in ones would call a failure "unproven" or "expired"."""
+    artifact, rule = verdict.artifact, verdict.winner
+    if rule is None or rule.source == "config":
+        return verdict.message
+    if rule.name == "stale_investigate":
+        failed = (
+            [artifact] if open_failure(artifact, workspace.now) else find_failed_evidence(workspace, artifact)
+        )
+        if failed:
+            return f"The checks of {listing((pack.id for pack in failed), 3)} failed."
+    refutes = artifact.is_evidence and read_evidence_fields(artifact).verdict == "refutes"
+    if rule.action == "EXPLORE" and refutes and verdict.trust.r_eff == workspace.pack_score(artifact):
+        return f"R_eff {exact(verdict.trust.r_eff)}, because the claim failed this test."
+    return verdict.message
+
+
+def summarize_pack(workspace: Workspace, pack: Artifact) -> str:
+    """Describe a pack's result and, if its R_eff differs from the result's score, explain why."""
+    if workspace.scorer.trust(pack.path).r_eff == workspace.pack_score(pack):
+        return str(describe_lead_facts(workspace, pack))
+    return f"{describe_lead_facts(workspace, pack)} {limit_sentence(workspace, pack)}"
+
+
+def describe_own_result(workspace: Workspace, pack: Artifact) -> str:
+    """Describe a pack's result briefly, for a label."""
+    result, _, _ = describe_pack(workspace, pack).partition(",")
+    return f"{result} ({exact(workspace.pack_score(pack))})"
+
+
+def linked_pack(workspace: Workspace, pack: Artifact, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:
+    """Return (source, link, target) for a link between this pack and another pack.
+
+    Such a link makes the pack's R_eff depend on the other pack instead of its own result.
+    """
+    others = workspace.graph.linked_packs(pack.path)
+    others.sort(key=lambda other: other.path != trust.limit.evidence)
+    for other in others:
+        for source, target in ((pack, other), (other, pack)):
+            for link in source.links:
+                if link.key in target.names and link.relation != "references":
+                    return source, link, target
+    return None
+
+
+def find_limiting_path(trust: Trust, most: int | None = None) -> list[str]:
+    """Return the paths that lead from an artifact (not included) to whatever limits its R_eff.
+
+    With `most`, the middle of a longer chain is skipped.
+    """
+    paths = [step.path for step in islice(trust.steps(), most)]
+    if len(paths) < trust.length:
+        paths[-1] = trust.limit.holder
+    if trust.limit.cause == "evidence" and trust.limit.evidence:
+        paths.append(trust.limit.evidence)
+    return paths
+
+
+def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
+    graph, trust = workspace.graph, workspace.scorer.trust(artifact.path)
+    limit = trust.limit
+    holder = graph[limit.holder].id
+    away = f", {plural(trust.length, 'link')} away" if trust.length > 1 else ""
+    if artifact.is_evidence:
+        return _pack_sentence(workspace, artifact, trust)
+    if limit.cause == "no-evidence" and (joined := find_displacing_link(workspace, trust)):
+        return f"Limited by {holder}{away}, which scores 0.00 because {_describe_link(*joined)}."
+    if limit.cause == "no-evidence":
+        lack = "has only retired evidence" if graph.linked_packs(limit.holder) else "has no evidence"
+        return f"Limited by {holder}{away}, which {lack}." if trust.length else f"It {lack}."
+    if trust.r_eff == 1:
+        return "Nothing lowers its score."
+    if limit.evidence is None or limit.score == 1:
+        return _penalty_sentence(workspace, artifact, trust)
+    pack = graph[limit.evidence]
+    if limit.cause != "evidence":
+        return f"Limited by evidence {pack.id} ({describe_limit(workspace, limit)}){away}."
+    return f"Limited by evidence {pack.id}, which {_weakness(workspace, trust, pack)}{away}."
+
+
+def limit_note(workspace: Workspace, artifact: Artifact) -> str:
+    """Return `limit_sentence`, or an empty string if there is nothing to explain."""
+    unlimited = workspace.pack_score(artifact) if artifact.is_evidence else 1
+    is_obvious = artifact.retired or workspace.scorer.trust(artifact.path).r_eff == unlimited
+    return "" if is_obvious else limit_sentence(workspace, artifact)
+
+
+def _penalty_sentence(workspace: Workspace, artifact: Artifact, trust: Trust) -> str:
+    total, links = exact(1 - trust.r_eff), find_penalty_links(workspace, artifact, trust)
+    names = [f"the {link.relation} link from {link.source.id} to {link.target.id}" for link in links]
+    if len(names) == 1:
+        return f"Limited only by {names[0]}, which subtracts {total}."
+    example = f", such as {names[0]}" if names else ""
+    return f"Limited only by links that subtract {total} in total{example}."
+
+
+def _weakness(workspace: Workspace, trust: Trust, pack: Artifact) -> str:
+    """Say why a pack scores less than 1 for its subject."""
+    limit = trust.limit
+    subject = f"its dependency {workspace.graph[limit.holder].id}" if trust.length else "it"
+    whose = f" and is linked to {subject}" if trust.length else ""
+    if failure := open_failure(pack, workspace.now):
+        return f"failed its checks on {failure.day}{whose}"
+    if pack.valid_until and pack.expired(workspace.now):
+        return f"expired on {pack.valid_until:%Y-%m-%d}{whose}"
+    fields, relation = (
+        read_evidence_fields(pack),
+        workspace.graph.evidence_relations(limit.holder).get(pack.path),
+    )
+    if fields.verdict_through(relation) != fields.verdict:
+        return f"refutes {subject} because of its '{relation}' link"
+    if fields.verdict is None:
+        return f"has no result{whose}"
+    finding = f"{fields.verdict} {subject}"
+    if fields.verdict == "refutes":
+        return finding
+    if fields.stated_level is None:
+        finding += " but has no congruence level"
+    elif fields.level < _SAME_CONTEXT:
+        finding += f" in {_CONTEXTS[fields.level]} context (CL{fields.level})"
+    return finding + (f", as {fields.type} evidence" if TYPE_PENALTIES.get(fields.type or "") else "")
+
+
+def find_displacing_link(workspace: Workspace, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:
+    """Return the link that makes the limiting pack take its score from another pack, if there is one."""
+    holder = workspace.graph[trust.limit.holder]
+    return linked_pack(workspace, holder, trust) if holder.is_evidence else None
+
+
+def _pack_sentence(workspace: Workspace, pack: Artifact, trust: Trust) -> str:
+    joined = linked_pack(workspace, pack, trust)
+    if joined is None or trust.r_eff == workspace.pack_score(pack):
+        return "Its R_eff is the score of its own result."
+    sentence = (
+        f"Its R_eff ({exact(trust.r_eff)}) differs from its result because {_describe_link(*joined)}. "
+        "When packs are linked, Forgeplan scores each from the linked packs that are not retired."
+    )
+    if trust.length:
+        sentence += f" It also depends on {workspace.graph[trust.limit.holder].id}, which limits its R_eff."
+    return sentence
+
+
+def _describe_link(source: Artifact, link: Link, target: Artifact) -> str:
+    return f"{source.id} links to {target.id} with '{link.relation}'"
+
+
+def list_omissions(workspace: Workspace, artifact: Artifact) -> list[Omission]:
+    """Return the linked evidence and dependencies that do not affect the artifact's score."""
+    graph = workspace.graph
+    found, evidence_relations = {}, graph.evidence_relations(artifact.path)
+    for path, relation in graph.neighbours(artifact.path).items():
+        other = graph[path]
+        if other.is_evidence and (other.retired or path not in evidence_relations):
+            found[path] = Omission(other, relation, other.status if other.retired else "only a reference")
+    for edge in graph.outgoing(artifact.path):
+        target = graph[edge.other]
+        # A draft pack is not a dependency, but it still counts as evidence.
+        is_candidate = edge.relation in DEPENDENCY_PENALTIES and not (
+            target.is_evidence or artifact.is_evidence
+        )
+        if is_candidate and (why := left_out(artifact, edge, target)):
+            found[edge.other] = Omission(target, edge.relation, why)
+    return list(found.values())
+
+
+def find_result_span(workspace: Workspace, pack: Artifact) -> Span:
+    """Return the span of the line that decides a pack's score."""
+    if pack.expired(workspace.now):
+        return pack.frontmatter().get("valid_until").span
+    stated = read_evidence_fields(pack).counted.get("verdict")
+    return stated.span if stated else pack.id_span

@@ -1,0 +1,204 @@
+"""The actions that the editor offers, each labelled with its effect on the scores."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple
+
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import clip
+from forgeplan_lsp.engine.moves import Preview
+from forgeplan_lsp.engine.proposal import Proposal
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.records import Problem
+from forgeplan_lsp.engine.vocabulary import PHASES, suggest_phase
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.advice.answers import (
+    explain_shortcoming,
+    find_successor_packs,
+    find_waiting_pack,
+    is_weak,
+)
+from forgeplan_lsp.features.advice.steps import (
+    RENEWAL_REASON,
+    Step,
+    StepFacts,
+    StepKind,
+    choose_renewal_date,
+    completion_title,
+)
+from forgeplan_lsp.features.authoring import lifecycle
+from forgeplan_lsp.features.authoring.drafts import plan_evidence_draft
+from forgeplan_lsp.features.authoring.links import find_links_to, plan_relink, plan_unlink
+from forgeplan_lsp.features.phase.advance import plan_advance
+
+ADVANCE = "forgeplan.phaseAdvance"
+ADD_EVIDENCE = "forgeplan.addEvidence"
+CHOOSE = "forgeplan.choose"
+OPEN_RESULT = "forgeplan.openResult"
+RENUMBER = "forgeplan.renumber"
+TAKE_STEP = "forgeplan.takeStep"
+SUCCESSORS_LABELLED = 8  # computing the effect of each one is slow
+_SUCCESSORS_OFFERED = 100
+_FACTS_TO_TAKE_A_STEP = ("by", "unlink", "link", "relation", "to")
+
+
+class Call(NamedTuple):
+    """A server command and its argument. The protocol layer adds the document's URI."""
+
+    command: str
+    argument: dict[str, Any]
+
+
+class Action(NamedTuple):
+    title: str
+    change: Change | None = None
+    call: Call | None = None
+    problem: Problem | None = None
+    preferred: bool = False
+    kind: str = "quickfix"
+
+
+def make_step_call(step: Step) -> Call:
+    """Returns the call that takes a step. Its keys match a step in the result of `next`."""
+    facts = {key: value for key, value in step.facts.items() if key in _FACTS_TO_TAKE_A_STEP}
+    return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
+
+
+def make_advance_call(artifact: Artifact, current: str, phase: str) -> Call:
+    """The call is refused if someone else has moved the artifact from `current` by then."""
+    return Call(ADVANCE, {"id": artifact.handle, "to": phase, "expected_phase": current})
+
+
+def _supersede_call(old: Artifact, new: Artifact) -> Call:
+    return Call("forgeplan.supersede", {"id": old.path, "by": new.path})
+
+
+@dataclass
+class Offers:
+    """Builds the actions for one request. It omits any action that its operation would refuse."""
+
+    workspace: Workspace
+
+    def __post_init__(self) -> None:
+        self.preview = Preview(self.workspace, limits.SCORED_PER_LABEL)
+
+    def for_step(self, kind: StepKind, target: Artifact, facts: StepFacts) -> Iterator[Action]:
+        """Yields the ways to take a step of `next`, the most likely first."""
+        if kind == "add-evidence":
+            yield from self.evidence(target)
+        elif kind == "supersede-evidence":
+            yield from self._replacing(target, facts.get("by"))
+        elif kind == "complete-evidence":
+            yield Action(completion_title(target), call=Call(OPEN_RESULT, {"id": target.path}))
+        elif kind == "refresh":
+            yield from self._renewing(target, choose_renewal_date(self.workspace))
+        elif kind == "verify":
+            call = Call("forgeplan.verify", {"ids": [target.path], "record": True})
+            yield Action(f"Verify {target.id} and record the result", call=call)
+        elif kind == "review":
+            yield from self.activation(target)
+        elif kind == "unlink":
+            yield from self._unlinking(target, facts["unlink"])
+        elif kind == "change-link":
+            yield from self._changing_link(target, facts["link"], facts["relation"])
+        else:
+            yield from self.phase(target, facts["to"])
+
+    def evidence(self, artifact: Artifact) -> Iterator[Action]:
+        call = Call(ADD_EVIDENCE, {"id": artifact.handle})
+        title = (
+            f"Add follow-up evidence for {artifact.id}"
+            if artifact.is_evidence
+            else f"Add evidence for {artifact.id}"
+        )
+        if waiting := find_waiting_pack(self.workspace, artifact):
+            yield Action(f"{title}: fill in {waiting.id}, which is blank", call=call)
+            return
+        with suppress(Refusal):
+            effect = self.preview.effect(plan_evidence_draft(self.workspace, artifact).change)
+            if words := effect.in_brief():
+                title += f". While blank, it {words}"
+            yield Action(title, call=call)
+
+    def activation(self, artifact: Artifact) -> Iterator[Action]:
+        call = Call("forgeplan.activate", {"id": artifact.path})
+        return self._operation(f"Activate {artifact.id}", call, lambda: lifecycle.plan_activate(artifact))
+
+    def successors(self, old: Artifact) -> list[Artifact]:
+        """Returns the artifacts that can supersede `old`: likely ones first, then its kind, newest first."""
+        possible = [
+            other
+            for other in self.workspace.artifacts()
+            if other.is_evidence == old.is_evidence and not other.retired and other is not old
+        ]
+        newest_first = possible[::-1]
+        by_kind = sorted(newest_first, key=lambda other: other.kind != old.kind)
+        likely = find_successor_packs(self.workspace, old) if old.is_evidence else []
+        return list(dict.fromkeys([*likely, *by_kind]))[:_SUCCESSORS_OFFERED]
+
+    def successions(self, old: Artifact) -> Iterator[Action]:
+        for index, new in enumerate(self.successors(old)):
+            title = f"{new.id} {clip(new.title, 40)}".strip()
+            if index < SUCCESSORS_LABELLED:
+                is_judged = old.is_evidence and is_weak(self.workspace, old)
+                missing = explain_shortcoming(self.workspace, new, old) if is_judged else None
+                yield from self._superseding(old, new, f"{title}, which {missing}" if missing else title)
+            else:
+                yield Action(title, call=_supersede_call(old, new))
+
+    def phase(self, artifact: Artifact, to: str) -> Iterator[Action]:
+        title, current = f"Move phase to {to}", self.workspace.state(artifact).phase
+        if to == PHASES[-1]:
+            title = "Mark phase done"
+        elif to == suggest_phase(current):
+            title = f"Advance phase to {to}"
+        with suppress(Refusal):
+            if "phase" in self.workspace.config.fields_in_use:
+                title = self.preview.labelled(title, plan_advance(self.workspace, artifact, to))
+            yield Action(title, call=make_advance_call(artifact, current, to))
+
+    def _replacing(self, weak: Artifact, successor: str | None) -> Iterator[Action]:
+        """A step that names its successor leaves nothing to choose."""
+        for pack in find_successor_packs(self.workspace, weak):
+            if not successor or pack.handle == successor:
+                why = explain_shortcoming(self.workspace, pack, weak) or "cites it"
+                yield from self._superseding(weak, pack, f"Supersede {weak.id} by {pack.id}, which {why}")
+        if not successor:
+            yield from self.evidence(weak)
+
+    def _superseding(self, old: Artifact, new: Artifact, title: str) -> Iterator[Action]:
+        call = _supersede_call(old, new)
+        return self._operation(title, call, lambda: lifecycle.plan_supersede(self.workspace, old, new))
+
+    def _renewing(self, artifact: Artifact, until: date) -> Iterator[Action]:
+        call = Call(
+            "forgeplan.renew", {"id": artifact.path, "until": until.isoformat(), "reason": RENEWAL_REASON}
+        )
+        title = f"Renew {artifact.id} until {until}"
+        yield from self._operation(
+            title, call, lambda: lifecycle.plan_renew(self.workspace, artifact, until, RENEWAL_REASON)
+        )
+        yield Action(f"Open {artifact.id}", call=Call(OPEN_RESULT, {"id": artifact.path}))
+
+    def _unlinking(self, source: Artifact, name: str) -> Iterator[Action]:
+        call = Call("forgeplan.unlink", {"id": source.path, "target": name})
+        title = f"Remove the link from {source.id} to {name}"
+        return self._operation(title, call, lambda: plan_unlink(self.workspace, source, name, None))
+
+    def _changing_link(self, source: Artifact, target_path: str, relation: str) -> Iterator[Action]:
+        target = self.workspace.graph.artifacts.get(target_path)
+        if target is None or not find_links_to(source, target):
+            return
+        argument = {"id": source.path, "target": target.path, "relation": relation, "replace": True}
+        with suppress(Refusal):
+            proposal = plan_relink(self.workspace, source, target, relation)
+            if proposal.change:
+                yield from self._operation(proposal.title, Call("forgeplan.link", argument), lambda: proposal)
+
+    def _operation(self, title: str, call: Call, plan: Callable[[], Proposal]) -> Iterator[Action]:
+        with suppress(Refusal):
+            yield Action(self.preview.labelled(title, plan().change), call=call)

@@ -1,0 +1,1 @@
+"""Creates, links, renames and retires artifacts."""

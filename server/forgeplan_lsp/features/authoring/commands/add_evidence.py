@@ -1,0 +1,57 @@
+"""The operation behind Add Evidence."""
+
+from functools import partial
+
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.engine.proposal import Proposal
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.features.advice.answers import find_waiting_pack
+from forgeplan_lsp.features.authoring.drafts import plan_evidence_draft
+from forgeplan_lsp.operations.edit_flow import run_edit
+from forgeplan_lsp.operations.operation import Operation, Write, Writer
+from forgeplan_lsp.operations.parameters import ArtifactParameters, find
+from forgeplan_lsp.operations.today import as_of_today
+from forgeplan_lsp.store.disk.snapshot import Snapshot
+from forgeplan_lsp.store.git.used_names import list_used_names
+
+
+class NewPack(TypedDict):
+    id: str
+    path: str
+    created: bool
+
+
+async def _add_evidence(writer: Writer, params: ArtifactParameters) -> NewPack:
+    plan = await run_edit(writer, partial(_plan, params))
+    name, change = plan.proposal.id, plan.proposal.change
+    if change:
+        return {"id": name, "path": change.files[0].path, "created": True}
+    waiting = find_waiting_pack(plan.workspace, find(plan.workspace, params.id))
+    assert waiting
+    return {"id": name, "path": waiting.path, "created": False}
+
+
+def _plan(params: ArtifactParameters, snapshot: Snapshot) -> Proposal:
+    workspace = as_of_today(snapshot.workspace)
+    target = find(workspace, params.id)
+    if waiting := find_waiting_pack(workspace, target):
+        return Proposal(waiting.id, Change(), f"Fill in {waiting.path}.")
+    proposal = plan_evidence_draft(workspace, target, list_used_names(snapshot.root))
+    return proposal._replace(title=f"Add blank evidence for {target.id}")
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Write(
+        name="add_evidence",
+        summary="create a draft evidence pack for an artifact, unless it already has a blank one",
+        guidance="Create a draft evidence pack that informs the artifact, with its result left blank. "
+        "For a pack, create a follow-up pack that informs the same artifacts.",
+        parameters=ArtifactParameters,
+        result=NewPack,
+        run=_add_evidence,
+        offered_by=("editor",),
+        only_adds=True,
+        notes_unreadable=False,
+    ),
+)

@@ -1,0 +1,96 @@
+"""Keeps paths and anchors pointing at the same thing when an artifact's file moves or a heading changes."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from forgeplan_lsp.engine.regex import regex
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change, join_changes, plan_edit, plan_move
+from forgeplan_lsp.engine.syntax.markdown_outline import list_anchors
+from forgeplan_lsp.engine.syntax.text import Edit, Span
+from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.authoring.places import find_places
+
+_ROOT = ".forgeplan"
+_PARTS = regex(r"(?P<folder>(?:[^#?]*[/\\])?)(?P<name>[^#?:]*+)(?::[0-9-]++|\?[^#]*+)?(?:#(?P<anchor>.*))?")
+
+
+class Reference(NamedTuple):
+    target: str  # an artifact's path
+    name: Span  # of its file; empty in a link within one file
+    anchor: Span | None
+
+
+def plan_move_with_references(workspace: Workspace, artifact: Artifact, to: str) -> Change:
+    moves = {artifact.path: to}
+    edits = (
+        plan_edit(file, *plan_path_edits(workspace, file, moves))
+        for file in find_referring_files(workspace, moves)
+    )
+    return join_changes([plan_move(artifact, to), *edits])
+
+
+def find_referring_files(workspace: Workspace, moves: Mapping[str, str]) -> list[Artifact]:
+    """Returns the artifacts that may contain a path to a moved file."""
+    stems = [posixpath.basename(path).removesuffix(".md") for path in moves]
+    sign = re.compile("|".join(map(re.escape, [*stems, *map(quote, stems)])).encode())
+    return [file for file in workspace.artifacts() if moves and sign.search(file.raw)]
+
+
+def plan_path_edits(workspace: Workspace, file: Artifact, moves: Mapping[str, str]) -> Iterator[Edit]:
+    """Updates the paths in `file`. Files move within their folder, so only the file name changes."""
+    for target, span, _ in _references(workspace, file):
+        if target in moves and (written := file.text[span]):
+            name = posixpath.basename(moves[target])
+            name = name if written.endswith(".md") else name.removesuffix(".md")
+            yield Edit(span, _encoded_like(written, name))
+
+
+def plan_anchor_edits(
+    workspace: Workspace, file: Artifact, anchors: Mapping[str, Mapping[str, str]]
+) -> Iterator[Edit]:
+    """Updates the anchors in `file`. `anchors` maps each path to its old and new anchors."""
+    for target, _, span in _references(workspace, file):
+        if span and (new := anchors.get(target, {}).get(unquote(file.text[span]).lower())):
+            yield Edit(span, _encoded_like(file.text[span], new))
+
+
+def find_changed_anchors(before: Artifact, after: Artifact) -> dict[str, str]:
+    old, new = list_anchors(before.markdown), list_anchors(after.markdown)
+    return {was: now for was, now in zip(old, new, strict=False) if was != now}
+
+
+def _references(workspace: Workspace, file: Artifact) -> Iterator[Reference]:
+    text, body = file.text.value, file.markdown
+    for span, is_destination in find_places(body):
+        parts = _PARTS.fullmatch(text, *span)
+        if parts is None:
+            continue
+        folder, name = unquote(parts["folder"]).replace("\\", "/"), unquote(parts["name"])
+        paths = _candidate_paths(file, folder, name, is_destination)
+        target = next((path for path in paths if path in workspace.graph.artifacts), None)
+        if target and not body.is_in_code_block(span.start):
+            anchor = Span(*parts.span("anchor")) if parts["anchor"] else None
+            yield Reference(target, Span(*parts.span("name")), anchor)
+
+
+def _candidate_paths(file: Artifact, folder: str, name: str, is_destination: bool) -> Iterator[str]:
+    """Outside a link, a path may be relative to the project or the workspace, or be a bare file name."""
+    if not (folder or name):
+        yield file.path
+    name = f"{name.removesuffix('.md')}.md"
+    starts = [f"{_ROOT}/{posixpath.dirname(file.path)}"]
+    if not is_destination:
+        starts += ["", _ROOT] if folder else [f"{_ROOT}/{other}" for other in FOLDER_KINDS]
+    for start in starts:
+        path = posixpath.normpath(posixpath.join(start, folder, name)).removeprefix("/")
+        if path.startswith(f"{_ROOT}/"):
+            yield path.removeprefix(f"{_ROOT}/")
+
+
+def _encoded_like(written: str, new: str) -> str:
+    return quote(new) if "%" in written else new

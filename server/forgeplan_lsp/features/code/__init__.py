@@ -1,0 +1,1 @@
+"""The decisions that govern source files: `decisions` and `drift`."""

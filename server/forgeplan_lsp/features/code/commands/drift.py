@@ -1,0 +1,144 @@
+"""The operations drift and governed: the code that an artifact governs, and later commits to it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.engine.code.affected import read_affected_files
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.gate.loading.baseline import require_whole_history
+from forgeplan_lsp.features.verdict.commands.listing import Listed, build_list_row
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import ArtifactParameters, Parameters, find, require_rules
+from forgeplan_lsp.store.disk.snapshot import Snapshot
+from forgeplan_lsp.store.git.checkout import require_one_repository, require_whole_checkout
+from forgeplan_lsp.store.git.code_changes import (
+    Addition,
+    list_additions,
+    list_commits_by_file,
+    list_commits_since,
+)
+from forgeplan_lsp.store.git.repository import repository_around
+
+_FILES_NAMED = 8
+_ABRIDGED_ITEMS = 15
+
+
+class Drifted(Listed):
+    commits: int
+    since: str
+    evidence: str
+
+
+class Drift(TypedDict):
+    count: int
+    artifacts: list[Drifted]
+
+
+class GovernedPath(TypedDict):
+    pattern: str
+    line: int
+    count: int
+    files: list[str]
+
+
+class Governed(TypedDict):
+    root: str
+    patterns: list[GovernedPath]
+    drift: Drifted | None
+
+
+def _drift(snapshot: Snapshot, _params: Parameters) -> Job[Drift]:
+    workspace = snapshot.workspace
+    require_rules(workspace)
+    found = yield from _drifted(snapshot, workspace.artifacts())
+    return {"count": len(found), "artifacts": sorted(found, key=lambda row: -row["commits"])}
+
+
+def _governed(snapshot: Snapshot, params: ArtifactParameters) -> Job[Governed]:
+    workspace = snapshot.workspace
+    artifact = find(workspace, params.id)
+    patterns: list[GovernedPath] = []
+    for span, readings in read_affected_files(artifact):
+        yield
+        files = [file for pattern in readings for file in snapshot.sources.matches(pattern)]
+        line = artifact.text.line_of(span.start) + 1
+        patterns.append(
+            {"pattern": artifact.text[span], "line": line, "count": len(files), "files": files[:_FILES_NAMED]}
+        )
+    drifted: list[Drifted] = []
+    if patterns:
+        with suppress(Refusal):  # without a history, the files are still worth showing
+            drifted = yield from _drifted(snapshot, [artifact])
+    return {"root": snapshot.sources.top.as_uri(), "patterns": patterns, "drift": next(iter(drifted), None)}
+
+
+def _drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list[Drifted]]:
+    workspace = snapshot.workspace
+    with repository_around(snapshot.root) as repository:
+        require_whole_history(repository)
+        require_one_repository(repository, snapshot.root)
+        require_whole_checkout(repository, snapshot.root)
+        added = list_additions(snapshot, repository)
+        newest = {
+            artifact: pack for artifact in artifacts if (pack := _newest_pack(workspace, artifact, added))
+        }
+        later = {}
+        for commit in {added[pack].commit for pack in newest.values()}:
+            yield
+            later[commit] = list_commits_since(repository, commit)
+        by_file = list_commits_by_file(repository, {commit for since in later.values() for commit in since})
+    found: list[Drifted] = []
+    for artifact, pack in newest.items():
+        yield
+        files = (
+            file for file in by_file if any(entry.matching(file) for entry in read_affected_files(artifact))
+        )
+        touching = set[str]().union(*map(by_file.__getitem__, files))
+        if commits := [commit for commit in later[added[pack].commit] if commit.id in touching]:
+            since, evidence = f"{added[pack].moment:%Y-%m-%d}", workspace.graph[pack].id
+            found.append(
+                {
+                    **build_list_row(workspace, artifact),
+                    "commits": len(commits),
+                    "since": since,
+                    "evidence": evidence,
+                }
+            )
+    return found
+
+
+def _newest_pack(workspace: Workspace, artifact: Artifact, added: dict[str, Addition]) -> str | None:
+    """Returns the path of the newest pack, or None if there can be no drift, as with an uncommitted pack."""
+    if artifact.retired or not read_affected_files(artifact):
+        return None
+    packs = workspace.scorer.own(artifact.path).evidence
+    return min(packs, key=added.__getitem__) if packs and all(pack in added for pack in packs) else None
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="drift",
+        summary="show the decisions whose code has changed since their evidence",
+        guidance="Find decisions whose code changed after their newest evidence.",
+        parameters=Parameters,
+        result=Drift,
+        run=_drift,
+        uses_git=True,
+        abridged=lambda result: result | {"artifacts": result["artifacts"][:_ABRIDGED_ITEMS]},
+    ),
+    Read(
+        name="governed",
+        summary="show the files that an artifact governs",
+        guidance="List the files that an artifact governs, and their commits since its newest evidence.",
+        parameters=ArtifactParameters,
+        result=Governed,
+        run=_governed,
+        uses_git=True,
+        offered_by=("editor",),
+    ),
+)

@@ -1,0 +1,57 @@
+"""Finds the decisions that apply to a source file."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from forgeplan_lsp.engine.code.affected import AffectedEntry, read_affected_files
+from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.text import Text
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.code.citations import find_citations
+
+Via = Literal["affected-files", "cited"]
+
+
+class Decision(NamedTuple):
+    artifact: Artifact
+    line: int  # one-based line of the pattern in the artifact, or of the citation in the source file
+    pattern: Pattern | None = None
+
+    @property
+    def via(self) -> Via:
+        return "affected-files" if self.pattern else "cited"
+
+
+class Decisions:
+    """An index from source files to decisions. It is valid until the workspace changes."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._graph = workspace.graph
+        self._by_base: dict[str, list[tuple[Artifact, AffectedEntry]]] = {}
+        for artifact in workspace.artifacts():
+            for entry in read_affected_files(artifact):
+                for base in {pattern.base for pattern in entry.readings}:
+                    self._by_base.setdefault(base, []).append((artifact, entry))
+
+    def of(self, path: str, text: Text) -> list[Decision]:
+        """The decisions for one file, each once: most specific pattern first, retired artifacts last."""
+        found = sorted(self._by_pattern(path), key=_specificity, reverse=True)
+        for span, targets in find_citations(self._graph, text.value):
+            found += [Decision(target, text.line_of(span.start) + 1) for target in targets]
+        first = {decision.artifact: decision for decision in reversed(found)}
+        return sorted(
+            (decision for decision in found if first[decision.artifact] is decision),
+            key=lambda decision: decision.artifact.retired,
+        )
+
+    def _by_pattern(self, path: str) -> Iterator[Decision]:
+        segments = path.split("/")
+        for depth in range(len(segments) + 1):
+            for artifact, entry in self._by_base.get("/".join(segments[:depth]), ()):
+                if pattern := entry.matching(path):
+                    yield Decision(artifact, artifact.text.line_of(entry.span.start) + 1, pattern)
+
+
+def _specificity(decision: Decision) -> tuple[int, ...]:
+    return decision.pattern.specificity if decision.pattern else ()

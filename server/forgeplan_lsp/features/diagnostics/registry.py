@@ -1,0 +1,135 @@
+"""All families of diagnostics. The editor, `lint`, silencing, SARIF and the docs test use this list."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from forgeplan_lsp.engine import silencing
+from forgeplan_lsp.engine.diagnostic_family import Context, Family, RuleReport
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.change import Change, join_changes
+from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.code import diagnostics as code_paths
+from forgeplan_lsp.features.diagnostics import (
+    capping,
+    config_binary,
+    config_names,
+    config_values,
+    conflicts,
+    content,
+    evidence,
+    gate_codes,
+    identity,
+    links,
+    parsing,
+    policies,
+    rule_effects,
+    spelling,
+)
+from forgeplan_lsp.features.importing import diagnostic as imported
+from forgeplan_lsp.features.phase import diagnostics as state
+from forgeplan_lsp.features.verdict import diagnostic as verdicts
+from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings, diagnose_verdict
+from forgeplan_lsp.features.verify import diagnostics as failed_checks
+
+FAMILIES: tuple[Family[Any], ...] = (
+    silencing.FAMILY,
+    parsing.FILES,
+    parsing.FRONTMATTER,
+    conflicts.FAMILY,
+    spelling.KEY_FAMILY,
+    spelling.FIELD_FAMILY,
+    identity.DUPLICATES,
+    policies.FAMILY,
+    links.FAMILY,
+    state.FAMILY,
+    state.ORPHANS,
+    evidence.FAMILY,
+    failed_checks.FAMILY,
+    identity.HINTS,
+    content.FAMILY,
+    code_paths.LIMITS,
+    code_paths.FAMILY,
+    imported.FAMILY,
+    verdicts.FAMILY,
+    config_values.FAMILY,
+    config_names.KEYS,
+    config_names.PLACEHOLDERS,
+    config_binary.FAMILY,
+    rule_effects.FAMILY,
+    gate_codes.FAMILY,
+    capping.FAMILY,
+)
+CODES = {code.name: code for family in FAMILIES for code in family.codes}
+_FAMILY_OF = {code.name: family for family in FAMILIES for code in family.codes}
+_WHILE_CLOSED = [family for family in FAMILIES if family.while_closed]
+_FILE_PROBLEM_FAMILIES = [family for family in FAMILIES if family.is_file_problem]
+_SAFELY_FIXED = [family for family in FAMILIES if any(code.has_safe_fix for code in family.codes)]
+
+
+def diagnose_open_file(
+    workspace: Workspace, file: File, settings: VerdictSettings, report: RuleReport | None = None
+) -> list[Problem]:
+    problems = _detected(FAMILIES, workspace, file, report)
+    if isinstance(file, Artifact):
+        return diagnose_verdict(workspace, file, settings, with_related=True) + problems
+    return problems
+
+
+def diagnose_closed_file(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:
+    """Return the problems that affect other files, plus verdicts if they are enabled for all files."""
+    problems = _detected(_WHILE_CLOSED, workspace, file)
+    if isinstance(file, Artifact) and settings.whole_workspace:
+        verdicts = diagnose_verdict(workspace, file, settings, with_related=False)
+        return verdicts + _detected([policies.FAMILY], workspace, file) + problems
+    return problems
+
+
+def find_file_problems(workspace: Workspace, file: File) -> list[Problem]:
+    return _detected(_FILE_PROBLEM_FAMILIES, workspace, file)
+
+
+def grade_problems(workspace: Workspace, file: File, problems: list[Problem]) -> list[Problem]:
+    """Give each problem its configured severity, and remove the silenced ones."""
+    levels = silencing.read_levels(workspace, file) if problems else {}
+    kept = []
+    for problem in problems:
+        level = levels.get(problem.code.lower()) or problem.severity or CODES[problem.code].severity
+        if level != "off":
+            kept.append(problem._replace(severity=level))
+    return kept
+
+
+def list_fixes(workspace: Workspace, file: File, problem: Problem) -> list[Fix]:
+    family = _FAMILY_OF.get(problem.code)
+    if family and family.costly_fixes and isinstance(file, family.applies_to):
+        with suppress(Refusal):  # the file's layout cannot be edited automatically
+            return [*problem.fixes, *family.costly_fixes(workspace, file, problem)]
+    return list(problem.fixes)
+
+
+def list_safe_fixes(problems: list[Problem]) -> list[Fix]:
+    """Return the safe fixes without duplicates. One fix can resolve several problems."""
+    return list(dict.fromkeys(fix for problem in problems for fix in problem.fixes if fix.safe))
+
+
+def join_safe_fixes(problems: list[Problem]) -> Change:
+    return join_changes(fix.change for fix in list_safe_fixes(problems))
+
+
+def plan_safe_fixes(workspace: Workspace, file: File) -> Change:
+    """Return the change that `lint --fix` makes to a file, even one that cannot be read as an artifact."""
+    return join_safe_fixes(_detected([*_WHILE_CLOSED, *_SAFELY_FIXED], workspace, file))
+
+
+def _detected(
+    families: Iterable[Family[Any]], workspace: Workspace, file: File, report: RuleReport | None = None
+) -> list[Problem]:
+    context = Context(workspace, CODES, report)
+    problems: list[Problem] = []
+    for family in families:
+        if isinstance(file, family.applies_to):
+            problems += family.detect(context, file)
+    return grade_problems(workspace, file, problems)

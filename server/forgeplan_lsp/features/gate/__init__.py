@@ -1,0 +1,1 @@
+"""The merge gate, and the comparison of two workspaces that it rests on."""

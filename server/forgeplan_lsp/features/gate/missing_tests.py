@@ -1,0 +1,69 @@
+"""What can be said of the gate's result before the tests have run."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.results import CheckResult, Outcome
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.gate.baseline import Baseline
+from forgeplan_lsp.features.gate.check_run import CheckRun
+from forgeplan_lsp.features.gate.entries import Entry
+from forgeplan_lsp.features.gate.run import GateOptions, run_gate
+from forgeplan_lsp.features.verify.packs import TestEvaluator
+
+_EXTREMES: tuple[Outcome, ...] = ("pass", "fail")
+
+
+class Known(NamedTuple):
+    entries: list[Entry]  # those that the gate reports whatever the tests say
+    passes: bool | None  # None if the tests decide
+    is_complete: bool  # False if the tests can add an entry
+
+
+def find_test_checks(checks: CheckRun) -> list[Check]:
+    """Returns the checks whose result comes from a test report."""
+    return [check for check in checks.on_branch if check.test and not check.error]
+
+
+def with_test_results(checks: CheckRun, evaluate: TestEvaluator) -> CheckRun:
+    results = {check: evaluate(check) for check in find_test_checks(checks)}
+    return replace(checks, on_branch={**checks.on_branch, **results})
+
+
+def judge_without_tests(
+    baseline: Baseline, workspace: Workspace, checks: CheckRun, options: GateOptions
+) -> Job[Known]:
+    """Tries the rules with every test passing and with every test failing. Any real run lies between."""
+    result = yield from run_gate(baseline, workspace, checks, options)
+    trials = []
+    for outcome in _EXTREMES:
+        assumed = with_test_results(checks, partial(_assume, outcome))
+        trial = yield from run_gate(baseline, workspace, assumed, replace(options, diagnoses=False))
+        trials.append({_identify(entry): entry for entry in trial.entries if entry.finding})
+    passing, failing = trials
+
+    # The entries come from the real run, so that no message states an assumed result.
+    in_both = passing.keys() & failing.keys()
+    certain = [entry for entry in result.entries if entry.finding is None or _identify(entry) in in_both]
+    is_complete = len(certain) == len(result.entries) and passing.keys() == failing.keys()
+    if any(map(_blocks, certain)):
+        return Known(certain, False, is_complete)
+    may_block = any(map(_blocks, [*result.entries, *passing.values(), *failing.values()]))
+    return Known(certain, None if may_block else True, is_complete)
+
+
+def _assume(outcome: Outcome, check: Check) -> CheckResult:
+    return CheckResult(check, outcome, "", matched=1)
+
+
+def _identify(entry: Entry) -> tuple[object, ...]:
+    """Leaves out the message and the place, which name the checks that failed."""
+    causes = tuple(map(str, entry.finding.causes)) if entry.finding else ()
+    return entry.file.path, entry.problem.code, entry.problem.severity, causes
+
+
+def _blocks(entry: Entry) -> bool:
+    return entry.problem.severity == "error"

@@ -1,0 +1,1 @@
+"""How scores changed, commit by commit."""

@@ -1,0 +1,1 @@
+"""Turns plain ADRs into artifacts."""

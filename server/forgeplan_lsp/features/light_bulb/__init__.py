@@ -1,0 +1,1 @@
+"""Puts every feature's code actions into one short list."""

@@ -1,0 +1,1 @@
+"""`lint`: every diagnostic of a workspace or a branch."""

@@ -1,0 +1,223 @@
+"""The command lint, with its options --since, --gate and --fix."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal, get_args
+
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.pausable import Job, finish
+from forgeplan_lsp.engine.refusal import Refusal, UsageError
+from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES, Severity, severity_rank
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.code.commands.decisions import find_touched_decisions
+from forgeplan_lsp.features.diagnostics.registry import plan_safe_fixes
+from forgeplan_lsp.features.gate.baseline import Baseline
+from forgeplan_lsp.features.gate.check_run import NO_CHECKS
+from forgeplan_lsp.features.gate.entries import Entry
+from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_baseline
+from forgeplan_lsp.features.gate.loading.checks import JunitParameters, run_gate_checks
+from forgeplan_lsp.features.gate.run import GateOptions, run_gate
+from forgeplan_lsp.features.gate.status_changes import StatusChange, find_status_changes
+from forgeplan_lsp.features.lint.selection import Selection
+from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
+from forgeplan_lsp.operations.parameters import parameter
+from forgeplan_lsp.store.disk.snapshot import Snapshot
+from forgeplan_lsp.store.git.repository import repository_around
+
+Format = Literal["text", "json", "github", "sarif", "markdown"]
+# Quoting a title makes a file readable, which may reveal problems in its evidence fields.
+_FIX_ROUNDS = 5
+
+
+def _severity_name(written: str) -> str:
+    return LEVEL_SYNONYMS.get(written.lower(), written.lower())
+
+
+class LintParameters(JunitParameters):
+    paths: list[str] = parameter(
+        "Only these files or folders. With --since, also the artifacts that they affect.",
+        default=[],
+        metavar="PATH",
+        positional=True,
+    )
+    format: Format = parameter("Default: text.", default="text", choices=get_args(Format))
+    as_json: bool = False
+    select: list[str] = parameter(
+        "Only these comma-separated codes. * is a wildcard, and `verdict` means every rule.",
+        default=[],
+        metavar="CODES",
+    )
+    ignore: list[str] = parameter("All codes except these.", default=[], metavar="CODES")
+    min_severity: Severity | None = parameter(
+        "Lowest severity to show. Default for text: information.",
+        default=None,
+        choices=SEVERITIES,
+        read=_severity_name,
+    )
+    statistics: bool = parameter("Count the diagnostics of each code.", default=False)
+    fail_on: Literal["error", "warning"] = parameter(
+        "Lowest severity that gives exit status 1. Default: error.",
+        default="error",
+        choices=("error", "warning"),
+    )
+    since: str | None = parameter(
+        "Show only what is new since the merge base, and the verdicts that changed.",
+        default=None,
+        metavar="GIT_REF",
+    )
+    gate: bool = parameter(
+        "With --since: fail on unearned lifts, lost trust, failed checks and policy violations.",
+        default=False,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.gate and self.since is None:
+            raise UsageError("--gate needs --since.", "Name the branch to merge into, as in `--since main`.")
+        if (self.junit or self.partial) and self.since is None:
+            raise UsageError(
+                "--junit and --partial need --since.", "To check the whole workspace, use `verify`."
+            )
+        if self.statistics and self.format not in ("text", "json"):
+            raise UsageError("--statistics is printed as text or JSON.", "Leave out --format.")
+
+    @property
+    def output_format(self) -> Format:
+        return "json" if self.as_json else self.format
+
+
+@dataclass(frozen=True)
+class LintResult:
+    workspace: Workspace
+    folder: Path  # the workspace's path, as the output shows it
+    format: Format
+    statistics: bool
+    since: str | None
+    is_gate: bool
+    fail_on: Severity
+    passes: bool
+    entries: list[Entry]
+    hidden: int  # the number of entries below the lowest severity to show
+    touched: dict[Artifact, list[str]]  # for Markdown: the decisions whose code differs from the base
+    status_changes: list[StatusChange]  # for Markdown
+    unverified: str | None  # with --gate: a warning about test checks without a result
+    fixed: list[str] | None = None  # with --fix: the paths that were rewritten
+    not_fixed: list[Refusal] = field(default_factory=list)
+
+    def fails_on(self, severity: str | None) -> bool:
+        return severity in ("error", self.fail_on)
+
+
+def _lint(snapshot: Snapshot, params: LintParameters) -> Job[LintResult]:
+    snapshot = snapshot.with_unmatched_paths()
+    return _result(snapshot, params, *_scope(snapshot, params))
+
+
+async def _fix_and_lint(writer: Writer, params: LintParameters) -> LintResult:
+    # This refuses bad arguments before anything is written.
+    baseline, selection = _scope(writer.project.snapshot().with_unmatched_paths(), params)
+    fixed, refusals = await _fix(writer, selection.covers)
+    result = finish(_result(writer.project.snapshot().with_unmatched_paths(), params, baseline, selection))
+    return replace(result, fixed=fixed, not_fixed=refusals)
+
+
+def _scope(snapshot: Snapshot, params: LintParameters) -> tuple[Baseline | None, Selection]:
+    baseline = (
+        None if params.since is None else read_baseline(snapshot, find_merge_base(snapshot, params.since))
+    )
+    base = baseline.base if baseline else None
+    return baseline, Selection(snapshot, base, params.paths, params.select, params.ignore)
+
+
+def _result(
+    snapshot: Snapshot, params: LintParameters, baseline: Baseline | None, selection: Selection
+) -> Job[LintResult]:
+    options = GateOptions(enforce=params.gate, fail_on=params.fail_on, selects=selection.selects)
+    checks = run_gate_checks(snapshot, baseline, params) if baseline else NO_CHECKS
+    result = yield from run_gate(baseline, snapshot.workspace, checks, options)
+    lowest, output = severity_rank(_lowest_severity(params)), params.output_format
+    shown = [entry for entry in result.entries if severity_rank(entry.problem.severity) >= lowest]
+    touched, statuses = {}, []
+    if baseline and output == "markdown":
+        touched = find_touched_decisions(snapshot, baseline.merge_base.base)
+        statuses = list(find_status_changes(baseline.base, snapshot.workspace, checks))
+    return LintResult(
+        workspace=snapshot.workspace,
+        folder=_shown_folder(snapshot.root, output),
+        format=output,
+        statistics=params.statistics,
+        since=params.since,
+        is_gate=params.gate,
+        fail_on=params.fail_on,
+        passes=result.passes,
+        entries=shown,
+        hidden=len(result.entries) - len(shown),
+        touched=touched,
+        unverified=checks.caveat(snapshot.workspace) if params.gate else None,
+        status_changes=[change for change in statuses if selection.covers(change.artifact.path)],
+    )
+
+
+def _lowest_severity(params: LintParameters) -> Severity:
+    shows_hints = params.output_format in ("json", "sarif") or params.statistics or any(params.select)
+    return params.min_severity or ("hint" if shows_hints else "information")
+
+
+def _shown_folder(root: Path, output: Format) -> Path:
+    """A code host needs paths from the top of the repository."""
+    if output in ("github", "sarif", "markdown"):
+        place = root.parent.resolve() / root.name
+        with suppress(Refusal, ValueError), repository_around(root) as repository:
+            return place.relative_to(repository.top)
+    return root.relative_to(Path.cwd() if root.is_relative_to(Path.cwd()) else root.parent)
+
+
+async def _fix(writer: Writer, covers: Callable[[str], bool]) -> tuple[list[str], list[Refusal]]:
+    """Returns the paths that were rewritten, and the reasons why other files could not be."""
+    workspace = writer.project.workspace
+    fixed: dict[str, None] = {}
+    refusals = []
+    try:
+        await writer.finish_interrupted_edit()
+    except Refusal as refusal:
+        refusals.append(refusal)
+    for path in filter(covers, sorted(workspace.files)):
+        try:
+            for _ in range(_FIX_ROUNDS):
+                change = plan_safe_fixes(workspace, workspace.files[path])
+                if not change or len(change.files[0].after) > limits.FILE_BYTES:
+                    break
+                async with writer.locked():
+                    writer.write(change)
+                fixed[path] = None
+        except Refusal as refusal:
+            refusals.append(refusal)
+    return list(fixed), refusals
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="lint_report",
+        words="lint",
+        summary="report every diagnostic that the editor would show",
+        parameters=LintParameters,
+        result=LintResult,
+        run=_lint,
+        uses_git=True,
+        offered_by=("cli",),
+        notes_unreadable=False,
+    ),
+    Write(
+        name="lint_fix",
+        words="lint --fix",
+        summary="apply the safe fixes first",
+        parameters=LintParameters,
+        result=LintResult,
+        run=_fix_and_lint,
+        offered_by=("cli",),
+        notes_unreadable=False,
+    ),
+)

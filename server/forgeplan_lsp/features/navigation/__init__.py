@@ -1,0 +1,1 @@
+"""Definition, references, symbols and completion."""

@@ -1,0 +1,1 @@
+"""The advisory phase: its code action, `phase show` and `phase advance`."""

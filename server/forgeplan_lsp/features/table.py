@@ -1,0 +1,53 @@
+"""Every operation. A module is imported only when it is needed, because imports dominate start-up."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+
+from forgeplan_lsp.features.diagnostics.score_warnings import note_unreadable
+from forgeplan_lsp.operations.operation import FrontEnd, Operation
+
+# Each module that declares OPERATIONS, with the first words of its commands on the command line.
+_MODULES: dict[str, tuple[str, ...]] = {
+    "verdict.commands.check": ("fpf",),
+    "verdict.commands.check_all": ("fpf",),
+    "verdict.commands.rules": ("fpf",),
+    "phase.command": ("phase",),
+    "advice.commands.next_steps": ("next",),
+    "verdict.commands.listing": ("list",),
+    "history.command": ("history",),
+    "advice.commands.forecast": ("forecast",),
+    "report.command": ("report",),
+    "gate.command": (),
+    "code.commands.decisions": ("decisions",),
+    "code.commands.drift": ("drift",),
+    "authoring.commands.editing": ("new", "link", "unlink", "rename"),
+    "importing.command": ("import",),
+    "authoring.commands.lifecycle": ("review", "activate", "supersede", "deprecate", "renew"),
+    "verify.commands.verify": ("verify",),
+    "verify.commands.record_failure": (),
+    "verify.commands.reported_tests": (),
+    "authoring.commands.add_evidence": (),
+    "lint.commands.lint": ("lint",),
+    "lint.commands.summary": (),
+}
+COMMANDS = tuple(dict.fromkeys(word for words in _MODULES.values() for word in words))
+
+
+def list_operations(front_end: FrontEnd) -> list[Operation]:
+    return _offered(_MODULES, front_end)
+
+
+def find_command(first_word: str) -> list[Operation]:
+    """The operations of the command line that start with this word, and others from the same modules."""
+    return _offered((module for module, words in _MODULES.items() if first_word in words), "cli")
+
+
+def _offered(modules: Iterable[str], front_end: FrontEnd) -> list[Operation]:
+    return [it for module in modules for it in _declared_in(module) if front_end in it.offered_by]
+
+
+@cache
+def _declared_in(module: str) -> list[Operation]:
+    declared: Iterable[Operation] = import_module(f"{__package__}.{module}").OPERATIONS
+    return [note_unreadable(it) if it.notes_unreadable else it for it in declared]

@@ -1,0 +1,127 @@
+"""The command list: artifacts, filtered by status, kind, bucket, text or dependency."""
+
+from typing import NotRequired, cast
+
+from typing_extensions import TypedDict
+
+from forgeplan_lsp.engine.moves import rate
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.facts import find_failed_evidence
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is_decision
+from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.advice.dependents import find_all_dependents
+from forgeplan_lsp.features.advice.explanations import describe_pack
+from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.parameters import Parameters, find, one_of, parameter, require_rules
+from forgeplan_lsp.store.disk.snapshot import Snapshot
+
+
+class ListParameters(Parameters):
+    status: str | None = parameter(f"One of {', '.join(STATUSES)}.", default=None, metavar="STATUS")
+    kind: str | None = parameter("Such as prd, adr or evidence.", default=None, metavar="KIND")
+    action: str | None = parameter(f"One of {', '.join(BUCKETS)}.", default=None, metavar="BUCKET")
+    search: str | None = parameter(
+        "Only artifacts that contain all these words. Matches in the id or title come first.",
+        default=None,
+        metavar="TEXT",
+    )
+    rests_on: str | None = parameter(
+        "Only artifacts that depend on this one, directly or indirectly.", default=None, metavar="ID"
+    )
+    limit: int = parameter(
+        "Maximum number to list. Default: 50.", default=50, metavar="N", read=int, minimum=0
+    )
+    as_json: bool = True  # false for the terminal's table, which leads with decisions
+
+
+class Listed(TypedDict):
+    id: str
+    title: str
+    kind: str
+    status: str
+    bucket: Bucket | None
+    r_eff: float
+    phase: str
+    phase_error: str | None  # why the state file cannot be read
+    path: str
+
+
+class ListedWithResult(Listed):
+    result: NotRequired[str]  # of an evidence pack
+    own_score: NotRequired[float]
+    failed_evidence: NotRequired[list[str]]  # the ids of its packs with a recorded failure, if it has any
+
+
+class Listing(TypedDict):
+    count: int  # all matches, including those past the limit
+    artifacts: list[ListedWithResult]
+
+
+def build_list_row(workspace: Workspace, artifact: Artifact) -> Listed:
+    bucket, r_eff = rate(workspace, artifact)
+    return {
+        "id": artifact.id,
+        "title": artifact.title,
+        "kind": artifact.kind,
+        "status": artifact.status,
+        "bucket": bucket,
+        "r_eff": r_eff,
+        "phase": workspace.state(artifact).phase,
+        "phase_error": workspace.state(artifact).error,
+        "path": artifact.path,
+    }
+
+
+def build_list_row_with_result(workspace: Workspace, artifact: Artifact) -> ListedWithResult:
+    row = cast(ListedWithResult, build_list_row(workspace, artifact))
+    if artifact.is_evidence:
+        row["result"], row["own_score"] = describe_pack(workspace, artifact), workspace.pack_score(artifact)
+    elif failed := find_failed_evidence(workspace, artifact):
+        row["failed_evidence"] = [pack.id for pack in failed]
+    return row
+
+
+def _list(snapshot: Snapshot, params: ListParameters) -> Job[Listing]:
+    workspace = snapshot.workspace
+    require_rules(workspace)
+    status = params.status and one_of("status", params.status, STATUSES)
+    kind = params.kind and one_of("kind", params.kind, KINDS)
+    bucket = params.action and one_of("action", params.action, BUCKETS)
+    words = (params.search or "").casefold().split()
+    chosen = []
+    start = find(workspace, params.rests_on) if params.rests_on else None
+    for artifact in find_all_dependents(workspace.graph, start) if start else workspace.artifacts():
+        yield
+        if (status and artifact.status != status) or (kind and artifact.kind != kind):
+            continue
+        if words and not _contains_all(artifact.text.value, words):
+            continue
+        if not bucket or rate(workspace, artifact).bucket == bucket:
+            chosen.append(artifact)
+    if not params.as_json:
+        chosen.sort(key=lambda artifact: (artifact.is_evidence, not is_decision(artifact.kind)))
+    chosen.sort(
+        key=lambda artifact: not _contains_all(f"{artifact.id} {artifact.slug} {artifact.title}", words)
+    )
+    return {
+        "count": len(chosen),
+        "artifacts": [build_list_row_with_result(workspace, artifact) for artifact in chosen[: params.limit]],
+    }
+
+
+def _contains_all(text: str, words: list[str]) -> bool:
+    folded = text.casefold()
+    return all(word in folded for word in words)
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    Read(
+        name="list",
+        summary="list artifacts with their scores and buckets",
+        guidance="Find artifacts. rests_on: only those that depend on this id.",
+        parameters=ListParameters,
+        result=Listing,
+        run=_list,
+    ),
+)

@@ -1,0 +1,1 @@
+"""Checks evidence against test reports and source files, and records the results."""

@@ -1,0 +1,52 @@
+"""Which of the files that a pack cites still exist."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.features.verify.cited_paths import find_cited_paths
+from forgeplan_lsp.features.verify.loading.working_tree import list_files
+from forgeplan_lsp.store.disk.snapshot import Snapshot
+from forgeplan_lsp.store.disk.sources import Sources
+from forgeplan_lsp.store.git.code_changes import list_additions
+from forgeplan_lsp.store.git.repository import as_utf8, repository_around
+
+
+def find_existing_citations(sources: Sources, pack: Artifact) -> list[str]:
+    """Returns the cited files for which a `file` check would pass. This may start git."""
+    on_disk = [path for path in find_cited_paths(pack) if os.path.isfile(_place(sources, path))]
+    if not on_disk:
+        return []
+    files = list_files(sources)
+    return [path for path in on_disk if any(files.matching(Pattern(path)))]
+
+
+def find_lost_citations(snapshot: Snapshot, packs: Iterable[Artifact]) -> dict[Artifact, list[str]]:
+    """Returns the cited files that existed when the pack was committed, and are gone. Empty without git."""
+    cited = ((pack, path) for pack in packs for path in find_cited_paths(pack))
+    absent = [(pack, path) for pack, path in cited if not os.path.lexists(_place(snapshot.sources, path))]
+    if not absent:
+        return {}
+    try:
+        with repository_around(snapshot.root) as repository:
+            added = list_additions(snapshot, repository)
+            absent = [(pack, path) for pack, path in absent if pack.path in added]
+            names = "".join(f"{added[pack.path].commit}:{path}\n" for pack, path in absent)
+            kinds = repository.run("cat-file", "--batch-check=%(objecttype)", feed=names.encode())
+            # A sparse checkout has files that are tracked, but not on disk.
+            tracked = as_utf8(repository.run("ls-files", "-zt", "--full-name", "--", ":/")).split("\0")
+    except Refusal:
+        return {}
+    left_out = {entry.removeprefix("S ") for entry in tracked if entry.startswith("S ")}
+    lost: dict[Artifact, list[str]] = {}
+    for (pack, path), kind in zip(absent, kinds.splitlines(), strict=True):
+        if kind == b"blob" and path not in left_out:
+            lost.setdefault(pack, []).append(path)
+    return lost
+
+
+def _place(sources: Sources, path: str) -> Path:
+    return sources.top / os.fsdecode(path.encode())

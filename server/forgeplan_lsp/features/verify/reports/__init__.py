@@ -1,0 +1,1 @@
+"""Parses JUnit XML, and finds the tests that a check matches."""

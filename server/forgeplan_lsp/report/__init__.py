@@ -1,1 +1,0 @@
-"""The static site that the command `report` writes."""

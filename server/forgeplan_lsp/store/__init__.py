@@ -1,0 +1,1 @@
+"""Everything outside the process: the disk, git and other programs."""

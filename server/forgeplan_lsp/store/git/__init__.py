@@ -1,0 +1,1 @@
+"""Reads commits and history from git."""
