@@ -10,7 +10,6 @@ _MODULES = {
     "features.verdict.commands.check_output": ("fpf_check", "fpf_check_all"),
     "features.verdict.commands.rules_output": ("fpf_rules",),
     "features.phase.output": ("phase", "phase_advance"),
-    "features.advice.commands.next_steps_output": ("next",),
     "operations.edit_output": (
         "new",
         "link",
@@ -25,10 +24,7 @@ _MODULES = {
     "features.verify.commands.verify_output": ("verify",),
     "features.authoring.commands.lifecycle_output": ("review",),
     "features.verdict.commands.listing_output": ("list",),
-    "features.code.commands.decisions_output": ("decisions",),
-    "features.code.commands.drift_output": ("drift",),
     "features.history.output": ("history",),
-    "features.advice.commands.forecast_output": ("forecast",),
     "features.report.output": ("report",),
     "features.lint.commands.lint_output": ("lint_report", "lint_fix"),
 }

@@ -4,11 +4,15 @@ from datetime import date, timedelta
 
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.features.advice.forecast import list_expiry_events
 from forgeplan_lsp.operations.editing import Moved, moved_json
+from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.output_parts import print_moves
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
+from forgeplan_lsp.operations.terminal import Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 _MOST_DAYS = 36_500
@@ -52,6 +56,14 @@ def _forecast(snapshot: Snapshot, params: ForecastParameters) -> Job[Expiries]:
     }
 
 
+def print_forecast(out: Terminal, result: Expiries) -> None:
+    if not result["events"]:
+        out.line("Nothing expires in that period.")
+    for event in result["events"]:
+        out.line(Styled(event["date"], "bold"), f"  last valid day for {listing(event['expires'], 10)}")
+        print_moves(out, event["moved"])
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="forecast",
@@ -59,6 +71,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="List upcoming expiries and their effect on scores.",
         parameters=ForecastParameters,
         result=Expiries,
+        output=then_warnings(print_forecast),
         run=_forecast,
     ),
 )

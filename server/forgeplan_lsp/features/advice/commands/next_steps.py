@@ -1,8 +1,10 @@
 """The command next: the steps that would raise one artifact, or the most artifacts."""
 
+from typing import Any
+
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.engine.formatting import listing
+from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -13,8 +15,10 @@ from forgeplan_lsp.features.advice.explanations import describe_lead_facts, summ
 from forgeplan_lsp.features.advice.plans import Leverage, StepPlan, plan, survey_workspace
 from forgeplan_lsp.features.advice.steps import Step, StepFacts, StepKind, choose_follow_up_step
 from forgeplan_lsp.features.authoring.readiness import find_blockers
+from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ID, Parameters, find, parameter, require_rules
+from forgeplan_lsp.operations.terminal import Styled, Terminal, style_tag
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 
@@ -147,6 +151,51 @@ def _instruction(step: Step) -> str:
     return f"{step.title}. {step.detail}"
 
 
+def print_plan(out: Terminal, result: Any) -> None:
+    if "steps" in result:
+        _print_artifact_plan(out, result)
+    else:
+        _print_workspace_plan(out, result)
+
+
+def _print_artifact_plan(out: Terminal, result: ArtifactPlan) -> None:
+    rating = f"  R_eff {exact(result['r_eff'])}"
+    out.line(Styled(result["artifact_id"], "bold"), "  ", style_tag(result["bucket"] or "no verdict"), rating)
+    if result["summary"] and result["steps"]:
+        out.line(result["summary"])
+    for number, step in enumerate(result["steps"], 1):
+        out.heading(f"{number}. {step['title']}")
+        _print_detail(out, step)
+        out.line(f"   Then: R_eff {exact(step['r_eff'])}, ", style_tag(step["bucket"] or "no verdict"))
+    if result["obstacle"] or not result["steps"]:
+        out.line()
+        out.line(result["obstacle"] or result["_next_action"])
+
+
+def _print_workspace_plan(out: Terminal, result: WorkspacePlan) -> None:
+    out.line(
+        "The steps that would raise the most artifacts:" if result["changes"] else result["_next_action"]
+    )
+    for number, step in enumerate(result["changes"], 1):
+        out.heading(f"{number}. {step['title']}")
+        _print_detail(out, step)
+        out.line(
+            f"   Raises {plural(step['lifts'], 'artifact')}: ",
+            listing(f"{row['id']} to {row['to']}" for row in step["lifted"]),
+        )
+
+
+def _print_detail(out: Terminal, step: NextStep) -> None:
+    out.line("   ", step["detail"])
+    if candidates := step.get("candidates"):
+        command = f"forgeplan-lsp supersede {step['target']} --by {candidates[0]} --dry-run"
+        out.line(
+            f"   Newer supporting packs: {listing(candidates)}. If one of them replaces it, run `{command}`"
+        )
+    for name, shortcoming in step.get("shortcomings", {}).items():
+        out.line(f"   {name} {shortcoming}.")
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="next",
@@ -154,6 +203,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="List the steps that take an artifact to EXPLOIT. Without id: the best steps overall.",
         parameters=NextParameters,
         result=ArtifactPlan | WorkspacePlan,
+        output=then_warnings(print_plan),
         run=_next,
     ),
 )

@@ -7,19 +7,22 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.code.affected import find_past_limits
-from forgeplan_lsp.engine.formatting import listing, quote
+from forgeplan_lsp.engine.formatting import clip, listing, plural, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.vocabulary import RETIRED
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.authoring.drafts import find_subjects
 from forgeplan_lsp.features.code.decisions import Decision, Decisions, Via
 from forgeplan_lsp.features.verdict.commands.listing import Listed, build_list_row
 from forgeplan_lsp.features.verify.file_checks import covers
 from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.output_parts import format_rating
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
+from forgeplan_lsp.operations.terminal import Part, Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.code_changes import list_changed_since
 from forgeplan_lsp.store.git.repository import repository_around
@@ -163,6 +166,30 @@ def _abridged_file(file: FileDecisions) -> FileDecisions:
 
 def _abridged(result: DecisionsByFile) -> DecisionsByFile:
     return {**result, "files": [_abridged_file(file) for file in result["files"]]}
+
+
+def print_decisions(out: Terminal, result: DecisionsByFile) -> None:
+    for file in result["files"]:
+        checks = file.get("checks", [])
+        counts = plural(file["count"], "decision") + (f", {plural(len(checks), 'check')}" if checks else "")
+        out.line(Styled(file["path"], "bold"), f": {counts}")
+        out.table([_format_decision(row) for row in file["decisions"]], clip_last=True)
+        out.table([_format_check(row) for row in checks])
+
+
+def _format_check(row: CheckRow) -> list[Part]:
+    role = (
+        f"{row['verdict'] or 'evidence for'} {listing(row['evidence_for'], 3)}" if row["evidence_for"] else ""
+    )
+    return [clip(row["id"], 24), Styled(role, "dim"), f"check: {row['label']}"]
+
+
+def _format_decision(row: DecisionRow) -> list[Part]:
+    how = Styled(f"lists {row['pattern']}" if row["pattern"] else f"cited on line {row['line']}", "dim")
+    if row["status"] not in RETIRED:
+        return [clip(row["id"], 24), *format_rating(row), how, row["title"]]
+    successor = f"See {row['successor']}. " if row["successor"] else ""
+    return [clip(row["id"], 24), Styled(row["status"], "dim"), "", how, successor + row["title"]]
 
 
 OPERATIONS: tuple[Operation, ...] = (
