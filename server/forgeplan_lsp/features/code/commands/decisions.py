@@ -19,6 +19,7 @@ from forgeplan_lsp.features.authoring.drafts import find_subjects
 from forgeplan_lsp.features.code.decisions import Decision, Decisions, Via
 from forgeplan_lsp.features.verdict.commands.listing import Listed, build_list_row
 from forgeplan_lsp.features.verify.file_checks import covers
+from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.output_parts import format_rating
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
@@ -199,6 +200,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="Find the decisions and checks that govern files. Paths start at the repository root.",
         parameters=DecisionsParameters,
         result=DecisionsByFile,
+        output=then_warnings(print_decisions),
         run=_decisions,
         abridged=_abridged,
         offered_by=("cli", "mcp"),

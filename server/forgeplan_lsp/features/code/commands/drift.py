@@ -6,14 +6,18 @@ from contextlib import suppress
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.code.affected import read_affected_files
+from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.loading.baseline import require_whole_history
 from forgeplan_lsp.features.verdict.commands.listing import Listed, build_list_row
+from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.output_parts import format_rating
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Parameters, find, require_rules
+from forgeplan_lsp.operations.terminal import Part, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.checkout import require_one_repository, require_whole_checkout
 from forgeplan_lsp.store.git.code_changes import (
@@ -120,6 +124,21 @@ def _newest_pack(workspace: Workspace, artifact: Artifact, added: dict[str, Addi
     return min(packs, key=added.__getitem__) if packs and all(pack in added for pack in packs) else None
 
 
+def print_drift(out: Terminal, result: Drift) -> None:
+    rows: list[list[Part]] = [
+        [
+            row["id"],
+            *format_rating(row),
+            f"{plural(row['commits'], 'commit')} since {row['evidence']}",
+            row["since"],
+            row["title"],
+        ]
+        for row in result["artifacts"]
+    ]
+    out.table(rows, "", clip_last=True)
+    out.line(f"{plural(result['count'], 'artifact')} whose code changed after the latest evidence.")
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="drift",
@@ -127,6 +146,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="Find decisions whose code changed after their newest evidence.",
         parameters=Parameters,
         result=Drift,
+        output=then_warnings(print_drift),
         run=_drift,
         uses_git=True,
         abridged=lambda result: result | {"artifacts": result["artifacts"][:_ABRIDGED_ITEMS]},
