@@ -9,6 +9,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.declared import Check
 
 Outcome = Literal["pass", "fail", "unknown"]
+WORST_FIRST: tuple[Outcome, ...] = ("fail", "unknown", "pass")
 
 
 class CheckResult(NamedTuple):

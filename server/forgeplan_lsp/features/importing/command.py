@@ -23,8 +23,11 @@ from forgeplan_lsp.features.importing.plain_adr import PlainFile
 from forgeplan_lsp.features.importing.records import Import, find_imported_earlier
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, describe_edit
+from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
+from forgeplan_lsp.operations.output_parts import print_moves, print_warnings
 from forgeplan_lsp.operations.parameters import one_of, parameter
+from forgeplan_lsp.operations.terminal import Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.used_names import list_used_names
 
@@ -119,7 +122,7 @@ def _plan(snapshot: Snapshot, params: ImportParameters) -> _Planned:
     proposal = Proposal(
         imported[0]["id"],
         change,
-        f"Imported {count} from {folder} ({count_statuses(imported)}). {_first_step(imported)}",
+        f"Imported {count} from {folder} ({_count_statuses(imported)}). {_first_step(imported)}",
         (*warnings, *_left_warnings(left)),
         title=f"Import {count} from {folder}",
         caution=_preview(planned, skipped, params.move),
@@ -151,7 +154,7 @@ def _moving(snapshot: Snapshot, planned: Import) -> tuple[Change, list[Left]]:
     return change, list(find_remaining_mentions(texts, moves))
 
 
-def count_statuses(imported: list[ImportedRecord]) -> str:
+def _count_statuses(imported: list[ImportedRecord]) -> str:
     counts = Counter(record["status"] for record in imported)
     return ", ".join(f"{count} {status}" for status, count in counts.most_common())
 
@@ -198,6 +201,25 @@ def _abridged(result: Imported) -> Imported:
     return {**short, "imported": imported[:_ABRIDGED_RECORDS], "skipped": skipped[:_ABRIDGED_RECORDS]}
 
 
+def _print_import(out: Terminal, result: Imported) -> None:
+    """A diff would repeat every record in full, so this shows a line for each file."""
+    records = result["imported"]
+    for record in records:
+        out.line(f"{record['id']}  {record['status']:<10}  {record['source']}")
+    for skipped in result["skipped"]:
+        out.line(Styled(f"Skipped {skipped['source']}: {skipped['reason']}", "dim"))
+    for file in result["files"]:
+        if file["action"] == "edit":
+            out.line(f"Links to update in {file['path'].removeprefix('../')}")
+    print_moves(out, result["moved"])
+    print_warnings(out, result["warnings"])
+    if records and not result["written"]:
+        count = f"{plural(len(records), 'record')} ({_count_statuses(records)})"
+        out.heading(f"Nothing was written. Without --dry-run, this imports {count}.")
+    else:
+        out.heading(result["_next_action"])
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Write(
         name="import",
@@ -206,6 +228,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ImportParameters,
         result=Imported,
         run=_import,
+        output=Formatter(_print_import),
         abridged=_abridged,
         starts_workspace=True,
     ),

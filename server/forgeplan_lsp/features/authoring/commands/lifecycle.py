@@ -13,8 +13,11 @@ from forgeplan_lsp.features.authoring import lifecycle
 from forgeplan_lsp.features.authoring.readiness import Obstacle, find_blockers, list_activation_warnings
 from forgeplan_lsp.features.verify.loading.claimed_changes import verify_provenance
 from forgeplan_lsp.operations.editing import EditParameters, declare_editing_operation
+from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.output_parts import print_warnings
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, parameter
+from forgeplan_lsp.operations.terminal import Styled, Terminal
 from forgeplan_lsp.operations.today import as_of_today
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
@@ -133,6 +136,17 @@ def _renew(snapshot: Snapshot, params: RenewParameters) -> Proposal:
     return proposal._replace(title=f"Renew {proposal.id} until {until}")
 
 
+def _print_review(out: Terminal, result: Review) -> None:
+    out.line(
+        Styled(result["id"], "bold"),
+        " passes review." if result["can_activate"] else " does not pass review.",
+    )
+    for blocker in result["blockers"]:
+        out.line(Styled("blocker", "bold red"), ": ", blocker)
+    print_warnings(out, result["warnings"])
+    out.line(result["_next_action"])
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="review",
@@ -141,6 +155,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ArtifactParameters,
         result=Review,
         run=_review,
+        output=Formatter(_print_review),
         uses_git=True,
     ),
     declare_editing_operation(
