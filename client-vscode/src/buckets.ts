@@ -1,5 +1,5 @@
 // How a verdict looks. Shared by the side bar, the status bar and the webview.
-import type { Bucket, Lead, SideBarRow } from "./protocol";
+import type { Bucket, Lead, PlannedStep, RatingJson, SideBarRow } from "./protocol";
 
 /** Each bucket has a shape of its own, so that color is never the only difference. */
 export const BUCKETS: Record<Bucket, { icon: string; color: string; meaning: string }> = {
@@ -95,4 +95,26 @@ export function knownPhase({ phase }: Pick<SideBarRow, "phase">): string {
 
 export function joinFacts(...facts: (string | null | false)[]): string {
   return facts.filter(Boolean).join(" · ");
+}
+
+/** `before` or `after` is null if the artifact is retired. */
+export function scoreChangeText({ before, after }: Record<"before" | "after", RatingJson | null>): string {
+  return `${scoreText(before)} → ${scoreText(after)}`;
+}
+
+function scoreText(score: RatingJson | null): string {
+  if (!score) return "retired";
+  return score.bucket ? `${score.bucket} ${formatScore(score.r_eff)}` : "no verdict";
+}
+
+export type Step = Pick<
+  PlannedStep,
+  "kind" | "path" | "title" | "detail" | "candidates" | "by" | "unlink" | "link" | "relation" | "to"
+>;
+
+/** Lists the packs that could replace a weak one, as in "Supersede by EVID-084…", unless the title names one. */
+export function candidatesText({ candidates = [], by }: Step): string {
+  const [best, ...others] = candidates;
+  if (!best || by) return "";
+  return others.length > 0 ? `Supersede by ${best} or ${others.length} more…` : `Supersede by ${best}…`;
 }

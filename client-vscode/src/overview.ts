@@ -97,3 +97,19 @@ function underOtherSpelling({ uri, rows }: Workspace, key: string): SideBarRow |
   if (process.platform === "linux" || !wanted.startsWith(folded(uri))) return undefined;
   return [...rows.values()].find((row) => folded(row.uri) === wanted);
 }
+
+/** Tells the `when` clauses of the editor's menus which of the files in view they apply to. */
+export function registerEditorMenus(overview: Overview): vscode.Disposable {
+  function update() {
+    const visible = vscode.window.visibleTextEditors.map(({ document }) => document.uri);
+    const artifacts = visible.filter((uri) => overview.find(uri));
+    const advanceable = artifacts.filter((uri) => overview.find(uri)?.row.can_advance);
+    void vscode.commands.executeCommand("setContext", "forgeplan.artifactFiles", artifacts);
+    void vscode.commands.executeCommand("setContext", "forgeplan.advanceableFiles", advanceable);
+  }
+
+  return vscode.Disposable.from(
+    overview.onDidChange(update),
+    vscode.window.onDidChangeVisibleTextEditors(update),
+  );
+}

@@ -1,3 +1,4 @@
+// Small helpers for the text that the extension shows.
 const ZERO_WIDTH_SPACE = "\u200b";
 
 /**
@@ -11,4 +12,9 @@ export function plainText(text: string): string {
 
 export function errorText(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Returns a count with its noun, such as "1 artifact" or "2 artifacts". */
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

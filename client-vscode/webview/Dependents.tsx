@@ -1,6 +1,6 @@
 // The artifacts whose scores include an evidence pack.
 import { joinFacts, rEffText, shownBucket } from "../src/buckets";
-import { plural } from "../src/plural";
+import { plural } from "../src/plainText";
 import type { Dependent } from "../src/protocol";
 import { send } from "./host";
 import { Badge, Icon } from "./parts";

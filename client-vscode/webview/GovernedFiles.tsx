@@ -1,4 +1,4 @@
-import { plural } from "../src/plural";
+import { plural } from "../src/plainText";
 import type { Governed, GovernedPath } from "../src/protocol";
 import { send } from "./host";
 import { Icon } from "./parts";

@@ -1,5 +1,5 @@
 // An artifact's phases: the current one and the history.
-import type { PhaseEntry } from "../src/protocol";
+import type { PhaseEntry, PhaseState } from "../src/protocol";
 import { send } from "./host";
 import { classes, Icon } from "./parts";
 
@@ -75,4 +75,23 @@ function localTime(timestamp: string): string {
   const time = new Date(timestamp);
   if (Number.isNaN(time.getTime())) return timestamp;
   return time.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+export function HistoryPage({ uri, state }: { uri: string; state: PhaseState }) {
+  return (
+    <article>
+      <h1>
+        <span class="muted">{state.artifact_id}</span> Phase history
+      </h1>
+      <PhaseTrack
+        uri={uri}
+        phases={state.phases}
+        current={state.current_phase}
+        history={state.history}
+        canAdvance={!state.cannot_advance}
+      />
+      {state.cannot_advance && <p class="muted">{state.cannot_advance}</p>}
+      <PhaseHistory history={state.history} />
+    </article>
+  );
 }

@@ -1,6 +1,6 @@
 // R_eff over time: each commit or expiry that changed it, today's value, and the next expiry.
 import { formatScore, leadsWithBucket } from "../src/buckets";
-import { plural } from "../src/plural";
+import { plural } from "../src/plainText";
 import { type ComingExpiry, type Failure, type History, isFailure, type MapNode } from "../src/protocol";
 
 interface TimelineProps {

@@ -9,7 +9,7 @@ import {
   verdictIcon,
   verdictName,
 } from "../src/buckets";
-import { plural } from "../src/plural";
+import { plural } from "../src/plainText";
 import type { MapEdge, MapNode } from "../src/protocol";
 import { tooltipText } from "../src/terms";
 import type { DrawnMap, DrawnNode, MissingNode } from "./drawnMap";

@@ -1,16 +1,14 @@
 import { useMemo } from "preact/hooks";
-import { joinFacts } from "../src/buckets";
+import { candidatesText, joinFacts, type Step } from "../src/buckets";
 import type { Past } from "../src/panels/pages";
 import { isFailure, type MapNode, type TrustMap } from "../src/protocol";
-import type { Step } from "../src/steps";
 import { Dependents } from "./Dependents";
 import { drawnMap } from "./drawnMap";
 import { GovernedFiles } from "./GovernedFiles";
 import { Headline } from "./Headline";
 import { send } from "./host";
-import { NextStep } from "./NextStep";
 import { PhaseHistory, PhaseTrack } from "./Phases";
-import { Terms } from "./parts";
+import { Icon, Terms } from "./parts";
 import { Timeline } from "./Timeline";
 import { TrustGraph } from "./TrustGraph";
 
@@ -79,5 +77,16 @@ function Dependencies({ map, subject }: { map: TrustMap; subject: MapNode }) {
         </p>
       )}
     </section>
+  );
+}
+
+function NextStep({ step }: { step: Step }) {
+  return (
+    <p class="next-step">
+      <button type="button" title={step.detail} onClick={() => send({ kind: "takeStep", step })}>
+        <Icon name="play" /> {step.title}
+      </button>
+      <span class="muted">{candidatesText(step)}</span>
+    </p>
   );
 }

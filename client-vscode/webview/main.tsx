@@ -2,8 +2,8 @@
 import { render } from "preact";
 import type { Page, PageUpdate } from "../src/panels/pages";
 import { CheckPage } from "./CheckPage";
-import { HistoryPage } from "./HistoryPage";
 import { remember, send } from "./host";
+import { HistoryPage } from "./Phases";
 import { Icon } from "./parts";
 import { RulesPage } from "./RulesPage";
 import { TrustMapPage } from "./TrustMapPage";

@@ -1,9 +1,10 @@
 // Hover and Go to Definition for ids in source files. The server is sent one word, on demand, and no file.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Hover, Location } from "vscode-languageclient/node";
+import { isServed } from "../documents";
 import type { Server } from "../server/server";
-import { isWatchedSource } from "./sourceFiles";
 
 const HYPHENATED_WORD = /[A-Za-z\d]+(?:-[A-Za-z\d]+)+@?/;
 // VS Code shows no hover until every provider has answered, so a busy server must not hold up the others.
@@ -49,4 +50,12 @@ export function registerCitations(server: Server): vscode.Disposable {
       },
     }),
   );
+}
+
+export const SETTING = "forgeplan.code.enabled";
+
+/** Whether the document is a source file in which to show decisions. */
+export function isWatchedSource(server: Server, uri: vscode.Uri): boolean {
+  const isEnabled = vscode.workspace.getConfiguration().get(SETTING, true);
+  return isEnabled && server.state.name === "running" && uri.scheme === "file" && !isServed(uri);
 }

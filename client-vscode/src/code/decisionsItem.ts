@@ -2,15 +2,14 @@
 import * as vscode from "vscode";
 import { bucketIcon, formatScore, joinFacts } from "../buckets";
 import { coalesce } from "../coalesce";
-import { waitForServer } from "../commands/waitForServer";
+import { waitForServer } from "../commands/questions";
 import type { CurrentFile } from "../currentFile";
 import { isServed } from "../documents";
 import type { Overview } from "../overview";
-import { errorText, plainText } from "../plainText";
-import { plural } from "../plural";
+import { errorText, plainText, plural } from "../plainText";
 import type { DecisionRow } from "../protocol";
 import type { Server } from "../server/server";
-import { isWatchedSource, SETTING } from "./sourceFiles";
+import { isWatchedSource, SETTING } from "./citations";
 
 const SHOW = "forgeplan.ui.showDecisions";
 

@@ -1,9 +1,8 @@
 import * as vscode from "vscode";
-import { findAdrFolders } from "../adrFolders";
+import { windowHasWorkspace } from "../documents";
 import { plainText } from "../plainText";
 import type { Server } from "../server/server";
-import { askChoice } from "./questions";
-import { waitForServer } from "./waitForServer";
+import { askChoice, waitForServer } from "./questions";
 
 const TITLE = "Import ADRs";
 
@@ -40,4 +39,37 @@ async function browse(): Promise<vscode.Uri | undefined> {
     defaultUri: vscode.workspace.workspaceFolders?.[0]?.uri,
   });
   return picked?.[0];
+}
+
+/** Offers Import ADRs in the welcome view. It searches only while that view is on screen. */
+export function registerImportOffer(view: vscode.TreeView<unknown>): vscode.Disposable {
+  async function update() {
+    if (!view.visible) return;
+    const isOffered = !(await windowHasWorkspace()) && (await findAdrFolders()).length > 0;
+    await vscode.commands.executeCommand("setContext", "forgeplan.hasPlainAdrs", isOffered);
+  }
+
+  void update();
+  return vscode.Disposable.from(
+    view.onDidChangeVisibility(update),
+    vscode.workspace.onDidChangeWorkspaceFolders(update),
+  );
+}
+
+const NAMES = ["adr", "adrs", "ADR", "ADRs", "decisions", "decision-records", "architecture-decisions"];
+const NUMBERED_RECORDS = `**/{${NAMES.join(",")}}/**/*[0-9]*.md`;
+const NOT_SEARCHED = "**/{.forgeplan,node_modules,vendor,fixtures,testdata}/**";
+const MOST_FILES = 2000;
+
+/** Finds folders of plain ADRs by their names. The server decides which files in them are records. */
+async function findAdrFolders(): Promise<vscode.Uri[]> {
+  const files = await vscode.workspace.findFiles(NUMBERED_RECORDS, NOT_SEARCHED, MOST_FILES);
+  const folders = new Map(files.map(adrFolderOf).map((folder) => [folder.path, folder]));
+  return [...folders.values()].sort((one, other) => one.path.length - other.path.length);
+}
+
+function adrFolderOf(file: vscode.Uri): vscode.Uri {
+  const parts = file.path.split("/");
+  const depth = Math.max(...NAMES.map((name) => parts.lastIndexOf(name)));
+  return file.with({ path: parts.slice(0, depth + 1).join("/") });
 }

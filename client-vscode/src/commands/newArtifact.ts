@@ -4,10 +4,9 @@ import { forgeplanFolder } from "../documents";
 import type { Overview, Workspace } from "../overview";
 import { plainText } from "../plainText";
 import type { Server } from "../server/server";
-import { askChoice, askName, askText } from "./questions";
+import { askChoice, askName, askText, waitForServer } from "./questions";
 import { askRow, pathOf, unretiredRows } from "./subject";
 import { DEPTHS, KINDS, KINDS_WITH_DEPTH } from "./vocabulary";
-import { waitForServer } from "./waitForServer";
 
 const TITLE = "New Artifact";
 

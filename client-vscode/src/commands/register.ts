@@ -24,10 +24,8 @@ import {
   NO_ARTIFACTS,
   pickArtifact,
 } from "./pickers";
-import { showReferences } from "./showReferences";
+import { waitForServer } from "./questions";
 import { type Subject, subjectAt } from "./subject";
-import { takeStep } from "./takeStep";
-import { waitForServer } from "./waitForServer";
 
 export function registerCommands(
   context: vscode.ExtensionContext,
@@ -113,4 +111,20 @@ export function registerCommands(
     };
     context.subscriptions.push(vscode.commands.registerCommand(`forgeplan.ui.${name}`, guarded));
   }
+}
+
+/** For lenses: the server sends plain JSON, and the editor's own commands want its classes. */
+async function showReferences(target: string, at: { line: number; character: number }): Promise<void> {
+  const uri = vscode.Uri.parse(target);
+  const position = new vscode.Position(at.line, at.character);
+  const locations = await vscode.commands.executeCommand("vscode.executeReferenceProvider", uri, position);
+  await vscode.commands.executeCommand("editor.action.showReferences", uri, position, locations);
+}
+
+/** Opens the step's file first: the server may ask a question that the user needs its text to answer. */
+async function takeStep(server: Server, current: CurrentFile, { next }: TreeNode): Promise<void> {
+  if (!next) return;
+  const file = vscode.Uri.joinPath(vscode.Uri.parse(next.workspace), next.step.path);
+  await vscode.window.showTextDocument(file, { viewColumn: current.editor?.viewColumn });
+  await server.takeStep(next.workspace, next.step);
 }

@@ -1,10 +1,10 @@
 // A webview beside the editor that asks the server for its page again whenever something changes.
+import { writeFile } from "node:fs/promises";
 import * as vscode from "vscode";
 import { coalesce } from "../coalesce";
 import type { CurrentFile } from "../currentFile";
 import { forgeplanFolder } from "../documents";
 import { errorText, plainText } from "../plainText";
-import { createConfig } from "./createConfig";
 import type { Page, PageAddress, PageRequest, PageUpdate } from "./pages";
 
 export interface PageSource {
@@ -142,4 +142,20 @@ function shell(webview: vscode.Webview, dist: vscode.Uri): string {
   </head>
   <body><main></main><script src="${asset("webview.js")}"></script></body>
 </html>`;
+}
+
+const STARTER = `# Rules, thresholds and phases. Omitted settings use their defaults.
+fpf:
+  preset: standard
+`;
+
+/** Creates a config.yaml that changes no verdict. One that has appeared meanwhile is left as it is. */
+async function createConfig(folder: vscode.Uri): Promise<vscode.Uri> {
+  const file = vscode.Uri.joinPath(folder, "config.yaml");
+  try {
+    await writeFile(file.fsPath, STARTER, { flag: "wx" });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  }
+  return file;
 }

@@ -1,4 +1,6 @@
 // The messages between the extension and its webview.
+
+import type { Step } from "../buckets";
 import type {
   ArtifactPlan,
   Failure,
@@ -9,7 +11,6 @@ import type {
   Rules,
   TrustMap,
 } from "../protocol";
-import type { Step } from "../steps";
 
 /** An artifact's data from git. It loads after the map is shown. */
 export interface Past {

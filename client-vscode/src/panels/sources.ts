@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
+import type { Step } from "../buckets";
 import { leadsWithBucket } from "../buckets";
 import { coalesce } from "../coalesce";
 import type { ArtifactPlan, TrustMap } from "../protocol";
 import type { Server } from "../server/server";
-import type { Step } from "../steps";
 import { tickWalkthrough } from "../walkthrough";
 import type { PageSource } from "./livePanel";
 import type { PageAddress, Past } from "./pages";

@@ -1,4 +1,4 @@
-// The two steps of an edit that standard LSP has no request for. The server decides when they run.
+// The steps of an edit that standard LSP has no request for. The server decides when they run.
 import * as vscode from "vscode";
 import { RequestType } from "vscode-languageclient/node";
 import { plainText } from "../plainText";
@@ -56,4 +56,19 @@ export async function save({ uris }: { uris: string[] }): Promise<null> {
     }),
   );
   return null;
+}
+
+interface Question {
+  title: string;
+  choices: string[];
+}
+
+export const PICK = new RequestType<Question, string | null, void>("forgeplan/pick");
+
+/** Asks in a quick pick: a notification's buttons would cut long choices short. */
+export async function pick({ title, choices }: Question): Promise<string | null> {
+  const items = choices.map((choice) => ({ choice, label: plainText(choice) }));
+  // The click that led here may still move the focus, as the second half of a double click does.
+  const picked = await vscode.window.showQuickPick(items, { title: plainText(title), ignoreFocusOut: true });
+  return picked?.choice ?? null;
 }

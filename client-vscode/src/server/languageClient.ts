@@ -15,9 +15,8 @@ import { isFailedCheck, isServed, mayBeArtifact, SYNCED_DOCUMENTS } from "../doc
 import { plainText } from "../plainText";
 import { tickAfterHover, tickAfterRequest } from "../walkthrough";
 import type { BoundCommands } from "./boundCommands";
-import { CONFIRM, confirm, SAVE, save } from "./editRequests";
+import { CONFIRM, confirm, PICK, pick, SAVE, save } from "./editRequests";
 import type { PendingRequests } from "./pendingRequests";
-import { PICK, pick } from "./pickRequest";
 import { shortenVerdicts } from "./shortVerdicts";
 import type { TestReports } from "./testReports";
 import { followWritten, WRITTEN } from "./writtenFiles";

@@ -1,10 +1,10 @@
 // The server as the rest of the extension sees it: its state and its requests, across restarts and crashes.
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+import type { Step } from "../buckets";
 import { coalesce } from "../coalesce";
 import { errorText } from "../plainText";
 import { type Failure, isFailure, type OverviewUpdate, type Results, type TrustMap } from "../protocol";
-import type { Step } from "../steps";
 import { BoundCommands } from "./boundCommands";
 import { Connection } from "./connection";
 import { ServerGone } from "./pendingRequests";

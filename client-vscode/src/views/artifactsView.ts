@@ -11,11 +11,11 @@ import {
   summarize,
   verdictIcon,
 } from "../buckets";
+import { registerImportOffer } from "../commands/importAdrs";
 import type { Overview, Workspace } from "../overview";
 import type { Bucket, SideBarRow } from "../protocol";
 import { tooltipText } from "../terms";
 import { GROUPINGS, type Group, type Grouping, groupRows, RETIRED, sortRows } from "./grouping";
-import { registerImportOffer } from "./importOffer";
 import { coloredIcon, createTree, openCommand, perWorkspace, type TreeNode } from "./treeItems";
 
 // VS Code copies every child of an open group to the window on each refresh, so long groups come in pages.

@@ -1,10 +1,9 @@
 // The This Branch view: the merge gate's result for this branch, including unsaved edits.
 import * as vscode from "vscode";
-import { bucketIcon, joinFacts } from "../buckets";
+import { bucketIcon, joinFacts, scoreChangeText } from "../buckets";
 import { coalesce } from "../coalesce";
-import { scoreChangeText } from "../effect";
 import type { Overview, Workspace } from "../overview";
-import { plural } from "../plural";
+import { plural } from "../plainText";
 import {
   type Affected,
   type Cause,
@@ -16,8 +15,7 @@ import {
 import type { Server } from "../server/server";
 import { tooltipText } from "../terms";
 import { type AnswerView, createAnswerView } from "./answerView";
-import { colored, registerLabelColors } from "./labelColors";
-import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";
+import { colored, coloredIcon, note, openCommand, registerLabelColors, type TreeNode } from "./treeItems";
 
 const ROWS_SHOWN = 200;
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;

@@ -1,12 +1,10 @@
 // The side bar's list of what is about to expire, and of the steps that would raise the most artifacts.
 import * as vscode from "vscode";
-import { bucketIcon, joinFacts } from "../buckets";
-import { scoreChangeText } from "../effect";
+import { bucketIcon, candidatesText, joinFacts, scoreChangeText } from "../buckets";
 import type { Overview, Workspace } from "../overview";
-import { plural } from "../plural";
+import { plural } from "../plainText";
 import type { Bucket, ExpiryEvent, RankedStep, WorkspacePlan } from "../protocol";
 import type { Server } from "../server/server";
-import { candidatesText } from "../steps";
 import { tooltipText } from "../terms";
 import { createAnswerView } from "./answerView";
 import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";

@@ -1,9 +1,9 @@
 // Helpers shared by the side bar's trees. Labels and tooltips are plain strings, never Markdown.
 import * as vscode from "vscode";
+import type { Step } from "../buckets";
 import { BUCKETS } from "../buckets";
 import type { Workspace } from "../overview";
 import type { Bucket } from "../protocol";
-import type { Step } from "../steps";
 
 export interface TreeNode extends vscode.TreeItem {
   children?: () => TreeNode[];
@@ -66,4 +66,22 @@ export function openCommand(uri: vscode.Uri, line?: number): vscode.Command {
 
 export function note(label: string, icon: string): TreeNode {
   return { label, tooltip: label, iconPath: new vscode.ThemeIcon(icon) };
+}
+
+const SCHEME = "forgeplan-color";
+
+/** VS Code colors a row's label only through a file decoration. `color` is the id of a theme color. */
+export function colored(label: string, icon: string, color: string): TreeNode {
+  return {
+    label,
+    iconPath: new vscode.ThemeIcon(icon, new vscode.ThemeColor(color)),
+    resourceUri: vscode.Uri.from({ scheme: SCHEME, path: color }),
+  };
+}
+
+export function registerLabelColors(): vscode.Disposable {
+  return vscode.window.registerFileDecorationProvider({
+    provideFileDecoration: ({ scheme, path }) =>
+      scheme === SCHEME ? { color: new vscode.ThemeColor(path) } : undefined,
+  });
 }
