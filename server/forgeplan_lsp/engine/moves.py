@@ -8,9 +8,10 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.rules.policies import Violation, find_violations
 from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
+from forgeplan_lsp.engine.score.graph import walk
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, RANKS, Bucket
+from forgeplan_lsp.engine.vocabulary import RANKS, Bucket
 from forgeplan_lsp.engine.workspace import Workspace, seen_by_others
 
 
@@ -145,14 +146,10 @@ class Preview:
             yield from dict.fromkeys([*edited, *sorted(touched & after.keys())])
             return
         near = set[str]().union(*map(earlier.around, old), *map(graph.around, new))
-        reached = list(dict.fromkeys([*edited, *sorted(near & after.keys())]))
-        seen = set(reached)
-        for path in reached:
+        seen = set()
+        for path, _ in walk([*edited, *sorted(near & after.keys())], graph.possible_dependents):
+            seen.add(path)
             yield path
-            for source, relation in graph.incoming(path):
-                if relation in DEPENDENCY_PENALTIES and source not in seen:
-                    seen.add(source)
-                    reached.append(source)
         has_new_names = any(path not in before or before[path].names != graph[path].names for path in edited)
         if has_new_names and "overall" in self.workspace.config.fields_in_use:
             yield from sorted(after.keys() - seen)  # any Related table may mention the new name

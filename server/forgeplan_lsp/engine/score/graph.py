@@ -1,12 +1,12 @@
 """The graph of links. Nodes are file paths, because two files can have the same id."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link, find_noted_successor
-from forgeplan_lsp.engine.vocabulary import find_nearest, name_key
+from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES, find_nearest, name_key
 
 Outcome = Literal["counts", "external", "broken", "ambiguous", "self", "repeated"]
 _Index = dict[str, tuple[str, ...]]  # tuples, so that a copy of the graph can share them
@@ -32,6 +32,34 @@ class _Incoming(NamedTuple):
     evidence_relations: dict[str, str]  # see Graph.evidence_relations
     packs: list[str]  # linked in either direction
     superseding: list[str]  # linked by `supersedes`, in either direction
+
+
+def walk(starts: Iterable[str], onward: Callable[[str], Iterable[str]]) -> Iterator[tuple[str, str | None]]:
+    """Yield each path that can be reached, once and nearest first, with the path that led to it.
+
+    The starts come first, with None. A path is yielded before `onward` is asked about it.
+    """
+    came_from: dict[str, str | None] = dict.fromkeys(starts)
+    reached = list(came_from)
+    for path in reached:
+        yield path, came_from[path]
+        for other in onward(path):
+            if other not in came_from:
+                came_from[other] = path
+                reached.append(other)
+
+
+def find_cycle(start: str, onward: Callable[[str], Iterable[str]]) -> list[str]:
+    """Return the shortest route from `start` back to it, including both ends. Empty if there is none."""
+    came_from: dict[str, str] = {}
+    for path, previous in walk(onward(start), onward):
+        came_from[path] = previous or start
+        if path == start:
+            backwards = [start, came_from[start]]
+            while backwards[-1] != start:
+                backwards.append(came_from[backwards[-1]])
+            return backwards[::-1]
+    return []
 
 
 class Graph:
@@ -105,16 +133,15 @@ class Graph:
         """The non-retired artifact that replaces a retired one. `supersedes` may point either way."""
         if not artifact.retired:
             return None
-        reached, seen = [artifact], {artifact.path}
-        for old in reached:
-            linked = [self[path] for path in self._links_around(old.path).superseding]
-            for other in linked + self.resolve(find_noted_successor(old)):
-                if not other.retired:
-                    return other
-                if other.path not in seen and old.status == other.status == "superseded":
-                    seen.add(other.path)
-                    reached.append(other)
-        return None
+        reached = (self[path] for path, _ in walk([artifact.path], self._find_replacements))
+        return next((other for other in reached if not other.retired), None)
+
+    def _find_replacements(self, path: str) -> Iterator[str]:
+        old = self[path]
+        linked = [self[other] for other in self._links_around(path).superseding]
+        for other in linked + self.resolve(find_noted_successor(old)):
+            if not other.retired or old.status == other.status == "superseded":
+                yield other.path
 
     def holders(self, name: str) -> tuple[str, ...]:
         if self.asked is not None:
@@ -170,6 +197,10 @@ class Graph:
 
     def incoming(self, path: str) -> list[Edge]:
         return self._links_around(path).edges
+
+    def possible_dependents(self, path: str) -> list[str]:
+        """The paths with a dependency link to this one, whether or not it counts for their score."""
+        return [source for source, relation in self.incoming(path) if relation in DEPENDENCY_PENALTIES]
 
     def linked_packs(self, path: str) -> list[Artifact]:
         return [self.artifacts[pack] for pack in self._links_around(path).packs]

@@ -12,10 +12,11 @@ The walk enters `d` only in that last case. Sets of artifacts are stored as bit 
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine.pausable import Job, finish
-from forgeplan_lsp.engine.score.graph import Edge, Graph
+from forgeplan_lsp.engine.score.graph import Edge, Graph, find_cycle, walk
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import DEPENDENCY_PENALTIES
 
@@ -117,24 +118,30 @@ class Scorer:
             self._own[path] = self._read_own(self._graph[path])
         return self._own[path]
 
+    def dependencies(self, path: str) -> list[str]:
+        """The paths of the direct dependencies that count for the score."""
+        return [step.path for step in self.own(path).dependencies]
+
+    def reached_from(self, start: str) -> set[str]:
+        """This path, and the paths of all its direct and indirect dependencies."""
+        return {path for path, _ in walk([start], self.dependencies)}
+
     def cycle_led_by(self, path: str) -> list[Dependency]:
         """The shortest dependency cycle through an artifact. Empty unless it is the group's first member."""
         if not self.own(path).dependencies:
             return []
         finish(self._find_groups(path))
         group = self._groups[path]
-        arrivals: dict[str, tuple[str, Dependency]] = {}
-        reached = [path] if group.first == path else []
-        for member in reached:
-            for step in self.own(member).dependencies:
-                if self._groups[step.path] is group and step.path not in arrivals:
-                    arrivals[step.path] = member, step
-                    reached.append(step.path)
-        steps: list[Dependency] = []
-        while path in arrivals:
-            path, step = arrivals.pop(path)
-            steps.append(step)
-        return steps[::-1]
+        if group.first != path:
+            return []
+
+        def within_group(member: str) -> list[str]:
+            return [other for other in self.dependencies(member) if self._groups[other] is group]
+
+        return [
+            next(step for step in self.own(source).dependencies if step.path == target)
+            for source, target in pairwise(find_cycle(path, within_group))
+        ]
 
     def copy(self, graph: Graph) -> "Scorer":
         """Copy the scorer for a copy of its graph.
@@ -148,16 +155,13 @@ class Scorer:
 
     def forget(self, paths: Iterable[str]) -> set[str]:
         """Discard the cached scores of these artifacts and their dependents. Return all their paths."""
-        pending = list(paths)
-        for path in pending:
+        changed = list(paths)
+        for path in changed:
             self._own.pop(path, None)
-        dropped = set()
-        while pending:
-            path = pending.pop()
-            dropped.add(path)
+        dropped = {path for path, _ in walk(changed, lambda path: self._dependents.pop(path, ()))}
+        for path in dropped:
             self._trust.pop(path, None)
             self._groups.pop(path, None)
-            pending += self._dependents.pop(path, ())
         return dropped
 
     def _read_own(self, artifact: Artifact) -> Own:

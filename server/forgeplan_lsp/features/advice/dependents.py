@@ -1,6 +1,6 @@
 """Finds the artifacts that depend on another one."""
 
-from forgeplan_lsp.engine.score.graph import Graph
+from forgeplan_lsp.engine.score.graph import Graph, walk
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 
@@ -13,17 +13,13 @@ def find_direct_dependents(graph: Graph, artifact: Artifact) -> list[str]:
 
 def find_all_dependents(graph: Graph, start: Artifact) -> list[Artifact]:
     """Return the direct and indirect dependents, nearest first."""
-    reached = find_direct_dependents(graph, start)
-    seen = {start.path, *reached}
-    for path in reached:
-        fresh = [other for other in _onward(graph, path) if other not in seen]
-        reached += fresh
-        seen.update(fresh)
-    return [graph[path] for path in reached]
+    direct = find_direct_dependents(graph, start)
+    reached = walk([start.path], lambda path: direct if path == start.path else _onward(graph, path))
+    return [graph[path] for path, previous in reached if previous]
 
 
 def count_dependents(graph: Graph) -> dict[str, int]:
-    """Count `all_dependents` of every artifact. Sets are bit masks, so that a long chain stays fast."""
+    """Count `find_all_dependents` of every artifact. Sets are bit masks, so that a long chain stays fast."""
     onward = {path: _onward(graph, path) for path in graph.artifacts}
     bits = {path: 1 << place for place, path in enumerate(onward)}
     reach, order = dict(bits), _dependents_first(onward)

@@ -26,19 +26,25 @@ class Omission(NamedTuple):
 
 
 def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = None) -> str:
+    """Describe a pack's result as it counts through `relation`, such as "supports, CL3"."""
+    return ", ".join(_list_result_parts(workspace, pack, relation))
+
+
+def _list_result_parts(workspace: Workspace, pack: Artifact, relation: str | None = None) -> list[str]:
+    """Return the result, followed by its details."""
     if failure := open_failure(pack, workspace.now):
-        return f"checks failed, {failure.day}"
+        return ["checks failed", f"{failure.day}"]
     if pack.valid_until and pack.expired(workspace.now):
-        return f"expired {pack.valid_until:%Y-%m-%d}"
+        return [f"expired {pack.valid_until:%Y-%m-%d}"]
     fields = read_evidence_fields(pack)
     if fields.verdict_through(relation) != fields.verdict:
-        return f"refutes, because of its '{relation}' link"
+        return ["refutes", f"because of its '{relation}' link"]
     if fields.verdict is None:
-        return "no result"
-    level = "no congruence level" if fields.stated_level is None else f"CL{fields.level}"
-    return f"{fields.verdict}, {level}" + (
-        f", {fields.type}" if TYPE_PENALTIES.get(fields.type or "") else ""
-    )
+        return ["no result"]
+    parts = [fields.verdict, "no congruence level" if fields.stated_level is None else f"CL{fields.level}"]
+    if fields.type and TYPE_PENALTIES.get(fields.type):
+        parts.append(fields.type)
+    return parts
 
 
 def explain_level(pack: Artifact) -> str:
@@ -95,7 +101,7 @@ def summarize_pack(workspace: Workspace, pack: Artifact) -> str:
 
 def describe_own_result(workspace: Workspace, pack: Artifact) -> str:
     """Describe a pack's result briefly, for a label."""
-    result, _, _ = describe_pack(workspace, pack).partition(",")
+    result, *_ = _list_result_parts(workspace, pack)
     return f"{result} ({exact(workspace.pack_score(pack))})"
 
 

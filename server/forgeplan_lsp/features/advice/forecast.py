@@ -74,13 +74,8 @@ def list_expiry_events(today: Workspace, last_day: date) -> Job[list[ExpiryDay]]
 
 def find_expiries_affecting(workspace: Workspace, artifact: Artifact) -> dict[datetime, list[Artifact]]:
     """Return the expiry dates of the artifact and of every pack that its score depends on."""
-    reached, packs, pending = {artifact.path}, {artifact.path}, [artifact.path]
-    while pending:
-        own = workspace.scorer.own(pending.pop())
-        packs.update(own.evidence)
-        fresh = {step.path for step in own.dependencies} - reached
-        reached |= fresh
-        pending += fresh
+    reached = workspace.scorer.reached_from(artifact.path)
+    packs = {artifact.path}.union(*(workspace.scorer.own(path).evidence for path in reached))
     packs |= {path for path in reached if workspace.graph[path].is_evidence}
     return _by_moment(workspace.graph[path] for path in sorted(packs))
 

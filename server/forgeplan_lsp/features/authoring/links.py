@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from forgeplan_lsp.engine.formatting import exact, listing, quote
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.score.graph import Edge, find_cycle
 from forgeplan_lsp.engine.score.trust import rests_on
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
 from forgeplan_lsp.engine.syntax.change import Change
@@ -96,19 +97,14 @@ def list_link_warnings(source: Artifact, target: Artifact, relation: str) -> Ite
 def _cycle_warning(workspace: Workspace, source: Artifact, target: Artifact, relation: str) -> Iterator[str]:
     """Includes drafts, because they become part of the cycle when they are activated."""
     graph = workspace.graph
-    reached = [target.path] if rests_on(source, relation, target) else []
-    came_from = {target.path: source.path}
-    for path in reached:
-        for other, onward in graph.outgoing(path):
-            if other not in came_from and rests_on(graph[path], onward, graph[other]):
-                came_from[other] = path
-                reached.append(other)
-    if source.path not in came_from:
+
+    def find_dependencies(path: str) -> list[str]:
+        edges = [Edge(target.path, relation)] if path == source.path else graph.outgoing(path)
+        return [edge.other for edge in edges if rests_on(graph[path], edge.relation, graph[edge.other])]
+
+    names = [graph[path].id for path in find_cycle(source.path, find_dependencies)]
+    if not names:
         return
-    backwards = [source.path, came_from[source.path]]
-    while backwards[-1] != source.path:
-        backwards.append(came_from[backwards[-1]])
-    names = [graph[path].id for path in reversed(backwards)]
     if len(names) > 2 * _CYCLE_SHOWN:
         names[_CYCLE_SHOWN:-2] = ["…"]
     yield f"This creates a dependency cycle: {' → '.join(names)}."

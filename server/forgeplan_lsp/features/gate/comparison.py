@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine.moves import Rating, rate
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.score.graph import Graph
+from forgeplan_lsp.engine.score.graph import Graph, walk
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_PENALTIES
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.counterparts import match_counterparts
 from forgeplan_lsp.features.gate.differences import Difference, Sides
@@ -98,13 +98,10 @@ class Comparison:
 
     def dependents_of(self, starts: Iterable[str]) -> dict[str, int]:
         """Returns these paths and all that depend on them on either side, each with its distance."""
-        distances = dict.fromkeys(starts, 0)
-        pending = list(distances)
-        for path in pending:
-            for source, relation in self._combined_graph.incoming(path):
-                if relation in DEPENDENCY_PENALTIES and source not in distances:
-                    distances[source] = distances[path] + 1
-                    pending.append(source)
+        distances: dict[str, int] = {}
+        # The lambda leaves the combined graph unbuilt if there are no starts.
+        for path, previous in walk(starts, lambda path: self._combined_graph.possible_dependents(path)):
+            distances[path] = distances[previous] + 1 if previous else 0
         return distances
 
     @cached_property

@@ -22,7 +22,7 @@ from forgeplan_lsp.features.authoring.pack_content import HOW_TO_STATE_A_RESULT,
 from forgeplan_lsp.features.authoring.templates import extract_authored_text
 from forgeplan_lsp.features.gate.check_run import CheckRun, has_checked_claim
 from forgeplan_lsp.features.gate.comparison import Comparison
-from forgeplan_lsp.features.gate.dependencies import find_dependencies, has_only_penalties, reached_from
+from forgeplan_lsp.features.gate.dependencies import has_only_penalties
 from forgeplan_lsp.features.gate.differences import RESULT_FIELDS, Difference
 from forgeplan_lsp.features.gate.results import PackResults, find_linked_evidence, has_verdict, is_negative
 
@@ -289,12 +289,12 @@ class LiftRule:
 
     def _may_unlink(self, source: Artifact, target: Artifact) -> bool:
         earlier, after = self._comparison.earlier, self._after
-        if source.path in reached_from(earlier, target.path):
+        if source.path in earlier.scorer.reached_from(target.path):
             return True  # the link closes a cycle
         later = after.graph.artifacts.get(target.path)
         if later is None or later.retired:
             return rate(earlier, target).bucket == "EXPLOIT"
-        if target.path in find_dependencies(after, source.path) and has_only_penalties(after, later):
+        if target.path in after.scorer.dependencies(source.path) and has_only_penalties(after, later):
             return True  # only the relation changed
         return rate(after, later).bucket == "EXPLOIT"
 
@@ -303,7 +303,7 @@ class LiftRule:
         later = after.graph.artifacts.get(dependency.path)
         if dependent.path not in after.graph.artifacts:
             return True
-        if dependency.path not in find_dependencies(self._comparison.earlier, dependent.path):
+        if dependency.path not in self._comparison.earlier.scorer.dependencies(dependent.path):
             return True
         if later is None or not later.retired:
             return False
@@ -313,7 +313,7 @@ class LiftRule:
         if successor is None or successor.status == "draft":
             return False
         is_next_version = successor.path == dependent.path and successor.kind == dependency.kind
-        return is_next_version or successor.path in find_dependencies(after, dependent.path)
+        return is_next_version or successor.path in after.scorer.dependencies(dependent.path)
 
     def _is_refuted_and_superseded(self, problem: Artifact) -> bool:
         evidence = (self._after.graph[path] for path in self._after.scorer.own(problem.path).evidence)

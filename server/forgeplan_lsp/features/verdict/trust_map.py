@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.verdict import judge
+from forgeplan_lsp.engine.score.graph import walk
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.phase_state import PhaseEntry
@@ -119,18 +120,19 @@ def build_trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[s
 
 def _dependents_of_pack(workspace: Workspace, pack: Artifact) -> Job[dict[Artifact, str | None]]:
     """Maps each artifact whose score includes the pack to the dependency in between. Nearest first."""
-    graph, own = workspace.graph, workspace.scorer.own
-    reached = [graph[path] for path in graph.neighbours(pack.path) if pack.path in own(path).evidence]
-    routes: dict[Artifact, str | None] = dict.fromkeys(reached)
-    for dependency in reached:
+    graph, scorer = workspace.graph, workspace.scorer
+
+    def find_dependents(path: str) -> list[str]:
+        sources = (edge.other for edge in graph.incoming(path))
+        return [source for source in sources if source != pack.path and path in scorer.dependencies(source)]
+
+    subjects = [path for path in graph.neighbours(pack.path) if pack.path in scorer.own(path).evidence]
+    routes = {}
+    for path, through in walk(subjects, find_dependents):
         yield
-        for edge in graph.incoming(dependency.path):
-            source = graph[edge.other]
-            depends = any(step.path == dependency.path for step in own(source.path).dependencies)
-            if depends and source not in routes and source is not pack:
-                routes[source] = dependency.id
-                reached.append(source)
-    return {artifact: through for artifact, through in routes.items() if not artifact.retired}
+        if not graph[path].retired:
+            routes[graph[path]] = graph[through].id if through else None
+    return routes
 
 
 def _expiry_json(found: Forecast) -> ComingExpiry:
