@@ -7,9 +7,6 @@ from forgeplan_lsp.operations.operation import Operation
 
 # Each module that declares FORMATTERS, with the operations whose results it prints.
 _MODULES = {
-    "features.verdict.commands.check_output": ("fpf_check", "fpf_check_all"),
-    "features.verdict.commands.rules_output": ("fpf_rules",),
-    "features.phase.output": ("phase", "phase_advance"),
     "operations.edit_output": (
         "new",
         "link",
@@ -20,7 +17,6 @@ _MODULES = {
         "deprecate",
         "renew",
     ),
-    "features.verdict.commands.listing_output": ("list",),
     "features.history.output": ("history",),
     "features.report.output": ("report",),
     "features.lint.commands.lint_output": ("lint_report", "lint_fix"),

@@ -18,8 +18,11 @@ from forgeplan_lsp.engine.syntax.user_text import require_storable
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, NO_PHASE, PHASES, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.phase.advance import plan_advance
+from forgeplan_lsp.operations import edit_output as edits
+from forgeplan_lsp.operations import output_parts as parts
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.editing import DRY_RUN_ADVICE, EditParameters
+from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
 from forgeplan_lsp.operations.parameters import (
     ArtifactParameters,
@@ -28,6 +31,7 @@ from forgeplan_lsp.operations.parameters import (
     parameter,
     require_rules,
 )
+from forgeplan_lsp.operations.terminal import Part, Styled, Terminal
 from forgeplan_lsp.store.disk.project import Project
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.disk.state_files import require_writable_state
@@ -201,6 +205,31 @@ def _require_own_state(workspace: Workspace, artifact: Artifact) -> None:
             raise Refusal(error, "Give each file its own id and slug, so that each has its own history.")
 
 
+def _print_phase(out: Terminal, result: PhaseState) -> None:
+    out.line(*_at_phase(result))
+    history: list[list[Part]] = []
+    for entry in result["history"]:
+        move = f"{entry['from']} > {entry['to']}" if "from" in entry else entry["to"]
+        history.append([Styled(str(entry.get("at", "")), "dim"), move, str(entry.get("reason", ""))])
+    out.table(history)
+    out.line(result["_next_action"])
+
+
+def _print_advance(out: Terminal, result: PhaseAdvance) -> None:
+    if result["written"]:
+        out.line(*_at_phase(result), f" (previous phase: {result['previous_phase']})")
+    elif result["changed"]:
+        edits.print_diff(out, result["diff"])
+    else:
+        out.line(*_at_phase(result))
+    parts.print_warnings(out, result["warnings"])
+    out.line(result["_next_action"])
+
+
+def _at_phase(result: PhaseStanding) -> list[Part]:
+    return [Styled(result["artifact_id"], "bold"), " is at phase ", Styled(result["current_phase"], "bold")]
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="phase",
@@ -209,6 +238,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="Get an artifact's phase and phase history. `unknown` means none is recorded.",
         parameters=ArtifactParameters,
         result=PhaseState,
+        output=Formatter(_print_phase),
         run=_phase,
         notes_unreadable=False,
     ),
@@ -219,6 +249,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="Record a new phase, permanently. Scores do not change.",
         parameters=AdvanceParameters,
         result=PhaseAdvance,
+        output=Formatter(_print_advance),
         run=_advance,
         only_adds=True,
         notes_unreadable=False,

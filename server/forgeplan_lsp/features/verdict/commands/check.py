@@ -1,30 +1,41 @@
 """The command `fpf check ID`: which rule wins for an artifact, and why."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.checks.findings import CheckFailure, is_waived_by_import, run_content_checks
-from forgeplan_lsp.engine.formatting import exact
+from forgeplan_lsp.engine.formatting import decimal, exact
 from forgeplan_lsp.engine.rules.conditions import list_comparisons
 from forgeplan_lsp.engine.rules.verdict import Verdict, format_message, judge
 from forgeplan_lsp.engine.score.quality import compute_quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Problem
+from forgeplan_lsp.engine.vocabulary import (
+    BUCKET_MEANINGS,
+    NO_PHASE,
+    STATUSES,
+    TERMS,
+    UNREADABLE_PHASE,
+)
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import describe_lead_facts, find_limiting_path, limit_sentence
 from forgeplan_lsp.features.advice.lead import Lead, list_lead_facts
 from forgeplan_lsp.features.diagnostics.registry import find_file_problems
 from forgeplan_lsp.features.diagnostics.score_warnings import list_unreadable_files
-from forgeplan_lsp.features.verdict.commands.rules import RuleSummary, summarize_rule
+from forgeplan_lsp.features.verdict.commands.rules import RuleSummary, format_rule, summarize_rule
+from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import (
     ArtifactParameters,
     find,
     require_rules,
 )
+from forgeplan_lsp.operations.terminal import Part, Styled, Terminal, style_tag
 
+_LIMITS_SHOWN = 8
 _FALSE_ALARM = " The text only quotes or mentions it, so no diagnostic is shown."
 _IMPORTED = " An imported record does not need it."
 
@@ -207,6 +218,110 @@ def _problem(artifact: Artifact, problem: Problem) -> FileProblem:
     return {"code": problem.code, "severity": str(problem.severity), "line": line, "message": problem.message}
 
 
+def _print_check(out: Terminal, result: RuleCheck) -> None:
+    out.line(Styled(result["artifact"]["id"], "bold"), "  ", result["title"])
+    out.line()
+    _print_headline(out, result)
+    out.line()
+    out.table([*_trust_rows(result), *_state_rows(result), *_quality_rows(result)], "")
+    _print_rules(out, result)
+    sections: dict[str, list[list[Part]]] = {
+        "Problems": [_finding_row(problem, problem["code"]) for problem in result["problems"]],
+        "Content checks": [_finding_row(finding, finding["rule"]) for finding in result["findings"]],
+    }
+    for title, table in sections.items():
+        if table:
+            out.heading(title)
+            out.table(table)
+    out.line()
+    out.line(Styled(TERMS["R_eff"], "dim"))
+    if result["result"] or re.search(r"\bCL\d|\bpack", result["limit"]):
+        out.line(Styled(TERMS["pack"], "dim"))
+    if not (result["retired"] or result["result"]):
+        out.line(Styled(f"For what to do next, run `forgeplan-lsp next {result['artifact']['id']}`.", "dim"))
+
+
+def _print_headline(out: Terminal, result: RuleCheck) -> None:
+    winner = result["winning_rule"]
+    if result["summary"]:
+        out.line(Styled(result["summary"], "bold"))
+    if result["retired"]:
+        out.line("It has no verdict. The rules below show what would apply if it were not retired.")
+    elif winner:
+        meaning = BUCKET_MEANINGS[winner["action"]].lower()
+        out.line(style_tag(winner["action"]), f" ({meaning})  ", winner["message"])
+    else:
+        out.line("No rule matches.")
+
+
+def _trust_rows(result: RuleCheck) -> Iterator[list[Part]]:
+    artifact = result["artifact"]
+    yield ["Trust (R_eff)", exact(artifact["r_eff"]), result["limit"]]
+    chain = [artifact["id"], *result["score"]["limited_by"]]
+    if len(chain) > 2:
+        shown = chain if len(chain) <= _LIMITS_SHOWN else [*chain[: _LIMITS_SHOWN - 2], "…", chain[-1]]
+        yield ["", "", " -> ".join(shown)]
+
+
+def _state_rows(result: RuleCheck) -> Iterator[list[Part]]:
+    artifact, phase = result["artifact"], UNREADABLE_PHASE if result["phase_error"] else result["phase"]
+    yield ["Kind", artifact["kind"], ""]
+    yield ["Status", artifact["status"], Styled(STATUSES.get(artifact["status"], ""), "dim")]
+    stakes = "How much is at stake."
+    if result["exploit_threshold"] is not None:
+        stakes += f" At this depth, EXPLOIT needs R_eff {exact(result['exploit_threshold'])}."
+    yield ["Depth", artifact["depth"], Styled(stakes, "dim")]
+    yield ["Phase", "not set" if phase == NO_PHASE else phase, Styled(TERMS["phase"], "dim")]
+
+
+def _quality_rows(result: RuleCheck) -> Iterator[list[Part]]:
+    score = result["score"]
+    yield [
+        "Quality",
+        decimal(score["overall"]),
+        Styled("From 0 to 1. The geometric mean of these three:", "dim"),
+    ]
+    for name, value, meaning in (
+        ("formality", score["formality"], "How well the text passes the content checks."),
+        (
+            "granularity",
+            score["granularity"],
+            "How detailed the text is: its sections, checklist and length.",
+        ),
+        ("reliability", score["reliability"], "R_eff, the number of links, and not being stale."),
+    ):
+        yield [f"  {name}", decimal(value), Styled(meaning, "dim")]
+
+
+def _print_rules(out: Terminal, result: RuleCheck) -> None:
+    sections = (
+        ("Matched rules (the lowest priority number wins)", True),
+        ("Unmatched rules", False),
+    )
+    for title, is_matched in sections:
+        rules = [rule for rule in result["rules"] if (rule["outcome"] != "unmatched") == is_matched]
+        if rules:
+            out.heading(title)
+            header: list[Part] = [Styled(name, "dim") for name in ("PRIORITY", "RULE", "BUCKET", "WHY")]
+            out.table([header, *(row for rule in rules for row in _rule_rows(rule))])
+
+
+def _rule_rows(rule: ExplainedRule) -> Iterator[list[Part]]:
+    prefix = "" if rule["outcome"] == "unmatched" else f"{rule['outcome']}: it "
+    yield [*format_rule(rule), prefix + rule["explanation"]]
+    if rule["message"]:
+        yield ["", "", "", Styled(rule["message"], "dim")]
+
+
+def _finding_row(finding: FileProblem | ContentFinding, name: str) -> list[Part]:
+    return [
+        Styled(f"line {finding['line']}", "dim"),
+        style_tag(finding["severity"]),
+        name,
+        finding["message"],
+    ]
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="fpf_check",
@@ -215,6 +330,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="Get an artifact's R_eff, what limits it, its winning rule and its problems.",
         parameters=ArtifactParameters,
         result=RuleCheck,
+        output=then_warnings(_print_check),
         run=lambda snapshot, params: check(snapshot.workspace, find(snapshot.workspace, params.id)),
         is_local=True,
     ),

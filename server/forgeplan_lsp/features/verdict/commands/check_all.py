@@ -4,16 +4,26 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from forgeplan_lsp.engine.formatting import clip, exact, plural
 from forgeplan_lsp.engine.pausable import Job, map_pausably
 from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is_decision
+from forgeplan_lsp.engine.vocabulary import (
+    BUCKETS,
+    KINDS,
+    STATUSES,
+    Bucket,
+    is_decision,
+)
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.lead import Lead, list_lead_facts
 from forgeplan_lsp.features.diagnostics.score_warnings import add_score_warnings, list_score_warnings
 from forgeplan_lsp.features.verdict.commands.check import RuleCheck, check
+from forgeplan_lsp.operations import output_parts as parts
+from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
+from forgeplan_lsp.operations.terminal import Part, Styled, Terminal, style_tag
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 # Listed in full, the chains of the artifacts along one long path would grow with the square of its length.
@@ -84,6 +94,53 @@ def _row(workspace: Workspace, artifact: Artifact) -> VerdictRow:
     )
 
 
+def _print_table(out: Terminal, result: VerdictTable) -> None:
+    if result.rows and all(row.artifact.is_evidence for row in result.rows):
+        parts.print_packs(out, map(_pack_row, result.rows))
+        total = f"{plural(len(result.rows), 'evidence pack')}."
+    else:
+        total = _print_verdicts(out, result.rows)
+    out.line(total)
+    if result.other_kinds:
+        counts = ", ".join(f"{count} of kind {kind}" for kind, count in sorted(result.other_kinds.items()))
+        out.line(f"Not shown, because they are not decisions: {counts}. Use --kind to see them.")
+    if result.retired:
+        out.line(f"{plural(result.retired, 'retired artifact')} not shown; use --status.")
+    parts.print_warnings(out, result.warnings)
+
+
+def _print_verdicts(out: Terminal, rows: list[VerdictRow]) -> str:
+    """Print the table, and return a sentence with its totals."""
+    order: dict[str | None, int] = {bucket: place for place, bucket in enumerate(BUCKETS)}
+    titles = ("ID", "BUCKET", "R_EFF", "STATUS", "PHASE", "RULE", "TITLE")
+    rows = sorted(rows, key=lambda row: order.get(row.bucket, len(order)))
+    if rows:
+        out.table([[Styled(title, "bold") for title in titles], *map(_cells, rows)], "", clip_last=True)
+        out.line()
+    counts = Counter(row.bucket for row in rows)
+    totals = [f"{counts[bucket]} {bucket}" for bucket in BUCKETS]
+    totals += [f"{counts[None]} with no verdict"] if counts[None] else []
+    noun = "decision" if all(row.artifact.needs_evidence for row in rows) else "artifact"
+    return f"{plural(len(rows), noun)}: {', '.join(totals)}."
+
+
+def _pack_row(row: VerdictRow) -> parts.PackRow:
+    pack, lead = row.artifact, row.lead
+    return parts.PackRow(pack.id, lead["result"] or "", lead["own_score"] or 0, pack.status, pack.title)
+
+
+def _cells(row: VerdictRow) -> list[Part]:
+    return [
+        clip(row.artifact.id, 24),
+        style_tag(row.bucket or "-"),
+        exact(row.r_eff),
+        row.artifact.status,
+        parts.format_phase(row.phase),
+        row.rule or "-",
+        row.artifact.title,
+    ]
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="fpf_check_all",
@@ -91,6 +148,7 @@ OPERATIONS: tuple[Operation, ...] = (
         summary="show a table of every decision",
         parameters=CheckAllParameters,
         result=list[RuleCheck] | VerdictTable,
+        output=Formatter(_print_table),
         run=_check_all,
         offered_by=("cli",),
         notes_unreadable=False,

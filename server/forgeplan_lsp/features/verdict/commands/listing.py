@@ -4,16 +4,20 @@ from typing import NotRequired, cast
 
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.engine.formatting import clip, plural
 from forgeplan_lsp.engine.moves import rate
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.facts import find_failed_evidence
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, Bucket, is_decision
+from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, UNREADABLE_PHASE, Bucket, is_decision
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.dependents import find_all_dependents
 from forgeplan_lsp.features.advice.explanations import describe_pack
+from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.output_parts import PackRow, format_phase, format_rating, print_packs
 from forgeplan_lsp.operations.parameters import Parameters, find, one_of, parameter, require_rules
+from forgeplan_lsp.operations.terminal import Part, Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 
@@ -115,6 +119,39 @@ def _contains_all(text: str, words: list[str]) -> bool:
     return all(word in folded for word in words)
 
 
+def _print_list(out: Terminal, result: Listing) -> None:
+    titles: list[Part] = [
+        Styled(title, "bold") for title in ("ID", "BUCKET", "R_EFF", "STATUS", "PHASE", "TITLE")
+    ]
+    artifacts = result["artifacts"]
+    rows = [
+        [clip(row["id"], 24), *format_rating(row), row["status"], _phase(row), _title(row)]
+        for row in artifacts
+        if "result" not in row
+    ]
+    if rows:
+        out.table([titles, *rows], "", clip_last=True)
+        out.line()
+    pack_rows = [
+        PackRow(row["id"], row["result"], row["own_score"], row["status"], row["title"])
+        for row in artifacts
+        if "result" in row
+    ]
+    if pack_rows:
+        print_packs(out, pack_rows)
+    is_cut = len(artifacts) < result["count"]
+    shown = f"; showing the first {len(artifacts)}. Use --limit to see more" if is_cut else ""
+    out.line(f"{plural(result['count'], 'artifact')}{shown}.")
+
+
+def _phase(row: Listed) -> str:
+    return UNREADABLE_PHASE if row["phase_error"] else format_phase(row["phase"])
+
+
+def _title(row: ListedWithResult) -> str:
+    return f"(checks failed) {row['title']}" if "failed_evidence" in row else row["title"]
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="list",
@@ -122,6 +159,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="Find artifacts. rests_on: only those that depend on this id.",
         parameters=ListParameters,
         result=Listing,
+        output=then_warnings(_print_list),
         run=_list,
     ),
 )

@@ -1,14 +1,16 @@
 """The command `fpf rules`: the active rules."""
 
-from typing import NotRequired
+from typing import NotRequired, cast
 
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.engine.formatting import exact, plural
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, ConditionJson, as_json
+from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, ConditionJson, as_json, as_words
 from forgeplan_lsp.engine.rules.config import Rule, Source
 from forgeplan_lsp.engine.vocabulary import BUCKETS, CONFIG_PATH, Bucket, describe_unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import (
     Parameters,
@@ -16,6 +18,7 @@ from forgeplan_lsp.operations.parameters import (
     parameter,
     require_rules,
 )
+from forgeplan_lsp.operations.terminal import Part, Styled, Terminal, style_tag
 
 _SOURCES = ("config", "default")
 
@@ -112,6 +115,31 @@ def _in_full(rule: Rule) -> FullRule:
     }
 
 
+def _print_rules(out: Terminal, result: Rules) -> None:
+    out.line(f"{plural(result['count'], 'rule')}; source in use: {result['source_in_use']}")
+    if "thresholds" not in result or not result["rules"]:
+        out.table([format_rule(rule) for rule in result["rules"]])
+        return
+    thresholds = (f"{name} {exact(value)}" for name, value in result["thresholds"].items())
+    out.line(Styled(", ".join(thresholds), "dim"))
+    for rule in cast(list[FullRule], result["rules"]):
+        _print_rule(out, rule, rule["action"], f"priority {rule['priority']}, {rule['source']}")
+    for policy in result["policies"]:
+        _print_rule(out, policy, policy["severity"], "policy")
+
+
+def _print_rule(out: Terminal, rule: FullRule | FullPolicy, outcome: str, origin: str) -> None:
+    out.line()
+    out.line(Styled(rule["name"], "bold"), "  ", style_tag(outcome), Styled(f"  {origin}", "dim"))
+    out.table(
+        [[Styled("when", "dim"), as_words(rule["condition"])], [Styled("message", "dim"), rule["message"]]]
+    )
+
+
+def format_rule(rule: RuleSummary) -> list[Part]:
+    return [Styled(str(rule["priority"]), "dim"), rule["name"], style_tag(rule["action"])]
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="fpf_rules",
@@ -120,6 +148,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="List the rules and their conditions. source: config or default.",
         parameters=RulesParameters,
         result=Rules,
+        output=Formatter(_print_rules),
         run=lambda snapshot, params: list_rules(snapshot.workspace, params),
         is_local=True,
         notes_unreadable=False,
