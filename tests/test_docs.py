@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from forgeplan_lsp.engine.checks.table import ALL_CHECKS
+from forgeplan_lsp.engine.content.table import ALL_CHECKS
 from forgeplan_lsp.engine.rules.config import load_preset_rules
 from forgeplan_lsp.engine.vocabulary import PRESETS
 from forgeplan_lsp.features.diagnostics.registry import CODES

@@ -5,7 +5,7 @@ from unittest.mock import ANY
 
 import pytest
 
-from forgeplan_lsp.engine.checks.findings import run_content_checks
+from forgeplan_lsp.engine.content.findings import run_content_checks
 from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES
 from tests.workspaces import artifact, cli, from_disk, pack, snapshot, write
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from forgeplan_lsp.engine.checks.findings import select_checks
-from forgeplan_lsp.engine.checks.table import ALL_CHECKS
+from forgeplan_lsp.engine.content.findings import select_checks
+from forgeplan_lsp.engine.content.table import ALL_CHECKS
 from tests.workspaces import artifact, check, in_memory, path_of, problems
 
 FR = "## Functional Requirements\n"

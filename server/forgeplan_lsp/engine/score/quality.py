@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks.findings import compute_formality
+from forgeplan_lsp.engine.content.findings import compute_formality
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from forgeplan_lsp.engine.checks.sections import plan_append
+from forgeplan_lsp.engine.content.sections import plan_append
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal

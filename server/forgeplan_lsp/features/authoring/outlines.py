@@ -5,7 +5,7 @@ Forgeplan's checks read comments too, so the guidance avoids the words that they
 
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks.table import DEEP, STANDARD_UP
+from forgeplan_lsp.engine.content.table import DEEP, STANDARD_UP
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES
 

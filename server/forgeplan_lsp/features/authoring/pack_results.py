@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks.sections import plan_append
+from forgeplan_lsp.engine.content.sections import plan_append
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.proposal import Proposal

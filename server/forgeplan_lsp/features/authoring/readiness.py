@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks.findings import run_content_checks
-from forgeplan_lsp.engine.checks.placeholders import check_unfilled_blanks
-from forgeplan_lsp.engine.checks.table import MUST
+from forgeplan_lsp.engine.content.findings import run_content_checks
+from forgeplan_lsp.engine.content.placeholders import check_unfilled_blanks
+from forgeplan_lsp.engine.content.table import MUST
 from forgeplan_lsp.engine.formatting import exact, listing
 from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.score.trust import rests_on

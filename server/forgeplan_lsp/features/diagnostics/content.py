@@ -1,10 +1,10 @@
-"""Diagnostics for Forgeplan's content checks. The checks are in engine/checks/ because scores use them."""
+"""Diagnostics for Forgeplan's content checks. The checks are in engine/content/ because scores use them."""
 
 from collections.abc import Iterator
 
-from forgeplan_lsp.engine.checks.findings import run_content_checks
-from forgeplan_lsp.engine.checks.table import ALL_CHECKS, COULD, MUST, MUST_IF_DEEP, SHOULD
-from forgeplan_lsp.engine.checks.tracing import check_related_but_unlinked
+from forgeplan_lsp.engine.content.findings import run_content_checks
+from forgeplan_lsp.engine.content.table import ALL_CHECKS, COULD, MUST, MUST_IF_DEEP, SHOULD
+from forgeplan_lsp.engine.content.tracing import check_related_but_unlinked
 from forgeplan_lsp.engine.diagnostic_family import Context, Family
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.severities import Severity

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TypeGuard
 
-from forgeplan_lsp.engine.checks.sections import plan_add_sections
+from forgeplan_lsp.engine.content.sections import plan_add_sections
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.verdict import find_shown_verdict

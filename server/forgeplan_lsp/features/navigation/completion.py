@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.checks.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECTIONS
 from forgeplan_lsp.engine.code.affected import find_affected_sections
 from forgeplan_lsp.engine.code.patterns import Pattern
+from forgeplan_lsp.engine.content.words import DOMAIN_SECTIONS, PROJECT_TYPE_SECTIONS
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.moves import Preview
 from forgeplan_lsp.engine.refusal import Refusal

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from datetime import date, datetime, timedelta
 from typing import Literal
 
-from forgeplan_lsp.engine.checks.sections import plan_append
+from forgeplan_lsp.engine.content.sections import plan_append
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal

@@ -6,7 +6,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.engine.checks.findings import CheckFailure, is_waived_by_import, run_content_checks
+from forgeplan_lsp.engine.content.findings import CheckFailure, is_waived_by_import, run_content_checks
 from forgeplan_lsp.engine.formatting import decimal, exact
 from forgeplan_lsp.engine.rules.conditions import list_comparisons
 from forgeplan_lsp.engine.rules.verdict import Verdict, format_message, judge

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks.body import strip_fences
-from forgeplan_lsp.engine.checks.subject import Hit, Subject
-from forgeplan_lsp.engine.checks.words import STUB_MARKERS
+from forgeplan_lsp.engine.content.body import strip_fences
+from forgeplan_lsp.engine.content.subject import Hit, Subject
+from forgeplan_lsp.engine.content.words import STUB_MARKERS
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact

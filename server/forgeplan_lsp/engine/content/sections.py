@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from forgeplan_lsp.engine.checks.body import find_headings, list_prose_lines
-from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
+from forgeplan_lsp.engine.content.body import find_headings, list_prose_lines
+from forgeplan_lsp.engine.content.subject import Hit, Subject, Test
 from forgeplan_lsp.engine.formatting import plural, quote
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, plan_edit

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.checks.body import list_lines_outside_blocks, strip_inline_code
-from forgeplan_lsp.engine.checks.subject import Hit, Subject
+from forgeplan_lsp.engine.content.body import list_lines_outside_blocks, strip_inline_code
+from forgeplan_lsp.engine.content.subject import Hit, Subject
 from forgeplan_lsp.engine.formatting import clip, listing
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 
-from forgeplan_lsp.engine.checks.body import list_prose_lines
-from forgeplan_lsp.engine.checks.subject import Hit, Subject, Test
-from forgeplan_lsp.engine.checks.words import ADJECTIVES, FILLERS, TECHNOLOGIES
+from forgeplan_lsp.engine.content.body import list_prose_lines
+from forgeplan_lsp.engine.content.subject import Hit, Subject, Test
+from forgeplan_lsp.engine.content.words import ADJECTIVES, FILLERS, TECHNOLOGIES
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.change import plan_edit

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks.body import Body
+from forgeplan_lsp.engine.content.body import Body
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
 from forgeplan_lsp.engine.syntax.records import Fix

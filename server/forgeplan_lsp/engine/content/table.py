@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks import placeholders, sections, tracing, wording, words
-from forgeplan_lsp.engine.checks.sections import heading, headings_for
-from forgeplan_lsp.engine.checks.subject import QUALITY_SECTIONS, Hit, Test
+from forgeplan_lsp.engine.content import placeholders, sections, tracing, wording, words
+from forgeplan_lsp.engine.content.sections import heading, headings_for
+from forgeplan_lsp.engine.content.subject import QUALITY_SECTIONS, Hit, Test
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 

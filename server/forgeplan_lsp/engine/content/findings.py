@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.checks import table
-from forgeplan_lsp.engine.checks.subject import Hit, RenderedSubject, Subject
+from forgeplan_lsp.engine.content import table
+from forgeplan_lsp.engine.content.subject import Hit, RenderedSubject, Subject
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.workspace import Workspace
