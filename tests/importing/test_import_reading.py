@@ -9,6 +9,7 @@ import pytest
 
 from forgeplan_lsp.features.importing import successors
 from forgeplan_lsp.features.importing.plain_adr import PlainAdr
+from tests.applying import apply_on_disk
 from tests.editor_client import Editor
 from tests.importing.test_import import after_import, put, record, run
 from tests.support import CORPUS
@@ -154,6 +155,26 @@ def test_the_editor_shows_an_edited_source(tmp_path):
     with Editor(put(tmp_path, {"docs/adr/0001-a.md": record("B")})) as editor:
         editor.open("adrs/ADR-001-a.md")
         editor.wait_for("adrs/ADR-001-a.md", "import-source-changed")
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_quick_fix_marks_the_change_as_copied_and_edits_nothing_else(tmp_path, quote, newline):
+    run(put(tmp_path, {"docs/adr/0001-a.md": record("A")}))
+    [made] = from_disk(tmp_path).artifacts()
+    old = made.frontmatter().get("imported_digest").scalar
+    new = "sha256-" + sha256(record("B").rstrip().encode()).hexdigest()[:16]
+    text, file = made.text.value.replace("\n", newline), f".forgeplan/{made.path}"
+    put(tmp_path, {"docs/adr/0001-a.md": record("B"), file: text.replace(old, f"{quote}{old}{quote}")})
+    with Editor(tmp_path) as editor:
+        editor.open(made.path)
+        editor.wait_for(made.path, "import-source-changed")
+        [where] = [it["range"] for it in editor.shown(made.path) if it["code"] == "import-source-changed"]
+        actions = editor.ask("codeAction", made.path, range=where, context={"diagnostics": []})
+    [fix] = [it for it in actions if it["title"].startswith("Mark the source's change as copied")]
+    apply_on_disk(fix["edit"])
+    assert (tmp_path / file).read_bytes().decode() == text.replace(old, new)
+    assert not changed_sources(tmp_path)
 
 
 def test_a_released_import_opens_and_is_not_repeated(tmp_path):
