@@ -56,6 +56,15 @@ def test_a_stated_result(project):
     assert result["warnings"] == []
 
 
+def test_a_result_that_a_load_error_leaves_unknown_is_not_recorded(project):
+    error = case("tests.test_disk", '<error message="collection failure"/>')
+    (project / "junit.xml").write_text(suite("pytest", case("tests.test_cache::test_evict"), error))
+    refused = new(project, "--test", "test_evict*", *JUNIT)
+    assert refused.status
+    assert "An error may hide more matching tests" in refused.json["error"]
+    assert not from_disk(project).graph.resolve("EVID-001")
+
+
 def test_what_is_missing_is_left_blank_and_reported(project):
     result = new(project, "--verdict", "supports").json
     assert fields_of(created(project)) == ("supports", None, None)

@@ -20,6 +20,7 @@ class CheckResult(NamedTuple):
     line: int | None = None  # in that file, from 1
     matched: int = 0  # how many tests or files the check matched
     skipped: int = 0  # how many of those tests were skipped
+    advice: str = ""  # what to do about an unknown result that more reports would not settle
 
 
 class DatedReport(NamedTuple):

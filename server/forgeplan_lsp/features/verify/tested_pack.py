@@ -7,6 +7,7 @@ from datetime import date
 from forgeplan_lsp.engine.formatting import clip, plural, printable, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.results import CheckResult
 from forgeplan_lsp.features.authoring.pack_results import PackContent
 from forgeplan_lsp.features.verify.reports.cases import Case, Status
 from forgeplan_lsp.features.verify.reports.results import ReportedTests, describe_counts
@@ -26,7 +27,7 @@ def build_content_from_tests(
 ) -> PackContent:
     checks = [Check(test=pattern) for pattern in dict.fromkeys(map(str.strip, patterns))]
     cases = list(dict.fromkeys(case for check in checks for case in _tests_that_ran(results, check.test)))
-    has_passed = all(results.evaluate(check).result == "pass" for check in checks)
+    has_passed = _has_passed([results.evaluate(check) for check in checks])
     days = sorted({report.modified.date() for report in results.reports})
     written = f"on {days[0]}" if len(days) == 1 else f"between {days[0]} and {days[-1]}"
     place = f" at commit {commit[:12]}" if commit else ""
@@ -41,6 +42,16 @@ def build_content_from_tests(
         checked_at=today if has_passed else None,
         checked_commit=commit if has_passed else None,
     )
+
+
+def _has_passed(outcomes: list[CheckResult]) -> bool:
+    """Refuses if the reports show neither a pass nor a failure."""
+    if any(outcome.result == "fail" for outcome in outcomes):
+        return False
+    for outcome in outcomes:
+        if outcome.result == "unknown":
+            raise Refusal(f"{quote(outcome.check.test)} has no result. {outcome.detail}", outcome.advice)
+    return True
 
 
 def _tests_that_ran(results: ReportedTests, pattern: str) -> list[Case]:

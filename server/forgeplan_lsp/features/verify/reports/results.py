@@ -61,7 +61,11 @@ class ReportedTests:
             return result._replace(result="fail")
         if errors := self._search.find(check.test).hiding_errors:
             named = listing(map(_described, errors), _NAMED_TESTS)
-            return result._replace(detail=f"{result.detail} An error may hide more matching tests: {named}.")
+            places = listing((printable(clip(error.id, _NAME_CHARS)) for error in errors), _NAMED_TESTS)
+            return result._replace(
+                detail=f"{result.detail} An error may hide more matching tests: {named}.",
+                advice=f"Fix the error in {places}, and run the tests again.",
+            )
         if self._partial and not (len(cases) == 1 and is_whole_id(check.test, cases[0])):
             return result._replace(detail=f"{result.detail} {_MAY_MATCH_MORE}")
         return result._replace(result="fail" if statuses == {"skipped"} else "pass")
