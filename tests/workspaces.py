@@ -11,8 +11,8 @@ from forgeplan_lsp.cli.main import main
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.diagnostics.registry import diagnose_open_file
 from forgeplan_lsp.features.verdict.commands.check import check as check_artifact
+from forgeplan_lsp.features.verdict.diagnostic import diagnose_open_file
 from forgeplan_lsp.lsp.settings import Settings
 from forgeplan_lsp.operations.parameters import find
 from forgeplan_lsp.store.disk.project import Project

@@ -28,6 +28,7 @@ from forgeplan_lsp.engine.vocabulary import (
     VERDICT_SCORES,
     describe_unknown_name,
 )
+from forgeplan_lsp.features.consequences import foresee_consequences
 from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.operations.json_parameters import parameters_schema, read_parameters
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
@@ -99,7 +100,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
             if isinstance(operation, Read):
                 result = finish(operation.answer(project.snapshot(), params))
             else:
-                result = await operation.run(Writer(project), params)
+                result = await operation.run(Writer(project, foresee_consequences), params)
             return _answer(operation.abridged(result) if operation.abridged else result)
         except Refusal as refusal:
             return _answer(refusal.as_json(), failed=True)

@@ -19,6 +19,7 @@ from forgeplan_lsp.engine.moves import rate
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.diff import format_unified_diff
+from forgeplan_lsp.features.consequences import foresee_consequences
 from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.positions import Positions
@@ -164,7 +165,10 @@ def test_an_operation_does_what_its_preview_says_and_no_more(tmp_path_factory, f
     project = Project(folder / ".forgeplan", NOW)
     finish(project.sync())
     for name, arguments in script:
-        operation, writer = next(it for it in list_operations("cli") if it.name == name), Recording(project)
+        operation, writer = (
+            next(it for it in list_operations("cli") if it.name == name),
+            Recording(project, foresee_consequences),
+        )
         old, before = snapshot(project.root), ratings(folder)
         start = shutil.copytree(folder, tmp_path_factory.mktemp("step") / "start")
         try:

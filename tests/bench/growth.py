@@ -7,6 +7,7 @@ from functools import partial
 from statistics import median
 
 from forgeplan_lsp.engine.pausable import finish
+from forgeplan_lsp.features.consequences import foresee_consequences
 from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.operations.operation import Writer
 from forgeplan_lsp.store.disk.project import Project
@@ -56,7 +57,7 @@ def previews(folders, rounds):
             "rename": {"id": old, "new_id": "PRD-888888"},
         }.items():
             wanted = operations[name].parameters(**arguments, dry_run=True)
-            dry_run = partial(operations[name].run, Writer(project), wanted)
+            dry_run = partial(operations[name].run, Writer(project, foresee_consequences), wanted)
             rows[name].append(
                 median(milliseconds(lambda run=dry_run: asyncio.run(run())) for _ in range(2 * rounds))
             )

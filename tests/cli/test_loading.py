@@ -9,9 +9,8 @@ from forgeplan_lsp.cli.arguments import parse
 from forgeplan_lsp.cli.formatter_table import formatter_of
 from forgeplan_lsp.engine.refusal import UsageError
 from forgeplan_lsp.engine.syntax.yaml_tree import parse_yaml
-from forgeplan_lsp.features.diagnostics.registry import diagnose_open_file
 from forgeplan_lsp.features.table import find_command, list_operations
-from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings
+from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings, diagnose_open_file
 from tests.workspaces import artifact, in_memory, pack, write
 
 SLOW_TO_IMPORT = {"asyncio", "jinja2", "lsprotocol", "markdown_it", "mcp", "pydantic", "rich.console"}

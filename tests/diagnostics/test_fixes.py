@@ -8,8 +8,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from forgeplan_lsp.features.diagnostics.registry import diagnose_open_file, join_safe_fixes
+from forgeplan_lsp.features.diagnostics.registry import join_safe_fixes
 from forgeplan_lsp.features.light_bulb.actions import LightBulb
+from forgeplan_lsp.features.verdict.diagnostic import diagnose_open_file
 from forgeplan_lsp.lsp.settings import Settings
 from tests.workspaces import artifact, in_memory, problems
 

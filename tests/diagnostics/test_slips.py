@@ -2,7 +2,8 @@
 
 import pytest
 
-from forgeplan_lsp.features.diagnostics.registry import diagnose_closed_file, find_file_problems
+from forgeplan_lsp.features.diagnostics.registry import find_file_problems
+from forgeplan_lsp.features.verdict.diagnostic import diagnose_closed_file
 from forgeplan_lsp.lsp.settings import Settings
 from tests.support import copy_case, copy_corpus
 from tests.workspaces import artifact, check, cli, from_disk, in_memory, pack, path_of, problems, write

@@ -8,8 +8,8 @@ from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.skim import skim
-from forgeplan_lsp.features.diagnostics.registry import diagnose_open_file
 from forgeplan_lsp.features.verdict.commands.check import check
+from forgeplan_lsp.features.verdict.diagnostic import diagnose_open_file
 from forgeplan_lsp.lsp.first_scan import LARGE
 from forgeplan_lsp.lsp.settings import Settings
 from forgeplan_lsp.store.disk import head_start

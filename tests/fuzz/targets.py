@@ -12,11 +12,12 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.phase_state import StateError, append_phase, read_state
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.features.advice.commands import next_steps
-from forgeplan_lsp.features.diagnostics.registry import diagnose_open_file, join_safe_fixes
+from forgeplan_lsp.features.diagnostics.registry import join_safe_fixes
 from forgeplan_lsp.features.light_bulb.actions import LightBulb
 from forgeplan_lsp.features.navigation.completion import describe_link_effect, list_completions
 from forgeplan_lsp.features.verdict.commands.check import check
 from forgeplan_lsp.features.verdict.commands.rules import RulesParameters, list_rules
+from forgeplan_lsp.features.verdict.diagnostic import diagnose_open_file
 from forgeplan_lsp.features.verdict.hover import build_hover
 from forgeplan_lsp.lsp.settings import Settings
 from forgeplan_lsp.operations.markup import Markup

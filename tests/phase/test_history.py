@@ -34,7 +34,7 @@ print("ready", flush=True)
 sys.stdin.read()
 for number, phase in enumerate(islice(cycle(PHASES[1:]), times)):
     wanted = advance.parameters(id="PRD-001", to=phase, reason=f"{name}-{number}")
-    if asyncio.run(advance.run(Writer(project), wanted))["changed"]:
+    if asyncio.run(advance.run(Writer(project, foresee_consequences), wanted))["changed"]:
         print(f"{name}-{number}", flush=True)
 """
 

@@ -78,7 +78,9 @@ def _has_read_enough(operation: Operation, project: Project, params: Parameters)
 def _perform(operation: Operation, project: Project, params: Parameters) -> Any:
     if isinstance(operation, Read):
         return _finish_with_progress(operation.answer(project.snapshot(), params))
-    return finish(operation.run(_TerminalWriter(project), params).__await__())
+    from forgeplan_lsp.features.consequences import foresee_consequences  # only an edit needs it
+
+    return finish(operation.run(_TerminalWriter(project, foresee_consequences), params).__await__())
 
 
 def _finish_with_progress(job: Job[Result]) -> Result:

@@ -1,7 +1,7 @@
 """Turning off a diagnostic or changing its severity, in config.yaml or with a comment in one file."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.diagnostic_family import Context, Family
@@ -120,3 +120,16 @@ def _is_only_text(artifact: Artifact, comment: re.Match[str]) -> bool:
 
 
 FAMILY = Family(_CODES, File, _detect, is_file_problem=False)
+
+
+def apply_levels(
+    workspace: Workspace, file: File, problems: list[Problem], codes: Mapping[str, Code]
+) -> list[Problem]:
+    """Give each problem its configured severity, and remove the silenced ones."""
+    levels = read_levels(workspace, file) if problems else {}
+    kept = []
+    for problem in problems:
+        level = levels.get(problem.code.lower()) or problem.severity or codes[problem.code].severity
+        if level != "off":
+            kept.append(problem._replace(severity=level))
+    return kept

@@ -1,11 +1,15 @@
 """Every operation. A module is imported only when it is needed, because imports dominate start-up."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
+from typing import Any
 
-from forgeplan_lsp.features.diagnostics.score_warnings import note_unreadable
-from forgeplan_lsp.operations.operation import FrontEnd, Operation
+from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.features.diagnostics.score_warnings import add_score_warnings
+from forgeplan_lsp.operations.operation import FrontEnd, Operation, Read, Write, Writer
+from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 # Each module that declares OPERATIONS, with the first words of its commands on the command line.
 _MODULES: dict[str, tuple[str, ...]] = {
@@ -21,13 +25,14 @@ _MODULES: dict[str, tuple[str, ...]] = {
     "gate.command": (),
     "code.commands.decisions": ("decisions",),
     "code.commands.drift": ("drift",),
-    "authoring.commands.editing": ("new", "link", "unlink", "rename"),
+    "creating.commands.new": ("new",),
+    "authoring.commands.editing": ("link", "unlink", "rename"),
     "importing.command": ("import",),
     "authoring.commands.lifecycle": ("review", "activate", "supersede", "deprecate", "renew"),
     "verify.commands.verify": ("verify",),
     "verify.commands.record_failure": (),
     "verify.commands.reported_tests": (),
-    "authoring.commands.add_evidence": (),
+    "creating.commands.add_evidence": (),
     "lint.commands.lint": ("lint",),
     "lint.commands.summary": (),
 }
@@ -50,4 +55,25 @@ def _offered(modules: Iterable[str], front_end: FrontEnd) -> list[Operation]:
 @cache
 def _declared_in(module: str) -> list[Operation]:
     declared: Iterable[Operation] = import_module(f"{__package__}.{module}").OPERATIONS
-    return [note_unreadable(it) if it.notes_unreadable else it for it in declared]
+    return [_note_unreadable(it) if it.notes_unreadable else it for it in declared]
+
+
+def _note_unreadable(operation: Operation) -> Operation:
+    """Wraps an operation so that its result has `unreadable_files` and a warning, if there are any."""
+    return _noting_read(operation) if isinstance(operation, Read) else _noting_write(operation)
+
+
+def _noting_read(operation: Read[Any, Any]) -> Operation:
+    def run(snapshot: Snapshot, params: Any) -> Job[Any]:
+        result = yield from operation.answer(snapshot, params)
+        return add_score_warnings(result, snapshot.workspace)
+
+    return replace(operation, run=run)
+
+
+def _noting_write(operation: Write[Any, Any]) -> Operation:
+    async def run(writer: Writer, params: Any) -> Any:
+        result = await operation.run(writer, params)
+        return add_score_warnings(result, writer.project.workspace)
+
+    return replace(operation, run=run)

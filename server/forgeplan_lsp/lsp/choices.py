@@ -12,9 +12,10 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.offers import RENUMBER, Action, Call, Offers
+from forgeplan_lsp.features.advice.offers import RENUMBER, Offers
 from forgeplan_lsp.features.advice.steps import StepFacts, StepKind
 from forgeplan_lsp.features.authoring.commands.editing import RenameParameters, propose_rename
+from forgeplan_lsp.features.consequences import foresee_consequences
 from forgeplan_lsp.features.light_bulb.actions import MENUS, LightBulb, offers_checks
 from forgeplan_lsp.features.verify.cited_paths import find_cited_paths
 from forgeplan_lsp.features.verify.loading.cited_files import find_existing_citations
@@ -22,6 +23,7 @@ from forgeplan_lsp.lsp.convert import call_of
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.requests import Request
 from forgeplan_lsp.operations.json_parameters import read_parameters
+from forgeplan_lsp.operations.markup import Action, Call
 from forgeplan_lsp.operations.parameters import Parameters, find, one_of, require_rules
 from forgeplan_lsp.operations.plan import make_plan
 from forgeplan_lsp.store.disk.snapshot import Snapshot
@@ -73,7 +75,9 @@ async def list_actions_without_questions(snapshot: Snapshot, bulb: LightBulb) ->
             continue
         with suppress(Refusal):
             arguments = read_parameters(RenameParameters, action.call.argument)
-            plan = await asyncio.to_thread(make_plan, partial(propose_rename, params=arguments), snapshot)
+            plan = await asyncio.to_thread(
+                make_plan, partial(propose_rename, params=arguments), snapshot, foresee_consequences
+            )
             effect = f". {plan.effect_sentence}" if plan.effect.moves else ""
             actions.append(action._replace(title=action.title.removesuffix("…") + effect))
     return actions

@@ -11,7 +11,7 @@ from pygls.lsp.server import LanguageServer
 
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.features.advice.offers import CHOOSE, OPEN_RESULT, RENUMBER, TAKE_STEP, Call
+from forgeplan_lsp.features.advice.offers import CHOOSE, OPEN_RESULT, RENUMBER, TAKE_STEP
 from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.features.verdict.lenses import SHOW_MESSAGE
 from forgeplan_lsp.lsp import choices
@@ -24,6 +24,7 @@ from forgeplan_lsp.lsp.workspace_edits import is_inline, unpack_change
 from forgeplan_lsp.lsp.writer import EditorWriter, StartingWriter
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.json_parameters import read_parameters
+from forgeplan_lsp.operations.markup import Call
 from forgeplan_lsp.operations.operation import Operation, Read, Write
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Json, find
 from forgeplan_lsp.store.disk.project import Project

@@ -10,12 +10,12 @@ from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.features.advice.offers import Action, Call
 from forgeplan_lsp.features.navigation.completion import Completions
 from forgeplan_lsp.features.verdict.lenses import SHOW_REFERENCES, Lens
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.workspace_edits import build_workspace_edit, is_inline, pack_change
+from forgeplan_lsp.operations.markup import Action, Call
 
 APPLY_EDIT = "forgeplan.applyEdit"
 _ITEM_KINDS = {

@@ -16,8 +16,9 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, rebased
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import NO_PHASE
-from forgeplan_lsp.features.authoring.commands.add_evidence import NewPack
 from forgeplan_lsp.features.authoring.undoing import PastEdit, is_undoable
+from forgeplan_lsp.features.consequences import foresee_consequences
+from forgeplan_lsp.features.creating.commands.add_evidence import NewPack
 from forgeplan_lsp.features.importing.command import Imported
 from forgeplan_lsp.features.navigation.symbols import find_result_place
 from forgeplan_lsp.features.phase.command import PhaseAdvance
@@ -46,7 +47,7 @@ class StartingWriter(Writer):
     """Writes a new workspace to disk. It asks first only about an edit that has a caution."""
 
     def __init__(self, client: Client, project: Project) -> None:
-        super().__init__(project)
+        super().__init__(project, foresee_consequences)
         self._client = client
         self.confirmed: Question | None = None
 
@@ -77,7 +78,7 @@ def _without_state(change: Change) -> Change:
 
 class EditorWriter(Writer):
     def __init__(self, session: Session, opened: OpenWorkspace, confirmed: Question | None = None) -> None:
-        super().__init__(opened.project)
+        super().__init__(opened.project, foresee_consequences)
         self._session, self._opened, self._client = session, opened, session.client
         self._wait_is_over = asyncio.Event()
         self._confirmed = confirmed

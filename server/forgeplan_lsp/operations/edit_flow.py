@@ -20,7 +20,7 @@ async def run_edit(
     project = writer.project
     if not dry_run:
         await writer.finish_interrupted_edit()
-    plan = await writer.wait_for(partial(make_plan, planner, project.snapshot()))
+    plan = await writer.wait_for(partial(make_plan, planner, project.snapshot(), writer.foresee))
     change = plan.proposal.change
     # A new file's name and the end of a log are known for certain only under the lock.
     if dry_run or not (appends or change.only_creates):
@@ -35,7 +35,7 @@ async def run_edit(
         if project.workspace.files != plan.workspace.files:
             if not appends:
                 _require_unchanged(project.workspace, change)
-            plan = await writer.wait_for(partial(make_plan, planner, project.snapshot()))
+            plan = await writer.wait_for(partial(make_plan, planner, project.snapshot(), writer.foresee))
         if plan.proposal.change:
             writer.require_possible(plan.proposal.change)
             await writer.apply(plan)

@@ -6,15 +6,14 @@ from typing import Literal, NotRequired, TypeVar
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.formatting import clip
-from forgeplan_lsp.engine.moves import Move, Rating
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.syntax.change import FileChange
 from forgeplan_lsp.engine.syntax.diff import format_unified_diff
-from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.operation import Write, Writer
 from forgeplan_lsp.operations.parameters import Parameters, parameter
 from forgeplan_lsp.operations.plan import PlannedEdit
+from forgeplan_lsp.operations.rows import Moved, moved_json
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 DRY_RUN_ADVICE = "Nothing was written. To make this change, run the command again without the dry run option."
@@ -34,17 +33,6 @@ class EditedFile(TypedDict):
     path: str
     action: Literal["create", "edit", "move"]
     to: NotRequired[str]
-
-
-class RatingJson(TypedDict):
-    bucket: Bucket | None
-    r_eff: float
-
-
-class Moved(TypedDict):
-    id: str
-    before: RatingJson
-    after: RatingJson
 
 
 class LeftLine(TypedDict):
@@ -127,14 +115,6 @@ def _file(file: FileChange) -> EditedFile:
     if file.to:
         return {"path": file.path, "action": "move", "to": file.to}
     return {"path": file.path, "action": "create" if file.before is None else "edit"}
-
-
-def moved_json(move: Move) -> Moved:
-    return {"id": move.artifact.id, "before": rating_json(move.before), "after": rating_json(move.after)}
-
-
-def rating_json(rating: Rating) -> RatingJson:
-    return {"bucket": rating.bucket, "r_eff": rating.r_eff}
 
 
 def abridged(result: Edited) -> Edited:

@@ -1,15 +1,32 @@
-"""Builds hover text as Markdown or plain text. `text` escapes anything that could be markup."""
+"""What a feature shows in an editor: actions, and hover text as Markdown or plain text."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from forgeplan_lsp.engine.formatting import escape_markdown, printable
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.records import File
+from forgeplan_lsp.engine.syntax.change import Change
+from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.features.advice.offers import Call
 
 _OPENS_FALSE_TAG = regex(r"(?<!\\)<(?=[^<>\n]*+\n[^<>]*+>)")
+
+
+class Call(NamedTuple):
+    """A server command and its argument. The protocol layer adds the document's URI."""
+
+    command: str
+    argument: dict[str, Any]
+
+
+class Action(NamedTuple):
+    title: str
+    change: Change | None = None
+    call: Call | None = None
+    problem: Problem | None = None
+    preferred: bool = False
+    kind: str = "quickfix"
 
 
 @dataclass(frozen=True)
@@ -19,6 +36,7 @@ class Markup:
     command_url: Callable[[Call], str] | None = None  # in an editor that runs commands from links
 
     def text(self, text: str) -> str:
+        """Escapes anything that could be markup."""
         text = printable(text).strip()
         return escape_markdown(text) if self.markdown else text
 

@@ -20,7 +20,7 @@ from forgeplan_lsp.store.disk.project import Project
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 if TYPE_CHECKING:  # commands that only read do not load the code that plans edits
-    from forgeplan_lsp.operations.plan import PlannedEdit
+    from forgeplan_lsp.operations.plan import Foresee, PlannedEdit
 
 Params = TypeVar("Params", bound=Parameters)
 FrontEnd = Literal["cli", "editor", "mcp"]
@@ -29,8 +29,9 @@ FrontEnd = Literal["cli", "editor", "mcp"]
 class Writer:
     """What a front end lends to an operation that writes. This one writes to the disk."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, foresee: "Foresee") -> None:
         self.project = project
+        self.foresee = foresee
         self.warnings: list[str] = []  # about what happened around the write
 
     @asynccontextmanager

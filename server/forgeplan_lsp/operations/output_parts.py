@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.vocabulary import NO_PHASE
 from forgeplan_lsp.operations.terminal import Part, Styled, Terminal, style_tag
 
 if TYPE_CHECKING:  # commands that only read do not load the code that edits
-    from forgeplan_lsp.operations.editing import Moved, RatingJson
+    from forgeplan_lsp.operations.rows import Moved, RatingJson
 
 _MOVES_SHOWN = 30
 

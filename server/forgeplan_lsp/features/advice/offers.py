@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, NamedTuple
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import clip
@@ -12,8 +11,6 @@ from forgeplan_lsp.engine.moves import Preview
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.engine.syntax.records import Problem
 from forgeplan_lsp.engine.vocabulary import PHASES, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.answers import (
@@ -34,6 +31,7 @@ from forgeplan_lsp.features.authoring import lifecycle
 from forgeplan_lsp.features.authoring.drafts import plan_evidence_draft
 from forgeplan_lsp.features.authoring.links import find_links_to, plan_relink, plan_unlink
 from forgeplan_lsp.features.phase.advance import plan_advance
+from forgeplan_lsp.operations.markup import Action, Call
 
 ADVANCE = "forgeplan.phaseAdvance"
 ADD_EVIDENCE = "forgeplan.addEvidence"
@@ -44,22 +42,6 @@ TAKE_STEP = "forgeplan.takeStep"
 SUCCESSORS_LABELLED = 8  # computing the effect of each one is slow
 _SUCCESSORS_OFFERED = 100
 _FACTS_TO_TAKE_A_STEP = ("by", "unlink", "link", "relation", "to")
-
-
-class Call(NamedTuple):
-    """A server command and its argument. The protocol layer adds the document's URI."""
-
-    command: str
-    argument: dict[str, Any]
-
-
-class Action(NamedTuple):
-    title: str
-    change: Change | None = None
-    call: Call | None = None
-    problem: Problem | None = None
-    preferred: bool = False
-    kind: str = "quickfix"
 
 
 def make_step_call(step: Step) -> Call:

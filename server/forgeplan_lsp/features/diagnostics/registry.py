@@ -7,7 +7,6 @@ from typing import Any
 from forgeplan_lsp.engine import silencing
 from forgeplan_lsp.engine.diagnostic_family import Context, Family, RuleReport
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, join_changes
 from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
 from forgeplan_lsp.engine.workspace import Workspace
@@ -30,8 +29,6 @@ from forgeplan_lsp.features.diagnostics import (
 )
 from forgeplan_lsp.features.importing import diagnostic as imported
 from forgeplan_lsp.features.phase import diagnostics as state
-from forgeplan_lsp.features.verdict import diagnostic as verdicts
-from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings, diagnose_verdict
 from forgeplan_lsp.features.verify import diagnostics as failed_checks
 
 FAMILIES: tuple[Family[Any], ...] = (
@@ -53,7 +50,7 @@ FAMILIES: tuple[Family[Any], ...] = (
     code_paths.LIMITS,
     code_paths.FAMILY,
     imported.FAMILY,
-    verdicts.FAMILY,
+    rule_effects.NO_VERDICT,
     config_values.FAMILY,
     config_names.KEYS,
     config_names.PLACEHOLDERS,
@@ -64,42 +61,17 @@ FAMILIES: tuple[Family[Any], ...] = (
 )
 CODES = {code.name: code for family in FAMILIES for code in family.codes}
 _FAMILY_OF = {code.name: family for family in FAMILIES for code in family.codes}
-_WHILE_CLOSED = [family for family in FAMILIES if family.while_closed]
+WHILE_CLOSED = [family for family in FAMILIES if family.while_closed]
 _FILE_PROBLEM_FAMILIES = [family for family in FAMILIES if family.is_file_problem]
 _SAFELY_FIXED = [family for family in FAMILIES if any(code.has_safe_fix for code in family.codes)]
 
 
-def diagnose_open_file(
-    workspace: Workspace, file: File, settings: VerdictSettings, report: RuleReport | None = None
-) -> list[Problem]:
-    problems = _detected(FAMILIES, workspace, file, report)
-    if isinstance(file, Artifact):
-        return diagnose_verdict(workspace, file, settings, with_related=True) + problems
-    return problems
-
-
-def diagnose_closed_file(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:
-    """Return the problems that affect other files, plus verdicts if they are enabled for all files."""
-    problems = _detected(_WHILE_CLOSED, workspace, file)
-    if isinstance(file, Artifact) and settings.whole_workspace:
-        verdicts = diagnose_verdict(workspace, file, settings, with_related=False)
-        return verdicts + _detected([policies.FAMILY], workspace, file) + problems
-    return problems
-
-
 def find_file_problems(workspace: Workspace, file: File) -> list[Problem]:
-    return _detected(_FILE_PROBLEM_FAMILIES, workspace, file)
+    return detect_problems(_FILE_PROBLEM_FAMILIES, workspace, file)
 
 
 def grade_problems(workspace: Workspace, file: File, problems: list[Problem]) -> list[Problem]:
-    """Give each problem its configured severity, and remove the silenced ones."""
-    levels = silencing.read_levels(workspace, file) if problems else {}
-    kept = []
-    for problem in problems:
-        level = levels.get(problem.code.lower()) or problem.severity or CODES[problem.code].severity
-        if level != "off":
-            kept.append(problem._replace(severity=level))
-    return kept
+    return silencing.apply_levels(workspace, file, problems, CODES)
 
 
 def list_fixes(workspace: Workspace, file: File, problem: Problem) -> list[Fix]:
@@ -121,10 +93,10 @@ def join_safe_fixes(problems: list[Problem]) -> Change:
 
 def plan_safe_fixes(workspace: Workspace, file: File) -> Change:
     """Return the change that `lint --fix` makes to a file, even one that cannot be read as an artifact."""
-    return join_safe_fixes(_detected([*_WHILE_CLOSED, *_SAFELY_FIXED], workspace, file))
+    return join_safe_fixes(detect_problems([*WHILE_CLOSED, *_SAFELY_FIXED], workspace, file))
 
 
-def _detected(
+def detect_problems(
     families: Iterable[Family[Any]], workspace: Workspace, file: File, report: RuleReport | None = None
 ) -> list[Problem]:
     context = Context(workspace, CODES, report)

@@ -1,4 +1,4 @@
-"""The effect of the rules in a valid config.yaml on the whole workspace."""
+"""The effect of the rules in config.yaml on the whole workspace."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from forgeplan_lsp.engine.diagnostic_family import Context, Family
 from forgeplan_lsp.engine.formatting import listing, plural, quote
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.rule_counts import RuleCounts
+from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Code, Problem
 
 _CODES = (
@@ -60,4 +61,12 @@ def _outranked(config: Config, counts: RuleCounts) -> Iterator[Problem]:
             yield Problem("rule-outranked", message, rule.span)
 
 
+def _detect_no_verdict(context: Context, artifact: Artifact) -> Iterator[Problem]:
+    error = context.workspace.config_error
+    if error and not artifact.retired:
+        yield Problem("no-verdict", f"Cannot compute a verdict: {error}", artifact.id_span)
+
+
 FAMILY = Family(_CODES, Config, _detect)
+_NO_VERDICT = Code("no-verdict", "warning", "There is no verdict while config.yaml is invalid")
+NO_VERDICT = Family((_NO_VERDICT,), Artifact, _detect_no_verdict, is_file_problem=False)

@@ -28,9 +28,9 @@ from forgeplan_lsp.features.gate.run import GateOptions, run_gate
 from forgeplan_lsp.features.verify.loading.report_age import judge_freshness
 from forgeplan_lsp.features.verify.loading.reports import read_reports
 from forgeplan_lsp.features.verify.reports.results import ReportedTests
-from forgeplan_lsp.operations.editing import RatingJson, rating_json
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import parameter
+from forgeplan_lsp.operations.rows import RatingJson, rating_json
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 _ABRIDGED_ITEMS = 8

@@ -8,9 +8,8 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.rule_counts import count_rules
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.diagnostics.registry import diagnose_open_file
 from forgeplan_lsp.features.gate.findings import Finding
-from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings
+from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings, diagnose_open_file
 
 
 class Entry(NamedTuple):

@@ -7,15 +7,14 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.features.gate.counterparts import match_counterparts
-from forgeplan_lsp.features.gate.loading.baseline import require_whole_history
 from forgeplan_lsp.features.history.loading import list_commits_back
 from forgeplan_lsp.features.history.timeline import Point, build_timeline
-from forgeplan_lsp.operations.editing import RatingJson, rating_json
 from forgeplan_lsp.operations.last_result import LastResult
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, require_rules
+from forgeplan_lsp.operations.rows import RatingJson, rating_json
 from forgeplan_lsp.store.disk.snapshot import Snapshot
-from forgeplan_lsp.store.git.checkout import require_one_repository
+from forgeplan_lsp.store.git.checkout import require_one_repository, require_whole_history
 from forgeplan_lsp.store.git.committed_workspace import read_workspace_at
 from forgeplan_lsp.store.git.repository import Repository, repository_around
 

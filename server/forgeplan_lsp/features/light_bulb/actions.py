@@ -18,7 +18,7 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, PHASES, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.answers import is_weak
-from forgeplan_lsp.features.advice.offers import CHOOSE, RENUMBER, SUCCESSORS_LABELLED, Action, Call, Offers
+from forgeplan_lsp.features.advice.offers import CHOOSE, RENUMBER, SUCCESSORS_LABELLED, Offers
 from forgeplan_lsp.features.advice.plans import find_first_step
 from forgeplan_lsp.features.advice.steps import choose_follow_up_step, choose_step_for_pack
 from forgeplan_lsp.features.authoring.drafts import plan_template
@@ -28,6 +28,7 @@ from forgeplan_lsp.features.authoring.readiness import find_blockers
 from forgeplan_lsp.features.diagnostics.content import find_all_missing_sections
 from forgeplan_lsp.features.diagnostics.registry import join_safe_fixes, list_fixes, list_safe_fixes
 from forgeplan_lsp.features.navigation.symbols import is_header
+from forgeplan_lsp.operations.markup import Action, Call
 
 FIX_ALL = "source.fixAll.forgeplan"
 MENUS = {"fixes": "Other fix", "successors": "Supersede by", "phases": "Other phase", "silencing": "Silence"}

@@ -17,6 +17,7 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.conditions import VALUES_BY_FIELD
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import plan_edit
+from forgeplan_lsp.engine.syntax.cursor import find_block_parents, find_word_at
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, read_evidence_fields
 from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
 from forgeplan_lsp.engine.syntax.frontmatter_edits import NewLink, plan_add_links
@@ -25,7 +26,7 @@ from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_PENALTIES, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.navigation.config_context import find_block_parents, find_slot_at, find_word_at
+from forgeplan_lsp.features.navigation.config_context import find_slot_at
 from forgeplan_lsp.features.verify.check_states import ABOUT_CHECKS
 from forgeplan_lsp.features.verify.completion import TypedValue, find_typed_value, is_in_checks
 

@@ -3,7 +3,6 @@
 It uses indentation and brackets, since a file that is being typed rarely parses.
 """
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -21,6 +20,7 @@ from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_schema import list_keys_under
 from forgeplan_lsp.engine.severities import LEVELS
 from forgeplan_lsp.engine.silencing import list_known_codes
+from forgeplan_lsp.engine.syntax.cursor import find_block_parents, find_word_at
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.vocabulary import PRESETS
@@ -43,7 +43,6 @@ _VALUES_BY_KEY: dict[str, Mapping[str, str]] = {
     **{key: VALUES_BY_FIELD[key] for key in ("status", "depth", "kind")},
     **dict.fromkeys(("extend", "enabled", "is_stale", "checked"), _BOOLEANS),
 }
-_KEY_LINE = regex(r"([ -]*+)([\w-]++) *+:")
 _FLOW_TOKEN = regex(r"\"[^\"]*+\"?|'[^']*+'?|(?<![\w-])([\w-]++) *+:|[][{},#]")
 _FIELD_ENTRY = regex(r"field: *+(\w++)")
 _LONGEST_LINE = 2000
@@ -58,12 +57,6 @@ class Help(NamedTuple):
     name: str
     about: str
     span: Span
-
-
-def find_word_at(text: Text, offset: int) -> Span:
-    before = re.match(r"[\w-]*", text.value[max(0, offset - 300) : offset][::-1])
-    after = re.match(r"[\w-]*", text.value[offset : offset + 300])
-    return Span(offset - (before.end() if before else 0), offset + (after.end() if after else 0))
 
 
 def find_config_help(config: Config, text: Text, offset: int) -> Help | None:
@@ -109,21 +102,6 @@ def find_slot_at(config: Config, text: Text, start: int) -> Slot:
     if key is None:
         return Slot(True, list_keys_under(parents))
     return Slot(False, _values(key, _field_near(text, start)) if key in list_keys_under(parents) else {})
-
-
-def find_block_parents(text: Text, offset: int) -> list[str]:
-    """Returns the parent keys of the line at `offset`, outermost first."""
-    before = text.value[text.line_span(offset).start : offset]
-    column = len(before) - len(before.lstrip(" -"))
-    parents = []
-    for number in range(text.line_of(offset) - 1, -1, -1):
-        if column == 0:
-            break
-        found = _KEY_LINE.match(text.value, text.line_starts[number])
-        if found and len(found[1]) < column:
-            parents.append(found[2].lower())
-            column = len(found[1])
-    return parents[::-1]
 
 
 def _field_near(text: Text, offset: int) -> str | None:

@@ -13,8 +13,8 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.markdown_outline import heading_anchor
 from forgeplan_lsp.engine.syntax.markdown_parser import OPTIONS, encode_for_parser, surviving_a_panic
-from forgeplan_lsp.features.report.addresses import Addresses
 from forgeplan_lsp.features.report.comments import EMPTY_COMMENT, empty_comments, without_comments
+from forgeplan_lsp.features.report.loading.addresses import Addresses
 
 _TASKS_AND_ALERTS = pyromark.Options.ENABLE_TASKLISTS | pyromark.Options.ENABLE_GFM
 _FIELD = regex(r"[a-z_]+: ")

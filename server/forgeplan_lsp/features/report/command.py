@@ -89,9 +89,12 @@ def _report(snapshot: Snapshot, params: ReportParameters) -> Job[SiteReport]:
     if past.missing:
         warnings.append(f"Changes over time are left out. {past.missing} {past.missing.next_action}")
     if folder:
-        from forgeplan_lsp.features.report.site import render_site  # its libraries are slow to import
+        # Their libraries are slow to import.
+        from forgeplan_lsp.features.report.loading.addresses import Addresses
+        from forgeplan_lsp.features.report.site import render_site
 
-        built = yield from render_site(snapshot, ignored, totals, past, params.since, changes)
+        addresses = Addresses(snapshot, ignored)
+        built = yield from render_site(snapshot.workspace, addresses, totals, past, params.since, changes)
         write_report(folder, built.files)
         for path in built.cut_short:
             warnings.append(f"A comment in {path} is not closed, and hides the text after it. Add `-->`.")

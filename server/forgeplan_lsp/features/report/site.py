@@ -27,17 +27,14 @@ from forgeplan_lsp.features.advice.explanations import (
     limit_note,
     list_omissions,
 )
-from forgeplan_lsp.features.report.addresses import Addresses
 from forgeplan_lsp.features.report.attention import DAYS_AHEAD, build_attention
 from forgeplan_lsp.features.report.body import render_body
 from forgeplan_lsp.features.report.changes import Changes
 from forgeplan_lsp.features.report.charts import build_bucket_chart, build_score_chart
 from forgeplan_lsp.features.report.comments import without_comments
 from forgeplan_lsp.features.report.figures import Figures, counted_results
+from forgeplan_lsp.features.report.loading.addresses import Addresses
 from forgeplan_lsp.features.report.loading.past import Past
-from forgeplan_lsp.features.report.page_names import choose_page_names
-from forgeplan_lsp.store.disk.snapshot import Snapshot
-from forgeplan_lsp.store.git.ignored import IgnoredFiles
 
 _ASSETS = ("report.css", "report.js")
 _LONGEST_CHAIN = 8
@@ -49,17 +46,15 @@ class Site(NamedTuple):
 
 
 def render_site(
-    snapshot: Snapshot,
-    ignored: IgnoredFiles,
+    workspace: Workspace,
+    addresses: Addresses,
     figures: Figures,
     past: Past,
     since: str | None,
     changes: Changes | None,
 ) -> Job[Site]:
-    workspace, today = snapshot.workspace, snapshot.workspace.now.date()
-    names = choose_page_names(workspace)
-    addresses = Addresses(snapshot, names, ignored)
-    templates = _templates(snapshot, figures, addresses)
+    today = workspace.now.date()
+    templates = _templates(workspace, figures, addresses)
     pages = {
         "index.html": templates.get_template("index.html").render(
             figures=figures,
@@ -82,7 +77,7 @@ def render_site(
             cut_short.append(artifact.path)
         # A pack's page shows its own result, which the history of its R_eff would contradict.
         events = [] if artifact.is_evidence else past.trend.events.get(artifact, [])
-        pages[names[artifact.path]] = template.render(
+        pages[addresses.pages[artifact.path]] = template.render(
             body=body,
             events=events,
             chart=build_score_chart(events, today) if events else None,
@@ -95,7 +90,7 @@ def render_site(
     return Site(encoded | assets | addresses.images, cut_short)
 
 
-def _templates(snapshot: Snapshot, figures: Figures, addresses: Addresses) -> Environment:
+def _templates(workspace: Workspace, figures: Figures, addresses: Addresses) -> Environment:
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -112,13 +107,13 @@ def _templates(snapshot: Snapshot, figures: Figures, addresses: Addresses) -> En
         plural=plural,
     )
     templates.globals.update(
-        project=_project_name(snapshot.workspace),
-        today=snapshot.workspace.now.date(),
-        warning=snapshot.workspace.unreadable_warning,
+        project=_project_name(workspace),
+        today=workspace.now.date(),
+        warning=workspace.unreadable_warning,
         rows=figures.rows,
         meanings=BUCKET_MEANINGS,
-        pack_result=lambda pack: _pack_result(snapshot.workspace, pack),
-        pack_score=snapshot.workspace.pack_score,
+        pack_result=lambda pack: _pack_result(workspace, pack),
+        pack_score=workspace.pack_score,
     )
     return templates
 

@@ -1,17 +1,17 @@
-"""The verdict diagnostic, whose code is the name of the winning rule, and the `no-verdict` warning."""
+"""The verdict diagnostic, whose code is the name of the winning rule, and a file's diagnostics with it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from forgeplan_lsp.engine.diagnostic_family import Context, Family
+from forgeplan_lsp.engine.diagnostic_family import RuleReport
 from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.silencing import EVERY_VERDICT, read_levels
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.records import Code, Problem, Related
+from forgeplan_lsp.engine.syntax.records import File, Problem, Related
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import (
     describe_lead_facts,
@@ -21,8 +21,9 @@ from forgeplan_lsp.features.advice.explanations import (
     limit_sentence,
     summarize_pack,
 )
+from forgeplan_lsp.features.diagnostics import policies
+from forgeplan_lsp.features.diagnostics.registry import FAMILIES, WHILE_CLOSED, detect_problems
 
-_CODES = (Code("no-verdict", "warning", "There is no verdict while config.yaml is invalid"),)
 DEFAULT_LEVELS: dict[str, Level] = {"EXPLORE": "warning", "INVESTIGATE": "information", "EXPLOIT": "hint"}
 _STEPS_SHOWN = 4
 
@@ -32,6 +33,24 @@ class VerdictSettings:
     whole_workspace: bool = False
     levels: dict[str, Level] = field(default_factory=DEFAULT_LEVELS.copy)
     shown_in_hover: bool = False  # the editor puts diagnostics above the hover, as VS Code does
+
+
+def diagnose_open_file(
+    workspace: Workspace, file: File, settings: VerdictSettings, report: RuleReport | None = None
+) -> list[Problem]:
+    problems = detect_problems(FAMILIES, workspace, file, report)
+    if isinstance(file, Artifact):
+        return diagnose_verdict(workspace, file, settings, with_related=True) + problems
+    return problems
+
+
+def diagnose_closed_file(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:
+    """Return the problems that affect other files, plus verdicts if they are enabled for all files."""
+    problems = detect_problems(WHILE_CLOSED, workspace, file)
+    if isinstance(file, Artifact) and settings.whole_workspace:
+        verdicts = diagnose_verdict(workspace, file, settings, with_related=False)
+        return verdicts + detect_problems([policies.FAMILY], workspace, file) + problems
+    return problems
 
 
 def diagnose_verdict(
@@ -75,12 +94,3 @@ def _limits(workspace: Workspace, trust: Trust) -> Iterator[Related]:
         if path != limit.holder or limit.cause in ("evidence", "revisit"):
             penalty = f", link penalty {exact(cost)}" if cost else ""
             yield Related(graph[path], graph[path].id_span, f"Through {graph[path].id} ({relation}{penalty})")
-
-
-def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
-    error = context.workspace.config_error
-    if error and not artifact.retired:
-        yield Problem("no-verdict", f"Cannot compute a verdict: {error}", artifact.id_span)
-
-
-FAMILY = Family(_CODES, Artifact, _detect, is_file_problem=False)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.moves import Preview
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.offers import Action, Call, Offers
 from forgeplan_lsp.features.verify.diagnostics import CHECK_FAILED, find_failing_pack
 from forgeplan_lsp.features.verify.recording import plan_recording
+from forgeplan_lsp.operations.markup import Action, Call
 
 
 def verify_call(pack: Artifact) -> Call:
@@ -21,7 +23,7 @@ def offer_recording_actions(
 ) -> Iterator[Action]:
     """The fix for each failed check that is reported on the lines of `span`."""
     lines = Span(file.text.line_span(span.start).start, file.text.line_span(span.end).end)
-    preview = Offers(workspace).preview
+    preview = Preview(workspace, limits.SCORED_PER_LABEL)
     for problem in problems:
         if problem.code == CHECK_FAILED and problem.span.touches(lines):
             pack = find_failing_pack(file, problem)

@@ -4,19 +4,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from forgeplan_lsp.engine.formatting import plural
+from forgeplan_lsp.engine.silencing import apply_levels
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.cursor import find_word_at
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS, Check
 from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.diagnostics.registry import grade_problems
-from forgeplan_lsp.features.navigation.config_context import find_word_at
-from forgeplan_lsp.features.verify.diagnostics import SourceLine, find_failure_problems
+from forgeplan_lsp.features.verify.diagnostics import FAMILY, SourceLine, find_failure_problems
 from forgeplan_lsp.features.verify.packs import is_unrecorded_failure
 from forgeplan_lsp.operations.markup import Markup
 
 ABOUT_CHECKS = "Tests and files that a machine can check again, to confirm that this evidence still holds."
+_CODES = {code.name: code for code in FAMILY.codes}
 _HEADINGS = {"pass": "✓ Passes:", "fail": "✗ Fails:", "unknown": "Not verified:"}
 _COUNTED: dict[Outcome, tuple[str, str]] = {
     "fail": ("fails", "fail"),
@@ -51,12 +52,14 @@ class CheckStates:
             if not is_unrecorded_failure(verified, workspace.now):
                 continue
             (pack, own), *others = find_failure_problems(workspace, verified, self.places)
-            for shown in grade_problems(workspace, pack, [own]):
+            for shown in apply_levels(workspace, pack, [own], _CODES):
                 found.setdefault(pack.path, (pack, []))[1].append(shown)
                 for file, problem in others:
                     problems = [problem._replace(severity=shown.severity)]
                     kept = (
-                        grade_problems(workspace, file, problems) if isinstance(file, Artifact) else problems
+                        apply_levels(workspace, file, problems, _CODES)
+                        if isinstance(file, Artifact)
+                        else problems
                     )
                     found.setdefault(file.path, (file, []))[1].extend(kept)
         return found

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
+from forgeplan_lsp.engine.syntax.cursor import find_block_parents
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_tree import quote_double
-from forgeplan_lsp.features.navigation.config_context import find_block_parents
 
 _LONGEST_LINE = 2000
 _VALUE = regex(r"(?:^[ -]*+|(?P<flow>[{,]) *+)(?P<key>test|file|contains|lacks): ++(?P<quote>[\"']?)")

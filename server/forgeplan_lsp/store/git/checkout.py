@@ -11,6 +11,11 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, FOLDER_KINDS
 from forgeplan_lsp.store.git.repository import Repository
 
+SHALLOW_ADVICE = (
+    "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout."
+)
+
+
 _SKIPPED_OR_SUBMODULE = regex(rb"(?:^|\0)(?:S \d+|. (160000)) (\w+) \d\t([^\0]+)")
 
 
@@ -64,3 +69,8 @@ def _optional_entries(repository: Repository, root: Path) -> Iterator[_OptionalE
         path = repository.top / os.fsdecode(name)
         if path in places or path in above or (path.parent in places and not is_submodule):
             yield _OptionalEntry(path, object_id.decode() if is_submodule else None)
+
+
+def require_whole_history(repository: Repository) -> None:
+    if repository.is_shallow:
+        raise Refusal("The git history is incomplete.", SHALLOW_ADVICE)

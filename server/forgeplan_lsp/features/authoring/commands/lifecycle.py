@@ -11,7 +11,6 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.features.authoring import lifecycle
 from forgeplan_lsp.features.authoring.readiness import Obstacle, find_blockers, list_activation_warnings
-from forgeplan_lsp.features.verify.loading.claimed_changes import verify_provenance
 from forgeplan_lsp.operations.editing import EditParameters, declare_editing_operation
 from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.operation import Operation, Read
@@ -20,6 +19,7 @@ from forgeplan_lsp.operations.parameters import ArtifactParameters, find, parame
 from forgeplan_lsp.operations.terminal import Styled, Terminal
 from forgeplan_lsp.operations.today import as_of_today
 from forgeplan_lsp.store.disk.snapshot import Snapshot
+from forgeplan_lsp.store.git.claimed_changes import verify_provenance
 
 _FINAL = "This is final: a retired artifact cannot be activated again."
 

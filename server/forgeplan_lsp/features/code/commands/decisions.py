@@ -17,12 +17,12 @@ from forgeplan_lsp.engine.vocabulary import RETIRED
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.authoring.drafts import find_subjects
 from forgeplan_lsp.features.code.decisions import Decision, Decisions, Via
-from forgeplan_lsp.features.verdict.commands.listing import Listed, build_list_row
 from forgeplan_lsp.features.verify.file_checks import covers
 from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.output_parts import format_rating
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
+from forgeplan_lsp.operations.rows import Listed, build_list_row
 from forgeplan_lsp.operations.terminal import Part, Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.code_changes import list_changed_since

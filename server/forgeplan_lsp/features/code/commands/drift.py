@@ -11,15 +11,18 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.gate.loading.baseline import require_whole_history
-from forgeplan_lsp.features.verdict.commands.listing import Listed, build_list_row
 from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.output_parts import format_rating
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Parameters, find, require_rules
+from forgeplan_lsp.operations.rows import Listed, build_list_row
 from forgeplan_lsp.operations.terminal import Part, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
-from forgeplan_lsp.store.git.checkout import require_one_repository, require_whole_checkout
+from forgeplan_lsp.store.git.checkout import (
+    require_one_repository,
+    require_whole_checkout,
+    require_whole_history,
+)
 from forgeplan_lsp.store.git.code_changes import (
     Addition,
     list_additions,

@@ -7,14 +7,11 @@ from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline, MergeBase
 from forgeplan_lsp.features.gate.loading.branch_history import read_commit_order, read_waivers
-from forgeplan_lsp.store.git.checkout import require_whole_checkout
+from forgeplan_lsp.store.git.checkout import SHALLOW_ADVICE, require_whole_checkout
 from forgeplan_lsp.store.git.committed_workspace import WorkingCopy, drop_own_files, read_workspace_at
 from forgeplan_lsp.store.git.repository import GitError, Repository, repository_around
 
 _USUAL_TARGETS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
-_UNSHALLOW = (
-    "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout."
-)
 
 
 def find_merge_base(copy: WorkingCopy, ref: str | None) -> MergeBase:
@@ -26,7 +23,7 @@ def find_merge_base(copy: WorkingCopy, ref: str | None) -> MergeBase:
             return MergeBase(ref, None, None)
         base = repository.merge_base(tip)
         if base is None:
-            advice = _UNSHALLOW if repository.is_shallow else "Pass the branch that you started from."
+            advice = SHALLOW_ADVICE if repository.is_shallow else "Pass the branch that you started from."
             raise Refusal(f"HEAD and {quote(ref)} have no common ancestor.", advice)
         return MergeBase(ref, tip, base)
 
@@ -57,11 +54,6 @@ def _source_digests(repository: Repository, commit: str, workspace: Workspace) -
     }
 
 
-def require_whole_history(repository: Repository) -> None:
-    if repository.is_shallow:
-        raise Refusal("The git history is incomplete.", _UNSHALLOW)
-
-
 def _usual_target(repository: Repository) -> str:
     found = next(filter(repository.has, _USUAL_TARGETS), None)
     if found == "origin/HEAD":
@@ -76,5 +68,5 @@ def require_commit(repository: Repository, ref: str) -> str | None:
         advice = "Pass a branch, tag or commit. If it is only on the remote, run `git fetch` first."
         raise Refusal(
             f"Cannot read the git ref {quote(ref)}: {str(error) or 'no such commit'}.",
-            f"{advice} {_UNSHALLOW}" if repository.is_shallow else advice,
+            f"{advice} {SHALLOW_ADVICE}" if repository.is_shallow else advice,
         ) from None

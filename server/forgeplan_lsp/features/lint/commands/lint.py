@@ -21,7 +21,7 @@ from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_b
 from forgeplan_lsp.features.gate.loading.checks import JunitParameters, run_gate_checks
 from forgeplan_lsp.features.gate.run import GateOptions, run_gate
 from forgeplan_lsp.features.gate.status_changes import StatusChange, find_status_changes
-from forgeplan_lsp.features.lint.selection import Selection
+from forgeplan_lsp.features.lint.commands.selection import Selection
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
 from forgeplan_lsp.operations.parameters import parameter
 from forgeplan_lsp.store.disk.snapshot import Snapshot

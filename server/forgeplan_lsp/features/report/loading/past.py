@@ -8,11 +8,11 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.gate.loading.baseline import require_commit, require_whole_history
+from forgeplan_lsp.features.gate.loading.baseline import require_commit
 from forgeplan_lsp.features.history.loading import list_commits_back
 from forgeplan_lsp.features.history.trend import Trend, build_trend
 from forgeplan_lsp.store.disk.snapshot import Snapshot
-from forgeplan_lsp.store.git.checkout import require_one_repository
+from forgeplan_lsp.store.git.checkout import require_one_repository, require_whole_history
 from forgeplan_lsp.store.git.committed_workspace import read_workspace_at
 from forgeplan_lsp.store.git.repository import Repository, repository_around
 

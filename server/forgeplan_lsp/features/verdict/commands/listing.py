@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.moves import rate
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.facts import find_failed_evidence
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, UNREADABLE_PHASE, Bucket, is_decision
+from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, UNREADABLE_PHASE, is_decision
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.dependents import find_all_dependents
 from forgeplan_lsp.features.advice.explanations import describe_pack
@@ -17,6 +17,7 @@ from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.output_parts import PackRow, format_phase, format_rating, print_packs
 from forgeplan_lsp.operations.parameters import Parameters, find, one_of, parameter, require_rules
+from forgeplan_lsp.operations.rows import Listed, build_list_row
 from forgeplan_lsp.operations.terminal import Part, Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
@@ -39,18 +40,6 @@ class ListParameters(Parameters):
     as_json: bool = True  # false for the terminal's table, which leads with decisions
 
 
-class Listed(TypedDict):
-    id: str
-    title: str
-    kind: str
-    status: str
-    bucket: Bucket | None
-    r_eff: float
-    phase: str
-    phase_error: str | None  # why the state file cannot be read
-    path: str
-
-
 class ListedWithResult(Listed):
     result: NotRequired[str]  # of an evidence pack
     own_score: NotRequired[float]
@@ -60,21 +49,6 @@ class ListedWithResult(Listed):
 class Listing(TypedDict):
     count: int  # all matches, including those past the limit
     artifacts: list[ListedWithResult]
-
-
-def build_list_row(workspace: Workspace, artifact: Artifact) -> Listed:
-    bucket, r_eff = rate(workspace, artifact)
-    return {
-        "id": artifact.id,
-        "title": artifact.title,
-        "kind": artifact.kind,
-        "status": artifact.status,
-        "bucket": bucket,
-        "r_eff": r_eff,
-        "phase": workspace.state(artifact).phase,
-        "phase_error": workspace.state(artifact).error,
-        "path": artifact.path,
-    }
 
 
 def build_list_row_with_result(workspace: Workspace, artifact: Artifact) -> ListedWithResult:

@@ -50,7 +50,7 @@ async def _verify(writer: Writer, params: VerifyParameters) -> Verification:
     if params.record:
         plan = await run_edit(writer, run, dry_run=params.dry_run)
     else:
-        plan = await writer.wait_for(partial(make_plan, run, writer.project.snapshot()))
+        plan = await writer.wait_for(partial(make_plan, run, writer.project.snapshot(), writer.foresee))
     change = plan.proposal.change
     written = bool(change) and params.record and not params.dry_run
     recorded = {file.path for file in change.files} if written else set()

@@ -11,7 +11,6 @@ from forgeplan_lsp.engine.verification.claimed_change import read_provenance_che
 from forgeplan_lsp.engine.verification.results import WORST_FIRST, Verified
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.verify.loading.cited_files import find_lost_citations
-from forgeplan_lsp.features.verify.loading.claimed_changes import verify_provenance
 from forgeplan_lsp.features.verify.loading.report_age import Freshness, ReportDates
 from forgeplan_lsp.features.verify.loading.reports import read_reports
 from forgeplan_lsp.features.verify.loading.working_tree import open_working_tree
@@ -21,6 +20,7 @@ from forgeplan_lsp.features.verify.reports.results import JunitReport, ReportedT
 from forgeplan_lsp.operations.parameters import find, require_rules
 from forgeplan_lsp.operations.today import as_of_today
 from forgeplan_lsp.store.disk.snapshot import Snapshot
+from forgeplan_lsp.store.git.claimed_changes import verify_provenance
 from forgeplan_lsp.store.git.head import read_head_commit
 from forgeplan_lsp.store.git.used_names import list_used_names
 

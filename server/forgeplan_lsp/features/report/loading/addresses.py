@@ -3,7 +3,6 @@
 import posixpath
 import re
 from base64 import b64encode
-from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -14,6 +13,7 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import possible_names
 from forgeplan_lsp.features.report.comments import without_comments
+from forgeplan_lsp.features.report.page_names import choose_page_names
 from forgeplan_lsp.store.disk.files import read_bytes
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.ignored import IgnoredFiles
@@ -24,9 +24,10 @@ _LARGEST_IMAGE_BYTES = 10_000_000
 
 
 class Addresses:
-    def __init__(self, snapshot: Snapshot, pages: Mapping[str, str], ignored: IgnoredFiles) -> None:
+    def __init__(self, snapshot: Snapshot, ignored: IgnoredFiles) -> None:
         self.images: dict[str, bytes] = {}  # the files to copy, by their name in the report
-        self._snapshot, self._pages, self._ignored = snapshot, pages, ignored
+        self.pages = choose_page_names(snapshot.workspace)
+        self._snapshot, self._ignored = snapshot, ignored
         self._folder = snapshot.sources.path_of(snapshot.root) or snapshot.root.name
 
     def with_links(self, text: str, own_path: str = "") -> Markup:
@@ -44,7 +45,7 @@ class Addresses:
         return Markup().join([*parts, text[done:]]) if parts else escape(text)
 
     def address(self, artifact: Artifact) -> str:
-        return quote(self._pages[artifact.path])
+        return quote(self.pages[artifact.path])
 
     def link_target(self, address: str, artifact: Artifact) -> str | None:
         """Returns None for a target that the report does not contain, such as a source file."""
@@ -52,7 +53,7 @@ class Addresses:
             return address
         path = self._repository_path(address, artifact).removeprefix(f"{self._folder}/")
         _, mark, fragment = address.partition("#")
-        return f"{quote(self._pages[path])}{mark}{fragment}" if path in self._pages else None
+        return f"{quote(self.pages[path])}{mark}{fragment}" if path in self.pages else None
 
     def image(self, address: str, description: str, artifact: Artifact, *, is_in_link: bool) -> Markup:
         is_remote = _WEB_ADDRESS.match(address)

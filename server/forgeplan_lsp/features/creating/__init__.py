@@ -1,0 +1,1 @@
+"""Creates drafts and evidence packs: `new` and Add Evidence."""
