@@ -12,6 +12,7 @@ from pygls.lsp.server import LanguageServer
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.features.advice.offers import CHOOSE, OPEN_RESULT, RENUMBER, TAKE_STEP
+from forgeplan_lsp.features.authoring.undoing import plan_undo
 from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.features.verdict.lenses import SHOW_MESSAGE
 from forgeplan_lsp.lsp import choices
@@ -19,7 +20,6 @@ from forgeplan_lsp.lsp.confirmation import Cancelled
 from forgeplan_lsp.lsp.convert import APPLY_EDIT
 from forgeplan_lsp.lsp.requests import Request, missing_root, read_request, sole_argument
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.lsp.undo import UNDO, undo
 from forgeplan_lsp.lsp.workspace_edits import is_inline, unpack_change
 from forgeplan_lsp.lsp.writer import EditorWriter, StartingWriter
 from forgeplan_lsp.operations.edit_flow import run_edit
@@ -27,8 +27,11 @@ from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.markup import Call
 from forgeplan_lsp.operations.operation import Operation, Read, Write
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Json, find
+from forgeplan_lsp.operations.plan import PlannedEdit
 from forgeplan_lsp.store.disk.project import Project
+from forgeplan_lsp.store.disk.snapshot import Snapshot
 
+UNDO = "forgeplan.undo"
 _OPERATIONS = {operation.command: operation for operation in list_operations("editor")}
 
 
@@ -75,6 +78,33 @@ async def _apply_edit(request: Request) -> Json:
     return {"applied": True}
 
 
+class _UndoWriter(EditorWriter):
+    def _remember(self, plan: PlannedEdit) -> None:
+        """Keeps nothing, so that the next Undo reverses the edit before."""
+
+
+async def _undo(request: Request) -> Json:
+    """Reverses the edit whose key is `edit`. Without a key, it names the last edit and asks first."""
+    session, past_edits, named = request.session, request.opened.past_edits, request.given.get("edit")
+    key = str(named or next(reversed(past_edits), ""))
+    if key not in past_edits:
+        raise Refusal("There is no edit to several files to undo.", "Use git to restore older text.")
+    edit = past_edits[key]
+
+    def planner(snapshot: Snapshot) -> Proposal:
+        caution = "" if named else "The files get back the text and the names that they had before."
+        return plan_undo(snapshot.workspace, edit)._replace(caution=caution)
+
+    writer = _UndoWriter(session, request.opened)
+    plan = await run_edit(writer, planner)
+    past_edits.pop(key, None)
+    session.publisher.schedule(request.opened)
+    if not (writer.has_shown_outcome or writer.unsaved):
+        session.client.show(plan.proposal.outcome)
+    writer.show_warnings([*plan.warnings, *writer.warnings])
+    return {"applied": True}
+
+
 async def _open_result(request: Request) -> None:
     artifact = find(request.workspace, read_parameters(ArtifactParameters, request.with_id()).id)
     EditorWriter(request.session, request.opened).show_result(artifact.path, f"Open {artifact.path}.")
@@ -92,7 +122,7 @@ async def _ask_then_run(ask: Callable[[Request], Awaitable[Call | None]], reques
 _HANDLERS: dict[str, Callable[[Request], Awaitable[Any]]] = {
     **{command: partial(_perform, operation) for command, operation in _OPERATIONS.items()},
     APPLY_EDIT: _apply_edit,
-    UNDO: undo,
+    UNDO: _undo,
     OPEN_RESULT: _open_result,
     CHOOSE: partial(_ask_then_run, choices.choose_from_menu),
     TAKE_STEP: partial(_ask_then_run, choices.choose_for_step),

@@ -2,21 +2,48 @@
 
 from lsprotocol import types
 
+from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.discovery import Discovery
 from forgeplan_lsp.lsp.open_workspace import Document, OpenWorkspace, path_of
+from forgeplan_lsp.lsp.positions import Positions
 from forgeplan_lsp.lsp.publisher import Publisher
-from forgeplan_lsp.lsp.source_buffers import SourceBuffer
+
+_CHANGES_KEPT = 500
+
+
+class _SourceBuffer:
+    """The text of an open source file. Edits are queued, and applied only when the text is needed."""
+
+    def __init__(self, text: str, positions: Positions) -> None:
+        self._is_too_large = len(text) > limits.FILE_BYTES
+        self._text, self._positions = "" if self._is_too_large else text, positions
+        self._changes: list[types.TextDocumentContentChangeEvent] = []
+
+    def note(self, change: types.TextDocumentContentChangeEvent) -> None:
+        if self._is_too_large:
+            return
+        if not isinstance(change, types.TextDocumentContentChangePartial):
+            self._changes.clear()
+        self._changes.append(change)
+        if len(self._changes) > _CHANGES_KEPT:
+            self.text()
+
+    def text(self) -> str:
+        for change in self._changes:
+            self._text = self._positions.edited(self._text, change)
+        self._changes.clear()
+        return self._text
 
 
 class Documents:
     def __init__(self, client: Client, publisher: Publisher, discovery: Discovery) -> None:
         self._client, self._publisher, self._discovery = client, publisher, discovery
         self._documents: dict[str, Document] = {}  # those that may belong to a workspace, by URI
-        self._sources: dict[str, SourceBuffer] = {}  # all others
+        self._sources: dict[str, _SourceBuffer] = {}  # all others
 
     def get(self, uri: str) -> Document | None:
         return self._documents.get(uri)
@@ -48,7 +75,7 @@ class Documents:
             self._documents[item.uri] = Document(item.uri, item.text, item.version)
             self._attach(self._documents[item.uri])
         else:
-            self._sources[item.uri] = SourceBuffer(item.text, self._client.positions)
+            self._sources[item.uri] = _SourceBuffer(item.text, self._client.positions)
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         if document := self.get(params.text_document.uri):

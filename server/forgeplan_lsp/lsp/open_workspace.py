@@ -15,8 +15,8 @@ from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
 from forgeplan_lsp.features.authoring.undoing import PastEdit
+from forgeplan_lsp.features.verify.loading.report_names import ReportNames
 from forgeplan_lsp.lsp.disk_watch import DiskWatch
-from forgeplan_lsp.lsp.report_names import ReportNames
 from forgeplan_lsp.store.disk.locate import FOLDER
 from forgeplan_lsp.store.disk.project import Project
 

@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 from forgeplan_lsp import __version__
 from forgeplan_lsp.lsp.client import SECTION, Client
 from forgeplan_lsp.lsp.commands import register_commands
-from forgeplan_lsp.lsp.features import register_editing, register_navigation
+from forgeplan_lsp.lsp.handlers import register_editing, register_navigation
 from forgeplan_lsp.lsp.open_workspace import path_of
 from forgeplan_lsp.lsp.rename import register_rename
 from forgeplan_lsp.lsp.scheduler import Scheduler

@@ -1,6 +1,9 @@
 """The parts of the server that serve one client, connected to each other."""
 
+import asyncio
 from typing import Any
+
+from lsprotocol import types
 
 from forgeplan_lsp.engine.pausable import Result
 from forgeplan_lsp.lsp.client import Client
@@ -8,11 +11,12 @@ from forgeplan_lsp.lsp.discovery import Discovery
 from forgeplan_lsp.lsp.disk_sync import DiskSync
 from forgeplan_lsp.lsp.documents import Documents
 from forgeplan_lsp.lsp.first_scan import run_first_scan
-from forgeplan_lsp.lsp.index_updates import IndexUpdates
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.publisher import Publisher
 from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.operations.operation import Read
+from forgeplan_lsp.store.disk.forgeplan_index import update_index
+from forgeplan_lsp.store.disk.project import Project
 from forgeplan_lsp.store.git.refs import read_refs_stamp
 
 
@@ -36,7 +40,7 @@ class Session:
             await self.publisher.drained(opened)
 
     def _on_open(self, opened: OpenWorkspace) -> None:
-        opened.project.own_edits.on_saved = IndexUpdates(opened.project, self.client, self.scheduler).start
+        opened.project.own_edits.on_saved = _IndexUpdates(opened.project, self.client, self.scheduler).start
         opened.refs = read_refs_stamp(opened.project.root)
         self.scheduler.spawn(self._load(opened))
         self.documents.attach_all()
@@ -51,3 +55,23 @@ class Session:
         await self.publisher.drained(opened)  # starting the watcher would delay the first verdicts
         if opened in self.discovery.workspaces:
             self.disk.watch(opened)
+
+
+class _IndexUpdates:
+    """Updates Forgeplan's index in the background. Files saved during an update go into the next one."""
+
+    def __init__(self, project: Project, client: Client, scheduler: Scheduler) -> None:
+        self._project, self._client, self._scheduler = project, client, scheduler
+        self._running: asyncio.Task[None] | None = None
+        self._last_warning: str | None = None
+
+    def start(self) -> None:
+        if self._running is None or self._running.done():
+            self._running = self._scheduler.spawn(self._run())
+
+    async def _run(self) -> None:
+        while update := self._project.take_index_update():
+            warning = await asyncio.to_thread(update_index, self._project.root, update)
+            if warning and warning != self._last_warning:
+                self._client.show(warning, types.MessageType.Warning)
+            self._last_warning = warning

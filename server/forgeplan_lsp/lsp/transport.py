@@ -4,9 +4,11 @@ import asyncio
 import logging
 import os
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from typing import Any
+from enum import Enum, EnumType
+from types import NoneType
+from typing import Any, get_args, get_origin
 
 from lsprotocol import types
 from pygls.exceptions import (
@@ -20,7 +22,6 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from forgeplan_lsp import standard_output
-from forgeplan_lsp.lsp.enums import ignore_unknown_members
 from forgeplan_lsp.lsp.lifetime import watch_process
 
 log = logging.getLogger(__name__)
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 
 class Protocol(LanguageServerProtocol):
     def __init__(self, server: LanguageServer, converter: Any) -> None:
-        ignore_unknown_members(converter)
+        _ignore_unknown_members(converter)
         super().__init__(server, converter)
         self._initialized = False
         logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
@@ -118,3 +119,31 @@ async def converse(server: LanguageServer, writer: StdoutWriter, on_input: Calla
     threading.Thread(target=pump, daemon=True).start()
     with suppress(asyncio.IncompleteReadError):
         await run_async(threading.Event(), reader, server.protocol, log)
+
+
+def _ignore_unknown_members(converter: Any) -> None:
+    """Ignores enum values from a newer protocol, for which lsprotocol would reject the whole message."""
+    converter.register_structure_hook_func(_is_enum_list, _known_members)
+    converter.register_structure_hook_func(_is_optional_enum, _member)
+
+
+def _is_enum_list(annotation: Any) -> bool:
+    return get_origin(annotation) is Sequence and isinstance(get_args(annotation)[0], EnumType)
+
+
+def _is_optional_enum(annotation: Any) -> bool:
+    choices = get_args(annotation)
+    return choices[1:] == (NoneType,) and isinstance(choices[0], EnumType)
+
+
+def _known_members(values: list[Any], annotation: Any) -> list[Enum]:
+    members = (_member(value, annotation) for value in values)
+    return [member for member in members if member is not None]
+
+
+def _member(value: Any, annotation: Any) -> Enum | None:
+    enum: type[Enum] = get_args(annotation)[0]
+    try:
+        return enum(value)
+    except ValueError:
+        return None

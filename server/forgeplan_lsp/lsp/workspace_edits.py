@@ -6,13 +6,16 @@ from typing import Any
 from lsprotocol import types
 
 from forgeplan_lsp.engine.file_roles import classify_file
+from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.change import Change, FileChange, join_changes, plan_edit, plan_move
+from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.store.disk.project import Project
 
+SAVE = "forgeplan/save"  # standard LSP has no request to save a file
 _DocumentChange = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
 
 
@@ -88,3 +91,33 @@ def _text_edits(client: Client, opened: OpenWorkspace, file: FileChange) -> list
         types.TextEdit(client.positions.range(text, span), new.replace("\n", text.line_end))
         for span, new in file.edits
     ]
+
+
+async def save(client: Client, opened: OpenWorkspace, change: Change) -> list[str]:
+    """Call this after the editor has applied the change. Returns the paths that are still not saved."""
+    await request_save(client, opened, [file.destination for file in change.files if file.edits])
+    project = opened.project
+    project.refresh(*(path for file in change.files for path in (file.path, file.destination)))
+    return [
+        file.destination
+        for file in change.files
+        if file.edits and not _has_text(project.saved.get(file.destination), file.after)
+    ]
+
+
+async def request_save(client: Client, opened: OpenWorkspace, paths: list[str]) -> None:
+    if client.can_save and paths:
+        await client.server.protocol.send_request_async(SAVE, {"uris": [opened.uri(path) for path in paths]})
+
+
+def _has_text(file: File | None, content: bytes) -> bool:
+    """Ignores white space and the byte order mark, which an editor may change when it saves."""
+    return file is not None and _words(file.raw) == _words(content)
+
+
+def save_reminder(paths: list[str]) -> str:
+    return f"It is not on disk yet. Save {listing(paths)} to finish."
+
+
+def _words(content: bytes) -> list[bytes]:
+    return content.removeprefix(b"\xef\xbb\xbf").split()

@@ -11,6 +11,7 @@ from pygls.exceptions import JsonRpcException
 
 from forgeplan_lsp.engine.file_roles import classify_file
 from forgeplan_lsp.engine.formatting import listing, plural, printable
+from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, rebased
@@ -27,10 +28,14 @@ from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.confirmation import Cancelled, Question, build_question, is_confirmed
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
-from forgeplan_lsp.lsp.places_to_fix import send_places_to_fix
-from forgeplan_lsp.lsp.saving import request_save, save, save_reminder
 from forgeplan_lsp.lsp.session import Session
-from forgeplan_lsp.lsp.workspace_edits import build_workspace_edit, can_express
+from forgeplan_lsp.lsp.workspace_edits import (
+    build_workspace_edit,
+    can_express,
+    request_save,
+    save,
+    save_reminder,
+)
 from forgeplan_lsp.operations.editing import Edited
 from forgeplan_lsp.operations.operation import Operation, Writer
 from forgeplan_lsp.operations.plan import PlannedEdit
@@ -38,6 +43,7 @@ from forgeplan_lsp.store.disk.changes import changed_meanwhile
 from forgeplan_lsp.store.disk.lock import WAITING
 from forgeplan_lsp.store.disk.project import Project
 
+PLACES_TO_FIX = "forgeplan/placesToFix"
 LABEL = "Forgeplan"
 WRITTEN = "forgeplan/written"
 _PAST_EDITS_KEPT = 10
@@ -145,7 +151,7 @@ class EditorWriter(Writer):
             self._remember(plan)
         if self._client.lists_places:
             self._reported = plan.proposal.left_warnings
-        send_places_to_fix(self._client, self._opened, plan.proposal)
+        _send_places_to_fix(self._client, self._opened, plan.proposal)
 
     async def _write_wide(self, plan: PlannedEdit) -> None:
         """Writes every file in one step, after the editor has saved those with unsaved text."""
@@ -298,3 +304,17 @@ class EditorWriter(Writer):
         else:
             self._client.show(self.outcome_message(result["_next_action"], result["effect"]))
         self.show_warnings(result["warnings"])
+
+
+def _send_places_to_fix(client: Client, opened: OpenWorkspace, proposal: Proposal) -> None:
+    """Sends the lines that an edit left for the user to fix."""
+    if not (client.lists_places and proposal.left):
+        return
+    top, count = opened.project.sources.top, plural(len(proposal.left), "line")
+    params = {
+        "message": f"Change {proposal.renamed_from} to {proposal.id} by hand on {count}.",
+        "places": [
+            {"uri": (top / path).as_uri(), "line": line, "why": why} for path, line, why in proposal.left
+        ],
+    }
+    client.server.protocol.notify(PLACES_TO_FIX, params)

@@ -1,4 +1,4 @@
-"""Handlers of the requests about a document. They convert between LSP and the `editor` package."""
+"""Handlers of the requests about a document. They translate between LSP and the features."""
 
 import asyncio
 from typing import Any
