@@ -17,9 +17,6 @@ _MODULES = {
         "deprecate",
         "renew",
     ),
-    "features.history.output": ("history",),
-    "features.report.output": ("report",),
-    "features.lint.commands.lint_output": ("lint_report", "lint_fix"),
 }
 
 

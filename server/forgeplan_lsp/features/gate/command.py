@@ -14,17 +14,16 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.counterparts import match_counterparts
 from forgeplan_lsp.features.gate.differences import Difference
-from forgeplan_lsp.features.gate.entries import Entry
-from forgeplan_lsp.features.gate.findings import Finding, describe_effect, group_by_cause
+from forgeplan_lsp.features.gate.entries import Entry, group_entries
+from forgeplan_lsp.features.gate.findings import Finding, describe_effect
 from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.features.gate.loading.checks import JunitParameters, advice_with_reports, run_gate_checks
 from forgeplan_lsp.features.gate.missing_tests import (
-    Known,
     find_test_checks,
     judge_without_tests,
     with_test_results,
 )
-from forgeplan_lsp.features.gate.run import GateOptions, run_gate
+from forgeplan_lsp.features.gate.run import GateOptions, GateResult, run_gate
 from forgeplan_lsp.features.verify.loading.report_age import judge_freshness
 from forgeplan_lsp.features.verify.loading.reports import read_reports
 from forgeplan_lsp.features.verify.reports.results import ReportedTests
@@ -105,16 +104,16 @@ def ratings_json(finding: Finding) -> tuple[RatingJson | None, RatingJson | None
 def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
     snapshot = snapshot.as_if_saved().with_unmatched_paths()
     baseline = read_baseline(snapshot, find_merge_base(snapshot, params.since))
-    known, unverified = yield from _judge(snapshot, baseline, params)
-    severities = [entry.problem.severity for entry in known.entries]
+    result, unverified = yield from _judge(snapshot, baseline, params)
+    severities = [entry.problem.severity for entry in result.entries]
     report: GateReport = {
         "since": baseline.merge_base.ref,
         "base": baseline.merge_base.base,
-        "passes": known.passes,
+        "passes": result.passes,
         "error_count": severities.count("error"),
         "warning_count": severities.count("warning"),
-        "groups": _groups(known.entries),
-        "warnings_added": _new_warnings(known.entries),
+        "groups": _groups(result.entries),
+        "warnings_added": _new_warnings(result.entries),
         "removed": _removed(baseline.base, snapshot.workspace),
     }
     if unverified:
@@ -122,7 +121,9 @@ def _report(snapshot: Snapshot, params: GateParameters) -> Job[GateReport]:
     return report
 
 
-def _judge(snapshot: Snapshot, baseline: Baseline, params: GateParameters) -> Job[tuple[Known, str | None]]:
+def _judge(
+    snapshot: Snapshot, baseline: Baseline, params: GateParameters
+) -> Job[tuple[GateResult, str | None]]:
     """Runs the gate as `lint --gate --junit` does. Also returns what is missing from the result."""
     checks, workspace = run_gate_checks(snapshot, baseline, params), snapshot.workspace
     options = GateOptions(selects=_is_shown)
@@ -130,12 +131,12 @@ def _judge(snapshot: Snapshot, baseline: Baseline, params: GateParameters) -> Jo
         try:
             checks = with_test_results(checks, _read_current_reports(snapshot, params).evaluate)
         except Refusal as refusal:
-            known = yield from judge_without_tests(baseline, workspace, checks, options)
+            result = yield from judge_without_tests(baseline, workspace, checks, options)
             missing = f"{refusal} {refusal.next_action} {plural(len(tests), 'test check')} cannot be judged."
-            return known, None if known.is_complete else missing
+            return result, None if result.is_complete else missing
         checks = replace(checks, test_advice=advice_with_reports(params))
     result = yield from run_gate(baseline, workspace, checks, options)
-    return Known(result.entries, result.passes, is_complete=True), checks.caveat(workspace)
+    return result, checks.caveat(workspace)
 
 
 def _is_shown(entry: Entry) -> bool:
@@ -175,15 +176,18 @@ def _removed(base: Workspace, workspace: Workspace) -> list[Removed]:
 
 def _groups(entries: list[Entry]) -> list[FindingGroup]:
     """What the gate's rules found, and each error in the same form. The most severe is first."""
-    severities: dict[Finding, Severity] = {}
-    for file, problem, finding in entries:
-        if finding:
-            severities[finding] = problem.severity or "information"
-        elif problem.severity == "error":
-            error = Finding(problem.code, file, problem.span, problem.message, objection=_NEW_ERROR)
-            severities[error] = "error"
-    groups = [_group(findings, severities[findings[0]]) for findings in group_by_cause(severities)]
-    return sorted(groups, key=lambda group: -severity_rank(group["severity"]))
+    groups = group_entries(map(_with_error_as_finding, entries))
+    groups.sort(key=lambda group: -severity_rank(group.severity))
+    return [_group(group.findings, group.severity) for group in groups]
+
+
+def _with_error_as_finding(entry: Entry) -> Entry:
+    file, problem, finding = entry
+    if finding or problem.severity != "error":
+        return entry
+    return Entry(
+        file, problem, Finding(problem.code, file, problem.span, problem.message, objection=_NEW_ERROR)
+    )
 
 
 def _group(findings: list[Finding], severity: Severity) -> FindingGroup:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.verification.declared import Check
@@ -11,16 +10,10 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import CheckRun
 from forgeplan_lsp.features.gate.entries import Entry
-from forgeplan_lsp.features.gate.run import GateOptions, run_gate
+from forgeplan_lsp.features.gate.run import GateOptions, GateResult, run_gate
 from forgeplan_lsp.features.verify.packs import TestEvaluator
 
 _EXTREMES: tuple[Outcome, ...] = ("pass", "fail")
-
-
-class Known(NamedTuple):
-    entries: list[Entry]  # those that the gate reports whatever the tests say
-    passes: bool | None  # None if the tests decide
-    is_complete: bool  # False if the tests can add an entry
 
 
 def find_test_checks(checks: CheckRun) -> list[Check]:
@@ -35,8 +28,11 @@ def with_test_results(checks: CheckRun, evaluate: TestEvaluator) -> CheckRun:
 
 def judge_without_tests(
     baseline: Baseline, workspace: Workspace, checks: CheckRun, options: GateOptions
-) -> Job[Known]:
-    """Tries the rules with every test passing and with every test failing. Any real run lies between."""
+) -> Job[GateResult]:
+    """Tries the rules with every test passing and with every test failing. Any real run lies between.
+
+    The result has only the entries that the gate reports whatever the tests say.
+    """
     result = yield from run_gate(baseline, workspace, checks, options)
     trials = []
     for outcome in _EXTREMES:
@@ -50,9 +46,9 @@ def judge_without_tests(
     certain = [entry for entry in result.entries if entry.finding is None or _identify(entry) in in_both]
     is_complete = len(certain) == len(result.entries) and passing.keys() == failing.keys()
     if any(map(_blocks, certain)):
-        return Known(certain, False, is_complete)
+        return GateResult(certain, False, is_complete)
     may_block = any(map(_blocks, [*result.entries, *passing.values(), *failing.values()]))
-    return Known(certain, None if may_block else True, is_complete)
+    return GateResult(certain, None if may_block else True, is_complete)
 
 
 def _assume(outcome: Outcome, check: Check) -> CheckResult:

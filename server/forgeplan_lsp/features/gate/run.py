@@ -36,12 +36,11 @@ class GateOptions:
 
 
 class GateResult(NamedTuple):
-    entries: list[Entry]
-    blocking: list[Entry]  # the entries that make it fail
+    """What the command line, the MCP tools and the editor each present in their own way."""
 
-    @property
-    def passes(self) -> bool:
-        return not self.blocking
+    entries: list[Entry]
+    passes: bool | None  # None if tests that have not run decide
+    is_complete: bool = True  # False if those tests can add an entry
 
 
 def run_gate(
@@ -55,8 +54,8 @@ def run_gate(
     entries = [entry for entry in entries if options.selects(entry)]
     if options.enforce and snapshot.config_error:
         entries = _with_config_error(snapshot, entries)
-    blocking = [entry for entry in entries if entry.problem.severity in ("error", options.fail_on)]
-    return GateResult(entries, blocking)
+    fails = any(entry.problem.severity in ("error", options.fail_on) for entry in entries)
+    return GateResult(entries, passes=not fails)
 
 
 def _new_entries(

@@ -9,10 +9,13 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.features.gate.counterparts import match_counterparts
 from forgeplan_lsp.features.history.loading import list_commits_back
 from forgeplan_lsp.features.history.timeline import Point, build_timeline
+from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.last_result import LastResult
 from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.output_parts import format_rating
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, require_rules
 from forgeplan_lsp.operations.rows import RatingJson, rating_json
+from forgeplan_lsp.operations.terminal import Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.checkout import require_one_repository, require_whole_history
 from forgeplan_lsp.store.git.committed_workspace import read_workspace_at
@@ -67,6 +70,21 @@ def _point(point: Point) -> HistoryPoint:
     }
 
 
+def _print_history(out: Terminal, result: History) -> None:
+    out.line(Styled(result["id"], "bold"), "" if result["points"] else " has not been committed yet.")
+    out.table(
+        [
+            [
+                it["date"],
+                Styled((it["commit"] or "-")[:8], "dim"),
+                *format_rating(it),
+                "; ".join(it["causes"]),
+            ]
+            for it in result["points"]
+        ]
+    )
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="history",
@@ -75,6 +93,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ArtifactParameters,
         result=History,
         run=_history,
+        output=then_warnings(_print_history),
         uses_git=True,
     ),
 )

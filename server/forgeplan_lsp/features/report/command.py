@@ -8,15 +8,17 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import UsageError
-from forgeplan_lsp.engine.vocabulary import BUCKETS
+from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS, BUCKETS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.report.changes import find_changes_since
 from forgeplan_lsp.features.report.figures import ArtifactFigures, compute_figures
 from forgeplan_lsp.features.report.loading.folder import find_earlier_report, write_report
 from forgeplan_lsp.features.report.loading.past import read_past, read_workspace_since
 from forgeplan_lsp.features.verdict.commands.listing import ListedWithResult, build_list_row_with_result
+from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
+from forgeplan_lsp.operations.terminal import Styled, Terminal, style_tag
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.ignored import IgnoredFiles
 
@@ -118,6 +120,21 @@ def _reported(workspace: Workspace, row: ArtifactFigures) -> ReportedArtifact:
     return {**listed, "dependents": row.dependents, "evidence_age_days": row.evidence_age_days}
 
 
+def _print_report(out: Terminal, result: SiteReport) -> None:
+    out.line(f"Wrote {plural(result['pages'], 'page')}. Open ", Styled(result["index"], "bold"))
+    notes = {"EXPLOIT": f": {result['checked']} with checked evidence, {result['stated']} on someone's word"}
+    out.table(
+        [
+            [
+                style_tag(bucket),
+                plural(result["decisions"][bucket], "decision"),
+                BUCKET_MEANINGS[bucket] + notes.get(bucket, ""),
+            ]
+            for bucket in reversed(BUCKETS)
+        ]
+    )
+
+
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="report",
@@ -125,6 +142,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=ReportParameters,
         result=SiteReport,
         run=_report,
+        output=then_warnings(_print_report),
         uses_git=True,
         offered_by=("cli", "editor"),  # an agent must not be able to write to any folder
     ),

@@ -1,35 +1,33 @@
 """The command lint, with its options --since, --gate and --fix."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Literal, get_args
 
-from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.pausable import Job, finish
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
 from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES, Severity, severity_rank
-from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.code.commands.decisions import find_touched_decisions
-from forgeplan_lsp.features.diagnostics.registry import plan_safe_fixes
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import NO_CHECKS
-from forgeplan_lsp.features.gate.entries import Entry
 from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.features.gate.loading.checks import JunitParameters, run_gate_checks
 from forgeplan_lsp.features.gate.run import GateOptions, run_gate
-from forgeplan_lsp.features.gate.status_changes import StatusChange, find_status_changes
+from forgeplan_lsp.features.gate.status_changes import find_status_changes
+from forgeplan_lsp.features.lint.commands.fix import apply_safe_fixes
 from forgeplan_lsp.features.lint.commands.selection import Selection
+from forgeplan_lsp.features.lint.result import Format, LintResult
+from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
+from forgeplan_lsp.operations.output import note
 from forgeplan_lsp.operations.parameters import parameter
+from forgeplan_lsp.operations.terminal import Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.repository import repository_around
-
-Format = Literal["text", "json", "github", "sarif", "markdown"]
-# Quoting a title makes a file readable, which may reveal problems in its evidence fields.
-_FIX_ROUNDS = 5
 
 
 def _severity_name(written: str) -> str:
@@ -89,28 +87,6 @@ class LintParameters(JunitParameters):
         return "json" if self.as_json else self.format
 
 
-@dataclass(frozen=True)
-class LintResult:
-    workspace: Workspace
-    folder: Path  # the workspace's path, as the output shows it
-    format: Format
-    statistics: bool
-    since: str | None
-    is_gate: bool
-    fail_on: Severity
-    passes: bool
-    entries: list[Entry]
-    hidden: int  # the number of entries below the lowest severity to show
-    touched: dict[Artifact, list[str]]  # for Markdown: the decisions whose code differs from the base
-    status_changes: list[StatusChange]  # for Markdown
-    unverified: str | None  # with --gate: a warning about test checks without a result
-    fixed: list[str] | None = None  # with --fix: the paths that were rewritten
-    not_fixed: list[Refusal] = field(default_factory=list)
-
-    def fails_on(self, severity: str | None) -> bool:
-        return severity in ("error", self.fail_on)
-
-
 def _lint(snapshot: Snapshot, params: LintParameters) -> Job[LintResult]:
     snapshot = snapshot.with_unmatched_paths()
     return _result(snapshot, params, *_scope(snapshot, params))
@@ -119,7 +95,7 @@ def _lint(snapshot: Snapshot, params: LintParameters) -> Job[LintResult]:
 async def _fix_and_lint(writer: Writer, params: LintParameters) -> LintResult:
     # This refuses bad arguments before anything is written.
     baseline, selection = _scope(writer.project.snapshot().with_unmatched_paths(), params)
-    fixed, refusals = await _fix(writer, selection.covers)
+    fixed, refusals = await apply_safe_fixes(writer, selection.covers)
     result = finish(_result(writer.project.snapshot().with_unmatched_paths(), params, baseline, selection))
     return replace(result, fixed=fixed, not_fixed=refusals)
 
@@ -146,13 +122,13 @@ def _result(
         statuses = list(find_status_changes(baseline.base, snapshot.workspace, checks))
     return LintResult(
         workspace=snapshot.workspace,
-        folder=_shown_folder(snapshot.root, output),
+        prefix=_shown_prefix(snapshot.root, output),
         format=output,
         statistics=params.statistics,
         since=params.since,
         is_gate=params.gate,
         fail_on=params.fail_on,
-        passes=result.passes,
+        passes=bool(result.passes),
         entries=shown,
         hidden=len(result.entries) - len(shown),
         touched=touched,
@@ -166,6 +142,10 @@ def _lowest_severity(params: LintParameters) -> Severity:
     return params.min_severity or ("hint" if shows_hints else "information")
 
 
+def _shown_prefix(root: Path, output: Format) -> str:
+    return "".join(f"{folder}/" for folder in _shown_folder(root, output).parts)
+
+
 def _shown_folder(root: Path, output: Format) -> Path:
     """A code host needs paths from the top of the repository."""
     if output in ("github", "sarif", "markdown"):
@@ -175,28 +155,31 @@ def _shown_folder(root: Path, output: Format) -> Path:
     return root.relative_to(Path.cwd() if root.is_relative_to(Path.cwd()) else root.parent)
 
 
-async def _fix(writer: Writer, covers: Callable[[str], bool]) -> tuple[list[str], list[Refusal]]:
-    """Returns the paths that were rewritten, and the reasons why other files could not be."""
-    workspace = writer.project.workspace
-    fixed: dict[str, None] = {}
-    refusals = []
-    try:
-        await writer.finish_interrupted_edit()
-    except Refusal as refusal:
-        refusals.append(refusal)
-    for path in filter(covers, sorted(workspace.files)):
-        try:
-            for _ in range(_FIX_ROUNDS):
-                change = plan_safe_fixes(workspace, workspace.files[path])
-                if not change or len(change.files[0].after) > limits.FILE_BYTES:
-                    break
-                async with writer.locked():
-                    writer.write(change)
-                fixed[path] = None
-        except Refusal as refusal:
-            refusals.append(refusal)
-    return list(fixed), refusals
+def _print_text(out: Terminal, result: LintResult) -> None:
+    _print(result)
+    if result.fixed is not None and result.format == "text":
+        out.line(f"Fixed {plural(len(result.fixed), 'file')}.")
+    if result.is_gate and result.format == "text":
+        verdict, style = ("passed", "bold green") if result.passes else ("failed", "bold red")
+        out.line(Styled(f"The gate {verdict}.", style))
 
+
+def _print(result: LintResult) -> None:
+    for refusal in result.not_fixed:
+        note(f"Not fixed: {refusal}")
+    if result.statistics:
+        _import_format("text").write_statistics(result, as_json=result.format == "json")
+    else:
+        _import_format(result.format).write(result)
+    if result.caveat and result.format not in ("text", "markdown"):  # those two include it
+        note(f"warning: {result.caveat}")
+
+
+def _import_format(name: Format) -> ModuleType:
+    return import_module(f"forgeplan_lsp.features.lint.formats.{name}")
+
+
+_OUTPUT = Formatter(text=_print_text, json=_print, exit_status=lambda result: 0 if result.passes else 1)
 
 OPERATIONS: tuple[Operation, ...] = (
     Read(
@@ -205,6 +188,7 @@ OPERATIONS: tuple[Operation, ...] = (
         summary="report every diagnostic that the editor would show",
         parameters=LintParameters,
         result=LintResult,
+        output=_OUTPUT,
         run=_lint,
         uses_git=True,
         offered_by=("cli",),
@@ -216,6 +200,7 @@ OPERATIONS: tuple[Operation, ...] = (
         summary="apply the safe fixes first",
         parameters=LintParameters,
         result=LintResult,
+        output=_OUTPUT,
         run=_fix_and_lint,
         offered_by=("cli",),
         notes_unreadable=False,

@@ -6,7 +6,8 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.severities import SEVERITIES
-from forgeplan_lsp.features.gate.entries import Entry, diagnose
+from forgeplan_lsp.features.gate.entries import diagnose
+from forgeplan_lsp.features.lint.result import LintProblem, problem_json
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ID, Parameters, find, one_of, parameter
 from forgeplan_lsp.store.disk.snapshot import Snapshot
@@ -16,14 +17,6 @@ class LintSummaryParameters(Parameters):
     id: str | None = parameter(f"Only this artifact. {ID}", default=None)
     min_severity: str = parameter("error, warning, information or hint. Default: warning.", default="warning")
     limit: int = parameter("Maximum number to list, most severe first. Default: 15.", default=15, minimum=0)
-
-
-class LintProblem(TypedDict):
-    file: str
-    line: int
-    code: str
-    severity: str
-    message: str
 
 
 class LintSummary(TypedDict):
@@ -42,18 +35,7 @@ def _summary(snapshot: Snapshot, params: LintSummaryParameters) -> Job[LintSumma
     return {
         "count": len(found),
         "by_code": dict(Counter(entry.problem.code for entry in found).most_common()),
-        "problems": [_described(entry) for entry in found[: params.limit]],
-    }
-
-
-def _described(entry: Entry) -> LintProblem:
-    file, problem, _ = entry
-    return {
-        "file": f".forgeplan/{file.path}",
-        "line": file.text.line_of(problem.span.start) + 1,
-        "code": problem.code,
-        "severity": str(problem.severity),
-        "message": problem.message,
+        "problems": [problem_json(entry, ".forgeplan/") for entry in found[: params.limit]],
     }
 
 

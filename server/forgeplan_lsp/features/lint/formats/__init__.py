@@ -1,1 +1,1 @@
-"""The output formats of `lint`."""
+"""The output formats of `lint`. `--format NAME` calls `write` in the module NAME."""

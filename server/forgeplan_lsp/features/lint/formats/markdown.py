@@ -9,12 +9,12 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.features.gate.entries import Entry
+from forgeplan_lsp.features.gate.entries import CauseGroup, Entry
 from forgeplan_lsp.features.gate.findings import describe_causes, describe_member, format_headline
 from forgeplan_lsp.features.gate.status_changes import StatusChange
-from forgeplan_lsp.features.lint.formats.report import CauseGroup, LintReport
-from forgeplan_lsp.features.lint.formats.text import totals
+from forgeplan_lsp.features.lint.formats.text import format_totals
 from forgeplan_lsp.features.lint.formats.topics import Topic, group_by_topic
+from forgeplan_lsp.features.lint.result import LintResult
 from forgeplan_lsp.operations.output import escape_ci_commands
 
 _ITEMS_SHOWN = 20
@@ -27,40 +27,39 @@ _REFERENCE = regex(r"(?<=[@#])(?=\w)")
 _ARTIFACT_PATH = regex(r"(?<!\S)\w++/[^\s`]+\.md\b")
 
 
-def write(report: LintReport) -> None:
-    result, topics = report.result, group_by_topic(report.groups())
+def write(result: LintResult) -> None:
+    topics = group_by_topic(result.groups())
     judged = [topic for topic in topics if topic.groups]
     failing = [topic for topic in judged if result.fails_on(topic.groups[0].severity)]
-    problems = report.most_severe_first(report.problems())
+    problems = result.most_severe_first(result.problems())
     errors = [entry for entry in problems if result.fails_on(entry.problem.severity)]
     others = [entry for entry in problems if not result.fails_on(entry.problem.severity)]
     warnings = [entry for entry in others if entry.problem.severity == "warning"]
     minor = [entry for entry in others if entry.problem.severity != "warning"]
 
-    lines = _verdict(report)
-    lines += _section("Must be fixed", [*(_topic(report, it) for it in failing), *_problems(errors)])
-    lines += _section("To review", [_topic(report, topic) for topic in judged if topic not in failing])
+    lines = _verdict(result)
+    lines += _section("Must be fixed", [*(_topic(result, it) for it in failing), *_problems(errors)])
+    lines += _section("To review", [_topic(result, topic) for topic in judged if topic not in failing])
     for group in ("decided", "proposed", "retired", "evidence"):
         changes = [change for change in result.status_changes if change.group == group]
-        lines += _section(group.capitalize(), [_status(report, change) for change in changes])
+        lines += _section(group.capitalize(), [_status(result, change) for change in changes])
     lines += _section("Score changes", _score_changes(topics))
     lines += _section("New warnings" if result.since else "Warnings", _problems(warnings))
     lines += _folded("Minor problems", _problems(minor))
-    decisions = [_decision(report, artifact, files) for artifact, files in result.touched.items()]
+    decisions = [_decision(result, artifact, files) for artifact, files in result.touched.items()]
     lines += _folded("Decisions that govern the changed code", decisions)
     for line in "\n".join(lines).split("\n"):
         print(escape_ci_commands(line))
 
 
-def _verdict(report: LintReport) -> list[str]:
-    result = report.result
+def _verdict(result: LintResult) -> list[str]:
     subject = f"Changes since {result.since}" if result.since else "The workspace"
-    summary = _text(f"{subject}: {totals(report)}")
+    summary = _text(f"{subject}: {format_totals(result)}")
     has_new_score = any(change.is_new for change in result.status_changes)
-    has_moved_score = any(entry.finding and entry.finding.score_change for entry in report.entries)
-    if result.since and not (has_new_score or has_moved_score or report.workspace.config_error):
+    has_moved_score = any(entry.finding and entry.finding.score_change for entry in result.entries)
+    if result.since and not (has_new_score or has_moved_score or result.workspace.config_error):
         summary += " No scores changed."
-    caveat = ["", f"**warning** {_text(report.caveat)}"] if report.caveat else []
+    caveat = ["", f"**warning** {_text(result.caveat)}"] if result.caveat else []
     return [f"## Forgeplan: {'passes' if result.passes else 'fails'}", "", summary, *caveat]
 
 
@@ -84,8 +83,8 @@ def _nested(head: str, items: list[str]) -> str:
     return "\n".join([head, *(f"  {bullet}" for bullet in _bullets(items, _MEMBERS_SHOWN))])
 
 
-def _topic(report: LintReport, topic: Topic) -> str:
-    place = _place(*report.source_of_cause(topic.findings[0]))
+def _topic(result: LintResult, topic: Topic) -> str:
+    place = _place(*result.source_of_cause(topic.findings[0]))
     paragraphs = [_outcome(group) for group in topic.groups]
     if not topic.causes:
         return f"{paragraphs[0]} ({place})"
@@ -134,10 +133,10 @@ def _problem(entry: Entry) -> str:
     )
 
 
-def _status(report: LintReport, change: StatusChange) -> str:
+def _status(result: LintResult, change: StatusChange) -> str:
     title = _text(clip(change.artifact.title, _TITLE_WIDTH))
-    has_score = change.group in ("decided", "proposed") and not report.workspace.config_error
-    score = f" ({_score(report, change.artifact)})" if has_score else ""
+    has_score = change.group in ("decided", "proposed") and not result.workspace.config_error
+    score = f" ({_score(result, change.artifact)})" if has_score else ""
     head = f"**{_text(change.artifact.id)}** {_text(change.event)}{score}{f': {title}' if title else ''}"
     return f"{head}\\\n  {_pack_result(change)}" if change.result else head
 
@@ -149,13 +148,13 @@ def _pack_result(change: StatusChange) -> str:
     return f"{lead}{_text(f'It {change.result}.')} {_text(excerpt)}{checks}"
 
 
-def _decision(report: LintReport, artifact: Artifact, files: list[str]) -> str:
+def _decision(result: LintResult, artifact: Artifact, files: list[str]) -> str:
     title, shown = clip(artifact.title, _TITLE_WIDTH), listing(map(_short, files), 3)
-    return f"**{_text(artifact.id)}** " + _text(f"{title} ({_score(report, artifact)}): {shown}")
+    return f"**{_text(artifact.id)}** " + _text(f"{title} ({_score(result, artifact)}): {shown}")
 
 
-def _score(report: LintReport, artifact: Artifact) -> str:
-    bucket, r_eff = rate(report.workspace, artifact)
+def _score(result: LintResult, artifact: Artifact) -> str:
+    bucket, r_eff = rate(result.workspace, artifact)
     return f"{bucket or 'no verdict'} {exact(r_eff)}"
 
 

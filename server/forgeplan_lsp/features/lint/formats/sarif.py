@@ -17,23 +17,23 @@ from forgeplan_lsp.features.diagnostics.registry import CODES
 from forgeplan_lsp.features.gate.entries import Entry
 from forgeplan_lsp.features.gate.old_problems import identify_problem
 from forgeplan_lsp.features.lint.formats.line_hashes import LineHashes
-from forgeplan_lsp.features.lint.formats.report import LintReport
+from forgeplan_lsp.features.lint.result import LintResult
 from forgeplan_lsp.operations.output import note, print_json
 from forgeplan_lsp.operations.parameters import Json
 
 MOST_RESULTS = 25_000  # GitHub rejects a run with more
 
 
-def write(report: LintReport) -> None:
-    entries = report.most_severe_first(report.findings() + report.problems())
+def write(result: LintResult) -> None:
+    entries = result.most_severe_first(result.findings() + result.problems())
     kept, left_out = entries[:MOST_RESULTS], entries[MOST_RESULTS:]
-    config = report.workspace.config
+    config = result.workspace.config
     rules = [_rule(config, code) for code in sorted({entry.problem.code for entry in kept})]
     run: Json = {
         "tool": {"driver": {"name": "forgeplan-lsp", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
         "results": [
-            _result(report, entry) | {"partialFingerprints": fingerprints}
+            _result(result, entry) | {"partialFingerprints": fingerprints}
             for entry, fingerprints in zip(kept, _fingerprints(config, kept), strict=True)
         ],
     }
@@ -90,9 +90,9 @@ def _identity(config: Config, entry: Entry) -> tuple[str, str]:
     return identify_problem(config, entry.file, entry.problem)
 
 
-def _result(report: LintReport, entry: Entry) -> Json:
+def _result(result: LintResult, entry: Entry) -> Json:
     file, problem, _ = entry
-    place, end = report.place(file, problem.span), min(problem.span.end, len(file.text.value))
+    place, end = result.place(file, problem.span), min(problem.span.end, len(file.text.value))
     region = {
         "startLine": place.line,
         "startColumn": place.column,

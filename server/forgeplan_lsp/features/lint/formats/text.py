@@ -6,64 +6,64 @@ from rich.cells import cell_len
 
 from forgeplan_lsp.engine.formatting import plural, printable
 from forgeplan_lsp.features.diagnostics.gate_codes import MOVED
-from forgeplan_lsp.features.gate.entries import Entry
+from forgeplan_lsp.features.gate.entries import CauseGroup, Entry
 from forgeplan_lsp.features.gate.findings import format_headline, list_members
-from forgeplan_lsp.features.lint.formats.report import CauseGroup, LintReport, SourceLocation
+from forgeplan_lsp.features.lint.result import LintResult, SourceLocation
 from forgeplan_lsp.operations.output import escape_ci_commands, print_json
 from forgeplan_lsp.operations.terminal import STYLES, Part, Styled, Terminal, style_tag
 
 _SOURCE_WIDTH = 160
 
 
-def write(report: LintReport) -> None:
+def write(result: LintResult) -> None:
     out = Terminal()
-    for entry in report.problems():
+    for entry in result.problems():
         problem = entry.problem
-        place = report.place(entry.file, problem.span)
+        place = result.place(entry.file, problem.span)
         out.line(*_lead(place, str(problem.severity), problem.code), problem.message)
         _source(out, entry, place)
-    if moved := [entry for entry in report.entries if entry.problem.code == MOVED]:
+    if moved := [entry for entry in result.entries if entry.problem.code == MOVED]:
         out.heading(f"Scores changed for {plural(len(moved), 'artifact')}")
         for entry in moved:
             out.line("  ", entry.problem.message)
-    if report.caveat:
-        out.line(style_tag("warning"), ": ", report.caveat)
+    if result.caveat:
+        out.line(style_tag("warning"), ": ", result.caveat)
     # Print the most important group last, where it is seen first in a terminal or a CI log.
-    for group in reversed(report.groups()):
+    for group in reversed(result.groups()):
         if group.findings[0].code != MOVED:
-            _group(out, report, group)
-    if report.entries:
+            _group(out, result, group)
+    if result.entries:
         out.line()
-    out.line(totals(report))
+    out.line(format_totals(result))
 
 
-def totals(report: LintReport) -> str:
-    problems = [entry.problem for entry in report.entries if entry.problem.code != MOVED]
+def format_totals(result: LintResult) -> str:
+    problems = [entry.problem for entry in result.entries if entry.problem.code != MOVED]
     counts = Counter(problem.severity for problem in problems)
     parts = [plural(counts["error"], "error"), plural(counts["warning"], "warning")]
     parts += [f"{counts['information']} information", plural(counts["hint"], "hint")]
-    if report.result.hidden:
+    if result.hidden:
         parts = [part for part in parts if not part.startswith("0 ")] or parts[:1]
     fixable = sum(any(fix.safe for fix in problem.fixes) for problem in problems)
     sentences = [f"{', '.join(parts)}."]
-    if report.result.hidden:
-        hidden = plural(report.result.hidden, "less severe diagnostic")
+    if result.hidden:
+        hidden = plural(result.hidden, "less severe diagnostic")
         sentences.append(f"Use `--min-severity hint` to show {hidden}.")
     if fixable:
         sentences.append(f"`lint --fix` can fix {plural(fixable, 'problem')}.")
     return " ".join(sentences)
 
 
-def statistics(report: LintReport, *, as_json: bool) -> None:
+def write_statistics(result: LintResult, *, as_json: bool) -> None:
     counts = Counter(
-        (entry.problem.code, str(entry.problem.severity)) for entry in report.entries
+        (entry.problem.code, str(entry.problem.severity)) for entry in result.entries
     ).most_common()
     if as_json:
         print_json([{"code": code, "severity": level, "count": n} for (code, level), n in counts])
         return
     out = Terminal()
     out.table([[f"{count:>5}", style_tag(level), code] for (code, level), count in counts], "")
-    out.line(totals(report))
+    out.line(format_totals(result))
 
 
 def _lead(place: SourceLocation, severity: str, code: str) -> list[Part]:
@@ -94,11 +94,11 @@ def _width(line: str) -> int:
     return cell_len(escape_ci_commands(printable(line)))
 
 
-def _group(out: Terminal, report: LintReport, group: CauseGroup) -> None:
+def _group(out: Terminal, result: LintResult, group: CauseGroup) -> None:
     first = group.findings[0]
     out.line()
     out.line(
-        *_lead(report.place_of_cause(first), group.severity, first.code), format_headline(group.findings)
+        *_lead(result.place_of_cause(first), group.severity, first.code), format_headline(group.findings)
     )
     for member in list_members(group.findings):
         out.line("  ", member)

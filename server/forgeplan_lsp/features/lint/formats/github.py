@@ -2,12 +2,12 @@
 
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.features.gate.findings import Finding, describe_new_packs, format_headline, list_members
-from forgeplan_lsp.features.lint.formats.report import LintReport, SourceLocation
+from forgeplan_lsp.features.lint.result import LintResult, SourceLocation
 from forgeplan_lsp.operations.output import escape_ci_commands
 
 
-def write(report: LintReport) -> None:
-    for severity, findings in report.groups():
+def write(result: LintResult) -> None:
+    for severity, findings in result.groups():
         first = findings[0]
         packs = dict.fromkeys(pack for finding in findings for pack in finding.rests_on)
         message = " ".join(
@@ -16,9 +16,9 @@ def write(report: LintReport) -> None:
                 (format_headline(findings), _members(findings), *describe_new_packs(packs), first.advice),
             )
         )
-        _annotate(severity, report.place_of_cause(first), first.code, message)
-    for file, problem, _ in report.most_severe_first(report.problems()):
-        _annotate(str(problem.severity), report.place(file, problem.span), problem.code, problem.message)
+        _annotate(severity, result.place_of_cause(first), first.code, message)
+    for file, problem, _ in result.most_severe_first(result.problems()):
+        _annotate(str(problem.severity), result.place(file, problem.span), problem.code, problem.message)
 
 
 def _members(findings: list[Finding]) -> str:
