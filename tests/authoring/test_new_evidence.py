@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.features.authoring.new.pack_results import plan_result_pack
 from forgeplan_lsp.features.authoring.pack_content import has_content
-from forgeplan_lsp.features.authoring.pack_results import plan_result_pack
 from forgeplan_lsp.features.verify.reports.cases import Case
 from forgeplan_lsp.features.verify.reports.results import JunitReport, ReportedTests
 from forgeplan_lsp.features.verify.tested_pack import build_content_from_tests

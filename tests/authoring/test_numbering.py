@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from forgeplan_lsp.features.authoring.drafts import plan_template
+from forgeplan_lsp.features.authoring.new.drafts import plan_template
 from forgeplan_lsp.store.git.used_names import list_used_names
 from tests.histories import branched, commit, git
 from tests.workspaces import artifact, cli, from_disk, write

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forgeplan_lsp.engine.syntax.diff import format_unified_diff
-from forgeplan_lsp.features.authoring.renaming import plan_rename
+from forgeplan_lsp.features.authoring.rename.renaming import plan_rename
 from forgeplan_lsp.features.diagnostics.registry import list_fixes
 from tests.histories import git
 from tests.support import copy_case

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from forgeplan_lsp.features.importing.plain_adr import PlainAdr
-from forgeplan_lsp.features.importing.records import Import
-from forgeplan_lsp.features.importing.selection import reason_in_name
+from forgeplan_lsp.features.importing.planning.records import Import
+from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr
+from forgeplan_lsp.features.importing.reading.selection import reason_in_name
 from tests.cli.test_mcp import call, converse
 from tests.workspaces import artifact, cli, from_disk, in_memory, write
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from forgeplan_lsp.features.importing import successors
-from forgeplan_lsp.features.importing.plain_adr import PlainAdr
+from forgeplan_lsp.features.importing.planning import successors
+from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr
 from tests.applying import apply_on_disk
 from tests.editor_client import Editor
 from tests.importing.test_import import after_import, put, record, run

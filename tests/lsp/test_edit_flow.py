@@ -2,8 +2,8 @@
 
 import pytest
 
-from forgeplan_lsp.features.authoring.commands import editing as authoring
-from forgeplan_lsp.features.authoring.loading import Provenance
+from forgeplan_lsp.features.authoring.commands import rename as authoring
+from forgeplan_lsp.features.authoring.loading import Blame
 from tests.lsp.test_editing import PRD, bulb, editor_on, position, take
 from tests.workspaces import artifact, cli, pack, snapshot, write
 
@@ -62,7 +62,7 @@ def test_an_edit_that_is_not_saved_is_not_reported_as_done(tmp_path):
 
 def test_a_rename_is_planned_once(tmp_path, monkeypatch):
     plans = []
-    monkeypatch.setattr(authoring, "Provenance", lambda root: plans.append(root) or Provenance(root))
+    monkeypatch.setattr(authoring, "Blame", lambda root: plans.append(root) or Blame(root))
     assert cli(write(tmp_path, FILES), "rename", "PRD-001", "PRD-009").status == 0
     assert len(plans) == 1
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forgeplan_lsp.engine.file_roles import parse_file
-from forgeplan_lsp.features.authoring.pack_results import plan_add_file_checks
+from forgeplan_lsp.features.authoring.new.pack_results import plan_add_file_checks
 from tests.editor_client import Editor, uri_of
 from tests.gate.test_checks import FIELDS, NO_PG, PROVEN, STRICT, checked
 from tests.histories import branched, commit

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
-from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.features.verify.recording import plan_recording
+from forgeplan_lsp.features.verify.results import CheckResult, Verified
 from tests.workspaces import artifact, in_memory, path_of
 
 COMMIT = "0123456789abcdef" * 2 + "01234567"

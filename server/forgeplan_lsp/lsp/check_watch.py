@@ -10,7 +10,6 @@ from time import perf_counter
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.results import CheckResult
 from forgeplan_lsp.features.verify.check_states import CheckStates, FileProblems
 from forgeplan_lsp.features.verify.diagnostics import SourceLine
 from forgeplan_lsp.features.verify.file_checks import (
@@ -20,6 +19,7 @@ from forgeplan_lsp.features.verify.file_checks import (
     evaluate_file_check,
 )
 from forgeplan_lsp.features.verify.loading.working_tree import open_working_tree
+from forgeplan_lsp.features.verify.results import CheckResult
 from forgeplan_lsp.lsp.scheduler import Scheduler
 from forgeplan_lsp.store.disk.project import Project
 

@@ -14,7 +14,7 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.offers import RENUMBER, Offers
 from forgeplan_lsp.features.advice.steps import StepFacts, StepKind
-from forgeplan_lsp.features.authoring.commands.editing import RenameParameters, propose_rename
+from forgeplan_lsp.features.authoring.commands.rename import RenameParameters, propose_rename
 from forgeplan_lsp.features.consequences import foresee_consequences
 from forgeplan_lsp.features.light_bulb.actions import MENUS, LightBulb, offers_checks
 from forgeplan_lsp.features.verify.cited_paths import find_cited_paths

@@ -1,1 +1,1 @@
-"""The `checks` of evidence packs: claims about tests and source files that can be verified again."""
+"""The `checks` of evidence packs, as they are written. features/verify evaluates them."""

@@ -6,10 +6,10 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.drafts import find_subjects
 from forgeplan_lsp.features.authoring.links import find_links_to
-from forgeplan_lsp.features.authoring.mentions import IdSearch, find_mentions
+from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.authoring.pack_content import has_content
+from forgeplan_lsp.features.authoring.rename.mentions import IdSearch, find_mentions
 
 _MAX_CANDIDATES = 5
 

@@ -28,8 +28,8 @@ from forgeplan_lsp.features.advice.steps import (
     completion_title,
 )
 from forgeplan_lsp.features.authoring import lifecycle
-from forgeplan_lsp.features.authoring.drafts import plan_evidence_draft
 from forgeplan_lsp.features.authoring.links import find_links_to, plan_relink, plan_unlink
+from forgeplan_lsp.features.authoring.new.drafts import plan_evidence_draft
 from forgeplan_lsp.features.phase.advance import plan_advance
 from forgeplan_lsp.operations.markup import Action, Call
 

@@ -32,9 +32,9 @@ from forgeplan_lsp.features.advice.answers import (
 from forgeplan_lsp.features.advice.explanations import describe_pack, find_displacing_link
 from forgeplan_lsp.features.advice.link_penalties import PenaltyLink, find_blocking_links, find_link_to_change
 from forgeplan_lsp.features.authoring import lifecycle
-from forgeplan_lsp.features.authoring.evidence_fields import plan_add_fields
 from forgeplan_lsp.features.authoring.links import plan_relink
 from forgeplan_lsp.features.authoring.pack_content import has_content
+from forgeplan_lsp.features.authoring.pack_fields import plan_add_fields
 from forgeplan_lsp.features.phase.advance import plan_advance
 from forgeplan_lsp.features.verify.packs import is_supporting
 from forgeplan_lsp.features.verify.recording import plan_assumed_pass

@@ -19,8 +19,8 @@ from forgeplan_lsp.engine.syntax.frontmatter_edits import (
 from forgeplan_lsp.engine.syntax.user_text import escape_as_prose, validate_reason
 from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.drafts import find_subjects
 from forgeplan_lsp.features.authoring.links import find_links_to, target_name
+from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 
 _LINKERS_NAMED = 12
 

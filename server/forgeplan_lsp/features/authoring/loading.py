@@ -12,7 +12,7 @@ _UNCOMMITTED = ""
 _BLAMED_LINE = regex(rb"^([0-9a-f]{40,64}) [0-9]+ [0-9]+", re.MULTILINE)
 
 
-class Provenance:
+class Blame:
     """Outside a repository, or without git, `came_with` is always False."""
 
     def __init__(self, root: Path) -> None:

@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.templates import extract_authored_text
+from forgeplan_lsp.features.authoring.new.templates import extract_authored_text
 
 HOW_TO_STATE_A_RESULT = "Write what was measured and what came out."
 

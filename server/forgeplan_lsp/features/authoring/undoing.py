@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.change import Change, rebased, reverse_change
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.mentions import IdSearch
+from forgeplan_lsp.features.authoring.rename.mentions import IdSearch
 
 
 class PastEdit(NamedTuple):

@@ -15,7 +15,7 @@ from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, onc
 from forgeplan_lsp.engine.syntax.spelling import find_intended
 from forgeplan_lsp.engine.syntax.text import Edit, Span, insert_text
 from forgeplan_lsp.engine.verification.failures import open_failure
-from forgeplan_lsp.features.authoring.evidence_fields import plan_add_fields
+from forgeplan_lsp.features.authoring.pack_fields import plan_add_fields
 from forgeplan_lsp.features.verify.packs import is_supporting
 
 _CODES = (

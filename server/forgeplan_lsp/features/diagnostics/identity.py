@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, onc
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import file_stem, name_key, normalize_word
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.references import plan_move_with_references
+from forgeplan_lsp.features.authoring.rename.references import plan_move_with_references
 
 _DUPLICATE_CODES = (Code("duplicate-id", "error", "Two files have the same id or slug"),)
 _HINT_CODES = (

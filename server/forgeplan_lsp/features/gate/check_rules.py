@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.verification.results import CheckResult, Verified
-from forgeplan_lsp.features.authoring.drafts import find_subjects
+from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.diagnostics.gate_codes import CHECKS_CHANGED, EVIDENCE_BROKEN
 from forgeplan_lsp.features.gate.check_run import CheckRun
 from forgeplan_lsp.features.gate.comparison import Comparison
@@ -14,6 +13,7 @@ from forgeplan_lsp.features.gate.findings import Finding, waiver_advice
 from forgeplan_lsp.features.gate.replacements import can_replace
 from forgeplan_lsp.features.gate.results import PackResults
 from forgeplan_lsp.features.verify.packs import is_supporting, is_unrecorded_failure
+from forgeplan_lsp.features.verify.results import CheckResult, Verified
 
 _CHECKS_SHOWN = 3
 _RESTORE_CHECK = "Restore the check, then fix the code or retire the decision."

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from forgeplan_lsp.engine.formatting import listing, plural
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.verification.declared import Check, only_say_files_exist
-from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified, describe_invalid_checks
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.verify.packs import is_supporting
+from forgeplan_lsp.features.verify.results import CheckResult, Outcome, Verified, describe_invalid_checks
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from forgeplan_lsp.engine.moves import Rating
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.features.diagnostics.gate_codes import (
     CHECKS_CHANGED,
     DECISION_CHANGED,
@@ -20,6 +19,7 @@ from forgeplan_lsp.features.diagnostics.gate_codes import (
 from forgeplan_lsp.features.gate.comparison import ScoreChange
 from forgeplan_lsp.features.gate.differences import Difference
 from forgeplan_lsp.features.gate.waivers import PLACEHOLDER, TRAILER, Waiver
+from forgeplan_lsp.features.verify.results import CheckResult, Verified
 
 _SELF_DESCRIBING = (UNEARNED_LIFT, DECISION_CHANGED, EVIDENCE_BROKEN, CHECKS_CHANGED)
 

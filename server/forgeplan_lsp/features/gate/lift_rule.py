@@ -17,9 +17,9 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, STANDARD_ID, TYPE_PENALTIES, VERDICT_SCORES
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.drafts import find_subjects
+from forgeplan_lsp.features.authoring.new.drafts import find_subjects
+from forgeplan_lsp.features.authoring.new.templates import extract_authored_text
 from forgeplan_lsp.features.authoring.pack_content import HOW_TO_STATE_A_RESULT, find_written_lines
-from forgeplan_lsp.features.authoring.templates import extract_authored_text
 from forgeplan_lsp.features.gate.check_run import CheckRun, has_checked_claim
 from forgeplan_lsp.features.gate.comparison import Comparison
 from forgeplan_lsp.features.gate.dependencies import has_only_penalties

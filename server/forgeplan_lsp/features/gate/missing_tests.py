@@ -5,13 +5,13 @@ from functools import partial
 
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.results import CheckResult, Outcome
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import CheckRun
 from forgeplan_lsp.features.gate.entries import Entry
 from forgeplan_lsp.features.gate.run import GateOptions, GateResult, run_gate
 from forgeplan_lsp.features.verify.packs import TestEvaluator
+from forgeplan_lsp.features.verify.results import CheckResult, Outcome
 
 _EXTREMES: tuple[Outcome, ...] = ("pass", "fail")
 

@@ -6,7 +6,7 @@ from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID, possible_names
 from forgeplan_lsp.features.advice.answers import cites
-from forgeplan_lsp.features.authoring.drafts import find_subjects
+from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.diagnostics.gate_codes import RECORD_CHANGED
 from forgeplan_lsp.features.gate.comparison import Comparison
 from forgeplan_lsp.features.gate.findings import Finding

@@ -7,7 +7,7 @@ from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.drafts import find_subjects
+from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.authoring.pack_content import first_line
 from forgeplan_lsp.features.gate.check_run import NO_CHECKS, CheckRun
 from forgeplan_lsp.features.gate.counterparts import match_counterparts

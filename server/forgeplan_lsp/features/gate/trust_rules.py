@@ -14,7 +14,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import RANKS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import limit_note
-from forgeplan_lsp.features.authoring.drafts import find_subjects
+from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
 from forgeplan_lsp.features.gate.check_rules import CheckRules
 from forgeplan_lsp.features.gate.check_run import NO_CHECKS, CheckRun

@@ -18,9 +18,13 @@ from forgeplan_lsp.features.importing.loading import (
     no_records,
     read_records,
 )
-from forgeplan_lsp.features.importing.moving import find_remaining_mentions, plan_follow_moves, search_terms
-from forgeplan_lsp.features.importing.plain_adr import PlainFile
-from forgeplan_lsp.features.importing.records import Import, find_imported_earlier
+from forgeplan_lsp.features.importing.planning.moving import (
+    find_remaining_mentions,
+    plan_follow_moves,
+    search_terms,
+)
+from forgeplan_lsp.features.importing.planning.records import Import, find_imported_earlier
+from forgeplan_lsp.features.importing.reading.plain_adr import PlainFile
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, describe_edit
 from forgeplan_lsp.operations.formatter import Formatter

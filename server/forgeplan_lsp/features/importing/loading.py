@@ -10,8 +10,8 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.file_roles import MARKDOWN_SUFFIXES
 from forgeplan_lsp.engine.formatting import plural, printable
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.features.importing.plain_adr import PlainAdr, PlainFile
-from forgeplan_lsp.features.importing.selection import LOOKED_FOR, reason_in_name, reason_in_text
+from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr, PlainFile
+from forgeplan_lsp.features.importing.reading.selection import LOOKED_FOR, reason_in_name, reason_in_text
 from forgeplan_lsp.store.disk.files import is_writable, read_bytes
 from forgeplan_lsp.store.disk.locate import FOLDER
 from forgeplan_lsp.store.disk.sources import Sources

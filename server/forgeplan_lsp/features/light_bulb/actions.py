@@ -21,13 +21,13 @@ from forgeplan_lsp.features.advice.answers import is_weak
 from forgeplan_lsp.features.advice.offers import CHOOSE, RENUMBER, SUCCESSORS_LABELLED, Offers
 from forgeplan_lsp.features.advice.plans import find_first_step
 from forgeplan_lsp.features.advice.steps import choose_follow_up_step, choose_step_for_pack
-from forgeplan_lsp.features.authoring.drafts import plan_template
-from forgeplan_lsp.features.authoring.numbering import choose_next_id
-from forgeplan_lsp.features.authoring.pack_results import plan_add_file_checks
-from forgeplan_lsp.features.authoring.readiness import find_blockers
+from forgeplan_lsp.features.authoring.new.drafts import plan_template
+from forgeplan_lsp.features.authoring.new.numbering import choose_next_id
+from forgeplan_lsp.features.authoring.new.pack_results import plan_add_file_checks
 from forgeplan_lsp.features.diagnostics.content import find_all_missing_sections
 from forgeplan_lsp.features.diagnostics.registry import join_safe_fixes, list_fixes, list_safe_fixes
 from forgeplan_lsp.features.navigation.symbols import is_header
+from forgeplan_lsp.features.review.readiness import find_blockers
 from forgeplan_lsp.operations.markup import Action, Call
 
 FIX_ALL = "source.fixAll.forgeplan"

@@ -7,10 +7,10 @@ from forgeplan_lsp.engine.moves import Preview
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.verify.diagnostics import CHECK_FAILED, find_failing_pack
 from forgeplan_lsp.features.verify.recording import plan_recording
+from forgeplan_lsp.features.verify.results import CheckResult, Verified
 from forgeplan_lsp.operations.markup import Action, Call
 
 

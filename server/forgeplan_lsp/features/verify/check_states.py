@@ -10,10 +10,10 @@ from forgeplan_lsp.engine.syntax.cursor import find_word_at
 from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS, Check
-from forgeplan_lsp.engine.verification.results import CheckResult, Outcome, Verified
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.verify.diagnostics import FAMILY, SourceLine, find_failure_problems
 from forgeplan_lsp.features.verify.packs import is_unrecorded_failure
+from forgeplan_lsp.features.verify.results import CheckResult, Outcome, Verified
 from forgeplan_lsp.operations.markup import Markup
 
 ABOUT_CHECKS = "Tests and files that a machine can check again, to confirm that this evidence still holds."

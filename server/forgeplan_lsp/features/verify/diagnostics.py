@@ -9,8 +9,8 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
 from forgeplan_lsp.engine.syntax.records import Code, File, Problem, Related
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.verify.results import CheckResult, Verified
 
 CHECK_FAILED = "check-failed"
 _CODE = Code(CHECK_FAILED, "warning", "A file check of a supporting pack fails, and that is not recorded")

@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.formatting import plural, printable, quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.verification.declared import Check, quoted_text
-from forgeplan_lsp.engine.verification.results import CheckResult, Outcome
+from forgeplan_lsp.features.verify.results import CheckResult, Outcome
 
 _WORKSPACE_FOLDER = ".forgeplan"
 _MEBIBYTE = 1024 * 1024

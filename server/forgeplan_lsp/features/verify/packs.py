@@ -6,8 +6,8 @@ from datetime import datetime
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.results import CheckResult, Verified
 from forgeplan_lsp.features.verify.file_checks import SourceFiles, evaluate_file_check
+from forgeplan_lsp.features.verify.results import CheckResult, Verified
 
 TestEvaluator = Callable[[Check], CheckResult]
 

@@ -26,14 +26,14 @@ from forgeplan_lsp.engine.verification.failures import (
     open_failure,
     report_time_line,
 )
-from forgeplan_lsp.engine.verification.results import CheckResult, DatedReport, Verified
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.drafts import find_subjects
 from forgeplan_lsp.features.authoring.lifecycle import plan_supersede
 from forgeplan_lsp.features.authoring.links import target_name
-from forgeplan_lsp.features.authoring.numbering import choose_next_id
-from forgeplan_lsp.features.authoring.pack_results import PackContent, plan_result_pack
+from forgeplan_lsp.features.authoring.new.drafts import find_subjects
+from forgeplan_lsp.features.authoring.new.numbering import choose_next_id
+from forgeplan_lsp.features.authoring.new.pack_results import PackContent, plan_result_pack
+from forgeplan_lsp.features.verify.results import CheckResult, DatedReport, Verified
 
 Record = Literal["pass", "failure", "fix"]
 

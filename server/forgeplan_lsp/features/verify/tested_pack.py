@@ -7,10 +7,10 @@ from datetime import date
 from forgeplan_lsp.engine.formatting import clip, plural, printable, quote
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.results import CheckResult
-from forgeplan_lsp.features.authoring.pack_results import PackContent
+from forgeplan_lsp.features.authoring.new.pack_results import PackContent
 from forgeplan_lsp.features.verify.reports.cases import Case, Status
 from forgeplan_lsp.features.verify.reports.results import ReportedTests, describe_counts
+from forgeplan_lsp.features.verify.results import CheckResult
 
 _LABELS: dict[Status, str] = {
     "failed": "Failed",

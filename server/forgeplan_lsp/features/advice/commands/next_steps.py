@@ -14,7 +14,7 @@ from forgeplan_lsp.features.advice.answers import explain_shortcoming, find_succ
 from forgeplan_lsp.features.advice.explanations import describe_lead_facts, summarize_pack
 from forgeplan_lsp.features.advice.plans import Leverage, StepPlan, plan, survey_workspace
 from forgeplan_lsp.features.advice.steps import Step, StepFacts, StepKind, choose_follow_up_step
-from forgeplan_lsp.features.authoring.readiness import find_blockers
+from forgeplan_lsp.features.review.readiness import find_blockers
 from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ID, Parameters, find, parameter, require_rules

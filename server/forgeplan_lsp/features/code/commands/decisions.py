@@ -15,7 +15,7 @@ from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.vocabulary import RETIRED
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.drafts import find_subjects
+from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.code.decisions import Decision, Decisions, Via
 from forgeplan_lsp.features.verify.file_checks import covers
 from forgeplan_lsp.operations.formatter import then_warnings

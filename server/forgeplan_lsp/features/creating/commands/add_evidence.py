@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.features.advice.answers import find_waiting_pack
-from forgeplan_lsp.features.authoring.drafts import plan_evidence_draft
+from forgeplan_lsp.features.authoring.new.drafts import plan_evidence_draft
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find

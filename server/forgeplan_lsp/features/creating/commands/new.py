@@ -8,10 +8,10 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.frontmatter_edits import NewLink
 from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.drafts import plan_draft
 from forgeplan_lsp.features.authoring.links import list_link_warnings, target_name
-from forgeplan_lsp.features.authoring.numbering import choose_next_id
-from forgeplan_lsp.features.authoring.pack_results import plan_result_pack
+from forgeplan_lsp.features.authoring.new.drafts import plan_draft
+from forgeplan_lsp.features.authoring.new.numbering import choose_next_id
+from forgeplan_lsp.features.authoring.new.pack_results import plan_result_pack
 from forgeplan_lsp.features.creating.commands.new_evidence import (
     ResultParameters,
     build_pack_content,

@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.syntax.user_text import validate_body
 from forgeplan_lsp.engine.verification.failures import report_time_line
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
-from forgeplan_lsp.features.authoring.pack_results import PackContent
+from forgeplan_lsp.features.authoring.new.pack_results import PackContent
 from forgeplan_lsp.features.verify.loading.report_age import ReportDates
 from forgeplan_lsp.features.verify.loading.reports import read_reports
 from forgeplan_lsp.features.verify.reports.results import ReportedTests

@@ -6,21 +6,21 @@ from dataclasses import replace
 from functools import partial
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.verification.claimed_change import read_provenance_check
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.results import CheckResult, Outcome
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import CheckRun
 from forgeplan_lsp.features.verify.loading.committed_sources import CommittedSources
+from forgeplan_lsp.features.verify.loading.provenance import verify_provenance
 from forgeplan_lsp.features.verify.loading.report_age import ReportDates
 from forgeplan_lsp.features.verify.loading.reports import read_reports
 from forgeplan_lsp.features.verify.loading.working_tree import open_working_tree
 from forgeplan_lsp.features.verify.packs import TestEvaluator, evaluate
+from forgeplan_lsp.features.verify.provenance import read_provenance_check
 from forgeplan_lsp.features.verify.reports.results import ReportedTests
+from forgeplan_lsp.features.verify.results import CheckResult, Outcome
 from forgeplan_lsp.operations.parameters import Parameters, parameter
 from forgeplan_lsp.store.disk.snapshot import Snapshot
-from forgeplan_lsp.store.git.claimed_changes import verify_provenance
 from forgeplan_lsp.store.git.code_changes import changes_code
 from forgeplan_lsp.store.git.repository import GitError, repository_around
 

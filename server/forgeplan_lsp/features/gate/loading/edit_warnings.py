@@ -9,12 +9,12 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.results import CheckResult
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.findings import group_by_cause
 from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.features.gate.loading.checks import run_checks
 from forgeplan_lsp.features.gate.planned import predict_findings
+from forgeplan_lsp.features.verify.results import CheckResult
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 

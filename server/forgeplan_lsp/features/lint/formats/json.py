@@ -1,9 +1,9 @@
 """Lint results as JSON."""
 
-from forgeplan_lsp.engine.verification.results import Verified
 from forgeplan_lsp.features.gate.command import cause_json, ratings_json
 from forgeplan_lsp.features.gate.entries import Entry
 from forgeplan_lsp.features.lint.result import LintResult, problem_json
+from forgeplan_lsp.features.verify.results import Verified
 from forgeplan_lsp.operations.output import print_json
 from forgeplan_lsp.operations.parameters import Json
 

@@ -8,15 +8,15 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
-from forgeplan_lsp.engine.verification.results import (
+from forgeplan_lsp.features.verify.loading.report_age import Freshness
+from forgeplan_lsp.features.verify.reports.results import JunitReport
+from forgeplan_lsp.features.verify.results import (
     WORST_FIRST,
     CheckResult,
     Outcome,
     Verified,
     describe_invalid_checks,
 )
-from forgeplan_lsp.features.verify.loading.report_age import Freshness
-from forgeplan_lsp.features.verify.reports.results import JunitReport
 from forgeplan_lsp.operations.edit_output import print_diff
 from forgeplan_lsp.operations.editing import Edited, abridged
 from forgeplan_lsp.operations.output_parts import print_moves, print_warnings

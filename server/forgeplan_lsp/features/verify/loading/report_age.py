@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine.formatting import printable
-from forgeplan_lsp.engine.verification.results import CheckResult, DatedReport
 from forgeplan_lsp.features.verify.loading.recent_changes import (
     list_checked_out_submodules,
     list_head_moves,
@@ -19,6 +18,7 @@ from forgeplan_lsp.features.verify.loading.recent_changes import (
     read_commit_times,
 )
 from forgeplan_lsp.features.verify.reports.results import JunitReport, ReportedTests
+from forgeplan_lsp.features.verify.results import CheckResult, DatedReport
 from forgeplan_lsp.store.disk.sources import Sources
 from forgeplan_lsp.store.git.repository import GitError, Repository, repository_of
 from forgeplan_lsp.store.programs import UntrustedError

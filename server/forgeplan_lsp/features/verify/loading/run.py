@@ -7,20 +7,20 @@ from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.verification.claimed_change import read_provenance_check
-from forgeplan_lsp.engine.verification.results import WORST_FIRST, Verified
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.verify.loading.cited_files import find_lost_citations
+from forgeplan_lsp.features.verify.loading.provenance import verify_provenance
 from forgeplan_lsp.features.verify.loading.report_age import Freshness, ReportDates
 from forgeplan_lsp.features.verify.loading.reports import read_reports
 from forgeplan_lsp.features.verify.loading.working_tree import open_working_tree
 from forgeplan_lsp.features.verify.packs import verify_packs
+from forgeplan_lsp.features.verify.provenance import read_provenance_check
 from forgeplan_lsp.features.verify.recording import plan_recording, record_for
 from forgeplan_lsp.features.verify.reports.results import JunitReport, ReportedTests
+from forgeplan_lsp.features.verify.results import WORST_FIRST, Verified
 from forgeplan_lsp.operations.parameters import find, require_rules
 from forgeplan_lsp.operations.today import as_of_today
 from forgeplan_lsp.store.disk.snapshot import Snapshot
-from forgeplan_lsp.store.git.claimed_changes import verify_provenance
 from forgeplan_lsp.store.git.head import read_head_commit
 from forgeplan_lsp.store.git.used_names import list_used_names
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine.formatting import clip, listing, plural, printable, quote
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.results import CheckResult
 from forgeplan_lsp.features.verify.packs import without_reports
 from forgeplan_lsp.features.verify.reports.cases import Case, Status, pick_worst
 from forgeplan_lsp.features.verify.reports.search import Search, is_whole_id, use_slashes
+from forgeplan_lsp.features.verify.results import CheckResult
 
 _NAMED_TESTS = 3
 _NAME_CHARS = 200

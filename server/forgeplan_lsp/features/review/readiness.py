@@ -13,8 +13,8 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.verification.declared import only_say_files_exist
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.authoring.new.templates import extract_authored_text
 from forgeplan_lsp.features.authoring.pack_content import HOW_TO_STATE_A_RESULT, has_content
-from forgeplan_lsp.features.authoring.templates import extract_authored_text
 
 _GATED_KINDS = ("prd", "rfc", "adr", "epic", "spec")
 _MIN_BODY_BYTES = 100

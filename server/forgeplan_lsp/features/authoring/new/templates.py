@@ -17,7 +17,7 @@ from forgeplan_lsp.engine.syntax.user_text import escape_as_prose
 from forgeplan_lsp.engine.syntax.yaml_tree import format_yaml_scalar
 from forgeplan_lsp.engine.vocabulary import KIND_FOLDERS, file_stem, normalize_word
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.outlines import ANY_OTHER_KIND, OUTLINES
+from forgeplan_lsp.features.authoring.new.outlines import ANY_OTHER_KIND, OUTLINES
 
 _SLOT = regex(r"\{(id|title|date)\}")
 _TOP_LEVEL_ENTRY = regex(r"^(?=[^\s#-])", re.MULTILINE)

@@ -17,10 +17,10 @@ from forgeplan_lsp.engine.syntax.text import Edit, Span, insert_text
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.typed_values import check_scalar
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.drafts import plan_draft
-from forgeplan_lsp.features.authoring.evidence_fields import plan_add_fields
-from forgeplan_lsp.features.authoring.outlines import FIELD_GUIDANCE, OUTLINES
+from forgeplan_lsp.features.authoring.new.drafts import plan_draft
+from forgeplan_lsp.features.authoring.new.outlines import FIELD_GUIDANCE, OUTLINES
 from forgeplan_lsp.features.authoring.pack_content import has_content
+from forgeplan_lsp.features.authoring.pack_fields import plan_add_fields
 
 _GUIDANCE = {section.name: f"\n\n<!-- {section.guidance} -->" for section in OUTLINES["evidence"]}
 _ADD_CHECKS = (

@@ -23,8 +23,8 @@ from forgeplan_lsp.engine.vocabulary import (
 )
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.authoring.links import target_name
-from forgeplan_lsp.features.authoring.numbering import choose_next_id, list_numbers
-from forgeplan_lsp.features.authoring.templates import Draft, build_draft_text
+from forgeplan_lsp.features.authoring.new.numbering import choose_next_id, list_numbers
+from forgeplan_lsp.features.authoring.new.templates import Draft, build_draft_text
 
 _UNVERSIONED = (
     "lance/",

@@ -8,12 +8,12 @@ from pathlib import Path
 from forgeplan_lsp.engine.formatting import listing, printable, quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.verification.claimed_change import (
+from forgeplan_lsp.features.verify.provenance import (
     compare_with_diff,
     find_missing_fields,
     read_provenance_check,
 )
-from forgeplan_lsp.engine.verification.results import CheckResult
+from forgeplan_lsp.features.verify.results import CheckResult
 from forgeplan_lsp.store.git.repository import GitError, Repository, as_utf8, repository_of
 from forgeplan_lsp.store.programs import UntrustedError
 

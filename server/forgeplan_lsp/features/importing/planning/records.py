@@ -13,13 +13,13 @@ from forgeplan_lsp.engine.syntax.frontmatter_edits import NewLink
 from forgeplan_lsp.engine.syntax.text import Edit, Span, apply_edits
 from forgeplan_lsp.engine.vocabulary import RETIRED
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.drafts import make_new_key, plan_new_workspace
-from forgeplan_lsp.features.authoring.numbering import choose_next_id, list_numbers
-from forgeplan_lsp.features.authoring.templates import Draft
-from forgeplan_lsp.features.importing.artifact_header import artifact_header
-from forgeplan_lsp.features.importing.plain_adr import PlainAdr
-from forgeplan_lsp.features.importing.relinking import make_relative, plan_link_edits
-from forgeplan_lsp.features.importing.successors import Standing, Succession
+from forgeplan_lsp.features.authoring.new.drafts import make_new_key, plan_new_workspace
+from forgeplan_lsp.features.authoring.new.numbering import choose_next_id, list_numbers
+from forgeplan_lsp.features.authoring.new.templates import Draft
+from forgeplan_lsp.features.importing.planning.artifact_header import artifact_header
+from forgeplan_lsp.features.importing.planning.relinking import make_relative, plan_link_edits
+from forgeplan_lsp.features.importing.planning.successors import Standing, Succession
+from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr
 
 
 def find_imported_earlier(workspace: Workspace, records: Sequence[PlainAdr]) -> dict[str, Artifact]:

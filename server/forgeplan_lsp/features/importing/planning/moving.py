@@ -9,8 +9,8 @@ from forgeplan_lsp.engine.proposal import Left
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.change import Change, FileChange
 from forgeplan_lsp.engine.syntax.text import Text
-from forgeplan_lsp.features.importing.plain_adr import PlainFile
-from forgeplan_lsp.features.importing.relinking import make_relative, plan_link_edits
+from forgeplan_lsp.features.importing.planning.relinking import make_relative, plan_link_edits
+from forgeplan_lsp.features.importing.reading.plain_adr import PlainFile
 
 # Names share their endings, such as ".md", so a search for those does not slow down with more names.
 _ENDING_CHARS = 3

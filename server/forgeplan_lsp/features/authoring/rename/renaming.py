@@ -23,9 +23,9 @@ from forgeplan_lsp.engine.vocabulary import (
     tidy_id,
 )
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.mentions import IdSearch, Mention, mentions
-from forgeplan_lsp.features.authoring.places import Spans
-from forgeplan_lsp.features.authoring.references import (
+from forgeplan_lsp.features.authoring.rename.mentions import IdSearch, Mention, mentions
+from forgeplan_lsp.features.authoring.rename.places import Spans
+from forgeplan_lsp.features.authoring.rename.references import (
     find_changed_anchors,
     find_referring_files,
     plan_anchor_edits,

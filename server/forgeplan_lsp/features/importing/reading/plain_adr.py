@@ -18,7 +18,7 @@ from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import parse_yaml
 from forgeplan_lsp.engine.vocabulary import RETIRED
-from forgeplan_lsp.features.importing.adr_status import field_lines, status_of, statuses_in, words_of
+from forgeplan_lsp.features.importing.reading.adr_status import field_lines, status_of, statuses_in, words_of
 
 _DATED_NAME = regex(r"(?<![0-9])((?:19|20)[0-9]{2})[-_.]?([0-9]{2})[-_.]?([0-9]{2})[0-9]*+")
 # Where a name has its number, from the surest place to the least sure.

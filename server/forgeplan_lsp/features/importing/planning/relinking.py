@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.markdown import Markdown
 from forgeplan_lsp.engine.syntax.markdown_links import find_links
 from forgeplan_lsp.engine.syntax.text import Edit, Span
-from forgeplan_lsp.features.importing.plain_adr import PlainFile
+from forgeplan_lsp.features.importing.reading.plain_adr import PlainFile
 
 # Not a URL or a site generator's placeholder. It ends at a query or an anchor, but not at an entity's `#`.
 _LOCAL_PATH = regex(r"(?![a-zA-Z][a-zA-Z0-9+.-]*+:|//|[{$<\s])(?:&#\w++;|[^#?])++")

@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.declared import Check, ClaimedChange
-from forgeplan_lsp.engine.verification.results import CheckResult
+from forgeplan_lsp.features.verify.results import CheckResult
 
 _FIELD = regex(rf"^[ \t]*+({'|'.join(ClaimedChange._fields)}):(.*)", re.MULTILINE)
 _COMMENT = regex(r"(?<!\S)#.*")

@@ -3,7 +3,7 @@
 import posixpath
 
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.features.importing.plain_adr import PlainAdr, name_words, stem_of
+from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr, name_words, stem_of
 
 LOOKED_FOR = "Markdown files with a number or a date in their names, such as 0001-use-postgres.md"
 _INDEX_NAMES = ("index", "toc", "table of contents", "contents", "summary", "decision log", "adr index")

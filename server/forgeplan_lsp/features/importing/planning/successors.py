@@ -10,9 +10,9 @@ from forgeplan_lsp.engine.formatting import clip, printable
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.markdown import Markdown
 from forgeplan_lsp.engine.vocabulary import RETIRED
-from forgeplan_lsp.features.importing.adr_status import is_plain, words_of
-from forgeplan_lsp.features.importing.plain_adr import PlainAdr
-from forgeplan_lsp.features.importing.relinking import find_path_links
+from forgeplan_lsp.features.importing.planning.relinking import find_path_links
+from forgeplan_lsp.features.importing.reading.adr_status import is_plain, words_of
+from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr
 
 _SUPERSEDED_BY = regex(r"super[sc]eded\b.*?\bby\b(.*)|super[sc]eded[_-]?by(.*)", re.IGNORECASE)
 _SUPERSEDES = regex(r"super[sc]edes(.*)", re.IGNORECASE)

@@ -13,7 +13,7 @@ from forgeplan_lsp.engine.syntax.markdown_outline import list_anchors
 from forgeplan_lsp.engine.syntax.text import Edit, Span
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.places import find_places
+from forgeplan_lsp.features.authoring.rename.places import find_places
 
 _ROOT = ".forgeplan"
 _PARTS = regex(r"(?P<folder>(?:[^#?]*[/\\])?)(?P<name>[^#?:]*+)(?::[0-9-]++|\?[^#]*+)?(?:#(?P<anchor>.*))?")

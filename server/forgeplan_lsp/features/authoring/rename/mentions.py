@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.syntax.markdown_links import find_links
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import LETTER, mention_pattern, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.places import Spans, find_places
+from forgeplan_lsp.features.authoring.rename.places import Spans, find_places
 
 _LETTER = regex(LETTER)  # takes 5 ms to compile, so it is not part of the pattern for each id
 _NUMBERED = regex(r"([a-z]+)-([0-9]+)")

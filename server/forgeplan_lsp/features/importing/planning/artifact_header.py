@@ -9,8 +9,8 @@ from forgeplan_lsp.engine.syntax.frontmatter_edits import format_link_lines
 from forgeplan_lsp.engine.syntax.text import Edit, apply_edits
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import format_yaml_scalar, parse_yaml, quote_double
-from forgeplan_lsp.features.authoring.templates import Draft
-from forgeplan_lsp.features.importing.plain_adr import PlainAdr
+from forgeplan_lsp.features.authoring.new.templates import Draft
+from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr
 
 # These keys have a meaning in an artifact, so a record's own are kept under another name.
 _RESERVED_KEYS = (

@@ -1,0 +1,1 @@
+"""Plans new artifacts: their ids, their text, and the results of evidence packs."""

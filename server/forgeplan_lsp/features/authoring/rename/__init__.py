@@ -1,0 +1,1 @@
+"""Plans a new id for an artifact, and updates what refers to it."""

@@ -1,0 +1,1 @@
+"""Plans the artifacts for the records, and the links that follow them."""

@@ -1,0 +1,1 @@
+"""Understands plain ADRs: which files are records, and what they say."""

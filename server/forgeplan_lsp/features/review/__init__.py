@@ -1,0 +1,1 @@
+"""Checks whether an artifact is ready, and activates it."""
