@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from forgeplan_lsp.features.diagnostics.capping import cap_problems
+from forgeplan_lsp.features.diagnostics.registry import cap_problems
 from tests.editor_client import COMMAND, Editor
 from tests.reliability.awkward_inputs import awkward_inputs
 from tests.support import WINDOWS, posix_only

@@ -10,7 +10,7 @@ from forgeplan_lsp.engine.rules.rule_counts import RuleCounts
 from forgeplan_lsp.engine.syntax.records import AnyFile, Code, Fix, Problem
 from forgeplan_lsp.engine.workspace import Workspace
 
-_MAX_PROBLEMS_PER_CHECK = 500  # each problem may need a slow search for a similar name
+_MAX_PROBLEMS_PER_DETECTOR = 500  # each problem may need a slow search for a similar name
 
 
 class RuleReport(NamedTuple):
@@ -38,9 +38,11 @@ class Family(NamedTuple, Generic[AnyFile]):
     is_file_problem: bool = True  # listed under `problems` in the result of `fpf check`
 
 
-def find_config_problems(config: Config, *checks: Callable[[Config], Iterable[Problem]]) -> list[Problem]:
-    """Run the checks on a valid config. Return nothing for an invalid one."""
+def find_config_problems(config: Config, *detectors: Callable[[Config], Iterable[Problem]]) -> list[Problem]:
+    """Run the detectors on a valid config. Return nothing for an invalid one."""
     if config.problems:
         return []
-    problems = (problem for check in checks for problem in islice(check(config), _MAX_PROBLEMS_PER_CHECK))
+    problems: list[Problem] = []
+    for detect in detectors:
+        problems += islice(detect(config), _MAX_PROBLEMS_PER_DETECTOR)
     return list(dict.fromkeys(problems))  # a YAML alias can report the same place twice

@@ -17,8 +17,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import FILE_START, File, Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.diagnostics.capping import cap_problems
-from forgeplan_lsp.features.diagnostics.registry import grade_problems
+from forgeplan_lsp.features.diagnostics.registry import cap_problems, grade_problems
 from forgeplan_lsp.features.verdict.diagnostic import diagnose_closed_file, diagnose_open_file
 from forgeplan_lsp.features.verdict.side_bar import OverviewHeading, OverviewUpdate, SideBarRow, build_row
 from forgeplan_lsp.lsp.check_watch import CheckWatch

@@ -13,7 +13,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.code.citations import find_citations
+from forgeplan_lsp.features.code.decisions import find_citations
 from forgeplan_lsp.features.verdict.hover import summarize_artifacts
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.convert import View

@@ -1,7 +1,6 @@
 """The codes for differences between two versions of a workspace. `gate/` detects them."""
 
-from forgeplan_lsp.engine.diagnostic_family import Family
-from forgeplan_lsp.engine.syntax.records import Code, File
+from forgeplan_lsp.engine.syntax.records import Code
 
 MOVED = "verdict-moved"
 UNEARNED_LIFT = "unearned-lift"
@@ -12,7 +11,7 @@ CHECKS_CHANGED = "checks-changed"
 RECORD_CHANGED = "record-changed"
 SILENCING_ADDED = "silencing-added"
 ID_COLLISION = "id-collision"
-_CODES = (
+CODES = (
     Code(MOVED, "information", "An artifact's bucket or R_eff changed"),
     Code(UNEARNED_LIFT, "information", "An artifact moved to a higher bucket without a new result"),
     Code(TRUST_LOST, "information", "An active artifact moved to a lower bucket without a new result"),
@@ -23,5 +22,3 @@ _CODES = (
     Code(SILENCING_ADDED, "information", "A new comment or config entry silences a diagnostic"),
     Code(ID_COLLISION, "information", "Two branches add different artifacts with the same id"),
 )
-
-FAMILY = Family(_CODES, File, lambda _context, _file: (), is_file_problem=False)

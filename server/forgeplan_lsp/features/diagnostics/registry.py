@@ -4,27 +4,25 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from forgeplan_lsp.engine import silencing
+from forgeplan_lsp.engine import limits, silencing
 from forgeplan_lsp.engine.diagnostic_family import Context, Family, RuleReport
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.severities import severity_rank
 from forgeplan_lsp.engine.syntax.change import Change, join_changes
-from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
+from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.code import diagnostics as code_paths
 from forgeplan_lsp.features.diagnostics import (
-    capping,
     config_binary,
     config_names,
     config_values,
-    conflicts,
     content,
     evidence,
     gate_codes,
     identity,
     links,
     parsing,
-    policies,
-    rule_effects,
+    rules,
     spelling,
 )
 from forgeplan_lsp.features.importing import diagnostic as imported
@@ -35,11 +33,11 @@ FAMILIES: tuple[Family[Any], ...] = (
     silencing.FAMILY,
     parsing.FILES,
     parsing.FRONTMATTER,
-    conflicts.FAMILY,
+    parsing.CONFLICTS,
     spelling.KEY_FAMILY,
     spelling.FIELD_FAMILY,
     identity.DUPLICATES,
-    policies.FAMILY,
+    rules.POLICIES,
     links.FAMILY,
     state.FAMILY,
     state.ORPHANS,
@@ -50,16 +48,16 @@ FAMILIES: tuple[Family[Any], ...] = (
     code_paths.LIMITS,
     code_paths.FAMILY,
     imported.FAMILY,
-    rule_effects.NO_VERDICT,
+    rules.NO_VERDICT,
     config_values.FAMILY,
     config_names.KEYS,
     config_names.PLACEHOLDERS,
     config_binary.FAMILY,
-    rule_effects.FAMILY,
-    gate_codes.FAMILY,
-    capping.FAMILY,
+    rules.EFFECTS,
 )
-CODES = {code.name: code for family in FAMILIES for code in family.codes}
+_TOO_MANY = Code("too-many-problems", "information", "The file has more diagnostics than are shown")
+_DETECTED_CODES = [code for family in FAMILIES for code in family.codes]
+CODES = {code.name: code for code in (*_DETECTED_CODES, *gate_codes.CODES, _TOO_MANY)}
 _FAMILY_OF = {code.name: family for family in FAMILIES for code in family.codes}
 WHILE_CLOSED = [family for family in FAMILIES if family.while_closed]
 _FILE_PROBLEM_FAMILIES = [family for family in FAMILIES if family.is_file_problem]
@@ -72,6 +70,17 @@ def find_file_problems(workspace: Workspace, file: File) -> list[Problem]:
 
 def grade_problems(workspace: Workspace, file: File, problems: list[Problem]) -> list[Problem]:
     return silencing.apply_levels(workspace, file, problems, CODES)
+
+
+def cap_problems(problems: list[Problem]) -> list[Problem]:
+    """Return the most severe problems in their original order, plus a note that counts the rest."""
+    limit = limits.PROBLEMS_PER_FILE
+    if len(problems) <= limit:
+        return problems
+    by_severity = sorted(range(len(problems)), key=lambda index: -severity_rank(problems[index].severity))
+    message = f"Only the {limit} most severe of this file's {len(problems)} diagnostics are shown."
+    note = Problem(_TOO_MANY.name, message, problems[by_severity[limit]].span, severity=_TOO_MANY.severity)
+    return [*(problems[index] for index in sorted(by_severity[:limit])), note]
 
 
 def list_fixes(workspace: Workspace, file: File, problem: Problem) -> list[Fix]:

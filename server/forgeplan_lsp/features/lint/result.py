@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.diagnostics.capping import cap_problems
+from forgeplan_lsp.features.diagnostics.registry import cap_problems
 from forgeplan_lsp.features.gate.entries import CauseGroup, Entry, group_entries
 from forgeplan_lsp.features.gate.findings import Finding
 from forgeplan_lsp.features.gate.status_changes import StatusChange

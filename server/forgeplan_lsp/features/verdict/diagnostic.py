@@ -21,7 +21,7 @@ from forgeplan_lsp.features.advice.explanations import (
     limit_sentence,
     summarize_pack,
 )
-from forgeplan_lsp.features.diagnostics import policies
+from forgeplan_lsp.features.diagnostics import rules
 from forgeplan_lsp.features.diagnostics.registry import FAMILIES, WHILE_CLOSED, detect_problems
 
 DEFAULT_LEVELS: dict[str, Level] = {"EXPLORE": "warning", "INVESTIGATE": "information", "EXPLOIT": "hint"}
@@ -49,7 +49,7 @@ def diagnose_closed_file(workspace: Workspace, file: File, settings: VerdictSett
     problems = detect_problems(WHILE_CLOSED, workspace, file)
     if isinstance(file, Artifact) and settings.whole_workspace:
         verdicts = diagnose_verdict(workspace, file, settings, with_related=False)
-        return verdicts + detect_problems([policies.FAMILY], workspace, file) + problems
+        return verdicts + detect_problems([rules.POLICIES], workspace, file) + problems
     return problems
 
 

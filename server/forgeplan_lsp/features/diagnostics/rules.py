@@ -1,4 +1,4 @@
-"""The effect of the rules in config.yaml on the whole workspace."""
+"""What the rules of config.yaml do to the workspace, and violations of its policies."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from forgeplan_lsp.engine.diagnostic_family import Context, Family
 from forgeplan_lsp.engine.formatting import listing, plural, quote
 from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.rules.policies import find_violations
 from forgeplan_lsp.engine.rules.rule_counts import RuleCounts
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.syntax.records import Code, Problem
+from forgeplan_lsp.engine.syntax.records import Code, Problem, Related
 
 _CODES = (
     Code("rules-leave-gaps", "warning", "Some artifacts match no rule"),
@@ -17,12 +18,12 @@ _CODES = (
 )
 
 
-def _detect(context: Context, config: Config) -> Iterator[Problem]:
+def _detect_effects(context: Context, config: Config) -> Iterator[Problem]:
     report = context.report
     if config.problems or report is None or report.config is not config:
         return
-    yield from _gaps(config, report.counts)
-    yield from _outranked(config, report.counts)
+    yield from _find_gaps(config, report.counts)
+    yield from _find_outranked(config, report.counts)
     if report.moves is not None:
         yield Problem("rule-change-impact", describe_impact(report.moves), config.root.get("fpf").place)
 
@@ -37,7 +38,7 @@ def describe_impact(moves: Counter[tuple[str | None, str | None]]) -> str:
     return f"This unsaved edit changes the bucket of {plural(moves.total(), 'artifact')}: {', '.join(parts)}."
 
 
-def _gaps(config: Config, counts: RuleCounts) -> Iterator[Problem]:
+def _find_gaps(config: Config, counts: RuleCounts) -> Iterator[Problem]:
     if config.fpf.rules and not config.fpf.extend and counts.unmatched:
         message = (
             f"These rules replace the built-in rules and leave {plural(len(counts.unmatched), 'artifact')} "
@@ -47,7 +48,7 @@ def _gaps(config: Config, counts: RuleCounts) -> Iterator[Problem]:
         yield Problem("rules-leave-gaps", message, config.root.get("fpf").get("rules").place)
 
 
-def _outranked(config: Config, counts: RuleCounts) -> Iterator[Problem]:
+def _find_outranked(config: Config, counts: RuleCounts) -> Iterator[Problem]:
     for rule in config.rules:
         tally = counts.tallies[rule.name]
         if rule.source == "config" and tally.losses and not tally.wins:
@@ -67,6 +68,15 @@ def _detect_no_verdict(context: Context, artifact: Artifact) -> Iterator[Problem
         yield Problem("no-verdict", f"Cannot compute a verdict: {error}", artifact.id_span)
 
 
-FAMILY = Family(_CODES, Config, _detect)
+def _detect_violations(context: Context, artifact: Artifact) -> Iterator[Problem]:
+    config = context.workspace.config
+    for _, policy, message, reason in find_violations(context.workspace, artifact).values():
+        if policy.severity != "off":
+            why = Related(config, policy.span, f"The policy applies because {reason}")
+            yield Problem(policy.name, message, artifact.id_span, related=(why,), severity=policy.severity)
+
+
+EFFECTS = Family(_CODES, Config, _detect_effects)
+POLICIES = Family((), Artifact, _detect_violations)  # the code is the name of the policy
 _NO_VERDICT = Code("no-verdict", "warning", "There is no verdict while config.yaml is invalid")
 NO_VERDICT = Family((_NO_VERDICT,), Artifact, _detect_no_verdict, is_file_problem=False)
