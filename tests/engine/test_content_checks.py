@@ -2,7 +2,7 @@
 
 import pytest
 
-from forgeplan_lsp.engine.content.findings import select_checks
+from forgeplan_lsp.engine.content.findings import select_content_checks
 from forgeplan_lsp.engine.content.table import ALL_CHECKS
 from tests.workspaces import artifact, check, in_memory, path_of, problems
 
@@ -64,7 +64,7 @@ def test_frontmatter_values_require_sections():
     ],
 )  # fmt: skip
 def test_number_of_checks_by_kind_and_depth(name, depth, count):
-    checks = select_checks(in_memory(artifact(name, depth=depth)).graph[path_of(name)])
+    checks = select_content_checks(in_memory(artifact(name, depth=depth)).graph[path_of(name)])
     assert sum(check.lowers_formality for check in checks) == count
     assert len({it.name for it in ALL_CHECKS}) == 56
 

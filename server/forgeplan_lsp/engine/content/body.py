@@ -22,7 +22,7 @@ class LooseHeading(NamedTuple):
     text: str
 
 
-class Body:
+class BodyLines:
     """An artifact's body, split into lines. A section is a range of line numbers."""
 
     def __init__(self, text: str, offset: int) -> None:

@@ -10,21 +10,21 @@ from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.workspace import Workspace
 
 
-class CheckFailure(NamedTuple):
+class ContentFailure(NamedTuple):
     rule: str
     severity: str
     hit: Hit
 
 
-def select_checks(artifact: Artifact) -> list[table.ContentCheck]:
+def select_content_checks(artifact: Artifact) -> list[table.ContentCheck]:
     checks = (*table.FOR_EVERY_KIND, *table.BY_KIND.get(artifact.kind, ()))
     return [check for check in checks if check.depths is None or artifact.depth in check.depths]
 
 
-def run_content_checks(workspace: Workspace, artifact: Artifact) -> list[CheckFailure]:
+def run_content_checks(workspace: Workspace, artifact: Artifact) -> list[ContentFailure]:
     by_depth = table.MUST if artifact.depth in table.DEEP else table.SHOULD
     found = []
-    for check in select_checks(artifact):
+    for check in select_content_checks(artifact):
         if check.test_in_workspace:
             hit = _best_hit(artifact, check.test_in_workspace(workspace, artifact))
         else:
@@ -33,7 +33,7 @@ def run_content_checks(workspace: Workspace, artifact: Artifact) -> list[CheckFa
             hit = hit._replace(false_alarm=True)
         if hit:
             severity = by_depth if check.severity == table.MUST_IF_DEEP else check.severity
-            found.append(CheckFailure(check.name, severity, hit))
+            found.append(ContentFailure(check.name, severity, hit))
     return found
 
 
@@ -43,7 +43,7 @@ def is_waived_by_import(artifact: Artifact, rule: str) -> bool:
 
 
 def compute_formality(workspace: Workspace, artifact: Artifact) -> float:
-    applied = {check.name for check in select_checks(artifact) if check.lowers_formality}
+    applied = {check.name for check in select_content_checks(artifact) if check.lowers_formality}
     failed = sum(finding.rule in applied for finding in run_content_checks(workspace, artifact))
     return 1 - failed / len(applied)
 
@@ -54,7 +54,7 @@ def _single_file_hits(artifact: Artifact) -> dict[str, Hit]:
     subject = Subject(artifact, artifact.body)
     failed = [
         (check.name, check.test, hit)
-        for check in select_checks(artifact)
+        for check in select_content_checks(artifact)
         if check.test and (hit := _best_hit(artifact, check.test(subject)))
     ]
     rendered = RenderedSubject(artifact) if failed else subject

@@ -69,7 +69,7 @@ def check_stub_content(workspace: Workspace, artifact: Artifact) -> Iterator[Hit
         yield Hit(message, place, false_alarm=not is_in_prose)
 
 
-def check_unfilled_blanks(artifact: Artifact) -> list[int]:
+def find_unfilled_blanks(artifact: Artifact) -> list[int]:
     """Return the offsets of the blanks that a template left in the prose."""
     return [found.start() for found in _BLANK.finditer(artifact.markdown.prose, artifact.body_start)]
 

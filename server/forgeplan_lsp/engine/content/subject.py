@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.content.body import Body
+from forgeplan_lsp.engine.content.body import BodyLines
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
 from forgeplan_lsp.engine.syntax.records import Fix
@@ -26,7 +26,7 @@ class Hit(NamedTuple):
     missing_sections: tuple[str, ...] = ()  # adding these sections fixes the problem
 
 
-class Subject(Body):
+class Subject(BodyLines):
     """An artifact's body as Forgeplan reads it."""
 
     def __init__(self, artifact: Artifact, body: str) -> None:

@@ -72,7 +72,7 @@ def check_orphan_goals(subject: Subject) -> Iterator[Hit]:
 
 
 def check_links_drift(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
-    unlinked = [(target.id, span) for target, span in check_related_but_unlinked(workspace, artifact)]
+    unlinked = [(target.id, span) for target, span in find_related_but_unlinked(workspace, artifact)]
     message = (
         "This table lists artifacts that are not linked: {}. Add a link or remove the row. "
         "A link to evidence or to a dependency can lower this artifact's score."
@@ -80,7 +80,7 @@ def check_links_drift(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]
     yield from _hit_listing(artifact, unlinked, message)
 
 
-def check_related_but_unlinked(workspace: Workspace, artifact: Artifact) -> Iterator[tuple[Artifact, Span]]:
+def find_related_but_unlinked(workspace: Workspace, artifact: Artifact) -> Iterator[tuple[Artifact, Span]]:
     graph, named = workspace.graph, _listed_as_related(artifact)
     linked = {artifact.path, *graph.neighbours(artifact.path)} if named else set()
     for name, span in named:

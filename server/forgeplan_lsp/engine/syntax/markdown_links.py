@@ -19,25 +19,25 @@ _SRCSET_ENTRY = regex(r"([^\s,]++(?:,[^\s,]++)*+)[^,]*+")  # a URL, then its wid
 _TAGS_WITH_PLAIN_TEXT = ("script", "style", "textarea")
 
 
-class Link(NamedTuple):
+class MarkdownLink(NamedTuple):
     kind: Literal["link", "image", "definition", "html"]
     destination: Span  # as written, without angle brackets, quotes or a title
     url: str  # the destination with its backslash escapes and entities resolved
     label: Span | None = None  # of an inline link or image
 
 
-def find_links(body: Markdown) -> list[Link]:
+def find_links(body: Markdown) -> list[MarkdownLink]:
     """Returns the links in the order of their destinations. `[text][name]` has its one in the definition."""
     links = list(_find_inline_links(body))
     for _, start, end, url in parse_definitions(body.text, body.start):
         if label := _DEFINED_LABEL.match(body.text, start, end):
-            links.append(Link("definition", _locate_destination(body.text, label.end(), end), url))
+            links.append(MarkdownLink("definition", _locate_destination(body.text, label.end(), end), url))
     for name, value in find_html_attributes(body):
         if name in ("src", "href"):
-            links.append(Link("html", value, html.unescape(body.text[value.start : value.end])))
+            links.append(MarkdownLink("html", value, html.unescape(body.text[value.start : value.end])))
         elif name == "srcset":
             for image in _SRCSET_ENTRY.finditer(body.text, *value):
-                links.append(Link("html", Span(*image.span(1)), html.unescape(image[1])))
+                links.append(MarkdownLink("html", Span(*image.span(1)), html.unescape(image[1])))
     return sorted(links, key=lambda link: link.destination)
 
 
@@ -54,7 +54,7 @@ def find_html_attributes(body: Markdown) -> Iterator[tuple[str, Span]]:
                 position = end if closing < 0 else closing
 
 
-def _find_inline_links(body: Markdown) -> Iterator[Link]:
+def _find_inline_links(body: Markdown) -> Iterator[MarkdownLink]:
     # A label can contain `](` in code or in an image, so its end is sought after its last child.
     parents: list[Element] = []
     children_end = body.start
@@ -68,10 +68,10 @@ def _find_inline_links(body: Markdown) -> Iterator[Link]:
         children_end = element.start
 
 
-def _read_inline_link(text: str, element: Element, children_end: int) -> Link:
+def _read_inline_link(text: str, element: Element, children_end: int) -> MarkdownLink:
     label = Span(text.index("[", element.start) + 1, text.find("](", children_end, element.end))
     destination = _locate_destination(text, label.end + 2, element.end - 1)
-    return Link(
+    return MarkdownLink(
         "image" if element.name == "Image" else "link", destination, element.detail["dest_url"], label
     )
 

@@ -96,7 +96,7 @@ def summarize_pack(workspace: Workspace, pack: Artifact) -> str:
     """Describe a pack's result and, if its R_eff differs from the result's score, explain why."""
     if workspace.scorer.trust(pack.path).r_eff == workspace.pack_score(pack):
         return str(describe_lead_facts(workspace, pack))
-    return f"{describe_lead_facts(workspace, pack)} {limit_sentence(workspace, pack)}"
+    return f"{describe_lead_facts(workspace, pack)} {explain_limit(workspace, pack)}"
 
 
 def describe_own_result(workspace: Workspace, pack: Artifact) -> str:
@@ -105,7 +105,9 @@ def describe_own_result(workspace: Workspace, pack: Artifact) -> str:
     return f"{result} ({exact(workspace.pack_score(pack))})"
 
 
-def linked_pack(workspace: Workspace, pack: Artifact, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:
+def find_link_to_other_pack(
+    workspace: Workspace, pack: Artifact, trust: Trust
+) -> tuple[Artifact, Link, Artifact] | None:
     """Return (source, link, target) for a link between this pack and another pack.
 
     Such a link makes the pack's R_eff depend on the other pack instead of its own result.
@@ -133,13 +135,13 @@ def find_limiting_path(trust: Trust, most: int | None = None) -> list[str]:
     return paths
 
 
-def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
+def explain_limit(workspace: Workspace, artifact: Artifact) -> str:
     graph, trust = workspace.graph, workspace.scorer.trust(artifact.path)
     limit = trust.limit
     holder = graph[limit.holder].id
     away = f", {plural(trust.length, 'link')} away" if trust.length > 1 else ""
     if artifact.is_evidence:
-        return _pack_sentence(workspace, artifact, trust)
+        return _explain_pack_score(workspace, artifact, trust)
     if limit.cause == "no-evidence" and (joined := find_displacing_link(workspace, trust)):
         return f"Limited by {holder}{away}, which scores 0.00 because {_describe_link(*joined)}."
     if limit.cause == "no-evidence":
@@ -148,21 +150,21 @@ def limit_sentence(workspace: Workspace, artifact: Artifact) -> str:
     if trust.r_eff == 1:
         return "Nothing lowers its score."
     if limit.evidence is None or limit.score == 1:
-        return _penalty_sentence(workspace, artifact, trust)
+        return _explain_penalties(workspace, artifact, trust)
     pack = graph[limit.evidence]
     if limit.cause != "evidence":
         return f"Limited by evidence {pack.id} ({describe_limit(workspace, limit)}){away}."
-    return f"Limited by evidence {pack.id}, which {_weakness(workspace, trust, pack)}{away}."
+    return f"Limited by evidence {pack.id}, which {_describe_weakness(workspace, trust, pack)}{away}."
 
 
-def limit_note(workspace: Workspace, artifact: Artifact) -> str:
-    """Return `limit_sentence`, or an empty string if there is nothing to explain."""
+def explain_limit_unless_obvious(workspace: Workspace, artifact: Artifact) -> str:
+    """Return `explain_limit`, or an empty string if there is nothing to explain."""
     unlimited = workspace.pack_score(artifact) if artifact.is_evidence else 1
     is_obvious = artifact.retired or workspace.scorer.trust(artifact.path).r_eff == unlimited
-    return "" if is_obvious else limit_sentence(workspace, artifact)
+    return "" if is_obvious else explain_limit(workspace, artifact)
 
 
-def _penalty_sentence(workspace: Workspace, artifact: Artifact, trust: Trust) -> str:
+def _explain_penalties(workspace: Workspace, artifact: Artifact, trust: Trust) -> str:
     total, links = exact(1 - trust.r_eff), find_penalty_links(workspace, artifact, trust)
     names = [f"the {link.relation} link from {link.source.id} to {link.target.id}" for link in links]
     if len(names) == 1:
@@ -171,7 +173,7 @@ def _penalty_sentence(workspace: Workspace, artifact: Artifact, trust: Trust) ->
     return f"Limited only by links that subtract {total} in total{example}."
 
 
-def _weakness(workspace: Workspace, trust: Trust, pack: Artifact) -> str:
+def _describe_weakness(workspace: Workspace, trust: Trust, pack: Artifact) -> str:
     """Say why a pack scores less than 1 for its subject."""
     limit = trust.limit
     subject = f"its dependency {workspace.graph[limit.holder].id}" if trust.length else "it"
@@ -201,11 +203,11 @@ def _weakness(workspace: Workspace, trust: Trust, pack: Artifact) -> str:
 def find_displacing_link(workspace: Workspace, trust: Trust) -> tuple[Artifact, Link, Artifact] | None:
     """Return the link that makes the limiting pack take its score from another pack, if there is one."""
     holder = workspace.graph[trust.limit.holder]
-    return linked_pack(workspace, holder, trust) if holder.is_evidence else None
+    return find_link_to_other_pack(workspace, holder, trust) if holder.is_evidence else None
 
 
-def _pack_sentence(workspace: Workspace, pack: Artifact, trust: Trust) -> str:
-    joined = linked_pack(workspace, pack, trust)
+def _explain_pack_score(workspace: Workspace, pack: Artifact, trust: Trust) -> str:
+    joined = find_link_to_other_pack(workspace, pack, trust)
     if joined is None or trust.r_eff == workspace.pack_score(pack):
         return "Its R_eff is the score of its own result."
     sentence = (

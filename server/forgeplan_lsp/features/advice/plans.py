@@ -15,7 +15,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.vocabulary import RANKS, Bucket
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.explanations import limit_sentence
+from forgeplan_lsp.features.advice.explanations import explain_limit
 from forgeplan_lsp.features.advice.link_penalties import find_penalty_links
 from forgeplan_lsp.features.advice.steps import (
     Step,
@@ -214,7 +214,7 @@ def _obstacle(workspace: Workspace, verdict: Verdict) -> str:
         outcome = exploit_rules[0]
         why = f"even in the best case, {outcome.rule.name} {verdict.explanation(outcome)}."
         if verdict.facts.values.get("r_eff", verdict.trust.r_eff) < best:
-            why += f" {limit_sentence(workspace, verdict.artifact)}"
+            why += f" {explain_limit(workspace, verdict.artifact)}"
         elif best < 1:
             why += f" With your fpf.cl_penalties, no evidence scores more than {exact(best)}."
     return f"More evidence cannot raise it to EXPLOIT: {why}"

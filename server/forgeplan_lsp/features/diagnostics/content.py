@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.engine.content.findings import run_content_checks
 from forgeplan_lsp.engine.content.table import ALL_CHECKS, COULD, MUST, MUST_IF_DEEP, SHOULD
-from forgeplan_lsp.engine.content.tracing import check_related_but_unlinked
+from forgeplan_lsp.engine.content.tracing import find_related_but_unlinked
 from forgeplan_lsp.engine.diagnostic_family import Context, Family
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.severities import Severity
@@ -46,10 +46,10 @@ def find_all_missing_sections(
     }
 
 
-def _linking_related(workspace: Workspace, artifact: Artifact, problem: Problem) -> Iterator[Fix]:
+def _offer_links_to_related(workspace: Workspace, artifact: Artifact, problem: Problem) -> Iterator[Fix]:
     if problem.code != "body-links-drift":
         return
-    targets = list(dict.fromkeys(target for target, _ in check_related_but_unlinked(workspace, artifact)))
+    targets = list(dict.fromkeys(target for target, _ in find_related_but_unlinked(workspace, artifact)))
     # A link to an evidence pack can affect the score, so each pack gets a separate fix.
     plain = [target for target in targets if not target.is_evidence]
     choices = [(plain, "references")] if plain else []
@@ -63,4 +63,4 @@ def _linking_related(workspace: Workspace, artifact: Artifact, problem: Problem)
         yield Fix(f"Link to {listing((target.id for target in group), 3)} as '{relation}'", change)
 
 
-FAMILY = Family(_CODES, Artifact, _detect, costly_fixes=_linking_related, is_file_problem=False)
+FAMILY = Family(_CODES, Artifact, _detect, costly_fixes=_offer_links_to_related, is_file_problem=False)

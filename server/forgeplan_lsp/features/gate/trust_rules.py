@@ -13,7 +13,7 @@ from forgeplan_lsp.engine.rules.policies import find_violations
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import RANKS
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.explanations import limit_note
+from forgeplan_lsp.features.advice.explanations import explain_limit_unless_obvious
 from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
 from forgeplan_lsp.features.gate.check_rules import CheckRules
@@ -96,7 +96,7 @@ class TrustRules:
         artifact = score_change.artifact
         message = f"{artifact.id}: {describe_score_change(score_change)}."
         message += f" Cause: {describe_causes(score_change.causes)}." if score_change.causes else ""
-        message = f"{message} {limit_note(self._comparison.after, artifact)}".rstrip()
+        message = f"{message} {explain_limit_unless_obvious(self._comparison.after, artifact)}".rstrip()
         return self._with_new_packs(
             Finding(MOVED, artifact, artifact.id_span, message, score_change.causes, score_change)
         )

@@ -23,8 +23,8 @@ from forgeplan_lsp.features.advice.explanations import (
     describe_pack,
     describe_verdict,
     explain_level,
+    explain_limit_unless_obvious,
     find_limiting_path,
-    limit_note,
     list_omissions,
 )
 from forgeplan_lsp.features.report.attention import DAYS_AHEAD, build_attention
@@ -153,7 +153,10 @@ def _chain(workspace: Workspace, trust: Trust) -> list[tuple[Artifact, str]]:
 
 def _facts(workspace: Workspace, artifact: Artifact) -> dict[str, Any]:
     graph, verdict = workspace.graph, find_shown_verdict(workspace, artifact)
-    limit, relations = limit_note(workspace, artifact), graph.evidence_relations(artifact.path)
+    limit, relations = (
+        explain_limit_unless_obvious(workspace, artifact),
+        graph.evidence_relations(artifact.path),
+    )
     if artifact.is_evidence:
         verdict = None  # the page shows the pack's own result
     packs = {} if artifact.is_evidence else counted_results(workspace, artifact)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.content.findings import run_content_checks
-from forgeplan_lsp.engine.content.placeholders import check_unfilled_blanks
+from forgeplan_lsp.engine.content.placeholders import find_unfilled_blanks
 from forgeplan_lsp.engine.content.table import MUST
 from forgeplan_lsp.engine.formatting import exact, listing
 from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
@@ -79,7 +79,7 @@ def _decision_blockers(workspace: Workspace, artifact: Artifact) -> Iterator[Obs
             yield Obstacle(rule, f"{rule} (MUST): {hit.message}")
         elif rule == "no-stub-content":
             yield Obstacle("template text", hit.message)
-    blanks = check_unfilled_blanks(artifact)
+    blanks = find_unfilled_blanks(artifact)
     if len(blanks) >= _BLANKS_OF_A_TEMPLATE:
         message = (
             f"The body has {len(blanks)} unfilled blanks such as `...` or `{{name}}`, "

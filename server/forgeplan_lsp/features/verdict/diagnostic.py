@@ -17,8 +17,8 @@ from forgeplan_lsp.features.advice.explanations import (
     describe_lead_facts,
     describe_limit,
     describe_verdict,
+    explain_limit,
     find_result_span,
-    limit_sentence,
     summarize_pack,
 )
 from forgeplan_lsp.features.diagnostics import rules
@@ -72,7 +72,7 @@ def diagnose_verdict(
         describe = describe_lead_facts if is_brief else summarize_pack
         message = f"{describe(workspace, artifact)} {message}"
     elif not is_brief and rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
-        message += f" {limit_sentence(workspace, artifact)}"
+        message += f" {explain_limit(workspace, artifact)}"
     # Only for open files: a closed file's verdict is not published again when this warning changes.
     if with_related and workspace.unreadable_warning:
         message += f" {workspace.unreadable_warning}"

@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import (
     describe_lead_facts,
     explain_level,
-    limit_sentence,
+    explain_limit,
     summarize_pack,
 )
 from forgeplan_lsp.features.navigation.config_context import find_config_help
@@ -96,5 +96,5 @@ def _brief_verdict(workspace: Workspace, artifact: Artifact, markup: Markup) -> 
     meaning = f" ({BUCKET_MEANINGS[verdict.bucket].lower()})" if verdict.bucket else ""
     return markup.lines(
         f"{markup.bold(verdict.bucket or 'No bucket')}{meaning} · R_eff {exact(verdict.trust.r_eff)}",
-        markup.text(limit_sentence(workspace, artifact)),
+        markup.text(explain_limit(workspace, artifact)),
     )

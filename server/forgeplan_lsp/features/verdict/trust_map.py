@@ -19,7 +19,7 @@ from forgeplan_lsp.features.advice.explanations import (
     describe_lead_facts,
     describe_pack,
     describe_verdict,
-    limit_sentence,
+    explain_limit,
     list_omissions,
 )
 from forgeplan_lsp.features.advice.forecast import Forecast, forecast_expiries
@@ -104,7 +104,7 @@ def build_trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[s
         "subject": uri_of(subject.path),
         "message": describe_verdict(workspace, verdict) if verdict.winner and not subject.retired else None,
         "summary": describe_lead_facts(workspace, subject),
-        "limit": limit_sentence(workspace, subject),
+        "limit": explain_limit(workspace, subject),
         "warning": workspace.unreadable_warning,
         "nodes": list(builder.nodes.values()),
         "edges": list(builder.edges.values()),

@@ -23,8 +23,8 @@ from forgeplan_lsp.features.advice.explanations import (
     describe_limit,
     describe_verdict,
     explain_level,
+    explain_limit,
     find_result_span,
-    limit_sentence,
     list_omissions,
 )
 from forgeplan_lsp.features.advice.forecast import Forecast, forecast_expiries
@@ -82,14 +82,14 @@ def _message(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
 def _pack_meaning(workspace: Workspace, pack: Artifact, markup: Markup) -> str:
     meaning = f"{classify_basis(workspace, pack).sentence} {explain_level(pack)}"
     if workspace.scorer.trust(pack.path).r_eff != workspace.pack_score(pack):
-        meaning += f" {limit_sentence(workspace, pack)}"
+        meaning += f" {explain_limit(workspace, pack)}"
     return markup.text(meaning)
 
 
 def _score(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
     is_in_message = verdict.winner and "r_eff" in fields_shown(verdict.winner.message)
     score = "R_eff" if is_in_message else f"R_eff {exact(verdict.trust.r_eff)}"
-    limit = limit_sentence(workspace, verdict.artifact)
+    limit = explain_limit(workspace, verdict.artifact)
     limit = _with_links(workspace, verdict.trust, limit[0].lower() + limit[1:], markup)
     meaning = f"{markup.bold(BUCKET_MEANINGS[verdict.bucket])} · " if verdict.bucket else ""
     return f"{meaning}Trust ({score}): {limit}"

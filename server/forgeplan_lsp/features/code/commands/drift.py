@@ -59,14 +59,14 @@ class Governed(TypedDict):
     drift: Drifted | None
 
 
-def _drift(snapshot: Snapshot, _params: Parameters) -> Job[Drift]:
+def _report_drift(snapshot: Snapshot, _params: Parameters) -> Job[Drift]:
     workspace = snapshot.workspace
     require_rules(workspace)
-    found = yield from _drifted(snapshot, workspace.artifacts())
+    found = yield from _find_drifted(snapshot, workspace.artifacts())
     return {"count": len(found), "artifacts": sorted(found, key=lambda row: -row["commits"])}
 
 
-def _governed(snapshot: Snapshot, params: ArtifactParameters) -> Job[Governed]:
+def _list_governed(snapshot: Snapshot, params: ArtifactParameters) -> Job[Governed]:
     workspace = snapshot.workspace
     artifact = find(workspace, params.id)
     patterns: list[GovernedPath] = []
@@ -80,11 +80,11 @@ def _governed(snapshot: Snapshot, params: ArtifactParameters) -> Job[Governed]:
     drifted: list[Drifted] = []
     if patterns:
         with suppress(Refusal):  # without a history, the files are still worth showing
-            drifted = yield from _drifted(snapshot, [artifact])
+            drifted = yield from _find_drifted(snapshot, [artifact])
     return {"root": snapshot.sources.top.as_uri(), "patterns": patterns, "drift": next(iter(drifted), None)}
 
 
-def _drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list[Drifted]]:
+def _find_drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list[Drifted]]:
     workspace = snapshot.workspace
     with repository_around(snapshot.root) as repository:
         require_whole_history(repository)
@@ -92,7 +92,9 @@ def _drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list[Drif
         require_whole_checkout(repository, snapshot.root)
         added = list_additions(snapshot, repository)
         newest = {
-            artifact: pack for artifact in artifacts if (pack := _newest_pack(workspace, artifact, added))
+            artifact: pack
+            for artifact in artifacts
+            if (pack := _find_newest_pack(workspace, artifact, added))
         }
         later = {}
         for commit in {added[pack].commit for pack in newest.values()}:
@@ -119,7 +121,7 @@ def _drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list[Drif
     return found
 
 
-def _newest_pack(workspace: Workspace, artifact: Artifact, added: dict[str, Addition]) -> str | None:
+def _find_newest_pack(workspace: Workspace, artifact: Artifact, added: dict[str, Addition]) -> str | None:
     """Returns the path of the newest pack, or None if there can be no drift, as with an uncommitted pack."""
     if artifact.retired or not read_affected_files(artifact):
         return None
@@ -150,7 +152,7 @@ OPERATIONS: tuple[Operation, ...] = (
         parameters=Parameters,
         result=Drift,
         output=then_warnings(print_drift),
-        run=_drift,
+        run=_report_drift,
         uses_git=True,
         abridged=lambda result: result | {"artifacts": result["artifacts"][:_ABRIDGED_ITEMS]},
     ),
@@ -160,7 +162,7 @@ OPERATIONS: tuple[Operation, ...] = (
         guidance="List the files that an artifact governs, and their commits since its newest evidence.",
         parameters=ArtifactParameters,
         result=Governed,
-        run=_governed,
+        run=_list_governed,
         uses_git=True,
         offered_by=("editor",),
     ),

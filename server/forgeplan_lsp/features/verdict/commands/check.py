@@ -6,7 +6,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.engine.content.findings import CheckFailure, is_waived_by_import, run_content_checks
+from forgeplan_lsp.engine.content.findings import ContentFailure, is_waived_by_import, run_content_checks
 from forgeplan_lsp.engine.formatting import decimal, exact
 from forgeplan_lsp.engine.rules.conditions import list_comparisons
 from forgeplan_lsp.engine.rules.verdict import Verdict, format_message, judge
@@ -21,7 +21,7 @@ from forgeplan_lsp.engine.vocabulary import (
     UNREADABLE_PHASE,
 )
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.explanations import describe_lead_facts, find_limiting_path, limit_sentence
+from forgeplan_lsp.features.advice.explanations import describe_lead_facts, explain_limit, find_limiting_path
 from forgeplan_lsp.features.advice.lead import Lead, list_lead_facts
 from forgeplan_lsp.features.diagnostics.registry import find_file_problems
 from forgeplan_lsp.features.diagnostics.score_warnings import list_unreadable_files
@@ -145,7 +145,7 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         "path": artifact.path,
         "phase": workspace.state(artifact).phase,
         "phase_error": workspace.state(artifact).error,
-        "limit": limit_sentence(workspace, artifact),
+        "limit": explain_limit(workspace, artifact),
         "problems": [
             _problem(artifact, problem)
             for problem in find_file_problems(workspace, artifact)
@@ -201,7 +201,7 @@ def _score(workspace: Workspace, verdict: Verdict, longest_chain: int | None) ->
     return score
 
 
-def _finding(artifact: Artifact, finding: CheckFailure) -> ContentFinding:
+def _finding(artifact: Artifact, finding: ContentFailure) -> ContentFinding:
     hit = finding.hit
     why_not_shown = _IMPORTED if is_waived_by_import(artifact, finding.rule) else _FALSE_ALARM
     return {
