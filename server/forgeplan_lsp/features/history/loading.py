@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from forgeplan_lsp.engine.file_roles import parse_file
-from forgeplan_lsp.features.history.timeline import Commit
+from forgeplan_lsp.features.history.walk import Commit
 from forgeplan_lsp.store.git.committed_workspace import WorkingCopy, find_prefix_at
 from forgeplan_lsp.store.git.log import list_workspace_commits
 from forgeplan_lsp.store.git.repository import Repository

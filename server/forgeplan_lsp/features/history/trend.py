@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from heapq import heappop, heappush
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.moves import Rating, rate
@@ -13,9 +12,8 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.forecast import JUST_AFTER
 from forgeplan_lsp.features.gate.counterparts import match_counterparts
-from forgeplan_lsp.features.history.timeline import Commit
+from forgeplan_lsp.features.history.walk import Commit, Walk, list_artifacts
 
 
 class TrendEvent(NamedTuple):
@@ -43,84 +41,68 @@ class _State(NamedTuple):
 
 def build_trend(current: Workspace, head: Workspace, commits: Iterable[Commit]) -> Job[Trend]:
     """Undoes the uncommitted changes, and then the commits. Pass the commits newest first."""
-    walk = _Walk(current.fork())
-    yield from walk.rate(None)
-    walk.undo({path: head.files.get(path) for path in sorted({*current.files, *head.files})})
+    recorder = _Recorder(current.fork())
+    yield from recorder.rate(None)
+    recorder.undo({path: head.files.get(path) for path in sorted({*current.files, *head.files})})
     pending = "Not committed by this date"
     for commit in commits:
         if pending and commit.moment.date() > current.now.date():
-            walk.undo(commit.replaced)
+            recorder.undo(commit.replaced)
             continue
         if pending:
-            yield from walk.rate(pending)
+            yield from recorder.rate(pending)
             pending = ""
-        yield from walk.rewind(commit.moment)
-        walk.undo(commit.replaced)
-        yield from walk.rate(f"Commit “{commit.subject}”")
+        yield from recorder.rewind(commit.moment)
+        recorder.undo(commit.replaced)
+        yield from recorder.rate(f"Commit “{commit.subject}”")
     if pending:
-        yield from walk.rate(pending)
-    return walk.trend
+        yield from recorder.rate(pending)
+    return recorder.trend
 
 
-class _Walk:
+class _Recorder:
+    """Rates what each step of the walk touches, and adds the changes to the trend."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.trend = Trend()
-        self._workspace, self._moment = workspace, workspace.now
+        self._walk = Walk(workspace)
+        self._walk.touched.update(workspace.graph.artifacts)
         self._latest = dict(workspace.graph.artifacts)  # by path: the artifact's last version, across renames
         self._states: dict[Artifact, _State] = {}
         self._counts = Counter[Bucket | None]()
-        self._touched = set(workspace.graph.artifacts)
         self._gone: list[Artifact] = []
-        self._expiries: list[tuple[float, datetime, str]] = []  # a heap, latest first
-        for artifact in workspace.expiring():
-            self._watch_expiry(artifact)
 
     def rewind(self, moment: datetime) -> Job[None]:
-        """Sets the time back, and records the expiries on the way."""
-        workspace = self._workspace
-        moment = min(moment, self._moment)  # a rebase can leave commit dates out of order
-        while self._expiries and self._expiries[0][1] >= moment:
-            expiry, paths = self._expiries[0][1], set()
-            while self._expiries and self._expiries[0][1] == expiry:
-                paths.add(heappop(self._expiries)[2])
-            artifacts = filter(None, map(workspace.graph.artifacts.get, sorted(paths)))
-            if ids := [artifact.id for artifact in artifacts if artifact.valid_until == expiry]:
-                yield from self._go_to(expiry + JUST_AFTER)
-                self._moment = expiry
-                self._touched |= workspace.set_time(expiry)
-                yield from self.rate(f"{', '.join(ids)} expired")
-        yield from self._go_to(moment)
+        for expired in self._walk.rewind(moment):
+            ids = ", ".join(artifact.id for artifact in expired)
+            yield from self.rate(f"{ids} expired" if expired else "Its expiry date came closer")
 
     def undo(self, replaced: Mapping[str, File | None]) -> None:
-        workspace = self._workspace
-        changed = {path: file for path, file in replaced.items() if workspace.files.get(path) is not file}
-        made = {workspace.graph[path]: self._latest.pop(path) for path in changed if path in self._latest}
-        restored = [file for file in changed.values() if isinstance(file, Artifact)]
+        workspace, changed = self._walk.workspace, self._walk.undo(replaced)
+        made = {later: self._latest.pop(later.path) for later in list_artifacts(changed)}
+        restored = list_artifacts({path: replaced[path] for path in changed})
         later_of = {earlier: later for later, earlier in match_counterparts(restored, made).items()}
-        for path, file in changed.items():
-            self._touched |= workspace.put(path, file)
         for artifact in restored:
             self._latest[artifact.path] = made.pop(later_of[artifact]) if artifact in later_of else artifact
-            self._watch_expiry(artifact)
         self._gone += made.values()
         if "overall" in workspace.config.fields_in_use and (made or len(later_of) < len(restored)):
-            self._touched.update(self._latest)  # the quality score depends on which ids exist
+            self._walk.touched.update(self._latest)  # the quality score depends on which ids exist
 
     def rate(self, cause: str | None) -> Job[None]:
         """Rates what was touched. Each state that this replaces is recorded as the effect of `cause`."""
-        workspace, day = self._workspace, self._moment.date()
+        workspace, day = self._walk.workspace, self._walk.moment.date()
         yield
         if workspace.config_error:
             return
         if cause:
             self.trend.counts.setdefault(day, +self._counts)
         states: dict[Artifact, _State | None] = dict.fromkeys(self._gone)
-        for path in self._touched & self._latest.keys():
+        for path in self._walk.touched & self._latest.keys():
             yield
             artifact = workspace.graph[path]
             is_counted = artifact.is_decision and not artifact.retired
             states[self._latest[path]] = _State(rate(workspace, artifact), artifact.status, is_counted)
-        self._touched, self._gone = set(), []
+        self._walk.touched, self._gone = set(), []
         for artifact, earlier in states.items():
             later = self._states.pop(artifact, None)
             if later:
@@ -130,16 +112,3 @@ class _Walk:
                 self._states[artifact] = earlier
             if cause and later and later != earlier:
                 self.trend.events[artifact].append(TrendEvent(day, later.rating, later.status, cause))
-
-    def _go_to(self, moment: datetime) -> Job[None]:
-        if moment.date() != self._workspace.now.date():
-            self._touched |= self._workspace.set_time(moment)
-            yield from self.rate("Its expiry date came closer")
-        self._moment = moment
-
-    def _watch_expiry(self, artifact: Artifact) -> None:
-        expiry = artifact.valid_until
-        if expiry and expiry < self._moment:
-            heappush(self._expiries, (-expiry.timestamp(), expiry, artifact.path))
-        elif expiry and expiry < self._workspace.now:  # `_go_to` sets the clock only once a day
-            self._touched |= self._workspace.set_time(self._moment)
