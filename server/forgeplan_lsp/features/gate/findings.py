@@ -35,6 +35,7 @@ class Finding(NamedTuple):
     waiver: Waiver | None = None
     warning: str = ""  # the advice of a finding that does not block
     rests_on: tuple[Verified, ...] = ()  # of a lift: the new packs behind it
+    outcome: str = ""  # if the message opens with the causes: the rest of it
 
     @property
     def blocks(self) -> bool:
@@ -110,7 +111,7 @@ def describe_causes(causes: Iterable[Difference]) -> str:
 
 
 def format_headline(group: list[Finding]) -> str:
-    """Describes what the findings in one group of `by_cause` have in common."""
+    """Describes what the findings in one group of `group_by_cause` have in common."""
     first, effect = group[0], describe_effect(group)
     return f"{describe_causes(first.causes)}. {effect}." if effect else first.message
 
@@ -127,6 +128,12 @@ def describe_effect(group: list[Finding]) -> str | None:
         TRUST_LOST: f"This lowers {count} without a new result",
     }
     return effects.get(first.code, f"This makes {count} violate the policy")
+
+
+def describe_outcome(group: list[Finding]) -> str:
+    """The headline, for a reader who has just been told the causes."""
+    first, effect = group[0], describe_effect(group)
+    return f"{effect}." if effect else first.outcome or first.message
 
 
 def list_members(group: list[Finding]) -> list[str]:

@@ -182,10 +182,16 @@ class TrustRules:
         for difference in self._comparison.differences:
             if difference.slot not in reported and (objection := self._lift_rule.prepared_lift(difference)):
                 reported.add(difference.slot)
-                message = f"{difference}. No new result backs this edit."
-                file, waiver = difference.file, self._waiver_of(difference)
+                outcome = "No new result backs this edit."
                 yield Finding(
-                    UNEARNED_LIFT, file, difference.span, message, (difference,), None, objection, waiver
+                    UNEARNED_LIFT,
+                    difference.file,
+                    difference.span,
+                    f"{difference}. {outcome}",
+                    (difference,),
+                    objection=objection,
+                    waiver=self._waiver_of(difference),
+                    outcome=outcome,
                 )
 
     def _trust_lost(self, fall: ScoreChange) -> Iterator[Finding]:

@@ -10,7 +10,12 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.features.gate.entries import CauseGroup, Entry
-from forgeplan_lsp.features.gate.findings import describe_causes, describe_member, format_headline
+from forgeplan_lsp.features.gate.findings import (
+    describe_causes,
+    describe_member,
+    describe_outcome,
+    format_headline,
+)
 from forgeplan_lsp.features.gate.status_changes import StatusChange
 from forgeplan_lsp.features.lint.formats.text import format_totals
 from forgeplan_lsp.features.lint.formats.topics import Topic, group_by_topic
@@ -24,7 +29,6 @@ _TITLE_WIDTH = 60
 _EXCERPT_WIDTH = 160
 # A code host turns @name into a mention and #12 into a link, even if they are escaped.
 _REFERENCE = regex(r"(?<=[@#])(?=\w)")
-_ARTIFACT_PATH = regex(r"(?<!\S)\w++/[^\s`]+\.md\b")
 
 
 def write(result: LintResult) -> None:
@@ -101,7 +105,7 @@ def _topic(result: LintResult, topic: Topic) -> str:
 
 def _outcome(group: CauseGroup) -> str:
     first = group.findings[0]
-    outcome = format_headline(group.findings).removeprefix(f"{describe_causes(first.causes)}. ")
+    outcome = describe_outcome(group.findings)
     return f"**{group.severity}** " + _text(f"{first.code}: {outcome} {first.advice}".rstrip())
 
 
@@ -127,7 +131,9 @@ def _problems(entries: list[Entry]) -> list[str]:
 
 def _problem(entry: Entry) -> str:
     problem = entry.problem
-    message = _ARTIFACT_PATH.sub(lambda path: _short(path[0]), problem.message)
+    message = problem.message
+    for related in problem.related:
+        message = message.replace(related.file.path, _short(related.file.path))
     return (
         f"**{problem.severity}** {_text(f'{problem.code}: {message}')} ({_place(entry.file, problem.span)})"
     )
