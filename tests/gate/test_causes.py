@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from forgeplan_lsp.engine.moves import rate
 from forgeplan_lsp.engine.pausable import finish
-from forgeplan_lsp.features.gate.comparison import Comparison
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
 from tests.workspaces import artifact, in_memory, pack
 
 NAMES = [f"PROB-00{number}" for number in range(4)]

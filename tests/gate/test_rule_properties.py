@@ -9,9 +9,9 @@ from random import Random
 from forgeplan_lsp.engine.moves import rate
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.vocabulary import RANKS
-from forgeplan_lsp.features.gate.comparison import Comparison
-from forgeplan_lsp.features.gate.trust_rules import TrustRules
-from forgeplan_lsp.features.gate.waivers import parse_waivers
+from forgeplan_lsp.features.gate.baseline import parse_waivers
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
+from forgeplan_lsp.features.gate.rules.trust import TrustRules
 from tests.workspaces import artifact, in_memory, path_of
 
 DECISIONS = ("PRD-001", "RFC-001", "ADR-001", "SPEC-001")

@@ -1,1 +1,1 @@
-"""The merge gate, and the comparison of two workspaces that it rests on."""
+"""The merge gate. `compare/` compares two workspaces, `rules/` judges that, and `run.py` decides."""

@@ -12,17 +12,13 @@ from forgeplan_lsp.engine.severities import Severity, severity_rank
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
-from forgeplan_lsp.features.gate.counterparts import match_counterparts
-from forgeplan_lsp.features.gate.differences import Difference
+from forgeplan_lsp.features.gate.compare.counterparts import match_counterparts
+from forgeplan_lsp.features.gate.compare.differences import Difference
 from forgeplan_lsp.features.gate.entries import Entry, group_entries
 from forgeplan_lsp.features.gate.findings import Finding, describe_effect
 from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.features.gate.loading.checks import JunitParameters, advice_with_reports, run_gate_checks
-from forgeplan_lsp.features.gate.missing_tests import (
-    find_test_checks,
-    judge_without_tests,
-    with_test_results,
-)
+from forgeplan_lsp.features.gate.predictions import find_test_checks, judge_without_tests, with_test_results
 from forgeplan_lsp.features.gate.run import GateOptions, GateResult, run_gate
 from forgeplan_lsp.features.verify.loading.report_age import judge_freshness
 from forgeplan_lsp.features.verify.loading.reports import read_reports

@@ -16,9 +16,9 @@ from forgeplan_lsp.features.diagnostics.gate_codes import (
     TRUST_LOST,
     UNEARNED_LIFT,
 )
-from forgeplan_lsp.features.gate.comparison import ScoreChange
-from forgeplan_lsp.features.gate.differences import Difference
-from forgeplan_lsp.features.gate.waivers import PLACEHOLDER, TRAILER, Waiver
+from forgeplan_lsp.features.gate.baseline import PLACEHOLDER, TRAILER, Waiver
+from forgeplan_lsp.features.gate.compare.comparison import ScoreChange
+from forgeplan_lsp.features.gate.compare.differences import Difference
 from forgeplan_lsp.features.verify.results import CheckResult, Verified
 
 _SELF_DESCRIBING = (UNEARNED_LIFT, DECISION_CHANGED, EVIDENCE_BROKEN, CHECKS_CHANGED)

@@ -1,6 +1,6 @@
 """The merge gate. This is the only code that decides whether a workspace or a branch passes.
 
-To add a rule, write a function that returns findings, and call it in `_findings`.
+To add a rule, write a function in `rules/` that returns findings, and call it in `_findings`.
 A finding blocks a merge if it has an objection and no waiver.
 """
 
@@ -15,16 +15,15 @@ from forgeplan_lsp.engine.syntax.records import Problem
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.diagnostics.registry import grade_problems
-from forgeplan_lsp.features.gate.base_rules import apply_base_rules
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import CheckRun
-from forgeplan_lsp.features.gate.comparison import Comparison
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
+from forgeplan_lsp.features.gate.compare.old_problems import OldProblems
 from forgeplan_lsp.features.gate.entries import Entry, diagnose
 from forgeplan_lsp.features.gate.findings import Finding
-from forgeplan_lsp.features.gate.id_collisions import find_id_collisions
-from forgeplan_lsp.features.gate.old_problems import OldProblems
-from forgeplan_lsp.features.gate.silencings import find_silencings_added
-from forgeplan_lsp.features.gate.trust_rules import TrustRules
+from forgeplan_lsp.features.gate.rules.id_collisions import find_id_collisions
+from forgeplan_lsp.features.gate.rules.silencings import apply_base_rules, find_silencings_added
+from forgeplan_lsp.features.gate.rules.trust import TrustRules
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.authoring.pack_content import first_line
 from forgeplan_lsp.features.gate.check_run import NO_CHECKS, CheckRun
-from forgeplan_lsp.features.gate.counterparts import match_counterparts
+from forgeplan_lsp.features.gate.compare.counterparts import match_counterparts
 from forgeplan_lsp.features.gate.findings import describe_checks
-from forgeplan_lsp.features.gate.results import is_negative
+from forgeplan_lsp.features.gate.rules.pack_results import is_negative
 
 
 class StatusChange(NamedTuple):

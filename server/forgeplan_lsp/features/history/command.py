@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.features.gate.counterparts import match_counterparts
+from forgeplan_lsp.features.gate.compare.counterparts import match_counterparts
 from forgeplan_lsp.features.history.loading import list_commits_back
 from forgeplan_lsp.features.history.timeline import Point, build_timeline
 from forgeplan_lsp.operations.formatter import then_warnings

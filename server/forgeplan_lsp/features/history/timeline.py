@@ -11,8 +11,8 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.forecast import find_expiries_affecting
-from forgeplan_lsp.features.gate.comparison import Comparison
-from forgeplan_lsp.features.gate.counterparts import match_counterparts
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
+from forgeplan_lsp.features.gate.compare.counterparts import match_counterparts
 from forgeplan_lsp.features.history.walk import Commit, Walk, list_artifacts
 
 

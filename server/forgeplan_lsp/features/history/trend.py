@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.gate.counterparts import match_counterparts
+from forgeplan_lsp.features.gate.compare.counterparts import match_counterparts
 from forgeplan_lsp.features.history.walk import Commit, Walk, list_artifacts
 
 

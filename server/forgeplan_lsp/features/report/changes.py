@@ -9,8 +9,8 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.forecast import find_expiries_affecting
-from forgeplan_lsp.features.gate.comparison import Comparison
-from forgeplan_lsp.features.gate.differences import Difference
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
+from forgeplan_lsp.features.gate.compare.differences import Difference
 from forgeplan_lsp.features.gate.status_changes import find_status_changes
 from forgeplan_lsp.features.history.trend import Trend, TrendEvent
 

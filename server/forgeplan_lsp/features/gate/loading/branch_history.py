@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.vocabulary import KIND_FOLDERS
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.gate.baseline import MergeBase
-from forgeplan_lsp.features.gate.waivers import Waiver, parse_waivers
+from forgeplan_lsp.features.gate.baseline import MergeBase, Waiver, parse_waivers
 from forgeplan_lsp.store.git.committed_workspace import WorkingCopy, find_prefix_at
 from forgeplan_lsp.store.git.log import ChangedPath, list_commits, list_file_changes
 from forgeplan_lsp.store.git.repository import Repository

@@ -13,7 +13,7 @@ from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.findings import group_by_cause
 from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.features.gate.loading.checks import run_checks
-from forgeplan_lsp.features.gate.planned import predict_findings
+from forgeplan_lsp.features.gate.predictions import predict_findings
 from forgeplan_lsp.features.verify.results import CheckResult
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 

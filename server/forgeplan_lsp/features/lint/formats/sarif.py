@@ -14,8 +14,8 @@ from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.features.diagnostics.registry import CODES
+from forgeplan_lsp.features.gate.compare.old_problems import identify_problem
 from forgeplan_lsp.features.gate.entries import Entry
-from forgeplan_lsp.features.gate.old_problems import identify_problem
 from forgeplan_lsp.features.lint.formats.line_hashes import LineHashes
 from forgeplan_lsp.features.lint.result import LintResult
 from forgeplan_lsp.operations.output import note, print_json

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from forgeplan_lsp.features.diagnostics.gate_codes import MOVED
-from forgeplan_lsp.features.gate.differences import Difference
+from forgeplan_lsp.features.gate.compare.differences import Difference
 from forgeplan_lsp.features.gate.entries import CauseGroup
 from forgeplan_lsp.features.gate.findings import Finding
 

@@ -1,15 +1,21 @@
-"""The gate rule silencing-added: a branch lowers the severity of a diagnostic or a policy."""
+"""A branch cannot disable a check: it is judged with the policies and silencing of its base.
+
+The rule silencing-added reports each severity that it lowers.
+"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.severities import LEVELS, Level, severity_rank
 from forgeplan_lsp.engine.silencing import find_directives, read_levels
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
+from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.diagnostics.gate_codes import SILENCING_ADDED
 from forgeplan_lsp.features.diagnostics.registry import CODES
-from forgeplan_lsp.features.gate.comparison import Comparison
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
 from forgeplan_lsp.features.gate.findings import Finding
 
 _UNCOMMENTED = File("", b"", ())
@@ -49,3 +55,19 @@ def _is_less_severe(config: Config, levels: dict[str, Level], code: str, level: 
 
 def _finding(file: File, span: Span, message: str) -> Finding:
     return Finding(SILENCING_ADDED, file, span, message)
+
+
+def apply_base_rules(comparison: Comparison) -> Workspace:
+    """Returns the branch's workspace with the policies and silencing of the base."""
+    base, gated = comparison.before.config, comparison.after.fork()
+    config = gated.config
+    policies = () if gated.config_error else base.policies
+    fpf = replace(config.fpf, diagnostics=base.fpf.diagnostics)
+    if gated.config_error and gated.files[CONFIG_PATH] is not config:
+        gated.config = replace(config, fpf=fpf)  # the file cannot be read at all
+    else:
+        gated.put(CONFIG_PATH, replace(config, fpf=fpf, policies=policies))
+    earlier: dict[str, File] = {artifact.path: old for artifact, old in comparison.sides.earlier_of.items()}
+    earlier[CONFIG_PATH] = base
+    gated.comments_from = {path: earlier.get(path, _UNCOMMENTED) for path in gated.files}
+    return gated

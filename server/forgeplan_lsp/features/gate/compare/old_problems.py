@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, Problem
-from forgeplan_lsp.features.gate.comparison import Comparison
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
 
 _NAME = regex(r"[\w-]++")
 _INCIDENTAL = regex(

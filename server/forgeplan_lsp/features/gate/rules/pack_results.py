@@ -10,8 +10,8 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.answers import cites
 from forgeplan_lsp.features.authoring.pack_content import has_content
 from forgeplan_lsp.features.gate.check_run import CheckRun
-from forgeplan_lsp.features.gate.comparison import Comparison
-from forgeplan_lsp.features.gate.differences import Difference
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
+from forgeplan_lsp.features.gate.compare.differences import Difference
 
 
 class PackResults:

@@ -10,7 +10,12 @@ from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Edit, apply_edits, insert_text
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.gate.differences import FRONTMATTER_FIELDS, RESULT_FIELDS, Difference, Sides
+from forgeplan_lsp.features.gate.compare.differences import (
+    FRONTMATTER_FIELDS,
+    RESULT_FIELDS,
+    Difference,
+    Sides,
+)
 
 
 def undo_differences(sides: Sides, differences: Iterable[Difference]) -> Workspace:

@@ -13,9 +13,9 @@ from forgeplan_lsp.engine.score.graph import Graph, walk
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.gate.counterparts import match_counterparts
-from forgeplan_lsp.features.gate.differences import Difference, Sides
-from forgeplan_lsp.features.gate.undoing import undo_differences
+from forgeplan_lsp.features.gate.compare.counterparts import match_counterparts
+from forgeplan_lsp.features.gate.compare.differences import Difference, Sides
+from forgeplan_lsp.features.gate.compare.undoing import undo_differences
 
 _TRIALS_KEPT = 32
 _GROUPS_TRIED = 200

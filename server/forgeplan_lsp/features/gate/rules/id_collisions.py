@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.diagnostics.gate_codes import ID_COLLISION
-from forgeplan_lsp.features.gate.comparison import Comparison
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
 from forgeplan_lsp.features.gate.findings import Finding
 
 

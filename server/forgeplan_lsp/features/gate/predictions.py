@@ -1,14 +1,18 @@
-"""What can be said of the gate's result before the tests have run."""
+"""What the gate would say before the tests have run, or before an edit is made."""
 
 from dataclasses import replace
 from functools import partial
 
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
-from forgeplan_lsp.features.gate.check_run import CheckRun
+from forgeplan_lsp.features.gate.check_run import NO_CHECKS, CheckRun
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
 from forgeplan_lsp.features.gate.entries import Entry
+from forgeplan_lsp.features.gate.findings import Finding
+from forgeplan_lsp.features.gate.rules.trust import TrustRules
 from forgeplan_lsp.features.gate.run import GateOptions, GateResult, run_gate
 from forgeplan_lsp.features.verify.packs import TestEvaluator
 from forgeplan_lsp.features.verify.results import CheckResult, Outcome
@@ -38,12 +42,14 @@ def judge_without_tests(
     for outcome in _EXTREMES:
         assumed = with_test_results(checks, partial(_assume, outcome))
         trial = yield from run_gate(baseline, workspace, assumed, replace(options, diagnoses=False))
-        trials.append({_identify(entry): entry for entry in trial.entries if entry.finding})
+        trials.append({_identify_entry(entry): entry for entry in trial.entries if entry.finding})
     passing, failing = trials
 
     # The entries come from the real run, so that no message states an assumed result.
     in_both = passing.keys() & failing.keys()
-    certain = [entry for entry in result.entries if entry.finding is None or _identify(entry) in in_both]
+    certain = [
+        entry for entry in result.entries if entry.finding is None or _identify_entry(entry) in in_both
+    ]
     is_complete = len(certain) == len(result.entries) and passing.keys() == failing.keys()
     if any(map(_blocks, certain)):
         return GateResult(certain, False, is_complete)
@@ -55,7 +61,7 @@ def _assume(outcome: Outcome, check: Check) -> CheckResult:
     return CheckResult(check, outcome, "", matched=1)
 
 
-def _identify(entry: Entry) -> tuple[object, ...]:
+def _identify_entry(entry: Entry) -> tuple[object, ...]:
     """Leaves out the message and the place, which name the checks that failed."""
     causes = tuple(map(str, entry.finding.causes)) if entry.finding else ()
     return entry.file.path, entry.problem.code, entry.problem.severity, causes
@@ -63,3 +69,25 @@ def _identify(entry: Entry) -> tuple[object, ...]:
 
 def _blocks(entry: Entry) -> bool:
     return entry.problem.severity == "error"
+
+
+def predict_findings(
+    workspace: Workspace, change: Change, baseline: Baseline | None = None, checks: CheckRun = NO_CHECKS
+) -> Job[list[Finding]]:
+    """Returns the findings with advice that the change would add. Waivers are not applied.
+
+    Without a baseline, the workspace is its own base, so none of its packs counts as a new result.
+    """
+    base, changed = baseline.base if baseline else workspace, workspace.after(change)
+    if base.config_error or workspace.config_error or changed.config_error:
+        return []
+    order = baseline.commit_order if baseline else {}
+    current = yield from TrustRules(Comparison(base, workspace), (), order, checks).findings()
+    planned = yield from TrustRules(Comparison(base, changed), (), order, checks).findings()
+    known = {_identify_finding(finding) for finding in current if finding.advice}
+    return [finding for finding in planned if finding.advice and _identify_finding(finding) not in known]
+
+
+def _identify_finding(finding: Finding) -> tuple[str, str, bool]:
+    """A failing check has no cause in the workspace. An edit that hides it is a different finding."""
+    return finding.code, finding.file.path, bool(finding.causes)

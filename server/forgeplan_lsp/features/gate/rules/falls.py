@@ -7,10 +7,9 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import RANKS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.link_penalties import find_link_to_change, find_penalty_links
-from forgeplan_lsp.features.gate.comparison import ScoreChange
-from forgeplan_lsp.features.gate.dependencies import has_only_penalties
-from forgeplan_lsp.features.gate.differences import RESULT_FIELDS, Difference
-from forgeplan_lsp.features.gate.results import find_linked_evidence, has_verdict
+from forgeplan_lsp.features.gate.compare.comparison import ScoreChange
+from forgeplan_lsp.features.gate.compare.differences import RESULT_FIELDS, Difference
+from forgeplan_lsp.features.gate.rules.pack_results import find_linked_evidence, has_verdict
 
 
 def is_news(workspace: Workspace, difference: Difference) -> bool:
@@ -27,7 +26,7 @@ def is_news(workspace: Workspace, difference: Difference) -> bool:
     return difference.aspect in ("added", *RESULT_FIELDS) and has_verdict(later)
 
 
-def penalty_warning(workspace: Workspace, fall: ScoreChange, causes: Sequence[Difference]) -> str:
+def find_penalty_warning(workspace: Workspace, fall: ScoreChange, causes: Sequence[Difference]) -> str:
     """Names the link to change if link penalties alone explain the fall. Otherwise returns ""."""
     artifact = fall.artifact
     links = find_penalty_links(workspace, artifact, workspace.scorer.trust(artifact.path))
@@ -39,7 +38,7 @@ def penalty_warning(workspace: Workspace, fall: ScoreChange, causes: Sequence[Di
     return (new[0] if new else find_link_to_change(workspace, links)).advice
 
 
-def fall_objection(workspace: Workspace, fall: ScoreChange) -> str:
+def find_fall_objection(workspace: Workspace, fall: ScoreChange) -> str:
     """Says what the author can do about a fall that blocks."""
     if fall.after.r_eff >= fall.before.r_eff:
         return "The evidence is the same, but it is rated lower. Undo the edit."
@@ -64,3 +63,10 @@ def _is_replaced(workspace: Workspace, retired: Artifact) -> bool:
         return retired.status == "superseded"
     successor = workspace.graph.successor(retired)
     return successor is not None and has_verdict(successor)
+
+
+def has_only_penalties(workspace: Workspace, artifact: Artifact) -> bool:
+    """Whether the artifact would be in EXPLOIT if no link had a penalty."""
+    scorer = workspace.scorer
+    weakest = min(scorer.own(path).limit.score for path in scorer.reached_from(artifact.path))
+    return weakest >= workspace.best_pack_score or bucket_at(workspace, artifact, weakest) == "EXPLOIT"

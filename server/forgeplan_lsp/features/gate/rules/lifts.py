@@ -21,10 +21,15 @@ from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.authoring.new.templates import extract_authored_text
 from forgeplan_lsp.features.authoring.pack_content import HOW_TO_STATE_A_RESULT, find_written_lines
 from forgeplan_lsp.features.gate.check_run import CheckRun, has_checked_claim
-from forgeplan_lsp.features.gate.comparison import Comparison
-from forgeplan_lsp.features.gate.dependencies import has_only_penalties
-from forgeplan_lsp.features.gate.differences import RESULT_FIELDS, Difference
-from forgeplan_lsp.features.gate.results import PackResults, find_linked_evidence, has_verdict, is_negative
+from forgeplan_lsp.features.gate.compare.comparison import Comparison
+from forgeplan_lsp.features.gate.compare.differences import RESULT_FIELDS, Difference
+from forgeplan_lsp.features.gate.rules.falls import has_only_penalties
+from forgeplan_lsp.features.gate.rules.pack_results import (
+    PackResults,
+    find_linked_evidence,
+    has_verdict,
+    is_negative,
+)
 
 _EMPTY = "{} states no result. " + HOW_TO_STATE_A_RESULT
 _UNRELATED = (

@@ -1,6 +1,6 @@
 """The gate rules about scores: verdict-moved, unearned-lift, trust-lost and new policy violations.
 
-`lift_rule.py` and `fall_rule.py` judge single edits. This file undoes the edits that they suspect, to see
+`lifts.py` and `falls.py` judge single edits. This file undoes the edits that they suspect, to see
 whether a bucket depends on them.
 """
 
@@ -16,22 +16,21 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import explain_limit_unless_obvious
 from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.diagnostics.gate_codes import MOVED, TRUST_LOST, UNEARNED_LIFT
-from forgeplan_lsp.features.gate.check_rules import CheckRules
+from forgeplan_lsp.features.gate.baseline import Waiver
 from forgeplan_lsp.features.gate.check_run import NO_CHECKS, CheckRun
-from forgeplan_lsp.features.gate.comparison import Comparison, ScoreChange
-from forgeplan_lsp.features.gate.decision_changes import find_decision_changes
-from forgeplan_lsp.features.gate.differences import RESULT_FIELDS, Difference
-from forgeplan_lsp.features.gate.fall_rule import fall_objection, is_news, penalty_warning
+from forgeplan_lsp.features.gate.compare.comparison import Comparison, ScoreChange
+from forgeplan_lsp.features.gate.compare.differences import RESULT_FIELDS, Difference
 from forgeplan_lsp.features.gate.findings import (
     Finding,
     describe_causes,
     describe_new_packs,
     describe_score_change,
 )
-from forgeplan_lsp.features.gate.lift_rule import LiftRule
-from forgeplan_lsp.features.gate.record_changes import record_changes
-from forgeplan_lsp.features.gate.results import PackResults, is_negative
-from forgeplan_lsp.features.gate.waivers import Waiver
+from forgeplan_lsp.features.gate.rules.checks import CheckRules
+from forgeplan_lsp.features.gate.rules.falls import find_fall_objection, find_penalty_warning, is_news
+from forgeplan_lsp.features.gate.rules.lifts import LiftRule
+from forgeplan_lsp.features.gate.rules.pack_results import PackResults, is_negative
+from forgeplan_lsp.features.gate.rules.rewrites import find_decision_changes, find_record_changes
 
 _OBJECTIONS_SHOWN = 3
 _NEW_VIOLATION = "The violation is new. Make the artifact meet the policy, or undo the edit."
@@ -72,7 +71,7 @@ class TrustRules:
             found += self._unearned_start(artifact)
         found += list(self._lost_results(found))
         found += list(self._prepared_lifts(found))
-        found += list(record_changes(self._comparison, self._results, found))
+        found += list(find_record_changes(self._comparison, self._results, found))
         for finding in find_decision_changes(self._comparison, self._results):
             found.append(finding._replace(waiver=self._waiver_of(finding.causes[0])))
         for finding in self._check_rules.findings():
@@ -202,11 +201,11 @@ class TrustRules:
         causes, waiver = self._causes_and_waiver(self._other_than_news(artifact), partial(_is_higher, fall))
         if not causes:
             return
-        if warning := penalty_warning(after, fall, causes):
+        if warning := find_penalty_warning(after, fall, causes):
             finding = _score_finding(TRUST_LOST, "fell because of link penalties", fall, causes, "", waiver)
             yield finding._replace(warning=warning)
         else:
-            objection = fall_objection(after, fall)
+            objection = find_fall_objection(after, fall)
             yield _score_finding(TRUST_LOST, "fell without a new result", fall, causes, objection, waiver)
 
     def _new_violations(self, artifact: Artifact) -> Iterator[Finding]:
