@@ -3,6 +3,8 @@
 import asyncio
 import json
 import os
+from collections import Counter
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from io import TextIOWrapper
 from pathlib import Path
@@ -16,6 +18,7 @@ from mcp.server.stdio import stdio_server
 from pydantic import TypeAdapter
 
 from forgeplan_lsp import __version__, standard_output
+from forgeplan_lsp.engine.formatting import clip
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.vocabulary import (
@@ -31,11 +34,13 @@ from forgeplan_lsp.engine.vocabulary import (
 from forgeplan_lsp.features.consequences import foresee_consequences
 from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.operations.json_parameters import parameters_schema, read_parameters
-from forgeplan_lsp.operations.operation import Operation, Read, Writer
+from forgeplan_lsp.operations.operation import Limit, Operation, Read, Writer
 from forgeplan_lsp.operations.parameters import Json
 from forgeplan_lsp.store.disk.project import Project
 
 _WORKSPACES_KEPT = 8
+_LONGEST_WARNING = 600
+_OMITTED = {"omitted": {"type": "object", "additionalProperties": {"type": "integer"}}}
 # Added to any result that shows a score, while a file cannot be read.
 _UNREADABLE = {
     key: {"type": "array", "items": {"type": "string"}} for key in ("warnings", "unreadable_files")
@@ -101,7 +106,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
                 result = finish(operation.answer(project.snapshot(), params))
             else:
                 result = await operation.run(Writer(project, foresee_consequences), params)
-            return _answer(operation.abridged(result) if operation.abridged else result)
+            return _answer(abridge(result, operation.agent_limits) if operation.agent_limits else result)
         except Refusal as refusal:
             return _answer(refusal.as_json(), failed=True)
 
@@ -124,6 +129,8 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
 def _as_tool(operation: Operation) -> types.Tool:
     output_schema: dict[str, Any] = {"type": "object"} | TypeAdapter(operation.result).json_schema()
     output_schema["properties"] = _UNREADABLE | output_schema.get("properties", {})
+    if operation.agent_limits:
+        output_schema["properties"] |= _OMITTED
     return types.Tool(
         name=operation.tool,
         description=operation.guidance,
@@ -157,6 +164,32 @@ def _hints(operation: Operation) -> types.ToolAnnotations:
         idempotent_hint=operation.repeatable or None,
         open_world_hint=False,
     )
+
+
+def abridge(result: Json, limits: Iterable[Limit]) -> Json:
+    """Returns the result within its limits. If anything is cut, `omitted` has a count for each limit."""
+    short, omitted = result, Counter[str]()
+    for limit in limits:
+        short = _cut(short, limit.path, limit, omitted)
+    if "warnings" in result:
+        short = short | {"warnings": [clip(warning, _LONGEST_WARNING) for warning in result["warnings"]]}
+    return short | {"omitted": dict(omitted)} if short != result else result
+
+
+def _cut(row: Json, path: str, limit: Limit, omitted: Counter[str]) -> Json:
+    key, _, inner_path = path.partition(".")
+    if key not in row:
+        return row
+    value = row[key]
+    if inner_path:
+        return row | {key: [_cut(item, inner_path, limit, omitted) for item in value]}
+    if isinstance(value, str):
+        end = value.rfind("\n", 0, limit.most) + 1
+        omitted[f"{key}_lines"] += value.count("\n", end)
+        return row | {key: value[:end]}
+    items = sorted(value, key=limit.rank) if limit.rank else value
+    omitted[key] += len(items[limit.most :])
+    return row | {key: items[: limit.most]}
 
 
 def _answer(result: object, failed: bool = False) -> types.CallToolResult:

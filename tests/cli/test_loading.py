@@ -6,11 +6,11 @@ import sys
 import pytest
 
 from forgeplan_lsp.cli.arguments import parse
-from forgeplan_lsp.cli.formatter_table import formatter_of
 from forgeplan_lsp.engine.refusal import UsageError
 from forgeplan_lsp.engine.syntax.yaml_tree import parse_yaml
 from forgeplan_lsp.features.table import find_command, list_operations
 from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings, diagnose_open_file
+from forgeplan_lsp.operations.formatter import ONLY_JSON
 from tests.workspaces import artifact, in_memory, pack, write
 
 SLOW_TO_IMPORT = {"asyncio", "jinja2", "lsprotocol", "markdown_it", "mcp", "pydantic", "rich.console"}
@@ -55,7 +55,7 @@ def test_a_wrong_command_gets_a_suggestion(written, message):
 def test_each_command_is_found_by_its_first_word_and_has_a_formatter():
     for operation in list_operations("cli"):
         assert operation in find_command((operation.words or operation.name).split()[0])
-        assert callable(formatter_of(operation).text)
+        assert operation.output is not ONLY_JSON
 
 
 def test_diagnostics_do_not_parse_the_frontmatter_again():

@@ -7,14 +7,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, cast
 
-from forgeplan_lsp.cli.formatter_table import formatter_of
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.config_schema import build_json_schema
 from forgeplan_lsp.operations.operation import Operation, Read, Writer
-from forgeplan_lsp.operations.output import note, print_json
 from forgeplan_lsp.operations.parameters import Parameters
-from forgeplan_lsp.operations.terminal import Terminal, show_progress
+from forgeplan_lsp.operations.terminal import Terminal, note, print_json, show_progress
 from forgeplan_lsp.store.disk.head_start import HeadStart
 from forgeplan_lsp.store.disk.lock import WAITING
 from forgeplan_lsp.store.disk.project import Project
@@ -41,12 +39,11 @@ def run(arguments: Namespace) -> int:
     given = {name: getattr(arguments, name) for name in operation.parameters.declared()}
     params = operation.parameters(**{name: value for name, value in given.items() if value is not None})
     result = _perform(operation, _load(operation, params, arguments), params)
-    formatter = formatter_of(operation)
     if arguments.as_json:
-        formatter.json(result)
+        operation.output.json(result)
     else:
-        formatter.text(Terminal(), result)
-    return formatter.exit_status(result)
+        operation.output.text(Terminal(), result)
+    return operation.output.exit_status(result)
 
 
 def _load(operation: Operation, params: Parameters, arguments: Namespace) -> Project:

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.operations.output import note
+from forgeplan_lsp.operations.terminal import note
 from forgeplan_lsp.store.git.new_repository import NewCommit, create_repository
 from forgeplan_lsp.store.git.repository import GitError
 

@@ -10,7 +10,7 @@ from io import TextIOWrapper
 from forgeplan_lsp import standard_output
 from forgeplan_lsp.cli.arguments import parse
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
-from forgeplan_lsp.operations.output import note, print_json
+from forgeplan_lsp.operations.terminal import note, print_json
 
 # How a write to stdout fails. A failed write to the workspace becomes a Refusal before it gets here.
 _OUTPUT_ERRORS = {errno.EPIPE, errno.ECONNRESET, errno.EINVAL, errno.EBADF, errno.EIO}

@@ -22,10 +22,10 @@ from forgeplan_lsp.features.verify.loading.cited_files import find_existing_cita
 from forgeplan_lsp.lsp.convert import call_of
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.requests import Request
+from forgeplan_lsp.operations.edit_flow import make_plan
 from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.markup import Action, Call
 from forgeplan_lsp.operations.parameters import Parameters, find, one_of, require_rules
-from forgeplan_lsp.operations.plan import make_plan
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.used_names import list_used_names
 

@@ -22,12 +22,11 @@ from forgeplan_lsp.lsp.requests import Request, missing_root, read_request, sole
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.workspace_edits import is_inline, unpack_change
 from forgeplan_lsp.lsp.writer import EditorWriter, StartingWriter
-from forgeplan_lsp.operations.edit_flow import run_edit
+from forgeplan_lsp.operations.edit_flow import PlannedEdit, run_edit
 from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.markup import Call
 from forgeplan_lsp.operations.operation import Operation, Read, Write
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Json, find
-from forgeplan_lsp.operations.plan import PlannedEdit
 from forgeplan_lsp.store.disk.project import Project
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 

@@ -7,7 +7,7 @@ from forgeplan_lsp.engine.moves import Move, Rating
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.syntax.diff import format_unified_diff
 from forgeplan_lsp.lsp.client import Client
-from forgeplan_lsp.operations.plan import PlannedEdit
+from forgeplan_lsp.operations.edit_flow import PlannedEdit
 
 CONFIRM = "forgeplan/confirm"
 _MOVES_SHOWN = 5

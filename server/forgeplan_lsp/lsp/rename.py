@@ -15,8 +15,7 @@ from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.snapshot_view import take_view
 from forgeplan_lsp.lsp.workspace_edits import build_workspace_edit, can_express
 from forgeplan_lsp.lsp.writer import EditorWriter
-from forgeplan_lsp.operations.edit_flow import run_edit
-from forgeplan_lsp.operations.plan import PlannedEdit
+from forgeplan_lsp.operations.edit_flow import PlannedEdit, run_edit
 
 
 def register_rename(server: LanguageServer, session: Session) -> None:

@@ -23,7 +23,7 @@ from forgeplan_lsp.features.creating.commands.add_evidence import NewPack
 from forgeplan_lsp.features.importing.command import Imported
 from forgeplan_lsp.features.navigation.symbols import find_result_place
 from forgeplan_lsp.features.phase.command import PhaseAdvance
-from forgeplan_lsp.features.verify.commands.verify import Verification
+from forgeplan_lsp.features.verify.commands.verify_result import Verification
 from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.lsp.confirmation import Cancelled, Question, build_question, is_confirmed
 from forgeplan_lsp.lsp.convert import View
@@ -36,9 +36,9 @@ from forgeplan_lsp.lsp.workspace_edits import (
     save,
     save_reminder,
 )
+from forgeplan_lsp.operations.edit_flow import PlannedEdit
 from forgeplan_lsp.operations.editing import Edited
 from forgeplan_lsp.operations.operation import Operation, Writer
-from forgeplan_lsp.operations.plan import PlannedEdit
 from forgeplan_lsp.store.disk.changes import changed_meanwhile
 from forgeplan_lsp.store.disk.lock import WAITING
 from forgeplan_lsp.store.disk.project import Project

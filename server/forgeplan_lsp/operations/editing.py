@@ -1,25 +1,25 @@
-"""What all operations that edit artifacts share: their parameters and their result."""
+"""What all operations that edit artifacts share: their parameters, their result and its output."""
 
 from collections.abc import Callable
 from typing import Literal, NotRequired, TypeVar
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.engine.formatting import clip
+from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.syntax.change import FileChange
 from forgeplan_lsp.engine.syntax.diff import format_unified_diff
-from forgeplan_lsp.operations.edit_flow import run_edit
-from forgeplan_lsp.operations.operation import Write, Writer
+from forgeplan_lsp.operations.edit_flow import PlannedEdit, run_edit
+from forgeplan_lsp.operations.formatter import Formatter, print_moves, print_warnings
+from forgeplan_lsp.operations.operation import Limit, Write, Writer
 from forgeplan_lsp.operations.parameters import Parameters, parameter
-from forgeplan_lsp.operations.plan import PlannedEdit
 from forgeplan_lsp.operations.rows import Moved, moved_json
+from forgeplan_lsp.operations.terminal import Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 DRY_RUN_ADVICE = "Nothing was written. To make this change, run the command again without the dry run option."
-_ABRIDGED_DIFF = 2000
-_ABRIDGED_ITEMS = 10
-_ABRIDGED_WARNING = 600
+EDIT_LIMITS = (Limit("files", 10), Limit("moved", 10), Limit("left", 10), Limit("diff", 2000))
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", " ": "", "\\": "dim"}
 
 
 class EditParameters(Parameters):
@@ -41,13 +41,6 @@ class LeftLine(TypedDict):
     why: str
 
 
-class Omitted(TypedDict):
-    files: int
-    left: NotRequired[int]
-    moved: int
-    diff_lines: int
-
-
 class Edited(TypedDict):
     id: str
     written: bool
@@ -58,7 +51,6 @@ class Edited(TypedDict):
     warnings: list[str]
     unsaved: NotRequired[list[str]]  # in an editor: the files to save before the edit is on disk
     left: NotRequired[list[LeftLine]]  # mentions to edit by hand
-    omitted: NotRequired[Omitted]
     _next_action: str
 
 
@@ -71,6 +63,8 @@ def declare_editing_operation(
     plan: Callable[[Snapshot, Params], Proposal],
     creates: bool = False,
 ) -> Write[Params, Edited]:
+    """Declares an operation that applies what `plan` proposes, with the shared result and output."""
+
     async def run(writer: Writer, params: Params) -> Edited:
         def planner(snapshot: Snapshot) -> Proposal:
             proposal = plan(snapshot, params)
@@ -87,7 +81,8 @@ def declare_editing_operation(
         parameters=parameters,
         result=Edited,
         run=run,
-        abridged=abridged,
+        output=Formatter(_print_edit),
+        agent_limits=EDIT_LIMITS,
         only_adds=creates,
         repeatable=not creates,
         starts_workspace=creates,
@@ -99,7 +94,7 @@ def describe_edit(plan: PlannedEdit, *, written: bool) -> Edited:
     result: Edited = {
         "id": proposal.id,
         "written": written,
-        "files": [_file(file) for file in proposal.change.files],
+        "files": [_describe_file(file) for file in proposal.change.files],
         "diff": format_unified_diff(proposal.change),
         "moved": [moved_json(move) for move in plan.effect.moves],
         "effect": plan.effect_sentence,
@@ -111,30 +106,29 @@ def describe_edit(plan: PlannedEdit, *, written: bool) -> Edited:
     return result
 
 
-def _file(file: FileChange) -> EditedFile:
+def _describe_file(file: FileChange) -> EditedFile:
     if file.to:
         return {"path": file.path, "action": "move", "to": file.to}
     return {"path": file.path, "action": "create" if file.before is None else "edit"}
 
 
-def abridged(result: Edited) -> Edited:
-    diff, files, moved = result["diff"], result["files"], result["moved"]
-    shown = diff[: diff.rfind("\n", 0, _ABRIDGED_DIFF) + 1]
-    short: Edited = {
-        **result,
-        "files": files[:_ABRIDGED_ITEMS],
-        "diff": shown,
-        "moved": moved[:_ABRIDGED_ITEMS],
-        "warnings": [clip(warning, _ABRIDGED_WARNING) for warning in result["warnings"]],
-    }
-    if left := result.get("left"):
-        short["left"] = left[:_ABRIDGED_ITEMS]
-    if short != result:
-        short["omitted"] = {
-            "files": len(files[_ABRIDGED_ITEMS:]),
-            "moved": len(moved[_ABRIDGED_ITEMS:]),
-            "diff_lines": diff.count("\n", len(shown)),
-        }
-        if left:
-            short["omitted"]["left"] = len(left[_ABRIDGED_ITEMS:])
-    return short
+def print_diff(out: Terminal, patch: str) -> None:
+    for line in patch.split("\n")[:-1]:
+        is_header = line.startswith(("--- a/", "--- /dev/null", "+++ b/"))
+        style = "bold" if is_header else _DIFF_STYLES.get(line[0], "bold")
+        out.line(Styled(line.removesuffix("\r"), style))
+
+
+def _print_edit(out: Terminal, result: Edited) -> None:
+    print_diff(out, result["diff"])
+    if not result["files"]:
+        out.line(result["_next_action"])
+    elif result["written"]:
+        out.heading(result["_next_action"])
+        out.line(result["effect"])
+    else:
+        files = plural(len(result["files"]), "file")
+        out.heading(f"Nothing was written. Without --dry-run, this changes {files}.")
+        out.line(result["effect"])
+    print_moves(out, result["moved"])
+    print_warnings(out, result["warnings"])

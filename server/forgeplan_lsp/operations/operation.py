@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar
 
 from forgeplan_lsp.engine.pausable import Job, Result, finish
 from forgeplan_lsp.engine.syntax.change import Change
-from forgeplan_lsp.operations.formatter import Formatter
+from forgeplan_lsp.operations.formatter import ONLY_JSON, Formatter
 from forgeplan_lsp.operations.parameters import Parameters
 from forgeplan_lsp.store.disk import forgeplan_index, journal
 from forgeplan_lsp.store.disk.changes import require_possible, write_change
@@ -20,7 +20,7 @@ from forgeplan_lsp.store.disk.project import Project
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 if TYPE_CHECKING:  # commands that only read do not load the code that plans edits
-    from forgeplan_lsp.operations.plan import Foresee, PlannedEdit
+    from forgeplan_lsp.operations.edit_flow import Foresee, PlannedEdit
 
 Params = TypeVar("Params", bound=Parameters)
 FrontEnd = Literal["cli", "editor", "mcp"]
@@ -110,6 +110,14 @@ class Writer:
         self.project.own_edits.add_saved(change)
 
 
+class Limit(NamedTuple):
+    """How much of one value in a result an agent gets. The result's `omitted` counts the rest."""
+
+    path: str  # a key, or "packs.checks" for the key `checks` in each item of `packs`
+    most: int  # items of a list, or characters of a text, which is cut at the end of a line
+    rank: Callable[[Any], int] | None = None  # the lowest are kept. Default: the first
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class _Declared(Generic[Params]):
     name: str  # fpf_check is the tool forgeplan_fpf_check, and the editor command forgeplan.fpfCheck
@@ -117,9 +125,9 @@ class _Declared(Generic[Params]):
     guidance: str = ""  # for an agent: one line, which also explains any parameter whose name does not
     parameters: type[Params]
     result: Any  # a TypedDict, or a union of them
-    output: Formatter | None = None  # how the command line prints the result, if it offers the operation
+    output: Formatter = ONLY_JSON  # how the command line prints the result
     words: str = ""  # on the command line, where that is not `name`
-    abridged: Callable[[Any], Any] | None = None  # for an agent, whose context a long result would flood
+    agent_limits: tuple[Limit, ...] = ()  # over MCP, since a long result would flood an agent's context
     offered_by: tuple[FrontEnd, ...] = ("cli", "editor", "mcp")
     starts_workspace: bool = False  # where there is none
     notes_unreadable: bool = True  # False if it shows no score, or reports each unreadable file itself

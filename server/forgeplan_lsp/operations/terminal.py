@@ -1,5 +1,9 @@
-"""Colour, columns and progress for a terminal. Control characters in all text are escaped."""
+"""Colour, columns and progress for a terminal.
 
+Control characters and CI commands in all text are escaped, whatever the repository contains.
+"""
+
+import json
 import os
 import sys
 import time
@@ -7,10 +11,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from rich.cells import cell_len, set_cell_size
-
 from forgeplan_lsp.engine.formatting import printable
-from forgeplan_lsp.operations.output import escape_ci_commands
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.store.disk.project import Progress
 
 if TYPE_CHECKING:
@@ -31,6 +33,10 @@ STYLES = {
     "SHOULD": "blue",
     "COULD": "dim",
 }
+# Anywhere in a line: GitHub's ##[error], Azure's ##vso[task.complete] and ##teamcity[message].
+_BRACKET_COMMAND = regex(r"(##[A-Za-z]*+)\[")
+# After any indentation: GitHub's ::error::.
+_COLON_COMMAND = regex(r"^(\s*+)::")
 _PROGRESS_AFTER_SECONDS = 0.5
 _FORCING_VARIABLES = {"FORCE_COLOR", "TTY_COMPATIBLE"}  # with these, rich treats a pipe as a terminal
 
@@ -46,6 +52,20 @@ Part = str | Styled
 def style_tag(word: str) -> Styled:
     """Returns a bucket or a severity in its colour."""
     return Styled(word, STYLES.get(word, "dim"))
+
+
+def escape_ci_commands(line: str) -> str:
+    """Disables each CI command with a backslash. An invisible character would be ignored by runners."""
+    return _COLON_COMMAND.sub(r"\1\\::", _BRACKET_COMMAND.sub(r"\1\\[", line))
+
+
+def print_json(value: object) -> None:
+    """Prints JSON with CI commands escaped. The parsed value is unchanged."""
+    print(_BRACKET_COMMAND.sub(r"\1\\u005b", json.dumps(value, indent=2)))
+
+
+def note(text: str) -> None:
+    print(escape_ci_commands(printable(text)), file=sys.stderr)
 
 
 class Terminal:
@@ -73,6 +93,8 @@ class Terminal:
         self.line(Styled(title, "bold"))
 
     def table(self, rows: Sequence[Sequence[Part]], indent: str = "  ", clip_last: bool = False) -> None:
+        from rich.cells import cell_len, set_cell_size  # a server prints no table
+
         cells = [[_styled(part) for part in row] for row in rows]
         widths = [max(cell_len(cell.text) for cell in column) for column in zip(*cells, strict=True)][:-1]
         room = None

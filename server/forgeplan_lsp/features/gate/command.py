@@ -23,12 +23,11 @@ from forgeplan_lsp.features.gate.run import GateOptions, GateResult, run_gate
 from forgeplan_lsp.features.verify.loading.report_age import judge_freshness
 from forgeplan_lsp.features.verify.loading.reports import read_reports
 from forgeplan_lsp.features.verify.reports.results import ReportedTests
-from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.operation import Limit, Operation, Read
 from forgeplan_lsp.operations.parameters import parameter
 from forgeplan_lsp.operations.rows import RatingJson, rating_json
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
-_ABRIDGED_ITEMS = 8
 _NEW_ERROR = "Fix this error before you merge."
 
 
@@ -212,16 +211,6 @@ def _affected(finding: Finding) -> Affected:
     }
 
 
-def _abridged(result: GateReport) -> GateReport:
-    groups: list[FindingGroup] = [{**group, "affected": group["affected"][:2]} for group in result["groups"]]
-    return {
-        **result,
-        "groups": groups[:_ABRIDGED_ITEMS],
-        "warnings_added": result["warnings_added"][:_ABRIDGED_ITEMS],
-        "removed": result["removed"][:_ABRIDGED_ITEMS],
-    }
-
-
 OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="changes",
@@ -231,7 +220,12 @@ OPERATIONS: tuple[Operation, ...] = (
         result=GateReport,
         run=_report,
         uses_git=True,
-        abridged=_abridged,
+        agent_limits=(
+            Limit("groups", 8),
+            Limit("groups.affected", 2),
+            Limit("warnings_added", 8),
+            Limit("removed", 8),
+        ),
         offered_by=("editor", "mcp"),  # the command line has `lint --since REF --gate`
     ),
 )

@@ -9,10 +9,9 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.features.gate.compare.counterparts import match_counterparts
 from forgeplan_lsp.features.history.loading import list_commits_back
 from forgeplan_lsp.features.history.timeline import Point, build_timeline
-from forgeplan_lsp.operations.formatter import then_warnings
+from forgeplan_lsp.operations.formatter import format_rating, then_warnings
 from forgeplan_lsp.operations.last_result import LastResult
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.output_parts import format_rating
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, require_rules
 from forgeplan_lsp.operations.rows import RatingJson, rating_json
 from forgeplan_lsp.operations.terminal import Styled, Terminal

@@ -26,10 +26,9 @@ from forgeplan_lsp.features.importing.planning.moving import (
 from forgeplan_lsp.features.importing.planning.records import Import, find_imported_earlier
 from forgeplan_lsp.features.importing.reading.plain_adr import PlainFile
 from forgeplan_lsp.operations.edit_flow import run_edit
-from forgeplan_lsp.operations.editing import Edited, EditParameters, abridged, describe_edit
-from forgeplan_lsp.operations.formatter import Formatter
-from forgeplan_lsp.operations.operation import Operation, Write, Writer
-from forgeplan_lsp.operations.output_parts import print_moves, print_warnings
+from forgeplan_lsp.operations.editing import EDIT_LIMITS, Edited, EditParameters, describe_edit
+from forgeplan_lsp.operations.formatter import Formatter, print_moves, print_warnings
+from forgeplan_lsp.operations.operation import Limit, Operation, Write, Writer
 from forgeplan_lsp.operations.parameters import one_of, parameter
 from forgeplan_lsp.operations.terminal import Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
@@ -37,7 +36,6 @@ from forgeplan_lsp.store.git.used_names import list_used_names
 
 _DEFAULT_STATUSES = ("draft", "active")
 _PREVIEWED = 8
-_ABRIDGED_RECORDS = 50
 _PLACES_LISTED = 50
 
 
@@ -196,15 +194,6 @@ def _preview(planned: Import, skipped: list[SkippedFile], move: bool) -> str:
     return "\n".join(lines)
 
 
-def _abridged(result: Imported) -> Imported:
-    imported, skipped = result["imported"], result["skipped"]
-    short = abridged(result)
-    if max(len(imported), len(skipped)) > _ABRIDGED_RECORDS:
-        note = f"Only the first {_ABRIDGED_RECORDS} imported and skipped files are listed."
-        short["warnings"] = [*short["warnings"], note]
-    return {**short, "imported": imported[:_ABRIDGED_RECORDS], "skipped": skipped[:_ABRIDGED_RECORDS]}
-
-
 def _print_import(out: Terminal, result: Imported) -> None:
     """A diff would repeat every record in full, so this shows a line for each file."""
     records = result["imported"]
@@ -233,7 +222,7 @@ OPERATIONS: tuple[Operation, ...] = (
         result=Imported,
         run=_import,
         output=Formatter(_print_import),
-        abridged=_abridged,
+        agent_limits=(*EDIT_LIMITS, Limit("imported", 50), Limit("skipped", 50)),
         starts_workspace=True,
     ),
 )

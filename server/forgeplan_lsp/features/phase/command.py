@@ -18,8 +18,8 @@ from forgeplan_lsp.engine.syntax.user_text import require_storable
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, NO_PHASE, PHASES, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.phase.advance import plan_advance
-from forgeplan_lsp.operations import edit_output as edits
-from forgeplan_lsp.operations import output_parts as parts
+from forgeplan_lsp.operations import editing as edits
+from forgeplan_lsp.operations import formatter as parts
 from forgeplan_lsp.operations.edit_flow import run_edit
 from forgeplan_lsp.operations.editing import DRY_RUN_ADVICE, EditParameters
 from forgeplan_lsp.operations.formatter import Formatter

@@ -10,9 +10,8 @@ from forgeplan_lsp.features.authoring import lifecycle
 from forgeplan_lsp.features.review.readiness import Obstacle, find_blockers, list_activation_warnings
 from forgeplan_lsp.features.verify.loading.provenance import verify_provenance
 from forgeplan_lsp.operations.editing import EditParameters, declare_editing_operation
-from forgeplan_lsp.operations.formatter import Formatter
+from forgeplan_lsp.operations.formatter import Formatter, print_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.output_parts import print_warnings
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, parameter
 from forgeplan_lsp.operations.terminal import Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot

@@ -7,9 +7,8 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.features.advice.forecast import list_expiry_events
-from forgeplan_lsp.operations.formatter import then_warnings
+from forgeplan_lsp.operations.formatter import print_moves, then_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.output_parts import print_moves
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
 from forgeplan_lsp.operations.rows import Moved, moved_json
 from forgeplan_lsp.operations.terminal import Styled, Terminal

@@ -7,10 +7,10 @@ from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.features.authoring import lifecycle
+from forgeplan_lsp.operations.edit_flow import as_of_today
 from forgeplan_lsp.operations.editing import EditParameters, declare_editing_operation
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, parameter
-from forgeplan_lsp.operations.today import as_of_today
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 _FINAL = "This is final: a retired artifact cannot be activated again."

@@ -18,17 +18,14 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.code.decisions import Decision, Decisions, Via
 from forgeplan_lsp.features.verify.file_checks import covers
-from forgeplan_lsp.operations.formatter import then_warnings
-from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.output_parts import format_rating
+from forgeplan_lsp.operations.formatter import format_rating, then_warnings
+from forgeplan_lsp.operations.operation import Limit, Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
 from forgeplan_lsp.operations.rows import Listed, build_list_row
 from forgeplan_lsp.operations.terminal import Part, Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.code_changes import list_changed_since
 from forgeplan_lsp.store.git.repository import repository_around
-
-_ABRIDGED_ITEMS = 15
 
 
 class DecisionsParameters(Parameters):
@@ -160,15 +157,6 @@ def _check_row(workspace: Workspace, pack: Artifact, check: Check) -> CheckRow:
     }
 
 
-def _abridged_file(file: FileDecisions) -> FileDecisions:
-    short: FileDecisions = {**file, "decisions": file["decisions"][:_ABRIDGED_ITEMS]}
-    return {**short, "checks": file["checks"][:_ABRIDGED_ITEMS]} if "checks" in file else short
-
-
-def _abridged(result: DecisionsByFile) -> DecisionsByFile:
-    return {**result, "files": [_abridged_file(file) for file in result["files"]]}
-
-
 def print_decisions(out: Terminal, result: DecisionsByFile) -> None:
     for file in result["files"]:
         checks = file.get("checks", [])
@@ -202,7 +190,7 @@ OPERATIONS: tuple[Operation, ...] = (
         result=DecisionsByFile,
         output=then_warnings(print_decisions),
         run=_decisions,
-        abridged=_abridged,
+        agent_limits=(Limit("files.decisions", 15), Limit("files.checks", 15)),
         offered_by=("cli", "mcp"),
     ),
     Read(

@@ -11,9 +11,8 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.operations.formatter import then_warnings
-from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.output_parts import format_rating
+from forgeplan_lsp.operations.formatter import format_rating, then_warnings
+from forgeplan_lsp.operations.operation import Limit, Operation, Read
 from forgeplan_lsp.operations.parameters import ArtifactParameters, Parameters, find, require_rules
 from forgeplan_lsp.operations.rows import Listed, build_list_row
 from forgeplan_lsp.operations.terminal import Part, Terminal
@@ -32,7 +31,6 @@ from forgeplan_lsp.store.git.code_changes import (
 from forgeplan_lsp.store.git.repository import repository_around
 
 _FILES_NAMED = 8
-_ABRIDGED_ITEMS = 15
 
 
 class Drifted(Listed):
@@ -154,7 +152,7 @@ OPERATIONS: tuple[Operation, ...] = (
         output=then_warnings(print_drift),
         run=_report_drift,
         uses_git=True,
-        abridged=lambda result: result | {"artifacts": result["artifacts"][:_ABRIDGED_ITEMS]},
+        agent_limits=(Limit("artifacts", 15),),
     ),
     Read(
         name="governed",

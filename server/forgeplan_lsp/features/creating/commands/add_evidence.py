@@ -8,10 +8,9 @@ from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.features.advice.answers import find_waiting_pack
 from forgeplan_lsp.features.authoring.new.drafts import plan_evidence_draft
-from forgeplan_lsp.operations.edit_flow import run_edit
+from forgeplan_lsp.operations.edit_flow import as_of_today, run_edit
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find
-from forgeplan_lsp.operations.today import as_of_today
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.used_names import list_used_names
 

@@ -17,10 +17,10 @@ from forgeplan_lsp.features.creating.commands.new_evidence import (
     build_pack_content,
     require_consistent,
 )
+from forgeplan_lsp.operations.edit_flow import as_of_today
 from forgeplan_lsp.operations.editing import EditParameters, declare_editing_operation
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import find, one_of, parameter
-from forgeplan_lsp.operations.today import as_of_today
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.used_names import list_used_names
 

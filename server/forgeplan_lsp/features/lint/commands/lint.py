@@ -23,9 +23,8 @@ from forgeplan_lsp.features.lint.commands.selection import Selection
 from forgeplan_lsp.features.lint.result import Format, LintResult
 from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.operation import Operation, Read, Write, Writer
-from forgeplan_lsp.operations.output import note
 from forgeplan_lsp.operations.parameters import parameter
-from forgeplan_lsp.operations.terminal import Styled, Terminal
+from forgeplan_lsp.operations.terminal import Styled, Terminal, note
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.repository import repository_around
 

@@ -3,7 +3,7 @@
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.features.gate.findings import Finding, describe_new_packs, format_headline, list_members
 from forgeplan_lsp.features.lint.result import LintResult, SourceLocation
-from forgeplan_lsp.operations.output import escape_ci_commands
+from forgeplan_lsp.operations.terminal import escape_ci_commands
 
 
 def write(result: LintResult) -> None:

@@ -4,8 +4,8 @@ from forgeplan_lsp.features.gate.command import cause_json, ratings_json
 from forgeplan_lsp.features.gate.entries import Entry
 from forgeplan_lsp.features.lint.result import LintResult, problem_json
 from forgeplan_lsp.features.verify.results import Verified
-from forgeplan_lsp.operations.output import print_json
 from forgeplan_lsp.operations.parameters import Json
+from forgeplan_lsp.operations.terminal import print_json
 
 
 def write(result: LintResult) -> None:

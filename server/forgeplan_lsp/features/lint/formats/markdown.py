@@ -20,7 +20,7 @@ from forgeplan_lsp.features.gate.status_changes import StatusChange
 from forgeplan_lsp.features.lint.formats.text import format_totals
 from forgeplan_lsp.features.lint.formats.topics import Topic, group_by_topic
 from forgeplan_lsp.features.lint.result import LintResult
-from forgeplan_lsp.operations.output import escape_ci_commands
+from forgeplan_lsp.operations.terminal import escape_ci_commands
 
 _ITEMS_SHOWN = 20
 _MEMBERS_SHOWN = 5

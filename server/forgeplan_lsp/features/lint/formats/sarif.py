@@ -18,8 +18,8 @@ from forgeplan_lsp.features.gate.compare.old_problems import identify_problem
 from forgeplan_lsp.features.gate.entries import Entry
 from forgeplan_lsp.features.lint.formats.line_hashes import LineHashes
 from forgeplan_lsp.features.lint.result import LintResult
-from forgeplan_lsp.operations.output import note, print_json
 from forgeplan_lsp.operations.parameters import Json
+from forgeplan_lsp.operations.terminal import note, print_json
 
 MOST_RESULTS = 25_000  # GitHub rejects a run with more
 

@@ -9,8 +9,15 @@ from forgeplan_lsp.features.diagnostics.gate_codes import MOVED
 from forgeplan_lsp.features.gate.entries import CauseGroup, Entry
 from forgeplan_lsp.features.gate.findings import format_headline, list_members
 from forgeplan_lsp.features.lint.result import LintResult, SourceLocation
-from forgeplan_lsp.operations.output import escape_ci_commands, print_json
-from forgeplan_lsp.operations.terminal import STYLES, Part, Styled, Terminal, style_tag
+from forgeplan_lsp.operations.terminal import (
+    STYLES,
+    Part,
+    Styled,
+    Terminal,
+    escape_ci_commands,
+    print_json,
+    style_tag,
+)
 
 _SOURCE_WIDTH = 160
 

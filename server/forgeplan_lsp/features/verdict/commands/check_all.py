@@ -19,7 +19,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.lead import Lead, list_lead_facts
 from forgeplan_lsp.features.diagnostics.score_warnings import add_score_warnings, list_score_warnings
 from forgeplan_lsp.features.verdict.commands.check import RuleCheck, check
-from forgeplan_lsp.operations import output_parts as parts
+from forgeplan_lsp.operations import formatter as parts
 from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules

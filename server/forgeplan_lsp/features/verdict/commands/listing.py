@@ -13,9 +13,14 @@ from forgeplan_lsp.engine.vocabulary import BUCKETS, KINDS, STATUSES, UNREADABLE
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.dependents import find_all_dependents
 from forgeplan_lsp.features.advice.explanations import describe_pack
-from forgeplan_lsp.operations.formatter import then_warnings
+from forgeplan_lsp.operations.formatter import (
+    PackRow,
+    format_phase,
+    format_rating,
+    print_packs,
+    then_warnings,
+)
 from forgeplan_lsp.operations.operation import Operation, Read
-from forgeplan_lsp.operations.output_parts import PackRow, format_phase, format_rating, print_packs
 from forgeplan_lsp.operations.parameters import Parameters, find, one_of, parameter, require_rules
 from forgeplan_lsp.operations.rows import Listed, build_list_row
 from forgeplan_lsp.operations.terminal import Part, Styled, Terminal

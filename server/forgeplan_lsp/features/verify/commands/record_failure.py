@@ -7,10 +7,10 @@ from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.features.verify.loading.working_tree import open_working_tree
 from forgeplan_lsp.features.verify.packs import verify_packs
 from forgeplan_lsp.features.verify.recording import plan_recording
+from forgeplan_lsp.operations.edit_flow import as_of_today
 from forgeplan_lsp.operations.editing import EditParameters, declare_editing_operation
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, require_rules
-from forgeplan_lsp.operations.today import as_of_today
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.head import read_head_commit
 

@@ -7,8 +7,8 @@ from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.verify.commands.verify_result import (
+    VERIFICATION_LIMITS,
     Verification,
-    abridge_verification,
     describe_lost_citations,
     describe_pack,
     describe_report,
@@ -17,12 +17,11 @@ from forgeplan_lsp.features.verify.commands.verify_result import (
 )
 from forgeplan_lsp.features.verify.loading.run import VerifyRun
 from forgeplan_lsp.features.verify.packs import is_unrecorded_failure
-from forgeplan_lsp.operations.edit_flow import run_edit
+from forgeplan_lsp.operations.edit_flow import make_plan, run_edit
 from forgeplan_lsp.operations.editing import Edited, EditParameters, describe_edit
 from forgeplan_lsp.operations.formatter import Formatter
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
 from forgeplan_lsp.operations.parameters import from_current_folder, parameter
-from forgeplan_lsp.operations.plan import make_plan
 
 
 class VerifyParameters(EditParameters):
@@ -131,6 +130,6 @@ OPERATIONS: tuple[Operation, ...] = (
         result=Verification,
         run=_verify,
         output=Formatter(print_verification, exit_status=_exit_status),
-        abridged=abridge_verification,
+        agent_limits=VERIFICATION_LIMITS,
     ),
 )

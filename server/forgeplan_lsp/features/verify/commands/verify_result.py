@@ -17,13 +17,11 @@ from forgeplan_lsp.features.verify.results import (
     Verified,
     describe_invalid_checks,
 )
-from forgeplan_lsp.operations.edit_output import print_diff
-from forgeplan_lsp.operations.editing import Edited, abridged
-from forgeplan_lsp.operations.output_parts import print_moves, print_warnings
+from forgeplan_lsp.operations.editing import EDIT_LIMITS, Edited, print_diff
+from forgeplan_lsp.operations.formatter import print_moves, print_warnings
+from forgeplan_lsp.operations.operation import Limit
 from forgeplan_lsp.operations.terminal import Styled, Terminal, style_tag
 
-_ABRIDGED_PACKS = 20
-_ABRIDGED_CHECKS = 10
 _REPORTS_SHOWN = 10
 _AFTER_RECORDING = (
     "For what to do next, run `forgeplan-lsp next`. "
@@ -73,6 +71,20 @@ class Verification(Edited):
     unrecorded_failures: list[str]  # the ids of supporting packs that fail and still score as support
     ignored_checks: list[str]  # the paths of files whose checks cannot be read
     report_error: str | None  # why the reports were not read, if failed file checks were verified anyway
+
+
+def _rank_worst_first(row: VerifiedPack | VerifiedCheck) -> int:
+    return WORST_FIRST.index(row["result"])
+
+
+VERIFICATION_LIMITS = (
+    *EDIT_LIMITS,
+    Limit("packs", 20, _rank_worst_first),
+    Limit("packs.checks", 10, _rank_worst_first),
+    Limit("notes", 10),
+    Limit("notes.gone", 10),
+    Limit("reports", 10),
+)
 
 
 def summarize(results: list[Verified]) -> str:
@@ -130,35 +142,6 @@ def describe_report(report: JunitReport, freshness: Freshness) -> ReportUsed:
         "age": report.age(datetime.now(UTC)),
         "out_of_date": None if freshness.allows_pass else freshness.reason,
     }
-
-
-def abridge_verification(result: Verification) -> Verification:
-    """Keeps the packs and checks with the worst results. `summary` still counts every pack."""
-
-    def rank(row: VerifiedPack | VerifiedCheck) -> int:
-        return WORST_FIRST.index(row["result"])
-
-    packs: list[VerifiedPack] = [
-        {**pack, "checks": sorted(pack["checks"], key=rank)[:_ABRIDGED_CHECKS]}
-        for pack in sorted(result["packs"], key=rank)[:_ABRIDGED_PACKS]
-    ]
-    short: Verification = {
-        **result,
-        **abridged(result),
-        "packs": packs,
-        "notes": [
-            {**note, "gone": note["gone"][:_ABRIDGED_CHECKS]} for note in result["notes"][:_ABRIDGED_CHECKS]
-        ],
-        "reports": result["reports"][:_ABRIDGED_CHECKS],
-    }
-    hidden = _count_checks(result) - _count_checks(short)
-    if hidden:
-        short["warnings"].append(f"The list leaves out {plural(hidden, 'check')}. Pass ids to see others.")
-    return short
-
-
-def _count_checks(result: Verification) -> int:
-    return sum(len(pack["checks"]) for pack in result["packs"])
 
 
 def print_verification(out: Terminal, result: Verification) -> None:
