@@ -1,4 +1,4 @@
-"""Prints the JSON Schema of all that the server sends to the extension. generate_types.mjs reads it."""
+"""Prints the JSON Schema of all that the server sends, and its terms, for generate_types.mjs."""
 
 import json
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.refusal import Failure
-from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
+from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS, DEPTHS, ID_PREFIXES, RELATIONS, TERMS
 from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.features.verdict.side_bar import OverviewUpdate
 from forgeplan_lsp.features.verdict.trust_map import TrustMap
@@ -39,4 +39,5 @@ protocol = record(
         "relation": one_of(RELATIONS),
     },
 )
-print(json.dumps(TypeAdapter(protocol).json_schema()))
+constants = {"TERMS": TERMS, "BUCKET_MEANINGS": BUCKET_MEANINGS}
+print(json.dumps({"schema": TypeAdapter(protocol).json_schema(), "constants": constants}))

@@ -2,21 +2,13 @@
 import type { Bucket, Lead, PlannedStep, RatingJson, SideBarRow } from "./protocol";
 
 /** Each bucket has a shape of its own, so that color is never the only difference. */
-export const BUCKETS: Record<Bucket, { icon: string; color: string; meaning: string }> = {
-  EXPLORE: {
-    icon: "question",
-    color: "forgeplan.explore",
-    meaning: "Not proven: add evidence, or narrow the scope",
-  },
-  INVESTIGATE: {
-    icon: "beaker",
-    color: "forgeplan.investigate",
-    meaning: "Partly trusted: test and measure",
-  },
-  EXPLOIT: { icon: "verified-filled", color: "forgeplan.exploit", meaning: "Trusted: build on it" },
+export const BUCKETS: Record<Bucket, { icon: string; color: string }> = {
+  EXPLORE: { icon: "question", color: "forgeplan.explore" },
+  INVESTIGATE: { icon: "beaker", color: "forgeplan.investigate" },
+  EXPLOIT: { icon: "verified-filled", color: "forgeplan.exploit" },
 };
 
-/** Icons, keyed by the first word of a pack's result. */
+/** Icons, keyed by a pack's `result_name`. */
 const RESULT_ICONS = new Map([
   ["supports", "thumbsup"],
   ["weakens", "warning"],
@@ -24,11 +16,11 @@ const RESULT_ICONS = new Map([
   ["checks failed", "thumbsdown"],
 ]);
 
-export type VerdictInfo = Lead & Pick<SideBarRow, "status" | "bucket" | "r_eff">;
+export type VerdictInfo = Lead & Pick<SideBarRow, "bucket" | "r_eff">;
 
 /** Whether to show the bucket first. A pack shows its result instead, since its R_eff depends on its links. */
-export function leadsWithBucket({ retired, result }: Lead): boolean {
-  return !retired && !result;
+export function leadsWithBucket({ label }: Lead): boolean {
+  return label === null;
 }
 
 /** The bucket whose color the artifact takes. */
@@ -40,15 +32,14 @@ export function bucketIcon(bucket: Bucket | null): string {
   return bucket ? BUCKETS[bucket].icon : "circle-large-outline";
 }
 
-export function verdictIcon({ retired, result, bucket }: VerdictInfo): string {
+export function verdictIcon({ retired, result_name, bucket }: VerdictInfo): string {
   if (retired) return "archive";
-  if (result) return RESULT_ICONS.get(resultName(result)) ?? "law";
+  if (result_name) return RESULT_ICONS.get(result_name) ?? "law";
   return bucketIcon(bucket);
 }
 
-export function verdictName({ retired, status, successor, result, bucket }: VerdictInfo): string {
-  if (retired) return successor ? `${status}, see ${successor}` : status;
-  return result ?? bucket ?? "No verdict";
+export function verdictName({ label, bucket }: VerdictInfo): string {
+  return label ?? bucket ?? "No verdict";
 }
 
 /** A pack's own score, or null for any other artifact and for a retired pack. */
@@ -62,11 +53,6 @@ export function rEffText(verdict: VerdictInfo): string {
   return r_eff === null || r_eff === ownScore(verdict) ? "" : `R_eff ${formatScore(r_eff)}`;
 }
 
-/** The first part of a pack's result, without its congruence level: "supports" for "supports, CL3". */
-function resultName(result: string): string {
-  return result.split(",")[0] ?? result;
-}
-
 /** Formats a score without rounding it to two digits: 0.655 must not look as if it met a threshold of 0.66. */
 export function formatScore(score: number): string {
   return score.toFixed(9).replace(/0{1,7}$/, "");
@@ -78,8 +64,8 @@ export function summarize(row: SideBarRow): string {
 }
 
 function shortVerdict(row: SideBarRow): string {
-  if (row.retired || !row.result) return verdictName(row);
-  const name = resultName(row.result);
+  const name = row.result_name;
+  if (row.retired || !name) return verdictName(row);
   return row.own_score === null ? name : `${name} (${formatScore(row.own_score)})`;
 }
 

@@ -18,3 +18,7 @@ export function errorText(error: unknown): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export function joinLines(...lines: (string | null | undefined | false)[]): string {
+  return lines.filter(Boolean).join("\n");
+}

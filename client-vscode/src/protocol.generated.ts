@@ -70,7 +70,9 @@ export interface RuleCheck {
   retired: boolean;
   successor: string | null;
   result: string | null;
+  result_name: string | null;
   own_score: number | null;
+  label: string | null;
   summary: string | null;
   artifact: CheckedArtifact;
   winning_rule: WinningRule | null;
@@ -165,6 +167,7 @@ export interface Rules {
   };
   has_config?: boolean;
   policies?: FullPolicy[];
+  texts?: RuleTexts;
 }
 export interface FullRule {
   name: string;
@@ -196,6 +199,20 @@ export interface FullPolicy {
   severity: string;
   condition: ComparisonJson | GroupJson;
   message: string;
+}
+/**
+ * Each threshold's value and each condition as they are shown, by name.
+ */
+export interface RuleTexts {
+  thresholds: {
+    [k: string]: string;
+  };
+  rules: {
+    [k: string]: string;
+  };
+  policies: {
+    [k: string]: string;
+  };
 }
 export interface PhaseState {
   artifact_id: string;
@@ -645,7 +662,9 @@ export interface SideBarRow {
   retired: boolean;
   successor: string | null;
   result: string | null;
+  result_name: string | null;
   own_score: number | null;
+  label: string | null;
   uri: string;
   id: string;
   title: string;
@@ -658,6 +677,7 @@ export interface SideBarRow {
   can_advance: boolean;
   checked: boolean;
   basis: string | null;
+  meaning: string | null;
 }
 export interface TrustMap {
   subject: string;
@@ -679,7 +699,9 @@ export interface MapNode {
   retired: boolean;
   successor: string | null;
   result: string | null;
+  result_name: string | null;
   own_score: number | null;
+  label: string | null;
   uri: string;
   id: string;
   title: string;
@@ -692,6 +714,7 @@ export interface MapNode {
   can_advance: boolean;
   checked: boolean;
   basis: string | null;
+  meaning: string | null;
   role: "subject" | "evidence" | "dependency";
   score: number | null;
   note: string | null;
@@ -725,7 +748,9 @@ export interface Dependent {
   retired: boolean;
   successor: string | null;
   result: string | null;
+  result_name: string | null;
   own_score: number | null;
+  label: string | null;
   uri: string;
   id: string;
   title: string;
@@ -738,6 +763,17 @@ export interface Dependent {
   can_advance: boolean;
   checked: boolean;
   basis: string | null;
+  meaning: string | null;
   through: string | null;
   limiting: boolean;
 }
+export const TERMS = {
+  "R_eff": "R_eff is trust, from 0 to 1: the score of the weakest evidence or dependency.",
+  "pack": "An evidence pack records one test or audit. Its congruence level (CL) says how close its context is to the real one, from CL0 (opposed) to CL3 (the same).",
+  "phase": "The phase is how far the work has come, from shape to done. Setting it is optional."
+};
+export const BUCKET_MEANINGS = {
+  "EXPLORE": "Not proven",
+  "INVESTIGATE": "Partly trusted",
+  "EXPLOIT": "Trusted"
+};

@@ -4,7 +4,15 @@ import { shownBucket, summarize, verdictIcon } from "../src/buckets";
 import { row } from "./rows";
 
 test("a pack leads with its own result, whatever its bucket", () => {
-  const pack = row("EVID-1", { result: "weakens, CL3, audit", own_score: 0.5, bucket: "EXPLOIT", r_eff: 1 });
+  const result = "weakens, CL3, audit";
+  const pack = row("EVID-1", {
+    result,
+    result_name: "weakens",
+    label: result,
+    own_score: 0.5,
+    bucket: "EXPLOIT",
+    r_eff: 1,
+  });
   assert.equal(summarize(pack), "weakens (0.50) · R_eff 1.00");
   assert.equal(summarize({ ...pack, r_eff: 0.5 }), "weakens (0.50)");
   assert.equal(verdictIcon(pack), "warning");
@@ -12,8 +20,8 @@ test("a pack leads with its own result, whatever its bucket", () => {
 });
 
 test("a retired artifact leads with its successor, even if it is a pack", () => {
-  const retired = { retired: true, status: "superseded", successor: "EVID-2" };
-  const pack = row("EVID-1", { ...retired, result: "supports, CL3", own_score: 1 });
+  const retired = { retired: true, label: "superseded, see EVID-2" };
+  const pack = row("EVID-1", { ...retired, result: "supports, CL3", result_name: "supports", own_score: 1 });
   assert.equal(summarize(pack), "superseded, see EVID-2");
   assert.equal(verdictIcon(pack), "archive");
 });

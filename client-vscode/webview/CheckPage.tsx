@@ -74,7 +74,6 @@ function Steps({ steps, obstacle }: ArtifactPlan) {
         ))}
       </ol>
       {obstacle && <p>{obstacle}</p>}
-      <Terms texts={[obstacle, ...steps.flatMap(({ title, detail }) => [title, detail])]} />
     </section>
   );
 }
@@ -98,7 +97,6 @@ function Findings({ uri, check }: { uri: string; check: RuleCheck }) {
           </li>
         ))}
       </ul>
-      <Terms texts={all.map(({ message }) => message)} />
     </section>
   );
 }
@@ -129,7 +127,7 @@ function RuleOutcomes({ check }: { check: RuleCheck }) {
         ))}
       </ul>
       <p class="muted">Of the rules that match, the one with the lowest priority number wins.</p>
-      <Terms texts={check.rules.map(({ explanation }) => explanation)} />
+      <Terms names={check.result ? ["R_eff", "phase"] : ["R_eff", "pack", "phase"]} />
     </section>
   );
 }

@@ -3,7 +3,6 @@ import {
   formatScore,
   leadsWithBucket,
   ownScore,
-  packDetails,
   rEffText,
   type VerdictInfo,
   verdictIcon,
@@ -46,7 +45,7 @@ export function Headline({ id, title, facts, verdict, summary, message, limit, w
       </div>
       {lead && <p>{lead}</p>}
       {reason && <p class="muted">{reason}</p>}
-      <Terms texts={[packDetails(verdict), lead, reason]} />
+      {verdict.result && <Terms names={["pack"]} />}
       {warning && (
         <p role="status">
           <Icon name="warning" /> {warning}

@@ -1,27 +1,13 @@
 import { formatScore } from "../src/buckets";
 import type { Rules } from "../src/protocol";
-import { conditionText } from "./conditionText";
 import { send } from "./host";
 import { Badge, Icon, RuleName, Terms } from "./parts";
 
-const ADJUSTED_BY_DEPTH = "exploit_reff";
-
-export function RulesPage({
-  rules,
-  thresholds = {},
-  depth_adjustments = {},
-  has_config,
-  policies = [],
-}: Rules) {
+export function RulesPage({ rules, texts, depth_adjustments = {}, has_config, policies = [] }: Rules) {
   const adjustments = Object.entries(depth_adjustments)
     .filter(([, added]) => added !== 0)
     .map(([depth, added]) => `${formatScore(added)} for ${depth}`);
-  const values = new Map(
-    Object.entries(thresholds).map(([name, value]) => {
-      const adjusted = name === ADJUSTED_BY_DEPTH && adjustments.length > 0;
-      return [name, adjusted ? `${formatScore(value)} + depth` : formatScore(value)];
-    }),
-  );
+  const values = new Map(Object.entries(texts?.thresholds ?? {}));
   const fullRules = rules.filter((rule) => "condition" in rule);
   return (
     <article>
@@ -39,9 +25,9 @@ export function RulesPage({
       </p>
       {adjustments.length > 0 && <p class="muted">Depth adds {adjustments.join(", ")}.</p>}
       <p class="terms muted">A word in a dashed box is replaced by the artifact's own value.</p>
-      <Terms texts={fullRules.map(({ condition }) => conditionText(condition, values))} />
+      <Terms names={["R_eff", "pack", "phase"]} />
       <ol class="rows">
-        {fullRules.map(({ name, priority, action, condition, message, source }) => (
+        {fullRules.map(({ name, priority, action, message, source }) => (
           <li key={name}>
             <span class="muted">{priority}</span>
             <RuleName name={name} />
@@ -49,19 +35,19 @@ export function RulesPage({
               <span class="muted">{source === "config" ? "config.yaml" : "built in"}</span>{" "}
               <Badge bucket={action} />
             </span>
-            <p class="condition">{conditionText(condition, values)}</p>
+            <p class="condition">{texts?.rules[name]}</p>
             {message && <Message text={message} thresholds={values} />}
           </li>
         ))}
       </ol>
       {policies.length > 0 && <h2>Policies (these do not affect buckets)</h2>}
       <ul class="rows">
-        {policies.map(({ name, severity, condition, message }) => (
+        {policies.map(({ name, severity, message }) => (
           <li key={name}>
             <Icon name="shield" />
             <RuleName name={name} />
             <span class="aside muted">{severity}</span>
-            <p class="condition">{conditionText(condition, values)}</p>
+            <p class="condition">{texts?.policies[name]}</p>
             <Message text={message} thresholds={values} />
           </li>
         ))}

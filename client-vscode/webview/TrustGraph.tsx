@@ -9,9 +9,8 @@ import {
   verdictIcon,
   verdictName,
 } from "../src/buckets";
-import { plural } from "../src/plainText";
+import { joinLines, plural } from "../src/plainText";
 import type { MapEdge, MapNode } from "../src/protocol";
-import { tooltipText } from "../src/terms";
 import type { DrawnMap, DrawnNode, MissingNode } from "./drawnMap";
 import { send } from "./host";
 import { type Box, edgeLabel, type Layout, layOut, type Point } from "./layout";
@@ -102,7 +101,7 @@ function Card({ node, edge, ...box }: CardProps<MapNode>) {
     edge ? edgeLabel(edge) : null,
     node.limiting && "on the path that sets R_eff",
   );
-  const description = tooltipText(`${node.id}: ${node.title}`, summarize(node), facts, node.basis);
+  const description = joinLines(`${node.id}: ${node.title}`, summarize(node), facts, node.meaning);
   return (
     <button
       type="button"

@@ -58,9 +58,7 @@ function Dependencies({ map, subject }: { map: TrustMap; subject: MapNode }) {
           {drawn.edges.some(({ counted }) => !counted) && <span class="left-out">not counted</span>}
         </span>
       </h2>
-      <Terms
-        texts={[hasPacks && "evidence pack", ...map.nodes.flatMap(({ note, basis }) => [note, basis])]}
-      />
+      {hasPacks && !subject.result && <Terms names={["pack"]} />}
       <TrustGraph map={drawn} />
       {map.nodes.length === 1 && (
         <p class="muted centered">

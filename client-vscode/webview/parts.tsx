@@ -1,7 +1,6 @@
 // Small pieces that several pages show.
 import { bucketIcon } from "../src/buckets";
-import type { Bucket } from "../src/protocol";
-import { explainTerms } from "../src/terms";
+import { type Bucket, TERMS } from "../src/protocol";
 
 export function Icon({ name }: { name: string }) {
   return <i class={`codicon codicon-${name}`} aria-hidden="true" />;
@@ -13,10 +12,9 @@ export function classes(flags: Record<string, boolean>): string {
     .join(" ");
 }
 
-/** A footnote that explains the terms in the texts above it. */
-export function Terms({ texts }: { texts: Parameters<typeof explainTerms> }) {
-  const meanings = explainTerms(...texts);
-  return meanings.length > 0 ? <p class="terms muted">{meanings.join(" ")}</p> : null;
+/** A footnote that defines terms. */
+export function Terms({ names }: { names: (keyof typeof TERMS)[] }) {
+  return <p class="terms muted">{names.map((name) => TERMS[name]).join(" ")}</p>;
 }
 
 /** A name that is too long for its line wraps after an underscore. */

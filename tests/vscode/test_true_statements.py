@@ -43,7 +43,7 @@ def test_a_weakening_pack_leads_with_its_own_result_everywhere(editor, project):
         header = window.webview.locator("header")
         expect(header).to_contain_text(result_text)
         expect(header).not_to_contain_text("trusted enough")
-        expect(header).to_contain_text("CL3 is congruence level 3")
+        expect(header).to_contain_text("to CL3 (the same)")
         expect(window.webview.locator(".dependents")).to_contain_text("PRD-002")
         expect(window.card("EVID-004")).to_contain_text(re.compile(r"0\.50.*weakens.*R_eff 1\.00"))
         expect(window.webview.locator(GREEN)).to_have_count(0)

@@ -4,9 +4,6 @@ import re
 from pathlib import Path
 
 from playwright.sync_api import FrameLocator, Locator, Page, expect
-from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
-
-ATTEMPT_MS = 15_000
 
 
 class Window:
@@ -31,24 +28,24 @@ class Window:
         self._go_to(f">{command}", command)
 
     def _go_to(self, query: str, label: str) -> None:
-        """The box can drop what is typed as it opens, and it closes when anything else takes the focus."""
-        for attempts_left in reversed(range(5)):
-            try:
-                self.page.keyboard.press("F1")
-                self.quick_input.fill(query, timeout=ATTEMPT_MS)
-                self._choice(label).click(timeout=ATTEMPT_MS)
-                break
-            except PlaywrightTimeoutError:
-                if not attempts_left:
-                    raise
+        # The palette lists commands only when its text changes, so it would miss those registered later.
+        self._wait_for_startup_step("didLoadExtensions")
+        # The workbench moves the focus as it starts, which closes the palette.
+        self._wait_for_startup_step("didStartWorkbench")
+        self.page.keyboard.press("F1")
+        # A webview passes F1 on late, and opening the palette overwrites what the box holds.
+        expect(self.quick_input).to_have_value(">")
+        expect(self.quick_input).to_be_focused()
+        self.quick_input.fill(query)
+        self.choose(label)
         self.page.mouse.move(0, 0)  # or the tooltip of a tab would cover the first line
 
-    def choose(self, label: str) -> None:
-        self._choice(label).click()
+    def _wait_for_startup_step(self, mark: str) -> None:
+        self.page.wait_for_function("mark => performance.getEntriesByName(`code/${mark}`).length", arg=mark)
 
-    def _choice(self, label: str) -> Locator:
+    def choose(self, label: str) -> None:
         labels = self.choices.locator(".label-name")
-        return labels.filter(has_text=re.compile(rf"^\s*{re.escape(label)}")).first
+        labels.filter(has_text=re.compile(rf"^\s*{re.escape(label)}")).first.click()
 
     def answer(self, placeholder: str, text: str) -> None:
         """Waits until the answer is accepted. The question stays open while the server validates it."""
@@ -168,9 +165,7 @@ class Window:
         """
         languages = self.page.locator('[id="status.languageStatus"]')
         expect(languages).to_have_attribute("aria-label", re.compile("Markdown link validation"))
-        self.page.wait_for_function(
-            "() => performance.getEntriesByName('code/didCreateWorkbenchContributions/4').length"
-        )
+        self._wait_for_startup_step("didCreateWorkbenchContributions/4")
 
     def open_light_bulb(self, line: str, line_without_one: str) -> None:
         """The bulb follows the cursor late, so only one that has gone and come back holds still."""

@@ -17,7 +17,6 @@ import { tickAfterHover, tickAfterRequest } from "../walkthrough";
 import type { BoundCommands } from "./boundCommands";
 import { CONFIRM, confirm, PICK, pick, SAVE, save } from "./editRequests";
 import type { PendingRequests } from "./pendingRequests";
-import { shortenVerdicts } from "./shortVerdicts";
 import type { TestReports } from "./testReports";
 import { followWritten, WRITTEN } from "./writtenFiles";
 
@@ -70,7 +69,6 @@ export function createClient(
         if (command === TAKE_STEP) await hideHover();
         return next(command, args);
       },
-      handleDiagnostics: (uri, diagnostics, next) => next(uri, shortenVerdicts(diagnostics)),
       async provideHover(document, position, token, next) {
         const line = document.lineAt(position).text;
         const hover = await next(document, position, token);

@@ -1,7 +1,6 @@
 // The side bar's list of artifacts.
 import * as vscode from "vscode";
 import {
-  BUCKETS,
   formatScore,
   joinFacts,
   knownPhase,
@@ -13,8 +12,8 @@ import {
 } from "../buckets";
 import { registerImportOffer } from "../commands/importAdrs";
 import type { Overview, Workspace } from "../overview";
-import type { Bucket, SideBarRow } from "../protocol";
-import { tooltipText } from "../terms";
+import { joinLines } from "../plainText";
+import { BUCKET_MEANINGS, type Bucket, type SideBarRow } from "../protocol";
 import { GROUPINGS, type Group, type Grouping, groupRows, RETIRED, sortRows } from "./grouping";
 import { coloredIcon, createTree, openCommand, perWorkspace, type TreeNode } from "./treeItems";
 
@@ -89,7 +88,7 @@ function groupNode({ name, rows }: Group): TreeNode {
   return {
     label: name,
     description: rows.length.toLocaleString("en"),
-    tooltip: Object.hasOwn(BUCKETS, name) ? BUCKETS[name as Bucket].meaning : name,
+    tooltip: Object.hasOwn(BUCKET_MEANINGS, name) ? BUCKET_MEANINGS[name as Bucket] : name,
     // A long expanded group would push the others out of view.
     collapsibleState: name === RETIRED || rows.length > 25 ? Collapsed : Expanded,
   };
@@ -107,10 +106,11 @@ function artifactNode(row: SideBarRow, groupId: string): TreeNode {
     description: isCurrentPack
       ? joinFacts(row.checked && row.basis, row.title, verdictText)
       : joinFacts(verdictText, row.title),
-    tooltip: tooltipText(
+    tooltip: joinLines(
       `${row.id}: ${row.title}`,
       summarize(row),
       joinFacts(packDetails(row) || row.kind, row.status, row.basis),
+      row.meaning,
     ),
     accessibilityInformation: { label: `${row.id}, ${row.title}, ${joinFacts(summarize(row), row.basis)}` },
     iconPath: coloredIcon(verdictIcon(row), shownBucket(row)),

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { bucketIcon, joinFacts, scoreChangeText } from "../buckets";
 import { coalesce } from "../coalesce";
 import type { Overview, Workspace } from "../overview";
-import { plural } from "../plainText";
+import { joinLines, plural } from "../plainText";
 import {
   type Affected,
   type Cause,
@@ -13,7 +13,6 @@ import {
   type Removed,
 } from "../protocol";
 import type { Server } from "../server/server";
-import { tooltipText } from "../terms";
 import { type AnswerView, createAnswerView } from "./answerView";
 import { colored, coloredIcon, note, openCommand, registerLabelColors, type TreeNode } from "./treeItems";
 
@@ -29,7 +28,7 @@ export function registerBranchView(server: Server, overview: Overview): vscode.D
     const since = vscode.workspace.getConfiguration("forgeplan.review", folder).get("base", "").trim();
     const report = await server.execute("changes", { uri, since: since || undefined });
     if (isFailure(report)) {
-      return [{ ...note(report.error, "info"), tooltip: tooltipText(report.error, report._next_action) }];
+      return [{ ...note(report.error, "info"), tooltip: joinLines(report.error, report._next_action) }];
     }
     return [verdictNode(report, error), ...detailNodes(report, folder)];
   }
@@ -68,7 +67,7 @@ function verdictNode(report: GateReport, configError: string | null): TreeNode {
     return {
       ...note("Depends on tests", "question"),
       description: joinFacts(...counts, `merge into ${since}`),
-      tooltip: tooltipText(`Test results decide whether the gate allows a merge into ${since}.`, unverified),
+      tooltip: joinLines(`Test results decide whether the gate allows a merge into ${since}.`, unverified),
     };
   }
   const tooltip = `The merge gate would ${passes ? "allow" : "block"} a merge into ${since}.`;
@@ -77,7 +76,7 @@ function verdictNode(report: GateReport, configError: string | null): TreeNode {
       ? colored("Merge allowed", "pass-filled", "forgeplan.exploit")
       : colored("Merge blocked", "error", "list.errorForeground")),
     description,
-    tooltip: tooltipText(tooltip, configError, unverified),
+    tooltip: joinLines(tooltip, configError, unverified),
   };
 }
 
@@ -109,7 +108,7 @@ function groupNodes(group: FindingGroup, icon: vscode.ThemeIcon, folder: vscode.
     {
       label: message,
       description: `cause: ${cause.text}`,
-      tooltip: tooltipText(`${message} [${code}]`, ...causes.map(({ text }) => text), advice),
+      tooltip: joinLines(`${message} [${code}]`, ...causes.map(({ text }) => text), advice),
       iconPath: icon,
       command: causeNode(cause, folder).command,
       collapsibleState: blocks ? Expanded : Collapsed,
@@ -133,7 +132,7 @@ function problemNode(problem: Affected, icon: vscode.ThemeIcon, folder: vscode.U
   return {
     label: id,
     description: message,
-    tooltip: tooltipText(`${path}:${line}`, message, advice),
+    tooltip: joinLines(`${path}:${line}`, message, advice),
     iconPath: icon,
     command: openCommand(vscode.Uri.joinPath(folder, path), line),
   };

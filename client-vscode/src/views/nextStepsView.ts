@@ -2,10 +2,9 @@
 import * as vscode from "vscode";
 import { bucketIcon, candidatesText, joinFacts, scoreChangeText } from "../buckets";
 import type { Overview, Workspace } from "../overview";
-import { plural } from "../plainText";
-import type { Bucket, ExpiryEvent, RankedStep, WorkspacePlan } from "../protocol";
+import { joinLines, plural } from "../plainText";
+import { type Bucket, type ExpiryEvent, type RankedStep, TERMS, type WorkspacePlan } from "../protocol";
 import type { Server } from "../server/server";
-import { tooltipText } from "../terms";
 import { createAnswerView } from "./answerView";
 import { coloredIcon, note, openCommand, type TreeNode } from "./treeItems";
 
@@ -32,11 +31,12 @@ export function registerNextStepsView(server: Server, overview: Overview): vscod
 function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
   const next = { step: change, workspace: workspace.uri };
   const candidates = candidatesText(change);
+  const term = change.kind === "advance-phase" ? TERMS.phase : TERMS.pack;
   const effect = `raises ${plural(change.lifts, "artifact")}`;
   return {
     label: change.title,
     description: joinFacts(effect, candidates),
-    tooltip: tooltipText(`${change.title} (${effect})`, change.detail, candidates),
+    tooltip: joinLines(`${change.title} (${effect})`, change.detail, candidates, term),
     contextValue: "step",
     // A click also unfolds the row, so it must change nothing. The row's button takes the step.
     command: openCommand(vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), change.path)),

@@ -3,8 +3,7 @@ import * as vscode from "vscode";
 import { packDetails, summarize, verdictIcon } from "../buckets";
 import type { CurrentFile } from "../currentFile";
 import type { Overview } from "../overview";
-import { plainText } from "../plainText";
-import { tooltipText } from "../terms";
+import { joinLines, plainText } from "../plainText";
 
 export function registerStatusBar(overview: Overview, current: CurrentFile): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("verdict", vscode.StatusBarAlignment.Left);
@@ -18,8 +17,15 @@ export function registerStatusBar(overview: Overview, current: CurrentFile): vsc
     if (workspace.warning) item.text += " $(warning) unreadable files";
     item.command = row.can_advance ? "forgeplan.ui.advancePhase" : undefined;
     const offer = row.can_advance && "Click to advance the phase";
-    const lines = [`${row.id}: ${row.title}`, packDetails(row), workspace.error, workspace.warning, offer];
-    item.tooltip = plainText(tooltipText(...lines));
+    const lines = [
+      `${row.id}: ${row.title}`,
+      packDetails(row),
+      row.meaning,
+      workspace.error,
+      workspace.warning,
+      offer,
+    ];
+    item.tooltip = plainText(joinLines(...lines));
     const label = [row.id, summarize(row), workspace.warning].filter(Boolean).join(", ");
     item.accessibilityInformation = row.can_advance
       ? { label: `${label}. Advance the phase`, role: "button" }

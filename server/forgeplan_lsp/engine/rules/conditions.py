@@ -6,9 +6,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.engine.formatting import decimal, exact, listing
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, EvidenceFilterJson, pack_words
+from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, EvidenceFilterJson
 from forgeplan_lsp.engine.vocabulary import DEPTHS, KINDS, NO_PHASE, PHASES, STATUSES, kind_of, name_key
 
 FieldType = Literal["text", "number", "boolean", "list"]
@@ -78,18 +77,6 @@ _COMBINATIONS: dict[str, Callable[[list[bool]], bool]] = {
     "all": all,
     "any": any,
     "not": lambda results: not any(results),
-}
-# The wording for a comparison that is true, and for one that is false.
-_WORDING = {
-    "eq": ("is", "is not"),
-    "ne": ("is not", "is"),
-    "lt": ("<", ">="),
-    "le": ("<=", ">"),
-    "gt": (">", "<="),
-    "ge": (">=", "<"),
-    "in": ("is in", "is not in"),
-    "not_in": ("is not in", "is in"),
-    "contains": ("contains", "does not contain"),
 }
 _NUMBER = r"\s*+([-+]?(?:[0-9]++(?:\.[0-9]++)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)\s*+"
 _COMPARISON = regex(rf"\s*+(<=|>=|==|<|>)?{_NUMBER}")
@@ -162,11 +149,6 @@ def evaluate(condition: Condition, facts: Facts) -> Trace:
     return Trace(condition, holds, (), actual)
 
 
-def reason(trace: Trace, facts: Facts) -> str:
-    """Describe the clauses that decided the outcome, with their actual values."""
-    return "; ".join(dict.fromkeys(_statements(trace, facts)))
-
-
 def list_comparisons(condition: Condition) -> Iterator[FieldTest]:
     if isinstance(condition, FieldTest):
         yield condition
@@ -187,21 +169,6 @@ def as_json(condition: Condition) -> ConditionJson:
     return {"all": children} if condition.op == "all" else {"any": children}
 
 
-def as_words(tree: Mapping[str, Any], nested: bool = False) -> str:
-    """Describe a condition on one line. `tree` has the format that `as_json` returns."""
-    if "field" in tree:
-        field, (wording, _) = tree["field"], _WORDING[tree["op"]]
-        return f"{field} {wording} {shown(field, tree['value'], brackets=True)}"
-    if HAS_EVIDENCE in tree:
-        return f"it has an {pack_words(tree[HAS_EVIDENCE])}"
-    if "not" in tree:
-        return f"not ({as_words(tree['not'])})"
-    children = tree.get("all") or tree["any"]
-    conjunction = " and " if "all" in tree else " or "
-    text = conjunction.join(as_words(child, nested=True) for child in children)
-    return f"({text})" if nested and len(children) > 1 else text
-
-
 def parse_expression(text: str) -> list[tuple[str, float]]:
     """Parse `>= 0.5`, `3` or `0.5..0.7` into comparisons. Raises ValueError."""
     if found := _COMPARISON.fullmatch(text):
@@ -211,19 +178,6 @@ def parse_expression(text: str) -> list[tuple[str, float]]:
             raise ValueError("This range is empty: a..b includes a and excludes b.")
         return [("ge", float(found[1])), ("lt", float(found[2]))]
     raise ValueError('Expected a number, a comparison such as ">= 0.5", or a range such as "0.5..0.7".')
-
-
-def shown(field: str, value: Any, *, brackets: bool = False, beside: float | None = None) -> str:
-    if value is None or isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, tuple | list):
-        items = listing((shown(field, item) for item in value), 12)
-        return f"[{items}]" if brackets else items or "none"
-    if isinstance(value, str):
-        return value
-    if field == "overall" and not brackets:
-        return decimal(value, beside)
-    return exact(value) if field in ("r_eff", "overall") else f"{value:g}"
 
 
 def _as_tuple(value: Any) -> tuple[Any, ...]:
@@ -240,34 +194,3 @@ def _comparable(comparison: FieldTest, value: Any, facts: Facts) -> Any:
     if comparison.field == "id" and comparison.op != "contains":
         return name_key(value)
     return kind_of(value) if comparison.field in ("kind", "linked_kinds") else value.casefold()
-
-
-def _statements(trace: Trace, facts: Facts) -> Iterator[str]:
-    if isinstance(trace.condition, FieldTest):
-        yield _statement(trace.condition, trace, facts)
-    for child in trace.children:
-        if child.holds == trace.holds or trace.condition.op == "not":
-            yield from _statements(child, facts)
-
-
-def _statement(comparison: FieldTest, trace: Trace, facts: Facts) -> str:
-    field, op, expected = comparison
-    if trace.actual is None:
-        return f"{field} has no value, as there is no valid_until"
-    if field == HAS_EVIDENCE:
-        return f"it has {'an' if trace.holds else 'no'} {pack_words(expected.as_json())}"
-    if_true, if_false = _WORDING[op]
-    wording = if_true if trace.holds else if_false
-    if wording == "is" or FIELDS[field].type == "boolean" or trace.actual == expected == 0:
-        return f"{field} is {shown(field, trace.actual)}"
-    if FIELDS[field].type == "list" and op != "contains":
-        wording = "has one of" if wording == "is in" else "has none of"
-    other, beside = shown(field, expected, brackets=True), None
-    if FIELDS[field].type == "number" and not isinstance(expected, tuple):
-        beside = _comparable(comparison, expected, facts)
-        if isinstance(expected, str):
-            base, added = facts.threshold(expected)
-            other = f"{expected} ({exact(base)})"
-            if added and not (wording == "<" and trace.actual < base):
-                other += f" + {exact(added)} for {facts['depth']}"
-    return f"{field} ({shown(field, trace.actual, beside=beside)}) {wording} {other}"

@@ -47,12 +47,11 @@ class EvidenceFilter:
             keys["checked"] = self.checked
         return keys
 
-
-def pack_words(criteria: EvidenceFilterJson) -> str:
-    parts = [" or ".join(criteria.get("verdict", ())), " or ".join(criteria.get("evidence_type", ()))]
-    if "min_level" in criteria:
-        parts.append(f"CL{criteria['min_level']} or better")
-    if "checked" in criteria:
-        parts.append("checked" if criteria["checked"] else "not checked")
-    details = ", ".join(filter(None, parts))
-    return f"unexpired pack ({details})" if details else "unexpired pack"
+    def describe(self) -> str:
+        parts = [" or ".join(self.verdict), " or ".join(self.evidence_type)]
+        if self.min_level:
+            parts.append(f"CL{self.min_level} or better")
+        if self.checked is not None:
+            parts.append("checked" if self.checked else "not checked")
+        details = ", ".join(filter(None, parts))
+        return f"unexpired pack ({details})" if details else "unexpired pack"

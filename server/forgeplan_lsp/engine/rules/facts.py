@@ -8,9 +8,10 @@ from typing import Any
 
 from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS, shown
+from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS
 from forgeplan_lsp.engine.rules.config_schema import Fpf
 from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, PackResult
+from forgeplan_lsp.engine.rules.wording import shown
 from forgeplan_lsp.engine.score.quality import compute_quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.rules.conditions import evaluate
 from forgeplan_lsp.engine.rules.config import Policy
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, fields_shown
-from forgeplan_lsp.engine.rules.plain_reasons import plain_reason
+from forgeplan_lsp.engine.rules.wording import explain_outcome
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -30,6 +30,6 @@ def find_violations(workspace: Workspace, artifact: Artifact) -> dict[str, Viola
         if trace.holds and policy.severity != "off":
             facts.read(workspace, artifact, fields_shown(policy.message))
             found[policy.name] = Violation(
-                artifact, policy, facts.filled(policy.message), f"it {plain_reason(trace, facts)}"
+                artifact, policy, facts.filled(policy.message), f"it {explain_outcome(trace, facts)}"
             )
     return found

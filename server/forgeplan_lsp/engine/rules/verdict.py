@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.rules.conditions import Trace, evaluate, reason
+from forgeplan_lsp.engine.rules.conditions import Trace, evaluate
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, fields_shown
-from forgeplan_lsp.engine.rules.plain_reasons import plain_reason
+from forgeplan_lsp.engine.rules.wording import explain_outcome, state_reason
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
@@ -40,11 +40,11 @@ class Verdict(NamedTuple):
         return self.facts.filled(self.winner.message) if self.winner else "No rule matches."
 
     def reason(self, outcome: Outcome) -> str:
-        return reason(outcome.trace, self.facts)
+        return state_reason(outcome.trace, self.facts)
 
     def explanation(self, outcome: Outcome) -> str:
         """The reason in plain words: what the artifact "has", or what the rule "needs"."""
-        return plain_reason(outcome.trace, self.facts)
+        return explain_outcome(outcome.trace, self.facts)
 
 
 def judge(workspace: Workspace, artifact: Artifact, **assumed: float) -> Verdict:

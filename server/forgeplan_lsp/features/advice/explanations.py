@@ -27,10 +27,10 @@ class Omission(NamedTuple):
 
 def describe_pack(workspace: Workspace, pack: Artifact, relation: str | None = None) -> str:
     """Describe a pack's result as it counts through `relation`, such as "supports, CL3"."""
-    return ", ".join(_list_result_parts(workspace, pack, relation))
+    return ", ".join(list_result_parts(workspace, pack, relation))
 
 
-def _list_result_parts(workspace: Workspace, pack: Artifact, relation: str | None = None) -> list[str]:
+def list_result_parts(workspace: Workspace, pack: Artifact, relation: str | None = None) -> list[str]:
     """Return the result, followed by its details."""
     if failure := open_failure(pack, workspace.now):
         return ["checks failed", f"{failure.day}"]
@@ -101,7 +101,7 @@ def summarize_pack(workspace: Workspace, pack: Artifact) -> str:
 
 def describe_own_result(workspace: Workspace, pack: Artifact) -> str:
     """Describe a pack's result briefly, for a label."""
-    result, *_ = _list_result_parts(workspace, pack)
+    result, *_ = list_result_parts(workspace, pack)
     return f"{result} ({exact(workspace.pack_score(pack))})"
 
 

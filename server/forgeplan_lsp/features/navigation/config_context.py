@@ -13,11 +13,10 @@ from forgeplan_lsp.engine.rules.conditions import (
     OPS_BY_TYPE,
     THRESHOLDS,
     VALUES_BY_FIELD,
-    as_json,
-    as_words,
 )
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.config_schema import list_keys_under
+from forgeplan_lsp.engine.rules.wording import describe_condition
 from forgeplan_lsp.engine.severities import LEVELS
 from forgeplan_lsp.engine.silencing import list_known_codes
 from forgeplan_lsp.engine.syntax.cursor import find_block_parents, find_word_at
@@ -63,13 +62,12 @@ def find_config_help(config: Config, text: Text, offset: int) -> Help | None:
     span = find_word_at(text, offset)
     for rule in config.rules:
         if rule.source == "config" and rule.span.holds(offset):
-            about = f"{rule.action} at priority {rule.priority}, when {as_words(as_json(rule.condition))}"
+            about = f"{rule.action} at priority {rule.priority}, when {describe_condition(rule.condition)}"
             return Help(rule.name, about, rule.span)
     for policy in config.policies:
         if policy.span.holds(offset):
-            about = (
-                f"A policy of severity {policy.severity}, violated when {as_words(as_json(policy.condition))}"
-            )
+            condition = describe_condition(policy.condition)
+            about = f"A policy of severity {policy.severity}, violated when {condition}"
             return Help(policy.name, about, policy.span)
     options = {name.lower(): about for name, about in find_slot_at(config, text, span.start).options.items()}
     about_word = options.get(text[span].lower())

@@ -76,7 +76,8 @@ def diagnose_verdict(
     # Only for open files: a closed file's verdict is not published again when this warning changes.
     if with_related and workspace.unreadable_warning:
         message += f" {workspace.unreadable_warning}"
-    related = tuple(_limits(workspace, verdict.trust)) if with_related else ()
+    # Above the hover, related places would push the rules out of sight. The hover links to them.
+    related = tuple(_limits(workspace, verdict.trust)) if with_related and not is_brief else ()
     return [Problem(rule.name, message, artifact.id_span, related=related, severity=level)]
 
 

@@ -6,6 +6,7 @@ from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.advice.explanations import explain_level
 from forgeplan_lsp.features.advice.lead import Lead, list_lead_facts
 from forgeplan_lsp.features.verify.evidence_basis import classify_basis
 
@@ -23,6 +24,7 @@ class SideBarRow(Lead):
     can_advance: bool
     checked: bool  # a pack whose checks have a recent recorded pass, and which has not expired
     basis: str | None  # for a pack, such as "stated" or "checked 2026-04-13"
+    meaning: str | None  # for a pack: what its basis and congruence level mean
 
 
 class OverviewHeading(TypedDict):
@@ -40,6 +42,7 @@ class OverviewUpdate(OverviewHeading):
 
 def build_row(workspace: Workspace, artifact: Artifact, uri: str) -> SideBarRow:
     verdict = find_shown_verdict(workspace, artifact)
+    basis = classify_basis(workspace, artifact) if artifact.is_evidence else None
     return {
         "uri": uri,
         "id": artifact.id,
@@ -53,5 +56,6 @@ def build_row(workspace: Workspace, artifact: Artifact, uri: str) -> SideBarRow:
         "phase": workspace.state(artifact).shown_phase,
         "can_advance": workspace.why_no_advance(artifact) is None,
         "checked": workspace.is_checked(artifact),
-        "basis": classify_basis(workspace, artifact).label if artifact.is_evidence else None,
+        "basis": basis.label if basis else None,
+        "meaning": f"{basis.sentence} {explain_level(artifact)}".strip() if basis else None,
     }

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from forgeplan_lsp import __version__
 from forgeplan_lsp.engine.formatting import plural
-from forgeplan_lsp.engine.rules.conditions import as_json, as_words
 from forgeplan_lsp.engine.rules.config import Config
+from forgeplan_lsp.engine.rules.wording import describe_condition
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.features.diagnostics.registry import CODES
@@ -119,11 +119,11 @@ def _rule(config: Config, code: str) -> Json:
     for rule in config.rules:
         if rule.name == code:
             short = f"The verdict {rule.action}"
-            full = f"{short}, given when {as_words(as_json(rule.condition))}"
+            full = f"{short}, given when {describe_condition(rule.condition)}"
             advice = "`forgeplan-lsp next ID` lists the steps that would raise the artifact."
     for policy in config.policies:
         if policy.name == code:
-            full = f"{short} when {as_words(as_json(policy.condition))}"
+            full = f"{short} when {describe_condition(policy.condition)}"
     return {
         "id": code,
         "shortDescription": {"text": f"{short}."},

@@ -6,8 +6,9 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.formatting import exact, plural
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, ConditionJson, as_json, as_words
+from forgeplan_lsp.engine.rules.conditions import THRESHOLDS, ConditionJson, as_json
 from forgeplan_lsp.engine.rules.config import Rule, Source
+from forgeplan_lsp.engine.rules.wording import describe_condition
 from forgeplan_lsp.engine.vocabulary import BUCKETS, CONFIG_PATH, Bucket, describe_unknown_name
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.operations.formatter import Formatter
@@ -53,6 +54,14 @@ class FullPolicy(TypedDict):
     message: str
 
 
+class RuleTexts(TypedDict):
+    """Each threshold's value and each condition as they are shown, by name."""
+
+    thresholds: dict[str, str]
+    rules: dict[str, str]
+    policies: dict[str, str]
+
+
 class Rules(TypedDict):
     """With `summary`, each rule is abbreviated and the optional keys are omitted."""
 
@@ -63,6 +72,7 @@ class Rules(TypedDict):
     depth_adjustments: NotRequired[dict[str, float]]
     has_config: NotRequired[bool]
     policies: NotRequired[list[FullPolicy]]
+    texts: NotRequired[RuleTexts]
 
 
 def list_rules(workspace: Workspace, params: RulesParameters) -> Rules:
@@ -81,7 +91,20 @@ def list_rules(workspace: Workspace, params: RulesParameters) -> Rules:
             {"name": name, "severity": severity, "condition": as_json(condition), "message": message}
             for name, severity, condition, message, _ in workspace.config.policies
         ]
+        result["texts"] = _describe_rules(workspace, chosen)
     return result
+
+
+def _describe_rules(workspace: Workspace, rules: list[Rule]) -> RuleTexts:
+    fpf, policies = workspace.config.fpf, workspace.config.policies
+    thresholds = {name: exact(getattr(fpf.thresholds, name)) for name in THRESHOLDS}
+    if any(vars(fpf.depth_adjustments).values()):
+        thresholds["exploit_reff"] += " + depth"
+    return {
+        "thresholds": thresholds,
+        "rules": {rule.name: describe_condition(rule.condition, thresholds) for rule in rules},
+        "policies": {policy.name: describe_condition(policy.condition, thresholds) for policy in policies},
+    }
 
 
 def _chosen_rules(workspace: Workspace, params: RulesParameters) -> list[Rule]:
@@ -122,18 +145,21 @@ def _print_rules(out: Terminal, result: Rules) -> None:
         return
     thresholds = (f"{name} {exact(value)}" for name, value in result["thresholds"].items())
     out.line(Styled(", ".join(thresholds), "dim"))
+    texts = result["texts"]
     for rule in cast(list[FullRule], result["rules"]):
-        _print_rule(out, rule, rule["action"], f"priority {rule['priority']}, {rule['source']}")
+        origin = f"priority {rule['priority']}, {rule['source']}"
+        _print_rule(out, rule, texts["rules"], rule["action"], origin)
     for policy in result["policies"]:
-        _print_rule(out, policy, policy["severity"], "policy")
+        _print_rule(out, policy, texts["policies"], policy["severity"], "policy")
 
 
-def _print_rule(out: Terminal, rule: FullRule | FullPolicy, outcome: str, origin: str) -> None:
+def _print_rule(
+    out: Terminal, rule: FullRule | FullPolicy, conditions: dict[str, str], outcome: str, origin: str
+) -> None:
+    name = rule["name"]
     out.line()
-    out.line(Styled(rule["name"], "bold"), "  ", style_tag(outcome), Styled(f"  {origin}", "dim"))
-    out.table(
-        [[Styled("when", "dim"), as_words(rule["condition"])], [Styled("message", "dim"), rule["message"]]]
-    )
+    out.line(Styled(name, "bold"), "  ", style_tag(outcome), Styled(f"  {origin}", "dim"))
+    out.table([[Styled("when", "dim"), conditions[name]], [Styled("message", "dim"), rule["message"]]])
 
 
 def format_rule(rule: RuleSummary) -> list[Part]:

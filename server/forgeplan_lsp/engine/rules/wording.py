@@ -1,14 +1,17 @@
-"""Explains in plain words why a condition holds, or what it needs. JSON's `reason` is in conditions.py."""
+"""Puts a condition into words: as it is written, and as it applies to one artifact."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from forgeplan_lsp.engine.formatting import exact, listing
-from forgeplan_lsp.engine.rules.conditions import FIELDS, Facts, FieldTest, Trace, shown
-from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, pack_words
+from forgeplan_lsp.engine.formatting import decimal, exact, listing
+from forgeplan_lsp.engine.rules.conditions import FIELDS, Condition, Facts, FieldTest, Trace
+from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE
 from forgeplan_lsp.engine.vocabulary import NO_PHASE, describe_phase
 
 _OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "le": "gt", "gt": "le"}
 _OPPOSITES |= {"in": "not_in", "not_in": "in", "contains": "lacks"}
+_SYMBOLS = {"eq": "is", "ne": "is not", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_SYMBOLS |= {"in": "is in", "not_in": "is not in", "contains": "contains", "lacks": "does not contain"}
 _POSITIVE = ("eq", "in", "contains")
 _SCORES = {"r_eff": "R_eff", "overall": "quality"}
 _SCORE_BOUNDS = {"lt": "below {}", "le": "{} or less", "gt": "above {}", "ge": "{} or more"}
@@ -23,11 +26,56 @@ _COUNTED = {
 _LIST_ITEMS = {"linked_kinds": "linked", "tags": "tag"}
 
 
-def plain_reason(trace: Trace, facts: Facts) -> str:
+def describe_condition(condition: Condition, thresholds: Mapping[str, str] | None = None) -> str:
+    """Write a condition on one line. A name that is in `thresholds` is followed by its value."""
+    if isinstance(condition, FieldTest):
+        field, op, value = condition
+        if field == HAS_EVIDENCE:
+            return f"it has an {value.describe()}"
+        text = f"{field} {_SYMBOLS[op]} {shown(field, value, brackets=True)}"
+        if thresholds and FIELDS[field].type == "number" and value in thresholds:
+            text += f" ({thresholds[value]})"
+        return text
+    parts = []
+    for child in condition.children:
+        text = describe_condition(child, thresholds)
+        parts.append(f"({text})" if len(condition.children) > 1 and _has_clauses(child) else text)
+    if condition.op == "not":
+        return f"not ({parts[0]})"
+    return (" and " if condition.op == "all" else " or ").join(parts)
+
+
+def state_reason(trace: Trace, facts: Facts) -> str:
+    """State the comparisons that decided the outcome, with their actual values, for JSON's `reason`."""
+    statements = [_state(test, clause, facts) for test, clause in _deciding_tests(trace)]
+    return "; ".join(dict.fromkeys(statements))
+
+
+def explain_outcome(trace: Trace, facts: Facts) -> str:
     """Return "has …" for a condition that holds, and "needs …" for one that does not."""
-    if trace.holds:
-        return f"has {_joined(_facts_behind(trace, facts), 'and')}"
-    return f"needs {_missing(trace, facts)}"
+    if not trace.holds:
+        return f"needs {_missing(trace, facts)}"
+    true_facts = [_describe_fact(test, clause, facts) for test, clause in _deciding_tests(trace)]
+    return f"has {_joined(true_facts, 'and')}"
+
+
+def shown(field: str, value: Any, *, brackets: bool = False, beside: float | None = None) -> str:
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, tuple | list):
+        items = listing((shown(field, item) for item in value), 12)
+        return f"[{items}]" if brackets else items or "none"
+    if isinstance(value, str):
+        return value
+    if field == "overall" and not brackets:
+        return decimal(value, beside)
+    return exact(value) if field in ("r_eff", "overall") else f"{value:g}"
+
+
+def _has_clauses(condition: Condition) -> bool:
+    if isinstance(condition, FieldTest) or condition.op == "not":
+        return False
+    return len(condition.children) > 1 or any(map(_has_clauses, condition.children))
 
 
 def _deciding(trace: Trace) -> list[Trace]:
@@ -35,17 +83,43 @@ def _deciding(trace: Trace) -> list[Trace]:
     return [child for child in trace.children if is_negation or child.holds == trace.holds]
 
 
-def _facts_behind(trace: Trace, facts: Facts) -> list[str]:
-    """List what is true of the artifact in the clauses that decided the outcome."""
-    test = trace.condition
-    if not isinstance(test, FieldTest):
-        return [fact for child in _deciding(trace) for fact in _facts_behind(child, facts)]
+def _deciding_tests(trace: Trace) -> Iterator[tuple[FieldTest, Trace]]:
+    if isinstance(trace.condition, FieldTest):
+        yield trace.condition, trace
+    for child in _deciding(trace):
+        yield from _deciding_tests(child)
+
+
+def _state(test: FieldTest, trace: Trace, facts: Facts) -> str:
+    field, op, expected = test
     if trace.actual is None:
-        return ["no expiry date"]
+        return f"{field} has no value, as there is no valid_until"
+    if field == HAS_EVIDENCE:
+        return f"it has {'an' if trace.holds else 'no'} {expected.describe()}"
+    true_op = op if trace.holds else _OPPOSITES[op]
+    wording = _SYMBOLS[true_op]
+    if true_op == "eq" or FIELDS[field].type == "boolean" or trace.actual == expected == 0:
+        return f"{field} is {shown(field, trace.actual)}"
+    if FIELDS[field].type == "list" and op != "contains":
+        wording = "has one of" if true_op == "in" else "has none of"
+    other, beside = shown(field, expected, brackets=True), None
+    if FIELDS[field].type == "number" and not isinstance(expected, tuple):
+        beside = _number(expected, facts)
+        if isinstance(expected, str):
+            base, added = facts.threshold(expected)
+            other = f"{expected} ({exact(base)})"
+            if added and not (true_op == "lt" and trace.actual < base):
+                other += f" + {exact(added)} for {facts['depth']}"
+    return f"{field} ({shown(field, trace.actual, beside=beside)}) {wording} {other}"
+
+
+def _describe_fact(test: FieldTest, trace: Trace, facts: Facts) -> str:
+    if trace.actual is None:
+        return "no expiry date"
     if _is_text(test):
         is_unset = (test.field, trace.actual) == ("phase", NO_PHASE)
-        return [describe_phase(facts["shown_phase"]) if is_unset else f"{test.field} {trace.actual}"]
-    return [_phrase(test, facts, negated=not trace.holds)]
+        return describe_phase(facts["shown_phase"]) if is_unset else f"{test.field} {trace.actual}"
+    return _phrase(test, facts, negated=not trace.holds)
 
 
 def _missing(trace: Trace, facts: Facts, *, nested: bool = False) -> str:
@@ -85,7 +159,7 @@ def _phrase(test: FieldTest, facts: Facts, *, negated: bool) -> str:
     op = _OPPOSITES[test.op] if negated else test.op
     is_positive = op in _POSITIVE
     if test.field == HAS_EVIDENCE:
-        return f"{'an' if is_positive else 'no'} {pack_words(test.value.as_json())}"
+        return f"{'an' if is_positive else 'no'} {test.value.describe()}"
     if test.field == "is_stale":
         return _staleness(is_stale=test.value == is_positive)
     values = test.value if isinstance(test.value, tuple) else (test.value,)
