@@ -50,4 +50,5 @@ def parse_file(path: str, raw: bytes, preset: str | None = None) -> File:
 
 
 def unreadable(path: str, why: str) -> File:
+    """Return an empty file whose only problem is that it cannot be read."""
     return File(path, b"", (Problem("unreadable-file", why, FILE_START),))

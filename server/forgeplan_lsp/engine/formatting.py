@@ -30,6 +30,7 @@ def clip(text: str, width: int = 80) -> str:
 
 
 def quote(text: str) -> str:
+    """Put user text in quotes for a message, shortened and made printable."""
     return f"'{printable(clip(text))}'"
 
 
@@ -38,6 +39,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def listing(names: Iterable[str], most: int = 5, separator: str = ", ") -> str:
+    """Join the first names and count the rest, as in "A, B and 3 more"."""
     items = list(names)
     rest = f" and {len(items) - most} more" if len(items) > most else ""
     return separator.join(items[:most]) + rest

@@ -156,5 +156,6 @@ class Preview:
 
 
 def rate(workspace: Workspace, artifact: Artifact) -> Rating:
+    """Return the bucket that users see, and the R_eff."""
     verdict = find_shown_verdict(workspace, artifact)
     return Rating(verdict.bucket if verdict else None, workspace.scorer.trust(artifact.path).r_eff)

@@ -139,6 +139,7 @@ def normalize_word(text: str) -> str:
 
 
 def kind_of(text: str) -> str:
+    """Return the standard spelling of a kind. An unknown kind is only normalized."""
     return _KIND_SPELLINGS.get(normalize_word(text).replace("_", ""), normalize_word(text))
 
 
@@ -155,6 +156,7 @@ def name_key(name: str) -> str:
 
 
 def tidy_id(name: str) -> str:
+    """Return the standard spelling of an id, such as ADR-003 for adr-3."""
     if standard := STANDARD_ID.fullmatch(name):
         return intern(f"{standard[1].upper()}-{standard[2]:0>3}")
     return name.lower() if name[:4].lower() == "mem-" else name

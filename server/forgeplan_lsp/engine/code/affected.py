@@ -95,13 +95,11 @@ def _listing(artifact: Artifact) -> _Listing:
             if found.entry.readings[0].is_past_limits:
                 skipped.append(PastLimit(found.entry.span, _TOO_COMPLEX))
     exceptions = tuple(pattern for path in paths if path.is_excluded for pattern in path.entry.readings)
-    included = [
-        AffectedEntry(
-            entry.span, tuple(replace(pattern, exceptions=exceptions) for pattern in entry.readings)
-        )
-        for entry, is_excluded in paths
-        if not is_excluded
-    ]
+    included = []
+    for entry, is_excluded in paths:
+        if not is_excluded:
+            readings = tuple(replace(pattern, exceptions=exceptions) for pattern in entry.readings)
+            included.append(AffectedEntry(entry.span, readings))
     return _Listing(included, skipped)
 
 

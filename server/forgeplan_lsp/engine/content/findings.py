@@ -52,11 +52,10 @@ def compute_formality(workspace: Workspace, artifact: Artifact) -> float:
 def _single_file_hits(artifact: Artifact) -> dict[str, Hit]:
     """Forgeplan's reading decides which checks fail. The rendered text decides which are false alarms."""
     subject = Subject(artifact, artifact.body)
-    failed = [
-        (check.name, check.test, hit)
-        for check in select_content_checks(artifact)
-        if check.test and (hit := _best_hit(artifact, check.test(subject)))
-    ]
+    failed = []
+    for check in select_content_checks(artifact):
+        if check.test and (hit := _best_hit(artifact, check.test(subject))):
+            failed.append((check.name, check.test, hit))
     rendered = RenderedSubject(artifact) if failed else subject
     if (rendered.text, rendered.headings) == (subject.text, subject.headings):
         return {name: hit for name, _, hit in failed}

@@ -28,6 +28,8 @@ _USUAL_NAMES = {
 
 
 def heading(*names: str) -> Test:
+    """Make a test that requires a section with one of these names."""
+
     def test(subject: Subject) -> Iterator[Hit]:
         if not subject.heading(names):
             usual = _USUAL_NAMES.get(names[0], names[0])
@@ -42,6 +44,8 @@ def heading(*names: str) -> Test:
 def headings_for(
     key: Literal["domain", "project_type"], table: Mapping[tuple[str, ...], tuple[str, ...]]
 ) -> Test:
+    """Make a test that requires the sections that `table` lists for the value of a frontmatter key."""
+
     def test(subject: Subject) -> Iterator[Hit]:
         value = getattr(subject.artifact, key)
         required = next((names for values, names in table.items() if value in values), ())

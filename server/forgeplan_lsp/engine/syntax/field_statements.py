@@ -145,6 +145,7 @@ def _means_evidence_type(pack: Artifact, statement: Statement, nearby: list[Stat
 
 
 def valid_value(field: str, written: str) -> str | None:
+    """Return the normal form of a value, or None if the field does not accept it."""
     written = written.lower().rstrip("._!")
     if field in ("congruence_level", "source_tier"):
         number = (_TIER if field == "source_tier" else _LEVEL).fullmatch(written)

@@ -107,10 +107,6 @@ class Markdown:
         return blocks
 
     @cached_property
-    def formulas(self) -> list[Span]:
-        return [Span(start, end) for name, start, end, _ in self._structure if name.endswith("Math")]
-
-    @cached_property
     def visible(self) -> str:
         """The text with comments replaced by spaces, including a comment that is indented like code."""
         if "<!--" not in self.text:

@@ -72,6 +72,7 @@ def state_paths(artifact: Artifact, *, owns_id: bool = True) -> list[str]:
 
 
 def state_of(artifact: Artifact, file: File) -> State:
+    """Read a state file. It is an error if the file names another artifact."""
     state = read_state(file)
     is_own = name_key(state.owner) in artifact.names or name_key(state.owner_key) in artifact.names[1:]
     if state.owner and not is_own:
@@ -89,6 +90,7 @@ def read_state(file: File) -> State:
 
 
 def opening_state(artifact: Artifact, now: datetime, reason: str | None) -> StateFile:
+    """Return a new state file, in the first phase."""
     at, name = _timestamp(now), artifact.id
     owner = f"artifact_id: {name if name[0].isalpha() and '-' in name else quote_double(name)}\n"
     if artifact.key:

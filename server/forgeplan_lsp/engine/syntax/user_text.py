@@ -42,6 +42,7 @@ def validate_body(written: str) -> str:
 
 
 def require_storable(reason: str) -> None:
+    """Refuse a reason that is too long or is not valid Unicode."""
     try:
         size = len(reason.encode())
     except UnicodeEncodeError:

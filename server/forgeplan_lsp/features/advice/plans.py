@@ -60,6 +60,7 @@ class _Candidate:
 
 
 def plan(workspace: Workspace, start: Verdict) -> Job[StepPlan]:
+    """Try steps on a copy of the workspace, to find those that raise an artifact towards EXPLOIT."""
     if start.bucket == "EXPLOIT":
         return StepPlan([], None)
     trial = workspace.fork()
@@ -180,11 +181,14 @@ def _steps_best_first(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
 
 def _may_depend_on_phase(workspace: Workspace, verdict: Verdict) -> bool:
     """Whether another phase alone could let an EXPLOIT rule win."""
-    return "phase" in workspace.config.fields_in_use and any(
-        trace.holds or any(test.field == "phase" for test in list_comparisons(rule.condition))
-        for rule, trace in verdict.matched + verdict.unmatched
-        if rule.action == "EXPLOIT"
-    )
+    if "phase" not in workspace.config.fields_in_use:
+        return False
+    for rule, trace in verdict.matched + verdict.unmatched:
+        if rule.action != "EXPLOIT":
+            continue
+        if trace.holds or any(test.field == "phase" for test in list_comparisons(rule.condition)):
+            return True
+    return False
 
 
 def _up_to_last_gain(start: Verdict, stages: list[Stage]) -> list[Stage]:

@@ -100,10 +100,14 @@ def choose_step_for_limit(workspace: Workspace, verdict: Verdict, for_pack: Step
     limit = verdict.trust.limit
     if limit.cause == "no-evidence":
         joined = find_displacing_link(workspace, verdict.trust)
-        return _unlinking(*joined) if joined else make_evidence_step(workspace, workspace.graph[limit.holder])
+        return (
+            _make_unlink_step(*joined)
+            if joined
+            else make_evidence_step(workspace, workspace.graph[limit.holder])
+        )
     if limit.evidence is None or limit.score >= workspace.best_pack_score:
         links = find_blocking_links(workspace, verdict.artifact, verdict.trust)
-        return _changing_link(workspace, find_link_to_change(workspace, links)) if links else None
+        return _make_change_link_step(workspace, find_link_to_change(workspace, links)) if links else None
     step = for_pack(workspace, workspace.graph[limit.evidence])
     return None if _retires(step, verdict.artifact) else step
 
@@ -111,14 +115,14 @@ def choose_step_for_limit(workspace: Workspace, verdict: Verdict, for_pack: Step
 def choose_step_for_pack(workspace: Workspace, pack: Artifact) -> Step:
     """Return the step for a weak or expired pack. It depends only on the pack, so every view agrees."""
     if _is_worth_verifying(workspace, pack):
-        return _verifying(workspace, pack)
-    if not _negative_result(workspace, pack):
+        return _make_verify_step(workspace, pack)
+    if not _describe_negative_result(workspace, pack):
         if not read_evidence_fields(pack).complete:
-            return choose_follow_up_step(workspace, pack) or _completing(workspace, pack)
+            return choose_follow_up_step(workspace, pack) or _make_complete_step(workspace, pack)
         has_failed = pack.checks and open_failure(pack, workspace.now)
         if pack.expired(workspace.now) and not has_failed and _is_strong_as_support(workspace, pack):
-            return _renewing(workspace, pack)
-    return _superseding(workspace, pack)
+            return _make_renew_step(workspace, pack)
+    return _make_supersede_step(workspace, pack)
 
 
 def choose_follow_up_step(workspace: Workspace, pack: Artifact) -> Step | None:
@@ -137,10 +141,10 @@ def list_renewal_steps(workspace: Workspace, verdict: Verdict, for_pack: StepFor
     artifact = verdict.artifact
     steps = [for_pack(workspace, pack) for pack in find_expired_evidence(workspace, artifact)[:1]]
     if artifact.expired(workspace.now):
-        own = for_pack(workspace, artifact) if artifact.is_evidence else _renewing(workspace, artifact)
+        own = for_pack(workspace, artifact) if artifact.is_evidence else _make_renew_step(workspace, artifact)
         steps += [] if _retires(own, artifact) else [own]
     if artifact.status == "stale":
-        steps.append(_rechecking(artifact))
+        steps.append(_make_recheck_step(artifact))
     return steps
 
 
@@ -149,14 +153,19 @@ def list_phase_steps(workspace: Workspace, artifact: Artifact) -> list[Step]:
         return []
     phase = workspace.state(artifact).phase
     ahead = PHASES[PHASES.index(phase) + 1 :] if phase in PHASES else PHASES
-    return [_advancing(workspace, artifact, to) for to in ahead]
+    return [_make_advance_step(workspace, artifact, to) for to in ahead]
 
 
 def make_evidence_step(workspace: Workspace, artifact: Artifact) -> Step:
     title, informs = f"Add evidence for {artifact.id}", [artifact.handle]
     detail = f"Test its main claim and record the result in an evidence pack linked to it. {_ASSUMING}"
     return Step(
-        "add-evidence", artifact, title, detail, lambda: _best_pack(workspace, informs), {"informs": informs}
+        "add-evidence",
+        artifact,
+        title,
+        detail,
+        lambda: _plan_best_pack(workspace, informs),
+        {"informs": informs},
     )
 
 
@@ -174,7 +183,9 @@ def _is_worth_verifying(workspace: Workspace, pack: Artifact) -> bool:
     if not (pack.checks and fields.complete) or any(check.error for check in pack.checks):
         return False
     is_renewable = open_failure(pack, workspace.now) is not None or not only_say_files_exist(pack.checks)
-    is_lapsed_support = pack.expired(workspace.now) and is_renewable and not _negative_result(workspace, pack)
+    is_lapsed_support = (
+        pack.expired(workspace.now) and is_renewable and not _describe_negative_result(workspace, pack)
+    )
     return (is_lapsed_support or fields.verdict == "refutes") and _is_strong_as_support(workspace, pack)
 
 
@@ -182,23 +193,23 @@ def _is_strong_as_support(workspace: Workspace, pack: Artifact) -> bool:
     """Whether an unexpired supporting pack of this level and type lets its subjects reach EXPLOIT."""
     thresholds = (
         sum(ArtifactFacts({"depth": subject.depth}, workspace.config.fpf).threshold("exploit_reff"))
-        for subject in _current_subjects(workspace, pack) or [pack]
+        for subject in _list_current_subjects(workspace, pack) or [pack]
     )
     return workspace.score_as(pack, "supports") >= min(round(max(thresholds), 9), workspace.best_pack_score)
 
 
-def _superseding(workspace: Workspace, pack: Artifact) -> Step:
+def _make_supersede_step(workspace: Workspace, pack: Artifact) -> Step:
     """A later pack is recommended only if the merge gate would accept it as the successor."""
-    subjects = _current_subjects(workspace, pack)
+    subjects = _list_current_subjects(workspace, pack)
     names = listing(dict.fromkeys(other.id for other in subjects))
     informs = list(dict.fromkeys(other.handle for other in subjects))
     later = find_packs_on_same_subject(workspace, pack)
     if accepted := next((other for other in later if not explain_shortcoming(workspace, other, pack)), None):
-        return _superseding_by(workspace, pack, accepted, informs)
+        return _make_supersede_by_step(workspace, pack, accepted, informs)
     if follow_up := find_unfinished_follow_up(workspace, pack):
-        return _completing(workspace, follow_up, replaces=pack)
+        return _make_complete_step(workspace, follow_up, replaces=pack)
     title = short_title = f"Add follow-up evidence for {pack.id}"
-    if negative_result := _negative_result(workspace, pack):
+    if negative_result := _describe_negative_result(workspace, pack):
         title += f", which {negative_result}"
         work = "Fix the problem that it found, then test again"
     else:
@@ -210,12 +221,14 @@ def _superseding(workspace: Workspace, pack: Artifact) -> Step:
     )
 
     def change() -> Change:
-        return _best_pack(workspace, informs) | plan_set_field(pack, "status", "superseded")
+        return _plan_best_pack(workspace, informs) | plan_set_field(pack, "status", "superseded")
 
     return Step("supersede-evidence", pack, title, detail, change, {"informs": informs}, pack, short_title)
 
 
-def _superseding_by(workspace: Workspace, pack: Artifact, successor: Artifact, informs: list[str]) -> Step:
+def _make_supersede_by_step(
+    workspace: Workspace, pack: Artifact, successor: Artifact, informs: list[str]
+) -> Step:
     title = f"Supersede {pack.id} by {successor.id}"
     detail = (
         f"{successor.id} is a newer, stronger pack that cites {pack.id}. "
@@ -230,9 +243,9 @@ def _superseding_by(workspace: Workspace, pack: Artifact, successor: Artifact, i
     )
 
 
-def _negative_result(workspace: Workspace, pack: Artifact) -> str | None:
+def _describe_negative_result(workspace: Workspace, pack: Artifact) -> str | None:
     """Describe the pack's negative result, such as `refutes PRD-001`. Return None if it is not negative."""
-    verb, subjects = read_evidence_fields(pack).verdict, _current_subjects(workspace, pack)
+    verb, subjects = read_evidence_fields(pack).verdict, _list_current_subjects(workspace, pack)
     if verb not in ("weakens", "refutes"):
         relations = workspace.graph.evidence_relations(pack.path)
         verb, subjects = (
@@ -244,18 +257,18 @@ def _negative_result(workspace: Workspace, pack: Artifact) -> str | None:
     return f"{verb} {listing(dict.fromkeys(subject.id for subject in subjects), 2)}"
 
 
-def _current_subjects(workspace: Workspace, pack: Artifact) -> list[Artifact]:
+def _list_current_subjects(workspace: Workspace, pack: Artifact) -> list[Artifact]:
     linked = (workspace.graph[path] for path in sorted(workspace.graph.evidence_relations(pack.path)))
     return [other for other in linked if not other.retired and not other.path.startswith(_HYPOTHETICAL_PATH)]
 
 
-def _best_pack(workspace: Workspace, informs: list[str]) -> Change:
+def _plan_best_pack(workspace: Workspace, informs: list[str]) -> Change:
     links = format_link_lines([NewLink(target, "informs") for target in informs])
     text = f"---\nid: the new pack\nstatus: draft\nlinks:\n{links}---\n{_BEST_RESULT}"
     return plan_create(f"{_HYPOTHETICAL_PATH}{len(workspace.files)}.md", text)
 
 
-def _unlinking(source: Artifact, link: Link, target: Artifact) -> Step:
+def _make_unlink_step(source: Artifact, link: Link, target: Artifact) -> Step:
     title = f"Remove the link from {source.id} to {target.id}"
     detail = (
         f"Because of this {link.relation} link, each pack is scored from the other, not from its result. "
@@ -267,7 +280,7 @@ def _unlinking(source: Artifact, link: Link, target: Artifact) -> Step:
     )
 
 
-def _changing_link(workspace: Workspace, link: PenaltyLink) -> Step:
+def _make_change_link_step(workspace: Workspace, link: PenaltyLink) -> Step:
     source, relation, target, replacement = link
     title = f"Change the {relation} link from {source.id} to {target.id} into {replacement}"
     detail = f"Because of link penalties, evidence alone cannot reach EXPLOIT. {link.advice}"
@@ -278,7 +291,7 @@ def _changing_link(workspace: Workspace, link: PenaltyLink) -> Step:
     return Step("change-link", source, title, detail, change, {"link": target.path, "relation": replacement})
 
 
-def _completing(workspace: Workspace, pack: Artifact, replaces: Artifact | None = None) -> Step:
+def _make_complete_step(workspace: Workspace, pack: Artifact, replaces: Artifact | None = None) -> Step:
     fields = read_evidence_fields(pack)
     assumes = {} if fields.verdict else {"verdict": "supports"}
     if fields.stated_level is None:
@@ -302,16 +315,16 @@ def _completing(workspace: Workspace, pack: Artifact, replaces: Artifact | None 
     )
 
 
-def _lapse(workspace: Workspace, artifact: Artifact) -> str:
+def _describe_lapse(workspace: Workspace, artifact: Artifact) -> str:
     failure = open_failure(artifact, workspace.now)
     return f"Its checks failed on {failure.day}" if failure else "It has expired"
 
 
-def _renewing(workspace: Workspace, artifact: Artifact) -> Step:
+def _make_renew_step(workspace: Workspace, artifact: Artifact) -> Step:
     until = choose_renewal_date(workspace).isoformat()
     work = "Repeat the test" if artifact.is_evidence else "Read it again"
     title = f"Renew {artifact.id}"
-    state = _lapse(workspace, artifact)
+    state = _describe_lapse(workspace, artifact)
     detail = f"{state}. {work}. If it is still valid, set a later valid_until, such as {until}."
     return Step(
         "refresh",
@@ -325,8 +338,8 @@ def _renewing(workspace: Workspace, artifact: Artifact) -> Step:
     )
 
 
-def _verifying(workspace: Workspace, pack: Artifact) -> Step:
-    state = _lapse(workspace, pack) if is_supporting(pack) else "It records a failure"
+def _make_verify_step(workspace: Workspace, pack: Artifact) -> Step:
+    state = _describe_lapse(workspace, pack) if is_supporting(pack) else "It records a failure"
     effect = "renews it" if is_supporting(pack) else "supersedes it by a supporting pack"
     tests = "run the tests, " if any(check.test for check in pack.checks) else ""
     detail = (
@@ -344,7 +357,7 @@ def _verifying(workspace: Workspace, pack: Artifact) -> Step:
     )
 
 
-def _rechecking(artifact: Artifact) -> Step:
+def _make_recheck_step(artifact: Artifact) -> Step:
     title, detail = (
         f"Activate {artifact.id}, which is stale",
         "Read it again first. If it is still valid, write in it what you checked, then activate it.",
@@ -352,7 +365,7 @@ def _rechecking(artifact: Artifact) -> Step:
     return Step("review", artifact, title, detail, lambda: plan_set_field(artifact, "status", "active"))
 
 
-def _advancing(workspace: Workspace, artifact: Artifact, to: str) -> Step:
+def _make_advance_step(workspace: Workspace, artifact: Artifact, to: str) -> Step:
     title, detail = (
         f"Advance {artifact.id} to {to}",
         "Your rules depend on the phase. Advance it when the work has reached this phase.",

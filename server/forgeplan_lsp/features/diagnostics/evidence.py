@@ -82,7 +82,10 @@ def _form_problems(pack: Artifact, fields: Fields) -> Iterator[Problem]:
         stated for stated in fields.counted.values() if stated.value and not _is_disputed(fields, stated)
     )
     misread = [stated for stated in undisputed if not _forgeplan_reads(pack, fields, stated)]
-    respellings = {stated.field: edit for stated in misread if (edit := _respelling(pack, fields, stated))}
+    respellings = {}
+    for stated in misread:
+        if edit := _respelling(pack, fields, stated):
+            respellings[stated.field] = edit
     added = [_plain_line(stated) for stated in misread if stated.field not in respellings]
     adding = Fix(
         f"Add {', '.join(map(quote, added))}", plan_edit(pack, plan_add_fields(pack, added)), safe=True

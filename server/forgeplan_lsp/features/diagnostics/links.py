@@ -102,7 +102,8 @@ def _nearest_targets(workspace: Workspace, artifact: Artifact, link: Link) -> li
     siblings = (other for other in artifact.links if other.relation == link.relation)
     taken = {artifact.handle, *(target.handle for other in siblings for target in graph.resolve(other.key))}
     close = (name for name in graph.nearest_ids(link.target, 12) if name not in taken)
-    current = [(name, target) for name in close if not (target := graph.resolve(name)[0]).retired]
+    resolved = ((name, graph.resolve(name)[0]) for name in close)
+    current = [(name, target) for name, target in resolved if not target.retired]
     return [_retargeting(artifact, link, name, _change_title(name, target)) for name, target in current[:3]]
 
 

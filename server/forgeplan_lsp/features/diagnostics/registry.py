@@ -69,6 +69,7 @@ def find_file_problems(workspace: Workspace, file: File) -> list[Problem]:
 
 
 def grade_problems(workspace: Workspace, file: File, problems: list[Problem]) -> list[Problem]:
+    """Give each problem its configured severity, and remove the silenced ones."""
     return silencing.apply_levels(workspace, file, problems, CODES)
 
 

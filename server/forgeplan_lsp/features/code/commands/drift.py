@@ -89,11 +89,10 @@ def _find_drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list
         require_one_repository(repository, snapshot.root)
         require_whole_checkout(repository, snapshot.root)
         added = list_additions(snapshot, repository)
-        newest = {
-            artifact: pack
-            for artifact in artifacts
-            if (pack := _find_newest_pack(workspace, artifact, added))
-        }
+        newest = {}
+        for artifact in artifacts:
+            if pack := _find_newest_pack(workspace, artifact, added):
+                newest[artifact] = pack
         later = {}
         for commit in {added[pack].commit for pack in newest.values()}:
             yield
@@ -102,10 +101,11 @@ def _find_drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list
     found: list[Drifted] = []
     for artifact, pack in newest.items():
         yield
-        files = (
-            file for file in by_file if any(entry.matching(file) for entry in read_affected_files(artifact))
-        )
-        touching = set[str]().union(*map(by_file.__getitem__, files))
+        entries = read_affected_files(artifact)
+        touching: set[str] = set()
+        for file, commit_ids in by_file.items():
+            if any(entry.matching(file) for entry in entries):
+                touching.update(commit_ids)
         if commits := [commit for commit in later[added[pack].commit] if commit.id in touching]:
             since, evidence = f"{added[pack].moment:%Y-%m-%d}", workspace.graph[pack].id
             found.append(
