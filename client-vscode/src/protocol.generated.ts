@@ -525,7 +525,6 @@ export interface Edited {
   warnings: string[];
   unsaved?: string[];
   left?: LeftLine[];
-  omitted?: Omitted;
   _next_action: string;
 }
 export interface EditedFile {
@@ -538,12 +537,6 @@ export interface LeftLine {
   line: number;
   why: string;
 }
-export interface Omitted {
-  files: number;
-  left?: number;
-  moved: number;
-  diff_lines: number;
-}
 export interface Imported {
   id: string;
   written: boolean;
@@ -554,7 +547,6 @@ export interface Imported {
   warnings: string[];
   unsaved?: string[];
   left?: LeftLine[];
-  omitted?: Omitted;
   _next_action: string;
   imported: ImportedRecord[];
   skipped: SkippedFile[];
@@ -585,7 +577,6 @@ export interface Verification {
   warnings: string[];
   unsaved?: string[];
   left?: LeftLine[];
-  omitted?: Omitted;
   _next_action: string;
   packs: VerifiedPack[];
   reports: ReportUsed[];

@@ -62,7 +62,8 @@ fix the cause, add a new pack, and supersede the old one.
 
 id: an id such as PRD-001, a slug or a file path. workspace: your worktree, if the server runs elsewhere. \
 dry_run: preview, and write nothing. \
-In a result, `moved` lists score changes and `_next_action` says what to do.
+In a result, `moved` lists score changes, `omitted` counts what was cut, \
+and `_next_action` says what to do.
 
 kind: {", ".join(ID_PREFIXES)}
 status: {", ".join(STATUSES)}
@@ -171,9 +172,11 @@ def abridge(result: Json, limits: Iterable[Limit]) -> Json:
     short, omitted = result, Counter[str]()
     for limit in limits:
         short = _cut(short, limit.path, limit, omitted)
+    if omitted.total():
+        short = short | {"omitted": dict(omitted)}
     if "warnings" in result:
         short = short | {"warnings": [clip(warning, _LONGEST_WARNING) for warning in result["warnings"]]}
-    return short | {"omitted": dict(omitted)} if short != result else result
+    return short
 
 
 def _cut(row: Json, path: str, limit: Limit, omitted: Counter[str]) -> Json:

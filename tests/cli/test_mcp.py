@@ -10,6 +10,8 @@ from mcp import Client, MCPError, StdioServerParameters
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
 from forgeplan_lsp.engine.vocabulary import BUCKETS, DEPTHS, ID_PREFIXES, PHASES, RELATIONS, STATUSES
 from forgeplan_lsp.features.table import list_operations
+from forgeplan_lsp.operations.operation import Read
+from tests.cli.test_mcp_typescript import EDITS
 from tests.editor_client import COMMAND, Editor
 from tests.support import copy_example
 from tests.workspaces import artifact, cli, pack, write
@@ -60,7 +62,9 @@ def test_the_three_front_ends_agree(example, tmp_path):
     tools, answers, advanced = converse(example, script)
     readers = {it.name.removeprefix("forgeplan_") for it in tools if it.annotations.read_only_hint}
     assert len(tools) == len(list_operations("mcp"))
-    assert readers == {
+    assert readers == {it.name for it in list_operations("mcp") if isinstance(it, Read)}
+    assert readers.isdisjoint(EDITS)
+    assert readers >= {
         *("fpf_check", "fpf_rules", "phase", "next", "list", "review", "lint"),
         *("history", "forecast", "changes", "decisions", "drift"),
     }

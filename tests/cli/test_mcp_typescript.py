@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from forgeplan_lsp.features.table import list_operations
 from tests.editor_client import COMMAND
 from tests.histories import branched, commit
 from tests.support import REPO, copy_example, require_tool
@@ -95,6 +96,12 @@ def test_every_tools_result_fits_its_schema(example):
         expiring | {"rfcs/RFC-002.md": "---\nid: [\n---\n", "prds/PRD-003.md": "---\nid: PRD-003\n---\n"},
     )
     calls = [*READS, *EDITS.items(), *[("phase_advance", {"id": "PRD-001", "to": "adi"})] * 2]
+    listed = {tool for tool, _ in calls}
+    for operation in list_operations("mcp"):  # a tool that needs more than an id must be listed above
+        if operation.name not in listed:
+            calls.append(
+                (operation.name, {"id": "PRD-002"} if "id" in operation.parameters.declared() else {})
+            )
     tools, results = converse(example, calls)
     for (tool, _), result in zip(calls, successes(results), strict=True):
         assert "unreadable_files" not in result.keys() - tools[tool]["outputSchema"]["properties"].keys()

@@ -12,6 +12,7 @@ from forgeplan_lsp.operations.operation import FrontEnd, Operation, Read, Write,
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 # Each module that declares OPERATIONS, with the first words of its commands on the command line.
+# A new command needs only a row here. If the editor offers it, also run `make generate`.
 _MODULES: dict[str, tuple[str, ...]] = {
     "verdict.commands.check": ("fpf",),
     "verdict.commands.check_all": ("fpf",),
@@ -42,30 +43,30 @@ COMMANDS = tuple(dict.fromkeys(word for words in _MODULES.values() for word in w
 
 
 def list_operations(front_end: FrontEnd) -> list[Operation]:
-    return _offered(_MODULES, front_end)
+    return _list_offered(_MODULES, front_end)
 
 
 def find_command(first_word: str) -> list[Operation]:
     """The operations of the command line that start with this word, and others from the same modules."""
-    return _offered((module for module, words in _MODULES.items() if first_word in words), "cli")
+    return _list_offered((module for module, words in _MODULES.items() if first_word in words), "cli")
 
 
-def _offered(modules: Iterable[str], front_end: FrontEnd) -> list[Operation]:
-    return [it for module in modules for it in _declared_in(module) if front_end in it.offered_by]
+def _list_offered(modules: Iterable[str], front_end: FrontEnd) -> list[Operation]:
+    return [it for module in modules for it in _import_operations(module) if front_end in it.offered_by]
 
 
 @cache
-def _declared_in(module: str) -> list[Operation]:
+def _import_operations(module: str) -> list[Operation]:
     declared: Iterable[Operation] = import_module(f"{__package__}.{module}").OPERATIONS
-    return [_note_unreadable(it) if it.notes_unreadable else it for it in declared]
+    return [_warn_in_result(it) if it.notes_unreadable else it for it in declared]
 
 
-def _note_unreadable(operation: Operation) -> Operation:
+def _warn_in_result(operation: Operation) -> Operation:
     """Wraps an operation so that its result has `unreadable_files` and a warning, if there are any."""
-    return _noting_read(operation) if isinstance(operation, Read) else _noting_write(operation)
+    return _wrap_read(operation) if isinstance(operation, Read) else _wrap_write(operation)
 
 
-def _noting_read(operation: Read[Any, Any]) -> Operation:
+def _wrap_read(operation: Read[Any, Any]) -> Operation:
     def run(snapshot: Snapshot, params: Any) -> Job[Any]:
         result = yield from operation.answer(snapshot, params)
         return add_score_warnings(result, snapshot.workspace)
@@ -73,7 +74,7 @@ def _noting_read(operation: Read[Any, Any]) -> Operation:
     return replace(operation, run=run)
 
 
-def _noting_write(operation: Write[Any, Any]) -> Operation:
+def _wrap_write(operation: Write[Any, Any]) -> Operation:
     async def run(writer: Writer, params: Any) -> Any:
         result = await operation.run(writer, params)
         return add_score_warnings(result, writer.project.workspace)

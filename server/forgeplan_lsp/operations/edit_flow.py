@@ -86,7 +86,9 @@ async def run_edit(
 
 def _require_unchanged(workspace: Workspace, change: Change) -> None:
     """A file outside the workspace is compared with the disk when it is written."""
-    for file in (file for file in change.files if not file.is_outside):
+    for file in change.files:
+        if file.is_outside or file.before is None:
+            continue
         current = workspace.files.get(file.path)
-        if file.before is not None and (current is None or current.raw != file.before):
+        if current is None or current.raw != file.before:
             raise changed_meanwhile(file.path)

@@ -1,7 +1,5 @@
 """The command history: an artifact's score, commit by commit."""
 
-from functools import partial
-
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.pausable import Job
@@ -10,7 +8,6 @@ from forgeplan_lsp.features.gate.compare.counterparts import match_counterparts
 from forgeplan_lsp.features.history.loading import list_commits_back
 from forgeplan_lsp.features.history.timeline import Point, build_timeline
 from forgeplan_lsp.operations.formatter import format_rating, then_warnings
-from forgeplan_lsp.operations.last_result import LastResult
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, require_rules
 from forgeplan_lsp.operations.rows import RatingJson, rating_json
@@ -33,18 +30,23 @@ class History(TypedDict):
     points: list[HistoryPoint]
 
 
-_last_points = LastResult[list[HistoryPoint]]()
+# The latest result, with its inputs. A view requests it again after every edit.
+_latest: tuple[object, list[HistoryPoint]] | None = None
 
 
 def _history(snapshot: Snapshot, params: ArtifactParameters) -> Job[History]:
+    global _latest
     require_rules(snapshot.workspace)
     artifact = find(snapshot.workspace, params.id)
     with repository_around(snapshot.root, own_history=True) as repository:
         require_whole_history(repository)
         head = repository.commit("HEAD")
-        work = partial(_points, snapshot, repository, head, artifact)
-        inputs = head, artifact.path, snapshot.workspace.now.date()
-        return {"id": artifact.id, "points": (yield from _last_points.answer(snapshot, inputs, work))}
+        inputs = snapshot.root, head, artifact.path, snapshot.workspace.now.date()
+        latest = _latest  # another thread may replace it
+        if latest is None or latest[0] != inputs:
+            points = yield from _points(snapshot, repository, head, artifact)
+            latest = _latest = inputs, points
+        return {"id": artifact.id, "points": latest[1]}
 
 
 def _points(

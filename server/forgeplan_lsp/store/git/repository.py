@@ -248,3 +248,11 @@ def _same_folder_around(folder: Path, wanted: Path) -> Path | None:
 def as_utf8(path: str | bytes) -> str:
     """Patterns are UTF-8, so paths must be too, whatever the locale is."""
     return os.fsencode(path).decode(errors="surrogateescape")
+
+
+def read_head_commit(folder: Path) -> str | None:
+    """None outside a repository, before its first commit, or if git cannot be run."""
+    try:
+        return repository_of(folder).commit("HEAD")
+    except (GitError, OSError):
+        return None

@@ -17,7 +17,7 @@ from forgeplan_lsp.features.verify.reports.results import ReportedTests
 from forgeplan_lsp.features.verify.tested_pack import build_content_from_tests
 from forgeplan_lsp.operations.parameters import Parameters, one_of, parameter
 from forgeplan_lsp.store.disk.snapshot import Snapshot
-from forgeplan_lsp.store.git.head import read_head_commit
+from forgeplan_lsp.store.git.repository import read_head_commit
 
 
 class ResultParameters(Parameters):

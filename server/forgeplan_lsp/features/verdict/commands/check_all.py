@@ -19,8 +19,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.lead import Lead, list_lead_facts
 from forgeplan_lsp.features.diagnostics.score_warnings import add_score_warnings, list_score_warnings
 from forgeplan_lsp.features.verdict.commands.check import RuleCheck, check
-from forgeplan_lsp.operations import formatter as parts
-from forgeplan_lsp.operations.formatter import Formatter
+from forgeplan_lsp.operations.formatter import Formatter, PackRow, format_phase, print_packs, print_warnings
 from forgeplan_lsp.operations.operation import Operation, Read
 from forgeplan_lsp.operations.parameters import Parameters, parameter, require_rules
 from forgeplan_lsp.operations.terminal import Part, Styled, Terminal, style_tag
@@ -96,7 +95,7 @@ def _row(workspace: Workspace, artifact: Artifact) -> VerdictRow:
 
 def _print_table(out: Terminal, result: VerdictTable) -> None:
     if result.rows and all(row.artifact.is_evidence for row in result.rows):
-        parts.print_packs(out, map(_pack_row, result.rows))
+        print_packs(out, map(_pack_row, result.rows))
         total = f"{plural(len(result.rows), 'evidence pack')}."
     else:
         total = _print_verdicts(out, result.rows)
@@ -106,7 +105,7 @@ def _print_table(out: Terminal, result: VerdictTable) -> None:
         out.line(f"Not shown, because they are not decisions: {counts}. Use --kind to see them.")
     if result.retired:
         out.line(f"{plural(result.retired, 'retired artifact')} not shown; use --status.")
-    parts.print_warnings(out, result.warnings)
+    print_warnings(out, result.warnings)
 
 
 def _print_verdicts(out: Terminal, rows: list[VerdictRow]) -> str:
@@ -124,9 +123,9 @@ def _print_verdicts(out: Terminal, rows: list[VerdictRow]) -> str:
     return f"{plural(len(rows), noun)}: {', '.join(totals)}."
 
 
-def _pack_row(row: VerdictRow) -> parts.PackRow:
+def _pack_row(row: VerdictRow) -> PackRow:
     pack, lead = row.artifact, row.lead
-    return parts.PackRow(pack.id, lead["result"] or "", lead["own_score"] or 0, pack.status, pack.title)
+    return PackRow(pack.id, lead["result"] or "", lead["own_score"] or 0, pack.status, pack.title)
 
 
 def _cells(row: VerdictRow) -> list[Part]:
@@ -135,7 +134,7 @@ def _cells(row: VerdictRow) -> list[Part]:
         style_tag(row.bucket or "-"),
         exact(row.r_eff),
         row.artifact.status,
-        parts.format_phase(row.phase),
+        format_phase(row.phase),
         row.rule or "-",
         row.artifact.title,
     ]

@@ -12,7 +12,7 @@ from forgeplan_lsp.operations.editing import EditParameters, declare_editing_ope
 from forgeplan_lsp.operations.operation import Operation
 from forgeplan_lsp.operations.parameters import ArtifactParameters, find, require_rules
 from forgeplan_lsp.store.disk.snapshot import Snapshot
-from forgeplan_lsp.store.git.head import read_head_commit
+from forgeplan_lsp.store.git.repository import read_head_commit
 
 
 class RecordFailureParameters(EditParameters, ArtifactParameters):

@@ -21,7 +21,7 @@ from forgeplan_lsp.features.verify.results import WORST_FIRST, Verified
 from forgeplan_lsp.operations.edit_flow import as_of_today
 from forgeplan_lsp.operations.parameters import find, require_rules
 from forgeplan_lsp.store.disk.snapshot import Snapshot
-from forgeplan_lsp.store.git.head import read_head_commit
+from forgeplan_lsp.store.git.repository import read_head_commit
 from forgeplan_lsp.store.git.used_names import list_used_names
 
 
