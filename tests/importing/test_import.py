@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from forgeplan_lsp.features.importing.planning.records import Import
 from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr
-from forgeplan_lsp.features.importing.reading.selection import reason_in_name
+from forgeplan_lsp.features.importing.reading.selection import reject_by_name
 from tests.cli.test_mcp import call, converse
 from tests.workspaces import artifact, cli, from_disk, in_memory, write
 
@@ -130,7 +130,7 @@ def test_only_templates_and_indexes_are_skipped_by_name():
         "0000-use-madr.md",
         "0009-summary.md",
     ]
-    assert [name for name in skipped + records if reason_in_name(name)] == skipped
+    assert [name for name in skipped + records if reject_by_name(name)] == skipped
 
 
 PIECES = st.sampled_from(

@@ -17,8 +17,7 @@ from forgeplan_lsp.features.advice.steps import StepFacts, StepKind
 from forgeplan_lsp.features.authoring.commands.rename import RenameParameters, propose_rename
 from forgeplan_lsp.features.consequences import foresee_consequences
 from forgeplan_lsp.features.light_bulb.actions import MENUS, LightBulb, offers_checks
-from forgeplan_lsp.features.verify.cited_paths import find_cited_paths
-from forgeplan_lsp.features.verify.loading.cited_files import find_existing_citations
+from forgeplan_lsp.features.verify.loading.cited_files import find_cited_paths, find_existing_citations
 from forgeplan_lsp.lsp.convert import call_of
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.requests import Request

@@ -42,20 +42,19 @@ def plan_supersede(workspace: Workspace, old: Artifact, *successors: Artifact) -
     for new in successors:
         _require_successor(old, new)
     if old.is_evidence:
-        return _superseding_pack(workspace, old, successors)
-    links = [
-        NewLink(target_name(workspace, new), "supersedes")
-        for new in successors
-        if not any(link.relation == "supersedes" for link in find_links_to(old, new))
-    ]
+        return _plan_supersede_pack(workspace, old, successors)
+    links = []
+    for new in successors:
+        if not any(link.relation == "supersedes" for link in find_links_to(old, new)):
+            links.append(NewLink(target_name(workspace, new), "supersedes"))
     change = plan_set_field(old, "status", "superseded") | plan_add_links(old, links)
-    warnings = list(_still_linked(workspace, old, successors))
+    warnings = list(_warn_if_still_linked(workspace, old, successors))
     warnings += [
         f"{new.id} is a draft, so its score does not count for other artifacts until it is activated."
         for new in successors
         if new.status == "draft"
     ]
-    return Proposal(old.id, change, _superseded(old, successors), tuple(warnings))
+    return Proposal(old.id, change, _describe_supersession(old, successors), tuple(warnings))
 
 
 def plan_deprecate(workspace: Workspace, artifact: Artifact, reason: str) -> Proposal:
@@ -67,7 +66,7 @@ def plan_deprecate(workspace: Workspace, artifact: Artifact, reason: str) -> Pro
         section += "Rejected as a draft.\n"
         outcome = f"Deprecated {artifact.id} as a rejected draft."
     change = plan_set_field(artifact, "status", "deprecated") | plan_append(artifact, section)
-    return Proposal(artifact.id, change, outcome, tuple(_still_linked(workspace, artifact)))
+    return Proposal(artifact.id, change, outcome, tuple(_warn_if_still_linked(workspace, artifact)))
 
 
 def plan_renew(workspace: Workspace, artifact: Artifact, until: date, reason: str) -> Proposal:
@@ -97,11 +96,11 @@ def plan_renew(workspace: Workspace, artifact: Artifact, until: date, reason: st
     return Proposal(artifact.id, change, f"Renewed {artifact.id} until {until}.", warnings)
 
 
-def _superseded(old: Artifact, successors: Sequence[Artifact]) -> str:
+def _describe_supersession(old: Artifact, successors: Sequence[Artifact]) -> str:
     return f"Superseded {old.id} by {listing(new.id for new in successors)}."
 
 
-def _superseding_pack(workspace: Workspace, old: Artifact, successors: Sequence[Artifact]) -> Proposal:
+def _plan_supersede_pack(workspace: Workspace, old: Artifact, successors: Sequence[Artifact]) -> Proposal:
     """Also removes links between the old and new packs, which would give the new pack an R_eff of 0."""
     notes = (
         f"{SUCCESSOR_NOTE} {escape_as_prose(new.handle)} on {workspace.now:%Y-%m-%d}.\n" for new in successors
@@ -119,7 +118,7 @@ def _superseding_pack(workspace: Workspace, old: Artifact, successors: Sequence[
             warnings.append(
                 f"This unlinks {new.id} and {old.id}: the link would give {new.id} an R_eff of 0."
             )
-    return Proposal(old.id, change, _superseded(old, successors), tuple(warnings))
+    return Proposal(old.id, change, _describe_supersession(old, successors), tuple(warnings))
 
 
 def _inherited_links(workspace: Workspace, old: Artifact, new: Artifact) -> list[NewLink]:
@@ -150,7 +149,9 @@ def _require_not_retired(artifact: Artifact, done: str) -> None:
         raise Refusal(error, "Write a new artifact instead.")
 
 
-def _still_linked(workspace: Workspace, old: Artifact, successors: Sequence[Artifact] = ()) -> Iterator[str]:
+def _warn_if_still_linked(
+    workspace: Workspace, old: Artifact, successors: Sequence[Artifact] = ()
+) -> Iterator[str]:
     sources = (workspace.graph[edge.other] for edge in workspace.graph.incoming(old.path))
     names = list(
         dict.fromkeys(source.id for source in sources if not source.retired and source not in successors)

@@ -14,14 +14,14 @@ from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.features.importing.loading import (
     find_editable_markdown,
-    folder_in_repository,
     no_records,
     read_records,
+    resolve_folder,
 )
 from forgeplan_lsp.features.importing.planning.moving import (
     find_remaining_mentions,
+    list_search_terms,
     plan_follow_moves,
-    search_terms,
 )
 from forgeplan_lsp.features.importing.planning.records import Import, find_imported_earlier
 from forgeplan_lsp.features.importing.reading.plain_adr import PlainFile
@@ -96,7 +96,7 @@ async def _import(writer: Writer, params: ImportParameters) -> Imported:
 def _plan(snapshot: Snapshot, params: ImportParameters) -> _Planned:
     workspace, sources = snapshot.workspace, snapshot.sources
     default_status = one_of("default status", params.default_status, _DEFAULT_STATUSES)
-    folder = folder_in_repository(sources, snapshot.root.parent / params.folder)
+    folder = resolve_folder(sources, snapshot.root.parent / params.folder)
     records, reasons = read_records(sources, folder)
     earlier = find_imported_earlier(workspace, records)
     if not records and not any(source.startswith(f"{folder}/") for source in earlier):
@@ -146,7 +146,7 @@ def _moving(snapshot: Snapshot, planned: Import) -> tuple[Change, list[Left]]:
         raise Refusal(f"{snapshot.root} is a symbolic link.", "Import without the move option.")
     sources, root = snapshot.sources, planned.root
     moves = {source: planned.destinations[source] for source in planned.drafts}
-    mentioning = set(sources.naming(search_terms(moves))) - moves.keys()
+    mentioning = set(sources.naming(list_search_terms(moves))) - moves.keys()
     artifacts = [PlainFile(f"{root}/{file.path}", file.raw) for file in snapshot.workspace.artifacts()]
     others = find_editable_markdown(sources, sorted(mentioning - {file.path for file in artifacts}))
     change = planned.change(move=True) | plan_follow_moves([*artifacts, *others], moves, root)

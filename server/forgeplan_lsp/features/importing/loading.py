@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.file_roles import MARKDOWN_SUFFIXES
 from forgeplan_lsp.engine.formatting import plural, printable
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr, PlainFile
-from forgeplan_lsp.features.importing.reading.selection import LOOKED_FOR, reason_in_name, reason_in_text
+from forgeplan_lsp.features.importing.reading.selection import LOOKED_FOR, reject_by_name, reject_by_text
 from forgeplan_lsp.store.disk.files import is_writable, read_bytes
 from forgeplan_lsp.store.disk.locate import FOLDER
 from forgeplan_lsp.store.disk.sources import Sources
@@ -19,7 +19,8 @@ from forgeplan_lsp.store.disk.sources import Sources
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 
-def folder_in_repository(sources: Sources, folder: Path) -> str:
+def resolve_folder(sources: Sources, folder: Path) -> str:
+    """Returns the path from the repository root. Refuses a folder that cannot be imported."""
     example = "Pass the folder that contains your ADRs, such as docs/adr."
     if not os.path.isdir(folder):
         problem = "is not a folder" if os.path.exists(folder) else "does not exist"
@@ -39,10 +40,10 @@ def read_records(sources: Sources, folder: str) -> tuple[list[PlainAdr], dict[st
     """Returns the records in the folder and its subfolders, and why each other document is skipped."""
     records, skipped = [], {}
     for path in sorted(_documents(sources.top, folder)):
-        reason = _reason_on_disk(sources.top / path) or reason_in_name(path)
+        reason = _reason_on_disk(sources.top / path) or reject_by_name(path)
         if not reason:
             file = PlainAdr(path, _utf8_content(sources.top, path))
-            reason = reason_in_text(file)
+            reason = reject_by_text(file)
         if reason:
             skipped[printable(path)] = reason
         else:

@@ -16,7 +16,7 @@ CHECK_FAILED = "check-failed"
 _CODE = Code(CHECK_FAILED, "warning", "A file check of a supporting pack fails, and that is not recorded")
 _DECISIONS_NAMED = 3
 
-# The language server evaluates the checks in the background, and calls `failure_problems`.
+# The language server evaluates the checks in the background, and calls `find_failure_problems`.
 FAMILY = Family((_CODE,), File, lambda _context, _file: (), is_file_problem=False)
 
 
@@ -70,7 +70,7 @@ def find_failure_problems(
 
 
 def find_failing_pack(file: File, problem: Problem) -> Artifact:
-    """The pack that a problem from `failure_problems` is about."""
+    """The pack that a problem from `find_failure_problems` is about."""
     files = (file, *(related.file for related in problem.related))
     return next(other for other in files if isinstance(other, Artifact) and other.is_evidence)
 

@@ -13,6 +13,7 @@ TestEvaluator = Callable[[Check], CheckResult]
 
 
 def without_reports(check: Check) -> CheckResult:
+    """The TestEvaluator for a run that has no test reports."""
     return CheckResult(check, "unknown", "No test report was given.")
 
 
@@ -30,6 +31,7 @@ def verify_packs(
 
 
 def evaluate(check: Check, files: SourceFiles, tests: TestEvaluator = without_reports) -> CheckResult:
+    """Returns the result of a check of either kind. An invalid check is unknown."""
     if check.error:
         return CheckResult(check, "unknown", check.error)
     return tests(check) if check.test else evaluate_file_check(check, files)

@@ -44,7 +44,7 @@ _RECORDS: dict[tuple[str | None, str], Record] = {
 }
 
 
-def record_for(verified: Verified) -> Record | None:
+def choose_record(verified: Verified) -> Record | None:
     """What a result means for its pack. None if there is nothing to record."""
     pack = verified.pack
     if verified.result == "pass" and not pack.checks:
@@ -69,7 +69,7 @@ def plan_recording(
     created: list[str] = []
     recorded: dict[Record, list[str]] = {"failure": [], "pass": [], "fix": []}
     for verified in results:
-        pack, record = verified.pack, record_for(verified)
+        pack, record = verified.pack, choose_record(verified)
         if record is None:
             continue
         try:
@@ -92,7 +92,7 @@ def plan_recording(
     return Proposal(
         next(iter(ids), ""),
         join_changes(changes),
-        _outcome(recorded, created),
+        _describe_outcome(recorded, created),
         (*warnings, *_warn_of_old_failures(results)),
         title=title,
         is_verified=True,
@@ -140,14 +140,14 @@ def _is_due(workspace: Workspace, verified: Verified) -> bool:
     if (today - passed).days > margin and _day_of(workspace, verified) > passed:
         return True
     is_expiring = pack.valid_until is not None and (pack.valid_until.date() - today).days <= margin
-    return is_expiring and bool(_renewing(workspace, verified))
+    return is_expiring and bool(_plan_renewal(workspace, verified))
 
 
 def _day_of(workspace: Workspace, verified: Verified) -> date:
     return (min(verified.report.written, workspace.now) if verified.report else workspace.now).date()
 
 
-def _recording_pass(workspace: Workspace, verified: Verified, commit: str | None) -> Change:
+def _plan_pass(workspace: Workspace, verified: Verified, commit: str | None) -> Change:
     pack, day = verified.pack, _day_of(workspace, verified)
     change = plan_set_field(pack, "checked_at", day.isoformat())
     if commit or pack.declared.checked_commit:  # an older commit must not stay beside the new date
@@ -155,10 +155,10 @@ def _recording_pass(workspace: Workspace, verified: Verified, commit: str | None
     if open_failure(pack, workspace.now):
         section = f"## {RECOVERY_HEADING} ({day})\n\nThe checks that failed pass again.\n"
         change |= plan_append(pack, section)
-    return change | _renewing(workspace, verified)
+    return change | _plan_renewal(workspace, verified)
 
 
-def _renewing(workspace: Workspace, verified: Verified) -> Change:
+def _plan_renewal(workspace: Workspace, verified: Verified) -> Change:
     """Gives the pack the expiry that it would have if it had never failed."""
     pack = verified.pack
     failure = open_failure(pack, workspace.now)
@@ -179,7 +179,7 @@ def _as_written(moment: datetime) -> str:
 def plan_assumed_pass(workspace: Workspace, pack: Artifact) -> Change:
     """What would be recorded for a supporting or refuting pack if all its checks passed."""
     verified = Verified(pack, tuple(CheckResult(check, "pass", "") for check in pack.checks))
-    record = record_for(verified)
+    record = choose_record(verified)
     return _planned(workspace, verified, record, None, ()) if record else Change()
 
 
@@ -187,17 +187,17 @@ def _planned(
     workspace: Workspace, verified: Verified, record: Record, commit: str | None, used_names: Collection[str]
 ) -> Change:
     if record == "pass":
-        return _recording_pass(workspace, verified, commit)
+        return _plan_pass(workspace, verified, commit)
     if record == "failure":
-        return _recording_failure(workspace, verified)
-    return _recording_fix(workspace, verified, commit, used_names)
+        return _plan_failure(workspace, verified)
+    return _plan_fix(workspace, verified, commit, used_names)
 
 
 def _renewal_date(workspace: Workspace, verified: Verified) -> date:
     return _day_of(workspace, verified) + timedelta(days=workspace.config.fpf.evidence_days)
 
 
-def _recording_failure(workspace: Workspace, verified: Verified) -> Change:
+def _plan_failure(workspace: Workspace, verified: Verified) -> Change:
     """The section names no commit, so two branches that record the same failed file check can merge."""
     pack, today, report = verified.pack, workspace.now.date(), verified.report
     earlier = open_failure(pack, workspace.now)
@@ -224,7 +224,7 @@ def _recording_failure(workspace: Workspace, verified: Verified) -> Change:
     return change | plan_set_field(pack, "valid_until", yesterday.isoformat())
 
 
-def _recording_fix(
+def _plan_fix(
     workspace: Workspace, verified: Verified, commit: str | None, used_names: Collection[str]
 ) -> Change:
     """The new pack keeps the old one's level and type, because it repeats the same checks."""
@@ -265,7 +265,7 @@ def _item_start(result: CheckResult) -> str:
     return f"- Check {escape_as_prose(result.check.label)}: "
 
 
-def _outcome(recorded: dict[Record, list[str]], created: list[str]) -> str:
+def _describe_outcome(recorded: dict[Record, list[str]], created: list[str]) -> str:
     sentences: dict[Record, str] = {
         "failure": "Recorded that {} failed.",
         "pass": "Recorded that {} passed.",

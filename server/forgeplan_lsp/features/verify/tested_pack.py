@@ -25,6 +25,7 @@ _NAME_CHARS = 300
 def build_content_from_tests(
     results: ReportedTests, patterns: Sequence[str], today: date, commit: str | None
 ) -> PackContent:
+    """Supports if the matching tests pass, refutes if one fails, and otherwise refuses."""
     checks = [Check(test=pattern) for pattern in dict.fromkeys(map(str.strip, patterns))]
     cases = list(dict.fromkeys(case for check in checks for case in _tests_that_ran(results, check.test)))
     has_passed = _has_passed([results.evaluate(check) for check in checks])

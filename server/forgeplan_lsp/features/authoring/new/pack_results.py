@@ -70,13 +70,13 @@ def plan_result_pack(
     file, *workspace_files = draft.change.files
     pack = _filled(_parsed(file.path, file.after), content)
     change = plan_create(pack.path, pack.text.value) | Change(tuple(workspace_files))
-    return Proposal(name, change, _outcome(pack), tuple(_warnings(workspace, pack)))
+    return Proposal(name, change, _describe_outcome(pack), tuple(_warnings(workspace, pack)))
 
 
 def plan_add_file_checks(pack: Artifact, paths: Sequence[str]) -> Change:
     """Gives a pack without checks one for each path."""
     checks = tuple(Check(file=path) for path in paths)
-    change = _replacing_checks(pack, checks)
+    change = _plan_replace_checks(pack, checks)
     if _after(pack, change).checks != checks:
         raise Refusal(
             f"The frontmatter of {pack.id} cannot be edited automatically.", "Add the checks by hand."
@@ -86,15 +86,15 @@ def plan_add_file_checks(pack: Artifact, paths: Sequence[str]) -> Change:
 
 def _filled(pack: Artifact, content: PackContent) -> Artifact:
     for field, value in reversed(content.fields.items()):
-        pack = _after(pack, _setting_field(pack, field, value))
+        pack = _after(pack, _plan_set_field(pack, field, value))
     if None not in (content.verdict, content.level, content.type):
         pack = _parsed(pack.path, pack.text.value.replace(f"\n\n{FIELD_GUIDANCE}", "").encode())
     for heading, text in (("Measurement", content.measurement), ("Result", content.result)):
         if text:
             _require_only_text(text)
-            pack = _after(pack, _filling_section(pack, heading, text))
+            pack = _after(pack, _plan_fill_section(pack, heading, text))
     if content.checks:
-        pack = _after(pack, _replacing_checks(pack, content.checks))
+        pack = _after(pack, _plan_replace_checks(pack, content.checks))
     for key, value in content.frontmatter.items():
         pack = _after(pack, plan_set_field(pack, key, value))
     return pack
@@ -114,7 +114,7 @@ def _parsed(path: str, raw: bytes) -> Artifact:
     return pack
 
 
-def _setting_field(pack: Artifact, field: str, value: str) -> Change:
+def _plan_set_field(pack: Artifact, field: str, value: str) -> Change:
     fields = read_evidence_fields(pack)
     existing = fields.counted.get(field) or fields.attempts.get(field)
     if existing and existing.form == "plain":
@@ -142,7 +142,7 @@ def _require_only_text(text: str) -> None:
                 )
 
 
-def _filling_section(pack: Artifact, name: str, text: str) -> Change:
+def _plan_fill_section(pack: Artifact, name: str, text: str) -> Change:
     named = (found.span for found in pack.markdown.headings() if found.title.lower() == name.lower())
     heading = next(named, None)
     if heading is None:
@@ -153,13 +153,13 @@ def _filling_section(pack: Artifact, name: str, text: str) -> Change:
     return plan_edit(pack, Edit(replaced, f"\n\n{text}\n" if template_text_follows else f"\n\n{text}"))
 
 
-def _replacing_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
+def _plan_replace_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
     """Writes `checks` at the end of the frontmatter, in place of any that the template has."""
-    items = (
-        "\n  ".join(f"{key}: {check_scalar(value)}" for key, value in check.written.items())
-        for check in checks
-    )
-    added = insert_text(pack.frontmatter_span.end, "checks:\n" + "".join(f"- {item}\n" for item in items))
+    block = "checks:\n"
+    for check in checks:
+        entries = (f"{key}: {check_scalar(value)}\n" for key, value in check.written.items())
+        block += "- " + "  ".join(entries)
+    added = insert_text(pack.frontmatter_span.end, block)
     keys = sorted(node.key.start for node in pack.frontmatter().entries.values() if node.key)
     if pack.declared.key_span is None:
         return plan_edit(pack, added)
@@ -168,7 +168,7 @@ def _replacing_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
     return plan_edit(pack, Edit(Span(start, end), ""), added)
 
 
-def _outcome(pack: Artifact) -> str:
+def _describe_outcome(pack: Artifact) -> str:
     fields = read_evidence_fields(pack)
     values = {"verdict": fields.verdict, "congruence_level": fields.stated_level}
     outcome = f"Created {pack.path} with the result `{fields.verdict}`."

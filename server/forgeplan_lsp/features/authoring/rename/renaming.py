@@ -39,7 +39,7 @@ _ID = regex(r"[A-Za-z][A-Za-z0-9]*+(?:-[A-Za-z0-9]++)++")
 
 def plan_rename(workspace: Workspace, artifact: Artifact, written: str, came_with: CameWith) -> Proposal:
     """Plans the rename. The paths in `left` are relative to the .forgeplan folder."""
-    rename = _Rename(workspace, artifact, _checked_id(workspace, artifact, written), came_with)
+    rename = _Rename(workspace, artifact, _validate_id(workspace, artifact, written), came_with)
     try:
         change = rename.change()
     except Overlap as overlap:
@@ -58,14 +58,14 @@ def plan_rename(workspace: Workspace, artifact: Artifact, written: str, came_wit
     )
 
 
-def _setting_owner(state_file: File, old_id: str, new_id: str) -> Change:
+def _plan_set_owner(state_file: File, old_id: str, new_id: str) -> Change:
     if name_key(read_state(state_file).owner) != name_key(old_id):
         return Change()
     owner = parse_yaml(state_file.text.value).get("artifact_id")
     return plan_edit(state_file, plan_respell_key(state_file.text, owner.span, new_id))
 
 
-def _checked_id(workspace: Workspace, artifact: Artifact, written: str) -> str:
+def _validate_id(workspace: Workspace, artifact: Artifact, written: str) -> str:
     name, prefix = tidy_id(written.strip()), ID_PREFIXES.get(artifact.kind)
     advice = f"Choose a free id, such as {prefix or 'NOTE'}-042."
     if len(name) > limits.ID_CHARS or not _ID.fullmatch(name):
@@ -155,7 +155,8 @@ class _Rename:
         )
 
     def _follow_moves(self) -> None:
-        self._moves = {file.path: path for file in self._edits if (path := self._new_path(file)) != file.path}
+        new_paths = {file.path: self._new_path(file) for file in self._edits}
+        self._moves = {old: new for old, new in new_paths.items() if new != old}
         for file in find_referring_files(self.workspace, self._moves):
             self._edits.setdefault(file, []).extend(plan_path_edits(self.workspace, file, self._moves))
 
@@ -191,4 +192,4 @@ class _Rename:
         if state.error:
             raise Refusal(state.error, "Fix or remove that file, then rename again.")
         change = Change() if is_by_slug else plan_move(file, state_path(self.new))
-        return change | _setting_owner(file, self.artifact.id, self.new)
+        return change | _plan_set_owner(file, self.artifact.id, self.new)

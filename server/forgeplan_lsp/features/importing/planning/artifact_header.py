@@ -27,7 +27,7 @@ _RESERVED_KEYS = (
 )
 
 
-def artifact_header(record: PlainAdr, draft: Draft, status: str, digest: str) -> str:
+def build_header(record: PlainAdr, draft: Draft, status: str, digest: str) -> str:
     """`digest` is that of the source. It is empty if the source is removed."""
     header_span, body_start = record.layout
     header, body = record.text[header_span], record.text.value[body_start:]

@@ -19,15 +19,14 @@ _NAME_START = regex(r"(?<![\w-])")
 
 def plan_follow_moves(files: Iterable[PlainFile], moves: Mapping[str, str], root: str) -> Change:
     """`root` is the path of the .forgeplan folder in the repository."""
-    changes = (
-        FileChange(make_relative(file.path, root), file.raw, edits)
-        for file in files
-        if (edits := tuple(plan_link_edits(file, file.path, moves)))
-    )
+    changes = []
+    for file in files:
+        if edits := tuple(plan_link_edits(file, file.path, moves)):
+            changes.append(FileChange(make_relative(file.path, root), file.raw, edits))
     return Change(tuple(changes))
 
 
-def search_terms(moved: Iterable[str]) -> list[str]:
+def list_search_terms(moved: Iterable[str]) -> list[str]:
     """Returns a few texts, one of which is in every file that mentions a moved record.
 
     A search for each file name would take time in proportion to both the names and the files.
@@ -49,11 +48,10 @@ def find_remaining_mentions(texts: Mapping[str, Text], moved: Iterable[str]) -> 
     ending = re.compile(rf"(?:{'|'.join(endings)})(?!/?[\w-]|/?`?\]\()")
     lengths = set(map(len, names))
     for path, text in sorted(texts.items()):
-        lines = {
-            text.line_of(found.start()): text.line_span(found.start())
-            for found in ending.finditer(text.value)
-            if any(_has_name(text.value, found.end() - length, found.end(), names) for length in lengths)
-        }
+        lines = {}
+        for found in ending.finditer(text.value):
+            if any(_has_name(text.value, found.end() - length, found.end(), names) for length in lengths):
+                lines[text.line_of(found.start())] = text.line_span(found.start())
         for line, span in lines.items():
             if not text[span].startswith("imported_from:"):
                 yield Left(path, line + 1, "mentions the old place of a record")

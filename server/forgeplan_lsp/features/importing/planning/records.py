@@ -16,7 +16,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.authoring.new.drafts import make_new_key, plan_new_workspace
 from forgeplan_lsp.features.authoring.new.numbering import choose_next_id, list_numbers
 from forgeplan_lsp.features.authoring.new.templates import Draft
-from forgeplan_lsp.features.importing.planning.artifact_header import artifact_header
+from forgeplan_lsp.features.importing.planning.artifact_header import build_header
 from forgeplan_lsp.features.importing.planning.relinking import make_relative, plan_link_edits
 from forgeplan_lsp.features.importing.planning.successors import Standing, Succession
 from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr
@@ -132,7 +132,7 @@ class Import:
             NewLink(self._handle(path), "supersedes") for path in self._standings[record.path].successors
         )
         draft, destination = self.drafts[record.path]._replace(links=links), self.destinations[record.path]
-        header = artifact_header(record, draft, self.status(record), "" if move else record.text.digest)
+        header = build_header(record, draft, self.status(record), "" if move else record.text.digest)
         edits = (
             Edit(Span(0, record.layout[1]), header),
             *plan_link_edits(record, destination, self.destinations),

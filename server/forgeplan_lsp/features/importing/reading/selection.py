@@ -11,7 +11,7 @@ _TEMPLATE_NAME = regex(r"template(?: (?:minimal|bare|full|short))*+$|^(?:adr )?[
 _PLACEHOLDER_NUMBERS = (None, 0, 999, 9999)
 
 
-def reason_in_name(path: str) -> str | None:
+def reject_by_name(path: str) -> str | None:
     """Returns why the file is not a record, if its name shows that."""
     named, words = PlainAdr(path, b""), name_words(path)
     if named.date_in_name or named.number not in _PLACEHOLDER_NUMBERS:
@@ -24,7 +24,7 @@ def reason_in_name(path: str) -> str | None:
     return "a template" if in_templates or _TEMPLATE_NAME.search(words) else None
 
 
-def reason_in_text(file: PlainAdr) -> str | None:
+def reject_by_text(file: PlainAdr) -> str | None:
     if not file.text.value.strip():
         return "empty"
     if file.number is not None or file.date_in_name or file.has_adr_sections:

@@ -76,14 +76,12 @@ async def _verify(writer: Writer, params: VerifyParameters) -> Verification:
 
 
 def _find_ignored_checks(workspace: Workspace) -> list[str]:
-    unreadable = [path for path in workspace.unreadable if _has_checks_key(workspace.files[path].raw)]
-    misspelled = [
-        pack.path
-        for pack in workspace.artifacts()
-        if pack.is_evidence and not pack.retired
-        if any(key.intended == "checks" for key in pack.misspelled_keys)
-    ]
-    return sorted(unreadable + misspelled)
+    paths = [path for path in workspace.unreadable if _has_checks_key(workspace.files[path].raw)]
+    for pack in workspace.artifacts():
+        is_current = pack.is_evidence and not pack.retired
+        if is_current and any(key.intended == "checks" for key in pack.misspelled_keys):
+            paths.append(pack.path)
+    return sorted(paths)
 
 
 def _has_checks_key(raw: bytes) -> bool:

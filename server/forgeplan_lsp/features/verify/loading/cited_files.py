@@ -1,4 +1,4 @@
-"""Which of the files that a pack cites still exist."""
+"""The files that an evidence pack cites in backticks, and which of them still exist."""
 
 import os
 from collections.abc import Iterable
@@ -6,13 +6,28 @@ from pathlib import Path
 
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.features.verify.cited_paths import find_cited_paths
 from forgeplan_lsp.features.verify.loading.working_tree import list_files
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.disk.sources import Sources
 from forgeplan_lsp.store.git.code_changes import list_additions
 from forgeplan_lsp.store.git.repository import as_utf8, repository_around
+
+_ONE_WORD = regex(r"[^\s`]{1,300}")
+_MOST_PATHS = 200
+
+
+def find_cited_paths(pack: Artifact) -> list[str]:
+    """Returns each code span that could be a path from the repository root, without its line number.
+
+    It leaves out files in .forgeplan, which are renamed with their titles.
+    """
+    spans = (pack.text.value[start:end] for start, end, kind, _ in pack.markdown.regions if kind == "code")
+    words = (span.strip("` ") for span in spans)
+    patterns = (Pattern(word) for word in words if _ONE_WORD.fullmatch(word))
+    paths = (pattern.path for pattern in patterns if pattern.path and pattern.is_literal)
+    return list(dict.fromkeys(path for path in paths if ".forgeplan" not in path.split("/")))[:_MOST_PATHS]
 
 
 def find_existing_citations(sources: Sources, pack: Artifact) -> list[str]:

@@ -15,7 +15,7 @@ from forgeplan_lsp.features.verify.loading.reports import read_reports
 from forgeplan_lsp.features.verify.loading.working_tree import open_working_tree
 from forgeplan_lsp.features.verify.packs import verify_packs
 from forgeplan_lsp.features.verify.provenance import read_provenance_check
-from forgeplan_lsp.features.verify.recording import plan_recording, record_for
+from forgeplan_lsp.features.verify.recording import choose_record, plan_recording
 from forgeplan_lsp.features.verify.reports.results import JunitReport, ReportedTests
 from forgeplan_lsp.features.verify.results import WORST_FIRST, Verified
 from forgeplan_lsp.operations.edit_flow import as_of_today
@@ -67,7 +67,7 @@ class VerifyRun:
         return proposal._replace(warnings=(*proposal.warnings, self.report_error))
 
     def _plan_recording(self, snapshot: Snapshot, results: list[Verified]) -> Proposal:
-        records = set(filter(None, map(record_for, results)))
+        records = set(filter(None, map(choose_record, results)))
         return plan_recording(
             as_of_today(snapshot.workspace),
             results,
