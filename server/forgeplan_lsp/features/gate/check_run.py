@@ -1,6 +1,6 @@
 """The results of the checks in one run of the gate. `features/gate/loading/checks.py` evaluates them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from forgeplan_lsp.engine.formatting import listing, plural
@@ -52,18 +52,22 @@ class CheckRun:
         if verified.failed:
             return f"The checks of {pack.id} fail. Make them pass, or undo the edit."
         unknown = next(result for result in verified.checks if result.result == "unknown")
-        advice = self.test_advice if unknown.check.test else "Correct the check, or undo the edit."
+        advice = self.advise([unknown]) if unknown.check.test else "Correct the check, or undo the edit."
         return f"The checks of {pack.id} were not verified. {unknown.detail} {advice}"
+
+    def advise(self, unknown: Iterable[CheckResult]) -> str:
+        """Says what to do about test checks without a result. A cause in the reports comes first."""
+        return next((result.advice for result in unknown if result.advice), self.test_advice)
 
     def caveat(self, workspace: Workspace) -> str | None:
         """A warning that the gate passes without knowing every result."""
         packs = filter(is_supporting, workspace.packs_with_checks() if self.on_branch else ())
         verified = list(map(self.verified, packs))
         results = [result for pack in verified for result in pack.checks]
-        tests = {result.check for result in results if result.check.test and result.result == "unknown"}
+        tests = {it.check: it for it in results if it.check.test and it.result == "unknown"}
         missing = f"The gate has no result for {plural(len(tests), 'test check')}." if tests else ""
         problems = " ".join(filter(None, (missing, self.out_of_date)))
-        untested = f"{problems} {self.test_advice}" if problems else ""
+        untested = f"{problems} {self.advise(tests.values())}" if problems else ""
         sentences = (describe_invalid_checks(verified), _describe_skips(results), untested)
         return " ".join(filter(None, sentences)) or None
 

@@ -58,7 +58,7 @@ class CheckRules:
             outcome, advice = "fails", cures
         elif failed := self._withdrawn_untested(verified):
             outcome = "stopped counting as support, and this branch may have broken it"
-            advice = f"{self._run.test_advice} If a test fails: {cures}"
+            advice = f"{self._run.advise(failed)} If a test fails: {cures}"
         elif is_unrecorded_failure(verified, self._branch.now) and (new or not self._failed_in_base(pack)):
             failed = new or verified.failed
             outcome, advice = "fails", "Make the check pass, or correct what the pack claims."
