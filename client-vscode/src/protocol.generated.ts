@@ -89,6 +89,7 @@ export interface RuleCheck {
   phase: string;
   phase_error: string | null;
   limit: string;
+  limiting_pack: string | null;
   problems: FileProblem[];
   unreadable_files: string[];
 }

@@ -1,20 +1,16 @@
 """A long request can be cancelled, and an edit during it does not affect its result."""
 
 import sys
+import time
 
 import pytest
 
 from tests.editor_client import Editor, ErrorReply
+from tests.lsp import holding_server
+from tests.lsp.holding_server import HELD, HOLD
 from tests.workspaces import artifact, pack, write
 
-LAST = "prds/PRD-100.md"
-# A server that splits every request into many slices, even on a fast machine.
-PAUSING_AT_ONCE = [
-    sys.executable,
-    "-c",
-    "from forgeplan_lsp.lsp import scheduler, server; "
-    "scheduler._BUSY_FOR = 0; scheduler._IDLE_SLICE = 0.00005; server.serve()",
-]
+LAST, FIRST_PACK = "prds/PRD-100.md", "evidence/EVID-1.md"
 
 
 def chain(length):
@@ -25,47 +21,57 @@ def chain(length):
     return files
 
 
-def test_a_hover_can_be_cancelled(tmp_path):
-    with Editor(write(tmp_path, chain(100)), PAUSING_AT_ONCE) as editor:
-        editor.open("prds/PRD-100.md")
-        editor.request("forgeplan/ready")
-        document = {"uri": editor.uri("prds/PRD-100.md")}
-        place = {"textDocument": document, "position": {"line": 1, "character": 5}}
-        editor.write(
-            {"id": "first", "method": "textDocument/hover", "params": place},
-            {"method": "$/cancelRequest", "params": {"id": "first"}},
-        )
-        with pytest.raises(ErrorReply, match="-32800"):
-            editor.reply("first")
-        assert (
-            "Add follow-up evidence for EVID-001"
-            in editor.request("textDocument/hover", **place)["contents"]["value"]
-        )
+FILES = chain(100)
 
 
-@pytest.mark.parametrize(
-    "ask",
-    [
-        lambda editor: editor.send(
-            "textDocument/hover", textDocument={"uri": editor.uri(LAST)}, position={"line": 1, "character": 5}
-        ),
-        lambda editor: editor.send("forgeplan/trustMap", uri=editor.uri(LAST)),
-        lambda editor: editor.send(
-            "workspace/executeCommand", command="forgeplan.next", arguments=[{"id": "PRD-100"}]
-        ),
-    ],
-    ids=["hover", "trust map", "next"],
-)
-def test_an_edit_during_a_request_does_not_mix_two_answers(tmp_path, ask):
-    files, root_pack = chain(100), "evidence/EVID-1.md"
-    with Editor(write(tmp_path, files), PAUSING_AT_ONCE) as editor:
+@pytest.fixture
+def editor(tmp_path):
+    with Editor(write(tmp_path, FILES), [sys.executable, holding_server.__file__]) as editor:
         editor.open(LAST)
-        editor.open(root_pack)
+        editor.open(FIRST_PACK)
         editor.request("forgeplan/ready")
-        before = editor.reply(ask(editor))
-        request = ask(editor)
-        editor.change(root_pack, files[root_pack].replace("refutes", "supports"))
-        during = editor.reply(request)
-        after = editor.reply(ask(editor))
-        assert before != after
-        assert during in (before, after)
+        yield editor
+
+
+def ask_for_hover(editor):
+    position = {"line": 1, "character": 5}
+    return editor.send("textDocument/hover", textDocument={"uri": editor.uri(LAST)}, position=position)
+
+
+def ask_for_trust_map(editor):
+    return editor.send("forgeplan/trustMap", uri=editor.uri(LAST))
+
+
+def ask_for_next_steps(editor):
+    return editor.send("workspace/executeCommand", command="forgeplan.next", arguments=[{"id": "PRD-100"}])
+
+
+def start_and_hold(editor, ask):
+    (editor.folder / HOLD).touch()
+    request, deadline = ask(editor), time.monotonic() + 20
+    while not (editor.folder / HELD).exists():
+        assert not editor.is_answered(request), editor.reply(request)
+        assert time.monotonic() < deadline
+        editor.idle(0.01)
+    return request
+
+
+def test_a_hover_can_be_cancelled(editor):
+    request = start_and_hold(editor, ask_for_hover)
+    editor.notify("$/cancelRequest", id=request)
+    with pytest.raises(ErrorReply, match="-32800"):
+        editor.reply(request)
+    assert "Add follow-up evidence for EVID-001" in editor.reply(ask_for_hover(editor))["contents"]["value"]
+
+
+@pytest.mark.parametrize("ask", [ask_for_hover, ask_for_trust_map, ask_for_next_steps])
+def test_an_edit_during_a_request_does_not_change_its_answer(editor, ask):
+    before = editor.reply(ask(editor))
+    held = start_and_hold(editor, ask)
+
+    editor.change(FIRST_PACK, FILES[FIRST_PACK].replace("refutes", "supports"))
+    assert editor.reply(ask(editor)) != before
+    assert not editor.is_answered(held)
+
+    (editor.folder / HELD).unlink()
+    assert editor.reply(held) == before

@@ -62,11 +62,9 @@ def test_an_editor_can_say_that_a_tab_with_no_file_has_no_edits(editor):
 
 def test_a_restored_folder_is_read_again(tmp_path):
     # Without this, the server reads a recently changed file again whatever its metadata says.
-    no_settling = (
-        "import unittest.mock as m; m.patch('forgeplan_lsp.store.disk.project._SETTLING_NS', 0).start()"
-    )
+    a_minute_later = "import time; now = time.time_ns; time.time_ns = lambda: now() + 60 * 10**9"
     *python, program = NEVER_POLLING
-    with Editor(write(tmp_path, FILES), [*python, f"{no_settling}\n{program}"]) as editor:
+    with Editor(write(tmp_path, FILES), [*python, f"{a_minute_later}\n{program}"]) as editor:
         editor.open(PROB)
         editor.command("fpfCheck", id="PROB-001")
         folder = editor.folder / ".forgeplan/evidence"

@@ -1,7 +1,13 @@
 """The checks of evidence packs in an editor: diagnostics on save, their fix, and help with writing them."""
 
+from datetime import UTC, datetime
+from unittest.mock import Mock
+
 import pytest
 
+from forgeplan_lsp.engine.pausable import finish
+from forgeplan_lsp.lsp.check_watch import CheckWatch
+from forgeplan_lsp.store.disk.project import Project
 from tests.applying import apply_on_disk
 from tests.editor_client import COMMAND, EDITING, NEVER_POLLING, Editor, uri_of
 from tests.histories import branched
@@ -174,14 +180,16 @@ def test_a_change_that_no_one_reports_is_found(tmp_path):
         editor.wait(lambda: failures(editor).keys() == {PACK, ADR}, timeout=120)
 
 
-def test_without_checks_a_save_starts_no_evaluation(tmp_path):
-    spy = "from forgeplan_lsp.lsp import check_watch; del check_watch._evaluated; "
-    command = [*NEVER_POLLING[:2], spy + NEVER_POLLING[2]]
-    with Editor(write(tmp_path, artifact("ADR-001") | pack("EVID-001", "ADR-001")), command) as editor:
-        editor.request("forgeplan/ready")
-        save(editor, "main.py", "")
-        editor.settle()
-    assert "NameError" not in editor.log
+@pytest.mark.parametrize(("keys", "is_evaluated"), [({}, False), ({"checks": CONTAINS}, True)])
+def test_only_a_file_check_makes_a_save_start_an_evaluation(tmp_path, keys, is_evaluated):
+    write(tmp_path, artifact("ADR-001") | pack("EVID-001", "ADR-001", **keys))
+    project = Project(tmp_path / ".forgeplan", datetime.now(UTC))
+    finish(project.sync())
+    scheduler = Mock(spawn=Mock(side_effect=lambda work: work.close()))
+    watch = CheckWatch(project, scheduler, on_change=Mock())
+    watch.update({PACK, ADR})
+    watch.note_saved(tmp_path / SOURCE)
+    assert scheduler.spawn.called == is_evaluated
 
 
 def completed(editor, line):

@@ -1,32 +1,21 @@
-"""Commands that let the user choose an action, and the fallback for editors that cannot ask."""
+"""Commands that let the user choose an action: from a menu of the light bulb, or for a step of `next`."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from functools import partial
 from typing import NamedTuple, cast
 
 from pygls.exceptions import JsonRpcException
 
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.syntax.records import File, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.offers import RENUMBER, Offers
+from forgeplan_lsp.features.advice.offers import Offers
 from forgeplan_lsp.features.advice.steps import StepFacts, StepKind
-from forgeplan_lsp.features.authoring.commands.rename import RenameParameters, propose_rename
-from forgeplan_lsp.features.consequences import foresee_consequences
-from forgeplan_lsp.features.light_bulb.actions import MENUS, LightBulb, offers_checks
-from forgeplan_lsp.features.verify.loading.cited_files import find_cited_paths, find_existing_citations
+from forgeplan_lsp.features.light_bulb.actions import MENUS
+from forgeplan_lsp.features.light_bulb.loading import load_light_bulb
 from forgeplan_lsp.lsp.convert import call_of
-from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.requests import Request
-from forgeplan_lsp.operations.edit_flow import make_plan
 from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.markup import Action, Call
 from forgeplan_lsp.operations.parameters import Parameters, find, one_of, require_rules
-from forgeplan_lsp.store.disk.snapshot import Snapshot
-from forgeplan_lsp.store.git.used_names import list_used_names
 
 
 class _Question(NamedTuple):
@@ -53,35 +42,6 @@ class _Step(Parameters):
     to: str = ""
 
 
-async def build_light_bulb(
-    opened: OpenWorkspace, workspace: Workspace, file: File, span: Span, problems: list[Problem]
-) -> LightBulb:
-    """Starts git only if an action needs a new id, or the files that a pack cites."""
-    needs_id = not file.text.value.strip() or any(problem.code == "duplicate-id" for problem in problems)
-    names = await asyncio.to_thread(list_used_names, opened.project.root) if needs_id else set()
-    cited = []
-    if offers_checks(file, span) and find_cited_paths(file):
-        cited = await asyncio.to_thread(find_existing_citations, opened.project.snapshot().sources, file)
-    return LightBulb(workspace, file, span, problems, names, cited)
-
-
-async def list_actions_without_questions(snapshot: Snapshot, bulb: LightBulb) -> list[Action]:
-    """Returns each choice as a separate action, with its effect in the title."""
-    actions = []
-    for action in bulb.flattened():
-        if action.call is None or action.call.command != RENUMBER:
-            actions.append(action)
-            continue
-        with suppress(Refusal):
-            arguments = read_parameters(RenameParameters, action.call.argument)
-            plan = await asyncio.to_thread(
-                make_plan, partial(propose_rename, params=arguments), snapshot, foresee_consequences
-            )
-            effect = f". {plan.effect_sentence}" if plan.effect.moves else ""
-            actions.append(action._replace(title=action.title.removesuffix("…") + effect))
-    return actions
-
-
 async def choose_from_menu(request: Request) -> Call | None:
     arguments, opened = read_parameters(_Menu, request.given), request.opened
     name = one_of("menu", arguments.menu, MENUS)
@@ -92,7 +52,7 @@ async def choose_from_menu(request: Request) -> Call | None:
             raise Refusal("That file no longer exists.", "Open the light bulb again.")
         problems = request.session.publisher.problems(opened, file)
         span = Span(*(min(max(offset, 0), len(file.text.value)) for offset in arguments.span))
-        bulb = await build_light_bulb(opened, opened.project.snapshot().workspace, file, span, problems)
+        bulb = await load_light_bulb(opened.project.snapshot(), file, span, problems)
         return _Question(f"{MENUS[name]}…", bulb.menu(name))
 
     return await _picked(request, await question(), question)

@@ -13,12 +13,18 @@ from pygls.lsp.server import LanguageServer
 from forgeplan_lsp.engine.formatting import printable
 from forgeplan_lsp.lsp.positions import Positions
 from forgeplan_lsp.lsp.settings import Settings, read_settings
+from forgeplan_lsp.operations.confirmation import Question
 from forgeplan_lsp.store.programs import set_trusted
 
 SECTION = "forgeplan"
+CONFIRM = "forgeplan/confirm"
 PICK = "forgeplan/pick"
 Report = types.WorkDoneProgressReport
 _PROGRESS_SECONDS = 0.2
+
+
+class Cancelled(Exception):
+    """The user answered no."""
 
 
 class Client:
@@ -102,6 +108,18 @@ class Client:
             answer = await self.server.window_show_message_request_async(params)
             picked = answer.title if answer else None
         return labels.index(picked) if picked in labels else None
+
+    async def confirms(self, question: Question) -> bool:
+        if self.has_confirm_dialog:
+            params = {
+                "message": printable(question.message),
+                "detail": "\n".join(map(printable, question.details)),
+                "button": printable(question.button),
+                "diff": question.diff,
+            }
+            return await self.server.protocol.send_request_async(CONFIRM, params) is True
+        text = " ".join(filter(None, (question.message, *question.details)))
+        return await self.pick(text, [question.button, "Cancel"]) == 0
 
     @asynccontextmanager
     async def progress(self, title: str, percentage: int | None = None) -> AsyncIterator[str | None]:

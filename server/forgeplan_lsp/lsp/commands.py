@@ -16,7 +16,7 @@ from forgeplan_lsp.features.authoring.undoing import plan_undo
 from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.features.verdict.lenses import SHOW_MESSAGE
 from forgeplan_lsp.lsp import choices
-from forgeplan_lsp.lsp.confirmation import Cancelled
+from forgeplan_lsp.lsp.client import Cancelled
 from forgeplan_lsp.lsp.convert import APPLY_EDIT
 from forgeplan_lsp.lsp.requests import Request, missing_root, read_request, sole_argument
 from forgeplan_lsp.lsp.session import Session

@@ -13,12 +13,12 @@ from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.rule_counts import count_rules
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.features.light_bulb import actions
+from forgeplan_lsp.features.light_bulb.loading import list_actions_without_questions, load_light_bulb
 from forgeplan_lsp.features.navigation import completion
 from forgeplan_lsp.features.navigation import symbols as navigation
 from forgeplan_lsp.features.verdict import hover, lenses
 from forgeplan_lsp.features.verdict.trust_map import TrustMap, build_trust_map
 from forgeplan_lsp.features.verify.actions import offer_recording_actions
-from forgeplan_lsp.lsp import choices
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.snapshot_view import SnapshotView, failing_source, take_view
@@ -70,13 +70,13 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
         found = list(offer_recording_actions(view.workspace, view.file, span, problems))
         if view.opened.project.shown(view.file.path):  # a source file has no other actions
-            bulb = await choices.build_light_bulb(view.opened, view.workspace, view.file, span, problems)
+            bulb = await load_light_bulb(view.snapshot, view.file, span, problems)
             if only and not "quickfix.".startswith(only):
                 found += bulb.fix_all()
             elif client.can_ask:
                 found += bulb.actions()
             else:
-                found += await choices.list_actions_without_questions(view.opened.project.snapshot(), bulb)
+                found += await list_actions_without_questions(view.snapshot, bulb)
         wanted = [action for action in found if not only or f"{action.kind}.".startswith(only)]
         if client.can("text_document", "code_action", "code_action_literal_support"):
             return [view.action(action) for action in wanted]
@@ -160,7 +160,7 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
     async def on_references(params: types.ReferenceParams) -> list[types.Location]:
         with_declaration = params.context.include_declaration
         if cited := find_cited_at(session, params.text_document.uri, params.position):
-            first = SnapshotView(session.client, cited.opened, cited.targets[0], cited.workspace)
+            first = SnapshotView(session.client, cited.opened, cited.targets[0], cited.snapshot)
             return await _references(session, first, cited.targets, with_declaration)
         view = await take_view(session, params.text_document.uri, None)
         if view is None:

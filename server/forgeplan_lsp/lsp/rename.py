@@ -9,7 +9,7 @@ from pygls.lsp.server import LanguageServer
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.features.authoring.commands.rename import RenameParameters, propose_rename
 from forgeplan_lsp.features.navigation.symbols import find_rename_target
-from forgeplan_lsp.lsp.confirmation import Cancelled
+from forgeplan_lsp.lsp.client import Cancelled
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.snapshot_view import take_view

@@ -8,6 +8,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import identity, path_of
 from forgeplan_lsp.lsp.session import Session
+from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 # How long a request waits for the first scan, if the editor will repeat the request anyway.
 _SCAN_WAIT_SECONDS = 0.1
@@ -15,7 +16,11 @@ _SCAN_WAIT_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class SnapshotView(View):
-    workspace: Workspace  # later edits do not change it
+    snapshot: Snapshot  # later edits do not change it
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.snapshot.workspace
 
 
 async def take_view(
@@ -33,7 +38,7 @@ async def take_view(
     # An edit computed for the text on disk would damage the older text in the tab.
     if file is None or path.startswith("state/") or opened.project.is_outdated(path):
         return None
-    return SnapshotView(session.client, opened, file, opened.project.snapshot().workspace)
+    return SnapshotView(session.client, opened, file, opened.project.snapshot())
 
 
 def failing_source(session: Session, uri: str) -> SnapshotView | None:
@@ -43,5 +48,5 @@ def failing_source(session: Session, uri: str) -> SnapshotView | None:
         for path, (file, _) in session.publisher.checks(opened).problems.items():
             is_source = opened.project.shown(path) is None
             if wanted and is_source and identity(opened.location(path)) == identity(wanted):
-                return SnapshotView(session.client, opened, file, opened.project.snapshot().workspace)
+                return SnapshotView(session.client, opened, file, opened.project.snapshot())
     return None

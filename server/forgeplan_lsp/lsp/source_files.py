@@ -12,7 +12,6 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID
-from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.code.decisions import find_citations
 from forgeplan_lsp.features.verdict.hover import summarize_artifacts
 from forgeplan_lsp.lsp.client import Client
@@ -22,19 +21,20 @@ from forgeplan_lsp.lsp.session import Session
 from forgeplan_lsp.lsp.snapshot_view import SnapshotView
 from forgeplan_lsp.operations.markup import Markup
 from forgeplan_lsp.store.disk.locate import FOLDER
+from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 _REACH = 300  # characters searched around the cursor, since a minified file is one long line
 
 
 class Cited(NamedTuple):
     opened: OpenWorkspace
-    workspace: Workspace  # a snapshot
+    snapshot: Snapshot
     targets: list[Artifact]
     range: types.Range
 
     def hover(self, client: Client) -> types.Hover:
         markup = Markup(client.hover_format == types.MarkupKind.Markdown, self.opened.url)
-        text = summarize_artifacts(self.workspace, self.targets, markup)
+        text = summarize_artifacts(self.snapshot.workspace, self.targets, markup)
         return types.Hover(types.MarkupContent(client.hover_format, text), self.range)
 
     def definitions(self, client: Client) -> list[types.Location]:
@@ -50,10 +50,11 @@ def find_cited_at(
         return None
     text, positions = text or session.documents.source_text(uri), session.client.positions
     offset = positions.offset(text, position)
-    start, workspace = max(0, offset - _REACH), opened.project.snapshot().workspace
-    for span, targets in find_citations(workspace.graph, text.value[start : offset + _REACH], start):
+    start, snapshot = max(0, offset - _REACH), opened.project.snapshot()
+    nearby = text.value[start : offset + _REACH]
+    for span, targets in find_citations(snapshot.workspace.graph, nearby, start):
         if span.holds(offset):
-            return Cited(opened, workspace, targets, positions.range(text, span))
+            return Cited(opened, snapshot, targets, positions.range(text, span))
     return None
 
 

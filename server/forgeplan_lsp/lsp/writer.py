@@ -24,8 +24,7 @@ from forgeplan_lsp.features.importing.command import Imported
 from forgeplan_lsp.features.navigation.symbols import find_result_place
 from forgeplan_lsp.features.phase.command import PhaseAdvance
 from forgeplan_lsp.features.verify.commands.verify_result import Verification
-from forgeplan_lsp.lsp.client import Client
-from forgeplan_lsp.lsp.confirmation import Cancelled, Question, build_question, is_confirmed
+from forgeplan_lsp.lsp.client import Cancelled, Client
 from forgeplan_lsp.lsp.convert import View
 from forgeplan_lsp.lsp.open_workspace import OpenWorkspace
 from forgeplan_lsp.lsp.session import Session
@@ -36,6 +35,7 @@ from forgeplan_lsp.lsp.workspace_edits import (
     save,
     save_reminder,
 )
+from forgeplan_lsp.operations.confirmation import Question, build_question
 from forgeplan_lsp.operations.edit_flow import PlannedEdit
 from forgeplan_lsp.operations.editing import Edited
 from forgeplan_lsp.operations.operation import Operation, Writer
@@ -66,7 +66,7 @@ class StartingWriter(Writer):
 
 async def _require_confirmed(client: Client, question: Question) -> None:
     try:
-        if not await is_confirmed(client, question):
+        if not await client.confirms(question):
             raise Cancelled
     except JsonRpcException:
         raise Refusal("This editor could not ask for confirmation.", "Use the command line.") from None

@@ -11,7 +11,6 @@ from forgeplan_lsp.engine.moves import Preview
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.vocabulary import PHASES, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.answers import (
     explain_shortcoming,
@@ -30,10 +29,9 @@ from forgeplan_lsp.features.advice.steps import (
 from forgeplan_lsp.features.authoring import lifecycle
 from forgeplan_lsp.features.authoring.links import find_links_to, plan_relink, plan_unlink
 from forgeplan_lsp.features.authoring.new.drafts import plan_evidence_draft
-from forgeplan_lsp.features.phase.advance import plan_advance
+from forgeplan_lsp.features.phase.action import offer_phase
 from forgeplan_lsp.operations.markup import Action, Call
 
-ADVANCE = "forgeplan.phaseAdvance"
 ADD_EVIDENCE = "forgeplan.addEvidence"
 CHOOSE = "forgeplan.choose"
 OPEN_RESULT = "forgeplan.openResult"
@@ -48,11 +46,6 @@ def make_step_call(step: Step) -> Call:
     """Returns the call that takes a step. Its keys match a step in the result of `next`."""
     facts = {key: value for key, value in step.facts.items() if key in _FACTS_TO_TAKE_A_STEP}
     return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
-
-
-def make_advance_call(artifact: Artifact, current: str, phase: str) -> Call:
-    """The call is refused if someone else has moved the artifact from `current` by then."""
-    return Call(ADVANCE, {"id": artifact.handle, "to": phase, "expected_phase": current})
 
 
 def _supersede_call(old: Artifact, new: Artifact) -> Call:
@@ -88,7 +81,7 @@ class Offers:
         elif kind == "change-link":
             yield from self._changing_link(target, facts["link"], facts["relation"])
         else:
-            yield from self.phase(target, facts["to"])
+            yield from offer_phase(self.preview, target, facts["to"])
 
     def evidence(self, artifact: Artifact) -> Iterator[Action]:
         call = Call(ADD_EVIDENCE, {"id": artifact.handle})
@@ -131,17 +124,6 @@ class Offers:
                 yield from self._superseding(old, new, f"{title}, which {missing}" if missing else title)
             else:
                 yield Action(title, call=_supersede_call(old, new))
-
-    def phase(self, artifact: Artifact, to: str) -> Iterator[Action]:
-        title, current = f"Move phase to {to}", self.workspace.state(artifact).phase
-        if to == PHASES[-1]:
-            title = "Mark phase done"
-        elif to == suggest_phase(current):
-            title = f"Advance phase to {to}"
-        with suppress(Refusal):
-            if "phase" in self.workspace.config.fields_in_use:
-                title = self.preview.labelled(title, plan_advance(self.workspace, artifact, to))
-            yield Action(title, call=make_advance_call(artifact, current, to))
 
     def _replacing(self, weak: Artifact, successor: str | None) -> Iterator[Action]:
         """A step that names its successor leaves nothing to choose."""

@@ -15,7 +15,7 @@ from forgeplan_lsp.engine.silencing import plan_silencing_fix
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, PHASES, suggest_phase
+from forgeplan_lsp.engine.vocabulary import ID_PREFIXES
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.answers import is_weak
 from forgeplan_lsp.features.advice.offers import CHOOSE, RENUMBER, SUCCESSORS_LABELLED, Offers
@@ -27,6 +27,7 @@ from forgeplan_lsp.features.authoring.new.pack_results import plan_add_file_chec
 from forgeplan_lsp.features.diagnostics.content import find_all_missing_sections
 from forgeplan_lsp.features.diagnostics.registry import join_safe_fixes, list_fixes, list_safe_fixes
 from forgeplan_lsp.features.navigation.symbols import is_header
+from forgeplan_lsp.features.phase.action import offer_every_phase, offer_likely_phases
 from forgeplan_lsp.features.review.readiness import find_blockers
 from forgeplan_lsp.operations.markup import Action, Call
 
@@ -60,7 +61,7 @@ class LightBulb:
         if self._can_be_superseded:
             steps.append(self._opening("successors"))
         if len(fixes) + len(steps) + len(phases) + len(silencing) > _ENTRIES:
-            phases = phases[-1:]
+            phases = phases[-1:]  # only their menu
         room = max(_MIN_FIXES, _ENTRIES - len(steps) - len(phases) - len(silencing))
         shown = fixes if len(fixes) <= room + 1 else fixes[:room]
         yield from map(self._labelled, shown)
@@ -97,8 +98,7 @@ class LightBulb:
             return []
         if name == "successors":
             return list(self._offers.successions(artifact))
-        others = (phase for phase in PHASES if phase != self.workspace.state(artifact).phase)
-        return [action for phase in others for action in self._offers.phase(artifact, phase)]
+        return list(offer_every_phase(self._offers.preview, artifact))
 
     @cached_property
     def _offers(self) -> Offers:
@@ -218,16 +218,7 @@ class LightBulb:
         artifact = self._subject
         if artifact is None or not self._can_change_phase:
             return []
-        current = self.workspace.state(artifact).phase
-        likely = (
-            phase
-            for phase in dict.fromkeys((suggest_phase(current), PHASES[-1]))
-            if phase and phase != current
-        )
-        return [
-            *(action for phase in likely for action in self._offers.phase(artifact, phase)),
-            self._opening("phases"),
-        ]
+        return [*offer_likely_phases(self._offers.preview, artifact), self._opening("phases")]
 
     @cached_property
     def _silencings(self) -> list[Action]:

@@ -1,4 +1,4 @@
-"""The verdict diagnostic, whose code is the name of the winning rule, and a file's diagnostics with it."""
+"""The verdict diagnostic, on an artifact's id. Its code is the name of the winning rule."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from itertools import islice
 
 from forgeplan_lsp.engine.diagnostic_family import RuleReport
 from forgeplan_lsp.engine.formatting import exact
-from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
+from forgeplan_lsp.engine.rules.verdict import Verdict, find_shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.silencing import EVERY_VERDICT, read_levels
@@ -38,51 +38,66 @@ class VerdictSettings:
 def diagnose_open_file(
     workspace: Workspace, file: File, settings: VerdictSettings, report: RuleReport | None = None
 ) -> list[Problem]:
+    """Returns the file's verdict, followed by all its problems."""
     problems = detect_problems(FAMILIES, workspace, file, report)
     if isinstance(file, Artifact):
-        return diagnose_verdict(workspace, file, settings, with_related=True) + problems
+        return _diagnose_verdict(workspace, file, settings, is_open=True) + problems
     return problems
 
 
 def diagnose_closed_file(workspace: Workspace, file: File, settings: VerdictSettings) -> list[Problem]:
-    """Return the problems that affect other files, plus verdicts if they are enabled for all files."""
+    """Returns the problems that affect other files, plus verdicts if they are enabled for all files."""
     problems = detect_problems(WHILE_CLOSED, workspace, file)
     if isinstance(file, Artifact) and settings.whole_workspace:
-        verdicts = diagnose_verdict(workspace, file, settings, with_related=False)
+        verdicts = _diagnose_verdict(workspace, file, settings, is_open=False)
         return verdicts + detect_problems([rules.POLICIES], workspace, file) + problems
     return problems
 
 
-def diagnose_verdict(
-    workspace: Workspace, artifact: Artifact, settings: VerdictSettings, *, with_related: bool
+def choose_level(workspace: Workspace, verdict: Verdict, settings: VerdictSettings) -> Level:
+    """Returns the diagnostic's severity. A level from the workspace or the file overrides the editor's."""
+    artifact, rule = verdict.artifact, verdict.winner
+    if rule is None:
+        return "off"
+    overrides = read_levels(workspace, artifact)
+    if override := overrides.get(rule.name.lower()) or overrides.get(EVERY_VERDICT):
+        return override
+    level = settings.levels[rule.action]
+    return level if artifact.needs_evidence or level == "off" else "hint"
+
+
+def _diagnose_verdict(
+    workspace: Workspace, artifact: Artifact, settings: VerdictSettings, *, is_open: bool
 ) -> list[Problem]:
     verdict = find_shown_verdict(workspace, artifact)
     if verdict is None or verdict.winner is None:
         return []
-    rule, levels = verdict.winner, read_levels(workspace, artifact)
-    default_level: Level = settings.levels[rule.action]
-    if not artifact.needs_evidence and default_level != "off":
-        default_level = "hint"
-    level = levels.get(rule.name.lower()) or levels.get(EVERY_VERDICT) or default_level
+    level = choose_level(workspace, verdict, settings)
     if level == "off":
         return []
-    message = f"{rule.action}: {describe_verdict(workspace, verdict)}"
-    is_brief = settings.shown_in_hover and with_related  # the hover below it explains the score
-    if artifact.is_evidence:
-        describe = describe_lead_facts if is_brief else summarize_pack
-        message = f"{describe(workspace, artifact)} {message}"
-    elif not is_brief and rule.action != "EXPLOIT" and verdict.trust.r_eff < 1:
-        message += f" {explain_limit(workspace, artifact)}"
-    # Only for open files: a closed file's verdict is not published again when this warning changes.
-    if with_related and workspace.unreadable_warning:
+    # The hover explains the score, and a long diagnostic above it would push it out of sight.
+    is_brief = is_open and settings.shown_in_hover
+    message = _write_message(workspace, verdict, is_brief=is_brief)
+    # A closed file's verdict is not published again when this warning changes.
+    if is_open and workspace.unreadable_warning:
         message += f" {workspace.unreadable_warning}"
-    # Above the hover, related places would push the rules out of sight. The hover links to them.
-    related = tuple(_limits(workspace, verdict.trust)) if with_related and not is_brief else ()
-    return [Problem(rule.name, message, artifact.id_span, related=related, severity=level)]
+    related = tuple(_find_related(workspace, verdict.trust)) if is_open and not is_brief else ()
+    return [Problem(verdict.winner.name, message, artifact.id_span, related=related, severity=level)]
 
 
-def _limits(workspace: Workspace, trust: Trust) -> Iterator[Related]:
-    """Yield the cause of the score, then the dependencies that lead to it."""
+def _write_message(workspace: Workspace, verdict: Verdict, *, is_brief: bool) -> str:
+    artifact = verdict.artifact
+    message = f"{verdict.bucket}: {describe_verdict(workspace, verdict)}"
+    if artifact.is_evidence:
+        describe_result = describe_lead_facts if is_brief else summarize_pack
+        return f"{describe_result(workspace, artifact)} {message}"
+    if is_brief or verdict.bucket == "EXPLOIT" or verdict.trust.r_eff == 1:
+        return message
+    return f"{message} {explain_limit(workspace, artifact)}"
+
+
+def _find_related(workspace: Workspace, trust: Trust) -> Iterator[Related]:
+    """Yields the cause of the score, then the dependencies that lead to it."""
     graph, limit = workspace.graph, trust.limit
     if limit.evidence and (trust.length or limit.cause == "evidence"):
         pack = graph[limit.evidence]
@@ -92,6 +107,8 @@ def _limits(workspace: Workspace, trust: Trust) -> Iterator[Related]:
         holder = graph[limit.holder]
         yield Related(holder, holder.id_span, f"{holder.id} has no usable evidence")
     for path, relation, cost in islice(trust.steps(), _STEPS_SHOWN):
-        if path != limit.holder or limit.cause in ("evidence", "revisit"):
+        is_listed_as_cause = path == limit.holder and limit.cause in ("result", "no-evidence")
+        if not is_listed_as_cause:
+            dependency = graph[path]
             penalty = f", link penalty {exact(cost)}" if cost else ""
-            yield Related(graph[path], graph[path].id_span, f"Through {graph[path].id} ({relation}{penalty})")
+            yield Related(dependency, dependency.id_span, f"Through {dependency.id} ({relation}{penalty})")

@@ -12,8 +12,8 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import describe_phase, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import describe_own_result, explain_limit, summarize_pack
-from forgeplan_lsp.features.advice.offers import make_advance_call
 from forgeplan_lsp.features.diagnostics.rules import describe_impact
+from forgeplan_lsp.features.phase.action import make_advance_call
 from forgeplan_lsp.features.verify.actions import verify_call
 from forgeplan_lsp.features.verify.check_states import CheckStates
 from forgeplan_lsp.features.verify.evidence_basis import classify_basis

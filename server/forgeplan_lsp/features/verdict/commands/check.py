@@ -1,6 +1,5 @@
 """The command `fpf check ID`: which rule wins for an artifact, and why."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal, NotRequired
 
@@ -111,6 +110,7 @@ class RuleCheck(Lead):
     phase: str
     phase_error: str | None  # why the state file cannot be read
     limit: str
+    limiting_pack: str | None  # the id of the evidence pack that lowers R_eff
     problems: list[FileProblem]
     unreadable_files: list[str]
 
@@ -146,6 +146,7 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
         "phase": workspace.state(artifact).phase,
         "phase_error": workspace.state(artifact).error,
         "limit": explain_limit(workspace, artifact),
+        "limiting_pack": _find_limiting_pack(workspace, verdict),
         "problems": [
             _problem(artifact, problem)
             for problem in find_file_problems(workspace, artifact)
@@ -167,6 +168,11 @@ def _explained_rules(workspace: Workspace, verdict: Verdict) -> Iterator[Explain
         if outcome.trace.holds and rule is not verdict.winner:
             explained["outcome"], explained["message"] = "outranked", format_message(workspace, verdict, rule)
         yield explained
+
+
+def _find_limiting_pack(workspace: Workspace, verdict: Verdict) -> str | None:
+    limit = verdict.trust.limit
+    return workspace.graph[limit.evidence].id if limit.evidence and limit.score < 1 else None
 
 
 def _exploit_threshold(workspace: Workspace, verdict: Verdict) -> float | None:
@@ -235,7 +241,7 @@ def _print_check(out: Terminal, result: RuleCheck) -> None:
             out.table(table)
     out.line()
     out.line(Styled(TERMS["R_eff"], "dim"))
-    if result["result"] or re.search(r"\bCL\d|\bpack", result["limit"]):
+    if result["result"] or result["limiting_pack"]:
         out.line(Styled(TERMS["pack"], "dim"))
     if not (result["retired"] or result["result"]):
         out.line(Styled(f"For what to do next, run `forgeplan-lsp next {result['artifact']['id']}`.", "dim"))

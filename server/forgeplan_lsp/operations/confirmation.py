@@ -2,19 +2,13 @@
 
 from typing import NamedTuple
 
-from forgeplan_lsp.engine.formatting import exact, listing, plural, printable
+from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.moves import Move, Rating
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.syntax.diff import format_unified_diff
-from forgeplan_lsp.lsp.client import Client
 from forgeplan_lsp.operations.edit_flow import PlannedEdit
 
-CONFIRM = "forgeplan/confirm"
 _MOVES_SHOWN = 5
-
-
-class Cancelled(Exception):
-    """The user answered no."""
 
 
 class Question(NamedTuple):
@@ -33,16 +27,18 @@ def build_question(plan: PlannedEdit, unsaved: list[str], *, previews: bool = Fa
         return None
     paragraphs = [
         proposal.caution.split("\n"),
-        _extent_lines(proposal),
+        _describe_extent(proposal),
         [plan.effect_sentence],
-        _move_lines(plan.effect.moves),
+        _describe_moves(plan.effect.moves),
     ]
     paragraphs += ([warning] for warning in plan.short_warnings)
     button = proposal.title.partition(" ")[0]
     if unsaved:
         paragraphs.append([f"This also saves your unsaved changes in {listing(unsaved)}."])
         button = f"Save and {button}"
-    lines = [line for paragraph in paragraphs if any(paragraph) for line in (*paragraph, "")]
+    lines: list[str] = []
+    for paragraph in filter(any, paragraphs):
+        lines += [*paragraph, ""]
     return Question(
         f"{proposal.title}?",
         tuple(lines[:-1]),
@@ -51,20 +47,7 @@ def build_question(plan: PlannedEdit, unsaved: list[str], *, previews: bool = Fa
     )
 
 
-async def is_confirmed(client: Client, question: Question) -> bool:
-    if client.has_confirm_dialog:
-        params = {
-            "message": printable(question.message),
-            "detail": "\n".join(map(printable, question.details)),
-            "button": printable(question.button),
-            "diff": question.diff,
-        }
-        return await client.server.protocol.send_request_async(CONFIRM, params) is True
-    text = " ".join(filter(None, (question.message, *question.details)))
-    return await client.pick(text, [question.button, "Cancel"]) == 0
-
-
-def _extent_lines(proposal: Proposal) -> list[str]:
+def _describe_extent(proposal: Proposal) -> list[str]:
     lines, count = [], len(proposal.change.files)
     if proposal.renamed_from or (count > 1 and not proposal.change.only_creates):
         lines.append(f"This changes {plural(count, 'file')}.")
@@ -82,17 +65,17 @@ def _changes_scores(plan: PlannedEdit) -> bool:
     return bool(moves)
 
 
-def _move_lines(moves: list[Move]) -> list[str]:
-    lines = [_move_line(move) for move in moves[:_MOVES_SHOWN]]
+def _describe_moves(moves: list[Move]) -> list[str]:
+    lines = [_describe_move(move) for move in moves[:_MOVES_SHOWN]]
     if hidden := len(moves[_MOVES_SHOWN:]):
         lines.append(f"and {hidden} more")
     return lines
 
 
-def _move_line(move: Move) -> str:
-    after = "retired" if move.artifact.retired else _standing(move.after)
-    return f"{move.artifact.id}: {_standing(move.before)} → {after}"
+def _describe_move(move: Move) -> str:
+    after = "retired" if move.artifact.retired else _format_rating(move.after)
+    return f"{move.artifact.id}: {_format_rating(move.before)} → {after}"
 
 
-def _standing(rating: Rating) -> str:
+def _format_rating(rating: Rating) -> str:
     return f"{rating.bucket} {exact(rating.r_eff)}" if rating.bucket else "no verdict"

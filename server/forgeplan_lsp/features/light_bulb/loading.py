@@ -1,0 +1,46 @@
+"""Reads what the code actions need from git and the disk."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.syntax.records import File, Problem
+from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.features.advice.offers import RENUMBER
+from forgeplan_lsp.features.authoring.commands.rename import RenameParameters, propose_rename
+from forgeplan_lsp.features.consequences import foresee_consequences
+from forgeplan_lsp.features.light_bulb.actions import LightBulb, offers_checks
+from forgeplan_lsp.features.verify.loading.cited_files import find_cited_paths, find_existing_citations
+from forgeplan_lsp.operations.edit_flow import make_plan
+from forgeplan_lsp.operations.json_parameters import read_parameters
+from forgeplan_lsp.operations.markup import Action
+from forgeplan_lsp.store.disk.snapshot import Snapshot
+from forgeplan_lsp.store.git.used_names import list_used_names
+
+
+async def load_light_bulb(snapshot: Snapshot, file: File, span: Span, problems: list[Problem]) -> LightBulb:
+    """Starts git only if an action needs a new id, or the files that a pack cites."""
+    needs_id = not file.text.value.strip() or any(problem.code == "duplicate-id" for problem in problems)
+    names = await asyncio.to_thread(list_used_names, snapshot.root) if needs_id else set()
+    cited = []
+    if offers_checks(file, span) and find_cited_paths(file):
+        cited = await asyncio.to_thread(find_existing_citations, snapshot.sources, file)
+    return LightBulb(snapshot.workspace, file, span, problems, names, cited)
+
+
+async def list_actions_without_questions(snapshot: Snapshot, bulb: LightBulb) -> list[Action]:
+    """Returns each choice as a separate action, with its effect in the title."""
+    actions = []
+    for action in bulb.flattened():
+        if action.call is None or action.call.command != RENUMBER:
+            actions.append(action)
+            continue
+        with suppress(Refusal):
+            arguments = read_parameters(RenameParameters, action.call.argument)
+            plan = await asyncio.to_thread(
+                make_plan, partial(propose_rename, params=arguments), snapshot, foresee_consequences
+            )
+            effect = f". {plan.effect_sentence}" if plan.effect.moves else ""
+            actions.append(action._replace(title=action.title.removesuffix("…") + effect))
+    return actions
