@@ -3,6 +3,8 @@
 from itertools import islice
 from typing import NamedTuple
 
+from typing_extensions import TypedDict
+
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.rules.facts import find_failed_evidence
 from forgeplan_lsp.engine.rules.verdict import Verdict
@@ -60,6 +62,32 @@ def describe_limit(workspace: Workspace, limit: Limit) -> str:
     assert limit.evidence
     relation = workspace.graph.evidence_relations(limit.holder).get(limit.evidence)
     return describe_pack(workspace, workspace.graph[limit.evidence], relation)
+
+
+class Lead(TypedDict):
+    """Whether the artifact is retired and, for an evidence pack, its own result."""
+
+    retired: bool
+    successor: str | None
+    result: str | None
+    result_name: str | None  # the result without its details, such as "supports"
+    own_score: float | None
+    label: str | None  # shown in place of the bucket: the retirement, or the result
+
+
+def list_lead_facts(workspace: Workspace, artifact: Artifact) -> Lead:
+    successor = workspace.graph.successor(artifact)
+    is_scored = artifact.is_evidence and not workspace.config_error
+    result = describe_pack(workspace, artifact) if artifact.is_evidence else None
+    retirement = f"{artifact.status}, see {successor.id}" if successor else artifact.status
+    return {
+        "retired": artifact.retired,
+        "successor": successor.id if successor else None,
+        "result": result,
+        "result_name": list_result_parts(workspace, artifact)[0] if artifact.is_evidence else None,
+        "own_score": workspace.pack_score(artifact) if is_scored else None,
+        "label": retirement if artifact.retired else result,
+    }
 
 
 def describe_lead_facts(workspace: Workspace, artifact: Artifact) -> str | None:

@@ -6,8 +6,7 @@ from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.explanations import explain_level
-from forgeplan_lsp.features.advice.lead import Lead, list_lead_facts
+from forgeplan_lsp.features.advice.explanations import Lead, explain_level, list_lead_facts
 from forgeplan_lsp.features.verify.evidence_basis import classify_basis
 
 

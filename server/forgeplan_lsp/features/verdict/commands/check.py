@@ -20,8 +20,13 @@ from forgeplan_lsp.engine.vocabulary import (
     UNREADABLE_PHASE,
 )
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.explanations import describe_lead_facts, explain_limit, find_limiting_path
-from forgeplan_lsp.features.advice.lead import Lead, list_lead_facts
+from forgeplan_lsp.features.advice.explanations import (
+    Lead,
+    describe_lead_facts,
+    explain_limit,
+    find_limiting_path,
+    list_lead_facts,
+)
 from forgeplan_lsp.features.diagnostics.registry import find_file_problems
 from forgeplan_lsp.features.diagnostics.score_warnings import list_unreadable_files
 from forgeplan_lsp.features.verdict.commands.rules import RuleSummary, format_rule, summarize_rule

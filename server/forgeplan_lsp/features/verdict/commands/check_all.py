@@ -16,7 +16,7 @@ from forgeplan_lsp.engine.vocabulary import (
     is_decision,
 )
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.lead import Lead, list_lead_facts
+from forgeplan_lsp.features.advice.explanations import Lead, list_lead_facts
 from forgeplan_lsp.features.diagnostics.score_warnings import add_score_warnings, list_score_warnings
 from forgeplan_lsp.features.verdict.commands.check import RuleCheck, check
 from forgeplan_lsp.operations.formatter import Formatter, PackRow, format_phase, print_packs, print_warnings
