@@ -24,12 +24,13 @@ from itertools import cycle, islice
 from pathlib import Path
 from forgeplan_lsp.engine.vocabulary import PHASES
 from forgeplan_lsp.operations.operation import Writer
-from forgeplan_lsp.features.table import offered_by
+from forgeplan_lsp.features.consequences import foresee_consequences
+from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.store.disk.project import Project
 
 project, name, times = Project(Path(".forgeplan"), datetime.now(UTC)), sys.argv[1], int(sys.argv[2])
 project.refresh("prds/PRD-001.md")
-[advance] = [it for it in offered_by("cli") if it.name == "phase_advance"]
+[advance] = [it for it in list_operations("cli") if it.name == "phase_advance"]
 print("ready", flush=True)
 sys.stdin.read()
 for number, phase in enumerate(islice(cycle(PHASES[1:]), times)):

@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
     if arguments.command == "schema":
         print_json(build_json_schema())
         return 0
-    operation = arguments.operation
+    operation: Operation = arguments.operation
     given = {name: getattr(arguments, name) for name in operation.parameters.declared()}
     params = operation.parameters(**{name: value for name, value in given.items() if value is not None})
     result = _perform(operation, _load(operation, params, arguments), params)
