@@ -48,7 +48,7 @@ def make_step_call(step: Step) -> Call:
     return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
 
 
-def _supersede_call(old: Artifact, new: Artifact) -> Call:
+def _make_supersede_call(old: Artifact, new: Artifact) -> Call:
     return Call("forgeplan.supersede", {"id": old.path, "by": new.path})
 
 
@@ -66,20 +66,20 @@ class Offers:
         if kind == "add-evidence":
             yield from self.evidence(target)
         elif kind == "supersede-evidence":
-            yield from self._replacing(target, facts.get("by"))
+            yield from self._offer_replacement(target, facts.get("by"))
         elif kind == "complete-evidence":
             yield Action(completion_title(target), call=Call(OPEN_RESULT, {"id": target.path}))
         elif kind == "refresh":
-            yield from self._renewing(target, choose_renewal_date(self.workspace))
+            yield from self._offer_renewal(target, choose_renewal_date(self.workspace))
         elif kind == "verify":
             call = Call("forgeplan.verify", {"ids": [target.path], "record": True})
             yield Action(f"Verify {target.id} and record the result", call=call)
         elif kind == "review":
             yield from self.activation(target)
         elif kind == "unlink":
-            yield from self._unlinking(target, facts["unlink"])
+            yield from self._offer_unlink(target, facts["unlink"])
         elif kind == "change-link":
-            yield from self._changing_link(target, facts["link"], facts["relation"])
+            yield from self._offer_link_change(target, facts["link"], facts["relation"])
         else:
             yield from offer_phase(self.preview, target, facts["to"])
 
@@ -101,7 +101,9 @@ class Offers:
 
     def activation(self, artifact: Artifact) -> Iterator[Action]:
         call = Call("forgeplan.activate", {"id": artifact.path})
-        return self._operation(f"Activate {artifact.id}", call, lambda: lifecycle.plan_activate(artifact))
+        return self._offer_unless_refused(
+            f"Activate {artifact.id}", call, lambda: lifecycle.plan_activate(artifact)
+        )
 
     def successors(self, old: Artifact) -> list[Artifact]:
         """Returns the artifacts that can supersede `old`: likely ones first, then its kind, newest first."""
@@ -121,39 +123,43 @@ class Offers:
             if index < SUCCESSORS_LABELLED:
                 is_judged = old.is_evidence and is_weak(self.workspace, old)
                 missing = explain_shortcoming(self.workspace, new, old) if is_judged else None
-                yield from self._superseding(old, new, f"{title}, which {missing}" if missing else title)
+                yield from self._offer_supersede(old, new, f"{title}, which {missing}" if missing else title)
             else:
-                yield Action(title, call=_supersede_call(old, new))
+                yield Action(title, call=_make_supersede_call(old, new))
 
-    def _replacing(self, weak: Artifact, successor: str | None) -> Iterator[Action]:
+    def _offer_replacement(self, weak: Artifact, successor: str | None) -> Iterator[Action]:
         """A step that names its successor leaves nothing to choose."""
         for pack in find_successor_packs(self.workspace, weak):
             if not successor or pack.handle == successor:
                 why = explain_shortcoming(self.workspace, pack, weak) or "cites it"
-                yield from self._superseding(weak, pack, f"Supersede {weak.id} by {pack.id}, which {why}")
+                yield from self._offer_supersede(weak, pack, f"Supersede {weak.id} by {pack.id}, which {why}")
         if not successor:
             yield from self.evidence(weak)
 
-    def _superseding(self, old: Artifact, new: Artifact, title: str) -> Iterator[Action]:
-        call = _supersede_call(old, new)
-        return self._operation(title, call, lambda: lifecycle.plan_supersede(self.workspace, old, new))
+    def _offer_supersede(self, old: Artifact, new: Artifact, title: str) -> Iterator[Action]:
+        call = _make_supersede_call(old, new)
+        return self._offer_unless_refused(
+            title, call, lambda: lifecycle.plan_supersede(self.workspace, old, new)
+        )
 
-    def _renewing(self, artifact: Artifact, until: date) -> Iterator[Action]:
+    def _offer_renewal(self, artifact: Artifact, until: date) -> Iterator[Action]:
         call = Call(
             "forgeplan.renew", {"id": artifact.path, "until": until.isoformat(), "reason": RENEWAL_REASON}
         )
         title = f"Renew {artifact.id} until {until}"
-        yield from self._operation(
+        yield from self._offer_unless_refused(
             title, call, lambda: lifecycle.plan_renew(self.workspace, artifact, until, RENEWAL_REASON)
         )
         yield Action(f"Open {artifact.id}", call=Call(OPEN_RESULT, {"id": artifact.path}))
 
-    def _unlinking(self, source: Artifact, name: str) -> Iterator[Action]:
+    def _offer_unlink(self, source: Artifact, name: str) -> Iterator[Action]:
         call = Call("forgeplan.unlink", {"id": source.path, "target": name})
         title = f"Remove the link from {source.id} to {name}"
-        return self._operation(title, call, lambda: plan_unlink(self.workspace, source, name, None))
+        return self._offer_unless_refused(
+            title, call, lambda: plan_unlink(self.workspace, source, name, None)
+        )
 
-    def _changing_link(self, source: Artifact, target_path: str, relation: str) -> Iterator[Action]:
+    def _offer_link_change(self, source: Artifact, target_path: str, relation: str) -> Iterator[Action]:
         target = self.workspace.graph.artifacts.get(target_path)
         if target is None or not find_links_to(source, target):
             return
@@ -161,8 +167,10 @@ class Offers:
         with suppress(Refusal):
             proposal = plan_relink(self.workspace, source, target, relation)
             if proposal.change:
-                yield from self._operation(proposal.title, Call("forgeplan.link", argument), lambda: proposal)
+                yield from self._offer_unless_refused(
+                    proposal.title, Call("forgeplan.link", argument), lambda: proposal
+                )
 
-    def _operation(self, title: str, call: Call, plan: Callable[[], Proposal]) -> Iterator[Action]:
+    def _offer_unless_refused(self, title: str, call: Call, plan: Callable[[], Proposal]) -> Iterator[Action]:
         with suppress(Refusal):
             yield Action(self.preview.labelled(title, plan().change), call=call)
