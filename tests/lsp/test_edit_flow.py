@@ -4,6 +4,7 @@ import pytest
 
 from forgeplan_lsp.features.authoring.commands import rename as authoring
 from forgeplan_lsp.features.authoring.loading import Blame
+from tests.editor_client import Editor
 from tests.lsp.test_editing import PRD, bulb, editor_on, position, take
 from tests.workspaces import artifact, cli, pack, snapshot, write
 
@@ -106,3 +107,19 @@ def test_a_corrupt_state_file_is_never_shown_as_no_phase(tmp_path):
     assert "state file cannot be read" in card and "no phase" not in card.lower()
     for command in (["list"], ["fpf", "check", "PRD-001"], ["fpf", "check", "--all"]):
         assert " unreadable" in cli(tmp_path, *command).out
+
+
+@pytest.mark.parametrize(
+    ("command", "argument", "button"),
+    [
+        ("deprecate", {"reason": "Not needed."}, "Deprecate"),
+        ("link", {"target": "PRD-002", "relation": "refines"}, "Link"),
+        ("addEvidence", {}, "Add"),
+    ],
+)
+def test_the_button_that_confirms_an_edit_names_it(tmp_path, command, argument, button):
+    files = artifact("PRD-001") | pack("EVID-001", "PRD-001") | artifact("PRD-002")
+    with Editor(write(tmp_path, files)) as editor:
+        editor.command(command, id="PRD-001", **argument)
+        [question] = editor.sent("window/showMessageRequest")
+    assert [action["title"] for action in question["actions"]] == [button, "Cancel"]

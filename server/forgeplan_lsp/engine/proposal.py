@@ -19,7 +19,8 @@ class Proposal(NamedTuple):
     outcome: str  # what was done, as in "Activated PRD-001.", and any next step
     warnings: tuple[str, ...] = ()
     left: tuple[Left, ...] = ()
-    title: str = ""  # such as "Activate PRD-001". The first word labels the button that confirms it
+    title: str = ""  # such as "Activate PRD-001"
+    verb: str = ""  # such as "Activate". It labels the button that confirms the change
     caution: str = ""  # with one, the editor always asks first
     renamed_from: str = ""  # the old id, after a rename
     is_verified: bool = False  # it records results that were just obtained, which the merge gate accepts

@@ -32,7 +32,7 @@ def build_question(plan: PlannedEdit, unsaved: list[str], *, previews: bool = Fa
         _describe_moves(plan.effect.moves),
     ]
     paragraphs += ([warning] for warning in plan.short_warnings)
-    button = proposal.title.partition(" ")[0]
+    button = proposal.verb or "Apply"
     if unsaved:
         paragraphs.append([f"This also saves your unsaved changes in {listing(unsaved)}."])
         button = f"Save and {button}"

@@ -68,7 +68,8 @@ def declare_editing_operation(
     async def run(writer: Writer, params: Params) -> Edited:
         def planner(snapshot: Snapshot) -> Proposal:
             proposal = plan(snapshot, params)
-            return proposal._replace(title=proposal.title or f"{name.capitalize()} {proposal.id}")
+            verb = proposal.verb or name.capitalize()
+            return proposal._replace(verb=verb, title=proposal.title or f"{verb} {proposal.id}")
 
         planned = await run_edit(writer, planner, dry_run=params.dry_run)
         result = describe_edit(planned, written=bool(planned.proposal.change) and not params.dry_run)

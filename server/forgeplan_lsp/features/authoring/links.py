@@ -64,7 +64,9 @@ def plan_relink(workspace: Workspace, source: Artifact, target: Artifact, relati
     if not dependencies:
         warnings += _cycle_warning(workspace, source, target, relation)
     link = f"the {replaced[0].relation} link from {source.id} to {target.id} into {relation}"
-    return Proposal(source.id, change, f"Changed {link}.", tuple(warnings), title=f"Change {link}")
+    return Proposal(
+        source.id, change, f"Changed {link}.", tuple(warnings), verb="Change", title=f"Change {link}"
+    )
 
 
 def plan_unlink(workspace: Workspace, source: Artifact, name: str, relation: str | None) -> Proposal:

@@ -35,7 +35,11 @@ def plan_undo(workspace: Workspace, edit: PastEdit) -> Proposal:
             f"'{done.title}' cannot be undone, because {listing(changed, 3)} changed since.", advice
         )
     return Proposal(
-        done.renamed_from or done.id, change, f"Undone: {done.title}.", title=f"Undo '{done.title}'"
+        done.renamed_from or done.id,
+        change,
+        f"Undone: {done.title}.",
+        verb="Undo",
+        title=f"Undo '{done.title}'",
     )
 
 

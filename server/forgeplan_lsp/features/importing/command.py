@@ -126,6 +126,7 @@ def _plan(snapshot: Snapshot, params: ImportParameters) -> _Planned:
         change,
         f"Imported {count} from {folder} ({_count_statuses(imported)}). {_first_step(imported)}",
         (*warnings, *_left_warnings(left)),
+        verb="Import",
         title=f"Import {count} from {folder}",
         caution=_preview(planned, skipped, params.move),
     )

@@ -131,7 +131,12 @@ def _plan(params: AdvanceParameters, to: str, snapshot: Snapshot) -> Proposal:
         raise Refusal(error, f"Nothing was changed. Advance it again if it should still go to {to}.")
     warnings = () if change else _unrecorded_reason(workspace.state(artifact), params.reason)
     return Proposal(
-        artifact.id, change, "", warnings, title=f"Move {artifact.id} from phase {current} to {to}"
+        artifact.id,
+        change,
+        "",
+        warnings,
+        verb="Move",
+        title=f"Move {artifact.id} from phase {current} to {to}",
     )
 
 

@@ -94,6 +94,7 @@ def plan_recording(
         join_changes(changes),
         _describe_outcome(recorded, created),
         (*warnings, *_warn_of_old_failures(results)),
+        verb="Record",
         title=title,
         is_verified=True,
     )

@@ -53,6 +53,7 @@ def plan_rename(workspace: Workspace, artifact: Artifact, written: str, came_wit
         outcome,
         tuple(rename.warnings()),
         tuple(dict.fromkeys(rename.left())),
+        verb="Rename",
         title=f"Rename {artifact.id} to {rename.new}",
         renamed_from=artifact.id,
     )

@@ -37,7 +37,7 @@ def _plan(params: ArtifactParameters, snapshot: Snapshot) -> Proposal:
     if waiting := find_waiting_pack(workspace, target):
         return Proposal(waiting.id, Change(), f"Fill in {waiting.path}.")
     proposal = plan_evidence_draft(workspace, target, list_used_names(snapshot.root))
-    return proposal._replace(title=f"Add blank evidence for {target.id}")
+    return proposal._replace(verb="Add", title=f"Add blank evidence for {target.id}")
 
 
 OPERATIONS: tuple[Operation, ...] = (

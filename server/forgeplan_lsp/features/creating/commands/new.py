@@ -58,7 +58,9 @@ def _new(snapshot: Snapshot, params: NewParameters) -> Proposal:
     warnings = (
         warning for target, relation in targets for warning in list_link_warnings(made, target, relation)
     )
-    return proposal._replace(warnings=(*proposal.warnings, *warnings), title=f"Create {quote(made.title)}")
+    return proposal._replace(
+        warnings=(*proposal.warnings, *warnings), verb="Create", title=f"Create {quote(made.title)}"
+    )
 
 
 def _link_target(workspace: Workspace, written: str) -> tuple[Artifact, str]:

@@ -31,7 +31,9 @@ def _plan(snapshot: Snapshot, params: RecordFailureParameters) -> Proposal:
     caution = (
         f"{verified.failed[0].detail} The pack will score like expired evidence until a pass is recorded."
     )
-    return proposal._replace(id=pack.id, title=f"Record the failure of {pack.id}", caution=caution)
+    return proposal._replace(
+        id=pack.id, verb="Record", title=f"Record the failure of {pack.id}", caution=caution
+    )
 
 
 _RECORD_FAILURE = declare_editing_operation(
