@@ -98,8 +98,10 @@ def test_a_status_is_plain_or_is_quoted_in_a_warning(old, new, status, successor
 
 
 def test_the_work_on_successors_grows_linearly(monkeypatch):
-    calls, path_links = [], successors.path_links
-    monkeypatch.setattr(successors, "path_links", lambda *given: calls.append(1) or path_links(*given))
+    calls, find_path_links = [], successors.find_path_links
+    monkeypatch.setattr(
+        successors, "find_path_links", lambda *given: calls.append(1) or find_path_links(*given)
+    )
     files = {f"{n:04}-a.md": record("A", f"Superseded\n\nSupersedes ADR-{n - 1}") for n in range(1, 41)}
     workspace, _ = after_import(files)
     assert sum(len(made.links) for made in workspace.artifacts()) == 39
