@@ -77,3 +77,17 @@ def test_the_hovers_forecast_is_the_first_expiry_that_changes_the_bucket(data):
     changing = (it for it in moments if judge(workspace.at(it + JUST_AFTER), subject).bucket != today.bucket)
     found = finish(forecast_expiries(workspace, today))
     assert (found and found.moment) == next(changing, None)
+
+
+def test_history_goes_on_past_a_time_when_the_file_was_unreadable(tmp_path):
+    git(tmp_path, "init", "-b", "main")
+    commit(tmp_path, artifact("PROB-001") | pack("EVID-002", valid_until="2026-01-20"), date="2026-01-01")
+    commit(tmp_path, dict.fromkeys(artifact("PROB-001"), "---\nid: [\n"), date="2026-01-02")
+    commit(tmp_path, artifact("PROB-001"), date="2026-01-03")
+    commit(tmp_path, pack("EVID-001", "PROB-001", valid_until="2026-01-20"), date="2026-01-04")
+    points = cli(tmp_path, "history", "PROB-001", "--json", "--as-of", "2026-02-01").json["points"]
+    assert [(it["date"], it["causes"]) for it in points] == [
+        ("2026-01-01", ["PROB-001 added"]),
+        ("2026-01-04", ["EVID-001 added"]),
+        ("2026-01-20", ["EVID-001 expired"]),
+    ]

@@ -123,3 +123,14 @@ def test_what_root_writes_stays_the_users(tmp_path):
     assert cli(tmp_path, "lint", "--fix").out.endswith("Fixed 1 file.\n")
     assert cli(tmp_path, "phase", "advance", "EVID-001", "--to", "done").status == 0
     assert {(path.stat().st_uid, path.stat().st_gid) for path in tmp_path.rglob("*")} == {(1234, 4321)}
+
+
+def test_a_file_that_cannot_be_written_does_not_stop_the_other_fixes(tmp_path):
+    write(tmp_path, pack("EVID-001", body="- Verdict: weakens") | pack("EVID-002", body="- Verdict: weakens"))
+    read_only = tmp_path / ".forgeplan/evidence/EVID-001.md"
+    read_only.chmod(0o444)
+    before = read_only.read_bytes()
+    result = cli(tmp_path, "lint", "--fix")
+    assert result.out.endswith("Fixed 1 file.\n")
+    assert result.err.count("Not fixed: evidence/EVID-001.md") == 1
+    assert read_only.read_bytes() == before
