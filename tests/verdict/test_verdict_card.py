@@ -3,6 +3,7 @@
 import pytest
 
 from forgeplan_lsp.engine.pausable import finish
+from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings, diagnose_verdict
 from forgeplan_lsp.features.verdict.hover import build_hover
 from forgeplan_lsp.lsp.settings import Settings
 from forgeplan_lsp.operations.markup import Markup
@@ -107,3 +108,11 @@ def test_a_link_penalty_names_its_link():
     files |= pack("EVID-002", "RFC-001", "ADR-001")
     assert "the based_on link from RFC-001 to PRD-001, which subtracts 0.10" in card(files, "RFC-001")
     assert "0.20 in total, such as the based_on link from ADR-001 to RFC-001" in card(files, "ADR-001")
+
+
+@pytest.mark.parametrize("shown_in_hover", [False, True])
+def test_a_verdict_above_the_hover_has_no_related_places(shown_in_hover):
+    workspace = in_memory(artifact(PRD) | pack("EVID-001", PRD, verdict="refutes"))
+    settings = VerdictSettings(shown_in_hover=shown_in_hover)
+    [verdict] = diagnose_verdict(workspace, workspace.files[path_of(PRD)], settings, with_related=True)
+    assert [place.file.id for place in verdict.related] == ([] if shown_in_hover else ["EVID-001"])
