@@ -25,3 +25,6 @@ CHECKED_BYTES = 256 * 1024 * 1024  # for one check
 REPORT_BYTES = 256 * 1024 * 1024  # for all test reports together
 REPORT_TESTS = 1_000_000  # likewise
 REPORT_DEPTH = 64
+MENTIONED_REQUIREMENTS = 20_000  # in one pack, with each range counted in full
+REQUIREMENT_TEXT_CHARS = 300  # of a requirement's text, or a quoted line
+NAMES_NEAR_MENTION = 20

@@ -17,6 +17,18 @@ CHECK_KEYS = {
     "contains": "Text that at least one of the files must contain. Any run of white space matches any other.",
     "lacks": "Text that none of the files may contain. Any run of white space matches any other.",
 }
+COVERS = "covers"
+ITEM_KEYS = {
+    **CHECK_KEYS,
+    COVERS: "The requirements that this check tests, such as `[FR-001, PRD-018 NFR-2]`.",
+}
+
+
+class Cover(NamedTuple):
+    """One value of `covers`: an id, a range or a list of them."""
+
+    text: str
+    span: Span
 
 
 class ClaimedChange(NamedTuple):
@@ -39,6 +51,7 @@ class Check:
     change: ClaimedChange | None = None  # only in the check that is made from the provenance fields
     span: Span = field(default=Span(0, 0), compare=False)  # of the whole item
     target_span: Span = field(default=Span(0, 0), compare=False)  # of the value of `test` or `file`
+    covers: tuple[Cover, ...] = field(default=(), compare=False)
 
     @cached_property
     def pattern(self) -> Pattern:

@@ -11,7 +11,14 @@ from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.spelling import plan_respellings
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, quote_double
-from forgeplan_lsp.engine.verification.declared import CHECK_KEYS, NOTHING_DECLARED, Check, Declared
+from forgeplan_lsp.engine.verification.declared import (
+    COVERS,
+    ITEM_KEYS,
+    NOTHING_DECLARED,
+    Check,
+    Cover,
+    Declared,
+)
 from forgeplan_lsp.engine.verification.typed_values import INVALID, TEXT_KEYS, find_misread_value
 from forgeplan_lsp.engine.vocabulary import describe_unknown_name, suggest_name
 
@@ -94,6 +101,7 @@ class _Reader:
             self.searched_text(item.get("lacks")),
             span=span,
             target_span=test.span if test.scalar else file.span,
+            covers=tuple(self.covers(item.get(COVERS))),
         )
         if check.file and check.pattern.is_past_limits:
             return self.invalid(span, [_invalid(_TOO_COMPLEX, file.span)])
@@ -103,6 +111,16 @@ class _Reader:
             )
             self.problems.append(_invalid(message, file.span))
         return check
+
+    def covers(self, node: Node) -> Iterator[Cover]:
+        """A mistake here is reported, but the check itself can still run."""
+        for value in node.items if isinstance(node.value, list) else [node]:
+            if value.scalar:
+                margin = int(value.quoted)
+                yield Cover(value.scalar, Span(value.span.start + margin, value.span.end - margin))
+            elif value.value:
+                message = "`covers` takes requirement ids. Write them as in `[FR-001, PRD-018 NFR-2]`."
+                self.problems.append(_invalid(message, value.place))
 
     def invalid(self, span: Span, mistakes: list[Problem]) -> Check:
         self.problems += mistakes
@@ -120,9 +138,11 @@ class _Reader:
             yield _invalid(f"The key {quote(key)} is repeated. Start a new check with `- `.", span)
         for key, node in item.entries.items():
             place = node.key or node.span
-            if key not in CHECK_KEYS:
-                fixes = plan_respellings(self.file, place, suggest_name(key, CHECK_KEYS))
-                yield Problem(INVALID.name, describe_unknown_name("key", key, CHECK_KEYS), place, fixes)
+            if key == COVERS:
+                continue
+            if key not in ITEM_KEYS:
+                fixes = plan_respellings(self.file, place, suggest_name(key, ITEM_KEYS))
+                yield Problem(INVALID.name, describe_unknown_name("key", key, ITEM_KEYS), place, fixes)
             elif not self.is_generated(key, node) and (
                 misread := find_misread_value(self.file, self.text, item, key)
             ):
@@ -154,7 +174,7 @@ class _Reader:
         elif len(text_keys) > 1:
             message = "A check has either `contains` or `lacks`. Write one check for each."
             yield _invalid(message, places[text_keys[1]])
-        elif not places:
+        elif not places.keys() - {COVERS}:
             yield _invalid(_NEEDS_TARGET, self.text.line_span(item.span.start))
 
     def unquoted_values(self, item: Node) -> Iterator[Problem]:

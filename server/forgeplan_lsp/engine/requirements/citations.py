@@ -1,0 +1,104 @@
+"""Decides whose requirement each mention in a pack names. Where that is in doubt, it names none."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.regex import regex
+from forgeplan_lsp.engine.requirements.ids import Key
+from forgeplan_lsp.engine.requirements.mentions import Mention, Names, find_mentions
+from forgeplan_lsp.engine.requirements.statements import (
+    Requirement,
+    find_requirements,
+    list_keys_between,
+    list_series,
+)
+from forgeplan_lsp.engine.score.graph import Graph
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+
+_NUMBERED_NAME = regex(r"[A-Za-z]++-[0-9]++")  # also at the start of a file name
+
+
+class Target(NamedTuple):
+    decision: Artifact
+    requirement: Requirement
+
+
+class Citation(NamedTuple):
+    """A range gives one citation for each requirement in it, or a single one if it has none."""
+
+    mention: Mention
+    outcome: Literal["resolved", "ambiguous", "unknown"]
+    candidates: tuple[Target, ...]  # one if resolved, and none if unknown
+
+    @property
+    def target(self) -> Target | None:
+        return self.candidates[0] if self.outcome == "resolved" else None
+
+
+def resolve_mentions(graph: Graph, pack: Artifact) -> list[Citation]:
+    mentions = find_mentions(pack)
+    if not mentions:
+        return []
+    resolver = Resolver(graph, pack)
+    citations = (citation for mention in mentions for citation in resolver.resolve(mention))
+    return list(islice(citations, limits.MENTIONED_REQUIREMENTS))
+
+
+def list_linked_decisions(graph: Graph, pack: Artifact) -> list[Artifact]:
+    """The artifacts that a bare id in this pack can refer to."""
+    return [graph[path] for path in graph.neighbours(pack.path) if find_requirements(graph[path])]
+
+
+class Resolver:
+    def __init__(self, graph: Graph, pack: Artifact) -> None:
+        self._graph = graph
+        self._linked = list_linked_decisions(graph, pack)
+        self._look_up = cache(lambda name: _look_up(graph, name))
+
+    def resolve(self, mention: Mention) -> Iterator[Citation]:
+        named = [holders for holders in map(self._look_up, mention.qualifiers) if holders is not None]
+        decisions = list(dict.fromkeys(holder for holders in named for holder in holders))
+        is_one_decision = len(decisions) == 1 and all(named)
+        targets: dict[Key, list[Target]] = {}
+        for decision in decisions if named else self._linked:
+            for key in list_keys_between(decision, mention.first, mention.last):
+                targets.setdefault(key, []).append(Target(decision, find_requirements(decision)[key]))
+        if not targets:
+            yield Citation(mention, "unknown", ())
+        for candidates in targets.values():
+            is_certain = is_one_decision if named else self._is_undisputed(mention, candidates)
+            yield Citation(mention, "resolved" if is_certain else "ambiguous", tuple(candidates))
+
+    def _is_undisputed(self, mention: Mention, candidates: list[Target]) -> bool:
+        """Whether there is one candidate, and the nearest text that names a possible owner names no other."""
+        if len(candidates) > 1:
+            return False
+        decision = candidates[0].decision
+        for names in mention.surroundings:
+            if len(names) > limits.NAMES_NEAR_MENTION:
+                return False
+            if owners := set(self._find_possible_owners(names, decision, mention.first.series)):
+                return owners == {decision}
+        return True
+
+    def _find_possible_owners(
+        self, names: Names, decision: Artifact, series: str
+    ) -> Iterator[Artifact | None]:
+        """None stands for an artifact that is not in the workspace."""
+        for holders in map(self._look_up, names):
+            if holders == []:
+                yield None
+            for holder in holders or ():
+                if holder.kind == decision.kind or series in list_series(holder):
+                    yield holder
+
+
+def _look_up(graph: Graph, name: str) -> list[Artifact] | None:
+    """None if it is an ordinary word, such as `PRD-level`."""
+    holders, numbered = graph.resolve(name), _NUMBERED_NAME.match(name)
+    if holders or "@" in name:
+        return holders
+    return graph.resolve(numbered[0]) if numbered else None

@@ -1,0 +1,73 @@
+"""Finds the requirements that a decision states."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.regex import regex
+from forgeplan_lsp.engine.requirements.ids import ID, ID_PATTERN, RANGE_END, Key, read_key
+from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import once_per_file
+from forgeplan_lsp.engine.syntax.text import Span
+
+_STATEMENT = regex(
+    r"(?m)^[ \t>]*+(?P<row>\|[ \t]*+)?(?:#{1,6}+[ \t]++)?(?:(?:[-*+]|[0-9]++[.)])[ \t]++)?"
+    rf"(?:\[[ xX~-]\][ \t]*+)?[*_`\[]*+(?P<id>{ID_PATTERN})(?P<rest>.*+)"
+)
+_AFTER_ID = " \t*_`]:.)—–-|"
+_CELL_BORDER = regex(r"(?<!\\)\|")
+
+
+class Requirement(NamedTuple):
+    key: Key
+    id: str  # as written
+    span: Span  # of the id
+    line_span: Span  # of the line that states it, without trailing space
+    line: int  # counted from 1
+    text: str  # the rest of that line
+
+
+@once_per_file
+def find_requirements(decision: Artifact) -> Mapping[Key, Requirement]:
+    """In the order in which they are written. The first statement of an id defines it."""
+    requirements: dict[Key, Requirement] = {}
+    text = decision.text
+    if decision.is_evidence or not ID.search(text.value, decision.body_start):
+        return requirements
+    body = decision.markdown
+    for found in _STATEMENT.finditer(body.visible, decision.body_start):
+        key, span = read_key(found), Span(*found.span("id"))
+        if key in requirements or body.is_in_code_block(span.start) or RANGE_END.match(found["rest"]):
+            continue
+        line_span = Span(found.start(), found.start() + len(found[0].rstrip()))
+        wording = _read_wording(found["rest"], is_row=bool(found["row"]))
+        requirements[key] = Requirement(
+            key, found["id"], span, line_span, text.line_of(span.start) + 1, wording
+        )
+    return requirements
+
+
+def _read_wording(rest: str, *, is_row: bool) -> str:
+    wording = rest.replace("**", "")
+    if is_row:
+        wording = " | ".join(filter(None, map(str.strip, _CELL_BORDER.split(wording))))
+    closing_marks, _, after = wording.partition(" ")
+    if not closing_marks.strip(_AFTER_ID):
+        wording = after
+    return " ".join(wording.lstrip(" \t:—–|").removeprefix("- ").split())[: limits.REQUIREMENT_TEXT_CHARS]
+
+
+def list_keys_between(decision: Artifact, first: Key, last: Key) -> list[Key]:
+    keys = sort_keys(decision)
+    return keys[bisect_left(keys, first) : bisect_right(keys, last)]
+
+
+@once_per_file
+def sort_keys(decision: Artifact) -> list[Key]:
+    return sorted(find_requirements(decision))
+
+
+@once_per_file
+def list_series(decision: Artifact) -> set[str]:
+    return {key.series for key in find_requirements(decision)}

@@ -1,0 +1,1 @@
+"""Shows which requirements of a decision have evidence."""
