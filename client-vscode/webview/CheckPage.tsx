@@ -121,7 +121,7 @@ function RuleOutcomes({ check }: { check: RuleCheck }) {
               <span class="muted">priority {priority}</span> <Badge bucket={action} muted={muted} />
             </span>
             <p class="muted">
-              {OUTCOMES[outcome].label}: it {explanation}. {message}
+              {OUTCOMES[outcome].label}: {explanation}. {message}
             </p>
           </li>
         ))}

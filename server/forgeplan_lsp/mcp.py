@@ -50,7 +50,7 @@ _TOOLS = {operation.tool: operation for operation in list_operations("mcp")}
 _INSTRUCTIONS = f"""\
 Forgeplan keeps decisions as Markdown artifacts in .forgeplan/. An evidence pack records one result. \
 An artifact's R_eff (0 to 1) is the lowest score of its evidence and dependencies. Rules give it an action: \
-EXPLORE (not proven), INVESTIGATE (test more) or EXPLOIT (build on it).
+EXPLORE (not proven), INVESTIGATE (partly trusted) or EXPLOIT (trusted).
 
 The loop (tool names start with forgeplan_):
 1. Before you edit code, call decisions, then fpf_check on what you will build on.

@@ -149,7 +149,7 @@ def test_reports_when_evidence_cannot_reach_exploit():
     workspace = in_memory(files | {"config.yaml": "fpf: {cl_penalties: {cl3: 0.2}}"})
     result = finish(next_steps.advise_artifact(workspace, find(workspace, "PRD-001")))
     assert (result["reaches_exploit"], result["steps"]) == (False, [])
-    assert "needs R_eff 0.86 or more at depth critical (it is 0.80)" in result["obstacle"]
+    assert "needs trust 0.86 or more at depth critical (it is 0.80)" in result["obstacle"]
 
 
 @pytest.mark.parametrize("length", [1, 40])

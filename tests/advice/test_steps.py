@@ -116,7 +116,8 @@ def test_the_advice_continues_until_the_follow_up_replaces_the_weak_pack(tmp_pat
         assert editor.command("next", id="EVID-003")["_next_action"].startswith(title)
         assert any(it.startswith(title) for it in bulb(editor, "evidence/EVID-003.md", "id: EVID-003"))
     assert f"Next: {title}" in card(files, "EVID-003")
-    assert f"Next: {title} → EXPLOIT 1.00{'' if body else ' if it passes'}\n" in card(files)
+    steps = title if title.startswith("Supersede") else f"{title}, then supersede EVID-002"
+    assert f"Next: {steps} → EXPLOIT 1.00{'' if body else ' if it passes'}\n" in card(files)
 
 
 def test_a_step_that_names_its_successor_asks_only_for_confirmation(tmp_path):

@@ -107,7 +107,7 @@ def test_files_outside_a_workspace_are_ignored(editor):
 def test_the_hover_is_plain_for_a_client_without_markdown(editor):
     contents = editor.ask("hover", PROB, position={"line": 1, "character": 1})["contents"]
     assert contents["kind"] == "plaintext"
-    assert "\n✓ high_trust_exploit wins" in contents["value"]
+    assert "\nMatched      ✓ high_trust_exploit wins" in contents["value"]
 
 
 def test_settings_apply_at_once(editor):

@@ -47,7 +47,7 @@ seen.fixed = vim.api.nvim_buf_get_lines(pack, 0, -1, true)
 vim.api.nvim_set_current_buf(prd)
 vim.fn.search('Оплата', 'cw')
 act('Mark phase done')
-until_('the new phase', function() return hover_on('Оплата'):find('Phase: done') ~= nil end)
+until_('the new phase', function() return hover_on('Оплата'):find('Phase:%** done') ~= nil end)
 
 vim.fn.writefile({ '---', 'id: EVID-002', 'links: [{target: PRD-001, relation: informs}]', '---' },
   '.forgeplan/evidence/EVID-002.md')

@@ -3,7 +3,7 @@
 import pytest
 
 from forgeplan_lsp.engine.pausable import finish
-from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings, diagnose_verdict
+from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings, diagnose_open_file
 from forgeplan_lsp.features.verdict.hover import build_hover
 from forgeplan_lsp.lsp.settings import Settings
 from forgeplan_lsp.operations.markup import Markup
@@ -25,27 +25,28 @@ def card(files, name=PRD, column=5, preset=None, **settings):
 @pytest.mark.parametrize(
     ("files", "message", "column", "shown_in_hover", "count"),
     [
-        (DEEP_DRAFT, "still a hypothesis", 5, False, 1),
-        (DEEP_DRAFT, "still a hypothesis", 5, True, 0),
-        (DEEP_DRAFT, "still a hypothesis", 14, True, 1),
-        (TRUSTED, "trusted enough", 1, True, 0),
-        (TRUSTED, "trusted enough", 5, True, 1),
+        (DEEP_DRAFT, "narrow the scope", 5, False, 1),
+        (DEEP_DRAFT, "narrow the scope", 5, True, 0),
+        (DEEP_DRAFT, "narrow the scope", 14, True, 1),
+        (TRUSTED, "You can build on it", 1, True, 0),
+        (TRUSTED, "You can build on it", 5, True, 1),
     ],
 )
 def test_the_message_is_left_out_only_under_its_diagnostic(files, message, column, shown_in_hover, count):
     assert card(files, column=column, shown_in_hover=shown_in_hover).count(message) == count
 
 
-@pytest.mark.parametrize(("preset", "marks"), [("standard", "✓✓✗✗✗✗✗"), ("forgeplan-cli", "✓✗✗✗✗")])
+@pytest.mark.parametrize(("preset", "marks"), [("standard", "✓✓·····"), ("forgeplan-cli", "✓····")])
 def test_every_rule_has_one_line_after_the_summary(preset, marks):
     summary, rules, *_ = card(DEEP_DRAFT, preset=preset).split("\n\n")
-    assert len(summary.splitlines()) == 3
-    assert "".join(line[0] for line in rules.splitlines()) == marks
+    assert len(summary.splitlines()) == 4
+    assert "".join(line[13] for line in rules.splitlines()) == marks
+    assert [line[:13].strip() for line in rules.splitlines() if line[0] != " "] == ["Matched", "Not matched"]
 
 
 def test_people_see_the_adjusted_threshold_and_json_keeps_its_reason(tmp_path):
-    assert "high_trust_exploit needs R_eff 0.76" in card(DEEP_DRAFT)
-    assert "needs R_eff 0.76" in cli(write(tmp_path, DEEP_DRAFT), "fpf", "check", PRD).out
+    assert "high_trust_exploit: trust is 0.00, and this depth needs 0.76" in card(DEEP_DRAFT)
+    assert "this depth needs 0.76" in cli(write(tmp_path, DEEP_DRAFT), "fpf", "check", PRD).out
     reasons = {rule["name"]: rule["reason"] for rule in check(DEEP_DRAFT, PRD)["unmatched"]}
     assert reasons["high_trust_exploit"] == "r_eff (0.00) < exploit_reff (0.66)"
 
@@ -53,24 +54,25 @@ def test_people_see_the_adjusted_threshold_and_json_keeps_its_reason(tmp_path):
 @pytest.mark.parametrize(
     ("condition", "explanation"),
     [
-        ("when: {status: active}", "needs status active (it is draft)"),
-        ("when: {links_missing: [rfc]}", "has no linked rfc"),
-        ("when: {link_count: '>= 2'}", "needs at least 2 links"),
+        ("when: {status: active}", "its status is draft, not active"),
+        ("when: {links_missing: [rfc]}", "it has no linked rfc"),
+        ("when: {link_count: '>= 2'}", "it has 0 links"),
         (
             "when: {days_until_expiry: '< 30'}",
-            "needs fewer than 30 days until expiry (it has no expiry date)",
+            "it has no expiry date",
         ),
-        ("condition: {not: {field: r_eff, op: lt, value: 0.5}}", "needs R_eff 0.50 or more (it is 0.00)"),
-        ("condition: {has_evidence: {verdict: supports}}", "needs an unexpired pack (supports)"),
+        ("condition: {not: {field: r_eff, op: lt, value: 0.5}}", "trust is 0.00, below 0.50"),
+        ("condition: {has_evidence: {verdict: supports}}", "it has no unexpired pack (supports)"),
         (
             "condition: {not: {all: [*draft, *deep]}}",
-            "needs status other than draft or depth other than deep",
+            "its status is draft and its depth is deep",
         ),
         (
             "condition: {not: {any: [*draft, *deep]}}",
-            "needs status other than draft and depth other than deep",
+            "its status is draft",
         ),
-        ("condition: {any: [{not: *draft}, *deep]}", "has depth deep"),
+        ("condition: {any: [{not: *draft}, *deep]}", "it has depth deep"),
+        ("when: {depth: critical, status: active}", "cannot match at depth deep"),
     ],
 )
 def test_a_custom_rule_is_explained(condition, explanation):
@@ -100,7 +102,48 @@ def test_tables_lead_with_decisions(tmp_path):
 @pytest.mark.parametrize("status", ["draft", "active"])
 def test_a_failed_test_is_not_called_unproven(status):
     files = artifact(PRD) | pack("EVID-001", PRD, verdict="refutes", status=status)
-    assert card(files, "EVID-001").splitlines()[0].endswith("R_eff 0.00, because the claim failed this test.")
+    assert card(files, "EVID-001").count("EXPLORE: The claim failed this test.") == 1
+
+
+def test_a_trusted_decision_shows_nothing_that_reads_as_a_fault():
+    _, rules, *_ = card(TRUSTED).split("\n\n")
+    assert [line[15:] for line in rules.splitlines()] == [
+        "high_trust_exploit wins: it has trust 0.66 or more",
+        "low_trust_explore: its status is active, not draft",
+        "stale_investigate: it is not stale and no evidence has expired",
+        "unproven_explore: trust is 1.00, not below 0.33",
+        "draft_needs_adi: cannot match at depth standard",
+        "partial_trust_investigate: trust is 1.00, not below 0.66",
+        "near_exploit_investigate: cannot match at depth standard",
+    ]
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_promised_score_lists_every_step(count):
+    files, names = artifact(PRD), [f"EVID-00{number + 1}" for number in range(count)]
+    for name in names:
+        files |= pack(name, PRD, verdict="refutes")
+    before_promise, _ = card(files).split("→ EXPLOIT 1.00")
+    for name in names:
+        assert f"Add follow-up evidence for {name}, then supersede it" in before_promise
+
+
+@pytest.mark.parametrize("preset", ["standard", "forgeplan-cli"])
+@pytest.mark.parametrize("result", ["supports", "weakens", "refutes"])
+def test_a_pack_is_never_called_trusted_or_proven(tmp_path, preset, result):
+    files = artifact(PRD) | pack("EVID-001", PRD, verdict=result)
+    printed = cli(write(tmp_path, files), "fpf", "check", "EVID-001", "--preset", preset).out
+    for text in (card(files, "EVID-001", preset=preset), printed.split("Matched")[0]):
+        assert "trusted" not in text.lower() and "not proven" not in text.lower()
+
+
+@pytest.mark.parametrize("title", ["", "title: Maps\n"])
+def test_the_verdict_is_alone_on_the_id_line(title):
+    workspace = in_memory({"prds/PRD-001-old.md": f"---\nid: PRD-001\n{title}---\nNo heading.\n"})
+    file = workspace.files["prds/PRD-001-old.md"]
+    verdict, *others = diagnose_open_file(workspace, file, VerdictSettings())
+    assert verdict.span == file.id_span and len(others) > 3
+    assert [problem.code for problem in others if problem.span.touches(file.id_span)] == []
 
 
 def test_a_link_penalty_names_its_link():
@@ -114,5 +157,5 @@ def test_a_link_penalty_names_its_link():
 def test_a_verdict_above_the_hover_has_no_related_places(shown_in_hover):
     workspace = in_memory(artifact(PRD) | pack("EVID-001", PRD, verdict="refutes"))
     settings = VerdictSettings(shown_in_hover=shown_in_hover)
-    [verdict] = diagnose_verdict(workspace, workspace.files[path_of(PRD)], settings, with_related=True)
+    verdict, *_ = diagnose_open_file(workspace, workspace.files[path_of(PRD)], settings)
     assert [place.file.id for place in verdict.related] == ([] if shown_in_hover else ["EVID-001"])

@@ -19,8 +19,8 @@ def test_the_verdict_is_explained_and_follows_unsaved_evidence(window, project):
     expect(verdict).to_contain_text("EXPLORE")
 
     hover = window.hover("id: RFC-001")
-    expect(hover).to_contain_text(re.compile("✓ unproven_explore.*✗ high_trust_exploit", re.S))
-    expect(hover).to_contain_text("needs R_eff 0.66 or more")
+    expect(hover).to_contain_text(re.compile("✓ unproven_explore.*Not matched · high_trust_exploit", re.S))
+    expect(hover).to_contain_text("trust is 0.00, below 0.66")
     window.page.keyboard.press("Escape")
 
     window.keep_tab()
@@ -84,9 +84,7 @@ def test_reports(window):
     window.run("Forgeplan: Check Artifact")
     expect(page.locator("h1")).to_have_text("PRD-001 Offline trail maps")
     expect(page.locator(".matched", has_text="wins")).to_contain_text("low_trust_explore")
-    expect(page.locator(".unmatched", has_text="high_trust_exploit")).to_contain_text(
-        "needs R_eff 0.76 or more"
-    )
+    expect(page.locator(".unmatched", has_text="high_trust_exploit")).to_contain_text("this depth needs 0.76")
     page.get_by_role("button", name=re.compile("EVID-002")).click()
     expect(window.active_tab).to_contain_text("EVID-002")
 

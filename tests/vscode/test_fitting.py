@@ -42,7 +42,7 @@ def expect_above_the_fold(part):
 
 def expect_the_card_in_view(hover, message):
     summary, rules = (hover.locator(".markdown-hover p").nth(place) for place in (0, 1))
-    expect(summary).to_contain_text(re.compile("limited by evidence EVID-002.*Next", re.S))
+    expect(summary).to_contain_text(re.compile("Limited by evidence EVID-002.*Next", re.S))
     expect_above_the_fold(rules.locator("a", has_text="near_exploit_investigate"))
     expect(hover).to_contain_text(message)
     expect(hover).not_to_contain_text(re.compile(f"{message}.*{message}", re.S))
@@ -60,14 +60,14 @@ def test_the_hover_shows_every_built_in_rule_without_scrolling(editor, project):
     with editor.window(project) as window:
         expect_verdict(window)
         for line in ("id: PRD-001", "# PRD-001"):
-            expect_the_card_in_view(window.hover(line), "still a hypothesis")
+            expect_the_card_in_view(window.hover(line), "narrow the scope")
             window.page.keyboard.press("Escape")
 
         window.open("PRD-003")
         window.page.mouse.move(0, 0)  # or it rests on a tab, whose tooltip covers the id
         expect(window.editor.locator(".squiggly-warning").first).to_be_attached()
         hover = window.hover("id: PRD-003")
-        expect_the_card_in_view(hover, "still a hypothesis")
+        expect_the_card_in_view(hover, "narrow the scope")
 
 
 def test_every_page_reads_in_a_narrow_pane(window):

@@ -20,7 +20,7 @@ def test_a_superseded_artifact_leads_with_its_successor(editor, project):
         expect(page.locator("header .badge")).to_have_text("superseded, see PRD-004")
         expect(page.locator("header p").first).to_contain_text("PRD-004")
         expect(page.locator(GREEN)).to_have_count(0)
-        expect(page).not_to_contain_text("trusted enough")
+        expect(page).not_to_contain_text("You can build on")
 
         pack.unlink()
         expect(page.locator("header")).to_contain_text("R_eff 0.00")
@@ -42,7 +42,7 @@ def test_a_weakening_pack_leads_with_its_own_result_everywhere(editor, project):
         window.run("Forgeplan: Show Trust Map")
         header = window.webview.locator("header")
         expect(header).to_contain_text(result_text)
-        expect(header).not_to_contain_text("trusted enough")
+        expect(header).not_to_contain_text("You can build on")
         expect(header).to_contain_text("to CL3 (the same)")
         expect(window.webview.locator(".dependents")).to_contain_text("PRD-002")
         expect(window.card("EVID-004")).to_contain_text(re.compile(r"0\.50.*weakens.*R_eff 1\.00"))

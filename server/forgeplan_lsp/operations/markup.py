@@ -55,6 +55,14 @@ class Markup:
         lines = [f"- {item}" for item in items]
         return "\n".join([self.bold(title) + ("\n" if self.markdown else ""), *lines]) if lines else ""
 
+    def labelled(self, label: str, items: Iterable[str], width: int) -> list[str]:
+        """Lines with a label beside the first, since a heading would take a line of its own."""
+        if self.markdown:  # an em space is about as wide as two letters, and Markdown keeps it
+            first, rest = f"{self.bold(label)} ", "\N{EM SPACE}" * ((len(label) + 1) // 2) + " "
+        else:
+            first, rest = label.ljust(width), " " * width
+        return [(rest if place else first) + item for place, item in enumerate(items)]
+
     def lines(self, *parts: str) -> str:
         """Joins the lines into one paragraph, which takes less height than a list."""
         paragraph = ("  \n" if self.markdown else "\n").join(filter(None, parts))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine.content.body import BodyLines
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
+from forgeplan_lsp.engine.syntax.artifact import Artifact, find_whole_file_span
 from forgeplan_lsp.engine.syntax.records import Fix
 from forgeplan_lsp.engine.syntax.text import Span
 
@@ -39,7 +39,7 @@ class Subject(BodyLines):
 
     @property
     def title(self) -> Span:
-        return find_title_span(self.artifact)
+        return find_whole_file_span(self.artifact)
 
     @cached_property
     def requirements(self) -> range | None:

@@ -37,7 +37,7 @@ def check_status_stated(subject: Subject) -> Iterator[Hit]:
     change = plan_edit(subject.artifact, insert_text(front.end, "status: draft\n"))
     fixes = (Fix("Add 'status: draft'", change),) if insertable else ()
     message = "The frontmatter has no status, so it is read as draft."
-    yield Hit(message, status.key or subject.artifact.id_span, fixes)
+    yield Hit(message, status.key or subject.title, fixes)
 
 
 def check_technology_names(subject: Subject) -> Iterator[Hit]:

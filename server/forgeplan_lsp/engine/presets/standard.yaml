@@ -8,7 +8,7 @@ fpf:
         all:
           - {field: status, op: eq, value: draft}
           - {field: r_eff, op: lt, value: explore_reff}
-      message: "R_eff {r_eff} < {explore_reff}: this draft is still a hypothesis."
+      message: "Trust (R_eff) is {r_eff} < {explore_reff}. Add evidence or narrow the scope before you activate this draft."
 
     - name: stale_investigate
       priority: 20
@@ -17,13 +17,13 @@ fpf:
         any:
           - {field: is_stale, op: eq, value: true}
           - {field: expired_evidence_count, op: gt, value: 0}
-      message: "{id} is stale or has expired evidence: check it before you rely on it."
+      message: "{id} is stale or has expired evidence. Check it again before you rely on it."
 
     - name: high_trust_exploit
       priority: 30
       action: EXPLOIT
       condition: {field: r_eff, op: ge, value: exploit_reff}
-      message: "R_eff {r_eff} >= {exploit_reff}: trusted enough to build on."
+      message: "Trust (R_eff) is {r_eff} >= {exploit_reff}. You can build on it."
 
     - name: unproven_explore
       priority: 40
@@ -32,7 +32,7 @@ fpf:
         all:
           - {field: status, op: ne, value: draft}
           - {field: r_eff, op: lt, value: explore_reff}
-      message: "R_eff {r_eff} < {explore_reff}: {status}, but unproven."
+      message: "Trust (R_eff) is {r_eff} < {explore_reff}, yet it is {status}. Add evidence before you build on it."
 
     - name: draft_needs_adi
       priority: 50
@@ -42,7 +42,7 @@ fpf:
           - {field: status, op: eq, value: draft}
           - {field: depth, op: in, value: [deep, critical]}
           - {field: phase, op: in, value: [unknown, shape, validate]}
-      message: "A {depth} draft needs ADI reasoning: list hypotheses, derive predictions and test them."
+      message: "Before you activate this {depth} draft, list hypotheses, derive a prediction from each and test it (ADI)."
 
     - name: partial_trust_investigate
       priority: 60
@@ -51,7 +51,7 @@ fpf:
         all:
           - {field: r_eff, op: ge, value: explore_reff}
           - {field: r_eff, op: lt, value: investigate_reff}
-      message: "R_eff {r_eff} < {investigate_reff}: partly trusted, so test and measure."
+      message: "Trust (R_eff) is {r_eff} < {investigate_reff}. Test and measure its weakest part before you build on it."
 
     - name: near_exploit_investigate
       priority: 70
@@ -60,4 +60,4 @@ fpf:
         all:
           - {field: r_eff, op: ge, value: investigate_reff}
           - {field: r_eff, op: lt, value: exploit_reff}
-      message: "R_eff {r_eff} < {exploit_reff}: below the EXPLOIT threshold for depth {depth}."
+      message: "Trust (R_eff) is {r_eff} < {exploit_reff}, which depth {depth} needs. Strengthen its weakest evidence."

@@ -46,7 +46,7 @@ VALUES_BY_FIELD: dict[str, Mapping[str, str]] = {
 }
 THRESHOLDS = {
     "explore_reff": "Below this R_eff an artifact is not proven.",
-    "investigate_reff": "Below this R_eff an artifact is only partly proven.",
+    "investigate_reff": "Below this R_eff an artifact is only partly trusted.",
     "exploit_reff": "The R_eff needed to build on an artifact. Rules add the depth adjustment to it.",
 }
 OPS = {

@@ -6,7 +6,7 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.conditions import Trace, evaluate
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, fields_shown
-from forgeplan_lsp.engine.rules.wording import explain_outcome, state_reason
+from forgeplan_lsp.engine.rules.wording import explain_match, state_reason
 from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.vocabulary import Bucket
@@ -43,8 +43,8 @@ class Verdict(NamedTuple):
         return state_reason(outcome.trace, self.facts)
 
     def explanation(self, outcome: Outcome) -> str:
-        """The reason in plain words: what the artifact "has", or what the rule "needs"."""
-        return explain_outcome(outcome.trace, self.facts)
+        """The reason in plain words: the facts that make the rule match, or that rule it out."""
+        return explain_match(outcome.trace, self.facts)
 
 
 def judge(workspace: Workspace, artifact: Artifact, **assumed: float) -> Verdict:

@@ -1,5 +1,6 @@
 """Puts a condition into words: as it is written, and as it applies to one artifact."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -13,8 +14,9 @@ _OPPOSITES |= {"in": "not_in", "not_in": "in", "contains": "lacks"}
 _SYMBOLS = {"eq": "is", "ne": "is not", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _SYMBOLS |= {"in": "is in", "not_in": "is not in", "contains": "contains", "lacks": "does not contain"}
 _POSITIVE = ("eq", "in", "contains")
-_SCORES = {"r_eff": "R_eff", "overall": "quality"}
+_SCORES = {"r_eff": "trust", "overall": "quality"}
 _SCORE_BOUNDS = {"lt": "below {}", "le": "{} or less", "gt": "above {}", "ge": "{} or more"}
+_TRUE_BOUNDS = {"lt": "below", "le": "not above", "gt": "above", "ge": "not below"}
 _COUNT_BOUNDS = {"lt": "fewer than {}", "le": "at most {}", "gt": "more than {}", "ge": "at least {}"}
 _COUNTED = {
     "link_count": ("link", "links"),
@@ -57,6 +59,15 @@ def explain_outcome(trace: Trace, facts: Facts) -> str:
         return f"needs {_missing(trace, facts)}"
     true_facts = [_describe_fact(test, clause, facts) for test, clause in _deciding_tests(trace)]
     return f"has {_joined(true_facts, 'and')}"
+
+
+def explain_match(trace: Trace, facts: Facts) -> str:
+    """Say why a rule matches, or state the fact that rules it out. Neither may read as a thing to fix."""
+    if trace.holds:
+        return f"it {explain_outcome(trace, facts)}"
+    if _is_ruled_out_by_depth(trace, facts):
+        return f"cannot match at depth {facts['depth']}"
+    return _joined(list(_list_contrary_facts(trace, facts)), "and")
 
 
 def shown(field: str, value: Any, *, brackets: bool = False, beside: float | None = None) -> str:
@@ -122,6 +133,68 @@ def _describe_fact(test: FieldTest, trace: Trace, facts: Facts) -> str:
     return _phrase(test, facts, negated=not trace.holds)
 
 
+def _list_required_tests(trace: Trace) -> Iterator[tuple[FieldTest, Trace]]:
+    if isinstance(trace.condition, FieldTest):
+        yield trace.condition, trace
+    elif trace.condition.op == "all":
+        for child in trace.children:
+            yield from _list_required_tests(child)
+
+
+def _is_ruled_out_by_depth(trace: Trace, facts: Facts) -> bool:
+    """Whether the rule is for other depths, or its range of R_eff is empty at this one."""
+    lowest, ceiling = 0.0, math.inf
+    for test, clause in _list_required_tests(trace):
+        if test.field == "depth" and not clause.holds:
+            return True
+        if test.field == "r_eff" and test.op in ("ge", "gt"):
+            lowest = max(lowest, _number(test.value, facts))
+        if test == ("r_eff", "lt", "exploit_reff"):
+            ceiling = _number(test.value, facts)
+    return lowest >= ceiling
+
+
+def _list_contrary_facts(trace: Trace, facts: Facts) -> Iterator[str]:
+    """Yield just enough facts to settle the outcome."""
+    if isinstance(trace.condition, FieldTest):
+        yield _state_plainly(trace.condition, trace, facts)
+        return
+    is_settled_by_one = (trace.condition.op == "all") != trace.holds
+    for child in _deciding(trace)[: 1 if is_settled_by_one else None]:
+        yield from _list_contrary_facts(child, facts)
+
+
+def _state_plainly(test: FieldTest, trace: Trace, facts: Facts) -> str:
+    true_op = test.op if trace.holds else _OPPOSITES[test.op]
+    if test.field in _SCORES:
+        return _state_score(test, true_op, trace.actual, facts)
+    if test.field == "is_stale":
+        return "it is stale" if trace.actual else "it is not stale"
+    if (test.field, trace.actual) == ("expired_evidence_count", 0):
+        return "no evidence has expired"
+    if test.field in _COUNTED and trace.actual is not None:
+        one, many = _COUNTED[test.field]
+        return f"it has {trace.actual:g} {one if trace.actual == 1 else many}"
+    if _is_text(test) and (test.field, trace.actual) != ("phase", NO_PHASE):
+        wanted = f", not {_choices(_as_values(test))}" if true_op in ("ne", "not_in") else ""
+        return f"its {test.field} is {trace.actual}{wanted}"
+    return f"it has {_describe_fact(test, trace, facts)}"
+
+
+def _state_score(test: FieldTest, true_op: str, actual: float, facts: Facts) -> str:
+    limits = [_number(value, facts) for value in _as_values(test)]
+    score = f"{_SCORES[test.field]} is {shown(test.field, actual, beside=limits[0])}"
+    if true_op not in _TRUE_BOUNDS:
+        return score
+    if (true_op, test.value) == ("lt", "exploit_reff") and facts.threshold("exploit_reff")[1]:
+        return f"{score}, and this depth needs {exact(limits[0])}"
+    return f"{score}, {_TRUE_BOUNDS[true_op]} {exact(limits[0])}"
+
+
+def _as_values(test: FieldTest) -> tuple[Any, ...]:
+    return test.value if isinstance(test.value, tuple) else (test.value,)
+
+
 def _missing(trace: Trace, facts: Facts, *, nested: bool = False) -> str:
     """Describe what would reverse the outcome."""
     test = trace.condition
@@ -162,7 +235,7 @@ def _phrase(test: FieldTest, facts: Facts, *, negated: bool) -> str:
         return f"{'an' if is_positive else 'no'} {test.value.describe()}"
     if test.field == "is_stale":
         return _staleness(is_stale=test.value == is_positive)
-    values = test.value if isinstance(test.value, tuple) else (test.value,)
+    values = _as_values(test)
     if FIELDS[test.field].type == "number":
         return _amount(test.field, op, values, facts)
     if test.field in _LIST_ITEMS:

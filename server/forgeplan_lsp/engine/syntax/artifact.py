@@ -116,6 +116,15 @@ def find_title_span(artifact: Artifact) -> Span:
 
 
 @once_per_file
+def find_whole_file_span(artifact: Artifact) -> Span:
+    """Where to show a problem of the whole file. The `id` line is kept for the verdict."""
+    title = find_title_span(artifact)
+    if title != artifact.id_span:
+        return title
+    return artifact.frontmatter().get("title").key or artifact.text.line_span(0)
+
+
+@once_per_file
 def find_noted_successor(pack: Artifact) -> str:
     """The id after "Superseded by" in a pack's body, or an empty string."""
     found = _SUCCESSOR.search(pack.markdown.prose, pack.body_start) if pack.is_evidence else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.formatting import exact, listing, plural
-from forgeplan_lsp.engine.rules.facts import find_failed_evidence
+from forgeplan_lsp.engine.rules.facts import fields_shown, find_failed_evidence
 from forgeplan_lsp.engine.rules.verdict import Verdict
 from forgeplan_lsp.engine.score.trust import Limit, Trust, left_out
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
@@ -104,7 +104,7 @@ def describe_lead_facts(workspace: Workspace, artifact: Artifact) -> str | None:
 
 
 def describe_verdict(workspace: Workspace, verdict: Verdict) -> str:
-    """Return the winning rule's message. The built-in ones would call a failure "unproven" or "expired"."""
+    """Return the winning rule's message. The built-in ones are worded for decisions, and for expiry."""
     artifact, rule = verdict.artifact, verdict.winner
     if rule is None or rule.source == "config":
         return verdict.message
@@ -113,11 +113,28 @@ def describe_verdict(workspace: Workspace, verdict: Verdict) -> str:
             [artifact] if open_failure(artifact, workspace.now) else find_failed_evidence(workspace, artifact)
         )
         if failed:
-            return f"The checks of {listing((pack.id for pack in failed), 3)} failed."
-    refutes = artifact.is_evidence and read_evidence_fields(artifact).verdict == "refutes"
-    if rule.action == "EXPLORE" and refutes and verdict.trust.r_eff == workspace.pack_score(artifact):
-        return f"R_eff {exact(verdict.trust.r_eff)}, because the claim failed this test."
+            names = listing((pack.id for pack in failed), 3)
+            return f"The checks of {names} failed. Fix the cause, then verify again."
+    if "r_eff" not in fields_shown(rule.message):
+        return verdict.message
+    if artifact.is_evidence:
+        return _advise_on_pack(workspace, verdict)
+    if not artifact.needs_evidence and rule.action != "EXPLOIT":
+        return f"Trust (R_eff) is {exact(verdict.trust.r_eff)}. A {artifact.kind} does not need evidence."
     return verdict.message
+
+
+def _advise_on_pack(workspace: Workspace, verdict: Verdict) -> str:
+    pack, result = verdict.artifact, read_evidence_fields(verdict.artifact)
+    if not result.complete:
+        return "Fill in its result."
+    if verdict.trust.r_eff != workspace.pack_score(pack):
+        return f"Its links set its trust score (R_eff) to {exact(verdict.trust.r_eff)}. Go by its own result."
+    if result.verdict == "refutes":
+        return "The claim failed this test. Record any follow-up in a new pack."
+    if verdict.bucket == "EXPLOIT":
+        return "You can build on this result."
+    return "Test the claim again, and record the result in a new pack."
 
 
 def summarize_pack(workspace: Workspace, pack: Artifact) -> str:

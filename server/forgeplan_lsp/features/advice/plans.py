@@ -11,6 +11,7 @@ from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.conditions import list_comparisons
 from forgeplan_lsp.engine.rules.verdict import Verdict, judge, judge_pausably
+from forgeplan_lsp.engine.rules.wording import explain_outcome
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.vocabulary import RANKS, Bucket
@@ -213,10 +214,10 @@ def _obstacle(workspace: Workspace, verdict: Verdict) -> str:
         why = "no enabled rule has the action EXPLOIT."
     elif exploit_rules[0].trace.holds:
         winner, outranked = verdict.matched[0], exploit_rules[0].rule
-        why = f"{winner.rule.name} wins over {outranked.name} while it {verdict.explanation(winner)}."
+        why = f"{winner.rule.name} wins over {outranked.name} while {verdict.explanation(winner)}."
     else:
         outcome = exploit_rules[0]
-        why = f"even in the best case, {outcome.rule.name} {verdict.explanation(outcome)}."
+        why = f"even in the best case, {outcome.rule.name} {explain_outcome(outcome.trace, verdict.facts)}."
         if verdict.facts.values.get("r_eff", verdict.trust.r_eff) < best:
             why += f" {explain_limit(workspace, verdict.artifact)}"
         elif best < 1:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from forgeplan_lsp.engine.diagnostic_family import Context, Family
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.artifact import Artifact, find_whole_file_span
 from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import file_stem, name_key, normalize_word
@@ -72,7 +72,7 @@ def _file_name(artifact: Artifact) -> Iterator[Problem]:
     else:
         required = expected if artifact.title else f"{artifact.id}-<slug of title>.md"
         message = f"`forgeplan reindex` skips this file unless it is named {required}"
-    yield Problem("file-name", message, artifact.id_span)
+    yield Problem("file-name", message, find_whole_file_span(artifact))
 
 
 def _file_name_fix(workspace: Workspace, artifact: Artifact, problem: Problem) -> Iterator[Fix]:

@@ -8,7 +8,7 @@ from forgeplan_lsp.engine.formatting import listing, plural, quote
 from forgeplan_lsp.engine.rules.config import Config
 from forgeplan_lsp.engine.rules.policies import find_violations
 from forgeplan_lsp.engine.rules.rule_counts import RuleCounts
-from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.artifact import Artifact, find_whole_file_span
 from forgeplan_lsp.engine.syntax.records import Code, Problem, Related
 
 _CODES = (
@@ -73,7 +73,8 @@ def _detect_violations(context: Context, artifact: Artifact) -> Iterator[Problem
     for _, policy, message, reason in find_violations(context.workspace, artifact).values():
         if policy.severity != "off":
             why = Related(config, policy.span, f"The policy applies because {reason}")
-            yield Problem(policy.name, message, artifact.id_span, related=(why,), severity=policy.severity)
+            span = find_whole_file_span(artifact)
+            yield Problem(policy.name, message, span, related=(why,), severity=policy.severity)
 
 
 EFFECTS = Family(_CODES, Config, _detect_effects)

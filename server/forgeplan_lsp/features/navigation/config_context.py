@@ -30,7 +30,7 @@ _VALUES_BY_KEY: dict[str, Mapping[str, str]] = {
     "field": {name: field.description for name, field in FIELDS.items()},
     "preset": PRESETS,
     "action": {
-        "EXPLORE": "A hypothesis: add evidence, or narrow the scope.",
+        "EXPLORE": "Not proven: add evidence, or narrow the scope.",
         "INVESTIGATE": "Partly trusted: test and measure.",
         "EXPLOIT": "Trusted: build on it.",
     },

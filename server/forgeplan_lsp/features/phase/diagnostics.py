@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from forgeplan_lsp.engine.diagnostic_family import Context, Family
-from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.artifact import Artifact, find_whole_file_span
 from forgeplan_lsp.engine.syntax.phase_state import StateFile, state_path, state_paths
 from forgeplan_lsp.engine.syntax.records import FILE_START, Code, Problem
 from forgeplan_lsp.engine.vocabulary import STATE_FOLDER
@@ -19,14 +19,16 @@ _ORPHAN_CODES = (Code("orphaned-state", "information", "A state file does not be
 def _detect(context: Context, artifact: Artifact) -> Iterator[Problem]:
     workspace = context.workspace
     if error := workspace.state(artifact).error:
-        yield Problem("unreadable-state", f"{error} The phase is shown as unknown.", artifact.id_span)
+        yield Problem(
+            "unreadable-state", f"{error} The phase is shown as unknown.", find_whole_file_span(artifact)
+        )
     by_number = state_path(artifact.id)
     if by_number in workspace.files and workspace.graph.is_ambiguous(artifact.id):
         message = (
             f"Several artifacts have the id {artifact.id}, so {by_number} is ignored. "
             "Rename the file after the key of the artifact that it belongs to."
         )
-        yield Problem("ambiguous-state", message, artifact.id_span)
+        yield Problem("ambiguous-state", message, find_whole_file_span(artifact))
 
 
 def _detect_orphan(context: Context, file: StateFile) -> Iterator[Problem]:

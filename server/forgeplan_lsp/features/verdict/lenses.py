@@ -11,7 +11,12 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import describe_phase, suggest_phase
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.explanations import describe_own_result, explain_limit, summarize_pack
+from forgeplan_lsp.features.advice.explanations import (
+    describe_own_result,
+    describe_verdict,
+    explain_limit,
+    summarize_pack,
+)
 from forgeplan_lsp.features.diagnostics.rules import describe_impact
 from forgeplan_lsp.features.phase.action import make_advance_call
 from forgeplan_lsp.features.verify.actions import verify_call
@@ -41,7 +46,7 @@ def build_artifact_lenses(workspace: Workspace, artifact: Artifact, checks: Chec
     if verdict is None:
         return
     span, phase = find_title_span(artifact), workspace.state(artifact).shown_phase
-    summary = _show_message(f"{verdict.message} {explain_limit(workspace, artifact)}")
+    summary = _show_message(f"{describe_verdict(workspace, verdict)} {explain_limit(workspace, artifact)}")
     title = f"{verdict.bucket or 'No bucket'} · R_eff {exact(verdict.trust.r_eff)} · {describe_phase(phase)}"
     if artifact.is_evidence:
         title = f"{describe_own_result(workspace, artifact)} · {title}"

@@ -1,7 +1,7 @@
 """The hover on an artifact's header: a summary and one line for each rule, then the details.
 
 VS Code's hover is about twelve lines high, and that includes the diagnostic above it. So the summary has
-two lines besides the winning message, and everything that can wait comes after the rules.
+three lines besides the winning message, and everything that can wait comes after the rules.
 """
 
 import re
@@ -29,13 +29,16 @@ from forgeplan_lsp.features.advice.explanations import (
 )
 from forgeplan_lsp.features.advice.forecast import Forecast, forecast_expiries
 from forgeplan_lsp.features.advice.offers import make_step_call
-from forgeplan_lsp.features.advice.plans import StepPlan, plan
+from forgeplan_lsp.features.advice.plans import Stage, StepPlan, plan
 from forgeplan_lsp.features.advice.steps import Step, choose_follow_up_step
 from forgeplan_lsp.features.navigation.symbols import find_rule_place
 from forgeplan_lsp.features.verify.evidence_basis import classify_basis, count_bases
 from forgeplan_lsp.operations.markup import Markup
 
 _MAX_ITEMS = 8
+_STEPS_IN_SUMMARY = 2
+_LABEL_WIDTH = len("Not matched  ")
+_ADI = "ADI (abduction, deduction, induction): list hypotheses, derive a prediction from each, and test it."
 
 
 def build_verdict_card(
@@ -52,17 +55,19 @@ def build_verdict_card(
         if artifact.is_evidence
         else _score(workspace, verdict, markup),
         _next_step(workspace, verdict, steps, markup),
+        _progress(workspace, artifact, markup),
     )
     return markup.paragraphs(
         summary,
         markup.lines(*_rules(workspace, verdict, markup)),
         markup.section("Violated policies", _violated_policies(workspace, artifact, markup)),
+        markup.section("All steps", _list_long_plan(verdict, steps, markup)),
         markup.section("Why this score", _why(workspace, verdict, coming, markup)),
         _step_detail(steps, markup),
         markup.section(
             "Outranked rules (they match, but have a lower priority)", _outranked(workspace, verdict, markup)
         ),
-        markup.section("Terms", map(markup.text, _terms(workspace, artifact))),
+        markup.section("Terms", map(markup.text, (TERMS["R_eff"], TERMS["pack"], TERMS["phase"], _ADI))),
     )
 
 
@@ -88,11 +93,10 @@ def _pack_meaning(workspace: Workspace, pack: Artifact, markup: Markup) -> str:
 
 def _score(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
     is_in_message = verdict.winner and "r_eff" in fields_shown(verdict.winner.message)
-    score = "R_eff" if is_in_message else f"R_eff {exact(verdict.trust.r_eff)}"
-    limit = explain_limit(workspace, verdict.artifact)
-    limit = _with_links(workspace, verdict.trust, limit[0].lower() + limit[1:], markup)
-    meaning = f"{markup.bold(BUCKET_MEANINGS[verdict.bucket])} · " if verdict.bucket else ""
-    return f"{meaning}Trust ({score}): {limit}"
+    score = "" if is_in_message else f"Trust (R_eff) is {exact(verdict.trust.r_eff)}. "
+    limit = _with_links(workspace, verdict.trust, explain_limit(workspace, verdict.artifact), markup)
+    meaning = markup.bold(f"{BUCKET_MEANINGS[verdict.bucket]}.") + " " if verdict.bucket else ""
+    return meaning + score + limit
 
 
 def _with_links(workspace: Workspace, trust: Trust, sentence: str, markup: Markup) -> str:
@@ -109,7 +113,7 @@ def _with_links(workspace: Workspace, trust: Trust, sentence: str, markup: Marku
 def _next_step(workspace: Workspace, verdict: Verdict, steps: StepPlan | None, markup: Markup) -> str:
     artifact, label = verdict.artifact, markup.bold("Next:")
     if steps is None:
-        return markup.text(f"A {artifact.kind} does not need evidence")
+        return f"{label} nothing to fix"
     if not steps.stages and artifact.is_evidence and (step := choose_follow_up_step(workspace, artifact)):
         return f"{label} {_step_link(step, markup)}"
     if not steps.stages and not steps.obstacle:
@@ -120,13 +124,42 @@ def _next_step(workspace: Workspace, verdict: Verdict, steps: StepPlan | None, m
         if is_weak_pack:
             return f"{label} record any follow-up in a new pack, then supersede this one"
         return f"{label} more evidence cannot raise it to EXPLOIT (see below)"
-    title, last = _step_link(steps.stages[0].step, markup), steps.stages[-1]
-    more = f" and {plural(len(steps.stages) - 1, 'more step')}" if steps.stages[1:] else ""
-    goal = "R_eff" if last.bucket in (None, verdict.bucket) else last.bucket
-    condition = ""
-    if any(stage.step.assumes_support for stage in steps.stages):
-        condition = " if tests pass" if more else " if it passes"
-    return f"{label} {title}{more} → {goal} {exact(last.r_eff)}{condition}"
+    if len(steps.stages) > _STEPS_IN_SUMMARY:
+        first = _describe_step(steps.stages[0].step, markup)
+        return f"{label} {first} (the first of {len(steps.stages)} steps, listed below)"
+    titles = "; ".join(_describe_step(stage.step, markup) for stage in steps.stages)
+    return f"{label} {titles} → {_promise(verdict, steps.stages)}"
+
+
+def _list_long_plan(verdict: Verdict, steps: StepPlan | None, markup: Markup) -> Iterator[str]:
+    if steps and len(steps.stages) > _STEPS_IN_SUMMARY:
+        *earlier, last = (_describe_step(stage.step, markup) for stage in steps.stages)
+        yield from earlier
+        yield f"{last} → {_promise(verdict, steps.stages)}"
+
+
+def _promise(verdict: Verdict, stages: list[Stage]) -> str:
+    last = stages[-1]
+    goal = "trust" if last.bucket in (None, verdict.bucket) else last.bucket
+    tests = sum(stage.step.assumes_support for stage in stages)
+    condition = {0: "", 1: " if it passes"}.get(tests, " if the tests pass")
+    return f"{goal} {exact(last.r_eff)}{condition}"
+
+
+def _describe_step(step: Step, markup: Markup) -> str:
+    """Name all that the step's predicted score depends on."""
+    link = _step_link(step, markup)
+    if step.retires is None or step.kind == "verify" or "by" in step.facts:
+        return link
+    return f"{link}, then supersede {'it' if step.retires is step.target else markup.text(step.retires.id)}"
+
+
+def _progress(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
+    state = workspace.state(artifact)
+    phase = "not set" if state.phase == NO_PHASE else state.phase
+    if state.error:
+        phase = "not known, because its state file cannot be read"
+    return f"{markup.bold('Phase:')} {markup.text(phase)}"
 
 
 def _step_link(step: Step, markup: Markup) -> str:
@@ -145,34 +178,24 @@ def _step_detail(steps: StepPlan | None, markup: Markup) -> str:
 
 
 def _rules(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[str]:
-    def line(mark: str, outcome: Outcome, label: str) -> str:
+    def describe(outcome: Outcome) -> str:
         rule = outcome.rule
         name = markup.link(rule.name, *find_rule_place(workspace, rule))
-        is_known = rule is verdict.winner or rule.name.upper().endswith(f"_{rule.action}")
-        bucket = "" if is_known else f" ({rule.action})"
-        return f"{mark} {name}{bucket} {label}{markup.text(verdict.explanation(outcome))}"
+        if rule is verdict.winner:
+            name += f" {markup.bold('wins')}"
+        elif outcome.trace.holds and not rule.name.upper().endswith(f"_{rule.action}"):
+            name += f" ({rule.action})"
+        return f"{'✓' if outcome.trace.holds else '·'} {name}: {markup.text(verdict.explanation(outcome))}"
 
-    for outcome in verdict.matched:
-        state = markup.bold("wins:") if outcome.rule is verdict.winner else "also matches:"
-        yield line("✓", outcome, f"{state} it ")
     # The built-in rules come first, so that a long list of custom rules cannot push them out of view.
-    for outcome in sorted(verdict.unmatched, key=lambda outcome: outcome.rule.source == "config"):
-        yield line("✗", outcome, "")
+    unmatched = sorted(verdict.unmatched, key=lambda outcome: outcome.rule.source == "config")
+    yield from markup.labelled("Matched", map(describe, verdict.matched), _LABEL_WIDTH)
+    yield from markup.labelled("Not matched", map(describe, unmatched), _LABEL_WIDTH)
 
 
 def _outranked(workspace: Workspace, verdict: Verdict, markup: Markup) -> Iterator[str]:
     for rule, _ in verdict.matched[1:]:
         yield markup.text(f"{rule.name}: {format_message(workspace, verdict, rule)}")
-
-
-def _terms(workspace: Workspace, artifact: Artifact) -> Iterator[str]:
-    yield TERMS["R_eff"]
-    yield TERMS["pack"]
-    state = workspace.state(artifact)
-    current = "No phase is set." if state.phase == NO_PHASE else f"Phase: {state.phase}."
-    if state.error:
-        current = "The phase is not known, because its state file cannot be read."
-    yield f"{current} {TERMS['phase']}"
 
 
 def _violated_policies(workspace: Workspace, artifact: Artifact, markup: Markup) -> Iterator[str]:

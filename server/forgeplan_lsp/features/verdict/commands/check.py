@@ -23,6 +23,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import (
     Lead,
     describe_lead_facts,
+    describe_verdict,
     explain_limit,
     find_limiting_path,
     list_lead_facts,
@@ -123,7 +124,7 @@ class RuleCheck(Lead):
 def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = None) -> RuleCheck:
     require_rules(workspace)
     verdict, summary = judge(workspace, artifact), describe_lead_facts(workspace, artifact)
-    message = summary if summary and artifact.retired else verdict.message
+    message = summary if summary and artifact.retired else describe_verdict(workspace, verdict)
     return {
         "summary": summary,
         **list_lead_facts(workspace, artifact),
@@ -259,8 +260,9 @@ def _print_headline(out: Terminal, result: RuleCheck) -> None:
     if result["retired"]:
         out.line("It has no verdict. The rules below show what would apply if it were not retired.")
     elif winner:
-        meaning = BUCKET_MEANINGS[winner["action"]].lower()
-        out.line(style_tag(winner["action"]), f" ({meaning})  ", winner["message"])
+        is_pack = result["result"] is not None
+        meaning = "" if is_pack else f" ({BUCKET_MEANINGS[winner['action']].lower()})"
+        out.line(style_tag(winner["action"]), f"{meaning}  ", winner["message"])
     else:
         out.line("No rule matches.")
 
@@ -306,8 +308,8 @@ def _quality_rows(result: RuleCheck) -> Iterator[list[Part]]:
 
 def _print_rules(out: Terminal, result: RuleCheck) -> None:
     sections = (
-        ("Matched rules (the lowest priority number wins)", True),
-        ("Unmatched rules", False),
+        ("Matched (the lowest priority number wins)", True),
+        ("Not matched", False),
     )
     for title, is_matched in sections:
         rules = [rule for rule in result["rules"] if (rule["outcome"] != "unmatched") == is_matched]
@@ -318,7 +320,7 @@ def _print_rules(out: Terminal, result: RuleCheck) -> None:
 
 
 def _rule_rows(rule: ExplainedRule) -> Iterator[list[Part]]:
-    prefix = "" if rule["outcome"] == "unmatched" else f"{rule['outcome']}: it "
+    prefix = "" if rule["outcome"] == "unmatched" else f"{rule['outcome']}: "
     yield [*format_rule(rule), prefix + rule["explanation"]]
     if rule["message"]:
         yield ["", "", "", Styled(rule["message"], "dim")]
