@@ -146,6 +146,15 @@ def test_the_verdict_is_alone_on_the_id_line(title):
     assert [problem.code for problem in others if problem.span.touches(file.id_span)] == []
 
 
+def test_a_trusted_decision_names_the_requirements_without_evidence():
+    files = artifact(PRD, body="- FR-001 Download a region.\n- FR-002 Delete a region.\n")
+    files |= pack("EVID-001", PRD)
+    files[path_of("EVID-001")] += "\nFR-001 held on every trip.\n"
+    _, _, advice, progress, *_ = card(files).splitlines()
+    assert advice.startswith("Next: add evidence for the requirements that lack it")
+    assert progress == "Requirements: 1 cited, 1 open (no evidence for FR-002) · Phase: not set"
+
+
 def test_a_link_penalty_names_its_link():
     files = TRUSTED | artifact("RFC-001", f"based_on {PRD}") | artifact("ADR-001", "based_on RFC-001")
     files |= pack("EVID-002", "RFC-001", "ADR-001")

@@ -8,8 +8,14 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from forgeplan_lsp.engine.formatting import clip, exact, plural
+from forgeplan_lsp.engine.formatting import clip, exact, listing, plural
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.requirements.coverage import (
+    Coverage,
+    compute_coverage,
+    count_states,
+    describe_counts,
+)
 from forgeplan_lsp.engine.rules.facts import fields_shown
 from forgeplan_lsp.engine.rules.policies import find_violations
 from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, format_message
@@ -37,7 +43,12 @@ from forgeplan_lsp.operations.markup import Markup
 
 _MAX_ITEMS = 8
 _STEPS_IN_SUMMARY = 2
+_REQUIREMENTS_NAMED = 4
 _LABEL_WIDTH = len("Not matched  ")
+_REQUIREMENT_STATES = (
+    "A requirement is checked if a passing check covers it, cited if a pack only mentions it, "
+    "and open if it has no evidence. This does not change R_eff."
+)
 _ADI = "ADI (abduction, deduction, induction): list hypotheses, derive a prediction from each, and test it."
 
 
@@ -48,14 +59,22 @@ def build_verdict_card(
     artifact = verdict.artifact
     steps = (yield from plan(workspace, verdict)) if artifact.needs_evidence else None
     coming = yield from forecast_expiries(workspace, verdict)
+    coverage = compute_coverage(workspace, artifact) if artifact.is_decision else []
+    terms = [
+        TERMS["R_eff"],
+        TERMS["pack"],
+        *([_REQUIREMENT_STATES] if coverage else []),
+        TERMS["phase"],
+        _ADI,
+    ]
     summary = markup.lines(
         _message(workspace, verdict, markup) if with_message else "",
         markup.text(workspace.unreadable_warning or ""),
         _pack_meaning(workspace, artifact, markup)
         if artifact.is_evidence
         else _score(workspace, verdict, markup),
-        _next_step(workspace, verdict, steps, markup),
-        _progress(workspace, artifact, markup),
+        _next_step(workspace, verdict, steps, coverage, markup),
+        " · ".join(filter(None, (_requirements(coverage, markup), _phase(workspace, artifact, markup)))),
     )
     return markup.paragraphs(
         summary,
@@ -67,7 +86,7 @@ def build_verdict_card(
         markup.section(
             "Outranked rules (they match, but have a lower priority)", _outranked(workspace, verdict, markup)
         ),
-        markup.section("Terms", map(markup.text, (TERMS["R_eff"], TERMS["pack"], TERMS["phase"], _ADI))),
+        markup.section("Terms", map(markup.text, terms)),
     )
 
 
@@ -110,7 +129,9 @@ def _with_links(workspace: Workspace, trust: Trust, sentence: str, markup: Marku
     return ids.sub(lambda found: links[found[0]], markup.text(sentence))
 
 
-def _next_step(workspace: Workspace, verdict: Verdict, steps: StepPlan | None, markup: Markup) -> str:
+def _next_step(
+    workspace: Workspace, verdict: Verdict, steps: StepPlan | None, coverage: list[Coverage], markup: Markup
+) -> str:
     artifact, label = verdict.artifact, markup.bold("Next:")
     if steps is None:
         return f"{label} nothing to fix"
@@ -118,7 +139,9 @@ def _next_step(workspace: Workspace, verdict: Verdict, steps: StepPlan | None, m
         return f"{label} {_step_link(step, markup)}"
     if not steps.stages and not steps.obstacle:
         counts = "" if artifact.is_evidence else count_bases(workspace, artifact)
-        return f"{label} nothing to fix" + (f" · {markup.bold('Evidence:')} {counts}" if counts else "")
+        has_gaps = any(each.state == "open" for each in coverage)
+        advice = "add evidence for the requirements that lack it" if has_gaps else "nothing to fix"
+        return f"{label} {advice}" + (f" · {markup.bold('Evidence:')} {counts}" if counts else "")
     if not steps.stages:
         is_weak_pack = artifact.is_evidence and workspace.pack_score(artifact) < workspace.best_pack_score
         if is_weak_pack:
@@ -154,7 +177,16 @@ def _describe_step(step: Step, markup: Markup) -> str:
     return f"{link}, then supersede {'it' if step.retires is step.target else markup.text(step.retires.id)}"
 
 
-def _progress(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
+def _requirements(coverage: list[Coverage], markup: Markup) -> str:
+    if not coverage:
+        return ""
+    counts = describe_counts(count_states(coverage))
+    lacking = listing((each.requirement.id for each in coverage if each.state == "open"), _REQUIREMENTS_NAMED)
+    names = f" (no evidence for {lacking})" if lacking else ""
+    return f"{markup.bold('Requirements:')} {markup.text(counts + names)}"
+
+
+def _phase(workspace: Workspace, artifact: Artifact, markup: Markup) -> str:
     state = workspace.state(artifact)
     phase = "not set" if state.phase == NO_PHASE else state.phase
     if state.error:
