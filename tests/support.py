@@ -39,10 +39,10 @@ def require_tool(name):
 
 
 def copy_example(destination):
-    """Copies only .forgeplan. EVID-001 loses its check, which would fail without the source files."""
+    """Copies only .forgeplan. The packs lose their checks, which would fail without the source files."""
     project = _copy_workspace(REPO / "docs" / "example", destination)
-    [pack] = project.glob(".forgeplan/evidence/EVID-001-*.md")
-    pack.write_bytes(re.sub(rb"(?ms)^checks:.*?(?=^---)", b"", pack.read_bytes()))
+    for pack in project.glob(".forgeplan/evidence/*.md"):
+        pack.write_bytes(re.sub(rb"(?ms)^checks:.*?(?=^---)", b"", pack.read_bytes()))
     return project
 
 

@@ -4,14 +4,16 @@ import os
 import shutil
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
 from forgeplan_lsp.cli import copy_example
+from forgeplan_lsp.engine.requirements.coverage import compute_coverage
 from tests.editor_client import COMMAND
 from tests.histories import git
 from tests.support import REPO, require_tool
-from tests.workspaces import cli
+from tests.workspaces import cli, from_disk
 
 SOURCE = REPO / "docs/example"
 
@@ -42,6 +44,12 @@ def test_every_view_has_something_to_show(trailhead):
     }
     assert "PRD-001: EXPLOIT 0.90 -> EXPLORE 0.00" in cli(trailhead, "lint", "--since", "main", "--gate").out
     assert not git(trailhead, "status", "--porcelain")
+
+
+def test_its_prd_has_a_cited_an_open_and_a_checked_requirement_today(trailhead):
+    workspace = from_disk(trailhead, datetime.now(UTC))
+    coverage = compute_coverage(workspace, workspace.graph["prds/PRD-001-offline-trail-maps.md"])
+    assert [it.state for it in coverage] == ["cited", "open", "checked"]
 
 
 def test_its_tests_pass_and_failed_when_the_refuting_pack_was_written(trailhead, tmp_path):

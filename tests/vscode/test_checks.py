@@ -68,6 +68,8 @@ def test_a_save_breaks_a_check_and_its_fix_records_the_failure(window, project):
 
 def test_tests_become_evidence_and_a_pack_is_verified(editor, project):
     (project / "junit.xml").write_text(JUNIT)
+    pack = artifact_file(project, "EVID-001")
+    pack.write_text(re.sub("checked_at: .*", "checked_at: 2026-04-13", pack.read_text()))
     with (project / ".forgeplan/config.yaml").open("a") as config:
         config.write("  test_reports: [junit.xml]\n")
     with editor.window(project) as window:

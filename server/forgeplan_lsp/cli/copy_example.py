@@ -1,8 +1,10 @@
 """Makes the user's copy of the example, as a git repository. Open Example and `make run` both use this."""
 
 import os
+import re
 import shutil
 import tempfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,7 @@ def copy_example(source: Path, destination: Path) -> None:
     if os.path.lexists(destination):
         return
     try:
-        files = _read_files(source)
+        files = _date_checks(_read_files(source))
         commits = _commits(files, yaml.safe_load((source / _HISTORY).read_bytes()))
         destination.parent.mkdir(parents=True, exist_ok=True)
         # The copy is renamed into place, so that an interrupted run leaves no partial copy.
@@ -46,6 +48,12 @@ def _read_files(source: Path) -> dict[str, bytes]:
         for path in paths
         if _NOT_COPIED.isdisjoint(path.parts)
     }
+
+
+def _date_checks(files: dict[str, bytes]) -> dict[str, bytes]:
+    """A pass counts only for `evidence_days`, so the copy's checks passed yesterday."""
+    line = f"checked_at: {datetime.now(UTC).date() - timedelta(days=1)}".encode()
+    return {path: re.sub(rb"(?m)^checked_at: .*", line, content) for path, content in files.items()}
 
 
 def _write_files(folder: Path, files: dict[str, bytes]) -> None:
