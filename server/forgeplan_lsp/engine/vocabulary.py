@@ -235,9 +235,9 @@ def suggest_name(name: str, known: Collection[str]) -> str | None:
     return next(iter(find_nearest(name, shuffled) or find_nearest(name, known, cutoff=0.7)), None)
 
 
-def describe_unknown_name(what: str, name: str, known: Collection[str]) -> str:
+def describe_unknown_name(what: str, name: str, known: Collection[str], most_listed: int = 16) -> str:
     if suggestion := suggest_name(name, known):
         return f"Unknown {what} {quote(name)}. Did you mean '{suggestion}'?"
-    if len(known) <= 16:
+    if len(known) <= most_listed:
         return f"Unknown {what} {quote(name)}. Use one of: {', '.join(known)}."
     return f"Unknown {what} {quote(name)}."

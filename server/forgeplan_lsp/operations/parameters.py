@@ -89,7 +89,8 @@ def spelt_as(written: str, names: Collection[str]) -> str | None:
 def one_of(what: str, written: str, names: Collection[str]) -> str:
     chosen = spelt_as(written, names)
     if chosen is None:
-        raise Refusal(describe_unknown_name(what, written, names), f"Use one of: {', '.join(names)}.")
+        error = describe_unknown_name(what, written, names, most_listed=0)
+        raise Refusal(error, f"Use one of: {', '.join(names)}.")
     return chosen
 
 
