@@ -44,6 +44,7 @@ export interface Results {
   phaseAdvance: PhaseAdvance;
   next: ArtifactPlan | WorkspacePlan;
   list: Listing;
+  requirements: Requirements;
   history: History;
   forecast: Expiries;
   report: SiteReport;
@@ -346,6 +347,30 @@ export interface ListedWithResult {
   result?: string;
   own_score?: number;
   failed_evidence?: string[];
+}
+export interface Requirements {
+  id: string;
+  counts: RequirementCounts;
+  requirements: RequirementRow[];
+}
+export interface RequirementCounts {
+  failing: number;
+  checked: number;
+  cited: number;
+  open: number;
+}
+export interface RequirementRow {
+  id: string;
+  line: number;
+  text: string;
+  state: "failing" | "checked" | "cited" | "open";
+  evidence: RequirementEvidence[];
+}
+export interface RequirementEvidence {
+  id: string;
+  verdict: string | null;
+  line: number;
+  quote: string;
 }
 export interface History {
   id: string;

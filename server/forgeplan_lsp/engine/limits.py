@@ -28,3 +28,4 @@ REPORT_DEPTH = 64
 MENTIONED_REQUIREMENTS = 20_000  # in one pack, with each range counted in full
 REQUIREMENT_TEXT_CHARS = 300  # of a requirement's text, or a quoted line
 NAMES_NEAR_MENTION = 20
+QUOTES_PER_REQUIREMENT = 20

@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.score.graph import walk
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.vocabulary import RANKS, Bucket
-from forgeplan_lsp.engine.workspace import Workspace, seen_by_others
+from forgeplan_lsp.engine.workspace import Workspace
 
 
 class Rating(NamedTuple):
@@ -141,11 +141,15 @@ class Preview:
         edited = [file.destination for file in change.files if file.destination in after]
         old = [before[file.path] for file in change.files if file.path in before]
         new = [after[path] for path in edited]
-        old_views = [(artifact.path, seen_by_others(artifact)) for artifact in old]
-        if old_views == [(artifact.path, seen_by_others(artifact)) for artifact in new]:
+        view = self.workspace.seen_by_others
+        if [(artifact.path, view(artifact)) for artifact in old] == [
+            (artifact.path, view(artifact)) for artifact in new
+        ]:
             yield from dict.fromkeys([*edited, *sorted(touched & after.keys())])
             return
         near = set[str]().union(*map(earlier.around, old), *map(graph.around, new))
+        if self.workspace.config.reads_requirements:
+            near |= touched
         seen = set()
         for path, _ in walk([*edited, *sorted(near & after.keys())], graph.possible_dependents):
             seen.add(path)

@@ -10,6 +10,7 @@ from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.file_roles import classify_file, parse_file
 from forgeplan_lsp.engine.folder_contents import FolderContents
 from forgeplan_lsp.engine.formatting import listing, plural, printable
+from forgeplan_lsp.engine.requirements.dependents import RequirementDependents, summarize_requirements
 from forgeplan_lsp.engine.rules.config import Config, load_default_config
 from forgeplan_lsp.engine.rules.config_schema import Fpf
 from forgeplan_lsp.engine.score.graph import Graph
@@ -44,6 +45,7 @@ class Workspace:
         self.graph = Graph()
         self.config = load_default_config(preset)
         self.scorer = Scorer(self.graph, self._pack_scoring())
+        self._requirement_dependents: RequirementDependents | None = None  # only if a rule needs it
         self._expiring: set[str] = set()
         self._steady_until = now + _DAY  # no day count or expiry changes before this
 
@@ -129,6 +131,8 @@ class Workspace:
         clone.misspelled, clone._expiring = self.misspelled.copy(), self._expiring.copy()
         clone.graph = self.graph.copy()
         clone.scorer = self.scorer.copy(clone.graph)
+        if self._requirement_dependents:
+            clone._requirement_dependents = self._requirement_dependents.copy()
         return clone
 
     def after(self, change: Change) -> "Workspace":
@@ -224,25 +228,42 @@ class Workspace:
     def _configure(self, config: Config) -> None:
         old, new = self.config.fpf, config.fpf
         self.config = config
+        if not config.reads_requirements:
+            self._requirement_dependents = None
+        elif self._requirement_dependents is None:
+            self._requirement_dependents = RequirementDependents()
+            for artifact in self.graph.artifacts.values():
+                self._requirement_dependents.add(artifact)
         if (old.cl_penalties, old.decay) != (new.cl_penalties, new.decay):
             self.scorer = Scorer(self.graph, self._pack_scoring())
 
+    def seen_by_others(self, artifact: Artifact) -> object:
+        """The values that can affect other artifacts' scores and verdicts. Most keystrokes change none."""
+        return _seen_by_scores(artifact), self.config.reads_requirements and summarize_requirements(artifact)
+
     def _replace_artifact(self, old: Artifact | None, new: Artifact | None) -> set[str]:
-        if old and new and seen_by_others(old) == seen_by_others(new):
+        if old and new and self.seen_by_others(old) == self.seen_by_others(new):
             self.graph.artifacts[new.path] = new
             return {path for name in new.names for path in self.graph.holders(name)}
         affected: set[str] = set()
+        dependents, recounted = self._requirement_dependents, set[str]()
         if old:
             affected |= self.graph.around(old)
+            if dependents:
+                recounted |= dependents.find_around(self.graph, old)
+                dependents.remove(old)
             self.graph.remove(old)
             self._expiring.discard(old.path)
         if new:
             self.graph.add(new)
             affected |= self.graph.around(new)
+            if dependents:
+                dependents.add(new)
+                recounted |= dependents.find_around(self.graph, new)
             if new.valid_until:
                 self._expiring.add(new.path)
                 self._watch_expiry(new)
-        return self.scorer.forget(affected)
+        return self.scorer.forget(affected) | recounted
 
     def _watch_expiry(self, artifact: Artifact) -> None:
         if artifact.valid_until:
@@ -261,8 +282,7 @@ def _score_as(fpf: Fpf, pack: Artifact, verdict: str) -> float:
     return read_evidence_fields(pack).score(verdict, (costs.cl0, costs.cl1, costs.cl2, costs.cl3))
 
 
-def seen_by_others(artifact: Artifact) -> object:
-    """The values that can affect other artifacts' scores and verdicts. Most keystrokes change none."""
+def _seen_by_scores(artifact: Artifact) -> object:
     result = None
     if artifact.is_evidence:
         fields = read_evidence_fields(artifact)

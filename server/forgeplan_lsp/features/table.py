@@ -20,6 +20,7 @@ _MODULES: dict[str, tuple[str, ...]] = {
     "phase.command": ("phase",),
     "advice.commands.next_steps": ("next",),
     "verdict.commands.listing": ("list",),
+    "requirements.command": ("requirements",),
     "history.command": ("history",),
     "advice.commands.forecast": ("forecast",),
     "report.command": ("report",),

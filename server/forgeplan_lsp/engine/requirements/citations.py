@@ -17,8 +17,10 @@ from forgeplan_lsp.engine.requirements.statements import (
 )
 from forgeplan_lsp.engine.score.graph import Graph
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.vocabulary import ID_PREFIXES
 
 _NUMBERED_NAME = regex(r"[A-Za-z]++-[0-9]++")  # also at the start of a file name
+_WORD = regex(r"[A-Z]++-[a-z]++")
 
 
 class Target(NamedTuple):
@@ -74,7 +76,7 @@ class Resolver:
 
     def _is_undisputed(self, mention: Mention, candidates: list[Target]) -> bool:
         """Whether there is one candidate, and the nearest text that names a possible owner names no other."""
-        if len(candidates) > 1:
+        if len(candidates) > 1 or (not mention.check and any(map(self._look_up, mention.as_names))):
             return False
         decision = candidates[0].decision
         for names in mention.surroundings:
@@ -87,18 +89,23 @@ class Resolver:
     def _find_possible_owners(
         self, names: Names, decision: Artifact, series: str
     ) -> Iterator[Artifact | None]:
-        """None stands for an artifact that is not in the workspace."""
-        for holders in map(self._look_up, names):
-            if holders == []:
+        """None stands for an artifact of the same kind that is not in the workspace."""
+        for name in names:
+            holders = self._look_up(name)
+            if holders == [] and name.upper().startswith(f"{ID_PREFIXES.get(decision.kind)}-"):
                 yield None
             for holder in holders or ():
                 if holder.kind == decision.kind or series in list_series(holder):
                     yield holder
 
 
+def list_spellings(name: str) -> list[str]:
+    """The name, and the id that it starts with if it is a file name."""
+    numbered = _NUMBERED_NAME.match(name)
+    return [name, numbered[0]] if numbered and "@" not in name else [name]
+
+
 def _look_up(graph: Graph, name: str) -> list[Artifact] | None:
     """None if it is an ordinary word, such as `PRD-level`."""
-    holders, numbered = graph.resolve(name), _NUMBERED_NAME.match(name)
-    if holders or "@" in name:
-        return holders
-    return graph.resolve(numbered[0]) if numbered else None
+    holders = next(filter(None, map(graph.resolve, list_spellings(name))), [])
+    return None if not holders and _WORD.fullmatch(name) else holders

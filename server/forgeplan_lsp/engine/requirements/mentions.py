@@ -13,7 +13,7 @@ from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.declared import Check, Cover
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES
 
-_PREFIX = "|".join(prefix for kind, prefix in ID_PREFIXES.items() if kind != "evidence")
+_PREFIX = "|".join(prefix for prefix in ID_PREFIXES.values() if prefix not in ("EVID", "INV", "HYP"))
 _NAME_PATTERN = rf"(?<![A-Za-z0-9-])(?P<name>(?i:{_PREFIX})-[A-Za-z0-9][\w@-]{{0,200}}+)"
 _NAME = regex(_NAME_PATTERN)
 _NAME_BEFORE = regex(rf"{_NAME_PATTERN}(?:\]\([^()\s]*+\))?(?:['’]s)?[ \t*`\]]*+[/:#]?\n?[ \t*`§(]*+\Z")
@@ -23,6 +23,7 @@ _NAME_AFTER = regex(
 )
 _LIST_JOINT = regex(r"[*`]*+(?:[ \t]*+[,+/&])?\s?[ \t]*+(?:(?:and|or|и)\s)?[ \t*`§]*+")
 _BLOCK_OPENING = regex(r"[ \t>]*+(?:(?P<row>\|)|(?:[-*+]|[0-9]++[.)])[ \t])")
+_FILLER = regex(r"(?:[\s,+/&:#§()]|and|of|in|from)*+")
 _LOOK_BEHIND = 300
 
 Names = tuple[str, ...]
@@ -37,6 +38,12 @@ class Mention(NamedTuple):
     qualifiers: Names  # the artifacts that it is written with, as in `PRD-018 FR-1` and `FR-1 of PRD-018`
     surroundings: tuple[Names, ...] = ()  # the artifacts that are named around it, nearest group first
     check: Check | None = None  # the check that `covers` it
+
+    @property
+    def as_names(self) -> Names:
+        """An invariant or a hypothesis can also be an artifact of its own, with an id of the same form."""
+        series, number, _ = self.first
+        return (f"{series}{number:03}",) if series in ("INV-", "HYP-") else ()
 
 
 @once_per_file
@@ -53,6 +60,13 @@ def read_cover(cover: Cover, check: Check | None = None) -> Iterator[Mention]:
     for (span, first, last), qualifiers in _qualify(cover.text, list(find_id_ranges(cover.text))):
         in_file = Span(cover.span.start + span.start, cover.span.start + span.end)
         yield Mention(in_file if is_verbatim else cover.span, first, last, qualifiers, check=check)
+
+
+def is_only_mentions(text: str) -> bool:
+    spans = [found.span for found in find_id_ranges(text)]
+    starts, ends = [0, *(span.end for span in spans)], [*(span.start for span in spans), len(text)]
+    rest = " ".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+    return bool(spans) and bool(_FILLER.fullmatch(_NAME.sub("", rest)))
 
 
 def _find_in_body(pack: Artifact) -> Iterator[Mention]:

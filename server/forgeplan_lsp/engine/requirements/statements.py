@@ -15,6 +15,8 @@ _STATEMENT = regex(
     r"(?m)^[ \t>]*+(?P<row>\|[ \t]*+)?(?:#{1,6}+[ \t]++)?(?:(?:[-*+]|[0-9]++[.)])[ \t]++)?"
     rf"(?:\[[ xX~-]\][ \t]*+)?[*_`\[]*+(?P<id>{ID_PATTERN})(?P<rest>.*+)"
 )
+_NEXT_HEADING = regex(r"\n#{1,6} ")
+_NEXT_BLOCK = regex(r"\n(?:\n\S|[|#]|[-*+] |[0-9]++[.)] )")
 _AFTER_ID = " \t*_`]:.)—–-|"
 _CELL_BORDER = regex(r"(?<!\\)\|")
 
@@ -56,6 +58,18 @@ def _read_wording(rest: str, *, is_row: bool) -> str:
     if not closing_marks.strip(_AFTER_ID):
         wording = after
     return " ".join(wording.lstrip(" \t:—–|").removeprefix("- ").split())[: limits.REQUIREMENT_TEXT_CHARS]
+
+
+def find_extents(decision: Artifact) -> dict[Key, Span]:
+    """Each requirement with its further lines: a heading's section, or the rest of an item or paragraph."""
+    text, requirements = decision.markdown.visible, list(find_requirements(decision).values())
+    starts = [*(requirement.line_span.start for requirement in requirements), len(text)]
+    extents = {}
+    for requirement, limit in zip(requirements, starts[1:], strict=True):
+        start, end = requirement.line_span
+        following = (_NEXT_HEADING if text.startswith("#", start) else _NEXT_BLOCK).search(text, end, limit)
+        extents[requirement.key] = Span(start, following.start() if following else limit)
+    return extents
 
 
 def list_keys_between(decision: Artifact, first: Key, last: Key) -> list[Key]:

@@ -18,6 +18,7 @@ class Field(NamedTuple):
     description: str
 
 
+OPEN_REQUIREMENTS = "open_requirement_count"
 FIELDS = {
     "id": Field("text", "The artifact's id."),
     "kind": Field("text", "The artifact's kind, such as prd, rfc, adr or evidence."),
@@ -32,6 +33,7 @@ FIELDS = {
     "checked_evidence_count": Field(
         "number", "The number of unexpired packs whose checks passed within evidence_days."
     ),
+    OPEN_REQUIREMENTS: Field("number", "The number of requirements that no counted pack mentions or covers."),
     "is_stale": Field("boolean", "The status is stale, or the artifact's valid_until has passed."),
     "days_until_expiry": Field("number", "Whole days until valid_until. If unset, comparisons are false."),
     "linked_kinds": Field("list", "The kinds of all artifacts linked in either direction."),

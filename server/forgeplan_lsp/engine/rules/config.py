@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
-from forgeplan_lsp.engine.rules.conditions import Condition, list_comparisons
+from forgeplan_lsp.engine.rules.conditions import OPEN_REQUIREMENTS, Condition, list_comparisons
 from forgeplan_lsp.engine.rules.config_errors import (
     conditionals,
     invalid,
@@ -72,6 +72,12 @@ class Config(File):
         return frozenset(
             part.field for policy in self.policies for part in list_comparisons(policy.condition)
         )
+
+    @cached_property
+    def reads_requirements(self) -> bool:
+        messages = [rule.message for rule in self.rules] + [policy.message for policy in self.policies]
+        is_shown = any(OPEN_REQUIREMENTS in message for message in messages)
+        return is_shown or OPEN_REQUIREMENTS in self.fields_in_use | self.policy_fields
 
 
 def load_default_config(preset: str | None = None) -> Config:

@@ -8,7 +8,8 @@ from typing import Any
 
 from forgeplan_lsp.engine.formatting import exact
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.rules.conditions import FIELDS, THRESHOLDS
+from forgeplan_lsp.engine.requirements.coverage import count_requirements
+from forgeplan_lsp.engine.rules.conditions import FIELDS, OPEN_REQUIREMENTS, THRESHOLDS
 from forgeplan_lsp.engine.rules.config_schema import Fpf
 from forgeplan_lsp.engine.rules.evidence_filter import HAS_EVIDENCE, PackResult
 from forgeplan_lsp.engine.rules.wording import shown
@@ -29,6 +30,7 @@ _READERS: dict[str, Callable[[Workspace, Artifact], Any]] = {
     "checked_evidence_count": lambda workspace, artifact: sum(
         workspace.is_checked(pack) for pack in _evidence(workspace, artifact)
     ),
+    OPEN_REQUIREMENTS: lambda workspace, artifact: count_requirements(workspace, artifact)["open"],
     HAS_EVIDENCE: lambda workspace, artifact: _unexpired_results(workspace, artifact),
     "is_stale": lambda workspace, artifact: artifact.stale(workspace.now),
     "days_until_expiry": lambda workspace, artifact: artifact.days_until_expiry(workspace.now),

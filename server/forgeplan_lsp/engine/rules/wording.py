@@ -23,6 +23,7 @@ _COUNTED = {
     "evidence_count": ("evidence pack", "evidence packs"),
     "expired_evidence_count": ("expired evidence pack", "expired evidence packs"),
     "checked_evidence_count": ("checked evidence pack", "checked evidence packs"),
+    "open_requirement_count": ("open requirement", "open requirements"),
     "days_until_expiry": ("day until expiry", "days until expiry"),
 }
 _LIST_ITEMS = {"linked_kinds": "linked", "tags": "tag"}

@@ -12,6 +12,8 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
+from forgeplan_lsp.engine.syntax.user_text import escape_as_prose
+from forgeplan_lsp.engine.verification.declared import Check
 
 FAILURE_HEADING = "Failed Checks"
 RECOVERY_HEADING = "Checks Pass Again"
@@ -43,6 +45,15 @@ def open_failures(pack: Artifact) -> list[RecordedFailure]:
         elif section[2] > last_day:
             failures.append(RecordedFailure(section[2], section.end()))
     return failures
+
+
+def format_item_start(check: Check) -> str:
+    """The start of the line that records a check's result."""
+    return f"- Check {escape_as_prose(check.label)}: "
+
+
+def lists_check(pack: Artifact, failure: RecordedFailure, check: Check) -> bool:
+    return pack.text.value.find(format_item_start(check), failure.start) >= 0
 
 
 def had_no_expiry(pack: Artifact, failure: RecordedFailure) -> bool:

@@ -21,8 +21,10 @@ from forgeplan_lsp.engine.verification.failures import (
     NO_EXPIRY,
     RECOVERY_HEADING,
     earlier_expiry,
+    format_item_start,
     had_no_expiry,
     last_failed,
+    lists_check,
     open_failure,
     report_time_line,
 )
@@ -202,8 +204,7 @@ def _plan_failure(workspace: Workspace, verified: Verified) -> Change:
     """The section names no commit, so two branches that record the same failed file check can merge."""
     pack, today, report = verified.pack, workspace.now.date(), verified.report
     earlier = open_failure(pack, workspace.now)
-    recorded = pack.text.value[earlier.start :] if earlier else ""
-    if all(_item_start(result) in recorded for result in verified.failed):
+    if earlier and all(lists_check(pack, earlier, result.check) for result in verified.failed):
         return Change()
     if report and all(result.check.test for result in verified.failed):
         _require_no_later_pass(pack, report, today)
@@ -258,12 +259,9 @@ def _at(commit: str | None) -> str:
 
 def _items(results: Sequence[CheckResult]) -> str:
     return "".join(
-        f"{_item_start(result)}{escape_as_prose(printable(result.detail))}\n" for result in results
+        f"{format_item_start(result.check)}{escape_as_prose(printable(result.detail))}\n"
+        for result in results
     )
-
-
-def _item_start(result: CheckResult) -> str:
-    return f"- Check {escape_as_prose(result.check.label)}: "
 
 
 def _describe_outcome(recorded: dict[Record, list[str]], created: list[str]) -> str:

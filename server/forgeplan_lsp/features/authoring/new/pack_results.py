@@ -14,6 +14,7 @@ from forgeplan_lsp.engine.syntax.change import Change, plan_create, plan_edit
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.frontmatter_edits import NewLink, plan_set_field
 from forgeplan_lsp.engine.syntax.text import Edit, Span, insert_text
+from forgeplan_lsp.engine.syntax.yaml_tree import quote_double
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.typed_values import check_scalar
 from forgeplan_lsp.engine.workspace import Workspace
@@ -159,6 +160,8 @@ def _plan_replace_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
     for check in checks:
         entries = (f"{key}: {check_scalar(value)}\n" for key, value in check.written.items())
         block += "- " + "  ".join(entries)
+        if check.covers:
+            block += f"  covers: [{', '.join(quote_double(cover.text) for cover in check.covers)}]\n"
     added = insert_text(pack.frontmatter_span.end, block)
     keys = sorted(node.key.start for node in pack.frontmatter().entries.values() if node.key)
     if pack.declared.key_span is None:

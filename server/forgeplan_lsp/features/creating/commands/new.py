@@ -4,6 +4,7 @@ from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.requirements.covers import find_cover_problems
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.frontmatter_edits import NewLink
 from forgeplan_lsp.engine.vocabulary import DEPTHS, ID_PREFIXES, RELATIONS
@@ -55,6 +56,9 @@ def _new(snapshot: Snapshot, params: NewParameters) -> Proposal:
     file = proposal.change.files[0]
     made = parse_file(file.path, file.after)
     assert isinstance(made, Artifact)
+    if params.covers:
+        for problem in find_cover_problems(workspace.after(proposal.change).graph, made):
+            raise Refusal(problem.message, "Change the covers option, or the links.")
     warnings = (
         warning for target, relation in targets for warning in list_link_warnings(made, target, relation)
     )
@@ -77,7 +81,8 @@ OPERATIONS: tuple[Operation, ...] = (
         name="new",
         summary="create a draft from its template, with the next free number",
         guidance="Create a draft. link: RELATION:ID, such as informs:PRD-001. "
-        "For evidence, pass verdict, level and body; or test (name patterns) and junit (XML reports).",
+        "For evidence, pass verdict, level and body; or test (name patterns), junit (XML reports) "
+        "and covers (requirement ids).",
         parameters=NewParameters,
         plan=_new,
         creates=True,

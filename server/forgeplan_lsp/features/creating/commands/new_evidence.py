@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES
+from forgeplan_lsp.engine.syntax.records import FILE_START
 from forgeplan_lsp.engine.syntax.user_text import validate_body
+from forgeplan_lsp.engine.verification.declared import Cover
 from forgeplan_lsp.engine.verification.failures import report_time_line
 from forgeplan_lsp.engine.vocabulary import TYPE_PENALTIES, VERDICT_SCORES
 from forgeplan_lsp.features.authoring.new.pack_results import PackContent
@@ -41,6 +44,9 @@ class ResultParameters(Parameters):
         default=[],
         metavar="PATTERN",
     )
+    covers: list[str] = parameter(
+        "A requirement that the tests of --test cover, such as FR-001.", default=[], metavar="ID"
+    )
     junit: list[str] = parameter(
         "A JUnit XML report for --test. Default: fpf.test_reports in config.yaml.",
         default=[],
@@ -60,6 +66,8 @@ def require_consistent(params: ResultParameters, kind: str) -> None:
         )
     if params.junit and not params.test:
         raise UsageError("The junit option needs the test option.", "Add a pattern for the tests to record.")
+    if params.covers and not params.test:
+        raise UsageError("The covers option needs the test option.", "Add it, or name the ids in the body.")
     if params.level is not None and str(params.level) not in FIELD_VALUES["congruence_level"]:
         raise UsageError(f"{params.level} is not a congruence level.", "Use 0, 1, 2 or 3.")
 
@@ -76,7 +84,11 @@ def build_pack_content(snapshot: Snapshot, params: ResultParameters) -> tuple[Pa
         return stated, ""
     results, now = _reports(snapshot, params.junit), datetime.now(UTC)
     tested = build_content_from_tests(results, params.test, now.date(), read_head_commit(snapshot.root))
+    covers = tuple(Cover(text, FILE_START) for text in dict.fromkeys(map(str.strip, params.covers)))
+    if not all(cover.text for cover in covers):
+        raise UsageError("The covers option is empty.", "Give a requirement's id, such as FR-001.")
     content = _dated(snapshot, results, tested)._replace(
+        checks=[replace(check, covers=covers) for check in tested.checks],
         level=tested.level if stated.level is None else stated.level,
         type=stated.type or tested.type,
         result="\n\n".join(filter(None, (stated.result, tested.result))),

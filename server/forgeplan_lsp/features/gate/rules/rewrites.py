@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.regex import regex
+from forgeplan_lsp.engine.requirements.ids import Key
+from forgeplan_lsp.engine.requirements.statements import find_extents, find_requirements
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.markdown_links import find_links
 from forgeplan_lsp.engine.syntax.text import Span
@@ -58,7 +60,21 @@ def find_decision_changes(comparison: Comparison, results: PackResults) -> Itera
             span = new[0][0] if new else later.id_span
             cause = Difference(earlier, later, "text", f"its {name} changed", span)
             message = f"The {name} of {later.id} changed, but it has no new result."
+            if changed := _list_changed_requirements(earlier, later):
+                message += f" The change affects {listing(changed, 10)}."
             yield Finding(DECISION_CHANGED, later, span, message, (cause,), warning=_ADVICE)
+
+
+def _list_changed_requirements(earlier: Artifact, later: Artifact) -> list[str]:
+    """The ids of those that were reworded, added or removed."""
+    old, new = _read_requirement_words(earlier), _read_requirement_words(later)
+    requirements = {**find_requirements(earlier), **find_requirements(later)}
+    return [requirement.id for key, requirement in requirements.items() if old.get(key) != new.get(key)]
+
+
+def _read_requirement_words(artifact: Artifact) -> dict[Key, list[str]]:
+    shown = _hide_destinations(artifact)
+    return {key: _split_words(shown[start:end]) for key, (start, end) in find_extents(artifact).items()}
 
 
 def _sections(artifact: Artifact, pattern: str) -> Iterator[tuple[Span, Span]]:
@@ -74,11 +90,19 @@ def _sections(artifact: Artifact, pattern: str) -> Iterator[tuple[Span, Span]]:
 
 
 def _words(artifact: Artifact, sections: list[tuple[Span, Span]]) -> list[str]:
+    shown = _hide_destinations(artifact)
+    return _split_words("\n".join(shown[start:end] for _, (start, end) in sections))
+
+
+def _hide_destinations(artifact: Artifact) -> str:
     shown = list(artifact.markdown.visible)
     for link in find_links(artifact.markdown):  # a rename changes destinations
         start, end = link.destination
         shown[start:end] = " " * (end - start)
-    text = "\n".join("".join(shown[start:end]) for _, (start, end) in sections)
+    return "".join(shown)
+
+
+def _split_words(text: str) -> list[str]:
     return _WORD.findall(_NOT_WORDS.sub(" ", text).casefold())
 
 
