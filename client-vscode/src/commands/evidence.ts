@@ -34,6 +34,8 @@ export async function addEvidenceFromTests(subject: Subject): Promise<void> {
     test = await askTests(heading, reported, test);
   }
   if (!test?.length) return;
+  const covers = await askRequirements(heading, subject);
+  if (!covers) return;
   const title = await askText({
     title: heading,
     placeHolder: "Title: what these tests show",
@@ -41,7 +43,7 @@ export async function addEvidenceFromTests(subject: Subject): Promise<void> {
   });
   if (!title) return;
   const link = [`informs:${pathOf(workspace, row)}`];
-  await server.execute("new", { ...pack, title, link, test, junit });
+  await server.execute("new", { ...pack, title, link, test, junit, covers });
 }
 
 /** Reads the reports that config.yaml names. If it names none, asks for one. */
@@ -76,4 +78,25 @@ async function askTests(
     matchOnDescription: true,
   });
   return picked?.map(({ name }) => name);
+}
+
+/** Returns undefined if the user cancels. A decision without requirements needs no question. */
+async function askRequirements(
+  title: string,
+  { server, workspace, row }: Subject,
+): Promise<string[] | undefined> {
+  const { requirements } = await server.call("requirements", { uri: row.uri, id: pathOf(workspace, row) });
+  if (requirements.length === 0) return [];
+  const items = requirements.map(({ id, state, text }) => ({
+    label: id,
+    description: plainText(`${state} · ${text}`),
+  }));
+  const picked = await vscode.window.showQuickPick(items, {
+    title: plainText(title),
+    placeHolder: "Pick the requirements that these tests cover, if any",
+    canPickMany: true,
+    ignoreFocusOut: true,
+    matchOnDescription: true,
+  });
+  return picked?.map(({ label }) => label);
 }

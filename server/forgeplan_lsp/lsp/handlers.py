@@ -1,6 +1,7 @@
 """Handlers of the requests about a document. They translate between LSP and the features."""
 
 import asyncio
+from functools import partial
 from typing import Any
 
 from lsprotocol import types
@@ -16,6 +17,13 @@ from forgeplan_lsp.features.light_bulb import actions
 from forgeplan_lsp.features.light_bulb.loading import list_actions_without_questions, load_light_bulb
 from forgeplan_lsp.features.navigation import completion
 from forgeplan_lsp.features.navigation import symbols as navigation
+from forgeplan_lsp.features.requirements.hints import build_requirement_hints
+from forgeplan_lsp.features.requirements.hover import build_requirement_hover
+from forgeplan_lsp.features.requirements.places import (
+    find_citing_places,
+    find_requirement_at,
+    list_statements,
+)
 from forgeplan_lsp.features.verdict import hover, lenses
 from forgeplan_lsp.features.verdict.trust_map import TrustMap, build_trust_map
 from forgeplan_lsp.features.verify.actions import offer_recording_actions
@@ -27,6 +35,11 @@ from forgeplan_lsp.operations.markup import Markup
 from forgeplan_lsp.operations.parameters import require_rules
 
 _ACTION_KINDS: list[types.CodeActionKind | str] = [types.CodeActionKind.QuickFix, actions.FIX_ALL]
+
+
+def _make_markup(view: View) -> Markup:
+    is_markdown = view.client.hover_format == types.MarkupKind.Markdown
+    return Markup(is_markdown, view.opened.url, view.command_url if view.client.has_picker else None)
 
 
 def register_editing(server: LanguageServer, session: Session) -> None:
@@ -44,17 +57,17 @@ def register_editing(server: LanguageServer, session: Session) -> None:
             )
             is_loading = document and document.place and not document.place[0].ready.is_set()
             return types.Hover(waiting) if is_loading else None
-        kind = client.hover_format
-        markup = Markup(
-            kind == types.MarkupKind.Markdown,
-            view.opened.url,
-            view.command_url if client.has_picker else None,
-        )
+        kind, markup = client.hover_format, _make_markup(view)
         workspace, offset = view.workspace, view.offset(params.position)
         checks = session.publisher.checks(view.opened).states
         on_check = checks.hover(view.file, offset, markup) if isinstance(view.file, Artifact) else None
-        found = on_check or await session.scheduler.answer(
-            hover.build_hover(workspace, view.file, offset, markup, client.settings)
+        on_requirement = build_requirement_hover(workspace, view.file, offset, markup)
+        found = (
+            on_requirement
+            or on_check
+            or await session.scheduler.answer(
+                hover.build_hover(workspace, view.file, offset, markup, client.settings)
+            )
         )
         return types.Hover(types.MarkupContent(kind, found[0]), view.range(found[1])) if found else None
 
@@ -128,12 +141,18 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         view = await take_view(session, params.text_document.uri)
         if view is None or not isinstance(view.file, Artifact) or not client.settings.inlay_hints:
             return []
-        hints = lenses.build_link_hints(view.workspace, view.file, view.span(params.range))
-        place = client.positions.position
-        return [
-            types.InlayHint(place(view.file.text, offset), label, padding_left=True)
-            for offset, label in hints
+        workspace, visible = view.workspace, view.span(params.range)
+        place = partial(client.positions.position, view.file.text)
+        hints = [
+            types.InlayHint(place(offset), label, padding_left=True)
+            for offset, label in lenses.build_link_hints(workspace, view.file, visible)
         ]
+        for offset, label, about in build_requirement_hints(
+            workspace, view.file, visible, _make_markup(view)
+        ):
+            tooltip = types.MarkupContent(client.hover_format, about)
+            hints.append(types.InlayHint(place(offset), label, tooltip=tooltip, padding_left=True))
+        return hints
 
 
 async def _references(
@@ -153,7 +172,10 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
         view = await take_view(session, params.text_document.uri, None)
         if view is None:
             return []
-        places = navigation.find_definition(view.workspace, view.file, view.offset(params.position))
+        workspace, offset = view.workspace, view.offset(params.position)
+        if found := find_requirement_at(workspace, view.file, offset):
+            return [view.location(*place) for place in list_statements(found.targets)]
+        places = navigation.find_definition(workspace, view.file, offset)
         return [view.location(*place) for place in places]
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
@@ -172,6 +194,10 @@ def register_navigation(server: LanguageServer, session: Session) -> None:
             return await session.scheduler.run(
                 map_pausably(lambda artifact: view.location(artifact, artifact.id_span), matching)
             )
+        if found := find_requirement_at(workspace, view.file, offset):
+            places = list_statements(found.targets) if with_declaration else []
+            places += await session.scheduler.run(find_citing_places(workspace, found.targets))
+            return await session.scheduler.run(map_pausably(lambda place: view.location(*place), places))
         targets = navigation.find_targets(workspace, view.file, offset)
         return await _references(session, view, targets, with_declaration) if targets else []
 

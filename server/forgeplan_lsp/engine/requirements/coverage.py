@@ -104,8 +104,9 @@ def _collect_evidence(workspace: Workspace, decision: Artifact) -> dict[Key, lis
 
 
 def _judge(workspace: Workspace, pack: Artifact, mention: Mention) -> RequirementState:
-    if mention.check is None:
-        return "cited"
-    if open_failure(pack, workspace.now) or read_evidence_fields(pack).verdict == "refutes":
+    verdict = read_evidence_fields(pack).verdict
+    if mention.check and (open_failure(pack, workspace.now) or verdict == "refutes"):
         return "failing"
-    return "checked" if workspace.is_checked(pack) else "cited"
+    if verdict is None:
+        return "open"  # the pack only says what will be measured
+    return "checked" if mention.check and workspace.is_checked(pack) else "cited"

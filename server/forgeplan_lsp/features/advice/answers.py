@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from forgeplan_lsp.engine.requirements.coverage import compute_coverage
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID, name_key, possible_names
@@ -61,9 +62,12 @@ def is_weak(workspace: Workspace, pack: Artifact) -> bool:
     return read_evidence_fields(pack).complete and _lowest_score(workspace, pack) < workspace.best_pack_score
 
 
-def find_waiting_pack(workspace: Workspace, artifact: Artifact) -> Artifact | None:
-    """Return a blank draft pack that was created as evidence for this artifact, or as its follow-up."""
-    if artifact.is_evidence:
+def find_waiting_pack(workspace: Workspace, artifact: Artifact, requirement: str = "") -> Artifact | None:
+    """Return a blank draft pack that was created for this artifact or requirement, or as a follow-up."""
+    if requirement:
+        named = (it for it in compute_coverage(workspace, artifact) if it.requirement.id == requirement)
+        packs = [evidence.pack for coverage in named for evidence in coverage.evidence]
+    elif artifact.is_evidence:
         citing = find_mentions(workspace, artifact.id, kind="evidence")
         packs = [pack for pack in citing if _is_mentioned(artifact, pack.title)]
         packs += _later_on_same_subject(workspace, artifact)

@@ -48,6 +48,10 @@ def make_step_call(step: Step) -> Call:
     return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
 
 
+def make_evidence_call(artifact: Artifact, requirement: str = "") -> Call:
+    return Call(ADD_EVIDENCE, {"id": artifact.handle} | ({"requirement": requirement} if requirement else {}))
+
+
 def _make_supersede_call(old: Artifact, new: Artifact) -> Call:
     return Call("forgeplan.supersede", {"id": old.path, "by": new.path})
 
@@ -83,18 +87,19 @@ class Offers:
         else:
             yield from offer_phase(self.preview, target, facts["to"])
 
-    def evidence(self, artifact: Artifact) -> Iterator[Action]:
-        call = Call(ADD_EVIDENCE, {"id": artifact.handle})
+    def evidence(self, artifact: Artifact, requirement: str = "") -> Iterator[Action]:
+        call = make_evidence_call(artifact, requirement)
         title = (
             f"Add follow-up evidence for {artifact.id}"
             if artifact.is_evidence
-            else f"Add evidence for {artifact.id}"
+            else f"Add evidence for {requirement or artifact.id}"
         )
-        if waiting := find_waiting_pack(self.workspace, artifact):
+        if waiting := find_waiting_pack(self.workspace, artifact, requirement):
             yield Action(f"{title}: fill in {waiting.id}, which is blank", call=call)
             return
         with suppress(Refusal):
-            effect = self.preview.effect(plan_evidence_draft(self.workspace, artifact).change)
+            draft = plan_evidence_draft(self.workspace, artifact, requirement=requirement)
+            effect = self.preview.effect(draft.change)
             if words := effect.in_brief():
                 title += f". While blank, it {words}"
             yield Action(title, call=call)

@@ -23,7 +23,8 @@ _FIELD_TABLE = regex(
 )
 # The sections that a template or a command writes.
 _BOOKKEEPING_SECTION = regex(
-    r"(?:supersession|deprecation|(?:renewal|failed checks) \(.*|follows up|related(?: artifacts)?)",
+    r"(?:supersession|deprecation|(?:renewal|failed checks) \(.*|follows up|requirement"
+    r"|related(?: artifacts)?)",
     re.IGNORECASE,
 )
 

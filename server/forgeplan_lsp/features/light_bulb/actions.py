@@ -28,6 +28,7 @@ from forgeplan_lsp.features.diagnostics.content import find_all_missing_sections
 from forgeplan_lsp.features.diagnostics.registry import join_safe_fixes, list_fixes, list_safe_fixes
 from forgeplan_lsp.features.navigation.symbols import is_header
 from forgeplan_lsp.features.phase.action import offer_every_phase, offer_likely_phases
+from forgeplan_lsp.features.requirements.actions import offer_requirement_actions
 from forgeplan_lsp.features.review.readiness import find_blockers
 from forgeplan_lsp.operations.markup import Action, Call
 
@@ -57,7 +58,7 @@ class LightBulb:
 
     def actions(self) -> Iterator[Action]:
         fixes, phases, silencing = self._fixes, self._likely_phases(), self._silence()
-        steps = [*self._steps(), *self._checks_from_citations()]
+        steps = [*self._requirement_actions(), *self._steps(), *self._checks_from_citations()]
         if self._can_be_superseded:
             steps.append(self._opening("successors"))
         if len(fixes) + len(steps) + len(phases) + len(silencing) > _ENTRIES:
@@ -73,6 +74,7 @@ class LightBulb:
     def flattened(self) -> Iterator[Action]:
         """For an editor that cannot show a menu: each menu is replaced by its choices."""
         yield from self.menu("fixes")
+        yield from self._requirement_actions()
         yield from self._steps()
         yield from self._checks_from_citations()
         # A pack's likely successors are already among its steps.
@@ -172,6 +174,9 @@ class LightBulb:
             yield Action(
                 f"Add all {len(names)} missing sections", plan_add_sections(self.file, names), problem=problem
             )
+
+    def _requirement_actions(self) -> Iterator[Action]:
+        return offer_requirement_actions(self._offers, self.file, self.span.start)
 
     def _steps(self) -> Iterator[Action]:
         artifact, workspace, offers = self._subject, self.workspace, self._offers

@@ -23,10 +23,11 @@ from forgeplan_lsp.engine.syntax.frontmatter import locate_frontmatter
 from forgeplan_lsp.engine.syntax.frontmatter_edits import NewLink, plan_add_links
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
-from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
+from forgeplan_lsp.engine.verification.declared import ITEM_KEYS
 from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, DEPENDENCY_PENALTIES, RELATIONS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.navigation.config_context import find_slot_at
+from forgeplan_lsp.features.requirements.completion import complete_requirements, is_in_covers
 from forgeplan_lsp.features.verify.check_states import ABOUT_CHECKS
 from forgeplan_lsp.features.verify.completion import TypedValue, find_typed_value, is_in_checks
 
@@ -110,6 +111,10 @@ def list_completions(
         return _choices(text, span, slot.options, "key" if slot.is_key else "value")
     key, frontmatter = _key_of(text, span), _frontmatter(file)
     if frontmatter.start <= offset < frontmatter.end:
+        if _is_pack(file) and is_in_covers(text, span.start, before):
+            # Each value of the list has its own qualifier.
+            items = _requirements(workspace, file, before.rpartition(",")[2], typed, _gap(text, span))
+            return Completions(span, items, partial=True)
         if key == "target":
             return _as_links(file, _artifacts(workspace, file, span, typed, by_title=True))
         if key == "relation":
@@ -129,7 +134,9 @@ def list_completions(
             return _choices(text, span, unstated, "key")
     # Complete only words that look like an id: with a hyphen, or in capitals.
     if "-" in typed or (len(typed) > 1 and typed.isupper()):
-        return _artifacts(workspace, file, span, typed, by_title=False)
+        found = _artifacts(workspace, file, span, typed, by_title=False)
+        requirements = _requirements(workspace, file, before, typed) if _is_pack(file) else []
+        return found._replace(items=requirements + found.items)
     return Completions(span, [], partial=True)
 
 
@@ -177,6 +184,11 @@ def _typed_in(written_folder: str | None, name: str) -> TypedPath | None:
 
 def _is_pack(file: File) -> bool:
     return file.is_evidence if isinstance(file, Artifact) else file.path.startswith("evidence/")
+
+
+def _requirements(workspace: Workspace, pack: File, before: str, typed: str, gap: str = "") -> list[Item]:
+    found = complete_requirements(workspace, pack.path, before, typed)
+    return [Item(name, wording, "value", gap + name) for name, wording in found.items()]
 
 
 def _tests(value: TypedValue, names: Sequence[str]) -> Completions:
@@ -255,7 +267,7 @@ def _keys(file: File, frontmatter: Span, start: int, before: str) -> Mapping[str
         return {key: about for key, about in known.items() if key not in present}
     at_key = not before.strip(" -") or before.rstrip().endswith(("{", ","))
     if at_key and _is_pack(file) and is_in_checks(text, start):
-        return CHECK_KEYS
+        return ITEM_KEYS
     in_links = find_block_parents(text, start) == ["links"] or before.startswith("links:")
     return _LINK_KEYS if at_key and in_links else {}
 

@@ -46,9 +46,11 @@ def plan_draft(
     depth: str | None = None,
     links: Sequence[NewLink] = (),
     follows_up: str = "",
+    requirement: str = "",
 ) -> Proposal:
     title = validate_title(title)
-    draft = Draft(name, make_new_key(workspace, kind, title), kind, title, depth, tuple(links), follows_up)
+    key = make_new_key(workspace, kind, title)
+    draft = Draft(name, key, kind, title, depth, tuple(links), follows_up, requirement)
     change = plan_create(draft.path, build_draft_text(workspace, draft))
     if not workspace.files:
         change |= plan_new_workspace(workspace)
@@ -58,12 +60,14 @@ def plan_draft(
     return Proposal(draft.id, change, f"Created {draft.path}. {work}.")
 
 
-def plan_evidence_draft(workspace: Workspace, artifact: Artifact, used_names: Iterable[str] = ()) -> Proposal:
-    """Plans a blank pack. A follow-up cites the old pack in its body, where a new title cannot remove it.
+def plan_evidence_draft(
+    workspace: Workspace, artifact: Artifact, used_names: Iterable[str] = (), requirement: str = ""
+) -> Proposal:
+    """Plans a blank pack. It cites the old pack or the requirement in its body, which a new title keeps.
 
     A preview can omit `used_names`, which are read from git.
     """
-    title, subjects = f"Evidence for {artifact.id}", [artifact]
+    title, subjects = f"Evidence for {artifact.id} {requirement}", [artifact]
     if artifact.is_evidence:
         title = f"Follow-up to {artifact.id}"
         subjects = [subject for subject in find_subjects(workspace, artifact) if not subject.retired]
@@ -75,6 +79,7 @@ def plan_evidence_draft(workspace: Workspace, artifact: Artifact, used_names: It
         _as_title(title),
         links=[NewLink(name, "informs") for name in names],
         follows_up=artifact.handle if artifact.is_evidence else "",
+        requirement=f"{next(iter(names))} {requirement}" if requirement else "",
     )
 
 

@@ -33,6 +33,7 @@ class Draft(NamedTuple):
     depth: str | None = None  # None: the template's
     links: tuple[NewLink, ...] = ()
     follows_up: str = ""  # the earlier pack that this one is meant to replace
+    requirement: str = ""  # what this pack is evidence for, such as `PRD-001 FR-002`
 
     @property
     def path(self) -> str:
@@ -41,11 +42,10 @@ class Draft(NamedTuple):
 
 def build_draft_text(workspace: Workspace, draft: Draft) -> str:
     text = _filled_template(workspace, draft)
-    return (
-        f"{text.rstrip()}\n\n## Follows Up\n\n{escape_as_prose(draft.follows_up)}\n"
-        if draft.follows_up
-        else text
-    )
+    for heading, name in (("Requirement", draft.requirement), ("Follows Up", draft.follows_up)):
+        if name:
+            text = f"{text.rstrip()}\n\n## {heading}\n\n{escape_as_prose(name)}\n"
+    return text
 
 
 def extract_authored_text(workspace: Workspace, artifact: Artifact, without: Iterable[Span] = ()) -> str:

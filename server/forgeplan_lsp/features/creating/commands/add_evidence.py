@@ -4,15 +4,22 @@ from functools import partial
 
 from typing_extensions import TypedDict
 
+from forgeplan_lsp.engine.formatting import quote
 from forgeplan_lsp.engine.proposal import Proposal
+from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.requirements.statements import find_requirements
 from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.features.advice.answers import find_waiting_pack
 from forgeplan_lsp.features.authoring.new.drafts import plan_evidence_draft
 from forgeplan_lsp.operations.edit_flow import as_of_today, run_edit
 from forgeplan_lsp.operations.operation import Operation, Write, Writer
-from forgeplan_lsp.operations.parameters import ArtifactParameters, find
+from forgeplan_lsp.operations.parameters import ArtifactParameters, find, parameter
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.used_names import list_used_names
+
+
+class AddEvidenceParameters(ArtifactParameters):
+    requirement: str = parameter("One of its requirements, as it is written there.", default="", metavar="ID")
 
 
 class NewPack(TypedDict):
@@ -21,23 +28,28 @@ class NewPack(TypedDict):
     created: bool
 
 
-async def _add_evidence(writer: Writer, params: ArtifactParameters) -> NewPack:
+async def _add_evidence(writer: Writer, params: AddEvidenceParameters) -> NewPack:
     plan = await run_edit(writer, partial(_plan, params))
     name, change = plan.proposal.id, plan.proposal.change
     if change:
         return {"id": name, "path": change.files[0].path, "created": True}
-    waiting = find_waiting_pack(plan.workspace, find(plan.workspace, params.id))
+    waiting = find_waiting_pack(plan.workspace, find(plan.workspace, params.id), params.requirement)
     assert waiting
     return {"id": name, "path": waiting.path, "created": False}
 
 
-def _plan(params: ArtifactParameters, snapshot: Snapshot) -> Proposal:
+def _plan(params: AddEvidenceParameters, snapshot: Snapshot) -> Proposal:
     workspace = as_of_today(snapshot.workspace)
     target = find(workspace, params.id)
-    if waiting := find_waiting_pack(workspace, target):
+    if params.requirement and all(it.id != params.requirement for it in find_requirements(target).values()):
+        raise Refusal(
+            f"{target.id} has no requirement {quote(params.requirement)}.",
+            "Write the id as the decision does, and save the decision.",
+        )
+    if waiting := find_waiting_pack(workspace, target, params.requirement):
         return Proposal(waiting.id, Change(), f"Fill in {waiting.path}.")
-    proposal = plan_evidence_draft(workspace, target, list_used_names(snapshot.root))
-    return proposal._replace(verb="Add", title=f"Add blank evidence for {target.id}")
+    proposal = plan_evidence_draft(workspace, target, list_used_names(snapshot.root), params.requirement)
+    return proposal._replace(verb="Add", title=f"Add blank evidence for {params.requirement or target.id}")
 
 
 OPERATIONS: tuple[Operation, ...] = (
@@ -46,7 +58,7 @@ OPERATIONS: tuple[Operation, ...] = (
         summary="create a draft evidence pack for an artifact, unless it already has a blank one",
         guidance="Create a draft evidence pack that informs the artifact, with its result left blank. "
         "For a pack, create a follow-up pack that informs the same artifacts.",
-        parameters=ArtifactParameters,
+        parameters=AddEvidenceParameters,
         result=NewPack,
         run=_add_evidence,
         offered_by=("editor",),
