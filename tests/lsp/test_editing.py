@@ -119,7 +119,7 @@ def test_an_empty_file_is_offered_its_template(tmp_path):
     ) as editor:
         take(editor, bulb(editor, "prds/offline-maps.md", "x")["Start PRD-005 from its template"])
         assert "Start PRD-004 from its template" in bulb(editor, "prds/PRD-004.md", "x")
-        take(editor, bulb(editor, "prds/offline-maps.md", "id")["Rename the file to PRD-005-offline-maps.md"])
+        take(editor, bulb(editor, "prds/offline-maps.md", "# ")["Rename the file to PRD-005-offline-maps.md"])
     assert from_disk(tmp_path).graph["prds/PRD-005-offline-maps.md"].title == "Offline maps"
 
 

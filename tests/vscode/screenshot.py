@@ -39,7 +39,7 @@ def show_verdict_and_map(window: Window) -> None:
     window.run("Forgeplan: Show Trust Map")
     expect(window.card("EVID-002")).to_be_visible()
     window.resize_second_group(620)
-    expect(window.hover("id: PRD-001")).to_contain_text("high_trust_exploit")
+    expect(window.hover("id: PRD-001")).to_contain_text("Requirements:")
 
 
 def show_check(window: Window) -> None:
