@@ -17,6 +17,7 @@ from tests.workspaces import artifact, in_memory, problems
 EVID = "evidence/EVID-001.md"
 OTHERS = artifact("ADR-001") | artifact("ADR-002")
 pick = st.sampled_from
+FIELD_NAME = re.compile("verdict|congruence|cl|type|tier", re.IGNORECASE)
 BARE_FIELD = re.compile(r" *(verdict|congruence_level|evidence_type|type|source_tier): *[*\w-]*")
 
 
@@ -47,6 +48,7 @@ fields = st.one_of(
     st.tuples(pick(["source_tier", "Source Tier"]), pick(["t1", "tier-2", "3", "x"])),
 )
 REMARKS = [" — заметка 🙂", " (verdict: refutes)", ", -12% latency", "; .5 s", " log export", " | CL: 2"]
+REMARK_WORDS = ["заметка 🙂", "(verdict: refutes)", "-12% latency", ".5 s", "log export", "<!-- why -->"]
 field_lines = st.builds(
     lambda form, field, remark: form.format(*field, remark),
     pick(
@@ -146,7 +148,7 @@ def test_a_fix_clears_its_own_diagnostic(parts, line_end, mark):
 
 @given(evidence_bodies, line_ends)
 @example("verdict: — заметка\nverdict: supports", "\n")
-def test_a_safe_fix_keeps_the_score_and_every_line(body, line_end):
+def test_a_safe_fix_keeps_the_score_and_every_line_without_a_field(body, line_end):
     def score(text):
         workspace = in_memory({EVID: text})
         return workspace.pack_score(workspace.graph[EVID])
@@ -159,9 +161,10 @@ def test_a_safe_fix_keeps_the_score_and_every_line(body, line_end):
         assert fences(fixed) == fences(text), fixed
         remaining = iter(fixed.split(line_end))
         for line in text.split(line_end):
-            assert not line or BARE_FIELD.fullmatch(line) or line in remaining, fixed
+            assert not line or FIELD_NAME.search(line) or line in remaining, fixed
         added = Counter(fixed.split(line_end)) - Counter(text.split(line_end))
-        assert all(not line or BARE_FIELD.fullmatch(line) for line in added), fixed
+        assert all(not line or BARE_FIELD.fullmatch(line) or "Note on" in line for line in added), fixed
+        assert all(fixed.count(words) == text.count(words) for words in REMARK_WORDS), fixed
     assert not join_safe_fixes(problems({EVID: applied(text, join_safe_fixes(found))}, EVID))
 
 
@@ -171,7 +174,7 @@ def test_a_chosen_value_keeps_every_remark_and_fence(body):
     for fix in (fix for problem in problems({EVID: text}, EVID) for fix in problem.fixes):
         fixed = applied(text, fix.change)
         assert fences(fixed) == fences(text), fixed
-        assert all(fixed.count(remark.strip()) >= text.count(remark.strip()) for remark in REMARKS), fixed
+        assert all(fixed.count(words) >= text.count(words) for words in REMARK_WORDS), fixed
 
 
 @pytest.mark.parametrize(
@@ -200,3 +203,50 @@ def test_a_fix_does_not_change_a_heading_in_a_code_block():
     text = "---\nid: RFC-001\n---\n```\n## 1. Summary\n"
     [problem] = [it for it in problems({"rfcs/a.md": text}, "rfcs/a.md") if it.code == "rfc-summary"]
     assert fences(applied(text, problem.fixes[0].change)) == ["## 1. Summary\n"]
+
+
+HEAD = "---\nid: EVID-001\n---\n\n# Title\n\n"
+PLAIN = "verdict: supports\ncongruence_level: 3\n"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("body", "fixed"),
+    [
+        ("- **Verdict**: supports\n- **Congruence level**: 3\n", PLAIN),
+        ("**Verdict**: supports | **CL**: 3\n\nText\n", f"{PLAIN}\nText\n"),
+        ("| Field | Value |\n|---|---|\n| Verdict | supports |\n| CL | 3 |\n\nText\n", f"{PLAIN}\nText\n"),
+        ("verdict:\ncongruence_level: 3\n\n**Verdict:** supports\n", PLAIN),
+        (
+            "- **Verdict:** `supports`, -12% *latency*\n- __CL: 3 (same context)__\n- By: ops\n",
+            f"{PLAIN}\n- Note on verdict: -12% *latency*\n"
+            "- Note on congruence_level: (same context)\n- By: ops\n",
+        ),
+        (
+            "- **Verdict**: supports the claim\n- **CL**: 3\n  - same device\n",
+            f"{PLAIN}\n- Note on verdict: supports the claim\n- Note on congruence_level:\n  - same device\n",
+        ),
+    ],
+)
+def test_the_safe_fix_leaves_one_statement_of_each_field(body, fixed, line_end):
+    text = (HEAD + body).replace("\n", line_end)
+    result = applied(text, join_safe_fixes(problems({EVID: text}, EVID)))
+    assert result == (HEAD + fixed).replace("\n", line_end)
+
+
+@pytest.mark.parametrize(
+    ("copy", "outcomes"),
+    [
+        ("- **Verdict**: refutes", [PLAIN.replace("supports", "refutes"), PLAIN]),
+        ("- **CL**: 2", [PLAIN, PLAIN.replace("3", "2")]),
+        (
+            "## Verdict: weakens",
+            [f"{PLAIN}\n## Verdict: supports\n".replace("supports", it) for it in ("weakens", "supports")],
+        ),
+    ],
+)
+def test_copies_that_disagree_have_a_fix_for_each_value(copy, outcomes):
+    text = f"{HEAD}{PLAIN}\n{copy}\n"
+    [conflict] = [it for it in problems({EVID: text}, EVID) if it.code == "evidence-field-conflict"]
+    assert [applied(text, fix.change) for fix in conflict.fixes] == [HEAD + it for it in outcomes]
+    assert not any(fix.safe for fix in conflict.fixes)

@@ -17,7 +17,10 @@ def test_lint_fix_keeps_every_line_and_score(tmp_path):
     assert {it["artifact"]["r_eff"] for it in results(tmp_path).values()} == {1}
     for path, content in snapshot(tmp_path).items():
         lines = iter(content.splitlines())
-        assert all(line in lines for line in before[path].splitlines())
+        assert all(line in lines for line in before[path].splitlines() if line and b"**" not in line)
+        assert b"**" not in content
+        for remark in (b"-12% latency", b"(same context)"):
+            assert content.count(remark) == before[path].count(remark)
 
 
 @pytest.mark.parametrize(

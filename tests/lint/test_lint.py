@@ -91,7 +91,7 @@ def test_fix_keeps_every_other_byte(tmp_path):
     before, mode = snapshot(tmp_path), file.stat().st_mode
     assert cli(tmp_path, "lint", "--fix").out.endswith("Fixed 1 file.\n")
     tidy = '\ufeff---\r\nid: EVID-001 # x\ntitle: "a: b"\r\n---\r\n'
-    tidy += "\r\nverdict: weakens\r\ncongruence_level: 3\r\n\r\n- Verdict: weakens; см. лог\r\nCL: 3\n \t"
+    tidy += "\r\nverdict: weakens\r\ncongruence_level: 3\r\n\r\n- Note on verdict: см. лог\r\n \t"
     assert snapshot(tmp_path) == before | {".forgeplan/evidence/EVID-001.md": tidy.encode()}
     assert file.stat().st_mode == mode
 

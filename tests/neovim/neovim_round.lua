@@ -40,7 +40,7 @@ local line = vim.fn.search('refutes', 'cw') - 1
 local column = vim.fn.col('.') - 1
 vim.api.nvim_buf_set_text(pack, line, column, line, column + #'refutes', { 'supports' })
 until_('the verdict follow an unsaved edit', function() return diagnostic(prd, 'high_trust_exploit') end)
-act("Add 'verdict: supports'")
+act("Write 'verdict: supports'")
 until_('the fix', function() return not diagnostic(pack, 'evidence-field-form') end)
 seen.fixed = vim.api.nvim_buf_get_lines(pack, 0, -1, true)
 

@@ -40,7 +40,7 @@ def test_the_round_with_the_documented_set_up(tmp_path):
     assert seen["underlined"] == "TODO"
     assert seen["mention"].startswith("[EVID-001]")
     assert re.search(r"✓.*low_trust_explore.*Not matched.*high_trust_exploit", seen["hover"], re.S)
-    assert {"verdict: supports", "- verdict: supports — нет 🙂"} < set(seen["fixed"])
+    assert {"verdict: supports", "- Note on verdict: нет 🙂"} < set(seen["fixed"])
     assert cli(folder, "phase", "show", "PRD-001", "--json").json["current_phase"] == "done"
 
 

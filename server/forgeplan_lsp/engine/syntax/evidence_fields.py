@@ -66,6 +66,14 @@ class Fields(NamedTuple):
         return "verdict" not in self.counted
 
     @property
+    def is_unfilled(self) -> bool:
+        """Whether both required fields are still as a template leaves them: present, with no value."""
+        return all(
+            field not in self.counted and field in self.attempts and not self.attempts[field].written
+            for field in ("verdict", "congruence_level")
+        )
+
+    @property
     def fences_are_samples(self) -> bool:
         return "verdict" in self.counted and self.counted["verdict"].form != "fenced"
 

@@ -15,6 +15,7 @@ from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, onc
 from forgeplan_lsp.engine.syntax.spelling import find_intended
 from forgeplan_lsp.engine.syntax.text import Edit, Span, insert_text
 from forgeplan_lsp.engine.verification.failures import open_failure
+from forgeplan_lsp.features.authoring.field_copies import plan_keep_value, plan_remove_copies
 from forgeplan_lsp.features.authoring.pack_fields import plan_add_fields
 from forgeplan_lsp.features.verify.packs import is_supporting
 
@@ -65,7 +66,7 @@ def _field_problems(pack: Artifact) -> list[Problem]:
     fields = read_evidence_fields(pack)
     is_absent = {
         "verdict": fields.verdict is None,
-        "congruence_level": fields.stated_level is None,
+        "congruence_level": fields.stated_level is None and not fields.is_unfilled,
         "source_tier": "source_tier" in fields.counted and not fields.value("source_tier"),
     }
     return [
@@ -77,28 +78,46 @@ def _field_problems(pack: Artifact) -> list[Problem]:
 
 
 def _form_problems(pack: Artifact, fields: Fields) -> Iterator[Problem]:
-    """Report fields that Forgeplan cannot read. The fixes are automatic, so they keep the author's text."""
+    """Report fields that Forgeplan cannot read. The fix is automatic, so it keeps the author's remarks."""
     undisputed = (
         stated for stated in fields.counted.values() if stated.value and not _is_disputed(fields, stated)
     )
     misread = [stated for stated in undisputed if not _forgeplan_reads(pack, fields, stated)]
-    respellings = {}
-    for stated in misread:
-        if edit := _respelling(pack, fields, stated):
-            respellings[stated.field] = edit
-    added = [_plain_line(stated) for stated in misread if stated.field not in respellings]
-    adding = Fix(
-        f"Add {', '.join(map(quote, added))}", plan_edit(pack, plan_add_fields(pack, added)), safe=True
-    )
+    if not misread:
+        return
+    title = f"Write {', '.join(quote(_plain_line(stated)) for stated in misread)}"
+    fix = Fix(title, plan_edit(pack, *_plan_plain_lines(pack, fields, misread)), safe=True)
     for statement in misread:
         plain, seen = _plain_line(statement), fields.seen_by_forgeplan.get(statement.field, statement)
         if seen is statement:
             cause = "cannot read this format, so it may score the pack differently"
         else:
             cause = "reads this line and ignores the value elsewhere in the file"
-        edit = respellings.get(statement.field)
-        fix = Fix(f"Write '{plain}'", plan_edit(pack, edit), safe=True) if edit else adding
         yield Problem("evidence-field-form", f"Forgeplan 0.31 {cause}. Write `{plain}`.", seen.span, (fix,))
+
+
+def _plan_plain_lines(pack: Artifact, fields: Fields, misread: list[Statement]) -> list[Edit]:
+    """Return the edits that give each field a plain line in place of its other statements."""
+    edits, added = [], []
+    for stated in misread:
+        if edit := _respelling(pack, fields, stated):
+            edits.append(edit)
+        else:
+            added.append(_plain_line(stated))
+    values, respelled = {stated.field: stated.value for stated in misread}, {edit.span for edit in edits}
+    copies = [
+        stated
+        for stated in fields.statements
+        if stated.value and stated.value == values.get(stated.field) and stated.rest not in respelled
+    ]
+    removals = plan_remove_copies(pack, copies)
+    if added:
+        (offset, _), block = plan_add_fields(pack, added)
+        around = (
+            removal.span.start for removal in removals if removal.span.start < offset < removal.span.end
+        )
+        edits.append(insert_text(next(around, offset), block))
+    return [*edits, *removals]
 
 
 def _is_disputed(fields: Fields, counted: Statement) -> bool:
@@ -145,6 +164,9 @@ def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
     suggestion = find_intended(stated.written, tuple(options)) if stated else None
     advice = f"Did you mean '{suggestion}'?" if suggestion else f"Use one of: {', '.join(options)}."
     message = f"{cause}, so {_EFFECT_IF_MISSING.get(field, 'it is ignored')}. {advice}"
+    if field == "verdict" and fields.is_unfilled:
+        verdicts, levels = ", ".join(options), ", ".join(FIELD_VALUES["congruence_level"])
+        message = f"This pack has no result. Fill in verdict ({verdicts}) and congruence_level ({levels})."
 
     def stating(value: str) -> Edit:
         edit = _replacing_value(pack, stated, value) if stated else None
@@ -183,13 +205,25 @@ def _conflicts(pack: Artifact, fields: Fields) -> Iterator[Problem]:
             continue
         winner = f"`{_plain_line(counted)}` on line {pack.text.line_of(counted.span.start) + 1}"
         related = (Related(pack, counted.span, "This value is used"),)
+        fixes = tuple(_offer_each_value(pack, fields, counted))
         for other in fields.overruled[field]:
             if field == "verdict":
                 message = f"This pack has conflicting results. The weakest is used: {winner}. Keep only one."
-                yield Problem("evidence-field-conflict", message, other.span, (), related, "error")
+                yield Problem("evidence-field-conflict", message, other.span, fixes, related, "error")
             elif other.is_plain or (other.remark != "run-on" and field != "type"):
                 message = f"This value is ignored because {winner} is used. Make the values match."
-                yield Problem("evidence-field-conflict", message, other.span, (), related)
+                yield Problem("evidence-field-conflict", message, other.span, fixes, related)
+
+
+def _offer_each_value(pack: Artifact, fields: Fields, counted: Statement) -> Iterator[Fix]:
+    """Only the author knows which value is right, so none of these fixes is automatic."""
+    rivals = fields.overruled[counted.field]
+    if not rivals or counted.form == "fenced":
+        return
+    for value in dict.fromkeys(stated.value for stated in (counted, *rivals)):
+        if value:
+            edits = plan_keep_value(pack, counted.field, value)
+            yield Fix(f"Keep only '{counted.field}: {value}'", plan_edit(pack, *edits))
 
 
 def _ignored_expiry(pack: Artifact) -> Iterator[Problem]:

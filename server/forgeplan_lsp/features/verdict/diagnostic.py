@@ -11,6 +11,7 @@ from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.severities import Level
 from forgeplan_lsp.engine.silencing import EVERY_VERDICT, read_levels
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.records import File, Problem, Related
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import (
@@ -63,7 +64,10 @@ def choose_level(workspace: Workspace, verdict: Verdict, settings: VerdictSettin
     if override := overrides.get(rule.name.lower()) or overrides.get(EVERY_VERDICT):
         return override
     level = settings.levels[rule.action]
-    return level if artifact.needs_evidence or level == "off" else "hint"
+    # A new pack's one warning says what to fill in.
+    is_unfilled = artifact.is_evidence and read_evidence_fields(artifact).is_unfilled
+    is_quiet = is_unfilled or not artifact.needs_evidence
+    return "hint" if is_quiet and level != "off" else level
 
 
 def _diagnose_verdict(
