@@ -701,6 +701,7 @@ export interface TrustMap {
   message: string | null;
   summary: string | null;
   limit: string;
+  requirements: string;
   warning: string | null;
   nodes: MapNode[];
   edges: MapEdge[];

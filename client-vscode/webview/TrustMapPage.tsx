@@ -29,6 +29,7 @@ export function TrustMapPage({ map, step, past }: { map: TrustMap; step?: Step; 
         limit={map.limit}
         warning={map.warning}
       />
+      {map.requirements && <p>Requirements: {map.requirements}</p>}
       {step && <NextStep step={step} />}
       {isPack && <Dependents dependents={map.dependents} count={map.dependent_count} />}
       <Timeline history={past?.history} subject={subject} coming={map.coming} onlyIfChanging={isPack} />

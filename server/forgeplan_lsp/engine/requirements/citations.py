@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.requirements.ids import Key
-from forgeplan_lsp.engine.requirements.mentions import Mention, Names, find_mentions
+from forgeplan_lsp.engine.requirements.mentions import Context, Mention, find_mentions
 from forgeplan_lsp.engine.requirements.statements import (
     Requirement,
     find_requirements,
@@ -78,25 +78,29 @@ class Resolver:
         """Whether there is one candidate, and the nearest text that names a possible owner names no other."""
         if len(candidates) > 1 or (not mention.check and any(map(self._look_up, mention.as_names))):
             return False
-        decision = candidates[0].decision
-        for names in mention.surroundings:
-            if len(names) > limits.NAMES_NEAR_MENTION:
+        for context in mention.surroundings:
+            if len(context.names) > limits.NAMES_NEAR_MENTION:
                 return False
-            if owners := set(self._find_possible_owners(names, decision, mention.first.series)):
-                return owners == {decision}
+            if owners := set(self._find_possible_owners(context, candidates[0])):
+                return owners == {candidates[0].decision}
         return True
 
-    def _find_possible_owners(
-        self, names: Names, decision: Artifact, series: str
-    ) -> Iterator[Artifact | None]:
+    def _find_possible_owners(self, context: Context, target: Target) -> Iterator[Artifact | None]:
         """None stands for an artifact of the same kind that is not in the workspace."""
-        for name in names:
+        prefix = f"{ID_PREFIXES.get(target.decision.kind)}-"
+        for name in context.names:
             holders = self._look_up(name)
-            if holders == [] and name.upper().startswith(f"{ID_PREFIXES.get(decision.kind)}-"):
+            if holders == [] and name.upper().startswith(prefix):
                 yield None
-            for holder in holders or ():
-                if holder.kind == decision.kind or series in list_series(holder):
-                    yield holder
+            yield from (holder for holder in holders or () if _may_own(holder, target, context))
+
+
+def _may_own(holder: Artifact, target: Target, context: Context) -> bool:
+    key = target.requirement.key
+    if key.series in list_series(holder):
+        return context.is_heading or key in find_requirements(holder)
+    # It may number its requirements in a way that is not recognized.
+    return holder.kind == target.decision.kind and (context.is_heading or not find_requirements(holder))
 
 
 def list_spellings(name: str) -> list[str]:

@@ -44,5 +44,9 @@ class RequirementDependents:
 
 @once_per_file
 def _list_names(pack: Artifact) -> set[str]:
-    groups = {group for it in find_mentions(pack) for group in (it.qualifiers, *it.surroundings, it.as_names)}
-    return {name_key(spelling) for group in groups for name in group for spelling in list_spellings(name)}
+    names: set[str] = set()
+    for mention in find_mentions(pack):
+        names.update(
+            mention.qualifiers, mention.as_names, *(context.names for context in mention.surroundings)
+        )
+    return {name_key(spelling) for name in names for spelling in list_spellings(name)}

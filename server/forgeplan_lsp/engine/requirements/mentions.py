@@ -29,6 +29,13 @@ _LOOK_BEHIND = 300
 Names = tuple[str, ...]
 
 
+class Context(NamedTuple):
+    """The artifacts that one piece of text around a mention names."""
+
+    names: Names
+    is_heading: bool = False
+
+
 class Mention(NamedTuple):
     """One id or range."""
 
@@ -36,7 +43,7 @@ class Mention(NamedTuple):
     first: Key
     last: Key
     qualifiers: Names  # the artifacts that it is written with, as in `PRD-018 FR-1` and `FR-1 of PRD-018`
-    surroundings: tuple[Names, ...] = ()  # the artifacts that are named around it, nearest group first
+    surroundings: tuple[Context, ...] = ()  # nearest first
     check: Check | None = None  # the check that `covers` it
 
     @property
@@ -102,13 +109,13 @@ def _qualify(text: str, ranges: list[IdRange]) -> Iterator[tuple[IdRange, Names]
         previous_end = end
 
 
-def _list_surroundings(pack: Artifact) -> dict[int, tuple[Names, ...]]:
+def _list_surroundings(pack: Artifact) -> dict[int, tuple[Context, ...]]:
     """By line: the names in its block, in what introduces the block, in the headings, and in the title."""
     text, body = pack.text, pack.markdown
     levels = {text.line_of(heading.span.start): heading.level for heading in body.headings()}
     headings = {0: _find_names(pack.title)}  # by level
     introductions: dict[int, Names] = {}  # by indentation. -1 is the paragraph above, and -2 the one before
-    surroundings: dict[int, tuple[Names, ...]] = {}
+    surroundings: dict[int, tuple[Context, ...]] = {}
     header: Names | None = None
     for numbers, block in _split_blocks(pack, levels):
         names, opening = _find_names(block), _BLOCK_OPENING.match(block)
@@ -125,8 +132,12 @@ def _list_surroundings(pack: Artifact) -> dict[int, tuple[Names, ...]]:
             introductions[depth] = names
         else:
             introductions = {-2: introductions.get(-1) or introductions.get(-2, ()), -1: names}
-        groups = (names, header, *reversed(introductions.values()), *reversed(headings.values()))
-        surroundings |= dict.fromkeys(numbers, tuple(dict.fromkeys(group for group in groups if group)))
+        nearby = () if level else (names, header or (), *reversed(introductions.values()))
+        contexts = [
+            *map(Context, nearby),
+            *(Context(it, is_heading=True) for it in reversed(headings.values())),
+        ]
+        surroundings |= dict.fromkeys(numbers, tuple(context for context in contexts if context.names))
     return surroundings
 
 
@@ -143,4 +154,5 @@ def _split_blocks(pack: Artifact, heading_levels: dict[int, int]) -> Iterator[tu
 
 
 def _find_names(text: str) -> Names:
-    return tuple(dict.fromkeys(_NAME.findall(text)))
+    """One more than the limit, which shows that there are too many."""
+    return tuple(dict.fromkeys(_NAME.findall(text)))[: limits.NAMES_NEAR_MENTION + 1]

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from forgeplan_lsp.engine.formatting import exact, plural
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.requirements.coverage import count_requirements, describe_counts
 from forgeplan_lsp.engine.rules.policies import find_violations
 from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
@@ -168,6 +169,7 @@ def _facts(workspace: Workspace, artifact: Artifact) -> dict[str, Any]:
         "result": describe_pack(workspace, artifact) if artifact.is_evidence else "",
         "level": explain_level(artifact) if artifact.is_evidence else "",
         "evidence": [(pack, describe_pack(workspace, pack, relations[pack.path])) for pack in packs],
+        "requirements": describe_counts(count_requirements(workspace, artifact)),
         "omissions": list_omissions(workspace, artifact),
         "dependencies": [graph[step.path] for step in workspace.scorer.own(artifact.path).dependencies],
         "dependents": [graph[path] for path in find_direct_dependents(graph, artifact)],

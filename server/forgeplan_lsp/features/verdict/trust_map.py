@@ -8,6 +8,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.requirements.coverage import count_requirements, describe_counts
 from forgeplan_lsp.engine.rules.verdict import judge
 from forgeplan_lsp.engine.score.graph import walk
 from forgeplan_lsp.engine.score.trust import Trust
@@ -71,6 +72,7 @@ class TrustMap(TypedDict):
     message: str | None
     summary: str | None
     limit: str
+    requirements: str  # such as "1 checked, 3 open". Empty if it has none
     warning: str | None
     nodes: list[MapNode]
     edges: list[MapEdge]
@@ -105,6 +107,7 @@ def build_trust_map(workspace: Workspace, subject: Artifact, uri_of: Callable[[s
         "message": describe_verdict(workspace, verdict) if verdict.winner and not subject.retired else None,
         "summary": describe_lead_facts(workspace, subject),
         "limit": explain_limit(workspace, subject),
+        "requirements": describe_counts(count_requirements(workspace, subject)),
         "warning": workspace.unreadable_warning,
         "nodes": list(builder.nodes.values()),
         "edges": list(builder.edges.values()),
