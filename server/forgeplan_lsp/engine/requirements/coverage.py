@@ -1,7 +1,7 @@
 """The state of each requirement of a decision."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from typing_extensions import TypedDict
@@ -14,7 +14,8 @@ from forgeplan_lsp.engine.requirements.statements import Requirement, find_requi
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.verification.failures import open_failure
+from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.failures import lists_check, open_failure
 from forgeplan_lsp.engine.workspace import Workspace
 
 RequirementState = Literal["failing", "checked", "cited", "open"]
@@ -85,28 +86,40 @@ def describe_counts(counts: RequirementCounts) -> str:
 
 
 def _collect_evidence(workspace: Workspace, decision: Artifact) -> dict[Key, list[Evidence]]:
-    graph = workspace.graph
-    relations = graph.evidence_relations(decision.path)
     evidence: dict[Key, list[Evidence]] = {}
     for path in workspace.scorer.own(decision.path).evidence:
-        pack, seen = graph[path], set()
-        for citation in resolve_mentions(graph, pack):
-            target, mention = citation.target, citation.mention
-            if target is None or target.decision.path != decision.path:
-                continue
-            place = target.requirement.key, mention.check or pack.text.line_of(mention.span.start)
-            if place not in seen:
-                seen.add(place)
-                verdict = read_evidence_fields(pack).verdict_through(relations.get(path))
-                item = Evidence(pack, verdict, mention, _judge(workspace, pack, mention))
-                evidence.setdefault(target.requirement.key, []).append(item)
+        for key, item in _read_pack(workspace, decision, workspace.graph[path]):
+            evidence.setdefault(key, []).append(item)
     return evidence
 
 
-def _judge(workspace: Workspace, pack: Artifact, mention: Mention) -> RequirementState:
-    verdict = read_evidence_fields(pack).verdict
-    if mention.check and (open_failure(pack, workspace.now) or verdict == "refutes"):
-        return "failing"
-    if verdict is None:
-        return "open"  # the pack only says what will be measured
-    return "checked" if mention.check and workspace.is_checked(pack) else "cited"
+def _read_pack(workspace: Workspace, decision: Artifact, pack: Artifact) -> Iterator[tuple[Key, Evidence]]:
+    citations = resolve_mentions(workspace.graph, pack)
+    if not citations:
+        return
+    relation = workspace.graph.evidence_relations(pack.path).get(decision.path)
+    verdict = read_evidence_fields(pack).verdict_through(relation)
+    states, text, seen = _judge_checks(workspace, pack, verdict), pack.text, set()
+    # A pack with no result only says what will be measured.
+    unchecked: RequirementState = "cited" if read_evidence_fields(pack).verdict else "open"
+    for citation in citations:
+        target, mention = citation.target, citation.mention
+        if target is None or target.decision.path != decision.path:
+            continue
+        key = target.requirement.key
+        place = key, mention.check or text.line_of(mention.span.start)
+        if place not in seen:
+            seen.add(place)
+            yield key, Evidence(pack, verdict, mention, states.get(mention.check, unchecked))
+
+
+def _judge_checks(
+    workspace: Workspace, pack: Artifact, verdict: str | None
+) -> dict[Check | None, RequirementState]:
+    """The checks that have a result. Those of a refuting pack are the ones that failed."""
+    checks = [check for check in pack.checks if check.covers]
+    if read_evidence_fields(pack).verdict == "refutes":
+        return dict.fromkeys(checks, "failing")
+    if failure := open_failure(pack, workspace.now):
+        return {check: "failing" for check in checks if lists_check(pack, failure, check)}
+    return dict.fromkeys(checks, "checked") if verdict == "supports" and workspace.is_checked(pack) else {}
