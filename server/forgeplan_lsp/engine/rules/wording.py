@@ -150,7 +150,7 @@ def _is_ruled_out_by_depth(trace: Trace, facts: Facts) -> bool:
             return True
         if test.field == "r_eff" and test.op in ("ge", "gt"):
             lowest = max(lowest, _number(test.value, facts))
-        if test == ("r_eff", "lt", "exploit_reff"):
+        if test == FieldTest("r_eff", "lt", "exploit_reff"):
             ceiling = _number(test.value, facts)
     return lowest >= ceiling
 
