@@ -58,7 +58,7 @@ class Markup:
     def labelled(self, label: str, items: Iterable[str], width: int) -> list[str]:
         """Lines with a label beside the first, since a heading would take a line of its own."""
         if self.markdown:  # an em space is about as wide as two letters, and Markdown keeps it
-            first, rest = f"{self.bold(label)} ", "\N{EM SPACE}" * ((len(label) + 1) // 2) + " "
+            first, rest = f"{self.bold(label)} ", "\N{EM SPACE}" * ((len(label) + 3) // 2)
         else:
             first, rest = label.ljust(width), " " * width
         return [(rest if place else first) + item for place, item in enumerate(items)]
