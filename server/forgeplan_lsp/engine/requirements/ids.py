@@ -34,6 +34,11 @@ class IdRange(NamedTuple):
     last: Key  # the same as `first` for a single id
 
 
+def with_plain_spaces(text: str) -> str:
+    """Pasted text can have no-break spaces. Offsets stay the same."""
+    return text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{NARROW NO-BREAK SPACE}", " ")
+
+
 def read_key(found: re.Match[str], series: str = "") -> Key:
     return Key(found.groupdict().get("series") or series, int(found["number"]), found["part"])
 

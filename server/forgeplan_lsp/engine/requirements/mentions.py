@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.requirements.ids import ID, IdRange, Key, find_id_ranges
+from forgeplan_lsp.engine.requirements.ids import ID, IdRange, Key, find_id_ranges, with_plain_spaces
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
@@ -64,7 +64,8 @@ def find_mentions(pack: Artifact) -> tuple[Mention, ...]:
 
 def read_cover(cover: Cover, check: Check | None = None) -> Iterator[Mention]:
     is_verbatim = cover.span.end - cover.span.start == len(cover.text)
-    for (span, first, last), qualifiers in _qualify(cover.text, list(find_id_ranges(cover.text))):
+    written = with_plain_spaces(cover.text)
+    for (span, first, last), qualifiers in _qualify(written, list(find_id_ranges(written))):
         in_file = Span(cover.span.start + span.start, cover.span.start + span.end)
         yield Mention(in_file if is_verbatim else cover.span, first, last, qualifiers, check=check)
 
@@ -81,11 +82,12 @@ def _find_in_body(pack: Artifact) -> Iterator[Mention]:
     if not ID.search(text.value, pack.body_start):
         return
     body = pack.markdown
-    written = find_id_ranges(body.visible, body.content_start)
+    visible = with_plain_spaces(body.visible)
+    written = find_id_ranges(visible, body.content_start)
     in_prose = (found for found in written if not body.is_in_code_block(found.span.start))
     ranges = list(islice(in_prose, limits.MENTIONED_REQUIREMENTS))
     surroundings = _list_surroundings(pack) if ranges else {}
-    for (span, first, last), qualifiers in _qualify(body.visible, ranges):
+    for (span, first, last), qualifiers in _qualify(visible, ranges):
         yield Mention(span, first, last, qualifiers, surroundings.get(text.line_of(span.start), ()))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.requirements.ids import ID, ID_PATTERN, RANGE_END, Key, read_key
+from forgeplan_lsp.engine.requirements.ids import ID, ID_PATTERN, RANGE_END, Key, read_key, with_plain_spaces
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
@@ -38,7 +38,7 @@ def find_requirements(decision: Artifact) -> Mapping[Key, Requirement]:
     if decision.is_evidence or not ID.search(text.value, decision.body_start):
         return requirements
     body = decision.markdown
-    for found in _STATEMENT.finditer(body.visible, decision.body_start):
+    for found in _STATEMENT.finditer(with_plain_spaces(body.visible), decision.body_start):
         key, span = read_key(found), Span(*found.span("id"))
         if key in requirements or body.is_in_code_block(span.start) or RANGE_END.match(found["rest"]):
             continue
