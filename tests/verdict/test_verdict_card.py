@@ -155,6 +155,11 @@ def test_a_trusted_decision_names_the_requirements_without_evidence():
     assert progress == "Requirements: 1 cited, 1 open (no evidence for FR-002) · Phase: not set"
 
 
+def test_a_trusted_decision_with_missing_sections_has_something_to_fix():
+    assert "Next: add the missing sections (Problem, " in card(TRUSTED)
+    assert "Next: nothing to fix" in card(artifact("PROB-001") | pack("EVID-001", "PROB-001"), "PROB-001")
+
+
 def test_a_link_penalty_names_its_link():
     files = TRUSTED | artifact("RFC-001", f"based_on {PRD}") | artifact("ADR-001", "based_on RFC-001")
     files |= pack("EVID-002", "RFC-001", "ADR-001")

@@ -7,7 +7,7 @@ from datetime import datetime
 from forgeplan_lsp.engine.diagnostic_family import Context, Family
 from forgeplan_lsp.engine.formatting import plural, quote
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.artifact import Artifact, find_title_span
+from forgeplan_lsp.engine.syntax.artifact import Artifact, find_whole_file_span
 from forgeplan_lsp.engine.syntax.change import plan_edit
 from forgeplan_lsp.engine.syntax.evidence_fields import FIELD_VALUES, Fields, read_evidence_fields
 from forgeplan_lsp.engine.syntax.field_statements import Statement
@@ -93,7 +93,12 @@ def _form_problems(pack: Artifact, fields: Fields) -> Iterator[Problem]:
             cause = "cannot read this format, so it may score the pack differently"
         else:
             cause = "reads this line and ignores the value elsewhere in the file"
-        yield Problem("evidence-field-form", f"Forgeplan 0.31 {cause}. Write `{plain}`.", seen.span, (fix,))
+        yield Problem(
+            "evidence-field-form",
+            f"The `forgeplan` command (version 0.31) {cause}. Write `{plain}`.",
+            seen.span,
+            (fix,),
+        )
 
 
 def _plan_plain_lines(pack: Artifact, fields: Fields, misread: list[Statement]) -> list[Edit]:
@@ -176,7 +181,9 @@ def _missing(pack: Artifact, fields: Fields, field: str) -> Problem:
         Fix(f"Set {field}: {value} ({about.lower()})", plan_edit(pack, stating(value)))
         for value, about in options.items()
     )
-    return Problem("evidence-field-missing", message, stated.span if stated else find_title_span(pack), fixes)
+    return Problem(
+        "evidence-field-missing", message, stated.span if stated else find_whole_file_span(pack), fixes
+    )
 
 
 def _replacing_value(pack: Artifact, stated: Statement, value: str) -> Edit | None:

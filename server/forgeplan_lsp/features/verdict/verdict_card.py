@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from forgeplan_lsp.engine.content.findings import run_content_checks
+from forgeplan_lsp.engine.content.table import MUST
 from forgeplan_lsp.engine.formatting import clip, exact, listing, plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.requirements.coverage import (
@@ -20,6 +22,7 @@ from forgeplan_lsp.engine.rules.facts import fields_shown
 from forgeplan_lsp.engine.rules.policies import find_violations
 from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, format_message
 from forgeplan_lsp.engine.score.trust import Trust
+from forgeplan_lsp.engine.silencing import read_levels
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS, NO_PHASE, TERMS
@@ -139,8 +142,7 @@ def _next_step(
         return f"{label} {_step_link(step, markup)}"
     if not steps.stages and not steps.obstacle:
         counts = "" if artifact.is_evidence else count_bases(workspace, artifact)
-        has_gaps = any(each.state == "open" for each in coverage)
-        advice = "add evidence for the requirements that lack it" if has_gaps else "nothing to fix"
+        advice = markup.text(_name_remaining_work(workspace, artifact, coverage))
         return f"{label} {advice}" + (f" · {markup.bold('Evidence:')} {counts}" if counts else "")
     if not steps.stages:
         is_weak_pack = artifact.is_evidence and workspace.pack_score(artifact) < workspace.best_pack_score
@@ -152,6 +154,17 @@ def _next_step(
         return f"{label} {first} (the first of {len(steps.stages)} steps, listed below)"
     titles = "; ".join(_describe_step(stage.step, markup) for stage in steps.stages)
     return f"{label} {titles} → {_promise(verdict, steps.stages)}"
+
+
+def _name_remaining_work(workspace: Workspace, artifact: Artifact, coverage: list[Coverage]) -> str:
+    """What is left to do when the score needs nothing."""
+    if any(each.state == "open" for each in coverage):
+        return "add evidence for the requirements that lack it"
+    levels, missing = read_levels(workspace, artifact), []
+    for rule, severity, hit in run_content_checks(workspace, artifact):
+        if severity == MUST and not hit.false_alarm and levels.get(rule) != "off":
+            missing += hit.missing_sections
+    return f"add the missing sections ({listing(dict.fromkeys(missing), 2)})" if missing else "nothing to fix"
 
 
 def _list_long_plan(verdict: Verdict, steps: StepPlan | None, markup: Markup) -> Iterator[str]:
