@@ -160,7 +160,8 @@ def _name_remaining_work(workspace: Workspace, artifact: Artifact, coverage: lis
     """What is left to do when the score needs nothing."""
     if any(each.state == "open" for each in coverage):
         return "add evidence for the requirements that lack it"
-    levels, missing = read_levels(workspace, artifact), []
+    levels = read_levels(workspace, artifact)
+    missing: list[str] = []
     for rule, severity, hit in run_content_checks(workspace, artifact):
         if severity == MUST and not hit.false_alarm and levels.get(rule) != "off":
             missing += hit.missing_sections
