@@ -45,6 +45,7 @@ class Artifact(File):
     declared: Declared
     misspelled_keys: tuple[MisspelledKey, ...]
     id_span: Span  # the key and its value; the verdict is shown here
+    title_key_span: Span | None
     frontmatter_span: Span  # between the two `---` lines
     body_start: int
     names: tuple[str, ...] = field(init=False)  # the normalized id and slug, which links can use
@@ -121,7 +122,7 @@ def find_whole_file_span(artifact: Artifact) -> Span:
     title = find_title_span(artifact)
     if title != artifact.id_span:
         return title
-    return artifact.frontmatter().get("title").key or artifact.text.line_span(0)
+    return artifact.title_key_span or artifact.text.line_span(0)
 
 
 @once_per_file

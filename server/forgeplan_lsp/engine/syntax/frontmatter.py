@@ -102,6 +102,7 @@ def parse_artifact(path: str, raw: bytes, text: Text) -> File:
         declared=declared,
         misspelled_keys=tuple(find_misspelled_keys(root)),
         id_span=Span(identity.key.start, identity.span.end),
+        title_key_span=root.get("title").key,
         frontmatter_span=span,
         body_start=body_start,
         problems=(*fields.problems, *check_problems),
