@@ -12,7 +12,7 @@ from tests.workspaces import artifact, cli, write
 def test_check_reads_well_from_any_folder_below(example):
     run = cli(example / ".forgeplan/prds", "fpf", "check", "prd-1")
     assert (run.status, run.err) == (0, "")
-    for expected in ("0.00 < 0.33", "PRD-001 -> RFC-001 -> EVID-002", "Not matched"):
+    for expected in ("0.00, below 0.33", "PRD-001 -> RFC-001 -> EVID-002", "Not matched"):
         assert expected in run.out
 
 

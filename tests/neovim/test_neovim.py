@@ -36,7 +36,7 @@ def test_the_round_with_the_documented_set_up(tmp_path):
     run_neovim(folder, "neovim_round.lua")
 
     seen = json.loads((folder / "seen.json").read_text())
-    assert seen["verdict"].startswith("EXPLORE: Trust (R_eff) is 0.00 < 0.33")
+    assert seen["verdict"].startswith("EXPLORE: Trust (R_eff) is 0.00, below 0.33")
     assert seen["underlined"] == "TODO"
     assert seen["mention"].startswith("[EVID-001]")
     assert re.search(r"✓.*low_trust_explore.*Not matched.*high_trust_exploit", seen["hover"], re.S)

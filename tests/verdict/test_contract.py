@@ -27,7 +27,7 @@ def test_the_deep_draft_at_0_28():
     assert result["artifact"] == {
         "id": "PRD-042", "kind": "prd", "status": "draft", "depth": "deep", "r_eff": 0.28,
     }  # fmt: skip
-    assert "0.28 < 0.33" in result["winning_rule"].pop("message")
+    assert "0.28, below 0.33" in result["winning_rule"].pop("message")
     assert result["winning_rule"] == {"name": "low_trust_explore", "priority": 10, "action": "EXPLORE"}
     assert result["matched"] == [
         result["winning_rule"],

@@ -8,7 +8,7 @@ fpf:
         all:
           - {field: status, op: eq, value: draft}
           - {field: r_eff, op: lt, value: explore_reff}
-      message: "Trust (R_eff) is {r_eff} < {explore_reff}. Add evidence or narrow the scope before you activate this draft."
+      message: "Trust (R_eff) is {r_eff}, below {explore_reff}. Add evidence or narrow the scope before you activate this draft."
 
     - name: stale_investigate
       priority: 20
@@ -23,7 +23,7 @@ fpf:
       priority: 30
       action: EXPLOIT
       condition: {field: r_eff, op: ge, value: exploit_reff}
-      message: "Trust (R_eff) is {r_eff} >= {exploit_reff}. You can build on it."
+      message: "Trust (R_eff) is {r_eff}, and {exploit_reff} is enough. You can build on it."
 
     - name: unproven_explore
       priority: 40
@@ -32,7 +32,7 @@ fpf:
         all:
           - {field: status, op: ne, value: draft}
           - {field: r_eff, op: lt, value: explore_reff}
-      message: "Trust (R_eff) is {r_eff} < {explore_reff}, yet it is {status}. Add evidence before you build on it."
+      message: "Trust (R_eff) is {r_eff}, below {explore_reff}, but the status is {status}. Add evidence before you build on it."
 
     - name: draft_needs_adi
       priority: 50
@@ -51,7 +51,7 @@ fpf:
         all:
           - {field: r_eff, op: ge, value: explore_reff}
           - {field: r_eff, op: lt, value: investigate_reff}
-      message: "Trust (R_eff) is {r_eff} < {investigate_reff}. Test and measure its weakest part before you build on it."
+      message: "Trust (R_eff) is {r_eff}, below {investigate_reff}. Test and measure its weakest part before you build on it."
 
     - name: near_exploit_investigate
       priority: 70
@@ -60,4 +60,4 @@ fpf:
         all:
           - {field: r_eff, op: ge, value: investigate_reff}
           - {field: r_eff, op: lt, value: exploit_reff}
-      message: "Trust (R_eff) is {r_eff} < {exploit_reff}, which depth {depth} needs. Strengthen its weakest evidence."
+      message: "Trust (R_eff) is {r_eff}, below the {exploit_reff} that depth {depth} needs. Strengthen its weakest evidence."
