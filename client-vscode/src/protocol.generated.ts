@@ -64,7 +64,7 @@ export interface Results {
   renew: Edited;
   verify: Verification;
   recordFailure: Edited;
-  reportedTests: ReportedTests;
+  reportedTests: ReportedTestList;
   addEvidence: NewPack;
 }
 export interface RuleCheck {
@@ -644,7 +644,7 @@ export interface Note {
   gone: string[];
   message: string;
 }
-export interface ReportedTests {
+export interface ReportedTestList {
   reports: ReportAge[];
   tests: ReportedTest[];
 }

@@ -1,7 +1,7 @@
 // The commands that take evidence from test reports and source files.
 import * as vscode from "vscode";
 import { plainText } from "../plainText";
-import type { ReportedTest, ReportedTests } from "../protocol";
+import type { ReportedTest, ReportedTestList } from "../protocol";
 import { askText } from "./questions";
 import { pathOf, type Subject } from "./subject";
 
@@ -57,7 +57,7 @@ async function findTests({ server, workspace }: Subject) {
 
 async function askTests(
   title: string,
-  { reports, tests }: ReportedTests,
+  { reports, tests }: ReportedTestList,
   selected: string[],
 ): Promise<string[] | undefined> {
   const selection = new Set(selected);

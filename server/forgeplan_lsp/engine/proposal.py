@@ -23,7 +23,7 @@ class Proposal(NamedTuple):
     verb: str = ""  # such as "Activate". It labels the button that confirms the change
     caution: str = ""  # with one, the editor always asks first
     renamed_from: str = ""  # the old id, after a rename
-    is_verified: bool = False  # it records results that were just obtained, which the merge gate accepts
+    skips_gate_warnings: bool = False  # for results that were just obtained, and for automatic fixes
 
     @property
     def left_warnings(self) -> list[str]:

@@ -21,7 +21,7 @@ def foresee_consequences(snapshot: Snapshot, proposal: Proposal, effect: Effect)
     lowered = (move.artifact for move in effect.moves if move.after.r_eff < move.before.r_eff)
     yield from warn_about_penalties(before, after, [*edited, *lowered])
     may_concern_gate = effect.moves or any(artifact.is_evidence for artifact in edited)
-    if may_concern_gate and not proposal.is_verified:
+    if may_concern_gate and not proposal.skips_gate_warnings:
         from forgeplan_lsp.features.gate.loading.edit_warnings import warn_about_gate  # loads the whole gate
 
         yield from warn_about_gate(snapshot, change)

@@ -98,7 +98,7 @@ def plan_recording(
         (*warnings, *_warn_of_old_failures(results)),
         verb="Record",
         title=title,
-        is_verified=True,
+        skips_gate_warnings=True,
     )
 
 

@@ -47,4 +47,4 @@ def _plan_fixes(
         except Refusal as refusal:
             unwritable[path] = refusal
     # `lint` goes on to judge the fixed files, so the gate need not predict its findings.
-    return Proposal("", join_changes(changes), "", is_verified=True)
+    return Proposal("", join_changes(changes), "", skips_gate_warnings=True)

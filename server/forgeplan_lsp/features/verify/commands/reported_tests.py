@@ -25,12 +25,12 @@ class ReportAge(TypedDict):
     age: str
 
 
-class ReportedTests(TypedDict):
+class ReportedTestList(TypedDict):
     reports: list[ReportAge]
     tests: list[ReportedTest]
 
 
-def _reported_tests(snapshot: Snapshot, params: ReportedTestsParameters) -> ReportedTests:
+def _reported_tests(snapshot: Snapshot, params: ReportedTestsParameters) -> ReportedTestList:
     results = read_reports(snapshot.sources, params.junit, snapshot.workspace.config.fpf.test_reports)
     by_name: dict[str, Case] = {}
     for case in results.cases:
@@ -48,7 +48,7 @@ OPERATIONS = (
         name="reported_tests",
         summary="list the tests in the JUnit reports",
         parameters=ReportedTestsParameters,
-        result=ReportedTests,
+        result=ReportedTestList,
         run=_reported_tests,
         uses_git=True,
         offered_by=("editor",),
