@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.requirements.ids import ID, IdRange, Key, find_id_ranges, with_plain_spaces
+from forgeplan_lsp.engine.requirements.ids import (
+    IdRange,
+    Key,
+    find_id_ranges,
+    has_requirement_id,
+    with_plain_punctuation,
+)
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
@@ -64,7 +70,7 @@ def find_mentions(pack: Artifact) -> tuple[Mention, ...]:
 
 def read_cover(cover: Cover, check: Check | None = None) -> Iterator[Mention]:
     is_verbatim = cover.span.end - cover.span.start == len(cover.text)
-    written = with_plain_spaces(cover.text)
+    written = with_plain_punctuation(cover.text)
     for (span, first, last), qualifiers in _qualify(written, list(find_id_ranges(written))):
         in_file = Span(cover.span.start + span.start, cover.span.start + span.end)
         yield Mention(in_file if is_verbatim else cover.span, first, last, qualifiers, check=check)
@@ -79,10 +85,10 @@ def is_only_mentions(text: str) -> bool:
 
 def _find_in_body(pack: Artifact) -> Iterator[Mention]:
     text = pack.text
-    if not ID.search(text.value, pack.body_start):
+    if not has_requirement_id(text.value, pack.body_start):
         return
     body = pack.markdown
-    visible = with_plain_spaces(body.visible)
+    visible = with_plain_punctuation(body.visible)
     written = find_id_ranges(visible, body.content_start)
     in_prose = (found for found in written if not body.is_in_code_block(found.span.start))
     ranges = list(islice(in_prose, limits.MENTIONED_REQUIREMENTS))
