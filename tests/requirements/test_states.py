@@ -47,6 +47,14 @@ def read_states(folder, name="PRD-001"):
             "### AC-3 — Три\n\n1. INV-4. Four\n\nFR-A1 Five",
             [("AC-3", "Три"), ("INV-4", "Four"), ("FR-A1", "Five")],
         ),
+        (
+            "- ✅ FR\u20111: One\n\n### 3.1 FR-2 Two\n\n- [FR-3](#a) Three",
+            [("FR-1", "One"), ("FR-2", "Two"), ("FR-3", "Three")],
+        ),
+        (
+            "It is what\nFR-2 of PRD-099 says.\n\nFR-1 must hold\nFR-3 must too",
+            [("FR-1", "must hold"), ("FR-3", "must too")],
+        ),
         ("-\xa0FR-1:\xa0One", [("FR-1", "One")]),
         ("- FR-1: One\n  - FR-1.2: Part", [("FR-1", "One"), ("FR-1.2", "Part")]),
         ("```\nFR-1: a\n```\n\n<!--\n- FR-2: b\n-->\n\nSee FR-3.\n\n- FR-4..FR-6 come later", []),
@@ -62,6 +70,9 @@ def test_a_requirement_starts_its_line(body, expected, line_end):
     [
         ("FR-1 and `FR-003` held.", [1, 3]),
         ("FR-001..003, FR-5", [1, 2, 3, 5]),
+        ("`FR-1`–`FR-3`, FR\u20115", [1, 2, 3, 5]),
+        ("FR-001, 002, 004 held. FR-5, 003.5 ms", [1, 2, 4, 5]),
+        ("Moved from FR-1 to FR-5. FR-2—4 times", [1, 2, 5]),
         ("FR-2 through FR-4", [2, 3, 4]),
         ("FR-2–FR-3 and FR-1/5", [1, 2, 3, 5]),
         ("FR-1 to 5 users, FR-2 - 4 times", [1, 2]),
@@ -174,6 +185,31 @@ def test_the_gate_allows_adding_covers_and_names_a_reworded_requirement(tmp_path
     (finding,) = [entry for entry in run.json if entry.get("causes")]
     assert (run.status, finding["code"]) == (0, "decision-changed")
     assert "The change affects FR-002." in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("items", "new_result", "affected"),
+    [
+        ("- AC-1: In 900 ms.\n- AC-2: Offline.", "", "AC-1"),
+        ("- AC-1: In 200 ms.\n- ~~AC-2~~: Offline.", "", "AC-2"),
+        ("- AC-1: Offline.\n- AC-2: In 200 ms.", "", None),
+        ("- AC-1: In 900 ms.\n- AC-2: Offline.", "AC-2 held.", "AC-1"),
+        ("- AC-1: In 900 ms.\n- AC-2: Offline.", "AC-1 held.", None),
+    ],
+)
+def test_a_requirement_in_any_section_needs_a_result_for_its_new_words(tmp_path, items, new_result, affected):
+    def decision(text):
+        return artifact("PRD-001", status="active", body=f"# Title\n\n## Acceptance\n\n{text}\n")
+
+    base = decision("- AC-1: In 200 ms.\n- AC-2: Offline.") | pack(
+        "EVID-001", "PRD-001", body=FIELDS + "AC-1 held."
+    )
+    added = pack("EVID-002", "PRD-001", body=FIELDS + new_result) if new_result else {}
+    found = cli(
+        changed(tmp_path, base, decision(items) | added), "lint", "--since", "main", "--gate", "--json"
+    ).json
+    messages = [entry["message"] for entry in found if entry["code"] == "decision-changed"]
+    assert [f"affects {affected}." in message for message in messages] == [True] * bool(affected)
 
 
 def test_edits_report_every_verdict_that_the_rule_field_changes():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.regex import regex
+from forgeplan_lsp.engine.requirements.coverage import compute_coverage
 from forgeplan_lsp.engine.requirements.ids import Key
 from forgeplan_lsp.engine.requirements.statements import find_extents, find_requirements
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -56,13 +57,38 @@ def find_decision_changes(comparison: Comparison, results: PackResults) -> Itera
             continue
         name, headings = _PARTS[earlier.kind]
         old, new = (list(_sections(artifact, headings)) for artifact in (earlier, later))
-        if _words(earlier, old) != _words(later, new) and not results.has_new(later):
-            span = new[0][0] if new else later.id_span
-            cause = Difference(earlier, later, "text", f"its {name} changed", span)
-            message = f"The {name} of {later.id} changed, but it has no new result."
-            if changed := _list_changed_requirements(earlier, later):
-                message += f" The change affects {listing(changed, 10)}."
-            yield Finding(DECISION_CHANGED, later, span, message, (cause,), warning=_ADVICE)
+        reworded = _list_reworded_requirements(earlier, later)
+        if results.has_new(later):
+            changed = _list_resting_on_old_results(comparison, results, later, reworded)
+            if not changed:
+                continue
+        elif reworded or _words(earlier, old) != _words(later, new):
+            changed = _list_changed_requirements(earlier, later)
+        else:
+            continue
+        span = new[0][0] if new else later.id_span
+        cause = Difference(earlier, later, "text", f"its {name} changed", span)
+        message = f"The {name} of {later.id} changed, but the new text has no result."
+        if changed:
+            message += f" The change affects {listing(changed, 10)}."
+        yield Finding(DECISION_CHANGED, later, span, message, (cause,), warning=_ADVICE)
+
+
+def _list_reworded_requirements(earlier: Artifact, later: Artifact) -> set[Key]:
+    """Those whose old words are gone. Moving or renumbering one does not count."""
+    kept = set(map(tuple, _read_requirement_words(later).values()))
+    return {key for key, words in _read_requirement_words(earlier).items() if tuple(words) not in kept}
+
+
+def _list_resting_on_old_results(
+    comparison: Comparison, results: PackResults, later: Artifact, reworded: set[Key]
+) -> list[str]:
+    """The ids of reworded requirements that would be shown with evidence for their old text only."""
+    return [
+        requirement.id
+        for requirement, _, evidence in compute_coverage(comparison.after, later)
+        if requirement.key in reworded and evidence and not any(results.is_new(it.pack) for it in evidence)
+    ]
 
 
 def _list_changed_requirements(earlier: Artifact, later: Artifact) -> list[str]:
