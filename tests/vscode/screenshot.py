@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import expect
+from playwright.sync_api import Locator, expect
 
 from tests.editor_client import COMMAND
 from tests.vscode.code_server import running_editor
@@ -39,7 +39,22 @@ def show_verdict_and_map(window: Window) -> None:
     window.run("Forgeplan: Show Trust Map")
     expect(window.card("EVID-002")).to_be_visible()
     window.resize_second_group(620)
-    expect(window.hover("id: PRD-001")).to_contain_text("Requirements:")
+    hover = window.hover("id: PRD-001")
+    expect(hover).to_contain_text("Requirements:")
+    pull_down_to_last_rule(window, hover)
+
+
+def pull_down_to_last_rule(window: Window, hover: Locator) -> None:
+    """VS Code opens a hover 250 pixels high, which cuts through the list of rules."""
+    box, rules = hover.bounding_box(), hover.locator("p", has_text="Not matched").bounding_box()
+    assert box
+    assert rules
+    middle = box["x"] + box["width"] / 2
+    window.page.mouse.move(middle, box["y"] + box["height"])
+    window.page.mouse.down()
+    window.page.mouse.move(middle, rules["y"] + rules["height"] + 6, steps=3)
+    window.page.mouse.up()
+    window.page.mouse.move(middle, box["y"] + 4)
 
 
 def show_check(window: Window) -> None:
