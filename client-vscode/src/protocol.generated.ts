@@ -77,6 +77,7 @@ export interface RuleCheck {
   summary: string | null;
   artifact: CheckedArtifact;
   winning_rule: WinningRule | null;
+  bucket_name: string | null;
   matched: RuleSummary[];
   unmatched: UnmatchedRule[];
   rules: ExplainedRule[];
@@ -259,6 +260,7 @@ export interface ArtifactPlan {
 }
 export interface PlannedStep {
   informs?: string[];
+  requirements?: string[];
   assumes?: {
     [k: string]: string;
   };
@@ -295,6 +297,7 @@ export interface WorkspacePlan {
 }
 export interface RankedStep {
   informs?: string[];
+  requirements?: string[];
   assumes?: {
     [k: string]: string;
   };

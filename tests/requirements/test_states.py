@@ -232,3 +232,38 @@ def test_a_pack_counts_up_to_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "MENTIONED_REQUIREMENTS", 3)
     workspace = in_memory(prd("PRD-001", 5) | pack("EVID-001", "PRD-001", body=FIELDS + "FR-1..FR-5"))
     assert count_requirements(workspace, workspace.graph[path_of("PRD-001")])["open"] == 2
+
+
+def test_the_latest_recorded_result_of_each_check_decides(tmp_path):
+    checks = "\n- {test: one, covers: FR-1}\n- {test: two, covers: FR-2}"
+    write(tmp_path, prd("PRD-001", 2) | pack("EVID-001", "PRD-001", checks=checks))
+    report, failure = tmp_path / "report.xml", "<failure/>"
+    for cases, expected in [
+        ([case("one"), case("two", failure)], "cited failing"),
+        ([case("one", failure), case("two")], "failing cited"),
+        ([case("one", "<skipped/>"), case("two", failure)], "failing failing"),
+        ([case("one"), case("two", failure)], "cited failing"),
+    ]:
+        report.write_text(suite("tiles", *cases))
+        cli(tmp_path, "verify", "--record", "--junit", report)
+        assert read_states(tmp_path) == expected.split()
+        assert cli(tmp_path, "verify", "--record", "--junit", report, "--json").json["files"] == []
+
+
+@pytest.mark.parametrize(
+    ("covers", "expected"),
+    [
+        ("[FR-1..FR-9]", "cited cited"),
+        ("[FR-1..FR-9, FR-2]", "cited checked"),
+        ("FR-1, FR3", "cited open"),
+        ("[FR-1, FR-9]", "checked open"),
+    ],
+)
+def test_an_invalid_covers_entry_checks_nothing_and_keeps_the_score(tmp_path, covers, expected):
+    checks = f"\n- file: a.txt\n  contains: one\n  covers: {covers}"
+    write(tmp_path, prd("PRD-001", 2) | pack("EVID-001", "PRD-001", checks=checks))
+    (tmp_path / "a.txt").write_text("one")
+    run = cli(tmp_path, "verify", "--record")
+    assert "makes no requirement checked" in run.out + run.err
+    assert read_states(tmp_path) == expected.split()
+    assert cli(tmp_path, "next", "PRD-001", "--json").json["r_eff"] == 1

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.requirements.citations import resolve_mentions
+from forgeplan_lsp.engine.requirements.covers import find_invalid_cover_spans
 from forgeplan_lsp.engine.requirements.ids import Key
 from forgeplan_lsp.engine.requirements.mentions import Mention
 from forgeplan_lsp.engine.requirements.statements import Requirement, find_requirements
@@ -15,7 +16,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.failures import lists_check, open_failure
+from forgeplan_lsp.engine.verification.failures import find_failing_checks, open_failure
 from forgeplan_lsp.engine.workspace import Workspace
 
 RequirementState = Literal["failing", "checked", "cited", "open"]
@@ -102,15 +103,17 @@ def _read_pack(workspace: Workspace, decision: Artifact, pack: Artifact) -> Iter
     states, text, seen = _judge_checks(workspace, pack, verdict), pack.text, set()
     # A pack with no result only says what will be measured.
     unchecked: RequirementState = "cited" if read_evidence_fields(pack).verdict else "open"
+    invalid = find_invalid_cover_spans(workspace.graph, pack) if "checked" in states.values() else set()
     for citation in citations:
         target, mention = citation.target, citation.mention
         if target is None or target.decision.path != decision.path:
             continue
         key = target.requirement.key
-        place = key, mention.check or text.line_of(mention.span.start)
+        state = unchecked if mention.span in invalid else states.get(mention.check, unchecked)
+        place = key, state, mention.check or text.line_of(mention.span.start)
         if place not in seen:
             seen.add(place)
-            yield key, Evidence(pack, verdict, mention, states.get(mention.check, unchecked))
+            yield key, Evidence(pack, verdict, mention, state)
 
 
 def _judge_checks(
@@ -120,6 +123,6 @@ def _judge_checks(
     checks = [check for check in pack.checks if check.covers]
     if read_evidence_fields(pack).verdict == "refutes":
         return dict.fromkeys(checks, "failing")
-    if failure := open_failure(pack, workspace.now):
-        return {check: "failing" for check in checks if lists_check(pack, failure, check)}
+    if open_failure(pack, workspace.now):
+        return dict.fromkeys(find_failing_checks(pack, checks), "failing")
     return dict.fromkeys(checks, "checked") if verdict == "supports" and workspace.is_checked(pack) else {}

@@ -9,6 +9,7 @@ from forgeplan_lsp.engine.requirements.mentions import Mention, is_only_mentions
 from forgeplan_lsp.engine.score.graph import Graph
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Problem
+from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.typed_values import INVALID
 
 
@@ -36,6 +37,13 @@ def find_cover_problems(graph: Graph, pack: Artifact) -> Iterator[Problem]:
             unlinked = [it.decision.id for it in targets if it and it.decision.path not in subjects]
             if mistake := _describe_mistake(mention, citations, unlinked):
                 yield Problem(INVALID.name, f"{quote(pack.text[mention.span])} {mistake}", mention.span)
+
+
+def find_invalid_cover_spans(graph: Graph, pack: Artifact) -> set[Span]:
+    """The spans of the mentions under `covers` that are reported as invalid, alone or with their value."""
+    marked = {problem.span for problem in find_cover_problems(graph, pack)}
+    values = (cover for check in pack.checks for cover in check.covers if cover.span in marked)
+    return marked | {mention.span for cover in values for mention in read_cover(cover)}
 
 
 def _describe_mistake(mention: Mention, citations: list[Citation], unlinked: list[str]) -> str | None:

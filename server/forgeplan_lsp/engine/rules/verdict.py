@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.pausable import Job
+from forgeplan_lsp.engine.rules.bucket_names import name_bucket
 from forgeplan_lsp.engine.rules.conditions import Trace, evaluate
 from forgeplan_lsp.engine.rules.config import Rule
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, fields_shown
@@ -34,6 +35,10 @@ class Verdict(NamedTuple):
     @property
     def bucket(self) -> Bucket | None:
         return self.matched[0].rule.action if self.matched else None
+
+    @property
+    def bucket_name(self) -> str | None:
+        return name_bucket(self.bucket, self.trust.r_eff, self.facts.fpf) if self.bucket else None
 
     @property
     def message(self) -> str:

@@ -52,8 +52,11 @@ def format_item_start(check: Check) -> str:
     return f"- Check {escape_as_prose(check.label)}: "
 
 
-def lists_check(pack: Artifact, failure: RecordedFailure, check: Check) -> bool:
-    return pack.text.value.find(format_item_start(check), failure.start) >= 0
+def find_failing_checks(pack: Artifact, checks: Iterable[Check]) -> set[Check]:
+    """Those that the latest open failure lists. Each section replaces the list of the one before it."""
+    failures = open_failures(pack)
+    latest = pack.text.value[failures[-1].start :] if failures else ""
+    return {check for check in checks if format_item_start(check) in latest}
 
 
 def had_no_expiry(pack: Artifact, failure: RecordedFailure) -> bool:

@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, format_yaml_scalar, parse_yaml, without_comment
 from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
 
-INVALID = Code("invalid-check", "error", "An item of `checks` is not valid, so the pack cannot pass")
+INVALID = Code("invalid-check", "error", "A check cannot run, or its `covers` names no requirement")
 TEXT_KEYS = ("contains", "lacks")
 
 _COLON = regex(r"\s*+:[ \t]*+")

@@ -6,11 +6,11 @@ from functools import cache
 from typing import NamedTuple
 
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.formatting import exact
+from forgeplan_lsp.engine.formatting import exact, listing
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.rules.conditions import list_comparisons
-from forgeplan_lsp.engine.rules.verdict import Verdict, judge, judge_pausably
+from forgeplan_lsp.engine.rules.verdict import Outcome, Verdict, judge, judge_pausably
 from forgeplan_lsp.engine.rules.wording import explain_outcome
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
@@ -18,12 +18,15 @@ from forgeplan_lsp.engine.vocabulary import RANKS, Bucket
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import explain_limit
 from forgeplan_lsp.features.advice.link_penalties import find_penalty_links
+from forgeplan_lsp.features.advice.reach import find_reachable_exploit_rule
 from forgeplan_lsp.features.advice.steps import (
     Step,
     choose_step_for_limit,
     choose_step_for_pack,
+    list_open_requirements,
     list_phase_steps,
     list_renewal_steps,
+    list_requirement_steps,
     make_evidence_step,
 )
 
@@ -41,6 +44,7 @@ class Stage(NamedTuple):
 class StepPlan(NamedTuple):
     stages: list[Stage]
     obstacle: str | None  # why the stages do not reach EXPLOIT, or None if they do
+    evidence_may_help: bool = False  # whether other evidence might remove the obstacle
 
 
 class Lift(NamedTuple):
@@ -73,8 +77,12 @@ def plan(workspace: Workspace, start: Verdict) -> Job[StepPlan]:
                 stages,
                 f"More steps are needed. Only the first {limits.PLAN_STEPS} are shown.",
             )
-    obstacle = None if last.bucket == "EXPLOIT" else _obstacle(trial, last)
-    return StepPlan(_up_to_last_gain(start, stages), obstacle)
+    stages = _up_to_last_gain(start, stages)
+    if last.bucket == "EXPLOIT":
+        return StepPlan(stages, None)
+    if reachable := find_reachable_exploit_rule(trial, last):
+        return StepPlan(stages, _explain_unmet_rule(trial, last, reachable), evidence_may_help=True)
+    return StepPlan(stages, _obstacle(trial, last))
 
 
 def find_first_step(workspace: Workspace, start: Verdict) -> Step | None:
@@ -168,7 +176,7 @@ def _steps_best_first(workspace: Workspace, verdict: Verdict) -> Iterator[Step]:
     artifact, used = verdict.artifact, workspace.config.fields_in_use
     renewing = list_renewal_steps(workspace, verdict, choose_step_for_pack)
     moving = list_phase_steps(workspace, artifact) if _may_depend_on_phase(workspace, verdict) else []
-    for step in renewing + moving:
+    for step in renewing + moving + list_requirement_steps(workspace, artifact):
         trial = workspace.after(_change_of(step))
         if judge(trial, trial.graph[artifact.path]).bucket == "EXPLOIT":
             yield step
@@ -200,6 +208,21 @@ def _up_to_last_gain(start: Verdict, stages: list[Stage]) -> list[Stage]:
     return stages[:keep]
 
 
+def _explain_unmet_rule(workspace: Workspace, verdict: Verdict, exploit: Outcome) -> str:
+    if exploit.trace.holds:
+        why = _explain_outranking(verdict, exploit)
+    else:
+        why = f"{exploit.rule.name} {explain_outcome(exploit.trace, verdict.facts)}."
+    if ids := list_open_requirements(workspace, verdict.artifact):
+        why += f" There is no evidence for {listing(ids)}."
+    return f"A higher score is not enough for EXPLOIT, but other evidence may be: {why}"
+
+
+def _explain_outranking(verdict: Verdict, outranked: Outcome) -> str:
+    winner = verdict.matched[0]
+    return f"{winner.rule.name} wins over {outranked.rule.name} while {verdict.explanation(winner)}."
+
+
 def _obstacle(workspace: Workspace, verdict: Verdict) -> str:
     limit, best = verdict.trust.limit, workspace.best_pack_score
     if limit.cause == "result" and limit.holder == verdict.artifact.path and limit.score < best:
@@ -213,8 +236,7 @@ def _obstacle(workspace: Workspace, verdict: Verdict) -> str:
     if not exploit_rules:
         why = "no enabled rule has the action EXPLOIT."
     elif exploit_rules[0].trace.holds:
-        winner, outranked = verdict.matched[0], exploit_rules[0].rule
-        why = f"{winner.rule.name} wins over {outranked.name} while {verdict.explanation(winner)}."
+        why = _explain_outranking(verdict, exploit_rules[0])
     else:
         outcome = exploit_rules[0]
         why = f"even in the best case, {outcome.rule.name} {explain_outcome(outcome.trace, verdict.facts)}."

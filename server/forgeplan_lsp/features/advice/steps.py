@@ -8,6 +8,8 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.formatting import listing
+from forgeplan_lsp.engine.requirements.coverage import compute_coverage
+from forgeplan_lsp.engine.rules.conditions import OPEN_REQUIREMENTS
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, find_expired_evidence
 from forgeplan_lsp.engine.rules.verdict import Verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact, Link
@@ -62,6 +64,7 @@ class StepFacts(TypedDict, total=False):
     """The data that a program needs to perform a step."""
 
     informs: list[str]
+    requirements: list[str]
     assumes: dict[str, str]
     valid_until: str
     unlink: str
@@ -169,6 +172,30 @@ def make_evidence_step(workspace: Workspace, artifact: Artifact) -> Step:
     )
 
 
+def list_requirement_steps(workspace: Workspace, artifact: Artifact) -> list[Step]:
+    """Return the step that leaves no requirement open, if a rule counts them."""
+    ids = list_open_requirements(workspace, artifact)
+    if not ids:
+        return []
+    title, informs = f"Add evidence for {listing(ids, 4)} of {artifact.id}", [artifact.handle]
+    detail = (
+        "Your rules count open requirements. "
+        f"Test each one, and name it in an evidence pack linked to {artifact.id}. {_ASSUMING}"
+    )
+
+    def change() -> Change:
+        return _plan_best_pack(workspace, informs, "\n\n".join(ids))
+
+    return [Step("add-evidence", artifact, title, detail, change, {"informs": informs, "requirements": ids})]
+
+
+def list_open_requirements(workspace: Workspace, artifact: Artifact) -> list[str]:
+    """Return their ids, or nothing if no rule counts them."""
+    if OPEN_REQUIREMENTS not in workspace.config.fields_in_use:
+        return []
+    return [each.requirement.id for each in compute_coverage(workspace, artifact) if each.state == "open"]
+
+
 def choose_renewal_date(workspace: Workspace) -> date:
     return (workspace.now + _RENEWAL).date()
 
@@ -262,9 +289,9 @@ def _list_current_subjects(workspace: Workspace, pack: Artifact) -> list[Artifac
     return [other for other in linked if not other.retired and not other.path.startswith(_HYPOTHETICAL_PATH)]
 
 
-def _plan_best_pack(workspace: Workspace, informs: list[str]) -> Change:
+def _plan_best_pack(workspace: Workspace, informs: list[str], body: str = "") -> Change:
     links = format_link_lines([NewLink(target, "informs") for target in informs])
-    text = f"---\nid: the new pack\nstatus: draft\nlinks:\n{links}---\n{_BEST_RESULT}"
+    text = f"---\nid: the new pack\nstatus: draft\nlinks:\n{links}---\n{_BEST_RESULT}\n{body}"
     return plan_create(f"{_HYPOTHETICAL_PATH}{len(workspace.files)}.md", text)
 
 

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from forgeplan_lsp.engine.formatting import exact, plural
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.requirements.coverage import count_requirements, describe_counts
+from forgeplan_lsp.engine.rules.bucket_names import name_bucket
 from forgeplan_lsp.engine.rules.policies import find_violations
 from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
 from forgeplan_lsp.engine.score.trust import Trust
@@ -113,6 +114,7 @@ def _templates(workspace: Workspace, figures: Figures, addresses: Addresses) -> 
         warning=workspace.unreadable_warning,
         rows=figures.rows,
         meanings=BUCKET_MEANINGS,
+        name_bucket=lambda rating: name_bucket(rating.bucket, rating.r_eff, workspace.config.fpf),
         pack_result=lambda pack: _pack_result(workspace, pack),
         pack_score=workspace.pack_score,
     )

@@ -6,7 +6,7 @@ from forgeplan_lsp.engine.rules.verdict import Verdict, find_shown_verdict
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS, CONFIG_PATH, describe_phase
+from forgeplan_lsp.engine.vocabulary import CONFIG_PATH, describe_phase
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import (
     describe_lead_facts,
@@ -101,7 +101,7 @@ def _summarize_verdict(workspace: Workspace, artifact: Artifact, markup: Markup)
     if artifact.is_evidence:
         result = markup.text(f"{summarize_pack(workspace, artifact)} {explain_level(artifact)}")
         return markup.lines(result, markup.text(classify_basis(workspace, artifact).sentence))
-    meaning = f" ({BUCKET_MEANINGS[verdict.bucket].lower()})" if verdict.bucket else ""
+    meaning = f" ({verdict.bucket_name.lower()})" if verdict.bucket_name else ""
     return markup.lines(
         f"{markup.bold(verdict.bucket or 'No bucket')}{meaning} · R_eff {exact(verdict.trust.r_eff)}",
         markup.text(explain_limit(workspace, artifact)),

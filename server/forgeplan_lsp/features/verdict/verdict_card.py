@@ -25,7 +25,7 @@ from forgeplan_lsp.engine.score.trust import Trust
 from forgeplan_lsp.engine.silencing import read_levels
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.vocabulary import BUCKET_MEANINGS, NO_PHASE, TERMS
+from forgeplan_lsp.engine.vocabulary import NO_PHASE, TERMS
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.advice.explanations import (
     describe_lead_facts,
@@ -117,7 +117,7 @@ def _score(workspace: Workspace, verdict: Verdict, markup: Markup) -> str:
     is_in_message = verdict.winner and "r_eff" in fields_shown(verdict.winner.message)
     score = "" if is_in_message else f"Trust (R_eff) is {exact(verdict.trust.r_eff)}. "
     limit = _with_links(workspace, verdict.trust, explain_limit(workspace, verdict.artifact), markup)
-    meaning = markup.bold(f"{BUCKET_MEANINGS[verdict.bucket]}.") + " " if verdict.bucket else ""
+    meaning = markup.bold(f"{verdict.bucket_name}.") + " " if verdict.bucket else ""
     return meaning + score + limit
 
 
@@ -145,6 +145,8 @@ def _next_step(
         advice = markup.text(_name_remaining_work(workspace, artifact, coverage))
         return f"{label} {advice}" + (f" · {markup.bold('Evidence:')} {counts}" if counts else "")
     if not steps.stages:
+        if steps.evidence_may_help:
+            return f"{label} add the evidence that the rules ask for (see below)"
         is_weak_pack = artifact.is_evidence and workspace.pack_score(artifact) < workspace.best_pack_score
         if is_weak_pack:
             return f"{label} record any follow-up in a new pack, then supersede this one"

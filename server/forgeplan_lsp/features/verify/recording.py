@@ -14,17 +14,17 @@ from forgeplan_lsp.engine.syntax.change import Change, join_changes
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.syntax.frontmatter_edits import NewLink, plan_remove_field, plan_set_field
 from forgeplan_lsp.engine.syntax.user_text import escape_as_prose
-from forgeplan_lsp.engine.verification.declared import only_say_files_exist
+from forgeplan_lsp.engine.verification.declared import Check, only_say_files_exist
 from forgeplan_lsp.engine.verification.failures import (
     EARLIER_EXPIRY,
     FAILURE_HEADING,
     NO_EXPIRY,
     RECOVERY_HEADING,
     earlier_expiry,
+    find_failing_checks,
     format_item_start,
     had_no_expiry,
     last_failed,
-    lists_check,
     open_failure,
     report_time_line,
 )
@@ -204,7 +204,9 @@ def _plan_failure(workspace: Workspace, verified: Verified) -> Change:
     """The section names no commit, so two branches that record the same failed file check can merge."""
     pack, today, report = verified.pack, workspace.now.date(), verified.report
     earlier = open_failure(pack, workspace.now)
-    if earlier and all(lists_check(pack, earlier, result.check) for result in verified.failed):
+    listed = find_failing_checks(pack, (result.check for result in verified.checks)) if earlier else set()
+    failing = verified.failed + _carry_over_failures(verified, listed, today)
+    if listed == {result.check for result in failing}:
         return Change()
     if report and all(result.check.test for result in verified.failed):
         _require_no_later_pass(pack, report, today)
@@ -212,7 +214,7 @@ def _plan_failure(workspace: Workspace, verified: Verified) -> Change:
     paragraphs = [
         f"## {FAILURE_HEADING} ({today})",
         f"These checks failed. The pack scores like expired evidence until {ending}.",
-        _items(verified.failed).rstrip(),
+        _items(failing).rstrip(),
     ]
     if not earlier:
         paragraphs.append(
@@ -224,6 +226,26 @@ def _plan_failure(workspace: Workspace, verified: Verified) -> Change:
     if pack.valid_until and pack.valid_until.date() < yesterday:
         return change
     return change | plan_set_field(pack, "valid_until", yesterday.isoformat())
+
+
+def _carry_over_failures(verified: Verified, listed: set[Check], today: date) -> list[CheckResult]:
+    """The checks that failed before, and for which this run has no result that counts."""
+    tests_count = _has_usable_report(verified, today)
+    unsettled = (
+        result.check
+        for result in verified.checks
+        if result.result == "unknown" or (result.result == "pass" and result.check.test and not tests_count)
+    )
+    detail = "It failed earlier, and no pass is recorded since."
+    return [CheckResult(check, "fail", detail) for check in unsettled if check in listed]
+
+
+def _has_usable_report(verified: Verified, today: date) -> bool:
+    try:
+        _require_usable_report(verified, today)
+    except Refusal:
+        return False
+    return verified.report is not None
 
 
 def _plan_fix(

@@ -69,11 +69,11 @@ def advise_artifact(workspace: Workspace, artifact: Artifact) -> Job[ArtifactPla
     require_rules(workspace)
     verdict = judge(workspace, artifact)
     if artifact.retired:
-        stages, obstacle = StepPlan(
+        stages, obstacle, _ = StepPlan(
             [], f"{describe_lead_facts(workspace, artifact)} It has no verdict, so there are no steps."
         )
     else:
-        stages, obstacle = yield from plan(workspace, verdict)
+        stages, obstacle, _ = yield from plan(workspace, verdict)
     return {
         "artifact_id": artifact.id,
         "summary": describe_lead_facts(workspace, artifact),

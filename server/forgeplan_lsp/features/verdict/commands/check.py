@@ -13,7 +13,6 @@ from forgeplan_lsp.engine.score.quality import compute_quality
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import Problem
 from forgeplan_lsp.engine.vocabulary import (
-    BUCKET_MEANINGS,
     NO_PHASE,
     STATUSES,
     TERMS,
@@ -103,6 +102,7 @@ class RuleCheck(Lead):
     summary: str | None
     artifact: CheckedArtifact
     winning_rule: WinningRule | None
+    bucket_name: str | None
     matched: list[RuleSummary]
     unmatched: list[UnmatchedRule]
     rules: list[ExplainedRule]
@@ -142,6 +142,7 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
             for outcome in verdict.unmatched
         ],
         "rules": list(_explained_rules(workspace, verdict)),
+        "bucket_name": verdict.bucket_name,
         "thresholds": _thresholds(verdict),
         "exploit_threshold": _exploit_threshold(workspace, verdict),
         "score": _score(workspace, verdict, longest_chain),
@@ -260,8 +261,8 @@ def _print_headline(out: Terminal, result: RuleCheck) -> None:
     if result["retired"]:
         out.line("It has no verdict. The rules below show what would apply if it were not retired.")
     elif winner:
-        is_pack = result["result"] is not None
-        meaning = "" if is_pack else f" ({BUCKET_MEANINGS[winner['action']].lower()})"
+        is_pack, name = result["result"] is not None, result["bucket_name"]
+        meaning = f" ({name.lower()})" if name and not is_pack else ""
         out.line(style_tag(winner["action"]), f"{meaning}  ", winner["message"])
     else:
         out.line("No rule matches.")

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
+from forgeplan_lsp.engine.requirements.covers import find_cover_problems
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.verify.loading.cited_files import find_lost_citations
@@ -52,10 +53,15 @@ class VerifyRun:
         self.lost = find_lost_citations(snapshot, (pack for pack in packs if not pack.checks))
         self.reports, self.freshness, self.report_error = tests.reports, dates.freshness, None
         proposal = self._plan_recording(snapshot, self.verified)
+        warnings = list(proposal.warnings)
         if without_checks:
-            warning = f"No current evidence pack has checks for {listing(without_checks)}."
-            return proposal._replace(warnings=(*proposal.warnings, warning))
-        return proposal
+            warnings.append(f"No current evidence pack has checks for {listing(without_checks)}.")
+        if invalid := [pack.id for pack in packs if any(find_cover_problems(workspace.graph, pack))]:
+            warnings.append(
+                f"An invalid `covers` entry in {listing(invalid)} makes no requirement checked. "
+                "Run `forgeplan-lsp lint` to see the errors."
+            )
+        return proposal._replace(warnings=tuple(warnings))
 
     def _plan_without_reports(self, snapshot: Snapshot, packs: list[Artifact], refusal: Refusal) -> Proposal:
         """A failed file check needs no report. Nothing else is recorded until the reports can be read."""
