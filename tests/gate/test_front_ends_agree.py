@@ -102,6 +102,8 @@ def agreed_blockers(command_line, agent, editor):
     assert (command_line.status, editor["passes"]) == ((1, False) if errors else (0, True))
     # MCP shortens the list to eight groups with two artifacts each.
     shortened = [group | {"affected": group["affected"][:2]} for group in editor["groups"][:8]]
+    omitted = agent.pop("omitted", {})
+    assert omitted.get("warnings_added", 0) == len(editor["warnings_added"][8:])
     assert agent == editor | {"groups": shortened} | {
         key: editor[key][:8] for key in ("warnings_added", "removed")
     }

@@ -212,7 +212,7 @@ def test_keys_paths_and_test_names_are_completed(tmp_path):
         editor.request("forgeplan/ready")
         assert completed(editor, "- test: |") == []
         (tmp_path / "junit.xml").write_text(JUNIT)
-        assert completed(editor, "- |") == ["- test: ", "- file: ", "- contains: ", "- lacks: "]
+        assert completed(editor, "- |") == ["- test: ", "- file: ", "- contains: ", "- lacks: ", "- covers: "]
         assert "  lacks: " in completed(editor, "- file: a\n  la|")
         assert completed(editor, "- file: s|") == ["- file: src/"]
         assert completed(editor, "- {file: 'src/t|', lacks: x}") == ["- {file: 'src/tiles.py', lacks: x}"]

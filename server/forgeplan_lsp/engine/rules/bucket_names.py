@@ -15,5 +15,6 @@ def name_bucket(bucket: Bucket, r_eff: float, fpf: Fpf) -> str:
     lowest_adjustment = min(getattr(fpf.depth_adjustments, depth) for depth in DEPTHS)
     enough = min(fpf.thresholds.investigate_reff, fpf.thresholds.exploit_reff + lowest_adjustment)
     is_trusted = r_eff > 0 and round(r_eff, 9) >= round(enough, 9)
-    fits = {"EXPLORE": not is_trusted, "INVESTIGATE": 0 < r_eff < 1, "EXPLOIT": is_trusted}
+    is_partial = 0 < r_eff < 1 and r_eff >= fpf.thresholds.explore_reff
+    fits = {"EXPLORE": not is_trusted, "INVESTIGATE": is_partial, "EXPLOIT": is_trusted}
     return (BUCKET_MEANINGS if fits[bucket] else _NAMES_WITHOUT_TRUST)[bucket]
