@@ -39,6 +39,7 @@ def test_an_author_writes_a_requirement_and_adds_evidence_for_it(editor, tmp_pat
 
         window.open_light_bulb("FR-002", line_without_one="## Notes")
         window.pick_action("Add evidence for FR-002")
+        window.confirm("PRD-001: EXPLOIT 1.00 → EXPLORE 0.10", "Add")
         expect(window.active_tab).to_contain_text("EVID-002")
         window.keep_tab()
         window.open("PRD-001")
