@@ -55,6 +55,8 @@ def test_people_see_the_adjusted_threshold_and_json_keeps_its_reason(tmp_path):
     ("condition", "explanation"),
     [
         ("when: {status: active}", "its status is draft, not active"),
+        ("condition: {field: status, op: ne, value: draft}", "its status is draft, which the rule excludes"),
+        ("condition: {field: r_eff, op: ge, value: 0.5}", "trust is 0.00, and the rule starts at 0.50"),
         ("when: {links_missing: [rfc]}", "it has no linked rfc"),
         ("when: {link_count: '>= 2'}", "it has 0 links"),
         (

@@ -178,7 +178,9 @@ def _state_plainly(test: FieldTest, trace: Trace, facts: Facts) -> str:
         return f"it has {trace.actual:g} {one if trace.actual == 1 else many}"
     if _is_text(test) and (test.field, trace.actual) != ("phase", NO_PHASE):
         wanted = f", not {_choices(_as_values(test))}" if true_op in ("ne", "not_in") else ""
-        return f"its {test.field} is {trace.actual}{wanted}"
+        # Alone, "its status is draft" would read as the reason for a match.
+        excluded = ", which the rule excludes" if test.op in ("ne", "not_in") and not trace.holds else ""
+        return f"its {test.field} is {trace.actual}{wanted}{excluded}"
     return f"it has {_describe_fact(test, trace, facts)}"
 
 
@@ -189,6 +191,8 @@ def _state_score(test: FieldTest, true_op: str, actual: float, facts: Facts) -> 
         return score
     if (true_op, test.value) == ("lt", "exploit_reff") and facts.threshold("exploit_reff")[1]:
         return f"{score}, and this depth needs {exact(limits[0])}"
+    if true_op == "lt" and test.op == "ge":
+        return f"{score}, and the rule starts at {exact(limits[0])}"
     return f"{score}, {_TRUE_BOUNDS[true_op]} {exact(limits[0])}"
 
 

@@ -13,7 +13,8 @@ from forgeplan_lsp.features.advice.explanations import list_result_parts
 from forgeplan_lsp.features.requirements.hover import describe_coverage
 from forgeplan_lsp.operations.markup import Markup
 
-_PACKS_NAMED = 2
+# VS Code cuts a line's hints after 43 characters.
+_PACKS_NAMED, _RESULTS_NAMED = 2, 1
 
 
 class RequirementHint(NamedTuple):
@@ -47,4 +48,4 @@ def _label(workspace: Workspace, decision: Artifact, coverage: Coverage) -> str:
     results = (
         f"{pack.id} ({list_result_parts(workspace, pack, relations.get(pack.path))[0]})" for pack in deciding
     )
-    return f"{coverage.state}: {listing(results, _PACKS_NAMED)}"
+    return f"{coverage.state}: {listing(results, _RESULTS_NAMED)}"
