@@ -89,6 +89,10 @@ def quote_double(text: str) -> str:
     return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", written)
 
 
+def quote_single(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 def without_comment(typed: str) -> str:
     """The rest of a line, less a comment that is set off by two spaces. Any other # may be text."""
     comment = _SET_OFF_COMMENT.search(typed)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.formatting import printable, quote
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.verification.key_claims import KeyClaim, format_key
+from forgeplan_lsp.engine.verification.scalars import Scalar
 
 CHECK_KEYS = {
     "test": "A test that must pass: its name, `classname::name`, its suite, or a pytest node id. "
@@ -16,12 +18,26 @@ CHECK_KEYS = {
     "file": "A path or glob pattern from the repository root. At least one file must match.",
     "contains": "Text that at least one of the files must contain. Any run of white space matches any other.",
     "lacks": "Text that none of the files may contain. Any run of white space matches any other.",
+    "contains_pattern": "A regular expression that a line in at least one of the files must match.",
+    "lacks_pattern": "A regular expression that no line in the files may match.",
+    "every": "With `true`, each of the files must have the text or pattern, and not just one.",
+    "key": "A value in each of the JSON, YAML or TOML files, such as `compilerOptions.strict` or `steps.0`. "
+    "Write a list if a name has a dot.",
+    "equals": "The value that `key` must have. `true`, `1` and `'1'` all differ.",
+    "at_least": "The smallest number that `key` may have.",
+    "at_most": "The largest number that `key` may have.",
+    "absent": "With `true`, no file may have `key`, even with the value null.",
 }
+PATTERN_KEYS = ("contains_pattern", "lacks_pattern")
+CONTENT_KEYS = ("contains", "lacks", *PATTERN_KEYS, "key")  # a check has at most one
 COVERS = "covers"
 ITEM_KEYS = {
     **CHECK_KEYS,
     COVERS: "The requirements that this check tests, such as `[FR-001, PRD-018 NFR-2]`.",
 }
+
+
+WrittenCheck = dict[str, Scalar | list[str]]
 
 
 class Cover(NamedTuple):
@@ -47,6 +63,10 @@ class Check:
     file: str = ""
     contains: str = ""
     lacks: str = ""
+    contains_pattern: str = ""
+    lacks_pattern: str = ""
+    every: bool = False  # only with `contains` and `contains_pattern`. The others always apply to every file
+    key: KeyClaim | None = None
     error: str = ""  # why the item is not a valid check. The fields above are then empty
     change: ClaimedChange | None = None  # only in the check that is made from the provenance fields
     span: Span = field(default=Span(0, 0), compare=False)  # of the whole item
@@ -58,11 +78,24 @@ class Check:
         return Pattern(self.file)
 
     @property
-    def written(self) -> dict[str, str]:
+    def written(self) -> WrittenCheck:
         """The keys and values, as in the frontmatter."""
         if self.change:
             return {key: value for key, value in self.change._asdict().items() if value}
-        return {key: getattr(self, key) for key in CHECK_KEYS if getattr(self, key)}
+        entries = {key: value for key in CHECK_KEYS if (value := getattr(self, key, None))}
+        return entries | self.key.written if self.key else entries
+
+    @property
+    def forbids(self) -> bool:
+        return bool(self.lacks or self.lacks_pattern)
+
+    @property
+    def sought(self) -> str:
+        """What the check searches for, as words in a message. Empty if it does not search."""
+        if pattern := self.contains_pattern or self.lacks_pattern:
+            return f"a match for {quoted_text(pattern)}"
+        text = self.contains or self.lacks
+        return text and quoted_text(text)
 
     @property
     def label(self) -> str:
@@ -76,10 +109,11 @@ class Check:
             return f"provenance {base}...{result}"
         if self.test:
             return f"test {printable(self.test)}"
-        if self.contains:
-            return f"{printable(self.file)} contains {quoted_text(self.contains)}"
-        if self.lacks:
-            return f"{printable(self.file)} lacks {quoted_text(self.lacks)}"
+        files = "every " * self.every + printable(self.file)
+        if self.key:
+            return f"{files} key {format_key(self.key.path)} is {self.key.condition}"
+        if self.sought:
+            return f"{files} {'lacks' if self.forbids else 'contains'} {self.sought}"
         return f"{printable(self.file)} exists"
 
 

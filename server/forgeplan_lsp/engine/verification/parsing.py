@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime
+from itertools import starmap
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import quote
@@ -12,20 +13,31 @@ from forgeplan_lsp.engine.syntax.spelling import plan_respellings
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, quote_double
 from forgeplan_lsp.engine.verification.declared import (
+    CONTENT_KEYS,
     COVERS,
     ITEM_KEYS,
     NOTHING_DECLARED,
+    PATTERN_KEYS,
     Check,
     Cover,
     Declared,
 )
-from forgeplan_lsp.engine.verification.typed_values import INVALID, TEXT_KEYS, find_misread_value
+from forgeplan_lsp.engine.verification.key_claims import (
+    CONDITIONS,
+    find_key_mistakes,
+    read_key_claim,
+    read_typed,
+)
+from forgeplan_lsp.engine.verification.line_patterns import find_pattern_mistake
+from forgeplan_lsp.engine.verification.typed_values import INVALID, find_misread_value
 from forgeplan_lsp.engine.vocabulary import describe_unknown_name, suggest_name
 
 _MISPLACED = Code("misplaced-checks", "warning", "Only an evidence pack can have `checks`")
 _UNQUOTED = Code("check-needs-quotes", "warning", "YAML tools may rewrite this text", has_safe_fix=True)
 CODES = (INVALID, _MISPLACED, _UNQUOTED)
 
+_IN_ONE_FILE = {"contains", "contains_pattern"}
+_NOT_TEXT = ("every", *CONDITIONS)
 _NEEDS_TARGET = "A check needs `test:` or `file:`."
 _TOO_COMPLEX = (
     f"A pattern can have at most {limits.PATTERN_CHARS} characters, {limits.PATTERN_STARS} stars "
@@ -75,8 +87,9 @@ class _Reader:
             if key == "checks":
                 message = "The checks under this second `checks` are not read. Move them to the first list."
                 yield self.invalid(span, [_invalid(message, span)])
-        for key in TEXT_KEYS:
-            if place := root.get(key).key:
+        for key in (*CONTENT_KEYS, "every", *CONDITIONS):
+            # An artifact's own `key` is its name.
+            if key != "key" and (place := root.get(key).key):
                 message = f"`{key}` is not part of any check. Indent it to line up with its `file`."
                 yield self.invalid(place, [_invalid(message, place)])
 
@@ -90,8 +103,9 @@ class _Reader:
 
     def check(self, item: Node) -> Check:
         span = self.span_of(item)
-        if mistakes := list(self.key_mistakes(item)) or list(self.shape_mistakes(item)):
-            return self.invalid(span, mistakes)
+        for find_mistakes in (self.key_mistakes, self.shape_mistakes, self.value_mistakes):
+            if mistakes := list(find_mistakes(item)):
+                return self.invalid(span, mistakes)
         self.problems += self.unquoted_values(item)
         test, file = item.get("test"), item.get("file")
         check = Check(
@@ -99,6 +113,10 @@ class _Reader:
             file.scalar,
             self.searched_text(item.get("contains")),
             self.searched_text(item.get("lacks")),
+            self.searched_text(item.get("contains_pattern")),
+            self.searched_text(item.get("lacks_pattern")),
+            every=read_typed(item.get("every")).current is True and bool(_IN_ONE_FILE & item.entries.keys()),
+            key=read_key_claim(item) if "key" in item.entries else None,
             span=span,
             target_span=test.span if test.scalar else file.span,
             covers=tuple(self.covers(item.get(COVERS))),
@@ -143,15 +161,25 @@ class _Reader:
             if key not in ITEM_KEYS:
                 fixes = plan_respellings(self.file, place, suggest_name(key, ITEM_KEYS))
                 yield Problem(INVALID.name, describe_unknown_name("key", key, ITEM_KEYS), place, fixes)
+            elif not self.is_meant_as_text(key, node):
+                continue
             elif not self.is_generated(key, node) and (
                 misread := find_misread_value(self.file, self.text, item, key)
             ):
                 yield misread
+            elif key == "equals":
+                continue
             elif isinstance(node.value, list | dict):
                 message = f"`{key}` must be one text. Write one check for each value."
                 yield _invalid(message, place)
             elif not node.scalar:
                 yield _invalid(f"`{key}` is empty. Give it a value.", place)
+
+    def is_meant_as_text(self, key: str, node: Node) -> bool:
+        if key == "equals":
+            is_null = self.text[node.span].lower() in ("null", "~")
+            return not (is_null or isinstance(node.value, list | dict))
+        return key not in _NOT_TEXT and not (key == "key" and isinstance(node.value, list))
 
     def is_generated(self, key: str, node: Node) -> bool:
         """Whether the value is in JSON, or as our commands write it. Its escapes are then intended."""
@@ -165,21 +193,36 @@ class _Reader:
 
     def shape_mistakes(self, item: Node) -> Iterator[Problem]:
         places = {key: node.key or node.span for key, node in item.entries.items()}
-        text_keys = [key for key in places if key in TEXT_KEYS]
+        text_keys = [key for key in places if key in CONTENT_KEYS]
         if "test" in places and "file" in places:
             message = "A check has either `test` or `file`. Start a new check with `- `."
             yield _invalid(message, max(places["test"], places["file"]))
         elif text_keys and "file" not in places:
             yield _invalid(f"`{text_keys[0]}` needs a `file` in the same check.", places[text_keys[0]])
         elif len(text_keys) > 1:
-            message = "A check has either `contains` or `lacks`. Write one check for each."
+            message = f"A check has either `{text_keys[0]}` or `{text_keys[1]}`. Write one check for each."
             yield _invalid(message, places[text_keys[1]])
+        elif "key" not in places and (condition := next((key for key in places if key in CONDITIONS), None)):
+            yield _invalid(f"`{condition}` needs a `key` in the same check.", places[condition])
+        elif "every" in places and not text_keys:
+            yield _invalid(
+                "`every` needs `contains` or `contains_pattern` in the same check.", places["every"]
+            )
         elif not places.keys() - {COVERS}:
             yield _invalid(_NEEDS_TARGET, self.text.line_span(item.span.start))
 
+    def value_mistakes(self, item: Node) -> Iterator[Problem]:
+        for key, node in item.entries.items():
+            if key == "key":
+                yield from starmap(_invalid, find_key_mistakes(item))
+            elif key in PATTERN_KEYS and (message := find_pattern_mistake(self.searched_text(node))):
+                yield _invalid(message, node.span)
+            elif key == "every" and not _is_valid_every(item):
+                yield _invalid("Write `every: true`, or remove it.", node.place)
+
     def unquoted_values(self, item: Node) -> Iterator[Problem]:
-        for node in item.entries.values():
-            if _RESPELLED_VALUE.fullmatch(self.text[node.span]):
+        for key, node in item.entries.items():
+            if key not in _NOT_TEXT and _RESPELLED_VALUE.fullmatch(self.text[node.span]):
                 message = (
                     f"Without quotes, YAML does not read {node.scalar} as text, and Forgeplan may respell it."
                 )
@@ -191,6 +234,12 @@ class _Reader:
     def searched_text(self, node: Node) -> str:
         """Spaces inside quotes are part of the text. The line break that ends a block scalar is not."""
         return node.value.strip("\n") if isinstance(node.value, str) else ""
+
+
+def _is_valid_every(item: Node) -> bool:
+    """`lacks` and `key` always apply to every file, so `false` would be untrue there."""
+    value = read_typed(item.get("every")).current
+    return value is True or (value is False and bool(_IN_ONE_FILE & item.entries.keys()))
 
 
 def _invalid(message: str, span: Span) -> Problem:

@@ -1,5 +1,6 @@
 """Compares the value of a check as it was typed with the text that YAML reads from it."""
 
+import json
 from textwrap import indent
 
 from forgeplan_lsp.engine.formatting import quote
@@ -8,11 +9,16 @@ from forgeplan_lsp.engine.syntax.change import plan_edit
 from forgeplan_lsp.engine.syntax.records import Code, File, Fix, Problem
 from forgeplan_lsp.engine.syntax.text import Edit, Span, Text
 from forgeplan_lsp.engine.syntax.yaml_errors import YamlError
-from forgeplan_lsp.engine.syntax.yaml_tree import Node, format_yaml_scalar, parse_yaml, without_comment
-from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
+from forgeplan_lsp.engine.syntax.yaml_tree import (
+    Node,
+    format_yaml_scalar,
+    parse_yaml,
+    quote_single,
+    without_comment,
+)
+from forgeplan_lsp.engine.verification.declared import CHECK_KEYS, Check
 
 INVALID = Code("invalid-check", "error", "A check cannot run, or its `covers` names no requirement")
-TEXT_KEYS = ("contains", "lacks")
 
 _COLON = regex(r"\s*+:[ \t]*+")
 _CUT_OFF_WORD = regex(r" #\S")  # as in `color #fff`. Any other comment is taken to be meant as one
@@ -23,12 +29,25 @@ _OPENING_ENTRY = regex(r"(?m)^(?P<indent>[ -]++)\w++:[ \t]++(?P<value>[\"'\[{].*
 _TOP_LEVEL_KEY = regex(r"(?m)^\w++")
 
 
+def format_entries(check: Check) -> dict[str, str]:
+    """The keys of a check, with each value as YAML that reads back as the same check."""
+    entries = {
+        key: check_scalar(value) if isinstance(value, str) else json.dumps(value)
+        for key, value in check.written.items()
+    }
+    if check.key and not check.key.is_dotted:
+        entries["key"] = f"[{', '.join(map(quote_single, check.key.path))}]"
+    if check.key and check.key.equals and "\n" not in check.key.equals.source:
+        entries["equals"] = check.key.equals.source
+    return entries
+
+
 def check_scalar(value: str) -> str:
     """Formats the value of a check without backslash escapes, which `misread_value` reports."""
     if "\n" in value or "\t" in value:
         return _block_scalar(value)
     written = format_yaml_scalar(value)
-    return _single_quoted(value) if "\\" in written and value.isprintable() else written
+    return quote_single(value) if "\\" in written and value.isprintable() else written
 
 
 def _block_scalar(value: str) -> str:
@@ -79,7 +98,7 @@ def _unparsable_line(file: File, frontmatter: Span, line: Span) -> Problem | Non
     typed = without_comment(entry["value"])
     span = Span(entry.start("value"), entry.start("value") + len(typed))
     above = text.value[frontmatter.start : span.start]  # the lines below may have mistakes of their own
-    if _parses(above + typed) or not _parses(above + _single_quoted(typed)):
+    if _parses(above + typed) or not _parses(above + quote_single(typed)):
         return None
     if _has_typographic_quotes(typed):
         return _typographic_quotes(file, span, typed)
@@ -138,8 +157,4 @@ def _quoting_as_typed(file: File, span: Span, typed: str) -> Fix:
 
 
 def _quoting(file: File, span: Span, value: str, title: str) -> Fix:
-    return Fix(title, plan_edit(file, Edit(span, _single_quoted(value))))
-
-
-def _single_quoted(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"
+    return Fix(title, plan_edit(file, Edit(span, quote_single(value))))

@@ -8,6 +8,7 @@ from forgeplan_lsp.engine.moves import Rating
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
+from forgeplan_lsp.engine.verification.typed_values import format_entries
 from forgeplan_lsp.features.diagnostics.gate_codes import (
     CHECKS_CHANGED,
     DECISION_CHANGED,
@@ -97,7 +98,12 @@ def describe_checks(verified: Verified) -> str:
 
 def _describe_check(result: CheckResult) -> str:
     check = result.check
-    written = ", ".join(f"{key}: {value}" for key, value in check.written.items())
+    as_yaml = format_entries(check)  # shows the type of a value
+    entries = {
+        key: it if isinstance(it, str) and key != "equals" else as_yaml[key]
+        for key, it in check.written.items()
+    }
+    written = ", ".join(f"{key}: {value}" for key, value in entries.items())
     noun = "test" if check.test else "file"
     matched = (
         f", {plural(result.matched, noun)} matched" if result.matched or result.result != "unknown" else ""

@@ -6,9 +6,11 @@ from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.cursor import find_block_parents
 from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.syntax.yaml_tree import quote_double
+from forgeplan_lsp.engine.verification.declared import CHECK_KEYS
 
 _LONGEST_LINE = 2000
-_VALUE = regex(r"(?:^[ -]*+|(?P<flow>[{,]) *+)(?P<key>test|file|contains|lacks): ++(?P<quote>[\"']?)")
+_KEYS = "|".join(CHECK_KEYS)
+_VALUE = regex(rf"(?:^[ -]*+|(?P<flow>[{{,]) *+)(?P<key>{_KEYS}): ++(?P<quote>[\"']?)")
 _SAFE_WITHOUT_QUOTES = regex(r"[^\W\d](?:[\w./()=-]|::(?=\w)| (?=\w))*")
 
 

@@ -4,14 +4,19 @@ import codecs
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import islice
+from itertools import compress, count, islice
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.formatting import plural, printable, quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Text
+from forgeplan_lsp.engine.verification import check_limits
 from forgeplan_lsp.engine.verification.declared import Check, quoted_text
+from forgeplan_lsp.engine.verification.key_claims import format_key
+from forgeplan_lsp.engine.verification.line_patterns import can_name_non_ascii, compile_line_pattern
+from forgeplan_lsp.features.verify.keys.judging import judge_key
+from forgeplan_lsp.features.verify.keys.values import UnparsableError
 from forgeplan_lsp.features.verify.results import CheckResult, Outcome
 
 _WORKSPACE_FOLDER = ".forgeplan"
@@ -82,7 +87,7 @@ def _evaluate(check: Check, paths: list[str], files: SourceFiles) -> CheckResult
         return CheckResult(check, "unknown", incomplete)
     if not paths:
         return CheckResult(check, "fail", f"No file matches {quote(check.file)}.")
-    if not (check.contains or check.lacks):
+    if not (check.sought or check.key):
         return CheckResult(check, "pass", f"{printable(paths[0])} exists.", paths[0])
     if len(paths) > limits.CHECKED_FILES:
         detail = f"More than {limits.CHECKED_FILES:,} files match. Use a narrower pattern."
@@ -91,32 +96,67 @@ def _evaluate(check: Check, paths: list[str], files: SourceFiles) -> CheckResult
 
 
 def _search(check: Check, paths: list[str], files: SourceFiles, incomplete: str | None) -> CheckResult:
-    text, bytes_read = check.contains or check.lacks, 0
+    """One file can decide the check: by failing if all must pass, and otherwise by passing."""
+    decisive: Outcome = "fail" if check.every or check.forbids or check.key else "pass"
+    bytes_read, most_bytes = 0, check_limits.PARSED_BYTES if check.key else limits.CHECKED_BYTES
     doubt = CheckResult(check, "unknown", incomplete) if incomplete else None
     for path in paths:
-        if bytes_read > limits.CHECKED_BYTES:
-            size = f"{limits.CHECKED_BYTES // _MEBIBYTE} MiB"
+        if bytes_read > most_bytes:
+            size = f"{most_bytes // _MEBIBYTE} MiB"
             return CheckResult(check, "unknown", f"The matching files exceed {size}. Use a narrower pattern.")
         try:
             raw = files.read(path)
             bytes_read += len(raw)
-            line = _line_with(text, raw)
-        except UnreadableError as error:
-            doubt = doubt or CheckResult(check, "unknown", f"{printable(path)} was not read: {error}.", path)
-            continue
-        if line:
-            detail = f"{printable(path)}:{line} contains {quoted_text(text)}."
-            return CheckResult(check, "pass" if check.contains else "fail", detail, path, line)
-    if doubt:
-        return doubt
-    outcome: Outcome = "fail" if check.contains else "pass"
-    if len(paths) == 1:
-        return CheckResult(
-            check, outcome, f"{printable(paths[0])} does not contain {quoted_text(text)}.", paths[0]
+            result = _judge_file(check, path, raw)
+        except (UnreadableError, UnparsableError) as error:
+            result = CheckResult(check, "unknown", f"{printable(path)} was not read: {error}.", path)
+        if result.result == decisive:
+            return result
+        if result.result == "unknown":
+            doubt = doubt or result
+    if doubt or len(paths) == 1:
+        return doubt or result
+    return CheckResult(check, result.result, _describe_all(check, plural(len(paths), "file")))
+
+
+def _describe_all(check: Check, files: str) -> str:
+    if check.key:
+        return f"In all {files}, {format_key(check.key.path)} is {check.key.condition}."
+    return f"{'Each' if check.every else 'None'} of the {files} contains {check.sought}."
+
+
+def _judge_file(check: Check, path: str, raw: bytes) -> CheckResult:
+    if check.key:
+        text = Text(_decoded_for_parsing(raw))
+        result, reason, line, _ = judge_key(check.key, path, text)
+    else:
+        line, found = _find_sought(check, raw)
+        result = "pass" if bool(line) != check.forbids else "fail"
+        reason = f"contains {found}" if line else f"does not contain {check.sought}"
+    place = f"{printable(path)}:{line}" if line else printable(path)
+    return CheckResult(check, result, f"{place} {reason}.", path, line)
+
+
+def _find_sought(check: Check, raw: bytes) -> tuple[int | None, str]:
+    """The first line with the text or pattern, and words for what it has."""
+    pattern = check.contains_pattern or check.lacks_pattern
+    if not pattern:
+        return _line_with(check.contains or check.lacks, raw), check.sought
+    matches = compile_line_pattern(pattern)
+    lines = Text(_decoded(raw, is_ascii_enough=not can_name_non_ascii(pattern))).value.split("\n")
+    number = next(compress(count(1), map(matches, lines)), None)
+    return number, f"{check.sought}: {quoted_text(lines[number - 1].strip())}" if number else ""
+
+
+def _decoded_for_parsing(raw: bytes) -> str:
+    if len(raw) > check_limits.PARSED_FILE_BYTES:
+        raise UnreadableError(
+            f"it exceeds the limit of {check_limits.PARSED_FILE_BYTES // _MEBIBYTE} MiB for `key`"
         )
-    return CheckResult(
-        check, outcome, f"None of the {plural(len(paths), 'file')} contains {quoted_text(text)}."
-    )
+    try:
+        return raw.decode(_find_encoding(raw))
+    except UnicodeDecodeError:
+        raise UnreadableError("it is not UTF-8") from None
 
 
 def _line_with(text: str, raw: bytes) -> int | None:
@@ -134,10 +174,14 @@ def _line_with(text: str, raw: bytes) -> int | None:
     return source.line_of(next(islice(_WORD.finditer(source.value), words_before, None)).start()) + 1
 
 
+def _find_encoding(raw: bytes) -> str:
+    return next((name for mark, name in _ENCODINGS_BY_MARK.items() if raw.startswith(mark)), "utf-8")
+
+
 def _decoded(raw: bytes, *, is_ascii_enough: bool) -> str:
     if len(raw) > limits.CHECKED_FILE_BYTES:
         raise UnreadableError(f"it exceeds the limit of {limits.CHECKED_FILE_BYTES // _MEBIBYTE} MiB")
-    encoding = next((name for mark, name in _ENCODINGS_BY_MARK.items() if raw.startswith(mark)), "utf-8")
+    encoding = _find_encoding(raw)
     try:
         return raw.decode(encoding)
     except UnicodeDecodeError:

@@ -1,11 +1,9 @@
 """The gate rules about the checks of evidence packs: evidence-broken and checks-changed."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator, Sequence
 
 from forgeplan_lsp.engine.formatting import listing
 from forgeplan_lsp.engine.syntax.artifact import Artifact
-from forgeplan_lsp.engine.verification.declared import Check, only_say_files_exist
 from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.diagnostics.gate_codes import CHECKS_CHANGED, EVIDENCE_BROKEN
 from forgeplan_lsp.features.gate.check_run import CheckRun
@@ -13,6 +11,7 @@ from forgeplan_lsp.features.gate.compare.comparison import Comparison
 from forgeplan_lsp.features.gate.compare.differences import Difference
 from forgeplan_lsp.features.gate.findings import Finding, waiver_advice
 from forgeplan_lsp.features.gate.rules.pack_results import PackResults
+from forgeplan_lsp.features.gate.rules.replacements import can_replace
 from forgeplan_lsp.features.verify.packs import is_supporting, is_unrecorded_failure
 from forgeplan_lsp.features.verify.results import CheckResult, Verified
 
@@ -212,33 +211,3 @@ def _details(results: Sequence[CheckResult]) -> str:
     shown = [f"Check {result.check.label}: {result.detail}" for result in results[:_CHECKS_SHOWN]]
     hidden = len(results) - len(shown)
     return " ".join([*shown, f"`verify` lists {hidden} more."] if hidden else shown)
-
-
-def can_replace(added: Check, removed: Collection[Check]) -> bool:
-    """Whether the added check may take the place of one of the removed checks."""
-    if any(_is_part_of(added, check) for check in removed):
-        return False
-    return not only_say_files_exist([added]) or any(only_say_files_exist([check]) for check in removed)
-
-
-def _is_part_of(added: Check, removed: Check) -> bool:
-    """Whether the removed check already claimed all that the added one does."""
-    if added.written.items() <= removed.written.items():
-        return True
-    if added.test and removed.test:
-        return _selects_fewer_tests(added.test, removed.test)
-    if added.contains and removed.contains:
-        return added.file == removed.file and added.contains in removed.contains
-    if added.lacks and removed.lacks:
-        return removed.lacks in added.lacks and _selects_fewer_files(added, removed)
-    return False
-
-
-def _selects_fewer_tests(added: str, removed: str) -> bool:
-    """A pattern may name a suite, or leave it out. `*` is its only wildcard."""
-    glob = removed.replace("[", "[[]").replace("?", "[?]")
-    return fnmatchcase(f"::{added}::", f"*::{glob}::*")
-
-
-def _selects_fewer_files(added: Check, removed: Check) -> bool:
-    return added.file == removed.file or removed.pattern.matches(added.file)

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from forgeplan_lsp.engine.formatting import listing, plural, printable
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
+from forgeplan_lsp.engine.verification.declared import WrittenCheck
 from forgeplan_lsp.features.verify.loading.report_age import Freshness
 from forgeplan_lsp.features.verify.reports.results import JunitReport
 from forgeplan_lsp.features.verify.results import (
@@ -30,7 +31,7 @@ _AFTER_RECORDING = (
 
 
 class VerifiedCheck(TypedDict):
-    check: dict[str, str]  # as in the frontmatter
+    check: WrittenCheck  # as in the frontmatter
     label: str
     result: Outcome
     detail: str

@@ -55,7 +55,8 @@ def _find_place(project: Project, files: SourceFiles, result: CheckResult) -> So
     except UnreadableError:
         return None
     path = Path(os.path.relpath(project.sources.top / result.file, project.root)).as_posix()
-    line = result.line or _find_similar_line(File(path, content, ()), result.check.contains)
+    missing = result.check.contains
+    line = result.line or (_find_similar_line(File(path, content, ()), missing) if missing else None)
     return SourceLine(path, content, line)
 
 

@@ -1,0 +1,1 @@
+"""`key` checks: reads JSON, YAML and TOML files, and judges one value in them."""
