@@ -95,8 +95,24 @@ function scoreText(score: RatingJson | null): string {
 
 export type Step = Pick<
   PlannedStep,
-  "kind" | "path" | "title" | "detail" | "candidates" | "by" | "unlink" | "link" | "relation" | "to"
+  | "kind"
+  | "path"
+  | "title"
+  | "detail"
+  | "candidates"
+  | "cited_by"
+  | "by"
+  | "unlink"
+  | "link"
+  | "relation"
+  | "to"
+  | "requirements"
 >;
+
+/** Returns a line for each sentence that cites the pack that a step would supersede. */
+export function citingLines({ cited_by = [] }: Step): string[] {
+  return cited_by.flatMap(({ id, result, quotes }) => quotes.map(({ text }) => `${id} (${result}): ${text}`));
+}
 
 /** Lists the packs that could replace a weak one, as in "Supersede by EVID-084…", unless the title names one. */
 export function candidatesText({ candidates = [], by }: Step): string {

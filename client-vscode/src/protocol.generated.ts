@@ -288,8 +288,21 @@ export interface PlannedStep {
   path: string;
   title: string;
   detail: string;
+  cited_by?: CitingPack[];
   r_eff: number;
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+}
+export interface CitingPack {
+  id: string;
+  path: string;
+  title: string;
+  verdict: string | null;
+  result: string;
+  quotes: CitingSentence[];
+}
+export interface CitingSentence {
+  line: number;
+  text: string;
 }
 export interface WorkspacePlan {
   changes: RankedStep[];
@@ -325,6 +338,7 @@ export interface RankedStep {
   path: string;
   title: string;
   detail: string;
+  cited_by?: CitingPack[];
   lifts: number;
   lifted: Lifted[];
 }

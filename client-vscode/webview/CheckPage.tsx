@@ -1,4 +1,4 @@
-import { formatScore, joinFacts, knownPhase, leadsWithBucket } from "../src/buckets";
+import { citingLines, formatScore, joinFacts, knownPhase, leadsWithBucket } from "../src/buckets";
 import type { ArtifactPlan, RuleCheck } from "../src/protocol";
 import { Headline } from "./Headline";
 import { send } from "./host";
@@ -70,6 +70,11 @@ function Steps({ steps, obstacle }: ArtifactPlan) {
               <span class="muted">then R_eff {formatScore(step.r_eff)}</span> <Badge bucket={step.bucket} />
             </span>
             <p class="muted">{step.detail}</p>
+            {citingLines(step).map((line) => (
+              <p key={line} class="muted">
+                {line}
+              </p>
+            ))}
           </li>
         ))}
       </ol>

@@ -2,9 +2,11 @@
 
 import pytest
 
+from forgeplan_lsp.features.advice.answers import find_waiting_pack
+from tests.lsp.test_editing import editor_on
 from tests.requirements.test_states import FIELDS, prd
 from tests.verdict.test_verdict_card import card
-from tests.workspaces import cli, pack, write
+from tests.workspaces import cli, from_disk, pack, write
 
 OPEN = "{field: open_requirement_count, op: gt, value: 0}"
 ACTIVE = "{field: status, op: eq, value: active}"
@@ -62,3 +64,16 @@ def test_the_score_never_contradicts_the_name_of_the_bucket(tmp_path, action, re
     assert f"({name.lower()})" in cli(write(tmp_path, files), "fpf", "check", "PRD-001").out
     cli(tmp_path, "report", "--out", tmp_path / "site")
     assert f'"badge {action}">{name}<' in (tmp_path / "site/index.html").read_text(encoding="utf-8")
+
+
+def test_the_step_for_open_requirements_opens_a_draft_that_names_them(tmp_path):
+    files = SUPPORTED | rule(OPEN)
+    with editor_on(tmp_path, files) as editor:
+        (step,) = editor.command("next", id="PRD-001")["steps"]
+        assert [editor.command("takeStep", **step)["created"] for _ in "12"] == [True, False]
+    workspace = from_disk(tmp_path)
+    [draft], [decision] = workspace.graph.resolve("EVID-002"), workspace.graph.resolve("PRD-001")
+    assert draft.title == "Evidence for PRD-001 FR-002, FR-003"
+    assert draft.text.value.endswith("## Requirement\n\nPRD-001 FR-002, PRD-001 FR-003\n")
+    assert find_waiting_pack(workspace, decision, ["FR-003"]) is draft
+    assert find_waiting_pack(workspace, decision, ["FR-001", "FR-003"]) is None

@@ -10,7 +10,7 @@ from forgeplan_lsp.features.authoring.new.pack_results import plan_result_pack
 from forgeplan_lsp.features.authoring.pack_content import has_content
 from forgeplan_lsp.features.verify.reports.cases import Case
 from forgeplan_lsp.features.verify.reports.results import JunitReport, ReportedTests
-from forgeplan_lsp.features.verify.tested_pack import build_content_from_tests
+from forgeplan_lsp.features.verify.tested_pack import build_content_from_results
 from tests.cli.test_mcp import call, converse
 from tests.editor_client import Editor
 from tests.histories import branched, git
@@ -105,7 +105,7 @@ def test_a_report_path_starts_at_the_current_folder(project):
     [
         (("--test", "test_evict", "--verdict", "supports", *JUNIT), "together"),
         (("--test", "test_evict", "--test", "test_gone", *JUNIT), "test_gone"),
-        (("--test", " ", *JUNIT), "matches"),
+        (("--test", " ", *JUNIT), "is empty"),
         (("--test", "test_slow", *JUNIT), "skipped"),
         (("--test", "test_evict"), "No test report"),
         (("--test", "test_evict", "--junit", "gone.xml"), "gone.xml"),
@@ -180,7 +180,9 @@ _REPORT_TEXT = st.lists(st.sampled_from(_PIECES), max_size=6).map(lambda parts: 
 @given(_REPORT_TEXT, _REPORT_TEXT)
 def test_text_from_a_report_stays_text(name, message):
     results = ReportedTests([JunitReport("r.xml", NOW, [Case(name, "", (), "failed", message)])])
-    content = build_content_from_tests(results, [name], NOW.date(), None)
+    content = build_content_from_results(
+        [results.evaluate(Check(test=name.strip()))], results, NOW.date(), None
+    )
     file = plan_result_pack(in_memory(artifact("PRD-001")), "EVID-001", "Run", [], content).change.files[0]
     pack = in_memory({file.path: file.after}).graph[file.path]
     assert [statement.value for statement in read_evidence_fields(pack).statements] == [

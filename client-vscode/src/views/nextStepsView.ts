@@ -1,6 +1,6 @@
 // The side bar's list of what is about to expire, and of the steps that would raise the most artifacts.
 import * as vscode from "vscode";
-import { bucketIcon, candidatesText, joinFacts, scoreChangeText } from "../buckets";
+import { bucketIcon, candidatesText, citingLines, joinFacts, scoreChangeText } from "../buckets";
 import type { Overview, Workspace } from "../overview";
 import { joinLines, plural } from "../plainText";
 import { type Bucket, type ExpiryEvent, type RankedStep, TERMS, type WorkspacePlan } from "../protocol";
@@ -36,7 +36,7 @@ function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
   return {
     label: change.title,
     description: joinFacts(effect, candidates),
-    tooltip: joinLines(`${change.title} (${effect})`, change.detail, candidates, term),
+    tooltip: joinLines(`${change.title} (${effect})`, change.detail, ...citingLines(change), candidates, term),
     contextValue: "step",
     // A click also unfolds the row, so it must change nothing. The row's button takes the step.
     command: openCommand(vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), change.path)),

@@ -15,7 +15,7 @@ from forgeplan_lsp.lsp.convert import call_of
 from forgeplan_lsp.lsp.requests import Request
 from forgeplan_lsp.operations.json_parameters import read_parameters
 from forgeplan_lsp.operations.markup import Action, Call
-from forgeplan_lsp.operations.parameters import Parameters, find, one_of, require_rules
+from forgeplan_lsp.operations.parameters import Parameters, find, one_of, parameter, require_rules
 
 
 class _Question(NamedTuple):
@@ -40,6 +40,7 @@ class _Step(Parameters):
     link: str = ""
     relation: str = ""
     to: str = ""
+    requirements: list[str] = parameter("", default=[])
 
 
 async def choose_from_menu(request: Request) -> Call | None:

@@ -1,16 +1,17 @@
 """Finds later evidence packs that may replace a weak pack. The author decides whether one really does."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from forgeplan_lsp.engine.requirements.coverage import compute_coverage
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.vocabulary import STANDARD_ID, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
+from forgeplan_lsp.features.authoring.citing_packs import cites
 from forgeplan_lsp.features.authoring.links import find_links_to
 from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.authoring.pack_content import has_content
-from forgeplan_lsp.features.authoring.rename.mentions import IdSearch, find_mentions
+from forgeplan_lsp.features.authoring.rename.mentions import find_mentions
 
 _MAX_CANDIDATES = 5
 
@@ -51,22 +52,19 @@ def explain_shortcoming(workspace: Workspace, successor: Artifact, pack: Artifac
     return None
 
 
-def cites(pack: Artifact, cited: Artifact) -> bool:
-    """Whether the pack's title or visible text mentions the artifact. A link is not a citation."""
-    text = f"{pack.title}\n{pack.markdown.visible[pack.markdown.content_start :]}"
-    return any(IdSearch(name).offsets(text) for name in cited.names)
-
-
 def is_weak(workspace: Workspace, pack: Artifact) -> bool:
     """Whether the pack has a result that scores less than the best possible result."""
     return read_evidence_fields(pack).complete and _lowest_score(workspace, pack) < workspace.best_pack_score
 
 
-def find_waiting_pack(workspace: Workspace, artifact: Artifact, requirement: str = "") -> Artifact | None:
-    """Return a blank draft pack that was created for this artifact or requirement, or as a follow-up."""
-    if requirement:
-        named = (it for it in compute_coverage(workspace, artifact) if it.requirement.id == requirement)
-        packs = [evidence.pack for coverage in named for evidence in coverage.evidence]
+def find_waiting_pack(
+    workspace: Workspace, artifact: Artifact, requirements: Sequence[str] = ()
+) -> Artifact | None:
+    """Return a blank draft pack that was created for this artifact or requirements, or as a follow-up."""
+    if requirements:
+        named = (it for it in compute_coverage(workspace, artifact) if it.requirement.id in requirements)
+        naming = [{evidence.pack for evidence in coverage.evidence} for coverage in named]
+        packs = sorted(set.intersection(*naming), key=lambda pack: pack.path) if naming else []
     elif artifact.is_evidence:
         citing = find_mentions(workspace, artifact.id, kind="evidence")
         packs = [pack for pack in citing if _is_mentioned(artifact, pack.title)]

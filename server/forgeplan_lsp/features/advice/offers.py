@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.formatting import clip
+from forgeplan_lsp.engine.formatting import clip, listing
 from forgeplan_lsp.engine.moves import Preview
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
@@ -39,7 +39,7 @@ RENUMBER = "forgeplan.renumber"
 TAKE_STEP = "forgeplan.takeStep"
 SUCCESSORS_LABELLED = 8  # computing the effect of each one is slow
 _SUCCESSORS_OFFERED = 100
-_FACTS_TO_TAKE_A_STEP = ("by", "unlink", "link", "relation", "to")
+_FACTS_TO_TAKE_A_STEP = ("by", "unlink", "link", "relation", "to", "requirements")
 
 
 def make_step_call(step: Step) -> Call:
@@ -48,8 +48,9 @@ def make_step_call(step: Step) -> Call:
     return Call(TAKE_STEP, {"kind": step.kind, "path": step.target.path, **facts})
 
 
-def make_evidence_call(artifact: Artifact, requirement: str = "") -> Call:
-    return Call(ADD_EVIDENCE, {"id": artifact.handle} | ({"requirement": requirement} if requirement else {}))
+def make_evidence_call(artifact: Artifact, *requirements: str) -> Call:
+    named = {"requirement": requirements[0] if len(requirements) == 1 else list(requirements)}
+    return Call(ADD_EVIDENCE, {"id": artifact.handle, **(named if requirements else {})})
 
 
 def _make_supersede_call(old: Artifact, new: Artifact) -> Call:
@@ -68,7 +69,7 @@ class Offers:
     def for_step(self, kind: StepKind, target: Artifact, facts: StepFacts) -> Iterator[Action]:
         """Yields the ways to take a step of `next`, the most likely first."""
         if kind == "add-evidence":
-            yield from self.evidence(target)
+            yield from self.evidence(target, *facts.get("requirements", ()))
         elif kind == "supersede-evidence":
             yield from self._offer_replacement(target, facts.get("by"))
         elif kind == "complete-evidence":
@@ -87,18 +88,18 @@ class Offers:
         else:
             yield from offer_phase(self.preview, target, facts["to"])
 
-    def evidence(self, artifact: Artifact, requirement: str = "") -> Iterator[Action]:
-        call = make_evidence_call(artifact, requirement)
+    def evidence(self, artifact: Artifact, *requirements: str) -> Iterator[Action]:
+        call = make_evidence_call(artifact, *requirements)
         title = (
             f"Add follow-up evidence for {artifact.id}"
             if artifact.is_evidence
-            else f"Add evidence for {requirement or artifact.id}"
+            else f"Add evidence for {listing(requirements, 4) or artifact.id}"
         )
-        if waiting := find_waiting_pack(self.workspace, artifact, requirement):
+        if waiting := find_waiting_pack(self.workspace, artifact, requirements):
             yield Action(f"{title}: fill in {waiting.id}, which is blank", call=call)
             return
         with suppress(Refusal):
-            draft = plan_evidence_draft(self.workspace, artifact, requirement=requirement)
+            draft = plan_evidence_draft(self.workspace, artifact, requirements=requirements)
             effect = self.preview.effect(draft.change)
             if words := effect.in_brief():
                 title += f". While blank, it {words}"

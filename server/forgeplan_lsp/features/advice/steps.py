@@ -259,7 +259,8 @@ def _make_supersede_by_step(
     title = f"Supersede {pack.id} by {successor.id}"
     detail = (
         f"{successor.id} is a newer, stronger pack that cites {pack.id}. "
-        f"If it resolves what {pack.id} found, supersede {pack.id}. Otherwise add follow-up evidence."
+        f"Check that all the findings of {pack.id} are closed, then supersede it. "
+        "Otherwise add follow-up evidence."
     )
 
     def change() -> Change:

@@ -1,4 +1,4 @@
-"""The content of an evidence pack whose result comes from test reports."""
+"""The content of an evidence pack whose result comes from its checks."""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from datetime import date
 
 from forgeplan_lsp.engine.formatting import clip, plural, printable, quote
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.syntax.user_text import escape_as_prose
 from forgeplan_lsp.features.authoring.new.pack_results import PackContent
 from forgeplan_lsp.features.verify.reports.cases import Case, Status
 from forgeplan_lsp.features.verify.reports.results import ReportedTests, describe_counts
-from forgeplan_lsp.features.verify.results import CheckResult
+from forgeplan_lsp.features.verify.results import CheckResult, Outcome
 
 _LABELS: dict[Status, str] = {
     "failed": "Failed",
@@ -18,45 +18,68 @@ _LABELS: dict[Status, str] = {
     "skipped": "Skipped",
     "passed": "Passed",
 }
+_RESULT_LABELS: dict[Outcome, str] = {"fail": "Failed", "unknown": "Unknown", "pass": "Passed"}
 _LISTED_TESTS = 50
 _NAME_CHARS = 300
 
 
-def build_content_from_tests(
-    results: ReportedTests, patterns: Sequence[str], today: date, commit: str | None
+def build_content_from_results(
+    results: Sequence[CheckResult], tests: ReportedTests, today: date, commit: str | None
 ) -> PackContent:
-    """Supports if the matching tests pass, refutes if one fails, and otherwise refuses."""
-    checks = [Check(test=pattern) for pattern in dict.fromkeys(map(str.strip, patterns))]
-    cases = list(dict.fromkeys(case for check in checks for case in _tests_that_ran(results, check.test)))
-    has_passed = _has_passed([results.evaluate(check) for check in checks])
-    days = sorted({report.modified.date() for report in results.reports})
-    written = f"on {days[0]}" if len(days) == 1 else f"between {days[0]} and {days[-1]}"
+    """Supports if every check passes, refutes if one fails, and otherwise refuses."""
+    patterns = [result.check.test for result in results if result.check.test]
+    cases = list(dict.fromkeys(case for pattern in patterns for case in _tests_that_ran(tests, pattern)))
+    file_lines = [_file_line(result) for result in results if result.check.file]
+    has_passed = _has_passed(results)
+    sources = [_describe_reports(tests)] if cases else []
+    paragraphs = [f"{describe_counts(cases)}.", _test_list(cases)] if cases else []
+    if file_lines:
+        sources.append("the files in the working tree")
+        paragraphs.append("\n".join(file_lines))
     place = f" at commit {commit[:12]}" if commit else ""
     return PackContent(
         verdict="supports" if has_passed else "refutes",
         level=3,
         type="test",
-        measurement=f"Recorded on {today}{place}, from {plural(len(results.reports), 'test report')} "
-        f"written {written}.",
-        result=f"{describe_counts(cases)}.\n\n{_test_list(cases)}",
-        checks=checks,
+        measurement=f"Recorded on {today}{place}, from {' and '.join(sources)}.",
+        result="\n\n".join(paragraphs),
+        checks=[result.check for result in results],
         checked_at=today if has_passed else None,
         checked_commit=commit if has_passed else None,
     )
 
 
-def _has_passed(outcomes: list[CheckResult]) -> bool:
-    """Refuses if the reports show neither a pass nor a failure."""
-    if any(outcome.result == "fail" for outcome in outcomes):
+def _describe_reports(tests: ReportedTests) -> str:
+    days = sorted({report.modified.date() for report in tests.reports})
+    written = f"on {days[0]}" if len(days) == 1 else f"between {days[0]} and {days[-1]}"
+    return f"{plural(len(tests.reports), 'test report')} written {written}"
+
+
+def _has_passed(results: Sequence[CheckResult]) -> bool:
+    """Refuses if the results show neither a pass nor a failure."""
+    if any(result.result == "fail" for result in results):
         return False
-    for outcome in outcomes:
-        if outcome.result == "unknown":
-            raise Refusal(f"{quote(outcome.check.test)} has no result. {outcome.detail}", outcome.advice)
+    for result in results:
+        if result.result == "unknown":
+            name = quote(result.check.test) if result.check.test else f"The check {result.check.label}"
+            advice = result.advice or "Remove the cause, or change the check."
+            raise Refusal(f"{name} has no result. {result.detail}", advice)
     return True
 
 
+def _file_line(result: CheckResult) -> str:
+    """Refuses a path that matches nothing, so that a typing mistake does not refute a decision."""
+    if result.result == "fail" and not result.matched:
+        raise Refusal(
+            f"No file matches {quote(result.check.file)}.",
+            "Start the path at the repository root. Files that git ignores are not checked.",
+        )
+    label, detail = _as_code(result.check.label), escape_as_prose(printable(result.detail))
+    return f"- {_RESULT_LABELS[result.result]}: {label}. {detail}"
+
+
 def _tests_that_ran(results: ReportedTests, pattern: str) -> list[Case]:
-    cases = results.matching(pattern) if pattern else []
+    cases = results.matching(pattern)
     if not cases:
         examples = f", such as {quote(results.cases[0].id)}" if results.cases else ""
         raise Refusal(

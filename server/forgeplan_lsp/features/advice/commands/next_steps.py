@@ -1,6 +1,6 @@
 """The command next: the steps that would raise one artifact, or the most artifacts."""
 
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -14,9 +14,10 @@ from forgeplan_lsp.features.advice.answers import explain_shortcoming, find_succ
 from forgeplan_lsp.features.advice.explanations import describe_lead_facts, summarize_pack
 from forgeplan_lsp.features.advice.plans import Leverage, StepPlan, plan, survey_workspace
 from forgeplan_lsp.features.advice.steps import Step, StepFacts, StepKind, choose_follow_up_step
+from forgeplan_lsp.features.authoring.citing_packs import CitingPack, format_citing_packs, list_citing_packs
 from forgeplan_lsp.features.review.readiness import find_blockers
 from forgeplan_lsp.operations.formatter import then_warnings
-from forgeplan_lsp.operations.operation import Operation, Read
+from forgeplan_lsp.operations.operation import Limit, Operation, Read
 from forgeplan_lsp.operations.parameters import ID, Parameters, find, parameter, require_rules
 from forgeplan_lsp.operations.terminal import Styled, Terminal, style_tag
 from forgeplan_lsp.store.disk.snapshot import Snapshot
@@ -34,6 +35,7 @@ class NextStep(StepFacts):
     path: str
     title: str
     detail: str
+    cited_by: NotRequired[list[CitingPack]]
 
 
 class PlannedStep(NextStep):
@@ -144,6 +146,7 @@ def _described(workspace: Workspace, step: Step) -> NextStep:
         }
         described["candidates"] = list(found)
         described["shortcomings"] = {name: text for name, text in found.items() if text}
+        described["cited_by"] = list_citing_packs(workspace, step.target, list(found))
     return described
 
 
@@ -187,6 +190,8 @@ def _print_workspace_plan(out: Terminal, result: WorkspacePlan) -> None:
 
 def _print_detail(out: Terminal, step: NextStep) -> None:
     out.line("   ", step["detail"])
+    for line in format_citing_packs(step["target"], step.get("cited_by", [])):
+        out.line("   ", line)
     if candidates := step.get("candidates"):
         command = f"forgeplan-lsp supersede {step['target']} --by {candidates[0]} --dry-run"
         out.line(
@@ -205,5 +210,10 @@ OPERATIONS: tuple[Operation, ...] = (
         result=ArtifactPlan | WorkspacePlan,
         output=then_warnings(print_plan),
         run=_next,
+        agent_limits=tuple(
+            Limit(f"{steps}.{path}", most)
+            for steps in ("steps", "changes")
+            for path, most in (("cited_by", 10), ("cited_by.quotes", 3))
+        ),
     ),
 )

@@ -7,6 +7,7 @@ from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.features.authoring import lifecycle
+from forgeplan_lsp.features.authoring.citing_packs import format_citing_packs, list_citing_packs
 from forgeplan_lsp.operations.edit_flow import as_of_today
 from forgeplan_lsp.operations.editing import EditParameters, declare_editing_operation
 from forgeplan_lsp.operations.operation import Operation
@@ -14,6 +15,7 @@ from forgeplan_lsp.operations.parameters import ArtifactParameters, find, parame
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 _FINAL = "This is final: a retired artifact cannot be activated again."
+_PACKS_IN_DIALOG, _QUOTES_IN_DIALOG = 5, 2
 
 
 class SupersedeParameters(EditParameters, ArtifactParameters):
@@ -33,7 +35,10 @@ def _supersede(snapshot: Snapshot, params: SupersedeParameters) -> Proposal:
     old, names = find(workspace, params.id), [params.by] if isinstance(params.by, str) else params.by
     successors = dict.fromkeys(find(workspace, name) for name in names)
     title = f"Supersede {old.id} by {listing(new.id for new in successors)}"
-    return lifecycle.plan_supersede(workspace, old, *successors)._replace(title=title, caution=_FINAL)
+    proposal = lifecycle.plan_supersede(workspace, old, *successors)
+    citing = list_citing_packs(workspace, old, [new.handle for new in successors]) if old.is_evidence else []
+    quoted = "\n".join(format_citing_packs(old.id, citing, _PACKS_IN_DIALOG, _QUOTES_IN_DIALOG))
+    return proposal._replace(title=title, caution=f"{quoted}\n\n{_FINAL}".lstrip())
 
 
 def _deprecate(snapshot: Snapshot, params: DeprecateParameters) -> Proposal:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.formatting import printable
+from forgeplan_lsp.engine.formatting import listing, printable
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change, plan_create, plan_edit
@@ -61,13 +61,13 @@ def plan_draft(
 
 
 def plan_evidence_draft(
-    workspace: Workspace, artifact: Artifact, used_names: Iterable[str] = (), requirement: str = ""
+    workspace: Workspace, artifact: Artifact, used_names: Iterable[str] = (), requirements: Sequence[str] = ()
 ) -> Proposal:
-    """Plans a blank pack. It cites the old pack or the requirement in its body, which a new title keeps.
+    """Plans a blank pack. It cites the old pack or the requirements in its body, which a new title keeps.
 
     A preview can omit `used_names`, which are read from git.
     """
-    title, subjects = f"Evidence for {artifact.id} {requirement}", [artifact]
+    title, subjects = f"Evidence for {artifact.id} {listing(requirements, 4)}", [artifact]
     if artifact.is_evidence:
         title = f"Follow-up to {artifact.id}"
         subjects = [subject for subject in find_subjects(workspace, artifact) if not subject.retired]
@@ -79,7 +79,7 @@ def plan_evidence_draft(
         _as_title(title),
         links=[NewLink(name, "informs") for name in names],
         follows_up=artifact.handle if artifact.is_evidence else "",
-        requirement=f"{next(iter(names))} {requirement}" if requirement else "",
+        requirement=", ".join(f"{name} {each}" for name in names for each in requirements),
     )
 
 

@@ -98,7 +98,17 @@ def _filled(pack: Artifact, content: PackContent) -> Artifact:
         pack = _after(pack, _plan_replace_checks(pack, content.checks))
     for key, value in content.frontmatter.items():
         pack = _after(pack, plan_set_field(pack, key, value))
+    _require_read_back(pack, content.checks)
     return pack
+
+
+def _require_read_back(pack: Artifact, checks: Sequence[Check]) -> None:
+    for check in checks:
+        if check not in pack.checks:
+            raise Refusal(
+                f"The check {check.label} cannot be written so that it reads back the same.",
+                "Remove any control characters from it.",
+            )
 
 
 def _after(pack: Artifact, change: Change) -> Artifact:

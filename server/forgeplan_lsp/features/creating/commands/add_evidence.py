@@ -4,7 +4,7 @@ from functools import partial
 
 from typing_extensions import TypedDict
 
-from forgeplan_lsp.engine.formatting import quote
+from forgeplan_lsp.engine.formatting import listing, quote
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.requirements.statements import find_requirements
@@ -19,7 +19,14 @@ from forgeplan_lsp.store.git.used_names import list_used_names
 
 
 class AddEvidenceParameters(ArtifactParameters):
-    requirement: str = parameter("One of its requirements, as it is written there.", default="", metavar="ID")
+    requirement: str | list[str] = parameter(
+        "One or more of its requirements, as they are written there.", default="", metavar="ID"
+    )
+
+    @property
+    def requirements(self) -> list[str]:
+        given = [self.requirement] if isinstance(self.requirement, str) else self.requirement
+        return list(dict.fromkeys(filter(None, given)))
 
 
 class NewPack(TypedDict):
@@ -33,7 +40,7 @@ async def _add_evidence(writer: Writer, params: AddEvidenceParameters) -> NewPac
     name, change = plan.proposal.id, plan.proposal.change
     if change:
         return {"id": name, "path": change.files[0].path, "created": True}
-    waiting = find_waiting_pack(plan.workspace, find(plan.workspace, params.id), params.requirement)
+    waiting = find_waiting_pack(plan.workspace, find(plan.workspace, params.id), params.requirements)
     assert waiting
     return {"id": name, "path": waiting.path, "created": False}
 
@@ -41,15 +48,17 @@ async def _add_evidence(writer: Writer, params: AddEvidenceParameters) -> NewPac
 def _plan(params: AddEvidenceParameters, snapshot: Snapshot) -> Proposal:
     workspace = as_of_today(snapshot.workspace)
     target = find(workspace, params.id)
-    if params.requirement and all(it.id != params.requirement for it in find_requirements(target).values()):
+    defined = {requirement.id for requirement in find_requirements(target).values()}
+    if unknown := [name for name in params.requirements if name not in defined]:
         raise Refusal(
-            f"{target.id} has no requirement {quote(params.requirement)}.",
+            f"{target.id} has no requirement {quote(unknown[0])}.",
             "Write the id as the decision does, and save the decision.",
         )
-    if waiting := find_waiting_pack(workspace, target, params.requirement):
+    if waiting := find_waiting_pack(workspace, target, params.requirements):
         return Proposal(waiting.id, Change(), f"Fill in {waiting.path}.")
-    proposal = plan_evidence_draft(workspace, target, list_used_names(snapshot.root), params.requirement)
-    return proposal._replace(verb="Add", title=f"Add blank evidence for {params.requirement or target.id}")
+    proposal = plan_evidence_draft(workspace, target, list_used_names(snapshot.root), params.requirements)
+    subject = listing(params.requirements, 4) or target.id
+    return proposal._replace(verb="Add", title=f"Add blank evidence for {subject}")
 
 
 OPERATIONS: tuple[Operation, ...] = (

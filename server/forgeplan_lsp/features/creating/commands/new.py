@@ -56,9 +56,9 @@ def _new(snapshot: Snapshot, params: NewParameters) -> Proposal:
     file = proposal.change.files[0]
     made = parse_file(file.path, file.after)
     assert isinstance(made, Artifact)
-    if params.covers:
+    if params.test or params.check:
         for problem in find_cover_problems(workspace.after(proposal.change).graph, made):
-            raise Refusal(problem.message, "Change the covers option, or the links.")
+            raise Refusal(problem.message, "Change the requirements that it covers, or the links.")
     warnings = (
         warning for target, relation in targets for warning in list_link_warnings(made, target, relation)
     )
@@ -81,8 +81,8 @@ OPERATIONS: tuple[Operation, ...] = (
         name="new",
         summary="create a draft from its template, with the next free number",
         guidance="Create a draft. link: RELATION:ID, such as informs:PRD-001. "
-        "For evidence, pass verdict, level and body; or test (name patterns), junit (XML reports) "
-        "and covers (requirement ids).",
+        "For evidence, pass verdict, level and body; or test (name patterns), junit (XML reports), "
+        "check (as in a pack's checks) and covers (requirement ids).",
         parameters=NewParameters,
         plan=_new,
         creates=True,

@@ -7,7 +7,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
 from forgeplan_lsp.engine.vocabulary import name_key
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.answers import cites
+from forgeplan_lsp.features.authoring.citing_packs import cites
 from forgeplan_lsp.features.authoring.pack_content import has_content
 from forgeplan_lsp.features.gate.check_run import CheckRun
 from forgeplan_lsp.features.gate.compare.comparison import Comparison

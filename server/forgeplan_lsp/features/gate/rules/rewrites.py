@@ -12,7 +12,7 @@ from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.markdown_links import find_links
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, LETTER, STANDARD_ID, UNSPACED_SCRIPTS, possible_names
-from forgeplan_lsp.features.advice.answers import cites
+from forgeplan_lsp.features.authoring.citing_packs import cites
 from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.diagnostics.gate_codes import DECISION_CHANGED, RECORD_CHANGED
 from forgeplan_lsp.features.gate.compare.comparison import Comparison
