@@ -273,6 +273,7 @@ export interface PlannedStep {
   shortcomings?: {
     [k: string]: string;
   };
+  cited_by?: CitingPack[];
   by?: string;
   kind:
     | "add-evidence"
@@ -288,7 +289,6 @@ export interface PlannedStep {
   path: string;
   title: string;
   detail: string;
-  cited_by?: CitingPack[];
   r_eff: number;
   bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
 }
@@ -323,6 +323,7 @@ export interface RankedStep {
   shortcomings?: {
     [k: string]: string;
   };
+  cited_by?: CitingPack[];
   by?: string;
   kind:
     | "add-evidence"
@@ -338,7 +339,6 @@ export interface RankedStep {
   path: string;
   title: string;
   detail: string;
-  cited_by?: CitingPack[];
   lifts: number;
   lifted: Lifted[];
 }

@@ -34,6 +34,7 @@ from forgeplan_lsp.features.advice.answers import (
 from forgeplan_lsp.features.advice.explanations import describe_pack, find_displacing_link
 from forgeplan_lsp.features.advice.link_penalties import PenaltyLink, find_blocking_links, find_link_to_change
 from forgeplan_lsp.features.authoring import lifecycle
+from forgeplan_lsp.features.authoring.citing_packs import CitingPack
 from forgeplan_lsp.features.authoring.links import plan_relink
 from forgeplan_lsp.features.authoring.pack_content import has_content
 from forgeplan_lsp.features.authoring.pack_fields import plan_add_fields
@@ -73,6 +74,7 @@ class StepFacts(TypedDict, total=False):
     to: str
     candidates: list[str]
     shortcomings: dict[str, str]
+    cited_by: list[CitingPack]
     by: str
 
 

@@ -12,7 +12,6 @@ from forgeplan_lsp.engine.verification.failures import open_failure
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.authoring.rename.mentions import IdSearch
 
-
 SENTENCE_CHARS = 400
 
 

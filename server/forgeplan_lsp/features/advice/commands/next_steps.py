@@ -1,6 +1,6 @@
 """The command next: the steps that would raise one artifact, or the most artifacts."""
 
-from typing import Any, NotRequired
+from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -14,7 +14,7 @@ from forgeplan_lsp.features.advice.answers import explain_shortcoming, find_succ
 from forgeplan_lsp.features.advice.explanations import describe_lead_facts, summarize_pack
 from forgeplan_lsp.features.advice.plans import Leverage, StepPlan, plan, survey_workspace
 from forgeplan_lsp.features.advice.steps import Step, StepFacts, StepKind, choose_follow_up_step
-from forgeplan_lsp.features.authoring.citing_packs import CitingPack, format_citing_packs, list_citing_packs
+from forgeplan_lsp.features.authoring.citing_packs import format_citing_packs, list_citing_packs
 from forgeplan_lsp.features.review.readiness import find_blockers
 from forgeplan_lsp.operations.formatter import then_warnings
 from forgeplan_lsp.operations.operation import Limit, Operation, Read
@@ -35,7 +35,6 @@ class NextStep(StepFacts):
     path: str
     title: str
     detail: str
-    cited_by: NotRequired[list[CitingPack]]
 
 
 class PlannedStep(NextStep):
