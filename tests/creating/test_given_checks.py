@@ -1,5 +1,7 @@
 """`new evidence --check`."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -96,6 +98,7 @@ def test_with_tests_and_requirements(project, test, check, verdict):
         (["{file: a.ts, lacks: “pg”}"], "typographic"),
         (["{file: a.ts, lacks: \udcff}"], "Unicode"),
         (['{"file": "a.ts", "lacks": "\\u0001"}'], "reads back"),
+        (["{file: a.ts, lacks_pattern: '(a'}"], "is invalid"),
         (["{file: ../a.ts}"], "outside the repository"),
         (["{file: b.ts, lacks: pg}"], "No file matches 'b.ts'"),
         (["file: a.ts, contains:b"], "No file matches"),
@@ -112,6 +115,27 @@ def test_a_mistake_is_refused(project, options, message):
     assert snapshot(project / ".forgeplan") == before
 
 
+@pytest.mark.parametrize(
+    ("typed", "result"),
+    [
+        ("file: a.ts\nlacks_pattern: ^\\s*import .* from [\"']pg[\"']", "fail"),
+        ("{file: a.ts, contains_pattern: '^b\\s+c$', every: true}", "pass"),
+        ('{"file": "a.ts", "lacks_pattern": "\\\\bmysql\\\\b"}', "pass"),
+        ("file: tsconfig.json, key: strict, equals: true", "pass"),
+        ("{file: tsconfig.json, key: strict, equals: 'true'}", "fail"),
+        ("{file: tsconfig.json, key: mode, equals: 'true'}", "pass"),
+        ("{file: tsconfig.json, key: size, at_most: 0}", "fail"),
+        ("{file: tsconfig.json, key: [a.b], equals: 1.5}", "pass"),
+        ("{file: tsconfig.json, key: other, absent: true}", "pass"),
+    ],
+)
+def test_verify_agrees_on_patterns_and_keys(project, typed, result):
+    assert new(project, "--check", typed).status == 0
+    assert list(created(project).checks) == read_given_checks([], [typed], [])
+    assert fields_of(created(project))[0] == {"pass": "supports", "fail": "refutes"}[result]
+    assert verified(project) == result
+
+
 def test_an_unknown_result_is_refused(project):
     (project / "a.ts").write_bytes(b"x" * (9 * 1024 * 1024))
     assert "has no result" in new(project, "--check", FAILING).json["error"]
@@ -125,10 +149,30 @@ def test_an_agent_passes_text_or_objects(project):
     assert verified(project) == "pass"
 
 
-@given(st.text("ab1 \\\"'#:,{}[]&*!|>-é😀\n\t", min_size=1).filter(str.strip))
-def test_the_pack_reads_back_as_the_check(text):
-    [check] = read_given_checks([], [{"file": "a.ts", "contains": text}], [])
-    assert check.contains == text.strip("\n")
+TEXT = st.text("ab1 \\\"'#:,.{}[]&*!|>-é😀\n\t", min_size=1).filter(str.strip)
+VALUE = TEXT | st.sampled_from([True, False, None, 0, -1, 1.5, 1e-07, 1e30, "true", "null", "1", "1.10", ""])
+
+
+def read_back(item):
+    [check] = read_given_checks([], [{"file": "a.json", **item}], [])
     workspace = in_memory({})
     change = plan_result_pack(workspace, "EVID-001", "Title", [], PackContent(checks=[check])).change
-    assert workspace.after(change).graph.resolve("EVID-001")[0].checks == (check,)
+    [written] = workspace.after(change).graph.resolve("EVID-001")[0].checks
+    return written
+
+
+@given(TEXT)
+def test_text_reads_back(text):
+    assert read_back({"contains": text}).contains == text.strip("\n")
+
+
+@given(TEXT.filter(str.isprintable))
+def test_a_pattern_reads_back(text):
+    pattern = re.sub(r"[][\\.{}*|]", r"\\\g<0>", text)
+    assert read_back({"lacks_pattern": pattern}).lacks_pattern == pattern
+
+
+@given(VALUE)
+def test_a_value_reads_back_with_its_type(value):
+    read = read_back({"key": "a", "equals": value}).written["equals"]
+    assert (read, type(read)) == (value, type(value))

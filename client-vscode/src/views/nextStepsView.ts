@@ -36,7 +36,13 @@ function changeNode(change: RankedStep, workspace: Workspace): TreeNode {
   return {
     label: change.title,
     description: joinFacts(effect, candidates),
-    tooltip: joinLines(`${change.title} (${effect})`, change.detail, ...citingLines(change), candidates, term),
+    tooltip: joinLines(
+      `${change.title} (${effect})`,
+      change.detail,
+      ...citingLines(change),
+      candidates,
+      term,
+    ),
     contextValue: "step",
     // A click also unfolds the row, so it must change nothing. The row's button takes the step.
     command: openCommand(vscode.Uri.joinPath(vscode.Uri.parse(workspace.uri), change.path)),
