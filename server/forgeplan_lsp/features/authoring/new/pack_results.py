@@ -16,7 +16,7 @@ from forgeplan_lsp.engine.syntax.frontmatter_edits import NewLink, plan_set_fiel
 from forgeplan_lsp.engine.syntax.text import Edit, Span, insert_text
 from forgeplan_lsp.engine.syntax.yaml_tree import quote_double
 from forgeplan_lsp.engine.verification.declared import Check
-from forgeplan_lsp.engine.verification.typed_values import check_scalar
+from forgeplan_lsp.engine.verification.typed_values import format_entries
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.authoring.new.drafts import plan_draft
 from forgeplan_lsp.features.authoring.new.outlines import FIELD_GUIDANCE, OUTLINES
@@ -168,7 +168,7 @@ def _plan_replace_checks(pack: Artifact, checks: Sequence[Check]) -> Change:
     """Writes `checks` at the end of the frontmatter, in place of any that the template has."""
     block = "checks:\n"
     for check in checks:
-        entries = (f"{key}: {check_scalar(value)}\n" for key, value in check.written.items())
+        entries = (f"{key}: {value}\n" for key, value in format_entries(check).items())
         block += "- " + "  ".join(entries)
         if check.covers:
             block += f"  covers: [{', '.join(quote_double(cover.text) for cover in check.covers)}]\n"
