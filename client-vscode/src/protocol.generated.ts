@@ -495,6 +495,11 @@ export interface DecisionsByFile {
   workspace: string;
   files: FileDecisions[];
   warnings?: string[];
+  omitted?: {
+    [k: string]: number;
+  };
+  omitted_ids?: string[];
+  _next_action?: string;
 }
 export interface FileDecisions {
   path: string;
@@ -513,10 +518,16 @@ export interface DecisionRow {
   phase: string;
   phase_error: string | null;
   path: string;
-  via: "affected-files" | "cited";
+  via: "affected-files" | "check" | "cited";
   line: number;
   pattern: string | null;
+  pack?: string;
   successor: string | null;
+  statement?: string | null;
+  invariants?: string[];
+  invariant_notes?: string[];
+  omitted_invariants?: number;
+  quoted_under?: string;
 }
 export interface CheckRow {
   id: string;

@@ -5,12 +5,27 @@ from playwright.sync_api import expect
 from tests.histories import branched, commit
 from tests.workspaces import artifact, pack
 
+BODY = """## Decision
+
+**Keep tiles on disk**, so that a map opens without a network.
+
+## Invariants
+
+- The cache never holds more than 500 MB, unless the hiker has pinned a region
+  and confirmed the larger size in the settings.
+- No `$(bug)` is logged.
+
+## Affected Files
+
+- `src/`
+"""
+
 
 def test_a_source_file_leads_to_its_decisions(editor, tmp_path):
     (tmp_path / "src").mkdir()
     (tmp_path / "src/cache.py").write_text("# See ADR-002 for why.\n")
     (tmp_path / "src/look.css").write_text("a {\ncolor: red; /* ADR-001 */\n}\n")
-    files = artifact("ADR-001", title="Cache on disk", body="## Affected Files\n\n- `src/`\n")
+    files = artifact("ADR-001", title="Cache on disk", body=BODY)
     files |= artifact("ADR-002", "supersedes ADR-001", title="No cache", status="superseded")
     branched(tmp_path, files | pack("EVID-001", "ADR-001"))
     (tmp_path / "src/new.py").touch()
@@ -35,6 +50,9 @@ def test_a_source_file_leads_to_its_decisions(editor, tmp_path):
         item.click()
         expect(window.choices).to_contain_text(["lists src/", "superseded · see ADR-001"])
         expect(window.choices).to_contain_text(["Lists this file", "Cited in this file"])
+        expect(window.choices).to_contain_text(
+            ["Keep tiles on disk, so", "never holds more", "larger size in the settings.", "(bug)` is logged"]
+        )
         window.choose("ADR-001")
         expect(window.active_tab).to_contain_text("ADR-001")
         expect(item).to_be_hidden()

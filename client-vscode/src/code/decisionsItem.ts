@@ -12,14 +12,20 @@ import type { Server } from "../server/server";
 import { isWatchedSource, SETTING } from "./citations";
 
 const SHOW = "forgeplan.ui.showDecisions";
+const VIA_LABELS = {
+  "affected-files": "Lists this file",
+  check: "Checks this file",
+  cited: "Cited in this file",
+};
+/** As many words as fit in a row of a quick pick, or a part of one long word. */
+const ONE_ROW = /\S.{0,67}(?=\s|$)|\S{68}/gu;
 
 type DecisionItem = vscode.QuickPickItem & { decision?: DecisionRow };
 
 interface Found {
   folder: vscode.Uri;
-  /** The decisions that list the file under Affected Files. */
-  listing: DecisionRow[];
-  cited: DecisionRow[];
+  /** The most specific first. */
+  decisions: DecisionRow[];
   warning?: string;
 }
 
@@ -33,15 +39,19 @@ export function registerDecisionsItem(
   item.command = SHOW;
 
   /** Throws if the search fails. Unsaved text is sent along, because the server does not have it. */
-  async function search(document: vscode.TextDocument): Promise<Found> {
+  async function search(document: vscode.TextDocument, { quotes }: { quotes: boolean }): Promise<Found> {
     const { uri } = document;
     const text = document.isDirty ? document.getText() : undefined;
-    const result = await server.call("decisions", { uri: uri.toString(), paths: [uri.fsPath], text });
+    const result = await server.call("decisions", {
+      uri: uri.toString(),
+      paths: [uri.fsPath],
+      text,
+      quotes,
+    });
     const decisions = result.files[0]?.decisions ?? [];
     return {
       folder: vscode.Uri.parse(result.workspace),
-      listing: decisions.filter(({ via }) => via !== "cited"),
-      cited: decisions.filter(({ via }) => via === "cited"),
+      decisions,
       warning: result.warnings?.join(" "),
     };
   }
@@ -49,14 +59,19 @@ export function registerDecisionsItem(
   const update = coalesce(150, async () => {
     const document = current.editor?.document;
     if (!document || !isWatchedSource(server, document.uri)) return item.hide();
-    const { listing = [], cited = [] } = (await search(document).catch(() => undefined)) ?? {};
-    const decisions = [...listing, ...cited];
+    const found = await search(document, { quotes: false }).catch(() => undefined);
+    const decisions = found?.decisions ?? [];
     if (decisions.length === 0 || document !== current.editor?.document) return item.hide();
     const doubtful = decisions.filter(isDoubtful).length;
     item.text = `$(law) ${plural(decisions.length, "decision")}`;
+    const describe = (words: string, via: DecisionRow["via"]) => {
+      const count = decisions.filter((decision) => decision.via === via).length;
+      return count > 0 && `${words} ${plural(count, "decision")}`;
+    };
     item.tooltip = joinFacts(
-      listing.length > 0 && `Listed by ${plural(listing.length, "decision")}`,
-      cited.length > 0 && `Cites ${plural(cited.length, "decision")}`,
+      describe("Listed by", "affected-files"),
+      describe("Checked for", "check"),
+      describe("Cites", "cited"),
       doubtful > 0 && `${plural(doubtful, "decision")} retired or in EXPLORE`,
     );
     item.show();
@@ -68,7 +83,7 @@ export function registerDecisionsItem(
       return void vscode.window.showInformationMessage("Open a source file to see its decisions.");
     }
     try {
-      if (await waitForServer(server)) await pickDecision(await search(document));
+      if (await waitForServer(server)) await pickDecision(await search(document, { quotes: true }));
     } catch (error) {
       void vscode.window.showErrorMessage(plainText(`Could not search for decisions. ${errorText(error)}`));
     }
@@ -90,23 +105,52 @@ export function registerDecisionsItem(
   );
 }
 
-async function pickDecision({ folder, listing, cited, warning }: Found): Promise<void> {
-  const items = [...section("Lists this file", listing), ...section("Cited in this file", cited)];
+async function pickDecision({ folder, decisions, warning }: Found): Promise<void> {
+  const items = decisions.flatMap((decision) => [
+    separator(decision),
+    decisionItem(decision),
+    ...quoteItems(decision),
+  ]);
   if (items.length === 0) {
-    const message = warning ?? "No decision lists this file, and the file cites none.";
+    const message = warning ?? "No decision lists or checks this file, and the file cites none.";
     return void vscode.window.showInformationMessage(plainText(message));
   }
-  const options = { title: warning, placeHolder: "Decisions for this file", matchOnDetail: true };
+  const options = {
+    title: warning,
+    placeHolder: "Decisions for this file",
+    matchOnDetail: true,
+  };
   const picked = await vscode.window.showQuickPick(items, options);
   if (!picked?.decision) return;
   const { path, via, line } = picked.decision;
-  const selection = via === "cited" ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
-  await vscode.window.showTextDocument(vscode.Uri.joinPath(folder, path), { selection });
+  const selection = via === "affected-files" ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
+  await vscode.window.showTextDocument(vscode.Uri.joinPath(folder, path), {
+    selection,
+  });
 }
 
-function section(label: string, decisions: DecisionRow[]): DecisionItem[] {
-  if (decisions.length === 0) return [];
-  return [{ label, kind: vscode.QuickPickItemKind.Separator }, ...decisions.map(decisionItem)];
+function separator({ via }: DecisionRow): DecisionItem {
+  return { label: VIA_LABELS[via], kind: vscode.QuickPickItemKind.Separator };
+}
+
+/** A row of a quick pick cannot wrap, so a long text takes several. */
+function quoteItems(decision: DecisionRow): DecisionItem[] {
+  if (isRetired(decision)) return [];
+  const rows = (icon: string, text: string) =>
+    wrap(text).map((line, index) => ({
+      decision,
+      label: `$(blank) $(${index === 0 ? icon : "blank"}) ${plainText(line)}`,
+    }));
+  const { statement, invariants = [], invariant_notes = [] } = decision;
+  return [
+    ...rows("quote", statement ?? ""),
+    ...invariants.flatMap((invariant) => rows("lock", invariant)),
+    ...invariant_notes.flatMap((note) => rows("info", note)),
+  ];
+}
+
+function wrap(text: string): string[] {
+  return (text.match(ONE_ROW) ?? []).map((line) => line.trim());
 }
 
 function isRetired({ status }: DecisionRow): boolean {
@@ -118,15 +162,16 @@ function isDoubtful(decision: DecisionRow): boolean {
 }
 
 function decisionItem(decision: DecisionRow): DecisionItem {
-  const { id, title, kind, status, successor, bucket, r_eff, pattern, line } = decision;
+  const { id, title, kind, status, successor, bucket, r_eff, pattern, line, pack } = decision;
   const isPack = kind === "evidence";
   // A pack that weakens a decision can itself be in EXPLOIT, so its bucket would mislead.
   const score = isPack ? "evidence" : `${bucket ?? "No verdict"} ${formatScore(r_eff)}`;
   const verdictText = isRetired(decision) ? joinFacts(status, successor && `see ${successor}`) : score;
+  const how = pack ? `${pack} checks ${pattern}` : `lists ${pattern}`;
   return {
     decision,
     label: plainText(`${id}  ${title}`),
-    detail: plainText(joinFacts(verdictText, pattern ? `lists ${pattern}` : `cited on line ${line}`)),
+    detail: plainText(joinFacts(verdictText, pattern ? how : `cited on line ${line}`)),
     iconPath: new vscode.ThemeIcon(isDoubtful(decision) ? "warning" : bucketIcon(isPack ? null : bucket)),
   };
 }

@@ -1,6 +1,6 @@
 """Finds the decisions that apply to a source file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from forgeplan_lsp.engine.code.affected import AffectedEntry, read_affected_files
@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.syntax.text import Span, Text
 from forgeplan_lsp.engine.vocabulary import name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
 
-Via = Literal["affected-files", "cited"]
+Via = Literal["affected-files", "check", "cited"]
 
 
 class Citation(NamedTuple):
@@ -30,11 +30,14 @@ def find_citations(graph: Graph, text: str, offset: int = 0) -> Iterator[Citatio
 
 class Decision(NamedTuple):
     artifact: Artifact
-    line: int  # one-based line of the pattern in the artifact, or of the citation in the source file
+    line: int  # one-based: of the pattern in the artifact or the pack, or of the citation in the source file
     pattern: Pattern | None = None
+    pack: Artifact | None = None  # its evidence, whose check has the pattern
 
     @property
     def via(self) -> Via:
+        if self.pack:
+            return "check"
         return "affected-files" if self.pattern else "cited"
 
 
@@ -49,16 +52,13 @@ class Decisions:
                 for base in {pattern.base for pattern in entry.readings}:
                     self._by_base.setdefault(base, []).append((artifact, entry))
 
-    def of(self, path: str, text: Text) -> list[Decision]:
+    def of(self, path: str, text: Text, checked: Iterable[Decision] = ()) -> list[Decision]:
         """The decisions for one file, each once: most specific pattern first, retired artifacts last."""
-        found = sorted(self._by_pattern(path), key=_specificity, reverse=True)
+        found = sorted([*self._by_pattern(path), *checked], key=rank, reverse=True)
         for span, targets in find_citations(self._graph, text.value):
             found += [Decision(target, text.line_of(span.start) + 1) for target in targets]
         first = {decision.artifact: decision for decision in reversed(found)}
-        return sorted(
-            (decision for decision in found if first[decision.artifact] is decision),
-            key=lambda decision: decision.artifact.retired,
-        )
+        return sorted((it for it in found if first[it.artifact] is it), key=rank, reverse=True)
 
     def _by_pattern(self, path: str) -> Iterator[Decision]:
         segments = path.split("/")
@@ -68,5 +68,6 @@ class Decisions:
                     yield Decision(artifact, artifact.text.line_of(entry.span.start) + 1, pattern)
 
 
-def _specificity(decision: Decision) -> tuple[int, ...]:
-    return decision.pattern.specificity if decision.pattern else ()
+def rank(decision: Decision) -> tuple[bool, tuple[int, ...]]:
+    """A sort key, which is greatest for the most specific decision that is not retired."""
+    return not decision.artifact.retired, decision.pattern.specificity if decision.pattern else ()

@@ -1,6 +1,7 @@
 """The command `verify`: evaluates the checks of evidence packs, and can record the results."""
 
 import os
+from dataclasses import replace
 from functools import partial
 
 from forgeplan_lsp.engine.formatting import listing, printable
@@ -75,6 +76,11 @@ async def _verify(writer: Writer, params: VerifyParameters) -> Verification:
     }
 
 
+async def _verify_for_agent(writer: Writer, params: VerifyParameters) -> Verification:
+    result = await _verify(writer, params)
+    return result if params.dry_run else {**result, "diff": ""}
+
+
 def _find_ignored_checks(workspace: Workspace) -> list[str]:
     paths = [path for path in workspace.unreadable if _has_checks_key(workspace.files[path].raw)]
     for pack in workspace.artifacts():
@@ -118,16 +124,18 @@ def _exit_status(result: Verification) -> int:
     return 1 if result["unrecorded_failures"] or result["ignored_checks"] or result["report_error"] else 0
 
 
+_VERIFY = Write(
+    name="verify",
+    summary="verify the checks of evidence packs against test reports and source files",
+    guidance="Verify the checks of packs, or of the packs of ids. junit: JUnit XML paths or globs. "
+    "Writes only with record.",
+    parameters=VerifyParameters,
+    result=Verification,
+    run=_verify,
+    output=Formatter(print_verification, exit_status=_exit_status),
+    agent_limits=VERIFICATION_LIMITS,
+)
 OPERATIONS: tuple[Operation, ...] = (
-    Write(
-        name="verify",
-        summary="verify the checks of evidence packs against test reports and source files",
-        guidance="Verify the checks of packs, or of the packs of ids. junit: JUnit XML paths or globs. "
-        "Writes only with record.",
-        parameters=VerifyParameters,
-        result=Verification,
-        run=_verify,
-        output=Formatter(print_verification, exit_status=_exit_status),
-        agent_limits=VERIFICATION_LIMITS,
-    ),
+    replace(_VERIFY, offered_by=("cli", "editor")),
+    replace(_VERIFY, offered_by=("mcp",), run=_verify_for_agent),
 )
