@@ -20,6 +20,7 @@ _WANTED = {
     "libffi",
     "liblzma",
     "libmpdec",
+    "libsqlite",
     "libzlib",
     "openssl",
     "vc14_runtime",
@@ -63,7 +64,10 @@ async def _newest(target: Target) -> dict[str, str]:
     ]
     subdirs = [rattler.Subdir(target.subdir), rattler.Subdir("noarch")]
     specs = [f"python {PYTHON}.* *_cp{PYTHON.replace('.', '')}"]  # the build is not the free-threaded one
-    records = await rattler.solve([_CHANNEL], specs, platforms=subdirs, virtual_packages=system)
+    without_icu = ["icu <0"]  # some builds of libsqlite link to it, and it is larger than Python
+    records = await rattler.solve(
+        [_CHANNEL], specs, platforms=subdirs, virtual_packages=system, constraints=without_icu
+    )
     wanted = (record for record in records if record.name.normalized in _WANTED)
     return {f"{it.subdir}/{it.file_name}": it.sha256.hex() for it in wanted if it.sha256}
 

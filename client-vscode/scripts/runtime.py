@@ -15,11 +15,11 @@ from targets import PYTHON, Target, this_target
 from wheels import dependency_wheels, unpack
 
 # These need a library that is not shipped. `platform` does without _wmi, whose queries are slow.
-_UNUSED_MODULES = ("_curses*", "_*dbm.*", "_sqlite3.*", "_tkinter.*", "_uuid.*", "readline.*", "_wmi.*")
+_UNUSED_MODULES = ("_curses*", "_*dbm.*", "_tkinter.*", "_uuid.*", "readline.*", "_wmi.*")
 _NEEDLESS = ("winsound.*", "_test*", "_ctypes_test.*", "_xx*", "xx*", "*.ico")
 _UNUSED_LIBRARY = (
     *("__pycache__", "config-3*", "lib-dynload", "site-packages", "test", "ensurepip", "venv"),
-    *("curses", "idlelib", "pydoc_data", "sqlite3", "tkinter", "turtle*"),
+    *("curses", "idlelib", "pydoc_data", "tkinter", "turtle*"),
 )
 _SCRIPT = """#!/bin/sh
 self=$0

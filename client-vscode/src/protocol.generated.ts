@@ -44,6 +44,9 @@ export interface Results {
   phaseAdvance: PhaseAdvance;
   next: ArtifactPlan | WorkspacePlan;
   list: Listing;
+  search: SearchResults;
+  score: ArtifactScore;
+  reason: Reasoning;
   requirements: Requirements;
   history: History;
   forecast: Expiries;
@@ -94,6 +97,7 @@ export interface RuleCheck {
   limiting_pack: string | null;
   problems: FileProblem[];
   unreadable_files: string[];
+  _next_action: string | null;
 }
 export interface CheckedArtifact {
   id: string;
@@ -364,6 +368,70 @@ export interface ListedWithResult {
   result?: string;
   own_score?: number;
   failed_evidence?: string[];
+}
+export interface SearchResults {
+  count: number;
+  results: SearchResult[];
+}
+export interface SearchResult {
+  id: string;
+  title: string;
+  kind: string;
+  status: string;
+  bucket: ("EXPLORE" | "INVESTIGATE" | "EXPLOIT") | null;
+  r_eff: number;
+  phase: string;
+  phase_error: string | null;
+  path: string;
+  result?: string;
+  own_score?: number;
+  failed_evidence?: string[];
+  score: number;
+  matched_lines: string[];
+}
+export interface ArtifactScore {
+  id: string;
+  title: string;
+  r_eff: number;
+  self_score: number;
+  weakest_link: string | null;
+  limit: string;
+  formality: number;
+  granularity: number;
+  reliability: number;
+  evidence: ScoredPack[];
+}
+export interface ScoredPack {
+  id: string;
+  verdict: string | null;
+  congruence_level: number;
+  score: number;
+  expired: boolean;
+  checked: boolean;
+  basis: string;
+}
+export interface Reasoning {
+  id: string;
+  title: string;
+  path: string;
+  question: string;
+  limit: string;
+  doubts: Doubt[];
+  untested: Untested[];
+  _next_action: string;
+}
+export interface Doubt {
+  id: string;
+  title: string;
+  against: string;
+  verdict: string | null;
+  result: string;
+  quote: string;
+}
+export interface Untested {
+  id: string;
+  line: number;
+  text: string;
 }
 export interface Requirements {
   id: string;

@@ -54,16 +54,18 @@ EXPLORE (not proven), INVESTIGATE (partly trusted) or EXPLOIT (trusted).
 
 The loop (tool names start with forgeplan_):
 1. Before you edit code, call decisions, then fpf_check on what you will build on.
-2. Call next for the steps that raise a score. Call list before you create an artifact.
-3. Run the test yourself. Call new with kind evidence, link ["informs:ID"] and the result.
-4. Call verify after code edits, lint after others, activate on finished drafts, and changes before you push.
+2. EXPLORE: call next, and add evidence. INVESTIGATE: call reason, write hypotheses, and test them. \
+EXPLOIT: call review, then activate.
+3. Run each test yourself. Call new with kind evidence, link ["informs:ID"] and the result.
+4. Call verify after code edits, lint after others, and changes before you push.
+Call search for an unknown id, and before you create an artifact.
 Record only results that you obtained. Never edit or unlink weak evidence to raise a score: \
 fix the cause, add a new pack, and supersede the old one.
 
 id: an id such as PRD-001, a slug or a file path. workspace: your worktree, if the server runs elsewhere. \
 dry_run: preview, and write nothing. \
 In a result, `moved` lists score changes, `omitted` counts what was cut, \
-and `_next_action` says what to do.
+and `_next_action` says what to do. Its `forgeplan-lsp X` is the tool X.
 
 kind: {", ".join(ID_PREFIXES)}
 status: {", ".join(STATUSES)}

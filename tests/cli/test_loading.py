@@ -13,7 +13,16 @@ from forgeplan_lsp.features.verdict.diagnostic import VerdictSettings, diagnose_
 from forgeplan_lsp.operations.formatter import ONLY_JSON
 from tests.workspaces import artifact, in_memory, pack, write
 
-SLOW_TO_IMPORT = {"asyncio", "jinja2", "lsprotocol", "markdown_it", "mcp", "pydantic", "rich.console"}
+SLOW_TO_IMPORT = {
+    "asyncio",
+    "jinja2",
+    "lsprotocol",
+    "markdown_it",
+    "mcp",
+    "pydantic",
+    "rich.console",
+    "sqlite3",
+}
 LIST_MODULES = (
     "import atexit, sys; from forgeplan_lsp.cli.main import main; "
     "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); sys.exit(main())"

@@ -18,6 +18,8 @@ READS = [
     *((tool, {}) for tool in ("fpf_rules", "next", "list", "lint", "drift")),
     ("fpf_rules", {"summary": True}),
     ("fpf_rules", {"name": "unproven_explore"}),
+    *((tool, {"id": "PRD-001"}) for tool in ("score", "reason")),
+    ("search", {"query": "tiles"}),
     ("forecast", {"days": 3000}),
     ("changes", {"since": "main"}),
     ("decisions", {"paths": ["src/tiles.py", "README.md"]}),

@@ -96,6 +96,8 @@ def test_every_binary_fits_the_platform_and_finds_its_libraries(package, name):
     found = binaries(extension)
     assert extension / "bundled/python" / TARGETS[name].interpreter in found
     assert any("pydantic_core" in file.name for file in found)
+    assert any(file.name.startswith("_sqlite3") for file in found)
+    assert any("sqlite3" in file.name and b"fts5vocab" in file.read_bytes() for file in found)
     check = checks_by_system[TARGETS[name].system]
     assert [(file.name, it) for file in found for it in check(file, PROCESSORS[name], extension)] == []
 

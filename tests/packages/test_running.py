@@ -44,6 +44,11 @@ def test_the_command_may_be_linked_to(command, tmp_path):
     assert b"forgeplan-lsp" in subprocess.check_output([tmp_path / "link", "--version"])
 
 
+def test_it_can_search(command, example):
+    found = subprocess.check_output([command, "search", "prd-1", "--json"], cwd=example)
+    assert json.loads(found)["results"][0]["id"] == "PRD-001"
+
+
 def test_it_serves_an_editor(command, example):
     with Editor(example, [command, "serve"]) as editor:
         [prd] = example.glob(".forgeplan/prds/PRD-001*")

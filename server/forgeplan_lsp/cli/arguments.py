@@ -34,6 +34,17 @@ class _StoreOnce(argparse.Action):
         setattr(namespace, self.dest, values)
 
 
+class _JoinWords(argparse.Action):
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        setattr(namespace, self.dest, " ".join(values))
+
+
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -183,7 +194,9 @@ def _add_parameter(parser: Any, name: str, field: Field[Any], *, is_alternative:
     options: dict[str, Any] = {"metavar": usage.metavar, "help": about, "type": usage.read}
     if usage.choices:
         options |= _choosing(usage)
-    if usage.positional and get_origin(field.type) is list:
+    if usage.joins_words:
+        parser.add_argument(name, nargs="+", action=_JoinWords, **options)
+    elif usage.positional and get_origin(field.type) is list:
         parser.add_argument(name, nargs="+" if required else "*", **options)
     elif usage.positional:
         parser.add_argument(name, nargs=None if required else "?", **options)

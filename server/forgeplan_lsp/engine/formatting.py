@@ -29,6 +29,13 @@ def clip(text: str, width: int = 80) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def clip_around(line: str, offset: int, width: int) -> str:
+    """Return the part of a line that surrounds an offset, with an ellipsis wherever it is cut."""
+    start = max(0, min(offset - width // 2, len(line) - width))
+    end = start + width
+    return "…" * (start > 0) + line[start:end].strip() + "…" * (end < len(line))
+
+
 def quote(text: str) -> str:
     """Put user text in quotes for a message, shortened and made printable."""
     return f"'{printable(clip(text))}'"

@@ -9,6 +9,7 @@ REPAIRED_LINES = 24
 RULES = 500
 REASON_BYTES = 4096
 BODY_CHARS = 100_000
+QUERY_CHARS = 1000  # of a search query. The rest is not read
 GOAL_WORDS = 2000
 PLAN_STEPS = 25
 SCORED_PER_LABEL = 200  # artifacts, to describe the effect of a code action or a completion

@@ -28,6 +28,7 @@ class Usage(NamedTuple):
     known_values: tuple[str, ...] = ()  # shown to an agent; the operation checks the value itself
     metavar: str | None = None
     positional: bool = False
+    joins_words: bool = False  # a positional text, which needs no quotes around its words
     choices: tuple[str, ...] = ()  # on the command line, any other value is a usage error
     read: Callable[[str], Any] = str
 
@@ -122,7 +123,7 @@ def find(workspace: Workspace, name: str) -> Artifact:
     close = workspace.graph.nearest_ids(name)
     raise Refusal(
         f"No artifact has the id {quote(name)}." + (f" Similar ids: {', '.join(close)}." if close else ""),
-        "List the artifacts with `forgeplan-lsp list`.",
+        "Find it with `forgeplan-lsp search`, or list the artifacts with `forgeplan-lsp list`.",
     )
 
 

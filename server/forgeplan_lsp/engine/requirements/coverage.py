@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine import limits
+from forgeplan_lsp.engine.formatting import clip_around
 from forgeplan_lsp.engine.requirements.citations import resolve_mentions
 from forgeplan_lsp.engine.requirements.covers import find_invalid_cover_spans
 from forgeplan_lsp.engine.requirements.ids import Key
@@ -14,7 +15,6 @@ from forgeplan_lsp.engine.requirements.mentions import Mention
 from forgeplan_lsp.engine.requirements.statements import Requirement, find_requirements
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
-from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.verification.failures import find_failing_checks, open_failure
 from forgeplan_lsp.engine.workspace import Workspace
@@ -47,11 +47,9 @@ class Evidence(NamedTuple):
         """The line, or the check that covers the requirement."""
         if self.mention.check:
             return self.mention.check.label
-        text, most = self.pack.text, limits.REQUIREMENT_TEXT_CHARS
-        line = text.line_span(self.mention.span.start)
-        start = max(line.start, min(self.mention.span.start - most // 2, line.end - most))
-        end = min(line.end, start + most)
-        return "…" * (start > line.start) + text[Span(start, end)].strip() + "…" * (end < line.end)
+        text, offset = self.pack.text, self.mention.span.start
+        line = text.line_span(offset)
+        return clip_around(text[line], offset - line.start, limits.REQUIREMENT_TEXT_CHARS)
 
 
 class Coverage(NamedTuple):

@@ -105,7 +105,7 @@ class Scorer:
                 self._trust[path] = Trust(own.limit.score, own.limit)
             else:
                 finish(self._find_groups(path))
-                self._trust[path] = self._walk(path)
+                self._trust[path] = self._walk(path, own.limit)
         return self._trust[path]
 
     def scoring(self, path: str) -> Job[None]:
@@ -121,6 +121,11 @@ class Scorer:
     def dependencies(self, path: str) -> list[str]:
         """The paths of the direct dependencies that count for the score."""
         return [step.path for step in self.own(path).dependencies]
+
+    def find_weakest_dependency(self, path: str) -> Dependency | None:
+        """The direct dependency that would limit the score if the artifact's own evidence were perfect."""
+        finish(self._find_groups(path))
+        return next(self._walk(path, Limit("evidence", path, 1.0)).steps(), None)
 
     def reached_from(self, start: str) -> set[str]:
         """This path, and the paths of all its direct and indirect dependencies."""
@@ -227,8 +232,7 @@ class Scorer:
         group = _Group(reach, max(0.0, round(floor - inner_costs, 9)), min(members))
         self._groups.update(dict.fromkeys(members, group))
 
-    def _walk(self, root: str) -> Trust:
-        limit = self.own(root).limit
+    def _walk(self, root: str, limit: Limit) -> Trust:
         lowest, floor, seen = limit.score, self._groups[root].floor, self._bit(root)
         weakest: tuple[_Trail, Trust | None] = (None, None)
         stack: list[tuple[str, float, _Trail, Iterator[Dependency]]] = [

@@ -1,7 +1,7 @@
 """Tells whether an evidence pack has text of its own. What that text says is for a reviewer to judge."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -36,7 +36,13 @@ def has_content(workspace: Workspace, pack: Artifact) -> bool:
 
 def first_line(workspace: Workspace, pack: Artifact) -> str:
     """Returns the first line of the pack's own text, or "" if it has none."""
-    return next(find_written_lines(extract_authored_text(workspace, pack, without=_boilerplate(pack))), "")
+    return next(iter(list_own_lines(workspace, pack)), "")
+
+
+def list_own_lines(workspace: Workspace, artifact: Artifact, without: Iterable[Span] = ()) -> list[str]:
+    """Returns the lines of the author's own text, outside the given spans."""
+    text = extract_authored_text(workspace, artifact, without=(*_boilerplate(artifact), *without))
+    return list(find_written_lines(text))
 
 
 def find_written_lines(text: str) -> Iterator[str]:
@@ -46,7 +52,7 @@ def find_written_lines(text: str) -> Iterator[str]:
 
 def _boilerplate(pack: Artifact) -> Iterator[Span]:
     """Yields the fields, the unfilled slots, and the sections that only record links or a status."""
-    for statement in read_evidence_fields(pack).statements:
+    for statement in read_evidence_fields(pack).statements if pack.is_evidence else ():
         # A remark after the verdict may be the result itself.
         keeps_remark = statement.field == "verdict" or statement.remark == "run-on"
         yield Span(statement.span.start, statement.value_span.end) if keeps_remark else statement.span

@@ -28,6 +28,7 @@ from forgeplan_lsp.features.diagnostics.content import find_all_missing_sections
 from forgeplan_lsp.features.diagnostics.registry import join_safe_fixes, list_fixes, list_safe_fixes
 from forgeplan_lsp.features.navigation.symbols import is_header
 from forgeplan_lsp.features.phase.action import offer_every_phase, offer_likely_phases
+from forgeplan_lsp.features.reasoning.hypotheses import offer_hypotheses
 from forgeplan_lsp.features.requirements.actions import offer_requirement_actions
 from forgeplan_lsp.features.review.readiness import find_blockers
 from forgeplan_lsp.operations.markup import Action, Call
@@ -183,7 +184,7 @@ class LightBulb:
         verdict = find_shown_verdict(workspace, artifact) if artifact else None
         if artifact is None or verdict is None:
             return
-        steps: list[Action] = []
+        steps = list(offer_hypotheses(verdict))
         if artifact.is_evidence and (step := choose_follow_up_step(workspace, artifact)):
             steps += offers.for_step(step.kind, step.target, step.facts)
         if artifact.is_evidence and is_weak(workspace, artifact):

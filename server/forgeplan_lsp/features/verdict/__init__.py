@@ -1,1 +1,1 @@
-"""The winning rule as a diagnostic, the hover, `fpf check`, `fpf rules` and `list`."""
+"""The winning rule as a diagnostic, the hover, `fpf check`, `fpf rules`, `score` and `list`."""

@@ -119,6 +119,7 @@ class RuleCheck(Lead):
     limiting_pack: str | None  # the id of the evidence pack that lowers R_eff
     problems: list[FileProblem]
     unreadable_files: list[str]
+    _next_action: str | None  # null for a pack or a retired artifact
 
 
 def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = None) -> RuleCheck:
@@ -160,7 +161,20 @@ def check(workspace: Workspace, artifact: Artifact, longest_chain: int | None = 
             if problem.severity != "hint"
         ],
         "unreadable_files": list_unreadable_files(workspace),
+        "_next_action": _choose_next_action(verdict),
     }
+
+
+def _choose_next_action(verdict: Verdict) -> str | None:
+    artifact, name = verdict.artifact, verdict.artifact.handle
+    if artifact.retired or artifact.is_evidence:
+        return None
+    steps = f"run `forgeplan-lsp next {name}`."
+    if verdict.bucket == "INVESTIGATE" and artifact.is_decision:
+        return f"For what to test, run `forgeplan-lsp reason {name}`. For the steps to EXPLOIT, {steps}"
+    if verdict.bucket == "EXPLOIT" and artifact.status == "draft":
+        return f"Run `forgeplan-lsp review {name}`, then `forgeplan-lsp activate {name}`."
+    return f"For what to do next, {steps}"
 
 
 def _explained_rules(workspace: Workspace, verdict: Verdict) -> Iterator[ExplainedRule]:
@@ -250,8 +264,8 @@ def _print_check(out: Terminal, result: RuleCheck) -> None:
     out.line(Styled(TERMS["R_eff"], "dim"))
     if result["result"] or result["limiting_pack"]:
         out.line(Styled(TERMS["pack"], "dim"))
-    if not (result["retired"] or result["result"]):
-        out.line(Styled(f"For what to do next, run `forgeplan-lsp next {result['artifact']['id']}`.", "dim"))
+    if result["_next_action"]:
+        out.line(Styled(result["_next_action"], "dim"))
 
 
 def _print_headline(out: Terminal, result: RuleCheck) -> None:

@@ -27,9 +27,12 @@ from forgeplan_lsp.operations.terminal import Part, Styled, Terminal
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 
 
-class ListParameters(Parameters):
+class FilterParameters(Parameters):
     status: str | None = parameter(f"One of {', '.join(STATUSES)}.", default=None, metavar="STATUS")
     kind: str | None = parameter("Such as prd, adr or evidence.", default=None, metavar="KIND")
+
+
+class ListParameters(FilterParameters):
     action: str | None = parameter(f"One of {', '.join(BUCKETS)}.", default=None, metavar="BUCKET")
     search: str | None = parameter(
         "Only artifacts that contain all these words. Matches in the id or title come first.",
@@ -135,7 +138,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="list",
         summary="list artifacts with their scores and buckets",
-        guidance="Find artifacts. rests_on: only those that depend on this id.",
+        guidance="List artifacts. rests_on: only those that depend on this id.",
         parameters=ListParameters,
         result=Listing,
         output=then_warnings(_print_list),

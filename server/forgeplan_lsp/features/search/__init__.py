@@ -1,0 +1,1 @@
+"""The command `search`: artifacts ranked by how well their text fits a query."""
