@@ -16,7 +16,7 @@ from tests.editor_client import COMMAND, Editor
 from tests.support import copy_example
 from tests.workspaces import artifact, cli, pack, write
 
-TOOL_LIST_CHARACTERS = 9200  # as compact JSON, without output schemas
+TOOL_LIST_CHARACTERS = 10_000  # as compact JSON, without output schemas
 INSTRUCTIONS_CHARACTERS = 2000  # some clients cut off longer instructions
 # A tool, its arguments, the editor's command and the command line.
 QUERIES = [

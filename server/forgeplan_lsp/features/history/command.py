@@ -90,7 +90,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="history",
         summary="show how an artifact's score changed, commit by commit",
-        guidance="List the commits and expiries that changed an artifact's score.",
+        guidance="List the commits and expiries that changed a score.",
         parameters=ArtifactParameters,
         result=History,
         run=_history,

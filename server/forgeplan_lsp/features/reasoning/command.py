@@ -108,7 +108,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="reason",
         summary="show a decision's question, the results against it, and what is untested",
-        guidance="Get a decision's question, doubts and untested claims, for you to reason on.",
+        guidance="Get the question, doubts and untested claims to reason on.",
         parameters=ArtifactParameters,
         result=Reasoning,
         output=then_warnings(_print_reasoning),

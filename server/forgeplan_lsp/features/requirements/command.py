@@ -87,7 +87,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="requirements",
         summary="show which requirements of a decision have evidence",
-        guidance="List a decision's requirements as failing, checked, cited or open.",
+        guidance="List requirements as failing, checked, cited or open.",
         parameters=ArtifactParameters,
         result=Requirements,
         run=_list_requirements,

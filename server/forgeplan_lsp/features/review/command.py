@@ -99,7 +99,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="review",
         summary="check whether an artifact is ready to be activated",
-        guidance="List what blocks an artifact's activation.",
+        guidance="List what blocks activation.",
         parameters=ArtifactParameters,
         result=Review,
         run=_review,

@@ -67,7 +67,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="forecast",
         summary="show what expires soon, and which scores will fall",
-        guidance="List upcoming expiries and their effect on scores.",
+        guidance="List upcoming expiries and their effects.",
         parameters=ForecastParameters,
         result=Expiries,
         output=then_warnings(print_forecast),

@@ -51,8 +51,7 @@ OPERATIONS: tuple[Operation, ...] = (
     declare_editing_operation(
         name="link",
         summary="link one artifact to another",
-        guidance="Link id to target. Link from evidence to the artifact, not the reverse. "
-        "replace: change the existing link's relation.",
+        guidance="Link id to target, such as a pack to its decision. replace: change the relation.",
         parameters=LinkParameters,
         plan=_link,
     ),

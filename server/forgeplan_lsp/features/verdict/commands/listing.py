@@ -138,7 +138,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Read(
         name="list",
         summary="list artifacts with their scores and buckets",
-        guidance="List artifacts. rests_on: only those that depend on this id.",
+        guidance="List artifacts. rests_on: only dependents of this id.",
         parameters=ListParameters,
         result=Listing,
         output=then_warnings(_print_list),
