@@ -119,8 +119,8 @@ def find_key_mistakes(item: Node) -> Iterator[tuple[str, Span]]:
         other = next(name for name in given[1:] if {name, given[0]} != {"at_least", "at_most"})
         yield f"A check has either `{given[0]}` or `{other}`. Remove one.", item.entries[other].place
     for name in given:
-        if message := _find_value_mistake(name, item.entries[name]):
-            yield message, item.entries[name].place
+        if mistake := _find_value_mistake(name, item.entries[name]):
+            yield mistake, item.entries[name].place
     least, most = _read_number(item.get("at_least")), _read_number(item.get("at_most"))
     if least is not None and most is not None and least > most:
         yield "`at_most` is less than `at_least`, so no value passes. Swap them.", item.get("at_most").place

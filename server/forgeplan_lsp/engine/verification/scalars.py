@@ -8,9 +8,9 @@ from forgeplan_lsp.engine.regex import regex
 
 Scalar = str | int | float | bool | None
 
-_WORDS: dict[str, Scalar] = {"": None, "~": None} | {
+_WORDS: dict[str, Scalar] = {
     spelling: value
-    for word, value in {"null": None, "true": True, "false": False}.items()
+    for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
     for spelling in (word, word.title(), word.upper())
 }
 _DECIMAL = regex(r"[-+]?[0-9]+")

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
-from pygments.lexers.data import JsonLexer
-from pygments.token import Comment, Punctuation, Whitespace
+from pygments.lexers.data import JsonLexer  # type: ignore[import-untyped]
+from pygments.token import Comment, Punctuation, Whitespace  # type: ignore[import-untyped]
 
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.verification.scalars import Readings

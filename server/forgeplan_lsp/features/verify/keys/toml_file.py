@@ -32,7 +32,9 @@ def find_toml_line(text: Text, path: tuple[str, ...]) -> int | None:
         path = path[:-1]
     if not path:
         return None
-    name = re.compile(rf"(?<![\w-]){re.escape(path[-1])}(?=[\"']?[ \t]*+[=.\]])")
+    # Renaming `[[name]]` splits its list, which the path may have to index.
+    bracket = r"\](?!\])" if path[-1] in path[:-1] else r"\]"
+    name = re.compile(rf"(?<![\w-]){re.escape(path[-1])}(?=[\"']?[ \t]*+(?:[=.]|{bracket}))")
     marked = name.sub(lambda found: f"{found[0]}{_MARK}{text.line_of(found.start()) + 1}", text.value)
     try:
         found: list[tuple[str, Any]] = [("", tomllib.loads(marked))]

@@ -17,7 +17,7 @@ class _Loader(yaml.CBaseLoader):
     """Gives one tag to every scalar that has neither quotes nor a tag."""
 
 
-_Loader.add_implicit_resolver(_PLAIN, re.compile(""), None)  # type: ignore[no-untyped-call]
+_Loader.add_implicit_resolver(_PLAIN, re.compile(""), None)
 
 
 def read_yaml(text: Text) -> list[Value]:
