@@ -38,7 +38,12 @@ def installation(target: Target, folder: Path) -> Path:
         with DOWNLOADING:
             package = _downloaded(file, checksum)
         shutil.copytree(package, folder, ignore=shutil.ignore_patterns("info", "share"), dirs_exist_ok=True)
-        shutil.copytree(package / "info" / "licenses", folder / "licences" / Path(file).stem)
+        licences = folder / "licences" / Path(file).stem
+        if licences.name.startswith("libsqlite-"):  # in the public domain, so it has no licence file
+            licences.mkdir(parents=True)
+            shutil.copy(package / "info" / "about.json", licences)
+        else:
+            shutil.copytree(package / "info" / "licenses", licences)
     return folder
 
 
