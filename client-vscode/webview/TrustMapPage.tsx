@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { candidatesText, joinFacts, type Step } from "../src/buckets";
+import { candidatesText, citingLines, joinFacts, type Step } from "../src/buckets";
 import type { Past } from "../src/panels/pages";
 import { isFailure, type MapNode, type TrustMap } from "../src/protocol";
 import { Dependents } from "./Dependents";
@@ -82,7 +82,11 @@ function Dependencies({ map, subject }: { map: TrustMap; subject: MapNode }) {
 function NextStep({ step }: { step: Step }) {
   return (
     <p class="next-step">
-      <button type="button" title={step.detail} onClick={() => send({ kind: "takeStep", step })}>
+      <button
+        type="button"
+        title={[step.detail, ...citingLines(step)].join("\n")}
+        onClick={() => send({ kind: "takeStep", step })}
+      >
         <Icon name="play" /> {step.title}
       </button>
       <span class="muted">{candidatesText(step)}</span>

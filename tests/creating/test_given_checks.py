@@ -42,6 +42,7 @@ def verified(folder, *options):
         "\n    - file: a.ts\n      contains: b c\n  ",
         "checks:\n  # why\n  - file: a.ts\n    contains: |\n      b c\n",
         f"- {PASSING}",
+        f"---\n{PASSING}",
         f"[{PASSING}, {PASSING}]",
         '{"file": "a.ts", "contains": "b\\u0020c"}',
     ],

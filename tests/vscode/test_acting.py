@@ -187,6 +187,6 @@ def test_the_hover_closes_when_its_step_is_taken(window, project):
     expect(window.status).to_contain_text("1.00")
     hover = window.hover("id: EVID-005")
     hover.get_by_role("link", name="Supersede EVID-002 by EVID-005").click()
-    window.confirm("This is final", "Supersede")
+    window.confirm("check that all its findings are closed", "Supersede")
     wait_until_saved(project, "EVID-002", "status: superseded")
     expect(hover).to_have_count(0)

@@ -20,7 +20,7 @@ from forgeplan_lsp.engine.verification.typed_values import INVALID
 
 GivenCheck = str | dict[str, Any]
 
-_EXAMPLE = 'Write it as in {file: "src/*.ts", contains: "some text"}, or with one key on each line.'
+_EXAMPLE = 'Write one key on each line, or quote the values, as in {file: "src/*.{ts,tsx}", contains: "a"}.'
 _LIST_START = regex(r"(?:#.*+\n\s*+)*+(?:-\s|\[)")
 _KEYS_ON_ONE_LINE = regex(r"(?:- ++)?(?P<entries>\w++: .*+)\s*+")
 
@@ -78,7 +78,8 @@ def _read(typed: str) -> Sequence[Check]:
 
 def _as_frontmatter(typed: str) -> str:
     """Accepts one check or a list of them, also with the line `checks:` that a pack has."""
-    text = _without_margin(_without_margin(Text(typed).value).removeprefix("checks:"))
+    text = _without_margin(Text(typed).value).removeprefix("---\n")
+    text = _without_margin(text.removeprefix("checks:"))
     source = _as_checks(text)
     try:
         parse_yaml(source)
