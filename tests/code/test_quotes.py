@@ -143,3 +143,9 @@ def test_verify_sends_an_agent_its_diff_only_for_a_dry_run(tmp_path):
         (True, False),
         (False, True),
     ]
+
+
+def test_a_long_subheading_is_given_whole_only_once(tmp_path):
+    row = row_of(tmp_path, f"## Invariants\n\n### {'x' * 5000}\n\n- A\n- B")
+    assert row["invariants"] == [f"{'x' * 99}…: {item}" for item in "AB"]
+    assert row["invariant_notes"] == ["x" * 5000]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from forgeplan_lsp.engine.formatting import clip
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.requirements.ids import ID
 from forgeplan_lsp.engine.syntax.markdown import Markdown
@@ -11,6 +12,7 @@ from forgeplan_lsp.engine.syntax.text import Span
 
 Kind = Literal["heading", "paragraph", "item", "row", "code"]
 
+LONGEST_LABEL = 100  # a label is repeated for each item
 _KINDS: dict[str, Kind] = {"Paragraph": "paragraph", "HtmlBlock": "paragraph", "CodeBlock": "code"}
 _NAMES = frozenset((*_KINDS, "Heading", "Item", "TableHead", "TableRow"))
 _BULLET = regex(r"\s*+(?:[-*+]|[0-9]++[.)])(?:\s++|$)(?:\[[ xX]\]\s)?")
@@ -96,7 +98,9 @@ def _label_cells(columns: list[str], cells: list[str]) -> str:
         return ""
     names = [*columns, *[""] * len(cells)]
     return " | ".join(
-        cell if _COLUMN_WITHOUT_MEANING.fullmatch(name) or ID.fullmatch(cell) else f"{name}: {cell}"
+        cell
+        if _COLUMN_WITHOUT_MEANING.fullmatch(name) or ID.fullmatch(cell)
+        else f"{clip(name, LONGEST_LABEL)}: {cell}"
         for name, cell in zip(names, cells, strict=False)
         if cell
     )

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from forgeplan_lsp.engine.formatting import clip
 from forgeplan_lsp.engine.requirements.ids import ID, Key, read_key, with_plain_punctuation
 from forgeplan_lsp.engine.requirements.statements import find_extents, find_requirements
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.syntax.sections import find_sections
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.features.code.blocks import Block, quote_span, read_blocks
+from forgeplan_lsp.features.code.blocks import LONGEST_LABEL, Block, quote_span, read_blocks
 
 _HEADING = (
     r"(?:(?:key|core|hard|design|technical|architectural|security|system|\w+ (?:and|&|и)"
@@ -20,7 +21,6 @@ _OPTIONS_HEADING = (
     r"(?:(?:considered|rejected|рассмотренные) )?(?:options|alternatives|варианты|альтернативы)\b"
 )
 _SERIES = ("I-", "INV-")
-_LONGEST_LABEL = 100  # a label is repeated for each item, so a longer one becomes a note
 
 
 class Invariants(NamedTuple):
@@ -61,14 +61,15 @@ def _read_id(text: str) -> Key | None:
 def _read_section(artifact: Artifact, section: Span, found: Invariants) -> None:
     blocks = list(_split_numbered_lines(artifact, section))
     parts = list(_split_parts(_drop_summary_table(blocks)))
+    found.notes.extend(it.text for it in blocks if it.kind == "heading" and len(it.text) > LONGEST_LABEL)
     for part in parts:
-        titles = [heading.text for heading in part.headings]
+        titles = [clip(heading.text, LONGEST_LABEL) for heading in part.headings]
         is_one_invariant = titles and _read_id(titles[-1])
         if any(block.kind in ("item", "row") for block in part.blocks) and not is_one_invariant:
             _read_items(titles, part.blocks, found)
         elif titles:
             lines = (f"- {it.text}" if it.kind == "item" else it.text for it in part.blocks)
-            found.items.append(_join_labels(titles, "\n".join(lines)))
+            found.items.append(_join_labels([*titles[:-1], part.headings[-1].text], "\n".join(lines)))
         else:
             (found.notes if len(parts) > 1 else found.items).extend(_join_code(part.blocks))
 
@@ -134,7 +135,7 @@ def _read_lead_in(paragraph: str) -> str:
     """Such as `Never do any of these:` or `Forbidden`. Without it, an item can say the opposite."""
     last_sentence = paragraph.rpartition(". ")[2]
     is_unfinished = not last_sentence.endswith((".", "!", "?"))
-    return last_sentence if is_unfinished and len(last_sentence) <= _LONGEST_LABEL else ""
+    return last_sentence if is_unfinished and len(last_sentence) <= LONGEST_LABEL else ""
 
 
 def _join_labels(labels: list[str], text: str) -> str:

@@ -10,6 +10,7 @@ from forgeplan_lsp.engine.requirements.ids import Key
 from forgeplan_lsp.engine.requirements.statements import find_extents, find_requirements
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.markdown_links import find_links
+from forgeplan_lsp.engine.syntax.sections import DECISION_HEADING, PROPOSAL_HEADING, find_sections
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES, LETTER, STANDARD_ID, UNSPACED_SCRIPTS, possible_names
 from forgeplan_lsp.features.authoring.citing_packs import cites
@@ -22,11 +23,8 @@ from forgeplan_lsp.features.gate.rules.pack_results import PackResults
 
 # By kind: what the deciding part is called, and how its headings start.
 _PARTS = {
-    "adr": (
-        "decision",
-        r"(?:the )?decisions?\b(?! (?:drivers|makers|log|record|date))|(?:принятое )?решение",
-    ),
-    "rfc": ("proposal", r"propos|(?:detailed )?design\b|architecture\b|direction\b|предл[оа]"),
+    "adr": ("decision", DECISION_HEADING),
+    "rfc": ("proposal", rf"{PROPOSAL_HEADING}|(?:detailed )?design\b|architecture\b"),
     "prd": (
         "requirements",
         r"(?:(?:non.?)?functional )?requirements|n?frs?\b|(?:\w*функциональные )?требования",
@@ -56,7 +54,7 @@ def find_decision_changes(comparison: Comparison, results: PackResults) -> Itera
         if earlier.status not in ("active", "stale") or later.retired:
             continue
         name, headings = _PARTS[earlier.kind]
-        old, new = (list(_sections(artifact, headings)) for artifact in (earlier, later))
+        old, new = (list(find_sections(artifact, headings)) for artifact in (earlier, later))
         reworded = _list_reworded_requirements(earlier, later)
         if results.has_new(later):
             changed = _list_resting_on_old_results(comparison, results, later, reworded)
@@ -101,18 +99,6 @@ def _list_changed_requirements(earlier: Artifact, later: Artifact) -> list[str]:
 def _read_requirement_words(artifact: Artifact) -> dict[Key, list[str]]:
     shown = _hide_destinations(artifact)
     return {key: _split_words(shown[start:end]) for key, (start, end) in find_extents(artifact).items()}
-
-
-def _sections(artifact: Artifact, pattern: str) -> Iterator[tuple[Span, Span]]:
-    """Yields the heading and the content of each matching section, including its subsections."""
-    headings, done = list(artifact.markdown.headings()), 0
-    for index, (span, level, written) in enumerate(headings):
-        title = written.lstrip("*_0123456789.) \t")
-        is_title = level == 1 and index == 0
-        if not is_title and span.start >= done and re.match(pattern, title, re.IGNORECASE):
-            ends = (following.span.start for following in headings[index + 1 :] if following.level <= level)
-            done = next(ends, len(artifact.text.value))
-            yield span, Span(span.end, done)
 
 
 def _words(artifact: Artifact, sections: list[tuple[Span, Span]]) -> list[str]:
