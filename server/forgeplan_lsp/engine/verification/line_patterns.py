@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import clip, printable
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.verification import check_limits
 
 _PIECE = regex(r"\\[pPxuU]\{\w*+\}|\\.|\[\^?(?:\\.|[^\]\\])++\]|\(\?<?[=!]|\{[\d, ]++\}|(?s:.)")
 _LINE_BREAKS = {"\n", r"\n", r"\r"}
@@ -32,8 +32,8 @@ def can_name_non_ascii(pattern: str) -> bool:
 
 
 def find_pattern_mistake(pattern: str) -> str | None:
-    if len(pattern) > check_limits.REGEX_CHARS:
-        return f"A regular expression can have at most {check_limits.REGEX_CHARS:,} characters. Split it."
+    if len(pattern) > limits.REGEX_CHARS:
+        return f"A regular expression can have at most {limits.REGEX_CHARS:,} characters. Split it."
     pieces = _PIECE.findall(pattern)
     if _LINE_BREAKS.intersection(pieces):
         return "A pattern is tried on each line, so it never sees a line break. Use `$`, or plain text."
@@ -46,8 +46,8 @@ def find_pattern_mistake(pattern: str) -> str | None:
         )
     if _BETWEEN_SLASHES.fullmatch(pattern):
         return "Write the pattern without slashes around it. `(?i)` ignores case, and `[/]` is a slash."
-    if _count_written_out(pieces) > check_limits.REGEX_CHARS:
-        return f"The pattern repeats to more than {check_limits.REGEX_CHARS:,} characters. Use `+` or `*`."
+    if _count_written_out(pieces) > limits.REGEX_CHARS:
+        return f"The pattern repeats to more than {limits.REGEX_CHARS:,} characters. Use `+` or `*`."
     try:
         matches = compile_line_pattern(pattern)
     except ValueError as error:

@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.evidence_fields import read_evidence_fields
-from forgeplan_lsp.engine.verification.declared import Check
+from forgeplan_lsp.engine.verification.declared import Check, WrittenCheck
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.authoring.new.drafts import find_subjects
 from forgeplan_lsp.features.code.decisions import Decision, Via
@@ -33,7 +33,7 @@ class CheckRow(TypedDict):
     path: str
     line: int
     verdict: str | None
-    check: dict[str, str]  # as in the frontmatter
+    check: WrittenCheck  # as in the frontmatter
     label: str
     evidence_for: list[str]
 

@@ -11,7 +11,6 @@ from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.formatting import plural, printable, quote
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Text
-from forgeplan_lsp.engine.verification import check_limits
 from forgeplan_lsp.engine.verification.declared import Check, quoted_text
 from forgeplan_lsp.engine.verification.key_claims import format_key
 from forgeplan_lsp.engine.verification.line_patterns import can_name_non_ascii, compile_line_pattern
@@ -98,7 +97,7 @@ def _evaluate(check: Check, paths: list[str], files: SourceFiles) -> CheckResult
 def _search(check: Check, paths: list[str], files: SourceFiles, incomplete: str | None) -> CheckResult:
     """One file can decide the check: by failing if all must pass, and otherwise by passing."""
     decisive: Outcome = "fail" if check.every or check.forbids or check.key else "pass"
-    bytes_read, most_bytes = 0, check_limits.PARSED_BYTES if check.key else limits.CHECKED_BYTES
+    bytes_read, most_bytes = 0, limits.PARSED_BYTES if check.key else limits.CHECKED_BYTES
     doubt = CheckResult(check, "unknown", incomplete) if incomplete else None
     for path in paths:
         if bytes_read > most_bytes:
@@ -149,9 +148,9 @@ def _find_sought(check: Check, raw: bytes) -> tuple[int | None, str]:
 
 
 def _decoded_for_parsing(raw: bytes) -> str:
-    if len(raw) > check_limits.PARSED_FILE_BYTES:
+    if len(raw) > limits.PARSED_FILE_BYTES:
         raise UnreadableError(
-            f"it exceeds the limit of {check_limits.PARSED_FILE_BYTES // _MEBIBYTE} MiB for `key`"
+            f"it exceeds the limit of {limits.PARSED_FILE_BYTES // _MEBIBYTE} MiB for `key`"
         )
     try:
         return raw.decode(_find_encoding(raw))

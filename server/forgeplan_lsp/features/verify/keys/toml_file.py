@@ -4,9 +4,9 @@ import re
 import tomllib
 from typing import Any
 
+from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import clip, printable
 from forgeplan_lsp.engine.syntax.text import Text
-from forgeplan_lsp.engine.verification import check_limits
 from forgeplan_lsp.engine.verification.scalars import Readings
 from forgeplan_lsp.features.verify.keys.values import UnparsableError, Value
 
@@ -15,8 +15,8 @@ _MARK = "--on-line-"
 
 def read_toml(text: Text) -> Value:
     # tomllib takes quadratic time in the parts of a dotted key.
-    if any(line.count(".") > check_limits.TOML_LINE_DOTS for line in text.value.split("\n")):
-        raise UnparsableError(f"a line exceeds the limit of {check_limits.TOML_LINE_DOTS} dots")
+    if any(line.count(".") > limits.TOML_LINE_DOTS for line in text.value.split("\n")):
+        raise UnparsableError(f"a line exceeds the limit of {limits.TOML_LINE_DOTS} dots")
     try:
         return _build(tomllib.loads(text.value))
     except tomllib.TOMLDecodeError as error:

@@ -4,8 +4,8 @@ import re
 
 import yaml
 
+from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.syntax.text import Text
-from forgeplan_lsp.engine.verification import check_limits
 from forgeplan_lsp.engine.verification.scalars import Readings, read_plain
 from forgeplan_lsp.features.verify.keys.values import UnparsableError, Value, add_entry
 
@@ -41,8 +41,8 @@ class _Builder:
     def build(self, node: yaml.Node) -> Value:
         self._copies += node in self._seen
         self._seen.add(node)
-        if self._copies > check_limits.ALIAS_VALUES:
-            raise UnparsableError(f"its aliases exceed the limit of {check_limits.ALIAS_VALUES:,} values")
+        if self._copies > limits.ALIAS_VALUES:
+            raise UnparsableError(f"its aliases exceed the limit of {limits.ALIAS_VALUES:,} values")
         value = Value([], self._line(node), tag="" if node.tag in _KNOWN_TAGS else node.tag)
         if isinstance(node, yaml.MappingNode):
             value.content = self._entries(node)
