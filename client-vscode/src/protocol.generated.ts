@@ -603,7 +603,7 @@ export interface CheckRow {
   line: number;
   verdict: string | null;
   check: {
-    [k: string]: string;
+    [k: string]: string | number | boolean | string[] | null;
   };
   label: string;
   evidence_for: string[];
@@ -719,7 +719,7 @@ export interface VerifiedPack {
 }
 export interface VerifiedCheck {
   check: {
-    [k: string]: string;
+    [k: string]: string | number | boolean | string[] | null;
   };
   label: string;
   result: "pass" | "fail" | "unknown";

@@ -260,3 +260,14 @@ def test_the_tests_of_the_configured_reports_are_listed(tmp_path):
             {"name": "cache::evicts", "status": "passed"},
             {"name": "cache::keeps: it's #1", "status": "failed"},
         ]
+
+
+def test_a_key_check_has_a_hover_and_its_keys_are_completed(tmp_path):
+    with editor_with(tmp_path, "\n- file: a.toml\n  key: zoom\n  at_most: 14") as editor:
+        save(editor, "a.toml", "\nzoom = 15\n")
+        assert line_of(wait_for_failures(editor, "a.toml", PACK, ADR)["a.toml"][0]) == 2
+        place = {"line": 6, "character": 4}
+        hover = editor.ask("hover", PACK, position=place)["contents"]["value"]
+        assert "a.toml:2 sets zoom to 15, not at most 14." in hover
+        offered = {item["label"] for item in editor.ask("completion", PACK, position=place)["items"]}
+        assert offered >= {"lacks_pattern", "every", "equals", "at_most", "absent"}

@@ -74,6 +74,7 @@ IS_TRUE, IS_ABSENT = "key: a; equals: true", "key: a.b; absent: true"
         (IS_TRUE, "a.toml", "a = true\na = true", "unknown", None),
         ("key: t.1.a; equals: 2", "a.toml", "a = 2\n[[t]]\na = 2\n[[t]]\n# a = 2\na = 3", "fail", 6),
         ("key: on.push.0; equals: main", "a.yml", "on:\n  push:\n  - main", "pass", 3),
+        ("key: a; equals: 0x" + "f" * 290, "a.yml", "a: 1", "fail", 1),
         ("key: a; equals: yes", "a.yml", "a: yes", "pass", 1),
         ("key: a; equals: 1", "a.json", '{"a": 1.0}', "pass", 1),
         ("key: a; equals: 1", "a.json", '{"a": true}', "fail", 1),
@@ -116,6 +117,7 @@ def test_every_file_must_pass_and_there_must_be_one(entries):
 
 def test_a_failure_gives_the_file_the_line_and_the_value():
     assert evaluated(IS_TRUE, {"a.json": '{\n"a": "true"}'}).detail == "a.json:2 sets a to 'true', not true."
+    assert "not shown" in evaluated("key: a; equals: é", {"a.yml": "a: e\u0301"}).detail
     found = evaluated("lacks_pattern: p.$", {"a": "\n use pg"})
     assert found.detail == "a:2 contains a match for 'p.$': 'use pg'."
 

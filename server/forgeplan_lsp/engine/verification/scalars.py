@@ -1,5 +1,6 @@
 """What a YAML value without quotes means. Programs differ: YAML 1.1 reads `no` as false, and 1.2 as text."""
 
+from functools import lru_cache
 from typing import NamedTuple, TypeGuard
 
 import yaml
@@ -18,7 +19,7 @@ _OTHER_BASE = regex(r"0o[0-7]+|0x[0-9a-fA-F]+")
 _FLOAT = regex(r"[-+]?(?:\.[0-9]+|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]+)?")
 _NOT_FINITE = regex(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("bool", "int", "float")}
-_LONGEST_NUMBER = 300
+_LONGEST_NUMBER = 200  # so that it fits in a float
 
 
 class Readings(NamedTuple):
@@ -41,6 +42,7 @@ def are_equal(one: Scalar, other: Scalar) -> bool:
     return one == other and is_number(one) == is_number(other)
 
 
+@lru_cache(maxsize=1024)
 def read_plain(written: str) -> Readings:
     if len(written) > _LONGEST_NUMBER:
         return Readings(written, written)

@@ -1,8 +1,8 @@
 """Judges a `key` check in one file."""
 
 import json
-from pathlib import PurePosixPath
 from typing import NamedTuple
+from unicodedata import normalize
 
 from forgeplan_lsp.engine.formatting import clip, printable, quote
 from forgeplan_lsp.engine.syntax.text import Text
@@ -27,8 +27,8 @@ class Judgement(NamedTuple):
 
 def judge_key(claim: KeyClaim, path: str, text: Text) -> Judgement:
     """Raises UnparsableError."""
-    name = PurePosixPath(path.lower())
-    file_format = _FORMATS.get(name.suffix) or _FORMATS.get(name.name)
+    name = path.lower().rpartition("/")[2]
+    file_format = _FORMATS.get(name) or _FORMATS.get(f".{name.rpartition('.')[2]}")
     first, *others = (_judge(claim, root) for root in _read(file_format, text) or [Value({})])
     if any(other.result != first.result for other in others):
         return Judgement("unknown", "has several YAML documents, and they give different results")
@@ -120,7 +120,9 @@ def _judge_value(claim: KeyClaim, value: Value) -> tuple[Outcome, str]:
     if answers == {True}:
         return "pass", found
     if answers == {False}:
-        return "fail", found if claim.absent else f"{found}, not {claim.condition}"
+        reason = found if claim.absent else f"{found}, not {claim.condition}"
+        looks_equal = normalize("NFC", _describe(value)) == normalize("NFC", claim.condition)
+        return "fail", f"{reason}. They differ in a character that is not shown" if looks_equal else reason
     advice = "Write true, false, a plain number or quoted text, in the file and in the check"
     return "unknown", f"{found}, and YAML 1.1 and 1.2 disagree on whether that is {claim.condition}. {advice}"
 
