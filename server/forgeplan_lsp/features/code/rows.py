@@ -59,7 +59,7 @@ def build_decision_row(workspace: Workspace, decision: Decision, *, quotes: bool
     artifact = decision.artifact
     successor = workspace.graph.successor(artifact)
     row: DecisionRow = {
-        **build_list_row(workspace, artifact),
+        **build_list_row(workspace, artifact),  # type: ignore[typeddict-item]  # lacks the optional keys
         "via": decision.via,
         "line": decision.line,
         "pattern": decision.pattern.written if decision.pattern else None,
