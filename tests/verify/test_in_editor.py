@@ -6,6 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 from forgeplan_lsp.engine.pausable import finish
+from forgeplan_lsp.engine.verification.declared import ITEM_KEYS
 from forgeplan_lsp.lsp.check_watch import CheckWatch
 from forgeplan_lsp.store.disk.project import Project
 from tests.applying import apply_on_disk
@@ -212,7 +213,7 @@ def test_keys_paths_and_test_names_are_completed(tmp_path):
         editor.request("forgeplan/ready")
         assert completed(editor, "- test: |") == []
         (tmp_path / "junit.xml").write_text(JUNIT)
-        assert completed(editor, "- |") == ["- test: ", "- file: ", "- contains: ", "- lacks: ", "- covers: "]
+        assert completed(editor, "- |") == [f"- {key}: " for key in ITEM_KEYS]
         assert "  lacks: " in completed(editor, "- file: a\n  la|")
         assert completed(editor, "- file: s|") == ["- file: src/"]
         assert completed(editor, "- {file: 'src/t|', lacks: x}") == ["- {file: 'src/tiles.py', lacks: x}"]
