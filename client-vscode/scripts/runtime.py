@@ -21,6 +21,8 @@ _UNUSED_LIBRARY = (
     *("__pycache__", "config-3*", "lib-dynload", "site-packages", "test", "ensurepip", "venv"),
     *("curses", "idlelib", "pydoc_data", "tkinter", "turtle*"),
 )
+# Of Pygments' lexers, the server reads JSON with `data`. Rich and pytest import the others.
+_USED_LEXERS = ("__init__", "_mapping", "data", "diff", "python", "special")
 _SCRIPT = """#!/bin/sh
 self=$0
 if [ -L "$self" ]; then self=$(readlink -f "$self"); fi
@@ -43,6 +45,7 @@ def bundle_runtime(target: Target, server: Path, bundled: Path) -> None:
         shutil.copytree(source / "licences", bundled / "licences")
         for wheel in (server, *dependency_wheels(server, target, extras={"mcp"})):
             unpack(wheel, home / target.site_packages)
+        _remove_unused_lexers(home / target.site_packages)
         _compile(compiler, home / target.site_packages)
     _write_command(target, bundled)
 
@@ -62,6 +65,12 @@ def _copy_binaries(target: Target, source: Path, home: Path) -> None:
         if library := on_offer.pop(pending.pop().lower(), None):
             copy_without_symbols(library, home / ("" if target.is_windows else "lib") / library.name)
             pending |= needed_libraries(library)
+
+
+def _remove_unused_lexers(site_packages: Path) -> None:
+    for lexer in site_packages.glob("pygments/lexers/*.py"):
+        if lexer.stem not in _USED_LEXERS:
+            lexer.unlink()
 
 
 def _zip_standard_library(target: Target, source: Path, home: Path, compiler: Path) -> None:
