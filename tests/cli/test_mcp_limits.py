@@ -13,12 +13,15 @@ LIMITED = {it.name: it for it in list_operations("mcp") if it.agent_limits}
 
 @pytest.mark.parametrize("name", LIMITED)
 def test_each_limit_names_a_key_of_the_result(name):
+    result = LIMITED[name].result
     for limit in LIMITED[name].agent_limits:
-        row = LIMITED[name].result
-        *outer, key = limit.path.split(".")
-        for parent in outer:
-            (row,) = get_args(get_type_hints(row)[parent])
-        assert key in get_type_hints(row)
+        assert any(has_key(form, limit.path) for form in get_args(result) or [result]), limit.path
+
+
+def has_key(row, path):
+    key, _, inner_path = path.partition(".")
+    hints = get_type_hints(row)
+    return key in hints and (not inner_path or has_key(get_args(hints[key])[0], inner_path))
 
 
 def test_a_short_result_is_unchanged():
