@@ -8,6 +8,7 @@ import { CurrentFile } from "./currentFile";
 import { isServed, windowHasWorkspace } from "./documents";
 import { Overview, registerEditorMenus } from "./overview";
 import { registerPanels } from "./panels/register";
+import { registerEarlyPresses } from "./server/actionMenu";
 import { Server } from "./server/server";
 import { registerSuggestWhileTyping } from "./suggestWhileTyping";
 import { addCommandToTerminals, registerMcpServers } from "./terminalAndMcp";
@@ -37,6 +38,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerDecisionsItem(server, overview, current),
     registerCitations(server),
     registerChecks(server),
+    registerEarlyPresses(server),
     registerEditorMenus(overview),
     registerArtifactsView(overview, context.workspaceState),
     registerNextStepsView(server, overview),

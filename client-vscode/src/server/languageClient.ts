@@ -14,6 +14,7 @@ import {
 import { isFailedCheck, isServed, mayBeArtifact, SYNCED_DOCUMENTS } from "../documents";
 import { plainText } from "../plainText";
 import { tickAfterHover, tickAfterRequest } from "../walkthrough";
+import { notePress } from "./actionMenu";
 import type { BoundCommands } from "./boundCommands";
 import { CONFIRM, confirm, PICK, pick, SAVE, save } from "./editRequests";
 import type { PendingRequests } from "./pendingRequests";
@@ -76,7 +77,12 @@ export function createClient(
         return hover;
       },
       async provideCodeActions(document, range, context, token, next) {
-        return commands.bindAll((await next(document, range, context, token)) ?? []);
+        const openMenu = isServed(document.uri) ? notePress(document, range, context) : undefined;
+        try {
+          return commands.bindAll((await next(document, range, context, token)) ?? []);
+        } finally {
+          if (token.isCancellationRequested) openMenu?.();
+        }
       },
       // The library would turn "no answer" into a refusal, shown beside the built-in Markdown rename's own.
       prepareRename: (document, position, token, next) =>
