@@ -8,7 +8,7 @@ import { CurrentFile } from "./currentFile";
 import { isServed, windowHasWorkspace } from "./documents";
 import { Overview, registerEditorMenus } from "./overview";
 import { registerPanels } from "./panels/register";
-import { registerEarlyPresses } from "./server/actionMenu";
+import { registerEarlyPresses } from "./server/earlyPresses";
 import { Server } from "./server/server";
 import { registerSuggestWhileTyping } from "./suggestWhileTyping";
 import { addCommandToTerminals, registerMcpServers } from "./terminalAndMcp";

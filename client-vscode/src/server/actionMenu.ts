@@ -2,8 +2,6 @@
 // or 750 ms after the cursor or the diagnostics change. While a window starts, both are likely.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import { isServed } from "../documents";
-import type { Server } from "./server";
 
 // Each automatic request cancels a waiting press 500 ms later, even one that we have answered.
 const QUIET_MS = 600;
@@ -35,18 +33,4 @@ export function notePress(
     while (Date.now() < quietAt);
     if (latestPress === press && isAtCursor()) void vscode.commands.executeCommand("editor.action.quickFix");
   };
-}
-
-/** Holds a press until the server has started. Before that, the language client has no provider. */
-export function registerEarlyPresses(server: Server): vscode.Disposable {
-  const provider: vscode.CodeActionProvider = {
-    async provideCodeActions(document, range, context) {
-      if (server.state.name !== "starting" || !isServed(document.uri)) return undefined;
-      const openMenu = notePress(document, range, context);
-      // A failure to start has its own notification.
-      if (openMenu) await server.ready().then(openMenu, () => {});
-      return undefined;
-    },
-  };
-  return vscode.languages.registerCodeActionsProvider({ scheme: "file" }, provider);
 }
