@@ -16,14 +16,14 @@ def press_on_the_id(window):
 
 def expect_no_menu(window):
     """Nothing shows that the extension has dropped a press, so this outlasts its delay."""
-    menu = window.page.locator(".action-widget")
+    menu = window.page.locator(".action-widget").first
     expect(menu).to_be_hidden()
     window.page.wait_for_timeout(2000)
     assert not menu.is_visible()
 
 
 def expect_menu_once(window):
-    expect(window.page.locator(".action-widget")).to_contain_text("Add evidence for PRD-001")
+    expect(window.page.locator(".action-widget").first).to_contain_text("Add evidence for PRD-001")
     window.page.keyboard.press("Escape")
     expect_no_menu(window)
 
