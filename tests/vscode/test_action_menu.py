@@ -34,6 +34,7 @@ def press_before_the_start(window, server):
     try:
         window.open("PRD-001")
         wait_for(lambda: server.has_started)
+        window.wait_for_late_starters()
         press_on_the_id(window)
         progress = window.page.locator(".editor-group-container .monaco-progress-container.active")
         expect(progress).to_be_attached()

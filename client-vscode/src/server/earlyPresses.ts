@@ -10,9 +10,9 @@ export function registerEarlyPresses(server: Server): vscode.Disposable {
     async provideCodeActions(document, range, context) {
       if (server.state.name !== "starting" || !isServed(document.uri)) return undefined;
       const openMenu = notePress(document, range, context);
-      // Not `ready`: during a long scan the user could open the light bulb and dismiss it.
+      // The first diagnostics would cancel the press again, so it waits for the scan.
       // A failure to start has its own notification.
-      if (openMenu) await server.client().then(openMenu, () => {});
+      if (openMenu) await server.ready().then(openMenu, () => {});
       return undefined;
     },
   };
