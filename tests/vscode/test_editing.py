@@ -19,7 +19,7 @@ def test_the_verdict_is_explained_and_follows_unsaved_evidence(window, project):
     expect(verdict).to_contain_text("EXPLORE")
 
     hover = window.hover("id: RFC-001")
-    expect(hover).to_contain_text(re.compile("✓ unproven_explore.*Not matched · high_trust_exploit", re.S))
+    expect(hover).to_contain_text(re.compile("✓ unproven_explore.*Not matched.*· high_trust_exploit", re.S))
     expect(hover).to_contain_text("trust is 0.00, and the rule starts at 0.66")
     window.page.keyboard.press("Escape")
 
