@@ -169,7 +169,7 @@ def test_text_reads_back(text):
 
 @given(TEXT.filter(str.isprintable))
 def test_a_pattern_reads_back(text):
-    pattern = re.sub(r"[][\\.{}*|]", r"\\\g<0>", text)
+    pattern = re.sub(r"[][\\.{}*|]", r"\\\g<0>", text).replace(r"\|", "[|]")
     assert read_back({"lacks_pattern": pattern}).lacks_pattern == pattern
 
 
@@ -177,3 +177,17 @@ def test_a_pattern_reads_back(text):
 def test_a_value_reads_back_with_its_type(value):
     read = read_back({"key": "a", "equals": value}).written["equals"]
     assert (read, type(read)) == (value, type(value))
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "file: tsconfig.json, key: strict, equals: true",
+        "file: a.ts, lacks_pattern: my.ql",
+        "file: a.ts, contains: b c, every: true",
+    ],
+)
+def test_each_form_covers_a_requirement(project, check):
+    new(project, "--check", f"{{{check}, covers: FR-002}}")
+    rows = cli(project, "requirements", "PRD-001", "--json").json["requirements"]
+    assert [row["state"] for row in rows] == ["open", "checked"]

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.editor_client import EDITING, NEVER_POLLING, Editor
+from tests.gate.test_branch_view import shown_problems
 from tests.gate.test_checks import BROKEN, DOUBTED, PROVEN, checked, findings
 from tests.histories import branched
 from tests.verify.test_in_editor import line_of, save, wait_for_failures, wait_for_lens
@@ -14,11 +15,13 @@ BASE = (
 )
 CODE = PROVEN | {
     "../src/domain/order.ts": "// Never import from 'pg' here.\n",
+    "../src/domain/clean.ts": "",
     "../tsconfig.base.json": BASE,
     "../packages/api/tsconfig.json": EXTENDS,
     "../packages/web/tsconfig.json": EXTENDS,
 }
 NO_PG = {"file": "src/domain/**/*.ts", "lacks_pattern": r"""^\s*import .* from ["']pg["']"""}
+NO_POOL = {"file": "src/domain/**/*.ts", "lacks": "Pool"}
 STRICT = {"file": "tsconfig.base.json", "key": "compilerOptions.strict", "equals": True}
 IN_ONE = {"file": "packages/*/tsconfig.json", "contains": "tsconfig.base.json"}
 IN_EVERY = IN_ONE | {"every": True}
@@ -76,7 +79,13 @@ def test_one_check_catches_each_violation_everywhere(tmp_path, violation, failin
         (LOWERED, DEPTH | {"at_least": 2}, DEPTH | {"at_least": 1}, BROKEN),
         (LOWERED, DEPTH | {"at_least": 2, "at_most": 3}, DEPTH | {"at_most": 3}, BROKEN),
         (LOWERED, DEPTH | {"equals": 2}, DEPTH | {"at_most": 2}, BROKEN),
-        (LOWERED, DEPTH | {"equals": 2}, DEPTH | {"equals": 1}, DOUBTED),
+        (LOWERED, DEPTH | {"equals": 2}, DEPTH | {"equals": 1}, BROKEN),
+        (COMMENTED_OUT, STRICT, {"file": STRICT["file"], "key": STRICT["key"], "absent": True}, BROKEN),
+        (COMMENTED_OUT, STRICT, DEPTH | {"equals": 2}, DOUBTED),
+        (IMPORT, NO_POOL, {"file": NO_POOL["file"], "contains": "Pool"}, BROKEN),
+        (IMPORT, NO_POOL, {"file": "src/domain/clean.ts", "lacks_pattern": "Pool"}, BROKEN),
+        (IMPORT, NO_PG | {"lacks_pattern": "Pool|mysql"}, NO_POOL | {"lacks": "mysql"}, BROKEN),
+        (DETACHED, IN_EVERY, {"file": IN_ONE["file"], "contains_pattern": r"tsconfig\.base"}, BROKEN),
         (IMPORT, NO_PG | {"lacks_pattern": "Pool|mysql"}, NO_PG | {"lacks_pattern": "mysql"}, BROKEN),
         (
             COMMENTED_OUT,
@@ -91,3 +100,22 @@ def test_a_weaker_check_does_not_replace_one_that_fails(tmp_path, violation, bef
     write(folder, {f"../{path}": content} | checked(after))
     assert cli(folder, "verify", "--json").json["packs"][0]["result"] == "pass"
     assert findings(folder) == {expected}
+
+
+def test_an_old_failure_does_not_hide_one_in_another_file(tmp_path):
+    folder = branched(with_folders(tmp_path), CODE | checked(NO_PG) | {"../src/domain/a.ts": IMPORT[1]})
+    (folder / "src/domain/a.ts").rename(folder / "src/domain/b.ts")
+    assert findings(folder) == set()
+    write(folder, {f"../{IMPORT[0]}": IMPORT[1]})
+    assert findings(folder) == {BROKEN}
+
+
+@pytest.mark.parametrize("violation", [IMPORT, COMMENTED_OUT, DETACHED])
+def test_this_branch_blocks_each_violation(tmp_path, violation):
+    folder = branched(with_folders(tmp_path), CODE | checked(NO_PG, STRICT, IN_EVERY))
+    with Editor(folder, NEVER_POLLING, EDITING) as editor:
+        assert editor.command("changes", since="main")["passes"] is True
+        save(editor, *violation)
+        view = editor.command("changes", since="main")
+    assert view["passes"] is False
+    assert ("error", path_of("EVID-001")) in shown_problems(view)

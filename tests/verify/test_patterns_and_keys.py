@@ -64,7 +64,33 @@ IS_TRUE, IS_ABSENT = "key: a; equals: true", "key: a.b; absent: true"
         (IS_TRUE, "a.yml", "a: !!str true", "fail", 1),
         (IS_TRUE, "a.yml", "a: !Not true", "unknown", 1),
         (IS_TRUE, "a.yml", "---\na: true\n---\n", "pass", 2),
-        (IS_TRUE, "a.yml", "a: true\n---\na: false\n", "unknown", None),
+        (IS_TRUE, "a.yml", "a: true\n---\na: false\n", "fail", 3),
+        (IS_TRUE, "a.yml", "a: true\n---\nb: 1\n", "unknown", None),
+        (IS_TRUE, "a.yml", "a: yes\n---\nb: 1\n---\na: 1", "fail", 5),
+        (IS_ABSENT, "a.yml", "c: 1\n---\na: {b: 1}\n", "fail", 3),
+        (IS_ABSENT, "a.json", '{"A": {"B": 1}}', "unknown", None),
+        (IS_ABSENT, "a.json", '{"A": {"c": 1}, "c": {"b": 1}}', "pass", None),
+        ("key: a/b; absent: true", "a.json", '{"a": {"b": 1}}', "unknown", None),
+        ("key: /a/0/b; absent: true", "a.json", '{"a": [{"b": 1}]}', "unknown", None),
+        ("key: b; absent: true", "a.json", '{"a": {"b": 1}}', "unknown", None),
+        ("key: [b]; absent: true", "a.json", '{"a": {"b": 1}}', "pass", None),
+        ("key: a; at_least: 3.9", "a.yml", "a: 3.10", "unknown", 1),
+        ("key: a; at_most: 3.9", "a.toml", "a = 3.10", "unknown", 1),
+        ("key: a; equals: 3.1", "a.json", '{"a": 3.10}', "unknown", 1),
+        ("key: a; at_least: 3.10", "a.yml", "a: 3.9", "unknown", 1),
+        ("key: a; equals: 3.10", "a.yml", "a: 3.10", "pass", 1),
+        ("key: a; at_least: 0.75", "a.yml", "a: 0.80", "pass", 1),
+        ("contains: café", "a", "\ncafe\u0301", "pass", 2),
+        ("lacks: cafe\u0301", "a", "café", "fail", 1),
+        (r"lacks_pattern: a \|\| b", "a", "a || b", "fail", 1),
+        ("lacks_pattern: a[|]b", "a", "a|b", "fail", 1),
+        (
+            r"""lacks_pattern: \b(from|import|require)\W+pg["'/]""",
+            "a",
+            "import {\n a,\n} from 'pg'",
+            "fail",
+            3,
+        ),
         (IS_TRUE, "a.yml", "x: &x {a: true}\ny: &y {a: false}\n<<: [*x, *y]", "pass", 1),
         (IS_TRUE, "a.yml", "x: &x {a: true}\na: false\n<<: *x", "fail", 2),
         (IS_TRUE, "a.yml", BOMB + "a: true", "unknown", None),
@@ -118,6 +144,10 @@ def test_every_file_must_pass_and_there_must_be_one(entries):
 def test_a_failure_gives_the_file_the_line_and_the_value():
     assert evaluated(IS_TRUE, {"a.json": '{\n"a": "true"}'}).detail == "a.json:2 sets a to 'true', not true."
     assert "not shown" in evaluated("key: a; equals: é", {"a.yml": "a: e\u0301"}).detail
+    assert evaluated("key: a; at_least: 4.10", {"a.yml": "a: 3.10"}).detail.endswith(
+        "3.10, not at least 4.10."
+    )
+    assert "but has a.B." in evaluated(IS_ABSENT, {"a.yml": "a: {B: 1}"}).detail
     found = evaluated("lacks_pattern: p.$", {"a": "\n use pg"})
     assert found.detail == "a:2 contains a match for 'p.$': 'use pg'."
 
@@ -128,6 +158,7 @@ def test_a_failure_gives_the_file_the_line_and_the_value():
         ("lacks_pattern: (a", 5, "unclosed group"),
         ("lacks_pattern: a(?!b)", 5, "exponential"),
         (r"lacks_pattern: (a)\1", 5, "exponential"),
+        (r"lacks_pattern: pg\|mysql", 5, "grep"),
         ("lacks_pattern: a|", 5, "empty text"),
         (r"lacks_pattern: a\nb", 5, "each line"),
         ("lacks_pattern: /^a/", 5, "slashes"),
@@ -166,6 +197,8 @@ def test_different_claims_have_different_labels_and_are_written_back_unchanged()
     forms = [f"key: a; equals: {value}" for value in values]
     forms += ["key: a; at_least: 0", "key: a; at_most: 0", IS_ABSENT, "key: [a.b]; absent: true"]
     forms += ["contains: a", "contains: a; every: true", "contains_pattern: a", r"lacks_pattern: \s[^\n]"]
+    forms += ["key: a; at_least: 3.10", "key: a; at_least: 3.1", "key: a; equals: 0.50"]
+    forms += ["key: a; absent: true", "key: [a]; absent: true"]
     checks = list(map(parsed, forms))
     assert len(set(checks)) == len({check.label for check in checks}) == len(forms)
     for check in checks:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.formatting import printable, quote
 from forgeplan_lsp.engine.syntax.text import Span
-from forgeplan_lsp.engine.verification.key_claims import KeyClaim, format_key
+from forgeplan_lsp.engine.verification.key_claims import KeyClaim
 from forgeplan_lsp.engine.verification.scalars import Scalar
 
 CHECK_KEYS = {
@@ -90,6 +90,10 @@ class Check:
         return bool(self.lacks or self.lacks_pattern)
 
     @property
+    def applies_to_each_file(self) -> bool:
+        return self.every or self.forbids or self.key is not None
+
+    @property
     def sought(self) -> str:
         """What the check searches for, as words in a message. Empty if it does not search."""
         if pattern := self.contains_pattern or self.lacks_pattern:
@@ -111,7 +115,7 @@ class Check:
             return f"test {printable(self.test)}"
         files = "every " * self.every + printable(self.file)
         if self.key:
-            return f"{files} key {format_key(self.key.path)} is {self.key.condition}"
+            return f"{files} key {self.key.label} is {self.key.condition}"
         if self.sought:
             return f"{files} {'lacks' if self.forbids else 'contains'} {self.sought}"
         return f"{printable(self.file)} exists"

@@ -1,6 +1,7 @@
 """What a `key` check says about a value in a JSON, YAML or TOML file."""
 
 import json
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import isfinite
@@ -9,9 +10,18 @@ from forgeplan_lsp.engine.formatting import clip, printable
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.syntax.yaml_tree import Node, quote_single
-from forgeplan_lsp.engine.verification.scalars import Readings, Scalar, are_equal, is_number, read_plain
+from forgeplan_lsp.engine.verification.scalars import (
+    Readings,
+    Scalar,
+    are_equal,
+    has_trailing_zero,
+    is_number,
+    read_plain,
+    read_version,
+)
 
 CONDITIONS = ("equals", "at_least", "at_most", "absent")
+_COMPARISONS = {"equals": operator.eq, "at_least": operator.ge, "at_most": operator.le}
 # Excludes what other path languages give a meaning, because `absent` would pass on such a name.
 _NAME_BETWEEN_DOTS = regex(r"(?!\s|\$$)[^.*\[\]\"'\\]+(?<!\s)")
 
@@ -29,10 +39,25 @@ class KeyClaim:
     at_least: int | float | None = None
     at_most: int | float | None = None
     absent: bool = False
+    is_top_level: bool = False  # `absent` on a list of one name, which cannot mean a deeper key
+    zero_ended: tuple[tuple[str, str], ...] = ()  # each bound that is written like 3.10, with its text
 
     @property
     def is_dotted(self) -> bool:
-        return all(map(_NAME_BETWEEN_DOTS.fullmatch, self.path))
+        return not self.is_top_level and all(map(_NAME_BETWEEN_DOTS.fullmatch, self.path))
+
+    @property
+    def label(self) -> str:
+        written = self.written["key"]
+        return printable(written if isinstance(written, str) else json.dumps(written, ensure_ascii=False))
+
+    @property
+    def operands(self) -> dict[str, str]:
+        """The value of `equals`, or of each bound, as YAML."""
+        if self.equals:
+            return {"equals": self.equals.source}
+        bounds = {"at_least": self.at_least, "at_most": self.at_most}
+        return {name: str(it) for name, it in bounds.items() if it is not None} | dict(self.zero_ended)
 
     @property
     def written(self) -> dict[str, Scalar | list[str]]:
@@ -49,8 +74,20 @@ class KeyClaim:
         """What follows "is", such as "at least 2"."""
         if self.equals:
             return printable(clip(self.equals.source))
-        bounds = {"at least": self.at_least, "at most": self.at_most}
-        return " and ".join(f"{words} {it}" for words, it in bounds.items() if it is not None) or "absent"
+        return (
+            " and ".join(f"{name.replace('_', ' ')} {it}" for name, it in self.operands.items()) or "absent"
+        )
+
+    def accepts_as_version(self, written: str) -> bool | None:
+        """The answer if the numbers are versions. None unless one of them has a trailing zero."""
+        if self.absent or not any(map(has_trailing_zero, (written, *self.operands.values()))):
+            return None
+        version, answers = read_version(written), []
+        for name, operand in self.operands.items():
+            if version is None or (other := read_version(operand)) is None:
+                return None
+            answers.append(_COMPARISONS[name](version, other))
+        return all(answers)
 
     def accepts(self, value: Readings) -> set[bool]:
         """The answers under both versions of YAML."""
@@ -81,8 +118,7 @@ class KeyClaim:
 
 
 def format_key(path: tuple[str, ...]) -> str:
-    written = KeyClaim(path).written["key"]
-    return printable(written if isinstance(written, str) else json.dumps(written, ensure_ascii=False))
+    return KeyClaim(path).label
 
 
 def read_typed(node: Node) -> Readings:
@@ -93,12 +129,15 @@ def read_typed(node: Node) -> Readings:
 def read_key_claim(item: Node) -> KeyClaim:
     """For an item in which `find_key_mistakes` finds none."""
     key = item.get("key")
+    bounds = ((name, item.get(name).scalar) for name in ("at_least", "at_most"))
     return KeyClaim(
         tuple(str(name.value) for name in key.items) or tuple(key.scalar.split(".")),
         _read_expected(item.entries["equals"]) if "equals" in item.entries else None,
         _read_number(item.get("at_least")),
         _read_number(item.get("at_most")),
         "absent" in item.entries,
+        is_top_level="absent" in item.entries and len(key.items) == 1,
+        zero_ended=tuple((name, text) for name, text in bounds if has_trailing_zero(text)),
     )
 
 
@@ -154,6 +193,8 @@ def _read_expected(node: Node) -> Expected:
         return Expected(node.scalar, readings)
     if isinstance(readings.current, str):
         return Expected(quote_single(readings.current), readings)
+    if has_trailing_zero(node.scalar):
+        return Expected(node.scalar, readings)
     number = _read_number(node)
     if isinstance(number, float) and "e" in repr(number):  # YAML 1.1 would read `1e-05` as text
         return Expected(node.scalar, readings)

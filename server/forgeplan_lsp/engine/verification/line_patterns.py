@@ -46,6 +46,8 @@ def find_pattern_mistake(pattern: str) -> str | None:
         )
     if _BETWEEN_SLASHES.fullmatch(pattern):
         return "Write the pattern without slashes around it. `(?i)` ignores case, and `[/]` is a slash."
+    if _has_grep_choices(pieces):
+        return r"`\|` means 'or' only in grep. Write `|` for 'or', or `[|]` for a bar."
     if _count_written_out(pieces) > limits.REGEX_CHARS:
         return f"The pattern repeats to more than {limits.REGEX_CHARS:,} characters. Use `+` or `*`."
     try:
@@ -55,6 +57,12 @@ def find_pattern_mistake(pattern: str) -> str | None:
     if matches(""):
         return "This pattern matches empty text, so it tests nothing. Look for a stray `|`, `*` or `?`."
     return None
+
+
+def _has_grep_choices(pieces: list[str]) -> bool:
+    """Whether grep would read the pattern as alternatives that each test something."""
+    choices = "".join("\n" if piece == r"\|" else piece for piece in pieces).split("\n")
+    return len(choices) > 1 and "|" not in pieces and all(choice.strip("^$") for choice in choices)
 
 
 def _count_written_out(pieces: list[str]) -> int:

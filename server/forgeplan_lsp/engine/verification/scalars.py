@@ -18,6 +18,8 @@ _DECIMAL = regex(r"[-+]?[0-9]+")
 _OTHER_BASE = regex(r"0o[0-7]+|0x[0-9a-fA-F]+")
 _FLOAT = regex(r"[-+]?(?:\.[0-9]+|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]+)?")
 _NOT_FINITE = regex(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
+_TRAILING_ZERO = regex(r"[0-9]++\.[0-9]+0")
+_VERSION = regex(r"([0-9]{1,9})(?:\.([0-9]{1,9}))?")
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("bool", "int", "float")}
 _LONGEST_NUMBER = 200  # so that it fits in a float
 
@@ -40,6 +42,16 @@ def is_number(value: object) -> TypeGuard[int | float]:
 def are_equal(one: Scalar, other: Scalar) -> bool:
     """1 equals 1.0, but not `true` or "1"."""
     return one == other and is_number(one) == is_number(other)
+
+
+def has_trailing_zero(written: str) -> bool:
+    """Whether a number loses a digit that matters in a version, as 3.10 does."""
+    return bool(_TRAILING_ZERO.fullmatch(written))
+
+
+def read_version(written: str) -> tuple[int, ...] | None:
+    found = _VERSION.fullmatch(written)
+    return tuple(map(int, found.groups("0"))) if found else None
 
 
 @lru_cache(maxsize=1024)

@@ -39,7 +39,7 @@ def format_entries(check: Check) -> dict[str, str]:
         entries["key"] = f"[{', '.join(map(quote_single, check.key.path))}]"
     if check.key and check.key.equals and "\n" not in check.key.equals.source:
         entries["equals"] = check.key.equals.source
-    return entries
+    return entries | dict(check.key.zero_ended if check.key else ())
 
 
 def check_scalar(value: str) -> str:

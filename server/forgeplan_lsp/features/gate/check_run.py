@@ -16,6 +16,7 @@ class CheckRun:
     # Also has the checks that the branch removed.
     on_branch: Mapping[Check, CheckResult] = field(default_factory=dict)
     # Only the file checks that do not pass on the branch. Past test results are not known.
+    # A check that the branch makes fail in more files is left out, so its failure counts as new.
     in_base: Mapping[Check, Outcome] = field(default_factory=dict)
     # Only for the packs whose provenance fields the branch added or changed.
     provenance: Mapping[Artifact, CheckResult] = field(default_factory=dict)

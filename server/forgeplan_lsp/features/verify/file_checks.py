@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import compress, count, islice
+from unicodedata import normalize
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.code.patterns import Pattern
@@ -80,6 +81,14 @@ def evaluate_file_check(check: Check, files: SourceFiles) -> CheckResult:
     return _evaluate(check, paths, files)._replace(matched=len(paths))
 
 
+def list_failing_files(check: Check, files: SourceFiles) -> list[CheckResult]:
+    """The failure in each file, for a check that every file must pass. It stops at the limits."""
+    if not check.applies_to_each_file:
+        return []
+    results = _judge_files(check, islice(files.matching(check.pattern), limits.CHECKED_FILES), files)
+    return [result for result in results if result.result == "fail"]
+
+
 def _evaluate(check: Check, paths: list[str], files: SourceFiles) -> CheckResult:
     incomplete = files.why_incomplete(check.pattern)
     if not paths and incomplete:
@@ -96,26 +105,32 @@ def _evaluate(check: Check, paths: list[str], files: SourceFiles) -> CheckResult
 
 def _search(check: Check, paths: list[str], files: SourceFiles, incomplete: str | None) -> CheckResult:
     """One file can decide the check: by failing if all must pass, and otherwise by passing."""
-    decisive: Outcome = "fail" if check.every or check.forbids or check.key else "pass"
-    bytes_read, most_bytes = 0, limits.PARSED_BYTES if check.key else limits.CHECKED_BYTES
+    decisive: Outcome = "fail" if check.applies_to_each_file else "pass"
     doubt = CheckResult(check, "unknown", incomplete) if incomplete else None
-    for path in paths:
-        if bytes_read > most_bytes:
-            size = f"{most_bytes // _MEBIBYTE} MiB"
-            return CheckResult(check, "unknown", f"The matching files exceed {size}. Use a narrower pattern.")
-        try:
-            raw = files.read(path)
-            bytes_read += len(raw)
-            result = _judge_file(check, path, raw)
-        except (UnreadableError, UnparsableError) as error:
-            result = CheckResult(check, "unknown", f"{printable(path)} was not read: {error}.", path)
-        if result.result == decisive:
+    for result in _judge_files(check, paths, files):
+        if result.result == decisive or result.file is None:
             return result
         if result.result == "unknown":
             doubt = doubt or result
     if doubt or len(paths) == 1:
         return doubt or result
     return CheckResult(check, result.result, _describe_all(check, plural(len(paths), "file")))
+
+
+def _judge_files(check: Check, paths: Iterable[str], files: SourceFiles) -> Iterator[CheckResult]:
+    """Past the size limit, it ends with a result that names no file."""
+    bytes_read, most_bytes = 0, limits.PARSED_BYTES if check.key else limits.CHECKED_BYTES
+    for path in paths:
+        if bytes_read > most_bytes:
+            size = f"{most_bytes // _MEBIBYTE} MiB"
+            yield CheckResult(check, "unknown", f"The matching files exceed {size}. Use a narrower pattern.")
+            return
+        try:
+            raw = files.read(path)
+            bytes_read += len(raw)
+            yield _judge_file(check, path, raw)
+        except (UnreadableError, UnparsableError) as error:
+            yield CheckResult(check, "unknown", f"{printable(path)} was not read: {error}.", path)
 
 
 def _describe_all(check: Check, files: str) -> str:
@@ -140,7 +155,9 @@ def _find_sought(check: Check, raw: bytes) -> tuple[int | None, str]:
     """The first line with the text or pattern, and words for what it has."""
     pattern = check.contains_pattern or check.lacks_pattern
     if not pattern:
-        return _line_with(check.contains or check.lacks, raw), check.sought
+        text = check.contains or check.lacks
+        forms = {text, normalize("NFC", text), normalize("NFD", text)}
+        return min(filter(None, (_line_with(form, raw) for form in forms)), default=None), check.sought
     matches = compile_line_pattern(pattern)
     lines = Text(_decoded(raw, is_ascii_enough=not can_name_non_ascii(pattern))).value.split("\n")
     number = next(compress(count(1), map(matches, lines)), None)

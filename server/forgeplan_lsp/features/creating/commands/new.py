@@ -82,7 +82,8 @@ OPERATIONS: tuple[Operation, ...] = (
         summary="create a draft from its template, with the next free number",
         guidance="Create a draft. link: RELATION:ID, such as informs:PRD-001. "
         "For evidence, pass verdict, level and body; or test (name patterns), junit (XML reports), "
-        "check (as in a pack's checks) and covers (requirement ids).",
+        "check (a list, such as ['{file: a.json, key: a.b, equals: 1}', '{file: a.ts, lacks: pg}']) "
+        "and covers (requirement ids).",
         parameters=NewParameters,
         plan=_new,
         creates=True,

@@ -10,6 +10,7 @@ from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import CheckRun
+from forgeplan_lsp.features.verify.file_checks import SourceFiles, list_failing_files
 from forgeplan_lsp.features.verify.loading.committed_sources import CommittedSources
 from forgeplan_lsp.features.verify.loading.provenance import verify_provenance
 from forgeplan_lsp.features.verify.loading.report_age import ReportDates
@@ -78,8 +79,20 @@ def run_checks(
     if not (base_commit and doubtful):
         return CheckRun(on_branch)
     file_checks = [check for check in doubtful if check.file]
-    in_base = _in_commit(snapshot, base_commit, file_checks) if file_checks else {}
+    in_base, old_failures = _in_commit(snapshot, base_commit, file_checks) if file_checks else ({}, {})
+    for check, old_paths in old_failures.items():
+        if further := _find_further_failure(check, files, old_paths):
+            on_branch[check] = further._replace(matched=on_branch[check].matched)
+            del in_base[check]
     return CheckRun(on_branch, in_base, changes_code=changes_code(snapshot.root, base_commit))
+
+
+def _find_further_failure(check: Check, files: SourceFiles, old_paths: set[str | None]) -> CheckResult | None:
+    """Counts the files, so that moving one that already failed is no new failure."""
+    failures = list_failing_files(check, files)
+    if len(failures) <= len(old_paths):
+        return None
+    return next(failure for failure in failures if failure.file not in old_paths)
 
 
 def _with_new_provenance(base: Workspace, branch: Workspace) -> list[Artifact]:
@@ -90,13 +103,20 @@ def _with_new_provenance(base: Workspace, branch: Workspace) -> list[Artifact]:
     return [pack for pack in edited if read_provenance_check(pack) not in known]
 
 
-def _in_commit(snapshot: Snapshot, commit: str, checks: list[Check]) -> dict[Check, Outcome]:
-    """Returns no results if the commit's files cannot be read. Every failure then counts as new."""
+def _in_commit(
+    snapshot: Snapshot, commit: str, checks: list[Check]
+) -> tuple[dict[Check, Outcome], dict[Check, set[str | None]]]:
+    """Returns each result, and the files in which each check fails.
+
+    Both are empty if the commit's files cannot be read. Every failure then counts as new.
+    """
     with repository_around(snapshot.root) as repository:
         if repository.top != snapshot.sources.top.resolve():
-            return {}  # the workspace has its own repository, which does not contain the source files
+            return {}, {}  # the workspace has its own repository, which does not contain the source files
         try:
             files = CommittedSources(repository, commit)
-            return {check: evaluate(check, files).result for check in checks}
+            results = {check: evaluate(check, files).result for check in checks}
+            failed = (check for check in checks if results[check] == "fail")
+            return results, {check: {it.file for it in list_failing_files(check, files)} for check in failed}
         except GitError:
-            return {}
+            return {}, {}

@@ -11,7 +11,7 @@ from forgeplan_lsp.features.gate.compare.comparison import Comparison
 from forgeplan_lsp.features.gate.compare.differences import Difference
 from forgeplan_lsp.features.gate.findings import Finding, waiver_advice
 from forgeplan_lsp.features.gate.rules.pack_results import PackResults
-from forgeplan_lsp.features.gate.rules.replacements import can_replace
+from forgeplan_lsp.features.gate.rules.replacements import can_replace, is_reversal
 from forgeplan_lsp.features.verify.packs import is_supporting, is_unrecorded_failure
 from forgeplan_lsp.features.verify.results import CheckResult, Verified
 
@@ -158,7 +158,9 @@ class CheckRules:
         passing = {result.check for result in results if result.result == "pass"}
         old = {check for pack in self._base.packs_with_checks() for check in pack.checks}
         gone = {result.check for result in removed}
-        return sum(can_replace(check, gone) for check in passing - old) >= len(gone)
+        broken = [result for result in removed if self._run.in_base.get(result.check) != "fail"]
+        added = (check for check in passing - old if not any(is_reversal(check, it) for it in broken))
+        return sum(can_replace(check, gone) for check in added) >= len(gone)
 
     def _detachment(self, earlier: Artifact) -> Iterator[Finding]:
         """Judges a pack that stops counting for a current decision, so that its checks stop applying."""

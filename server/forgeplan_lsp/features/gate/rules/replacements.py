@@ -3,7 +3,11 @@
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 
+from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.verification.declared import Check, only_say_files_exist
+from forgeplan_lsp.features.verify.results import CheckResult
+
+_ESCAPED_SYMBOL = regex(r"\\(\W)")
 
 
 def can_replace(added: Check, removed: Collection[Check]) -> bool:
@@ -11,6 +15,27 @@ def can_replace(added: Check, removed: Collection[Check]) -> bool:
     if any(_is_part_of(added, check) for check in removed):
         return False
     return not only_say_files_exist([added]) or any(only_say_files_exist([check]) for check in removed)
+
+
+def is_reversal(added: Check, failure: CheckResult) -> bool:
+    """Whether the added check asks for the very thing that made the removed one fail."""
+    removed = failure.check
+    if not (added.file and failure.file and added.pattern.matches(failure.file)):
+        return False
+    if added.key and removed.key:
+        return all(one == other for one, other in zip(added.key.path, removed.key.path, strict=False))
+    text, old_text = _spell_sought(added), _spell_sought(removed)
+    return (
+        bool(text and old_text)
+        and added.forbids != removed.forbids
+        and (text in old_text or old_text in text)
+    )
+
+
+def _spell_sought(check: Check) -> str:
+    """The text, or the pattern without its escapes, so that the two forms can be compared."""
+    pattern = check.contains_pattern or check.lacks_pattern
+    return check.contains or check.lacks or _ESCAPED_SYMBOL.sub(r"\1", pattern)
 
 
 def _is_part_of(added: Check, removed: Check) -> bool:
@@ -31,23 +56,16 @@ def _is_part_of(added: Check, removed: Check) -> bool:
 
 
 def _forbids_less(added: Check, removed: Check) -> bool:
-    if added.lacks:
-        return bool(removed.lacks) and removed.lacks in added.lacks
-    return _has_fewer_choices(added.lacks_pattern, removed.lacks_pattern)
+    if removed.forbids and _spell_sought(removed) in _spell_sought(added):
+        return True
+    return _has_fewer_choices(_spell_sought(added), _ESCAPED_SYMBOL.sub(r"\1", removed.lacks_pattern))
 
 
 def _requires_less(added: Check, removed: Check) -> bool:
-    if added.contains:
-        return added.contains in removed.contains
-    is_unanchored = added.contains_pattern in _drop_anchors(removed.contains_pattern)
-    return bool(added.contains_pattern) and (
-        is_unanchored or _has_fewer_choices(removed.contains_pattern, added.contains_pattern)
-    )
-
-
-def _drop_anchors(pattern: str) -> set[str]:
-    starts = {pattern, pattern.removeprefix("^"), pattern.removeprefix(r"^\s*")}
-    return starts | {start.removesuffix("$") for start in starts}
+    text, old_text = _spell_sought(added), _spell_sought(removed)
+    if removed.forbids or not text:
+        return False
+    return text in old_text or (bool(added.contains_pattern) and _has_fewer_choices(old_text, text))
 
 
 def _has_fewer_choices(pattern: str, other: str) -> bool:

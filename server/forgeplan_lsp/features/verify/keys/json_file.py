@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NoReturn
 
 from pygments.lexers.data import JsonLexer  # type: ignore[import-untyped]
@@ -9,7 +10,7 @@ from pygments.token import Comment, Punctuation, Whitespace  # type: ignore[impo
 
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.verification.scalars import Readings
-from forgeplan_lsp.features.verify.keys.values import UnparsableError, Value, add_entry
+from forgeplan_lsp.features.verify.keys.values import UnparsableError, Value, add_entry, read_float
 
 
 def read_json(text: Text) -> Value:
@@ -27,7 +28,9 @@ def read_json(text: Text) -> Value:
             starts.append(start)
         last_two = [last_two[1], (start, token)]
     try:
-        parsed = json.loads("".join(strict), object_pairs_hook=tuple, parse_constant=_refuse_constant)
+        parsed = json.loads(
+            "".join(strict), object_pairs_hook=tuple, parse_float=read_float, parse_constant=_refuse_constant
+        )
     except json.JSONDecodeError as error:
         raise UnparsableError(f"it is not valid JSON on line {error.lineno}") from None
     return _build(parsed, (text.line_of(start) + 1 for start in starts))
@@ -48,6 +51,8 @@ def _refuse_constant(name: str) -> NoReturn:
 
 def _build(parsed: Any, lines: Iterator[int]) -> Value:
     line = next(lines)
+    if isinstance(parsed, Value):
+        return replace(parsed, line=line)
     if isinstance(parsed, list):
         return Value([_build(item, lines) for item in parsed], line)
     if not isinstance(parsed, tuple):

@@ -7,7 +7,8 @@ from unicodedata import normalize
 from forgeplan_lsp.engine.formatting import clip, printable, quote
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.verification.key_claims import KeyClaim, format_key
-from forgeplan_lsp.engine.verification.scalars import Readings
+from forgeplan_lsp.engine.verification.scalars import Readings, is_number
+from forgeplan_lsp.features.verify.keys.spellings import find_deeper_key, find_respelled_key
 from forgeplan_lsp.features.verify.keys.values import UnparsableError, Value
 from forgeplan_lsp.features.verify.results import Outcome
 
@@ -29,14 +30,24 @@ def judge_key(claim: KeyClaim, path: str, text: Text) -> Judgement:
     """Raises UnparsableError."""
     name = path.lower().rpartition("/")[2]
     file_format = _FORMATS.get(name) or _FORMATS.get(f".{name.rpartition('.')[2]}")
-    first, *others = (_judge(claim, root) for root in _read(file_format, text) or [Value({})])
-    if any(other.result != first.result for other in others):
-        return Judgement("unknown", "has several YAML documents, and they give different results")
+    documents = [_judge(claim, root) for root in _read(file_format, text) or [Value({})]]
+    judgement = _combine_documents(claim, documents)
     if file_format == "toml":
         from forgeplan_lsp.features.verify.keys.toml_file import find_toml_line
 
-        return first._replace(line=find_toml_line(text, first.reached))
-    return first
+        return judgement._replace(line=find_toml_line(text, judgement.reached))
+    return judgement
+
+
+def _combine_documents(claim: KeyClaim, documents: list[Judgement]) -> Judgement:
+    """A wrong value in any document fails. One without the key may be about something else."""
+    wrong = (it for it in documents if it.result == "fail" and it.reached == claim.path)
+    unknown = (it for it in documents if it.result == "unknown")
+    if decisive := next(wrong, None) or next(unknown, None):
+        return decisive
+    if len({it.result for it in documents}) > 1:
+        return Judgement("unknown", f"has {format_key(claim.path)} in only some of its YAML documents")
+    return documents[0]
 
 
 def _read(file_format: str | None, text: Text) -> list[Value]:
@@ -97,6 +108,12 @@ def _judge_missing(claim: KeyClaim, trail: list[Value]) -> tuple[Outcome, str]:
         return doubtful, "has one value, and no keys"
     if name := _find_dotted_name(claim.path, trail):
         return doubtful, f"{missing}, but has {quote(name)}. For a name with a dot, make `key` a list"
+    if key := find_respelled_key(claim.path, trail[0]):
+        return doubtful, f"{missing}, but has {format_key(key)}. Write `key` that way"
+    is_bare_name = len(claim.path) == 1 and not claim.is_top_level
+    if is_bare_name and (key := find_deeper_key(rest[0], trail[0])):
+        top_level = f", or [{printable(rest[0])}] for the top level only" * claim.absent
+        return doubtful, f"{missing}, but has {format_key(key)}. Write the whole key{top_level}"
     return "pass" if claim.absent else "fail", missing
 
 
@@ -117,6 +134,11 @@ def _is_index(name: str) -> bool:
 def _judge_value(claim: KeyClaim, value: Value) -> tuple[Outcome, str]:
     found = f"sets {format_key(claim.path)} to {_describe(value)}"
     answers = claim.accepts(value.content) if isinstance(value.content, Readings) else {False}
+    is_numeric = isinstance(value.content, Readings) and is_number(value.content.current)
+    if is_numeric and claim.accepts_as_version(_describe(value)) not in (None, *answers):
+        doubt = f"whether that is {claim.condition} depends on whether these are numbers or versions"
+        advice = "Remove the trailing zero from a number. Put a version in quotes, and use `equals`"
+        return "unknown", f"{found}, and {doubt}. {advice}"
     if answers == {True}:
         return "pass", found
     if answers == {False}:
@@ -130,6 +152,8 @@ def _judge_value(claim: KeyClaim, value: Value) -> tuple[Outcome, str]:
 def _describe(value: Value) -> str:
     if not isinstance(value.content, Readings):
         return "a list" if isinstance(value.content, list) else "a mapping"
+    if value.written:
+        return clip(value.written)
     scalar = value.content.current
     if isinstance(scalar, str):
         return printable(scalar) if value.content.is_ambiguous else quote(scalar)

@@ -8,7 +8,7 @@ from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import clip, printable
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.verification.scalars import Readings
-from forgeplan_lsp.features.verify.keys.values import UnparsableError, Value
+from forgeplan_lsp.features.verify.keys.values import UnparsableError, Value, read_float
 
 _MARK = "--on-line-"
 
@@ -18,7 +18,7 @@ def read_toml(text: Text) -> Value:
     if any(line.count(".") > limits.TOML_LINE_DOTS for line in text.value.split("\n")):
         raise UnparsableError(f"a line exceeds the limit of {limits.TOML_LINE_DOTS} dots")
     try:
-        return _build(tomllib.loads(text.value))
+        return _build(tomllib.loads(text.value, parse_float=read_float))
     except tomllib.TOMLDecodeError as error:
         raise UnparsableError(f"it is not valid TOML: {printable(clip(str(error), 120))}") from None
 
@@ -54,9 +54,11 @@ def _list_entries(parsed: Any) -> list[tuple[str, Any]]:
 
 
 def _build(parsed: Any) -> Value:
+    if isinstance(parsed, Value):
+        return parsed
     if isinstance(parsed, dict):
         return Value({name: _build(item) for name, item in parsed.items()})
     if isinstance(parsed, list):
         return Value(list(map(_build, parsed)))
-    scalar = parsed if isinstance(parsed, str | int | float) else parsed.isoformat()
+    scalar = parsed if isinstance(parsed, str | int) else parsed.isoformat()
     return Value(Readings(scalar, scalar))

@@ -15,6 +15,11 @@ class Value:
     line: int | None = None  # of its key, if it has one. From 1
     is_repeated: bool = False  # its key appears more than once, and this is the last value
     tag: str = ""  # a YAML tag, whose meaning is up to the program that reads the file
+    written: str = ""  # the text of a number, where the reader has it
+
+
+def read_float(written: str) -> Value:
+    return Value(Readings(float(written), float(written)), written=written)
 
 
 def add_entry(entries: dict[str, Value], name: str, value: Value, line: int) -> None:

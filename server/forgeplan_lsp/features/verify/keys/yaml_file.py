@@ -6,7 +6,7 @@ import yaml
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.syntax.text import Text
-from forgeplan_lsp.engine.verification.scalars import Readings, read_plain
+from forgeplan_lsp.engine.verification.scalars import Readings, is_number, read_plain
 from forgeplan_lsp.features.verify.keys.values import UnparsableError, Value, add_entry
 
 _PLAIN = "plain"
@@ -50,6 +50,7 @@ class _Builder:
             value.content = [self.build(item) for item in node.value]
         else:
             value.content = read_plain(node.value) if node.tag == _PLAIN else Readings(node.value, node.value)
+            value.written = node.value if is_number(value.content.current) else ""
         return value
 
     def _entries(self, node: yaml.MappingNode) -> dict[str, Value]:
