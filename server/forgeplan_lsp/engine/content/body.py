@@ -4,9 +4,9 @@ This includes the validator's parsing mistakes, because the results affect the f
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from forgeplan_lsp.engine.regex import regex
@@ -27,13 +27,23 @@ class BodyLines:
 
     def __init__(self, text: str, offset: int) -> None:
         self.text, self.offset = text, offset
-        self.lines = text.split("\n")
-        self.trimmed = [line.strip() for line in self.lines]
-        self.headings = find_headings(self.trimmed)
+
+    # Most kinds have no check that needs lines, so these are computed on demand.
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def trimmed(self) -> list[str]:
+        return list(map(str.strip, self.lines))
+
+    @cached_property
+    def headings(self) -> list[LooseHeading]:
+        return find_headings(self.lines)
 
     @cached_property
     def _starts(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self.lines), initial=self.offset))
+        return list(accumulate([len(line) + 1 for line in self.lines], initial=self.offset))
 
     def span(self, line: int, columns: tuple[int, int] | None = None) -> Span:
         """Return the span of the given columns, or of the whole line without surrounding whitespace."""
@@ -60,21 +70,22 @@ class BodyLines:
         return "\n".join(self.lines[section.start : section.stop])
 
 
-def find_headings(trimmed: Iterable[str]) -> list[LooseHeading]:
+def find_headings(lines: Iterable[str]) -> list[LooseHeading]:
+    trimmed = [(number, line.strip()) for number, line in enumerate(lines) if "#" in line]
     return [
         LooseHeading(number, len(line) - len(line.lstrip("#")), line.lstrip("#").strip().lower())
-        for number, line in enumerate(trimmed)
+        for number, line in trimmed
         if line.startswith("#")
     ]
 
 
-def strip_fences(lines: Iterable[str]) -> Iterator[str]:
+def strip_fences(lines: list[str]) -> list[str]:
     """Blank out code blocks. In Forgeplan, any line that starts with ``` opens or closes one."""
-    fenced = False
-    for line in lines:
-        is_fence = "```" in line and line.lstrip().startswith("```")
-        fenced ^= is_fence
-        yield "" if is_fence or fenced else line
+    marks = [number for number, line in enumerate(lines) if "```" in line and line.lstrip().startswith("```")]
+    kept = lines.copy()
+    for opening, closing in zip_longest(marks[::2], marks[1::2], fillvalue=len(lines) - 1):
+        kept[opening : closing + 1] = [""] * (closing + 1 - opening)
+    return kept
 
 
 def list_prose_lines(text: str) -> list[str]:
@@ -82,7 +93,7 @@ def list_prose_lines(text: str) -> list[str]:
     return list(map(strip_inline_code, list_lines_outside_blocks(text)))
 
 
-def list_lines_outside_blocks(text: str) -> Iterator[str]:
+def list_lines_outside_blocks(text: str) -> list[str]:
     uncommented = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     return strip_fences(uncommented.split("\n"))
 

@@ -91,7 +91,7 @@ def check_success_metrics(subject: Subject) -> Iterator[Hit]:
 
 def check_scenarios(subject: Subject) -> Iterator[Hit]:
     unmet = None
-    for line, level, text in find_headings(prose.strip() for prose in list_prose_lines(subject.text)):
+    for line, level, text in find_headings(list_prose_lines(subject.text)):
         if not subject.is_heading(line):
             continue
         if level <= 3:
@@ -127,7 +127,8 @@ def _unrecognized(subject: Subject, names: Sequence[str]) -> Hit | None:
     """Report a section that exists, but whose heading Forgeplan does not recognize."""
     for line, title, span in subject.apparent_headings:
         for name in names:
-            if found := _name_at_start(name, title):
+            found = _name_at_start(name, title)
+            if found and subject.artifact.markdown.kind_at(span.start) == "prose":
                 written = subject.trimmed[line]
                 prefix = "" if written.startswith("#") else "## "
                 message = (

@@ -62,11 +62,7 @@ class Subject(BodyLines):
                 found.append((line, bold[2].strip(": "), self.span(line)))
             elif text and ":" not in text and _UNDERLINE.fullmatch(following):
                 found.append((line, text, Span(self.span(line).start, self.span(line + 1).end)))
-        return [
-            (line, title, span)
-            for line, title, span in found
-            if self.artifact.markdown.kind_at(span.start) == "prose"
-        ]
+        return found
 
     def heading_span(self, section: range) -> Span:
         return self.span(section.start - 1)

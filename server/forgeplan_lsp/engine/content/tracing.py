@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from forgeplan_lsp.engine import limits
-from forgeplan_lsp.engine.content.body import list_lines_outside_blocks, strip_inline_code
+from forgeplan_lsp.engine.content.body import (
+    BodyLines,
+    find_headings,
+    list_lines_outside_blocks,
+    strip_inline_code,
+)
 from forgeplan_lsp.engine.content.subject import Hit, Subject
 from forgeplan_lsp.engine.formatting import clip, listing
 from forgeplan_lsp.engine.regex import regex
@@ -100,18 +105,23 @@ def _hit_listing(artifact: Artifact, named: list[tuple[str, Span]], message: str
 def _listed_as_related(artifact: Artifact) -> list[tuple[str, Span]]:
     if b"related" not in artifact.raw.lower():
         return []
+    body = BodyLines(artifact.body, artifact.body_start)
+    kept = list_lines_outside_blocks(body.text)
     named: list[tuple[str, Span]] = []
-    body, inside, offset = artifact.body, False, artifact.body_start
-    for kept, line in zip(list_lines_outside_blocks(body), body.split("\n"), strict=True):
-        prose = strip_inline_code(kept) if inside or "#" in kept else ""
-        trimmed = prose.strip()
-        if trimmed.startswith("#"):
-            if inside:
-                break
-            inside = trimmed.lstrip("#").strip().lower() in ("related", "related artifacts")
-        elif inside and trimmed.startswith("|"):
-            whole_line = Span(offset, offset + len(line))
-            exact = len(prose) == len(line)
-            named += [(name, span if exact else whole_line) for name, span in possible_names(prose, offset)]
-        offset += len(line) + 1
+    for number in _find_related_section(kept):
+        prose = strip_inline_code(kept[number])
+        if prose.lstrip().startswith("|"):
+            whole_line = body.span(number, (0, len(body.lines[number])))
+            exact = len(prose) == len(body.lines[number])
+            names = possible_names(prose, whole_line.start)
+            named += [(name, span if exact else whole_line) for name, span in names]
     return named
+
+
+def _find_related_section(lines: list[str]) -> range:
+    """The lines up to the next heading, whatever its level."""
+    headings = iter(find_headings([strip_inline_code(line) if "#" in line else "" for line in lines]))
+    for heading in headings:
+        if heading.text in ("related", "related artifacts"):
+            return range(heading.line + 1, next((following.line for following in headings), len(lines)))
+    return range(0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import pyromark
@@ -30,8 +31,8 @@ def parse_elements(text: str, start: int, names: Container[str] | None = None) -
         for event, place in pyromark.events_with_range(source.decode(), options=OPTIONS):
             if "End" in event or (skips_text and "Text" in event):  # most events, so tested first
                 continue
-            tag = event if isinstance(event, str) else event.get("Start", event)
-            if isinstance(tag, str):
+            tag = event["Start"] if "Start" in event else event
+            if type(tag) is str:
                 name, detail = tag, None
             else:
                 [(name, detail)] = tag.items()
@@ -67,9 +68,7 @@ def surviving_a_panic() -> Iterator[None]:
 
 
 def _in_characters(elements: list[tuple[str, int, int, Any]], source: bytes, start: int) -> list[Element]:
-    byte_offsets = {first for _, first, _, _ in elements} | {last for _, _, last, _ in elements}
-    offsets, previous = {0: start}, 0
-    for byte in sorted(byte_offsets):
-        offsets[byte] = offsets[previous] + len(source[previous:byte].decode())
-        previous = byte
+    cuts = sorted([0, *(first for _, first, _, _ in elements), *(last for _, _, last, _ in elements)])
+    lengths = [len(source[first:last].decode()) for first, last in pairwise(cuts)]
+    offsets = dict(zip(cuts, accumulate(lengths, initial=start), strict=True))
     return [Element(name, offsets[first], offsets[last], detail) for name, first, last, detail in elements]

@@ -1,6 +1,5 @@
 """Keys and values that are ignored because they are misspelled."""
 
-import re
 from collections.abc import Iterator
 
 from forgeplan_lsp.engine.diagnostic_family import Family
@@ -24,8 +23,7 @@ _VALUE = Code("misspelled-value", "warning", "A `verdict` or `evidence_type` val
 _PENALIZED_TYPES = tuple(name for name, cost in TYPE_PENALTIES.items() if cost)
 _BODY_KEYS = (*FIELD_VALUES, "type")
 _LABELLED_WORD = regex(
-    r"^[-+*>#|`_ \t]*+(?P<key>[^\W\d_][\w -]{1,20}[^\W_])[*`_ \t]*+[:|][*`_\"' \t]*+(?P<value>[\w-]++)",
-    re.MULTILINE,
+    r"\n[-+*>#|`_ \t]*+(?P<key>[^\W\d_][\w -]{1,20}[^\W_])[*`_ \t]*+[:|][*`_\"' \t]*+(?P<value>[\w-]++)"
 )
 
 
@@ -48,10 +46,10 @@ def _evidence_fields(artifact: Artifact) -> list[Problem]:
 def _field_keys(pack: Artifact) -> Iterator[Problem]:
     body, fields = pack.markdown, read_evidence_fields(pack)
     read = {pack.text.line_of(statement.rest.start) for statement in fields.statements}
-    for line in _LABELLED_WORD.finditer(body.visible, pack.body_start):
+    for line in _LABELLED_WORD.finditer(body.visible, pack.body_start - 1):
         field = find_intended(line["key"], _BODY_KEYS)
         value = field and valid_value(field, line["value"])
-        if not (field and value) or pack.text.line_of(line.start()) in read:
+        if not (field and value) or pack.text.line_of(line.start("key")) in read:
             continue
         is_example = body.is_fenced(line.start("key")) and (
             fields.fences_are_samples or field in fields.counted

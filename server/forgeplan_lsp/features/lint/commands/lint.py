@@ -11,14 +11,12 @@ from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.pausable import Job, finish
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
 from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES, Severity, severity_rank
-from forgeplan_lsp.features.code.commands.decisions import find_touched_decisions
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import NO_CHECKS
 from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.features.gate.loading.checks import JunitParameters, run_gate_checks
 from forgeplan_lsp.features.gate.run import GateOptions, run_gate
 from forgeplan_lsp.features.gate.status_changes import find_status_changes
-from forgeplan_lsp.features.lint.commands.fix import apply_safe_fixes
 from forgeplan_lsp.features.lint.commands.selection import Selection
 from forgeplan_lsp.features.lint.result import Format, LintResult
 from forgeplan_lsp.operations.formatter import Formatter
@@ -92,6 +90,8 @@ def _lint(snapshot: Snapshot, params: LintParameters) -> Job[LintResult]:
 
 
 async def _fix_and_lint(writer: Writer, params: LintParameters) -> LintResult:
+    from forgeplan_lsp.features.lint.commands.fix import apply_safe_fixes  # only --fix needs the edit flow
+
     # This refuses bad arguments before anything is written.
     baseline, selection = _scope(writer.project.snapshot().with_unmatched_paths(), params)
     fixed, refusals = await apply_safe_fixes(writer, selection.covers)
@@ -117,6 +117,8 @@ def _result(
     shown = [entry for entry in result.entries if severity_rank(entry.problem.severity) >= lowest]
     touched, statuses = {}, []
     if baseline and output == "markdown":
+        from forgeplan_lsp.features.code.commands.decisions import find_touched_decisions  # slow to import
+
         touched = find_touched_decisions(snapshot, baseline.merge_base.base)
         statuses = list(find_status_changes(baseline.base, snapshot.workspace, checks))
     return LintResult(
