@@ -7,11 +7,11 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.bench import beside_code, binary, editing, growth, layouts, reports, reviewing, shapes
+from tests.bench import beside_code, editing, growth, layouts, reports, reviewing, shapes, targets
 from tests.support import CORPUS, REPO
 
 PARTS = {
-    "forgeplan": lambda folders, rounds: binary.against_forgeplan(arguments.forgeplan, folders, rounds),
+    "targets": lambda *shared: targets.targets(arguments, *shared),
     "marksman": editing.against_marksman,
     "latency": editing.latency,
     "chain": editing.long_chain,
@@ -35,6 +35,7 @@ parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
 parser.add_argument("--sizes", nargs="+", type=int, default=[331, 3310, 9930], help="multiples of 331")
 parser.add_argument("--rounds", type=int, default=5)
+parser.add_argument("--decisions", type=int, metavar="N", help="use only this many decisions")
 parser.add_argument("--forgeplan", type=os.path.abspath, metavar="PATH", help="a release build of Forgeplan")
 arguments = parser.parse_args()
 

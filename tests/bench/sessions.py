@@ -11,13 +11,16 @@ from time import perf_counter
 import psutil
 
 from tests.bench.layouts import EVIDENCE, SUBJECT, evidence_text
-from tests.editor_client import WATCHING, Editor
+from tests.editor_client import EDITING, WATCHING, Editor
 
 _AS_IN_VS_CODE = {
     "workspace": WATCHING,
     "window": {"workDoneProgress": True},
     "textDocument": {"hover": {"contentFormat": ["markdown"]}},
 }
+_EXTENSION_OPTIONS = dict.fromkeys(
+    ("clientCommands", "picker", "saveFiles", "followsDisk", "placeList"), True
+)
 
 
 class Ours:
@@ -104,6 +107,20 @@ def ready(folder, rows):
         yield server
 
 
+@contextmanager
+def scanned_editor(folder):
+    """Our server, scanned, with no file open, for a client that can do what the extension can."""
+    capabilities = _AS_IN_VS_CODE | {"workspace": WATCHING | EDITING["workspace"]}
+    with Editor(folder, capabilities=capabilities, options=_EXTENSION_OPTIONS) as editor:
+        editor.reply(editor.send("forgeplan/ready"), 600)
+        yield editor
+
+
+def ask_for_actions(editor, path, position):
+    cursor = {"start": position, "end": position}
+    return editor.ask("codeAction", path, range=cursor, context={"diagnostics": []})
+
+
 def milliseconds(action):
     started = perf_counter()
     action()
@@ -111,7 +128,7 @@ def milliseconds(action):
 
 
 def p95(samples):
-    return quantiles(samples, n=20, method="inclusive")[-1]
+    return quantiles(samples, n=20, method="inclusive")[-1] if samples[1:] else samples[0]
 
 
 def table(title, header, rows):
