@@ -80,6 +80,7 @@ IS_TRUE, IS_ABSENT = "key: a; equals: true", "key: a.b; absent: true"
         ("key: a; at_least: 3.10", "a.yml", "a: 3.9", "unknown", 1),
         ("key: a; equals: 3.10", "a.yml", "a: 3.10", "pass", 1),
         ("key: a; at_least: 0.75", "a.yml", "a: 0.80", "pass", 1),
+        ("key: a; at_least: 0.80", "a.yml", "a: 0.9", "pass", 1),
         ("contains: café", "a", "\ncafe\u0301", "pass", 2),
         ("lacks: cafe\u0301", "a", "café", "fail", 1),
         (r"lacks_pattern: a \|\| b", "a", "a || b", "fail", 1),

@@ -45,8 +45,8 @@ def are_equal(one: Scalar, other: Scalar) -> bool:
 
 
 def has_trailing_zero(written: str) -> bool:
-    """Whether a number loses a digit that matters in a version, as 3.10 does."""
-    return bool(_TRAILING_ZERO.fullmatch(written))
+    """Whether a number loses a digit that matters in a version, as 3.10 does. 0.80 is a usual ratio."""
+    return bool(_TRAILING_ZERO.fullmatch(written)) and not written.startswith("0.")
 
 
 def read_version(written: str) -> tuple[int, ...] | None:
