@@ -31,8 +31,8 @@ def parse_elements(text: str, start: int, names: Container[str] | None = None) -
         for event, place in pyromark.events_with_range(source.decode(), options=OPTIONS):
             if "End" in event or (skips_text and "Text" in event):  # most events, so tested first
                 continue
-            tag = event["Start"] if "Start" in event else event
-            if type(tag) is str:
+            tag = event if isinstance(event, str) else event.get("Start", event)
+            if isinstance(tag, str):
                 name, detail = tag, None
             else:
                 [(name, detail)] = tag.items()
