@@ -18,9 +18,8 @@ _AS_IN_VS_CODE = {
     "window": {"workDoneProgress": True},
     "textDocument": {"hover": {"contentFormat": ["markdown"]}},
 }
-_EXTENSION_OPTIONS = dict.fromkeys(
-    ("clientCommands", "picker", "saveFiles", "followsDisk", "placeList"), True
-)
+# Without followsDisk, a rename is only returned, and not written.
+_EXTENSION_OPTIONS = dict.fromkeys(("clientCommands", "picker", "confirmDialog", "placeList"), True)
 
 
 class Ours:
@@ -107,11 +106,19 @@ def ready(folder, rows):
         yield server
 
 
+class _AgreeingEditor(Editor):
+    def _obey(self, message):
+        if message["method"] == "forgeplan/confirm":
+            self.write({"id": message["id"], "result": True})
+        else:
+            super()._obey(message)
+
+
 @contextmanager
 def scanned_editor(folder):
     """Our server, scanned, with no file open, for a client that can do what the extension can."""
     capabilities = _AS_IN_VS_CODE | {"workspace": WATCHING | EDITING["workspace"]}
-    with Editor(folder, capabilities=capabilities, options=_EXTENSION_OPTIONS) as editor:
+    with _AgreeingEditor(folder, capabilities=capabilities, options=_EXTENSION_OPTIONS) as editor:
         editor.reply(editor.send("forgeplan/ready"), 600)
         yield editor
 

@@ -1,12 +1,11 @@
 """Every command and request over worst-case graphs, at two sizes."""
 
 from datetime import date, timedelta
-from statistics import median
 
 import psutil
 
 from tests.bench.growth import seconds
-from tests.bench.sessions import milliseconds, ready, table
+from tests.bench.sessions import milliseconds, table
 from tests.editor_client import Editor
 from tests.histories import branched, commit
 from tests.workspaces import artifact, pack
@@ -117,12 +116,7 @@ def at_rest(folders, _rounds):
         process.cpu_percent()
         editor.idle(90)
         idle = process.cpu_percent()
-    with ready(folders[size], size) as server:
-        server.editor.idle(8)
-        check = median(
-            milliseconds(lambda: server.editor.command("fpfCheck", id="PRD-999999")) for _ in range(20)
-        )
-    table(f"At {size} files", ["Idle, % of a core (under 1)", "The command fpfCheck, ms"], [[idle, check]])
+    table(f"At {size} files", ["Idle, % of a core (under 1)"], [[idle]])
 
 
 def one_check(folders, rounds):
