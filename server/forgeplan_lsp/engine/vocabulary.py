@@ -133,11 +133,13 @@ _NUMBERED_PART = regex(r"(?<![^-])[A-Za-z]++-[0-9]++(?![^-])")
 
 
 @lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def normalize_word(text: str) -> str:
     """Normalize a keyword: `Based-On` and `based on` both become `based_on`."""
     return intern("_".join(text.lower().replace("-", " ").split()))
 
 
+@lru_cache(maxsize=64)
 def kind_of(text: str) -> str:
     """Return the standard spelling of a kind. An unknown kind is only normalized."""
     return _KIND_SPELLINGS.get(normalize_word(text).replace("_", ""), normalize_word(text))

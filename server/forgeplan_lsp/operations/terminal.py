@@ -56,6 +56,8 @@ def style_tag(word: str) -> Styled:
 
 def escape_ci_commands(line: str) -> str:
     """Disables each CI command with a backslash. An invisible character would be ignored by runners."""
+    if "::" not in line and "##" not in line:
+        return line
     return _COLON_COMMAND.sub(r"\1\\::", _BRACKET_COMMAND.sub(r"\1\\[", line))
 
 

@@ -38,6 +38,7 @@ _FILE_OR_FOLDER = regex(r"\w/\S|\w\.[A-Za-z]")
 _PATH_IN_PROSE = regex(r"`([^`\s/]*+/[^`\s]*+)`")
 _TABLE_DIVIDER = regex(r"\n[ |:]*+---")
 _NO_PATH = regex(r"(?:none|n/a|tbd|todo|нет|\W*+)$|.*(?:\(\)|://)", re.IGNORECASE)
+_TOO_LONG = f"Only the first {_LINE_CHARS:,} characters of a line are read. Split it."
 _TOO_COMPLEX = (
     f"A pattern matches nothing if it has over {limits.PATTERN_CHARS} characters, "
     f"{limits.PATTERN_STARS} stars or {limits.PATTERN_CHOICES // 2} choices in braces. Split it."
@@ -95,11 +96,12 @@ def _listing(artifact: Artifact) -> _Listing:
             if found.entry.readings[0].is_past_limits:
                 skipped.append(PastLimit(found.entry.span, _TOO_COMPLEX))
     exceptions = tuple(pattern for path in paths if path.is_excluded for pattern in path.entry.readings)
-    included = []
-    for entry, is_excluded in paths:
-        if not is_excluded:
-            readings = tuple(replace(pattern, exceptions=exceptions) for pattern in entry.readings)
-            included.append(AffectedEntry(entry.span, readings))
+    included = [entry for entry, is_excluded in paths if not is_excluded]
+    if exceptions:
+        included = [
+            AffectedEntry(span, tuple(replace(pattern, exceptions=exceptions) for pattern in readings))
+            for span, readings in included
+        ]
     return _Listing(included, skipped)
 
 
@@ -138,9 +140,10 @@ def _in_section(artifact: Artifact, section: Span) -> Iterator[_Path | PastLimit
             else:
                 blocks.text(lead_in, indent, bool(spans), text.endswith("\n\n", 0, line.start()))
             yield from _paths(text, Span(start, line.end()), spans, blocks.is_inside)
-        rest = Span(line.end(), artifact.text.line_span(line.start()).end)
-        if "/" in text[slice(*rest)]:
-            yield PastLimit(rest, f"Only the first {_LINE_CHARS:,} characters of a line are read. Split it.")
+        if len(line[0]) == _LINE_CHARS:
+            rest = Span(line.end(), artifact.text.line_span(line.start()).end)
+            if "/" in text[slice(*rest)]:
+                yield PastLimit(rest, _TOO_LONG)
 
 
 def _paths(text: str, line: Span, spans: list[Span], is_excluded: bool) -> Iterator[_Path]:

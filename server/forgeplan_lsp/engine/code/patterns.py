@@ -38,7 +38,7 @@ class Pattern:
 
     @property
     def is_past_limits(self) -> bool:
-        return self._is_too_long or ("{" in (self.path or "") and not self._expressions)
+        return self._is_too_long if self.path is None else "{" in self.path and not self._expressions
 
     @cached_property
     def is_literal(self) -> bool:
@@ -93,6 +93,8 @@ class Pattern:
 
 def _with_trimmed_choices(pattern: str) -> str:
     """Reads `{ts, tsx}` as `{ts,tsx}`. Braces without a comma are part of a name, and keep their spaces."""
+    if "{" not in pattern:
+        return pattern
     groups = [[""]]  # the pattern so far, then the choices in each open brace
     for sign in pattern:
         if sign == "{":

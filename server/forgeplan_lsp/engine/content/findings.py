@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine.content import table
 from forgeplan_lsp.engine.content.subject import Hit, RenderedSubject, Subject
-from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.artifact import Artifact, is_prose_at
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.workspace import Workspace
 
@@ -69,7 +69,7 @@ def _best_hit(artifact: Artifact, hits: Iterable[Hit]) -> Hit | None:
     """Return the first real hit in prose. If there is none, return the first hit as a false alarm."""
     first = None
     for hit in hits:
-        if not hit.false_alarm and artifact.markdown.kind_at(hit.span.start) == "prose":
+        if not hit.false_alarm and is_prose_at(artifact, hit.span.start):
             return hit
         first = first or hit._replace(false_alarm=True)
     return first

@@ -60,7 +60,8 @@ def check_placeholders(subject: Subject) -> Iterator[Hit]:
 def check_stub_content(workspace: Workspace, artifact: Artifact) -> Iterator[Hit]:
     configured = workspace.config.root.get("integrity").get("stub_marker_threshold").scalar
     threshold = int(configured) if re.fullmatch("[0-9]{1,4}", configured) else _STUB_POINTS
-    for signs, is_in_prose in zip(_stub_signs(artifact), (False, True), strict=True):
+    for find_signs, is_in_prose in ((_signs_anywhere, False), (_signs_in_prose, True)):
+        signs = find_signs(artifact)
         if not signs or sum(sign.points for sign in signs) < threshold:
             return
         examples = ", ".join(quote(sign.text) for sign in signs[:3])
@@ -100,29 +101,36 @@ def _is_reminder(before: str, written: str, after: str) -> bool:
 
 
 @once_per_file
-def _stub_signs(artifact: Artifact) -> tuple[list[_Sign], list[_Sign]]:
-    """Return the signs of template text in the whole body, and those in its prose only."""
-    anywhere = _signs(artifact, artifact.body)
-    prose = artifact.markdown.prose[artifact.body_start :] if anywhere else ""
-    return anywhere, _signs(artifact, prose)
+def _signs_anywhere(artifact: Artifact) -> list[_Sign]:
+    return _signs(artifact, artifact.body)
+
+
+@once_per_file
+def _signs_in_prose(artifact: Artifact) -> list[_Sign]:
+    return _signs(artifact, artifact.markdown.prose[artifact.body_start :])
 
 
 def _signs(artifact: Artifact, body: str) -> list[_Sign]:
     offset = artifact.body_start
     signs = [_Sign(offset + body.find(marker), marker) for marker in STUB_MARKERS if marker in body]
-    if slots := list(_TEMPLATE_SLOT.finditer(body)):
-        kinds = (artifact.markdown.kind_at(offset + slot.start()) for slot in slots)
-        outside_code = sum(kind in ("prose", "comment") for kind in kinds)
-        points = _STUB_POINTS if outside_code >= _SLOTS_OF_A_BLANK_TEMPLATE else 1
+    if "{" in body and (slots := list(_TEMPLATE_SLOT.finditer(body))):
+        points = _STUB_POINTS if _is_blank_template(artifact, slots) else 1
         signs.append(_Sign(offset + slots[0].start(), slots[0][0], points))
     if (ellipsis := _run_of_ellipses(body)) is not None:
         signs.append(_Sign(offset + ellipsis, "..."))
     return sorted(signs)
 
 
+def _is_blank_template(artifact: Artifact, slots: list[re.Match[str]]) -> bool:
+    if len(slots) < _SLOTS_OF_A_BLANK_TEMPLATE:
+        return False  # saves parsing the body
+    kinds = (artifact.markdown.kind_at(artifact.body_start + slot.start()) for slot in slots)
+    return sum(kind in ("prose", "comment") for kind in kinds) >= _SLOTS_OF_A_BLANK_TEMPLATE
+
+
 def _run_of_ellipses(body: str) -> int | None:
     """Return the offset of the first of three consecutive sections that contain only `...`."""
-    if "..." not in body:
+    if body.count("...") < 3:
         return None
     run: list[int] = []
     for part in re.finditer(r"^(?:(?!## ).*+(?:\n|\Z))++", body, re.MULTILINE):

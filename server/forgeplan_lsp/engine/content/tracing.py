@@ -15,7 +15,7 @@ from forgeplan_lsp.engine.content.body import (
 from forgeplan_lsp.engine.content.subject import Hit, Subject
 from forgeplan_lsp.engine.formatting import clip, listing
 from forgeplan_lsp.engine.regex import regex
-from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.artifact import Artifact, is_prose_at
 from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import possible_names
@@ -96,7 +96,7 @@ def find_related_but_unlinked(workspace: Workspace, artifact: Artifact) -> Itera
 
 def _hit_listing(artifact: Artifact, named: list[tuple[str, Span]], message: str) -> Iterator[Hit]:
     """Yield one hit that lists the names. Names in code and comments are used only if there are no others."""
-    in_prose = [(name, span) for name, span in named if artifact.markdown.kind_at(span.start) == "prose"]
+    in_prose = [(name, span) for name, span in named if is_prose_at(artifact, span.start)]
     if listed := in_prose or named:
         yield Hit(message.format(listing(dict(listed))), listed[0][1])
 

@@ -1,7 +1,7 @@
 """Checks for vague words, filler phrases, technology names and a missing status."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -15,13 +15,14 @@ from forgeplan_lsp.engine.syntax.records import Fix
 from forgeplan_lsp.engine.syntax.text import Span, insert_text
 
 
-def _whole_words(words: Iterable[str]) -> re.Pattern[str]:
+def _whole_words(words: Sequence[str]) -> re.Pattern[str]:
     """Groups the words by their first letter, so that few are tried at each place."""
     groups = (
         f"{letter}(?:{'|'.join(re.escape(word[1:]) for word in group)})"
         for letter, group in groupby(words, key=lambda word: word[0])
     )
-    return regex(rf"\b(?=[a-z])(?:{'|'.join(groups)})\b", re.IGNORECASE)
+    initials = "".join(sorted({word[0] for word in words}))
+    return regex(rf"\b(?=[{initials}])(?:{'|'.join(groups)})\b", re.IGNORECASE)
 
 
 _TECHNOLOGY = _whole_words(TECHNOLOGIES)
@@ -54,7 +55,7 @@ def check_unmeasurable_qualities(subject: Subject) -> Iterator[Hit]:
         yield Hit(f"{quote(adjective)} is not measurable. Use a number.", span)
 
 
-def check_words_in_requirements(words: Iterable[str], advice: str) -> Test:
+def check_words_in_requirements(words: Sequence[str], advice: str) -> Test:
     pattern = _whole_words(words)
 
     def test(subject: Subject) -> Iterator[Hit]:

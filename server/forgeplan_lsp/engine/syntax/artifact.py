@@ -109,6 +109,14 @@ class Artifact(File):
         return None if self.valid_until is None else (self.valid_until - now).days
 
 
+def is_prose_at(artifact: Artifact, offset: int) -> bool:
+    """Keeps the answer with the file, so that a check which runs again need not parse the body again."""
+    key = (is_prose_at, offset)
+    if key not in artifact.derived:
+        artifact.derived[key] = artifact.markdown.kind_at(offset) == "prose"
+    return bool(artifact.derived[key])
+
+
 @once_per_file
 def find_title_span(artifact: Artifact) -> Span:
     """The span of the first top-level heading, or of the id if there is no such heading."""

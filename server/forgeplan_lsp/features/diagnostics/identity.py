@@ -11,7 +11,6 @@ from forgeplan_lsp.engine.syntax.records import Code, Fix, Problem, Related, onc
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import file_stem, name_key, normalize_word
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.rename.references import plan_move_with_references
 
 _DUPLICATE_CODES = (Code("duplicate-id", "error", "Two files have the same id or slug"),)
 _HINT_CODES = (
@@ -76,6 +75,9 @@ def _file_name(artifact: Artifact) -> Iterator[Problem]:
 
 
 def _file_name_fix(workspace: Workspace, artifact: Artifact, problem: Problem) -> Iterator[Fix]:
+    # `lint` offers no such fix, and need not import this.
+    from forgeplan_lsp.features.authoring.rename.references import plan_move_with_references
+
     name = _expected_name(artifact)
     if problem.code == "file-name" and (artifact.key or artifact.title) and _PLAIN_FILE_NAME.fullmatch(name):
         path = f"{artifact.path.partition('/')[0]}/{name}"

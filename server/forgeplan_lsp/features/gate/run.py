@@ -23,7 +23,6 @@ from forgeplan_lsp.features.gate.entries import Entry, diagnose
 from forgeplan_lsp.features.gate.findings import Finding
 from forgeplan_lsp.features.gate.rules.id_collisions import find_id_collisions
 from forgeplan_lsp.features.gate.rules.silencings import apply_base_rules, find_silencings_added
-from forgeplan_lsp.features.gate.rules.trust import TrustRules
 
 
 @dataclass(frozen=True)
@@ -82,6 +81,8 @@ def _comparable_base(base: Workspace, snapshot: Workspace) -> Workspace:
 def _findings(
     baseline: Baseline, as_written: Comparison, judged: Comparison, checks: CheckRun
 ) -> Job[list[Finding]]:
+    from forgeplan_lsp.features.gate.rules.trust import TrustRules  # a plain `lint` does not need it
+
     collisions = list(find_id_collisions(judged, baseline.merge_base.ref, baseline.tip or judged.before))
     if as_written.after.config_error:
         return collisions

@@ -1,6 +1,5 @@
 """Evaluates the checks that the merge gate needs, on the branch and in its base."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,6 +9,7 @@ from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import CheckRun
+from forgeplan_lsp.features.gate.parameters import JunitParameters
 from forgeplan_lsp.features.verify.file_checks import SourceFiles, list_failing_files
 from forgeplan_lsp.features.verify.loading.committed_sources import CommittedSources
 from forgeplan_lsp.features.verify.loading.provenance import verify_provenance
@@ -20,22 +20,9 @@ from forgeplan_lsp.features.verify.packs import TestEvaluator, evaluate
 from forgeplan_lsp.features.verify.provenance import read_provenance_check
 from forgeplan_lsp.features.verify.reports.results import ReportedTests
 from forgeplan_lsp.features.verify.results import CheckResult, Outcome
-from forgeplan_lsp.operations.parameters import Parameters, parameter
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.git.code_changes import changes_code
 from forgeplan_lsp.store.git.repository import GitError, repository_around
-
-
-class JunitParameters(Parameters):
-    junit: list[str] = parameter(
-        "With --since: a JUnit XML report for the test checks. Can be repeated.",
-        default=[],
-        metavar="PATH_OR_GLOB",
-        read=os.path.abspath,
-    )
-    partial: bool = parameter(
-        "The reports cover only some tests: a missing test is unknown, and does not fail.", default=False
-    )
 
 
 def run_gate_checks(snapshot: Snapshot, baseline: Baseline, params: JunitParameters) -> CheckRun:

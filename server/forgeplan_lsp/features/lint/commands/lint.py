@@ -1,4 +1,7 @@
-"""The command lint, with its options --since, --gate and --fix."""
+"""The command lint, with its options --since, --gate and --fix.
+
+What only an option needs is imported when that option is used.
+"""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -7,14 +10,16 @@ from pathlib import Path
 from types import ModuleType
 from typing import Literal, get_args
 
+from forgeplan_lsp.engine.code.affected import read_affected_files
+from forgeplan_lsp.engine.content.findings import run_content_checks
 from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.pausable import Job, finish
 from forgeplan_lsp.engine.refusal import Refusal, UsageError
 from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES, Severity, severity_rank
+from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import NO_CHECKS
-from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_baseline
-from forgeplan_lsp.features.gate.loading.checks import JunitParameters, run_gate_checks
+from forgeplan_lsp.features.gate.parameters import JunitParameters
 from forgeplan_lsp.features.gate.run import GateOptions, run_gate
 from forgeplan_lsp.features.gate.status_changes import find_status_changes
 from forgeplan_lsp.features.lint.commands.selection import Selection
@@ -85,12 +90,20 @@ class LintParameters(JunitParameters):
 
 
 def _lint(snapshot: Snapshot, params: LintParameters) -> Job[LintResult]:
+    _read_bodies_once(snapshot.workspace)
     snapshot = snapshot.with_unmatched_paths()
     return _result(snapshot, params, *_scope(snapshot, params))
 
 
+def _read_bodies_once(workspace: Workspace) -> None:
+    """Affected Files are needed first. Parsed bodies are not kept, so check the content at the same time."""
+    for artifact in workspace.artifacts():
+        if artifact.status == "active" and read_affected_files(artifact):
+            run_content_checks(workspace, artifact)
+
+
 async def _fix_and_lint(writer: Writer, params: LintParameters) -> LintResult:
-    from forgeplan_lsp.features.lint.commands.fix import apply_safe_fixes  # only --fix needs the edit flow
+    from forgeplan_lsp.features.lint.commands.fix import apply_safe_fixes
 
     # This refuses bad arguments before anything is written.
     baseline, selection = _scope(writer.project.snapshot().with_unmatched_paths(), params)
@@ -100,9 +113,11 @@ async def _fix_and_lint(writer: Writer, params: LintParameters) -> LintResult:
 
 
 def _scope(snapshot: Snapshot, params: LintParameters) -> tuple[Baseline | None, Selection]:
-    baseline = (
-        None if params.since is None else read_baseline(snapshot, find_merge_base(snapshot, params.since))
-    )
+    baseline = None
+    if params.since is not None:
+        from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_baseline
+
+        baseline = read_baseline(snapshot, find_merge_base(snapshot, params.since))
     base = baseline.base if baseline else None
     return baseline, Selection(snapshot, base, params.paths, params.select, params.ignore)
 
@@ -111,13 +126,17 @@ def _result(
     snapshot: Snapshot, params: LintParameters, baseline: Baseline | None, selection: Selection
 ) -> Job[LintResult]:
     options = GateOptions(enforce=params.gate, fail_on=params.fail_on, selects=selection.selects)
-    checks = run_gate_checks(snapshot, baseline, params) if baseline else NO_CHECKS
+    checks = NO_CHECKS
+    if baseline:
+        from forgeplan_lsp.features.gate.loading.checks import run_gate_checks
+
+        checks = run_gate_checks(snapshot, baseline, params)
     result = yield from run_gate(baseline, snapshot.workspace, checks, options)
     lowest, output = severity_rank(_lowest_severity(params)), params.output_format
     shown = [entry for entry in result.entries if severity_rank(entry.problem.severity) >= lowest]
     touched, statuses = {}, []
     if baseline and output == "markdown":
-        from forgeplan_lsp.features.code.commands.decisions import find_touched_decisions  # slow to import
+        from forgeplan_lsp.features.code.commands.decisions import find_touched_decisions
 
         touched = find_touched_decisions(snapshot, baseline.merge_base.base)
         statuses = list(find_status_changes(baseline.base, snapshot.workspace, checks))
