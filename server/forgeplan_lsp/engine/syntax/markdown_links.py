@@ -15,6 +15,7 @@ _DEFINED_LABEL = regex(r"(?s)(?:\\.|[^]])*+\]:")
 _VALUE = r"""(?:"([^"]*+)"|'([^']*+)'|([^\s"'<>]++))"""
 _ATTRIBUTE = regex(rf"""([^\s"'<>/=]++)(?:\s*+=\s*+{_VALUE})?""")
 _TAG = regex(r"""<([a-zA-Z][^\s/<>]*+)((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""")
+_SIGN_OF_AN_ATTRIBUTE = regex(r"""<[a-zA-Z][^<>"'=]*+["'=]""")
 _SRCSET_ENTRY = regex(r"([^\s,]++(?:,[^\s,]++)*+)[^,]*+")  # a URL, then its width or density
 _TAGS_WITH_PLAIN_TEXT = ("script", "style", "textarea")
 
@@ -29,7 +30,8 @@ class MarkdownLink(NamedTuple):
 def find_links(body: Markdown) -> list[MarkdownLink]:
     """Returns the links in the order of their destinations. `[text][name]` has its one in the definition."""
     links = list(_find_inline_links(body))
-    for _, start, end, url in parse_definitions(body.text, body.start):
+    definitions = parse_definitions(body.text, body.start) if "]:" in body.text else []
+    for _, start, end, url in definitions:
         if label := _DEFINED_LABEL.match(body.text, start, end):
             links.append(MarkdownLink("definition", _locate_destination(body.text, label.end(), end), url))
     for name, value in find_html_attributes(body):
@@ -43,6 +45,8 @@ def find_links(body: Markdown) -> list[MarkdownLink]:
 
 def find_html_attributes(body: Markdown) -> Iterator[tuple[str, Span]]:
     """Yields the lower-case name and the value of each attribute of a real HTML tag."""
+    if not _SIGN_OF_AN_ATTRIBUTE.search(body.visible):  # avoids parsing most files
+        return
     for name, position, end, _ in body.elements:
         while name in ("HtmlBlock", "InlineHtml") and (tag := _TAG.search(body.visible, position, end)):
             for attribute in _ATTRIBUTE.finditer(body.visible, *tag.span(2)):
@@ -55,6 +59,8 @@ def find_html_attributes(body: Markdown) -> Iterator[tuple[str, Span]]:
 
 
 def _find_inline_links(body: Markdown) -> Iterator[MarkdownLink]:
+    if "](" not in body.text:  # avoids parsing most files
+        return
     # A label can contain `](` in code or in an image, so its end is sought after its last child.
     parents: list[Element] = []
     children_end = body.start

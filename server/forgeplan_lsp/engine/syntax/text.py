@@ -3,7 +3,7 @@
 Offsets count code points in the normalized text, which has no byte order mark and only LF line ends.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
@@ -13,6 +13,7 @@ from forgeplan_lsp.engine.regex import regex
 
 BOM = "\ufeff"
 LINE_END = regex(r"\r\n|\r|\n")
+_CRLF = regex(r"\r\n")
 
 
 class Span(NamedTuple):
@@ -80,11 +81,12 @@ class Text:
 def apply_edits(source: str, edits: Iterable[Edit]) -> str:
     """Apply edits to a file's original text, keeping its byte order mark and its line ends."""
     text = Text(source)
-    stored_starts = [int(text.has_bom), *(found.end() for found in LINE_END.finditer(source))]
+    # The offset of each newline that is stored as two characters.
+    pairs = _CRLF.finditer(source.removeprefix(BOM))
+    longer = [pair.start() - earlier for earlier, pair in enumerate(pairs)]
 
     def stored(offset: int) -> int:
-        line = text.line_of(offset)
-        return stored_starts[line] + offset - text.line_starts[line]
+        return text.has_bom + offset + bisect_left(longer, offset)
 
     parts, done = [], 0
     for span, replacement in sorted(edits, key=lambda edit: edit.span):

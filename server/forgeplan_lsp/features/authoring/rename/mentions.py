@@ -11,7 +11,7 @@ from forgeplan_lsp.engine.syntax.markdown_links import find_links
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import LETTER, mention_pattern, name_key, possible_names
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.authoring.rename.places import Spans, find_places
+from forgeplan_lsp.features.authoring.rename.places import Spans, find_lines, find_places
 
 _LETTER = regex(LETTER)  # takes 5 ms to compile, so it is not part of the pattern for each id
 _NUMBERED = regex(r"([a-z]+)-([0-9]+)")
@@ -98,13 +98,16 @@ def mentions(workspace: Workspace, artifact: Artifact, search: IdSearch) -> Iter
     yield from (Mention(link.span, is_link=True) for link in artifact.links if link.key == search.key)
     fields = Spans({artifact.id_span, *(link.span for link in artifact.links)})
     slug_lines = Spans(Span(*found.span()) for found in _LINE_OF_A_SLUG.finditer(text))
-    paths, series = Spans(place.span for place in find_places(body)), search.series(text)
+    series = search.series(text)
+    written = [span for span in search.written(text) if span.start not in fields]
+    starts = [span.start for span in written]
+    paths = Spans(place.span for place in find_places(body, starts))
     in_series, url_labels = Spans(series), Spans(_url_labels(body, search))
-    longer_words = dict(_longer_words(text))
+    longer_words = dict(_longer_words(text, starts))
     yield from (Mention(span, why_kept="in a range or shorthand") for span in series)
-    for span in search.written(text):
+    for span in written:
         start, word = span.start, longer_words.get(span)
-        if start in fields or start in slug_lines or start in in_series:
+        if start in slug_lines or start in in_series:
             continue
         if body.is_in_code_block(start):
             yield Mention(span, why_kept="in a code block")
@@ -126,11 +129,12 @@ def _url_labels(body: Markdown, search: IdSearch) -> Iterator[Span]:
             yield link.label
 
 
-def _longer_words(text: str) -> Iterator[tuple[Span, str]]:
-    """Yields each id that is part of a hyphenated word, with that word."""
+def _longer_words(text: str, offsets: list[int]) -> Iterator[tuple[Span, str]]:
+    """Yields each id that is part of a hyphenated word, with that word, on the lines of the offsets."""
     word, word_end = "", 0
-    for name, span in possible_names(text):
-        if span.start >= word_end:
-            word, word_end = name, span.end
-        else:
-            yield span, word
+    for start, end in find_lines(text, Span(0, len(text)), offsets):
+        for name, span in possible_names(text[start:end], start):
+            if span.start >= word_end:
+                word, word_end = name, span.end
+            else:
+                yield span, word

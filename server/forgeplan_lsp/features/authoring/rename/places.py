@@ -1,7 +1,7 @@
 """Finds the paths and URLs in a text: link destinations, and words that look like paths."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -46,16 +46,31 @@ class Spans:
         return index > 0 and offset < self._spans[index - 1].end
 
 
-def find_places(body: Markdown) -> Iterator[PathInText]:
-    """Yields each path, URL or anchor in the file, frontmatter included, in text order."""
+def find_places(body: Markdown, offsets: list[int]) -> Iterator[PathInText]:
+    """Yields each path, URL or anchor that contains one of the sorted offsets, and may yield others."""
+    if not offsets:
+        return
     destinations = [link.destination for link in find_links(body)]
     destinations += [value for name, value in find_html_attributes(body) if name in ("id", "name")]
     position = 0
     for destination in sorted(destinations):
-        yield from _path_words(body.text, position, destination.start)
+        for line in find_lines(body.text, Span(position, destination.start), offsets):
+            yield from _path_words(body.text, *line)
         yield PathInText(destination, is_destination=True)
         position = destination.end
-    yield from _path_words(body.text, position, len(body.text))
+    for line in find_lines(body.text, Span(position, len(body.text)), offsets):
+        yield from _path_words(body.text, *line)
+
+
+def find_lines(text: str, within: Span, offsets: list[int]) -> Iterator[Span]:
+    """Yields each line that contains one of the sorted offsets, clipped to `within`."""
+    end = within.start
+    for offset in offsets[bisect_left(offsets, within.start) : bisect_left(offsets, within.end)]:
+        if offset >= end:
+            start = max(within.start, text.rfind("\n", within.start, offset) + 1)
+            newline = text.find("\n", offset, within.end)
+            end = within.end if newline < 0 else newline
+            yield Span(start, end)
 
 
 def _path_words(text: str, start: int, end: int) -> Iterator[PathInText]:

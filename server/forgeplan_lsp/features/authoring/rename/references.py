@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -17,6 +17,7 @@ from forgeplan_lsp.features.authoring.rename.places import find_places
 
 _ROOT = ".forgeplan"
 _PARTS = regex(r"(?P<folder>(?:[^#?]*[/\\])?)(?P<name>[^#?:]*+)(?::[0-9-]++|\?[^#]*+)?(?:#(?P<anchor>.*))?")
+_ANCHOR_START = regex(r"#[^\s#]")
 
 
 class Reference(NamedTuple):
@@ -36,14 +37,15 @@ def plan_move_with_references(workspace: Workspace, artifact: Artifact, to: str)
 
 def find_referring_files(workspace: Workspace, moves: Mapping[str, str]) -> list[Artifact]:
     """Returns the artifacts that may contain a path to a moved file."""
-    stems = [posixpath.basename(path).removesuffix(".md") for path in moves]
+    stems = _list_stems(moves)
     sign = re.compile("|".join(map(re.escape, [*stems, *map(quote, stems)])).encode())
     return [file for file in workspace.artifacts() if moves and sign.search(file.raw)]
 
 
 def plan_path_edits(workspace: Workspace, file: Artifact, moves: Mapping[str, str]) -> Iterator[Edit]:
     """Updates the paths in `file`. Files move within their folder, so only the file name changes."""
-    for target, span, _ in _references(workspace, file):
+    signs = re.finditer("|".join(map(re.escape, [*_list_stems(moves), "%"])), file.text.value)
+    for target, span, _ in _references(workspace, file, signs):
         if target in moves and (written := file.text[span]):
             name = posixpath.basename(moves[target])
             name = name if written.endswith(".md") else name.removesuffix(".md")
@@ -51,11 +53,11 @@ def plan_path_edits(workspace: Workspace, file: Artifact, moves: Mapping[str, st
 
 
 def plan_anchor_edits(
-    workspace: Workspace, file: Artifact, anchors: Mapping[str, Mapping[str, str]]
+    workspace: Workspace, file: Artifact, changed_anchors: Callable[[str], Mapping[str, str]]
 ) -> Iterator[Edit]:
-    """Updates the anchors in `file`. `anchors` maps each path to its old and new anchors."""
-    for target, _, span in _references(workspace, file):
-        if span and (new := anchors.get(target, {}).get(unquote(file.text[span]).lower())):
+    """Updates the anchors in `file`. `changed_anchors` maps a path's old anchors to its new ones."""
+    for target, _, span in _references(workspace, file, _ANCHOR_START.finditer(file.text.value)):
+        if span and (new := changed_anchors(target).get(unquote(file.text[span]).lower())):
             yield Edit(span, _encoded_like(file.text[span], new))
 
 
@@ -64,9 +66,14 @@ def find_changed_anchors(before: Artifact, after: Artifact) -> dict[str, str]:
     return {was: now for was, now in zip(old, new, strict=False) if was != now}
 
 
-def _references(workspace: Workspace, file: Artifact) -> Iterator[Reference]:
+def _list_stems(moves: Mapping[str, str]) -> list[str]:
+    return [posixpath.basename(path).removesuffix(".md") for path in moves]
+
+
+def _references(workspace: Workspace, file: Artifact, signs: Iterator[re.Match[str]]) -> Iterator[Reference]:
+    """Yields at least the references that contain one of the signs."""
     text, body = file.text.value, file.markdown
-    for span, is_destination in find_places(body):
+    for span, is_destination in find_places(body, [sign.start() for sign in signs]):
         parts = _PARTS.fullmatch(text, *span)
         if parts is None:
             continue

@@ -1,6 +1,7 @@
 """Plans a rename: a new id for an artifact, everywhere in the workspace."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.file_roles import parse_file
@@ -162,11 +163,16 @@ class _Rename:
             self._edits.setdefault(file, []).extend(plan_path_edits(self.workspace, file, self._moves))
 
     def _follow_headings(self) -> None:
-        edited = (file for file, edits in self._edits.items() if edits)
-        anchors = {file.path: find_changed_anchors(file, self._edited(file)) for file in edited}
+        edited = {file.path: self._edited(file) for file, edits in self._edits.items() if edits}
+
+        @cache
+        def changed_anchors(path: str) -> dict[str, str]:
+            return find_changed_anchors(self.workspace.graph[path], edited[path]) if path in edited else {}
+
         for file in self.workspace.artifacts():
-            if anchors.get(file.path) or b".md#" in file.raw or file in self._edits:
-                self._edits.setdefault(file, []).extend(plan_anchor_edits(self.workspace, file, anchors))
+            if b".md#" in file.raw or file in self._edits:
+                edits = plan_anchor_edits(self.workspace, file, changed_anchors)
+                self._edits.setdefault(file, []).extend(edits)
 
     def _edited(self, file: Artifact) -> Artifact:
         edits = self._edits[file]
