@@ -24,4 +24,4 @@ def foresee_consequences(snapshot: Snapshot, proposal: Proposal, effect: Effect)
     if may_concern_gate and not proposal.skips_gate_warnings:
         from forgeplan_lsp.features.gate.loading.edit_warnings import warn_about_gate  # loads the whole gate
 
-        yield from warn_about_gate(snapshot, change)
+        yield from warn_about_gate(snapshot, after)

@@ -4,11 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from forgeplan_lsp.engine.pausable import Job
-from forgeplan_lsp.engine.syntax.change import Change
 from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
-from forgeplan_lsp.features.gate.check_run import NO_CHECKS, CheckRun
+from forgeplan_lsp.features.gate.check_run import CheckRun
 from forgeplan_lsp.features.gate.compare.comparison import Comparison
 from forgeplan_lsp.features.gate.entries import Entry
 from forgeplan_lsp.features.gate.findings import Finding
@@ -71,21 +70,25 @@ def _blocks(entry: Entry) -> bool:
     return entry.problem.severity == "error"
 
 
-def predict_findings(
-    workspace: Workspace, change: Change, baseline: Baseline | None = None, checks: CheckRun = NO_CHECKS
+def predict_objections(
+    workspace: Workspace, edited: Workspace, baseline: Baseline | None, checks: CheckRun
 ) -> Job[list[Finding]]:
-    """Returns the findings with advice that the change would add. Waivers are not applied.
+    """Returns the blocking findings that an edit would add. Waivers are not applied.
 
     Without a baseline, the workspace is its own base, so none of its packs counts as a new result.
     """
-    base, changed = baseline.base if baseline else workspace, workspace.after(change)
-    if base.config_error or workspace.config_error or changed.config_error:
+    base = baseline.base if baseline else workspace
+    if base.config_error or workspace.config_error or edited.config_error:
         return []
     order = baseline.commit_order if baseline else {}
-    current = yield from TrustRules(Comparison(base, workspace), (), order, checks).findings()
-    planned = yield from TrustRules(Comparison(base, changed), (), order, checks).findings()
+
+    def judge(version: Workspace) -> Job[list[Finding]]:
+        return TrustRules(Comparison(base, version), (), order, checks).findings(with_rewrites=False)
+
+    current = yield from judge(workspace)
+    planned = yield from judge(edited)
     known = {_identify_finding(finding) for finding in current if finding.advice}
-    return [finding for finding in planned if finding.advice and _identify_finding(finding) not in known]
+    return [finding for finding in planned if finding.blocks and _identify_finding(finding) not in known]
 
 
 def _identify_finding(finding: Finding) -> tuple[str, str, bool]:

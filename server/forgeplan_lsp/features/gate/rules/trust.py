@@ -51,7 +51,8 @@ class TrustRules:
         self._lift_rule = LiftRule(comparison, self._results, checks)
         self._check_rules = CheckRules(comparison, checks, self._results)
 
-    def findings(self) -> Job[list[Finding]]:
+    def findings(self, *, with_rewrites: bool = True) -> Job[list[Finding]]:
+        """Rewritten text never blocks, and takes the longest to find."""
         affected, found = self._comparison.affected(), []
         earlier_of = self._comparison.sides.earlier_of
         current = (
@@ -71,9 +72,8 @@ class TrustRules:
             found += self._unearned_start(artifact)
         found += list(self._lost_results(found))
         found += list(self._prepared_lifts(found))
-        found += list(find_record_changes(self._comparison, self._results, found))
-        for finding in find_decision_changes(self._comparison, self._results):
-            found.append(finding._replace(waiver=self._waiver_of(finding.causes[0])))
+        if with_rewrites:
+            found += list(self._rewrites(found))
         for finding in self._check_rules.findings():
             yield
             found.append(finding._replace(waiver=self._waiver_for_checks(finding)))
@@ -81,6 +81,11 @@ class TrustRules:
             yield
             found += self._new_violations(artifact)
         return [self._noting_missing_reason(finding) for finding in found]
+
+    def _rewrites(self, found: list[Finding]) -> Iterator[Finding]:
+        yield from find_record_changes(self._comparison, self._results, found)
+        for finding in find_decision_changes(self._comparison, self._results):
+            yield finding._replace(waiver=self._waiver_of(finding.causes[0]))
 
     def _noting_missing_reason(self, finding: Finding) -> Finding:
         waivers = (_covering(self._without_reason, cause) for cause in finding.causes)
