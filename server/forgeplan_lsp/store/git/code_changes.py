@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from forgeplan_lsp.store.git.log import (
     list_workspace_commits,
     path_in_workspace,
 )
-from forgeplan_lsp.store.git.repository import Repository, repository_around
+from forgeplan_lsp.store.git.repository import GitError, Repository, repository_around
 
 
 class Addition(NamedTuple):
@@ -64,8 +65,23 @@ def _origins(changes: list[ChangedPath]) -> list[tuple[str | None, str]]:
     return [*added, *((change.old_path, change.path) for change in changes if change.status == "R")]
 
 
-def list_commits_since(repository: Repository, commit: str) -> list[LoggedCommit]:
-    return list_commits(repository, ["--no-merges", f"{commit}..HEAD"], [])
+def list_commits_since(repository: Repository, starts: set[str]) -> dict[str, list[LoggedCommit]]:
+    """For each start, returns the commits of `start..HEAD` that are not merges. It walks the history once."""
+    if not starts:
+        return {}
+    selection = ["--topo-order", "HEAD"]
+    with suppress(GitError, OSError):  # without a common ancestor, the whole history is read
+        selection.append("^" + repository.line("merge-base", "--octopus", *starts))
+    later: dict[str, list[LoggedCommit]] = {start: [] for start in starts}
+    reached_from = {start: {start} for start in starts}
+    for commit in list_commits(repository, selection, []):  # each comes before its parents
+        containing = reached_from.pop(commit.id, set())
+        for parent in commit.parents:
+            reached_from.setdefault(parent, set()).update(containing)
+        if len(commit.parents) <= 1:
+            for start in starts - containing:
+                later[start].append(commit)
+    return later
 
 
 def list_commits_by_file(repository: Repository, selected: Iterable[LoggedCommit]) -> dict[str, set[str]]:

@@ -12,9 +12,14 @@ from forgeplan_lsp.store.git.repository import Repository, TreeEntry
 
 class LoggedCommit(NamedTuple):
     id: str
-    parent: str  # the first parent; empty for a root commit
+    parents: tuple[str, ...]
     moment: datetime
     subject: str
+
+    @property
+    def parent(self) -> str:
+        """The first parent. Empty for a root commit."""
+        return self.parents[0] if self.parents else ""
 
 
 class ChangedPath(NamedTuple):
@@ -38,7 +43,7 @@ def list_commits(
     listed = repository.run("rev-list", "--format=%H%x00%P%x00%ct%x00%s", *selection, *_paths(prefixes))
     rows = (line.split("\0", 3) for line in listed.decode(errors="replace").split("\n") if "\0" in line)
     return [
-        LoggedCommit(name, parents.partition(" ")[0], datetime.fromtimestamp(int(seconds), UTC), subject)
+        LoggedCommit(name, tuple(parents.split()), datetime.fromtimestamp(int(seconds), UTC), subject)
         for name, parents, seconds, subject in rows
     ]
 

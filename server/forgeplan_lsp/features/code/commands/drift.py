@@ -93,19 +93,14 @@ def _find_drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list
         for artifact in artifacts:
             if pack := _find_newest_pack(workspace, artifact, added):
                 newest[artifact] = pack
-        later = {}
-        for commit in {added[pack].commit for pack in newest.values()}:
-            yield
-            later[commit] = list_commits_since(repository, commit)
+        yield
+        later = list_commits_since(repository, {added[pack].commit for pack in newest.values()})
+        yield
         by_file = list_commits_by_file(repository, {commit for since in later.values() for commit in since})
     found: list[Drifted] = []
     for artifact, pack in newest.items():
         yield
-        entries = read_affected_files(artifact)
-        touching: set[str] = set()
-        for file, commit_ids in by_file.items():
-            if any(entry.matching(file) for entry in entries):
-                touching.update(commit_ids)
+        touching = _find_commits_touching(artifact, by_file)
         if commits := [commit for commit in later[added[pack].commit] if commit.id in touching]:
             since, evidence = f"{added[pack].moment:%Y-%m-%d}", workspace.graph[pack].id
             found.append(
@@ -119,12 +114,22 @@ def _find_drifted(snapshot: Snapshot, artifacts: Iterable[Artifact]) -> Job[list
     return found
 
 
+def _find_commits_touching(artifact: Artifact, by_file: dict[str, set[str]]) -> set[str]:
+    touching: set[str] = set()
+    for entry in read_affected_files(artifact):
+        bases = tuple(pattern.base for pattern in entry.readings)  # rules out most files at once
+        for file, commits in by_file.items():
+            if file.startswith(bases) and entry.matching(file):
+                touching |= commits
+    return touching
+
+
 def _find_newest_pack(workspace: Workspace, artifact: Artifact, added: dict[str, Addition]) -> str | None:
     """Returns the path of the newest pack, or None if there can be no drift, as with an uncommitted pack."""
-    if artifact.retired or not read_affected_files(artifact):
-        return None
-    packs = workspace.scorer.own(artifact.path).evidence
-    return min(packs, key=added.__getitem__) if packs and all(pack in added for pack in packs) else None
+    packs = () if artifact.retired else workspace.scorer.own(artifact.path).evidence
+    if packs and all(pack in added for pack in packs) and read_affected_files(artifact):
+        return min(packs, key=added.__getitem__)
+    return None
 
 
 def print_drift(out: Terminal, result: Drift) -> None:
