@@ -43,9 +43,10 @@ def _prepare(folder):
     shutil.rmtree(folder / ".forgeplan/lance", ignore_errors=True)
     decisions = list_decisions(folder)
     add_sample_files(folder, cited=decisions[0].id)
-    if (folder / ".git").exists():
+    if (folder / ".git").is_dir():
         commit(folder)
     else:
+        (folder / ".git").unlink(missing_ok=True)  # a worktree's link leads to the original repository
         branched(folder, {})
     return decisions
 
