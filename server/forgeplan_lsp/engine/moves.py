@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from forgeplan_lsp.engine.formatting import exact, listing, plural
 from forgeplan_lsp.engine.rules.policies import Violation, find_violations
-from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
+from forgeplan_lsp.engine.rules.verdict import bucket_at, shows_verdict
 from forgeplan_lsp.engine.score.graph import walk
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import Change
@@ -161,5 +161,7 @@ class Preview:
 
 def rate(workspace: Workspace, artifact: Artifact) -> Rating:
     """Return the bucket that users see, and the R_eff."""
-    verdict = find_shown_verdict(workspace, artifact)
-    return Rating(verdict.bucket if verdict else None, workspace.scorer.trust(artifact.path).r_eff)
+    r_eff = workspace.scorer.trust(artifact.path).r_eff
+    return Rating(
+        bucket_at(workspace, artifact, r_eff) if shows_verdict(workspace, artifact) else None, r_eff
+    )

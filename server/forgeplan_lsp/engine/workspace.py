@@ -79,6 +79,12 @@ class Workspace:
             or any(key in self.config.root.entries for key in _KEYS_FROM_BINARY)
         )
 
+    @property
+    def inputs(self) -> object:
+        """Equal for two forks only if they give the same scores and findings."""
+        from_disk = self.folder_contents, self.unmatched_paths, self.source_digests
+        return self.files, from_disk, self.now.date(), self._steady_until
+
     def artifacts(self) -> list[Artifact]:
         return [self.graph[path] for path in sorted(self.graph.artifacts)]
 

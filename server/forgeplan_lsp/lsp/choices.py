@@ -53,7 +53,7 @@ async def choose_from_menu(request: Request) -> Call | None:
             raise Refusal("That file no longer exists.", "Open the light bulb again.")
         problems = request.session.publisher.problems(opened, file)
         span = Span(*(min(max(offset, 0), len(file.text.value)) for offset in arguments.span))
-        bulb = await load_light_bulb(opened.project.snapshot(), file, span, problems)
+        bulb = await load_light_bulb(opened.project.snapshot(), file, span, problems, opened.light_bulb)
         return _Question(f"{MENUS[name]}…", bulb.menu(name))
 
     return await _picked(request, await question(), question)

@@ -83,7 +83,7 @@ def register_editing(server: LanguageServer, session: Session) -> None:
         only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
         found = list(offer_recording_actions(view.workspace, view.file, span, problems))
         if view.opened.project.shown(view.file.path):  # a source file has no other actions
-            bulb = await load_light_bulb(view.snapshot, view.file, span, problems)
+            bulb = await load_light_bulb(view.snapshot, view.file, span, problems, view.opened.light_bulb)
             if only and not "quickfix.".startswith(only):
                 found += bulb.fix_all()
             elif client.can_ask:

@@ -15,6 +15,7 @@ from forgeplan_lsp.engine.syntax.records import File
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import FOLDER_KINDS
 from forgeplan_lsp.features.authoring.undoing import PastEdit
+from forgeplan_lsp.features.light_bulb.memory import Memory
 from forgeplan_lsp.features.verify.loading.report_names import ReportNames
 from forgeplan_lsp.lsp.disk_watch import DiskWatch
 from forgeplan_lsp.store.disk.locate import FOLDER
@@ -42,6 +43,7 @@ class OpenWorkspace:
     report: RuleReport | None = None
     reporting: asyncio.Task[None] | None = None
     test_names: ReportNames = field(default_factory=ReportNames)
+    light_bulb: Memory = field(default_factory=Memory)
     past_edits: dict[str, PastEdit] = field(default_factory=dict)  # for Undo, by key, oldest first
 
     @property

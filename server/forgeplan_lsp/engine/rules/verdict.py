@@ -1,11 +1,12 @@
 """Applies the rules to one artifact. Every front end uses the same Verdict."""
 
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from forgeplan_lsp.engine.pausable import Job
 from forgeplan_lsp.engine.rules.bucket_names import name_bucket
 from forgeplan_lsp.engine.rules.conditions import Trace, evaluate
-from forgeplan_lsp.engine.rules.config import Rule
+from forgeplan_lsp.engine.rules.config import Config, Rule
 from forgeplan_lsp.engine.rules.facts import ArtifactFacts, fields_shown
 from forgeplan_lsp.engine.rules.wording import explain_match, state_reason
 from forgeplan_lsp.engine.score.trust import Trust
@@ -78,8 +79,14 @@ def judge_pausably(workspace: Workspace, artifact: Artifact) -> Job[Verdict]:
 def bucket_at(workspace: Workspace, artifact: Artifact, r_eff: float) -> Bucket | None:
     """The bucket that the artifact would have with this R_eff. The real R_eff is not looked up."""
     facts = _facts(workspace, artifact, {"r_eff": r_eff})
-    winning = (rule for rule in workspace.config.rules if evaluate(rule.condition, facts).holds)
-    return next((rule.action for rule in winning), None)
+    return _choose_bucket(workspace.config, tuple(facts.values.items()))
+
+
+@lru_cache(maxsize=1024)
+def _choose_bucket(config: Config, values: tuple[tuple[str, Any], ...]) -> Bucket | None:
+    """Cached, because most artifacts have the same few values in the fields that the rules read."""
+    facts = ArtifactFacts(dict(values), config.fpf)
+    return next((rule.action for rule in config.rules if evaluate(rule.condition, facts).holds), None)
 
 
 def _facts(workspace: Workspace, artifact: Artifact, assumed: dict[str, float]) -> ArtifactFacts:
@@ -90,4 +97,8 @@ def _facts(workspace: Workspace, artifact: Artifact, assumed: dict[str, float]) 
 
 def find_shown_verdict(workspace: Workspace, artifact: Artifact) -> Verdict | None:
     """The verdict that an editor shows: none for a retired artifact, or while the config is invalid."""
-    return None if artifact.retired or workspace.config_error else judge(workspace, artifact)
+    return judge(workspace, artifact) if shows_verdict(workspace, artifact) else None
+
+
+def shows_verdict(workspace: Workspace, artifact: Artifact) -> bool:
+    return not (artifact.retired or workspace.config_error)

@@ -66,8 +66,8 @@ def find_waiting_pack(
         naming = [{evidence.pack for evidence in coverage.evidence} for coverage in named]
         packs = sorted(set.intersection(*naming), key=lambda pack: pack.path) if naming else []
     elif artifact.is_evidence:
-        citing = find_mentions(workspace, artifact.id, kind="evidence")
-        packs = [pack for pack in citing if _is_mentioned(artifact, pack.title)]
+        drafts = (it for it in workspace.graph.artifacts.values() if it.status == "draft" and it.is_evidence)
+        packs = sorted((it for it in drafts if _is_mentioned(artifact, it.title)), key=lambda it: it.path)
         packs += _later_on_same_subject(workspace, artifact)
     else:
         packs = [workspace.graph[path] for path in sorted(workspace.scorer.own(artifact.path).evidence)]

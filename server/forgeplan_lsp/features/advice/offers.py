@@ -65,6 +65,7 @@ class Offers:
 
     def __post_init__(self) -> None:
         self.preview = Preview(self.workspace, limits.SCORED_PER_LABEL)
+        self._evidence: dict[tuple[Artifact, tuple[str, ...]], list[Action]] = {}
 
     def for_step(self, kind: StepKind, target: Artifact, facts: StepFacts) -> Iterator[Action]:
         """Yields the ways to take a step of `next`, the most likely first."""
@@ -88,7 +89,13 @@ class Offers:
         else:
             yield from offer_phase(self.preview, target, facts["to"])
 
-    def evidence(self, artifact: Artifact, *requirements: str) -> Iterator[Action]:
+    def evidence(self, artifact: Artifact, *requirements: str) -> list[Action]:
+        """Several steps lead to this action, so it is computed once."""
+        if (artifact, requirements) not in self._evidence:
+            self._evidence[artifact, requirements] = list(self._offer_evidence(artifact, requirements))
+        return self._evidence[artifact, requirements]
+
+    def _offer_evidence(self, artifact: Artifact, requirements: tuple[str, ...]) -> Iterator[Action]:
         call = make_evidence_call(artifact, *requirements)
         title = (
             f"Add follow-up evidence for {artifact.id}"
@@ -111,14 +118,13 @@ class Offers:
             f"Activate {artifact.id}", call, lambda: lifecycle.plan_activate(artifact)
         )
 
+    def possible_successors(self, old: Artifact) -> Iterator[Artifact]:
+        others = (other for other in self.workspace.graph.artifacts.values() if other is not old)
+        return (other for other in others if other.is_evidence == old.is_evidence and not other.retired)
+
     def successors(self, old: Artifact) -> list[Artifact]:
         """Returns the artifacts that can supersede `old`: likely ones first, then its kind, newest first."""
-        possible = [
-            other
-            for other in self.workspace.artifacts()
-            if other.is_evidence == old.is_evidence and not other.retired and other is not old
-        ]
-        newest_first = possible[::-1]
+        newest_first = sorted(self.possible_successors(old), key=lambda other: other.path, reverse=True)
         by_kind = sorted(newest_first, key=lambda other: other.kind != old.kind)
         likely = find_successor_packs(self.workspace, old) if old.is_evidence else []
         return list(dict.fromkeys([*likely, *by_kind]))[:_SUCCESSORS_OFFERED]

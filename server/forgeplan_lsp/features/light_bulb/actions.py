@@ -2,35 +2,33 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from typing import TypeGuard
 
 from forgeplan_lsp.engine.content.sections import plan_add_sections
-from forgeplan_lsp.engine.formatting import plural
 from forgeplan_lsp.engine.refusal import Refusal
-from forgeplan_lsp.engine.rules.verdict import find_shown_verdict
+from forgeplan_lsp.engine.rules.verdict import shows_verdict
 from forgeplan_lsp.engine.silencing import plan_silencing_fix
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.records import File, Fix, Problem
 from forgeplan_lsp.engine.syntax.text import Span
 from forgeplan_lsp.engine.vocabulary import ID_PREFIXES
 from forgeplan_lsp.engine.workspace import Workspace
-from forgeplan_lsp.features.advice.answers import is_weak
-from forgeplan_lsp.features.advice.offers import CHOOSE, RENUMBER, SUCCESSORS_LABELLED, Offers
-from forgeplan_lsp.features.advice.plans import find_first_step
-from forgeplan_lsp.features.advice.steps import choose_follow_up_step, choose_step_for_pack
+from forgeplan_lsp.features.advice.offers import CHOOSE, RENUMBER, Offers
 from forgeplan_lsp.features.authoring.new.drafts import plan_template
 from forgeplan_lsp.features.authoring.new.numbering import choose_next_id
-from forgeplan_lsp.features.authoring.new.pack_results import plan_add_file_checks
 from forgeplan_lsp.features.diagnostics.content import find_all_missing_sections
 from forgeplan_lsp.features.diagnostics.registry import join_safe_fixes, list_fixes, list_safe_fixes
+from forgeplan_lsp.features.light_bulb.header import (
+    offer_all_phases,
+    offer_first_successors,
+    offer_next_phases,
+    offer_steps,
+)
+from forgeplan_lsp.features.light_bulb.memory import Findings, HeaderOffer
 from forgeplan_lsp.features.navigation.symbols import is_header
-from forgeplan_lsp.features.phase.action import offer_every_phase, offer_likely_phases
-from forgeplan_lsp.features.reasoning.hypotheses import offer_hypotheses
 from forgeplan_lsp.features.requirements.actions import offer_requirement_actions
-from forgeplan_lsp.features.review.readiness import find_blockers
 from forgeplan_lsp.operations.markup import Action, Call
 
 FIX_ALL = "source.fixAll.forgeplan"
@@ -55,11 +53,12 @@ class LightBulb:
     span: Span
     problems: list[Problem]  # of the whole file
     used_names: Collection[str] = ()  # file names that git knows, so that a new id avoids their numbers
-    cited_files: Sequence[str] = ()  # for a pack without checks: the existing files that it cites
+    check_actions: Sequence[Action] = ()  # for a pack without checks, from the files that it cites
+    findings: Findings = field(default_factory=Findings)
 
     def actions(self) -> Iterator[Action]:
         fixes, phases, silencing = self._fixes, self._likely_phases(), self._silence()
-        steps = [*self._requirement_actions(), *self._steps(), *self._checks_from_citations()]
+        steps = [*self._requirement_actions(), *self._in_header(offer_steps), *self.check_actions]
         if self._can_be_superseded:
             steps.append(self._opening("successors"))
         if len(fixes) + len(steps) + len(phases) + len(silencing) > _ENTRIES:
@@ -76,14 +75,13 @@ class LightBulb:
         """For an editor that cannot show a menu: each menu is replaced by its choices."""
         yield from self.menu("fixes")
         yield from self._requirement_actions()
-        yield from self._steps()
-        yield from self._checks_from_citations()
-        # A pack's likely successors are already among its steps.
-        if self._can_be_superseded and self._subject and not self._subject.is_evidence:
-            for action in islice(self._offers.successions(self._subject), SUCCESSORS_LABELLED):
+        yield from self._in_header(offer_steps)
+        yield from self.check_actions
+        if self._can_be_superseded:
+            for action in self._in_header(offer_first_successors):
                 yield action._replace(title=f"{MENUS['successors']} {action.title}")
         if self._can_change_phase:
-            yield from self.menu("phases")
+            yield from self._in_header(offer_all_phases)
         yield from self.menu("silencing")
         yield from self.fix_all()
 
@@ -101,7 +99,7 @@ class LightBulb:
             return []
         if name == "successors":
             return list(self._offers.successions(artifact))
-        return list(offer_every_phase(self._offers.preview, artifact))
+        return list(offer_all_phases(self._offers, artifact))
 
     @cached_property
     def _offers(self) -> Offers:
@@ -129,7 +127,7 @@ class LightBulb:
     def _fixes(self) -> list[Action]:
         lacking = (
             find_all_missing_sections(self.workspace, self.file, self._here)
-            if isinstance(self.file, Artifact)
+            if isinstance(self.file, Artifact) and self._here
             else {}
         )
         fixes = [*self._template(), *self._renumbering(), *self._all_sections(lacking)]
@@ -179,52 +177,29 @@ class LightBulb:
     def _requirement_actions(self) -> Iterator[Action]:
         return offer_requirement_actions(self._offers, self.file, self.span.start)
 
-    def _steps(self) -> Iterator[Action]:
-        artifact, workspace, offers = self._subject, self.workspace, self._offers
-        verdict = find_shown_verdict(workspace, artifact) if artifact else None
-        if artifact is None or verdict is None:
-            return
-        steps = list(offer_hypotheses(verdict))
-        if artifact.is_evidence and (step := choose_follow_up_step(workspace, artifact)):
-            steps += offers.for_step(step.kind, step.target, step.facts)
-        if artifact.is_evidence and is_weak(workspace, artifact):
-            if (kind := choose_step_for_pack(workspace, artifact).kind) in ("refresh", "verify"):
-                steps += islice(offers.for_step(kind, artifact, {}), 1)
-            steps += islice(offers.for_step("supersede-evidence", artifact, {}), 2)
-            steps += offers.evidence(artifact)
-        elif artifact.needs_evidence and (step := find_first_step(workspace, verdict)):
-            steps += islice(offers.for_step(step.kind, step.target, step.facts), 1)
-        is_ready = verdict.bucket == "EXPLOIT" or not artifact.needs_evidence or artifact.is_evidence
-        if is_ready and artifact.status != "active" and not find_blockers(workspace, artifact):
-            steps += offers.activation(artifact)
-        if not artifact.is_evidence:
-            steps += offers.evidence(artifact)
-        yield from list({action.title: action for action in steps}.values())
-
-    def _checks_from_citations(self) -> Iterator[Action]:
-        if self.cited_files and isinstance(self.file, Artifact):
-            with suppress(Refusal):
-                change = plan_add_file_checks(self.file, self.cited_files)
-                yield Action(f"Add checks for {plural(len(self.cited_files), 'cited file')}", change)
+    def _in_header(self, offer: HeaderOffer) -> list[Action]:
+        if self._subject is None:
+            return []
+        known = self.findings.header_actions
+        if offer not in known:
+            known[offer] = list(offer(self._offers, self._subject))
+        return known[offer]
 
     @property
     def _can_be_superseded(self) -> bool:
         artifact = self._subject
         if artifact is None or (artifact.status == "draft" and not artifact.is_evidence):
             return False
-        return find_shown_verdict(self.workspace, artifact) is not None and bool(
-            self._offers.successors(artifact)
-        )
+        return shows_verdict(self.workspace, artifact) and any(self._offers.possible_successors(artifact))
 
     @property
     def _can_change_phase(self) -> bool:
         return self._subject is not None and not self.workspace.why_no_advance(self._subject)
 
     def _likely_phases(self) -> list[Action]:
-        artifact = self._subject
-        if artifact is None or not self._can_change_phase:
-            return []
-        return [*offer_likely_phases(self._offers.preview, artifact), self._opening("phases")]
+        return (
+            [*self._in_header(offer_next_phases), self._opening("phases")] if self._can_change_phase else []
+        )
 
     @cached_property
     def _silencings(self) -> list[Action]:

@@ -117,7 +117,7 @@ class Sources:
         """Returns the files that may contain one of the texts, ignoring case."""
         searched = (part for text in texts for part in ("-e", text))
         found = self._git("grep", "-lIiFz", "--untracked", "--no-color", *searched)
-        return self._files_under("") if self._repository is None else found or []
+        return self._files_under("") if self.repository is None else found or []
 
     def is_inside(self, path: str) -> bool:
         """Whether the path exists and no link leads it out of the repository."""
@@ -137,7 +137,7 @@ class Sources:
             yield from (Path(parent, name).relative_to(self.top).as_posix() for name in names)
 
     @cached_property
-    def _repository(self) -> Repository | None:
+    def repository(self) -> Repository | None:
         try:
             return repository_of(self.top)
         except (GitError, OSError):
@@ -145,9 +145,9 @@ class Sources:
 
     def _git(self, *arguments: str, feed: bytes = b"") -> list[str] | None:
         """Returns the paths that git prints. None if git fails, which includes a search with no match."""
-        if self._repository is None:
+        if self.repository is None:
             return None
         try:
-            return os.fsdecode(self._repository.run(*arguments, feed=feed)).split("\0")[:-1]
+            return os.fsdecode(self.repository.run(*arguments, feed=feed)).split("\0")[:-1]
         except (GitError, OSError):
             return None

@@ -1,13 +1,14 @@
 """The files that an evidence pack cites in backticks, and which of them still exist."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from forgeplan_lsp.engine.code.patterns import Pattern
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.regex import regex
 from forgeplan_lsp.engine.syntax.artifact import Artifact
+from forgeplan_lsp.engine.syntax.records import once_per_file
 from forgeplan_lsp.features.verify.loading.working_tree import list_files
 from forgeplan_lsp.store.disk.snapshot import Snapshot
 from forgeplan_lsp.store.disk.sources import Sources
@@ -18,6 +19,7 @@ _ONE_WORD = regex(r"[^\s`]{1,300}")
 _MOST_PATHS = 200
 
 
+@once_per_file
 def find_cited_paths(pack: Artifact) -> list[str]:
     """Returns each code span that could be a path from the repository root, without its line number.
 
@@ -30,13 +32,14 @@ def find_cited_paths(pack: Artifact) -> list[str]:
     return list(dict.fromkeys(path for path in paths if ".forgeplan" not in path.split("/")))[:_MOST_PATHS]
 
 
-def find_existing_citations(sources: Sources, pack: Artifact) -> list[str]:
-    """Returns the cited files for which a `file` check would pass. This may start git."""
-    on_disk = [path for path in find_cited_paths(pack) if os.path.isfile(_place(sources, path))]
-    if not on_disk:
-        return []
-    files = list_files(sources)
-    return [path for path in on_disk if any(files.matching(Pattern(path)))]
+def find_citations_on_disk(sources: Sources, pack: Artifact) -> list[str]:
+    return [path for path in find_cited_paths(pack) if os.path.isfile(_place(sources, path))]
+
+
+def select_checkable(sources: Sources, paths: Sequence[str]) -> list[str]:
+    """Returns the files for which a `file` check would pass. This may start git."""
+    files = list_files(sources, only=paths)
+    return [path for path in paths if any(files.matching(Pattern(path)))]
 
 
 def find_lost_citations(snapshot: Snapshot, packs: Iterable[Artifact]) -> dict[Artifact, list[str]]:

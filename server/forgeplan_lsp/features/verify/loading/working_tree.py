@@ -3,7 +3,7 @@
 import os
 import posixpath
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from forgeplan_lsp.engine import limits
@@ -14,7 +14,7 @@ from forgeplan_lsp.features.verify.file_checks import SourceFiles, UnreadableErr
 from forgeplan_lsp.store.disk.files import read_bytes
 from forgeplan_lsp.store.disk.sources import Sources
 from forgeplan_lsp.store.disk.spelling import fold_name
-from forgeplan_lsp.store.git.repository import GitError, as_utf8, repository_of
+from forgeplan_lsp.store.git.repository import GitError, Repository, as_utf8, repository_of
 from forgeplan_lsp.store.programs import UntrustedError
 
 _ENTRY = regex(r"(?:\? |(?P<tag>\w) (?P<mode>\d+) \w+ \d\t)(?P<path>[^\0]+)\0")
@@ -28,17 +28,23 @@ def open_working_tree(sources: Sources, packs: Iterable[Artifact]) -> SourceFile
     return list_files(sources) if has_file_check else SourceFiles(())
 
 
-def list_files(sources: Sources) -> SourceFiles:
-    return _WorkingTree(sources)
+def list_files(sources: Sources, only: Sequence[str] = ()) -> SourceFiles:
+    """With `only`, other files may be left out, which is much faster in a large repository."""
+    return _WorkingTree(sources, only)
 
 
 class _WorkingTree(SourceFiles):
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, only: Sequence[str]) -> None:
         self._top = Path(os.path.realpath(sources.top))
         self._not_checked_out: set[str] = set()
         unlisted: dict[str, str] = {}
         is_repository = os.path.lexists(self._top / ".git")
-        self._listed = set(self._known_to_git("", unlisted) if is_repository else self._on_disk(unlisted))
+        if not is_repository:
+            self._listed = set(self._on_disk(unlisted))
+        elif only and sources.repository:
+            self._listed = set(self._known_to_git("", unlisted, sources.repository, self._pathspecs(only)))
+        else:
+            self._listed = set(self._known_to_git("", unlisted))
         super().__init__(self._listed, unlisted)
 
     def exists(self, path: str) -> bool:
@@ -82,11 +88,26 @@ class _WorkingTree(SourceFiles):
             folder = relative(parent)
             yield from (posixpath.join(folder, as_utf8(name)) for name in names)
 
-    def _known_to_git(self, folder: str, unlisted: dict[str, str]) -> Iterator[str]:
+    def _pathspecs(self, paths: Sequence[str]) -> set[str]:
+        """What git must list to judge these files: the targets of links too, and a submodule as a whole."""
+        places = {self._place(path) for path in paths}
+        places |= {Path(os.path.realpath(place)) for place in places}
+        folders = {folder for place in places for folder in place.parents}
+        places |= {folder for folder in folders if os.path.lexists(folder / ".git")}
+        inside = (place for place in places if self._top in place.parents)
+        return {f":(literal){place.relative_to(self._top).as_posix()}" for place in inside}
+
+    def _known_to_git(
+        self,
+        folder: str,
+        unlisted: dict[str, str],
+        repository: Repository | None = None,
+        pathspecs: Iterable[str] = (),
+    ) -> Iterator[str]:
         """Yields the tracked and untracked files, including those of submodules, except ignored files."""
         try:
-            listing = repository_of(self._place(folder)).run(
-                "ls-files", "-zcot", "--stage", "--exclude-standard"
+            listing = (repository or repository_of(self._place(folder))).run(
+                "ls-files", "-zcot", "--stage", "--exclude-standard", "--", *pathspecs
             )
         except UntrustedError:
             unlisted[folder] = "Files are not checked in Restricted Mode."
