@@ -62,6 +62,10 @@ class Effect(NamedTuple):
         bucket = f", {nearest.after.bucket or 'no bucket'}" if nearest.rise else ""
         return f"{summary} ({nearest.artifact.id}: {scores}{bucket})"
 
+    def label(self, title: str) -> str:
+        words = self.in_brief()
+        return f"{title}: {words}" if words else title
+
     def policy_warnings(self) -> Iterator[str]:
         for name in dict.fromkeys(violation.policy.name for violation in self.violations):
             violations = [violation for violation in self.violations if violation.policy.name == name]
@@ -105,16 +109,17 @@ class Preview:
             for path in {path for file in change.files for path in (file.path, file.destination)}:
                 self._trial.put(path, before.files.get(path))
 
-    def labelled(self, title: str, change: Change, condition: str = "") -> str:
-        words = self.effect(change).in_brief()
-        return f"{title}{condition}: {words}" if words else title
+    def labelled(self, title: str, change: Change) -> str:
+        return self.effect(change).label(title)
 
     def _compared(self, change: Change, touched: set[str]) -> Effect:
         before, after = self.workspace.graph.artifacts, self._trial.graph.artifacts
         origins = {file.destination: file.path for file in change.files}
         affected, moves = self._affected(change, touched), []
         new_violations: list[Violation] = []
-        for path in islice(affected, self._most):
+        for path, is_distant in islice(affected, self._most):
+            if is_distant and self._keeps_score(path):
+                continue
             earlier = before.get(origins.get(path, path))
             known = find_violations(self.workspace, earlier) if earlier else {}
             new_violations += (
@@ -131,8 +136,11 @@ class Preview:
                 moves.append(move)
         return Effect(moves, next(affected, None) is not None, tuple(new_violations))
 
-    def _affected(self, change: Change, touched: set[str]) -> Iterator[str]:
-        """Yield every artifact whose score may have changed.
+    def _keeps_score(self, path: str) -> bool:
+        return self.workspace.scorer.trust(path).r_eff == self._trial.scorer.trust(path).r_eff
+
+    def _affected(self, change: Change, touched: set[str]) -> Iterator[tuple[str, bool]]:
+        """Yield every artifact whose score may have changed, and whether only R_eff can differ.
 
         `touched` is not enough, because it depends on which scores were already cached.
         """
@@ -145,18 +153,20 @@ class Preview:
         if [(artifact.path, view(artifact)) for artifact in old] == [
             (artifact.path, view(artifact)) for artifact in new
         ]:
-            yield from dict.fromkeys([*edited, *sorted(touched & after.keys())])
+            yield from dict.fromkeys([*edited, *sorted(touched & after.keys())], False).items()
             return
         near = set[str]().union(*map(earlier.around, old), *map(graph.around, new))
         if self.workspace.config.reads_requirements:
             near |= touched
-        seen = set()
-        for path, _ in walk([*edited, *sorted(near & after.keys())], graph.possible_dependents):
+        config, seen = self.workspace.config, set()
+        reads_quality = "overall" in config.fields_in_use | config.policy_fields
+        for path, previous in walk([*edited, *sorted(near & after.keys())], graph.possible_dependents):
             seen.add(path)
-            yield path
+            yield path, previous is not None and not reads_quality
         has_new_names = any(path not in before or before[path].names != graph[path].names for path in edited)
-        if has_new_names and "overall" in self.workspace.config.fields_in_use:
-            yield from sorted(after.keys() - seen)  # any Related table may mention the new name
+        if has_new_names and "overall" in config.fields_in_use:
+            # Any Related table may mention the new name.
+            yield from ((path, False) for path in sorted(after.keys() - seen))
 
 
 def rate(workspace: Workspace, artifact: Artifact) -> Rating:

@@ -76,9 +76,9 @@ def judge_pausably(workspace: Workspace, artifact: Artifact) -> Job[Verdict]:
     return judge(workspace, artifact)
 
 
-def bucket_at(workspace: Workspace, artifact: Artifact, r_eff: float) -> Bucket | None:
+def bucket_at(workspace: Workspace, artifact: Artifact, r_eff: float, **assumed: str) -> Bucket | None:
     """The bucket that the artifact would have with this R_eff. The real R_eff is not looked up."""
-    facts = _facts(workspace, artifact, {"r_eff": r_eff})
+    facts = _facts(workspace, artifact, {"r_eff": r_eff, **assumed})
     return _choose_bucket(workspace.config, tuple(facts.values.items()))
 
 
@@ -89,7 +89,7 @@ def _choose_bucket(config: Config, values: tuple[tuple[str, Any], ...]) -> Bucke
     return next((rule.action for rule in config.rules if evaluate(rule.condition, facts).holds), None)
 
 
-def _facts(workspace: Workspace, artifact: Artifact, assumed: dict[str, float]) -> ArtifactFacts:
+def _facts(workspace: Workspace, artifact: Artifact, assumed: dict[str, Any]) -> ArtifactFacts:
     facts = ArtifactFacts({**assumed, "depth": artifact.depth}, workspace.config.fpf)
     facts.read(workspace, artifact, workspace.config.fields_in_use)
     return facts

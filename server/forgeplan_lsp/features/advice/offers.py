@@ -7,7 +7,7 @@ from datetime import date
 
 from forgeplan_lsp.engine import limits
 from forgeplan_lsp.engine.formatting import clip, listing
-from forgeplan_lsp.engine.moves import Preview
+from forgeplan_lsp.engine.moves import Effect, Preview
 from forgeplan_lsp.engine.proposal import Proposal
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.syntax.artifact import Artifact
@@ -27,7 +27,7 @@ from forgeplan_lsp.features.advice.steps import (
     completion_title,
 )
 from forgeplan_lsp.features.authoring import lifecycle
-from forgeplan_lsp.features.authoring.links import find_links_to, plan_relink, plan_unlink
+from forgeplan_lsp.features.authoring.links import find_links_to, plan_relink, plan_unlink, target_name
 from forgeplan_lsp.features.authoring.new.drafts import plan_evidence_draft
 from forgeplan_lsp.features.phase.action import offer_phase
 from forgeplan_lsp.operations.markup import Action, Call
@@ -39,6 +39,7 @@ RENUMBER = "forgeplan.renumber"
 TAKE_STEP = "forgeplan.takeStep"
 SUCCESSORS_LABELLED = 8  # computing the effect of each one is slow
 _SUCCESSORS_OFFERED = 100
+_FIELDS_FROM_LINKS = frozenset({"link_count", "linked_kinds", "overall"})
 _FACTS_TO_TAKE_A_STEP = ("by", "unlink", "link", "relation", "to", "requirements")
 
 
@@ -66,6 +67,7 @@ class Offers:
     def __post_init__(self) -> None:
         self.preview = Preview(self.workspace, limits.SCORED_PER_LABEL)
         self._evidence: dict[tuple[Artifact, tuple[str, ...]], list[Action]] = {}
+        self._retirements: dict[Artifact, Effect] = {}
 
     def for_step(self, kind: StepKind, target: Artifact, facts: StepFacts) -> Iterator[Action]:
         """Yields the ways to take a step of `next`, the most likely first."""
@@ -87,7 +89,7 @@ class Offers:
         elif kind == "change-link":
             yield from self._offer_link_change(target, facts["link"], facts["relation"])
         else:
-            yield from offer_phase(self.preview, target, facts["to"])
+            yield from offer_phase(self.workspace, target, facts["to"])
 
     def evidence(self, artifact: Artifact, *requirements: str) -> list[Action]:
         """Several steps lead to this action, so it is computed once."""
@@ -149,10 +151,18 @@ class Offers:
             yield from self.evidence(weak)
 
     def _offer_supersede(self, old: Artifact, new: Artifact, title: str) -> Iterator[Action]:
-        call = _make_supersede_call(old, new)
-        return self._offer_unless_refused(
-            title, call, lambda: lifecycle.plan_supersede(self.workspace, old, new)
-        )
+        with suppress(Refusal):
+            yield Action(self._predict_supersede(old, new).label(title), call=_make_supersede_call(old, new))
+
+    def _predict_supersede(self, old: Artifact, new: Artifact) -> Effect:
+        """A decision's successor only gains a link. If no rule reads links, any has the same effect."""
+        if old in self._retirements:
+            target_name(self.workspace, new)  # refuses a successor that a link cannot name
+            return self._retirements[old]
+        effect = self.preview.effect(lifecycle.plan_supersede(self.workspace, old, new).change)
+        if not old.is_evidence and _FIELDS_FROM_LINKS.isdisjoint(self.workspace.config.fields_in_use):
+            self._retirements[old] = effect
+        return effect
 
     def _offer_renewal(self, artifact: Artifact, until: date) -> Iterator[Action]:
         call = Call(

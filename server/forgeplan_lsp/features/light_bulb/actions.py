@@ -20,14 +20,10 @@ from forgeplan_lsp.features.authoring.new.drafts import plan_template
 from forgeplan_lsp.features.authoring.new.numbering import choose_next_id
 from forgeplan_lsp.features.diagnostics.content import find_all_missing_sections
 from forgeplan_lsp.features.diagnostics.registry import join_safe_fixes, list_fixes, list_safe_fixes
-from forgeplan_lsp.features.light_bulb.header import (
-    offer_all_phases,
-    offer_first_successors,
-    offer_next_phases,
-    offer_steps,
-)
+from forgeplan_lsp.features.light_bulb.header import offer_first_successors, offer_steps
 from forgeplan_lsp.features.light_bulb.memory import Findings, HeaderOffer
 from forgeplan_lsp.features.navigation.symbols import is_header
+from forgeplan_lsp.features.phase.action import offer_every_phase, offer_likely_phases
 from forgeplan_lsp.features.requirements.actions import offer_requirement_actions
 from forgeplan_lsp.operations.markup import Action, Call
 
@@ -81,7 +77,7 @@ class LightBulb:
             for action in self._in_header(offer_first_successors):
                 yield action._replace(title=f"{MENUS['successors']} {action.title}")
         if self._can_change_phase:
-            yield from self._in_header(offer_all_phases)
+            yield from self.menu("phases")
         yield from self.menu("silencing")
         yield from self.fix_all()
 
@@ -99,7 +95,7 @@ class LightBulb:
             return []
         if name == "successors":
             return list(self._offers.successions(artifact))
-        return list(offer_all_phases(self._offers, artifact))
+        return list(offer_every_phase(self.workspace, artifact))
 
     @cached_property
     def _offers(self) -> Offers:
@@ -197,9 +193,10 @@ class LightBulb:
         return self._subject is not None and not self.workspace.why_no_advance(self._subject)
 
     def _likely_phases(self) -> list[Action]:
-        return (
-            [*self._in_header(offer_next_phases), self._opening("phases")] if self._can_change_phase else []
-        )
+        artifact = self._subject
+        if artifact is None or not self._can_change_phase:
+            return []
+        return [*offer_likely_phases(self.workspace, artifact), self._opening("phases")]
 
     @cached_property
     def _silencings(self) -> list[Action]:

@@ -9,7 +9,6 @@ from forgeplan_lsp.features.advice.answers import is_weak
 from forgeplan_lsp.features.advice.offers import SUCCESSORS_LABELLED, Offers
 from forgeplan_lsp.features.advice.plans import find_first_step
 from forgeplan_lsp.features.advice.steps import choose_follow_up_step, choose_step_for_pack
-from forgeplan_lsp.features.phase.action import offer_every_phase, offer_likely_phases
 from forgeplan_lsp.features.reasoning.hypotheses import offer_hypotheses
 from forgeplan_lsp.features.review.readiness import find_blockers
 from forgeplan_lsp.operations.markup import Action
@@ -42,11 +41,3 @@ def offer_first_successors(offers: Offers, artifact: Artifact) -> Iterator[Actio
     """A pack's likely successors are already among its steps."""
     if not artifact.is_evidence:
         yield from islice(offers.successions(artifact), SUCCESSORS_LABELLED)
-
-
-def offer_next_phases(offers: Offers, artifact: Artifact) -> Iterator[Action]:
-    return offer_likely_phases(offers.preview, artifact)
-
-
-def offer_all_phases(offers: Offers, artifact: Artifact) -> Iterator[Action]:
-    return offer_every_phase(offers.preview, artifact)

@@ -55,9 +55,11 @@ async def list_actions_without_questions(snapshot: Snapshot, bulb: LightBulb) ->
             continue
         with suppress(Refusal):
             arguments = read_parameters(RenameParameters, action.call.argument)
-            plan = await asyncio.to_thread(
-                make_plan, partial(propose_rename, params=arguments), snapshot, foresee_consequences
-            )
-            effect = f". {plan.effect_sentence}" if plan.effect.moves else ""
-            actions.append(action._replace(title=action.title.removesuffix("…") + effect))
+            effects, name = bulb.findings.renumbering_effects, action.call.argument["new_id"]
+            if name not in effects:
+                plan = await asyncio.to_thread(
+                    make_plan, partial(propose_rename, params=arguments), snapshot, foresee_consequences
+                )
+                effects[name] = f". {plan.effect_sentence}" if plan.effect.moves else ""
+            actions.append(action._replace(title=action.title.removesuffix("…") + effects[name]))
     return actions

@@ -16,6 +16,7 @@ HeaderOffer = Callable[[Offers, Artifact], Iterator[Action]]
 class Findings:
     header_actions: dict[HeaderOffer, list[Action]] = field(default_factory=dict)
     check_actions: dict[tuple[str, ...], list[Action]] = field(default_factory=dict)  # by the cited files
+    renumbering_effects: dict[str, str] = field(default_factory=dict)  # by the new id
 
 
 class Memory:
@@ -25,7 +26,7 @@ class Memory:
 
     def recall(self, workspace: Workspace, file: File) -> Findings:
         """Returns the last request's findings if nothing has changed since, and empty ones otherwise."""
-        # Nothing reports a change in what git ignores, so they also end with the minute.
+        # Nothing reports every change in git, so they also end with the minute.
         about = file, workspace.now.replace(second=0, microsecond=0), workspace.inputs
         if about != self._about:
             self._about, self._findings = about, Findings()

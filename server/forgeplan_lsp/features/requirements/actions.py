@@ -6,7 +6,6 @@ from itertools import islice
 from forgeplan_lsp.engine.requirements.citations import Citation, resolve_mentions
 from forgeplan_lsp.engine.requirements.coverage import compute_coverage
 from forgeplan_lsp.engine.requirements.ids import ID
-from forgeplan_lsp.engine.requirements.mentions import find_mentions
 from forgeplan_lsp.engine.requirements.statements import find_requirements
 from forgeplan_lsp.engine.syntax.artifact import Artifact
 from forgeplan_lsp.engine.syntax.change import plan_edit
@@ -44,7 +43,7 @@ def list_qualified_names(workspace: Workspace, pack: File, citations: list[Citat
 
 
 def _offer_qualifying(workspace: Workspace, pack: Artifact, line: Span, cursor: int) -> Iterator[Action]:
-    if not any(mention.span.touches(line) for mention in find_mentions(pack)):
+    if not ID.search(pack.text[line]):
         return
     ambiguous: dict[Span, list[Citation]] = {}
     for citation in resolve_mentions(workspace.graph, pack):
