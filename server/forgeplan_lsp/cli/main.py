@@ -82,4 +82,5 @@ def _run(arguments: argparse.Namespace) -> int:
         return 0
     from forgeplan_lsp.cli.commands import run
 
+    gc.set_threshold(100_000)  # a command keeps most of what it computes, so collections find little
     return run(arguments)

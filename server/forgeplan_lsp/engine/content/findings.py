@@ -56,7 +56,9 @@ def _single_file_hits(artifact: Artifact) -> dict[str, Hit]:
     for check in select_content_checks(artifact):
         if check.test and (hit := _best_hit(artifact, check.test(subject))):
             failed.append((check.name, check.test, hit))
-    rendered = RenderedSubject(artifact) if failed else subject
+    if not failed:
+        return {}
+    rendered = RenderedSubject(artifact)
     if (rendered.text, rendered.headings) == (subject.text, subject.headings):
         return {name: hit for name, _, hit in failed}
     return {

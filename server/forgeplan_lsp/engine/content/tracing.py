@@ -24,6 +24,7 @@ from forgeplan_lsp.engine.workspace import Workspace
 _REQUIREMENT_ID = regex(r"FR-[0-9]+")
 _CHECKLIST_ITEM = regex(r"-\s++\[[ xX]\]\s++FR-[0-9]++:(.*)")
 _CAPABILITY = regex(r"\w\s++can\s", re.IGNORECASE)
+_MAYBE_RELATED = regex(rb"#[^#\n]*(?i:related)")
 _ORPHAN_GOAL = (
     "No requirement repeats a long word of this goal exactly, with any punctuation attached to it. "
     "Use the same words in a requirement, or remove the goal."
@@ -103,7 +104,9 @@ def _hit_listing(artifact: Artifact, named: list[tuple[str, Span]], message: str
 
 @once_per_file
 def _listed_as_related(artifact: Artifact) -> list[tuple[str, Span]]:
-    if b"related" not in artifact.raw.lower():
+    raw = artifact.raw
+    heading = _MAYBE_RELATED.search(raw)
+    if heading is None or raw.find(b"|", heading.end()) < 0:
         return []
     body = BodyLines(artifact.body, artifact.body_start)
     kept = list_lines_outside_blocks(body.text)
