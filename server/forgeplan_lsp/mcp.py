@@ -1,12 +1,13 @@
 """The operations as MCP tools, over stdio."""
 
 import asyncio
+import gc
 import json
 import os
 from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from io import TextIOWrapper
+from io import BufferedWriter, TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from forgeplan_lsp.engine.formatting import clip
 from forgeplan_lsp.engine.pausable import finish
 from forgeplan_lsp.engine.refusal import Refusal
 from forgeplan_lsp.engine.vocabulary import (
+    CONFIG_PATH,
     DEPENDENCY_PENALTIES,
     DEPTHS,
     ID_PREFIXES,
@@ -31,6 +33,7 @@ from forgeplan_lsp.engine.vocabulary import (
     VERDICT_SCORES,
     describe_unknown_name,
 )
+from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.consequences import foresee_consequences
 from forgeplan_lsp.features.table import list_operations
 from forgeplan_lsp.operations.json_parameters import parameters_schema, read_parameters
@@ -78,6 +81,16 @@ congruence_level: 3 (same context), 2 (similar), 1 (different), 0 (opposed)
 evidence_type: {", ".join(TYPE_PENALTIES)}"""
 
 
+class _LineOutput(anyio.AsyncFile[str]):
+    """A line-buffered stream, which saves each answer a second trip to a worker thread."""
+
+    def __init__(self, stream: BufferedWriter) -> None:
+        super().__init__(TextIOWrapper(stream, encoding="utf-8", newline="\n", line_buffering=True))
+
+    async def flush(self) -> None:
+        """Does nothing: every message ends its line."""
+
+
 def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
     projects: dict[Path, Project] = {}
 
@@ -91,7 +104,10 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
         if len(projects) > _WORKSPACES_KEPT:
             del projects[next(iter(projects))]
         project.boundary.recheck_links()
-        finish(project.sync())
+        if operation.reads_only_config:
+            project.refresh(CONFIG_PATH)
+        else:
+            finish(project.sync())
         project.set_time(now)
         return project
 
@@ -106,6 +122,7 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
             project = current(operation, given.pop("workspace", None))
             params = read_parameters(operation.parameters, given)
             if isinstance(operation, Read):
+                _keep_score(project.workspace, getattr(params, "id", None))
                 result = finish(operation.answer(project.snapshot(), params))
             else:
                 result = await operation.run(Writer(project, foresee_consequences), params)
@@ -121,12 +138,18 @@ def serve(start: Path, preset: str | None, as_of: datetime | None) -> int:
             on_list_tools=list_tools,
             on_call_tool=call_tool,
         )
-        stdout = TextIOWrapper(standard_output.claim(), encoding="utf-8", newline="\n")
-        async with stdio_server(stdout=anyio.wrap_file(stdout)) as (incoming, outgoing):
+        async with stdio_server(stdout=_LineOutput(standard_output.claim())) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
+    gc.freeze()  # so that no collection has to go through the imported code
     asyncio.run(converse())
     return 0
+
+
+def _keep_score(workspace: Workspace, name: str | None) -> None:
+    """Scores the artifact and its dependencies here, because what a snapshot computes is lost with it."""
+    for artifact in workspace.graph.resolve(name) if name else ():
+        workspace.scorer.trust(artifact.path)
 
 
 def _as_tool(operation: Operation) -> types.Tool:

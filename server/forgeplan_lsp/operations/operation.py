@@ -39,7 +39,7 @@ class Writer:
         try:
             async with locked(self.project.root, self.pause, self.report_waiting):
                 if journal.exists(self.project.root):
-                    await self._recover()
+                    await self.recover()
                 yield
         finally:
             self.update_index()
@@ -50,7 +50,7 @@ class Writer:
             async with self.locked():
                 pass
 
-    async def _recover(self) -> None:
+    async def recover(self) -> None:
         try:
             finished = journal.recover(self.project.root)
         finally:
@@ -131,6 +131,8 @@ class _Declared(Generic[Params]):
     offered_by: tuple[FrontEnd, ...] = ("cli", "editor", "mcp")
     starts_workspace: bool = False  # where there is none
     notes_unreadable: bool = True  # False if it shows no score, or reports each unreadable file itself
+    is_local: bool = False  # it reaches artifacts by their names alone, so the others need not be read
+    reads_only_config: bool = False
 
     def root(self, start: Path) -> Path:
         return find_root_or_new(start) if self.starts_workspace else require_root(start)
@@ -149,7 +151,6 @@ class _Declared(Generic[Params]):
 class Read(_Declared[Params], Generic[Params, Result]):
     run: Callable[[Snapshot, Params], Result | Job[Result]]
     uses_git: bool = False  # it may wait for git, so a server runs it in a worker thread
-    is_local: bool = False  # it reaches artifacts by their names alone, so the others need not be read
 
     def answer(self, snapshot: Snapshot, params: Params) -> Job[Result]:
         outcome = self.run(snapshot, params)

@@ -14,9 +14,10 @@ from forgeplan_lsp.engine.syntax.spelling import find_intended
 from forgeplan_lsp.engine.syntax.text import Text
 from forgeplan_lsp.engine.vocabulary import name_key
 
-_NO_TEXT = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
-_BARE = rf"\w(?:[^:#{_NO_TEXT}]++|:(?=[^ \n])|(?<! )#)*+"
-_QUOTED = rf"""'(?:[^'{_NO_TEXT}]++|'')*+'|"[^"\\{_NO_TEXT}]*+\""""
+# Searched for on its own, because each copy of this class in a pattern is slow to compile.
+_NOT_TEXT = regex(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_BARE = r"\w(?:[^:#\n]++|:(?=[^ \n])|(?<! )#)*+"
+_QUOTED = r"""'(?:[^'\n]++|'')*+'|"[^"\\\n]*+\""""
 _WORDS = r"\[(?:\w[\w.-]*+(?:, \w[\w.-]*+)*+)?\]"
 _VALUE = rf"(?:{_BARE}|{_QUOTED}|{_WORDS})\n"
 _KEY = r"[a-z_]{1,64}+:"
@@ -42,7 +43,7 @@ def skim(raw: bytes) -> set[str] | None:
     if len(raw) > limits.FILE_BYTES or isinstance(located, Problem):
         return None
     (start, end), body_start = located
-    if not _PLAIN_FRONTMATTER.fullmatch(text.value, start, end):
+    if _NOT_TEXT.search(text.value, start, end) or not _PLAIN_FRONTMATTER.fullmatch(text.value, start, end):
         return None
     if any(find_intended(key, SCORING_KEYS) for key in _TOP_LEVEL_KEY.findall(text.value, start - 1, end)):
         return None  # a misspelled key adds a warning to every score

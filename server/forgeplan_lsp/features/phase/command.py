@@ -245,6 +245,7 @@ OPERATIONS: tuple[Operation, ...] = (
         result=PhaseState,
         output=Formatter(_print_phase),
         run=_phase,
+        is_local=True,
         notes_unreadable=False,
     ),
     Write(
@@ -257,6 +258,7 @@ OPERATIONS: tuple[Operation, ...] = (
         output=Formatter(_print_advance),
         run=_advance,
         only_adds=True,
+        is_local=True,
         notes_unreadable=False,
     ),
 )

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -134,14 +134,15 @@ class Project:
             yield
         return paths
 
-    def sync(self, progress: Progress | None = None) -> Job[None]:
+    def sync(self, progress: Progress | None = None, left_unread: Container[str] = ()) -> Job[None]:
         """Compares every file with the disk, and reads those that have changed."""
         paths = yield from self.listed()
         for path in [path for path in self.saved if path not in paths and classify_file(path)]:
             self._reread_if_listed(path)
             yield
         for done, path in enumerate(paths):
-            self._reread(path)
+            if path in self.saved or path not in left_unread:
+                self._reread(path)
             if progress:
                 progress(done + 1, len(paths))
             yield
@@ -168,15 +169,12 @@ class Project:
         location = f"{self.root}/{path}"
         file: File | None
         try:
-            status = os.stat(location)
-            stamp = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
-            if self._stamps.get(path) == stamp:
+            stamp = read_stamp(location)
+            if stamp is not None and self._stamps.get(path) == stamp:
                 return
             self._stamps.pop(path, None)
             file = self._parsed(path, self.boundary.read(path), self.saved.get(path))
-            # On Windows, ctime is when the file was created.
-            changed = status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
-            if abs(time.time_ns() - changed) > _SETTLING_NS:
+            if stamp is not None:
                 self._stamps[path] = stamp
         except OSError as error:
             self._stamps.pop(path, None)
@@ -188,7 +186,7 @@ class Project:
         names, failure = [], None
         try:
             self.boundary.require_folder_inside(folder)
-            names = os.listdir(self.root / folder)
+            names = os.listdir(f"{self.root}/{folder}")
         except OSError as error:
             # Ignore a file that has a folder's name, unless it prevents saving phase state.
             is_absent = isinstance(error, NotADirectoryError) and folder != STATE_FOLDER
@@ -238,6 +236,16 @@ class Project:
             if isinstance(version, Artifact):  # its state file may gain or lose its owner
                 self._touched.update(state for state in state_paths(version) if state in self.saved)
         self._touched.update(self.workspace.put(path, file), [path])
+
+
+def read_stamp(location: str) -> int | None:
+    """Returns a number that changes when the file does. None for a very recent file. Raises OSError."""
+    status = os.stat(location)
+    # On Windows, ctime is when the file was created.
+    changed = status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
+    if abs(time.time_ns() - changed) <= _SETTLING_NS:
+        return None
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 
 def _same_text(file: File, other: File | None) -> bool:

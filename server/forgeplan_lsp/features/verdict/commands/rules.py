@@ -176,7 +176,7 @@ OPERATIONS: tuple[Operation, ...] = (
         result=Rules,
         output=Formatter(_print_rules),
         run=lambda snapshot, params: list_rules(snapshot.workspace, params),
-        is_local=True,
+        reads_only_config=True,
         notes_unreadable=False,
     ),
 )
