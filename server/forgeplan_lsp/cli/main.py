@@ -83,4 +83,6 @@ def _run(arguments: argparse.Namespace) -> int:
     from forgeplan_lsp.cli.commands import run
 
     gc.set_threshold(100_000)  # a command keeps most of what it computes, so collections find little
-    return run(arguments)
+    status = run(arguments)
+    gc.freeze()  # Python would collect once more as it exits
+    return status
