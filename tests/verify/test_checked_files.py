@@ -1,13 +1,18 @@
 """The checks that a source file is under, and the files that a pack without checks cites."""
 
+import sys
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from forgeplan_lsp.engine.file_roles import parse_file
 from forgeplan_lsp.features.authoring.new.pack_results import plan_add_file_checks
+from forgeplan_lsp.features.verify.loading.cited_files import select_checkable
+from forgeplan_lsp.store.disk.sources import Sources
 from tests.editor_client import Editor, uri_of
 from tests.gate.test_checks import FIELDS, NO_PG, PROVEN, STRICT, checked
-from tests.histories import branched, commit
+from tests.histories import branched, commit, git
 from tests.workspaces import artifact, cli, pack, path_of, write
 
 CITED = (
@@ -49,6 +54,18 @@ def test_a_code_action_turns_cited_files_into_checks(tmp_path):
         )
     (action,) = (action for action in actions if action["title"] == "Add checks for 2 cited files")
     assert repr('checks:\n- file: "src/a.py"\n- file: "src/b.py"\n') in repr(action["edit"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_cited_files_are_followed_through_links_and_submodules(tmp_path):
+    branched(tmp_path, CITING)
+    (tmp_path / "lib").mkdir()
+    commit(branched(tmp_path / "lib", {}), {"../inner.py": ""})
+    git(tmp_path, "add", "lib")
+    (tmp_path / "listed").symlink_to("src/c.py")
+    (tmp_path / "ignored").symlink_to("out.log")
+    cited = ["src/a.py", "listed", "lib/inner.py", "ignored", "out.log"]
+    assert select_checkable(Sources(tmp_path / ".forgeplan"), cited) == cited[:3]
 
 
 @given(

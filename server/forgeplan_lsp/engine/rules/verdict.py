@@ -20,6 +20,9 @@ class Outcome(NamedTuple):
     trace: Trace
 
 
+_Outcomes = tuple[Outcome, ...]
+
+
 class Verdict(NamedTuple):
     """The outcome of every rule for one artifact. Later changes to the workspace do not affect it."""
 
@@ -56,9 +59,7 @@ class Verdict(NamedTuple):
 def judge(workspace: Workspace, artifact: Artifact, **assumed: float) -> Verdict:
     """Apply the rules to an artifact. The result is valid only if there is no `config_error`."""
     facts = _facts(workspace, artifact, assumed)
-    outcomes = [Outcome(rule, evaluate(rule.condition, facts)) for rule in workspace.config.rules]
-    matched = [outcome for outcome in outcomes if outcome.trace.holds]
-    unmatched = [outcome for outcome in outcomes if not outcome.trace.holds]
+    matched, unmatched = map(list, _apply_rules(workspace.config, tuple(facts.values.items())))
     if matched:
         facts.read(workspace, artifact, fields_shown(matched[0].rule.message))
     return Verdict(artifact, workspace.scorer.trust(artifact.path), facts, matched, unmatched)
@@ -78,15 +79,17 @@ def judge_pausably(workspace: Workspace, artifact: Artifact) -> Job[Verdict]:
 
 def bucket_at(workspace: Workspace, artifact: Artifact, r_eff: float, **assumed: str) -> Bucket | None:
     """The bucket that the artifact would have with this R_eff. The real R_eff is not looked up."""
-    facts = _facts(workspace, artifact, {"r_eff": r_eff, **assumed})
-    return _choose_bucket(workspace.config, tuple(facts.values.items()))
+    facts = _facts(workspace, artifact, {"r_eff": float(r_eff), **assumed})
+    matched, _ = _apply_rules(workspace.config, tuple(facts.values.items()))
+    return matched[0].rule.action if matched else None
 
 
-@lru_cache(maxsize=1024)
-def _choose_bucket(config: Config, values: tuple[tuple[str, Any], ...]) -> Bucket | None:
-    """Cached, because most artifacts have the same few values in the fields that the rules read."""
+@lru_cache(maxsize=256)
+def _apply_rules(config: Config, values: tuple[tuple[str, Any], ...]) -> tuple[_Outcomes, _Outcomes]:
+    """The matched and unmatched rules. Cached: most artifacts have the same few values in these fields."""
     facts = ArtifactFacts(dict(values), config.fpf)
-    return next((rule.action for rule in config.rules if evaluate(rule.condition, facts).holds), None)
+    outcomes = [Outcome(rule, evaluate(rule.condition, facts)) for rule in config.rules]
+    return tuple(it for it in outcomes if it.trace.holds), tuple(it for it in outcomes if not it.trace.holds)
 
 
 def _facts(workspace: Workspace, artifact: Artifact, assumed: dict[str, Any]) -> ArtifactFacts:

@@ -42,6 +42,10 @@ def offers_checks(file: File, span: Span) -> TypeGuard[Artifact]:
     return is_header(file, span.start) or "`" in file.text[file.text.line_span(span.start)]
 
 
+def find_lines(file: File, span: Span) -> Span:
+    return Span(file.text.line_span(span.start).start, file.text.line_span(span.end).end)
+
+
 @dataclass
 class LightBulb:
     workspace: Workspace
@@ -103,8 +107,7 @@ class LightBulb:
 
     @cached_property
     def _lines(self) -> Span:
-        text = self.file.text
-        return Span(text.line_span(self.span.start).start, text.line_span(self.span.end).end)
+        return find_lines(self.file, self.span)
 
     @cached_property
     def _here(self) -> list[Problem]:

@@ -13,7 +13,7 @@ from forgeplan_lsp.features.advice.offers import RENUMBER
 from forgeplan_lsp.features.authoring.commands.rename import RenameParameters, propose_rename
 from forgeplan_lsp.features.authoring.new.pack_results import plan_add_file_checks
 from forgeplan_lsp.features.consequences import foresee_consequences
-from forgeplan_lsp.features.light_bulb.actions import LightBulb, offers_checks
+from forgeplan_lsp.features.light_bulb.actions import LightBulb, find_lines, offers_checks
 from forgeplan_lsp.features.light_bulb.memory import Findings, Memory
 from forgeplan_lsp.features.verify.loading.cited_files import find_citations_on_disk, select_checkable
 from forgeplan_lsp.operations.edit_flow import make_plan
@@ -27,7 +27,10 @@ async def load_light_bulb(
     snapshot: Snapshot, file: File, span: Span, problems: list[Problem], memory: Memory
 ) -> LightBulb:
     """Starts git only if an action needs a new id, or the files that a pack cites."""
-    needs_id = not file.text.value.strip() or any(problem.code == "duplicate-id" for problem in problems)
+    lines = find_lines(file, span)
+    needs_id = not file.text.value.strip() or any(
+        problem.code == "duplicate-id" and problem.span.touches(lines) for problem in problems
+    )
     names = await asyncio.to_thread(list_used_names, snapshot.root) if needs_id else set()
     findings = memory.recall(snapshot.workspace, file)
     checks = await _offer_checks(snapshot, file, findings) if offers_checks(file, span) else []
