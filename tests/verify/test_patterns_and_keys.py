@@ -198,7 +198,7 @@ def test_different_claims_have_different_labels_and_are_written_back_unchanged()
     forms = [f"key: a; equals: {value}" for value in values]
     forms += ["key: a; at_least: 0", "key: a; at_most: 0", IS_ABSENT, "key: [a.b]; absent: true"]
     forms += ["contains: a", "contains: a; every: true", "contains_pattern: a", r"lacks_pattern: \s[^\n]"]
-    forms += ["key: a; at_least: 3.10", "key: a; at_least: 3.1", "key: a; equals: 0.50"]
+    forms += ["key: a; at_least: 3.10", "key: a; at_least: 3.1", "key: a; equals: 1.50"]
     forms += ["key: a; absent: true", "key: [a]; absent: true"]
     checks = list(map(parsed, forms))
     assert len(set(checks)) == len({check.label for check in checks}) == len(forms)
