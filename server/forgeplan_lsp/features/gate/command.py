@@ -18,7 +18,7 @@ from forgeplan_lsp.features.gate.entries import Entry, group_entries
 from forgeplan_lsp.features.gate.findings import Finding, describe_effect
 from forgeplan_lsp.features.gate.loading.baseline import find_merge_base, read_baseline
 from forgeplan_lsp.features.gate.loading.checks import advice_with_reports, run_gate_checks
-from forgeplan_lsp.features.gate.parameters import JunitParameters
+from forgeplan_lsp.features.gate.loading.parameters import JunitParameters
 from forgeplan_lsp.features.gate.predictions import find_test_checks, judge_without_tests, with_test_results
 from forgeplan_lsp.features.gate.run import GateOptions, GateResult, run_gate
 from forgeplan_lsp.features.verify.loading.report_age import judge_freshness

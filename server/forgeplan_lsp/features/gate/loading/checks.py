@@ -9,7 +9,7 @@ from forgeplan_lsp.engine.verification.declared import Check
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import CheckRun
-from forgeplan_lsp.features.gate.parameters import JunitParameters
+from forgeplan_lsp.features.gate.loading.parameters import JunitParameters
 from forgeplan_lsp.features.verify.file_checks import SourceFiles, list_failing_files
 from forgeplan_lsp.features.verify.loading.committed_sources import CommittedSources
 from forgeplan_lsp.features.verify.loading.provenance import verify_provenance

@@ -19,7 +19,7 @@ from forgeplan_lsp.engine.severities import LEVEL_SYNONYMS, SEVERITIES, Severity
 from forgeplan_lsp.engine.workspace import Workspace
 from forgeplan_lsp.features.gate.baseline import Baseline
 from forgeplan_lsp.features.gate.check_run import NO_CHECKS
-from forgeplan_lsp.features.gate.parameters import JunitParameters
+from forgeplan_lsp.features.gate.loading.parameters import JunitParameters
 from forgeplan_lsp.features.gate.run import GateOptions, run_gate
 from forgeplan_lsp.features.gate.status_changes import find_status_changes
 from forgeplan_lsp.features.lint.commands.selection import Selection
