@@ -31,7 +31,11 @@ _BOOKKEEPING_SECTION = regex(
 
 def has_content(workspace: Workspace, pack: Artifact) -> bool:
     """Whether the pack has any text besides its fields, headings, comments and template."""
-    return bool(first_line(workspace, pack))
+    template = workspace.folder_contents.templates.get(pack.kind)
+    key = has_content, template and template.raw  # nothing else in the workspace affects it
+    if key not in pack.derived:
+        pack.derived[key] = bool(first_line(workspace, pack))
+    return bool(pack.derived[key])
 
 
 def first_line(workspace: Workspace, pack: Artifact) -> str:
