@@ -115,10 +115,11 @@ class _AgreeingEditor(Editor):
 
 
 @contextmanager
-def scanned_editor(folder):
+def scanned_editor(folder, has_menus=True):
     """Our server, scanned, with no file open, for a client that can do what the extension can."""
     capabilities = _AS_IN_VS_CODE | {"workspace": WATCHING | EDITING["workspace"]}
-    with _AgreeingEditor(folder, capabilities=capabilities, options=_EXTENSION_OPTIONS) as editor:
+    options = _EXTENSION_OPTIONS if has_menus else {}
+    with _AgreeingEditor(folder, capabilities=capabilities, options=options) as editor:
         editor.reply(editor.send("forgeplan/ready"), 600)
         yield editor
 

@@ -27,7 +27,8 @@ def targets(options, folders, rounds):
     decisions = list_decisions(ours)[: options.decisions]
     names = list(islice(cycle(decision.id for decision in decisions), 3 * rounds + 1))
     rows = [
-        _code_actions(ours, decisions),
+        _code_actions(ours, decisions, has_menus=True),
+        _code_actions(ours, decisions, has_menus=False),
         *_against_lint(ours, decisions[0].id, rounds),
         *_tools(ours, theirs, options.forgeplan, names),
         *_commands(ours, theirs, options.forgeplan, names),
@@ -74,10 +75,10 @@ def _timed_advance(folder, advance):
     return side
 
 
-def _code_actions(folder, decisions):
+def _code_actions(folder, decisions, has_menus):
     """Each request is the first of its kind since the file was opened. The slowest kind of place counts."""
     lenses, actions = [], defaultdict(list)
-    with scanned_editor(folder) as editor:
+    with scanned_editor(folder, has_menus) as editor:
         for decision in decisions:
             editor.open(decision.path)
             editor.settle()
@@ -88,7 +89,8 @@ def _code_actions(folder, decisions):
                     actions[kind].append(milliseconds(ask))
             editor.close(decision.path)
     slowest = max(actions, key=lambda kind: p95(actions[kind]))
-    title = f"Code actions (on the {slowest}) at the 95th percentile, against the median code lens request"
+    case = f"on the {slowest}" + ("" if has_menus else ", with no submenus")
+    title = f"Code actions ({case}) at the 95th percentile, against the median code lens request"
     return _at_most(title, 15, p95(actions[slowest]), median(lenses))
 
 
