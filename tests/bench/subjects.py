@@ -41,7 +41,7 @@ def list_decisions(folder):
     decisions = [
         it
         for it in artifacts
-        if it.needs_evidence and not it.is_evidence and not workspace.graph.is_ambiguous(it.id)
+        if it.needs_evidence and not it.is_evidence and len(workspace.graph.resolve(it.id)) == 1
     ]
     most_cited = max(decisions, key=lambda decision: citing_files[decision.id])
     decisions.remove(most_cited)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -25,9 +25,7 @@ def targets(options, folders, rounds):
         run_command(ours, "reindex", program=options.forgeplan)
     theirs = shutil.copytree(ours, scratch / "theirs", symlinks=True)
     decisions = list_decisions(ours)[: options.decisions]
-    uses = Counter(decision.id for decision in list_decisions(ours))
-    unique = [decision.id for decision in decisions if uses[decision.id] == 1]
-    names = list(islice(cycle(unique), 3 * rounds + 1))
+    names = list(islice(cycle(decision.id for decision in decisions), 3 * rounds + 1))
     rows = [
         _code_actions(ours, decisions, has_menus=True),
         _code_actions(ours, decisions, has_menus=False),
