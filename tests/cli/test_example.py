@@ -111,6 +111,7 @@ def test_an_edit_leaves_nothing_untracked(tmp_path):
 
 
 def test_of_two_copies_at_once_the_first_to_finish_is_kept(tmp_path, monkeypatch):
+    require_tool("git")
     monkeypatch.setattr(copy_example, "create_repository", lambda *_: copy(tmp_path / "copy"))
     copy_example.copy_example(SOURCE, tmp_path / "copy")
     assert [path.name for path in tmp_path.iterdir()] == ["copy"]
