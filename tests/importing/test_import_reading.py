@@ -1,7 +1,6 @@
 """`import`: which files are records, what their statuses are, and sources that change afterwards."""
 
 import shutil
-import subprocess
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from forgeplan_lsp.features.importing.planning import successors
 from forgeplan_lsp.features.importing.reading.plain_adr import PlainAdr
 from tests.applying import apply_on_disk
 from tests.editor_client import Editor
+from tests.histories import branched
 from tests.importing.test_import import after_import, put, record, run
 from tests.support import CORPUS
 from tests.workspaces import cli, from_disk
@@ -134,9 +134,7 @@ def test_lint_names_the_artifact_of_a_source_that_was_edited(tmp_path):
     [message] = changed_sources(put(tmp_path, {source: record("A", "Rejected")}))
     assert message.startswith(f"{source} changed after it was imported as ADR-001.")
 
-    git = ["git", "-C", tmp_path, "-c", "user.name=T", "-c", "user.email=t@example.com"]
-    for arguments in (["init"], ["add", "."], ["commit", "-m", "Import"]):
-        subprocess.run([*git, *arguments], check=True, capture_output=True)
+    branched(tmp_path, {})
     assert "import-source-changed" not in cli(tmp_path, "lint", "--since", "HEAD").out
     put(tmp_path, {source: record("A", "Obsolete")})
     assert "import-source-changed" in cli(tmp_path, "lint", "--since", "HEAD").out
