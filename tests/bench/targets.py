@@ -30,7 +30,7 @@ def targets(options, folders, rounds):
         _code_actions(ours, decisions, has_menus=True),
         _code_actions(ours, decisions, has_menus=False),
         *_against_lint(ours, decisions[0].id, rounds),
-        *_tools(ours, theirs, options.forgeplan, names),
+        *_tools(ours, theirs, options.forgeplan, [decision.id for decision in decisions]),
         *_commands(ours, theirs, options.forgeplan, names),
     ]
     table("Targets", ["", "Ours, ms", "Against, ms", "Ratio", "Target", ""], rows)
