@@ -97,7 +97,7 @@ class CodeServer:
         """Opens a folder or a .code-workspace file."""
         viewport = ViewportSize(width=size[0], height=size[1])
         with self.browser.new_context(
-            viewport=viewport, device_scale_factor=scale, locale="en-US"
+            viewport=viewport, device_scale_factor=scale, locale="en-US", permissions=["clipboard-write"]
         ) as context:
             context.set_default_timeout(PATIENCE_S * 1000)
             page = context.new_page()

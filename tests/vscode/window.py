@@ -110,9 +110,11 @@ class Window:
         self.line(text).click(position={"x": 2, "y": 8})
 
     def replace_line(self, old: str, new: str) -> None:
+        """Pastes, because typing opens suggestions later, which takes the focus from the next step."""
         self.click_line(old)
         self.page.keyboard.press("Shift+End")
-        self.page.keyboard.insert_text(new)
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", new)
+        self.page.keyboard.press("ControlOrMeta+v")
         expect(self.line(new)).to_be_visible()
 
     def hover(self, text: str) -> Locator:
