@@ -1,5 +1,7 @@
 """Import ADRs in the welcome view, and Open Report."""
 
+import shutil
+
 from playwright.sync_api import expect
 
 from tests.importing.test_import import put, record
@@ -57,7 +59,11 @@ def test_the_report_tab_navigates_like_a_browser_and_follows_the_editor(editor, 
         window.run("Preferences: Toggle between Light/Dark Themes")
         expect(site.locator("html")).to_have_css("color-scheme", "light" if is_dark else "dark")
         window.run("Preferences: Toggle between Light/Dark Themes")
+        expect(site.locator("html")).to_have_css("color-scheme", "dark" if is_dark else "light")
 
+        # A reload sometimes gives the extension new, empty workspace storage.
+        for folder in editor.profile.glob(f"User/workspaceStorage/*/{editor.storage.name}"):
+            shutil.rmtree(folder)
         window.reload()
         site.get_by_role("link", name="Decision report").click()
         expect(site.get_by_role("searchbox")).to_have_value("queues")

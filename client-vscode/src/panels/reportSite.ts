@@ -82,7 +82,8 @@ export class ReportSite {
   }
 
   private folderFor(workspace: vscode.Uri): vscode.Uri {
-    const storage = this.context.storageUri ?? this.context.globalStorageUri;
+    // Not the workspace's storage: after a reload, VS Code can give a new folder while the old one is locked.
+    const storage = this.context.globalStorageUri;
     const name = createHash("sha256").update(workspace.path).digest("hex").slice(0, 16);
     return vscode.Uri.joinPath(vscode.Uri.file(storage.fsPath), "reports", name);
   }
