@@ -99,6 +99,18 @@ def test_ignored_files_are_left_out_and_counted(tmp_path):
     assert "Left out 4 files that git ignores." in output
 
 
+def test_ignored_settings_and_phases_give_the_site_of_a_fresh_clone(tmp_path):
+    folder = branched(tmp_path, artifact("ADR-001"))
+    (folder / ".gitignore").write_text("config.yaml\nstate/\nsite/\n")
+    as_cloned, _ = publish(folder)
+    write(folder, {"config.yaml": "project_name: Secret\n"})
+    assert cli(folder, "phase", "advance", "ADR-001", "--to", "code", "--reason", "Secret").status == 0
+    site, output = publish(folder)
+    assert files_with("secret", site) == []
+    assert site == as_cloned
+    assert "Left out 2 files that git ignores." in output
+
+
 def test_nothing_is_published_if_git_cannot_say_what_it_ignores(tmp_path):
     folder = branched(tmp_path, artifact("ADR-001"))
     (folder / ".git/index").write_text("damaged")

@@ -109,8 +109,8 @@ def _report(snapshot: Snapshot, params: ReportParameters) -> Job[SiteReport]:
 
 
 def _leave_out_ignored(workspace: Workspace, root: Path, ignored: IgnoredFiles) -> None:
-    """Scores are then those of a fresh clone, and nothing can name or quote an ignored artifact."""
-    for path in sorted({*workspace.graph.artifacts, *workspace.unreadable}):
+    """Scores are then those of a fresh clone, and nothing can name or quote an ignored file."""
+    for path in sorted(workspace.files):
         if ignored.check(root / path):
             workspace.put(path, None)
 
