@@ -9,11 +9,6 @@ from tests.support import wait_for
 from tests.vscode.recorded_server import RecordedServer
 
 
-def press_on_the_id(window):
-    window.click_line("id: PRD-001")
-    window.page.keyboard.press("ControlOrMeta+.")
-
-
 def expect_no_menu(window):
     """Nothing shows that the extension has dropped a press, so this outlasts its delay."""
     menu = window.page.locator(".action-widget").first
@@ -34,8 +29,7 @@ def press_before_the_start(window, server):
     try:
         window.open("PRD-001")
         wait_for(lambda: server.has_started)
-        window.wait_for_late_starters()
-        press_on_the_id(window)
+        window.press_quick_fix("id: PRD-001")
         progress = window.page.locator(".editor-group-container .monaco-progress-container.active")
         expect(progress).to_be_attached()
         yield

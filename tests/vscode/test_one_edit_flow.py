@@ -178,9 +178,7 @@ def from_status_bar(window, edit):
 
 def from_light_bulb(window, edit):
     """Opens the bulb's menu with its key. Right after a change of file, VS Code may not draw the bulb."""
-    window.wait_for_late_starters()
-    window.click_line(f"id: {edit.subject}")
-    window.page.keyboard.press("ControlOrMeta+.")
+    window.press_quick_fix(f"id: {edit.subject}")
     window.pick_action(edit.offer[0])
     choose_each(window, edit.offer[1:])
 

@@ -161,13 +161,19 @@ class Window:
         return self.webview.locator(f'.card[aria-label^="{artifact_id}:"]')
 
     def wait_for_late_starters(self) -> None:
-        """VS Code takes the bulb away, and drops a click on it, whenever code actions gain a provider.
+        """VS Code drops a request for the menu, even an answered one, whenever code actions gain a provider.
 
         Two come seconds after the window is usable: the Markdown server, and the workbench's last phase.
         """
-        languages = self.page.locator('[id="status.languageStatus"]')
-        expect(languages).to_have_attribute("aria-label", re.compile("Markdown link validation"))
+        if self.editor.get_attribute("data-uri").endswith(".md"):
+            languages = self.page.locator('[id="status.languageStatus"]')
+            expect(languages).to_have_attribute("aria-label", re.compile("Markdown link validation"))
         self._wait_for_startup_step("didCreateWorkbenchContributions/4")
+
+    def press_quick_fix(self, line: str) -> None:
+        self.wait_for_late_starters()
+        self.click_line(line)
+        self.page.keyboard.press("ControlOrMeta+.")
 
     def open_light_bulb(self, line: str, line_without_one: str) -> None:
         """The bulb follows the cursor late, so only one that has gone and come back holds still."""
