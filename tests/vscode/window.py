@@ -171,8 +171,11 @@ class Window:
         self._wait_for_startup_step("didCreateWorkbenchContributions/4")
 
     def press_quick_fix(self, line: str) -> None:
+        """A click starts two timers in VS Code, which cancel a press that any provider is slow to answer."""
         self.wait_for_late_starters()
         self.click_line(line)
+        for delay_ms in (250, 500):  # the page's own timers fire in order, however busy it is
+            self.page.evaluate("delay => new Promise((done) => setTimeout(done, delay))", delay_ms)
         self.page.keyboard.press("ControlOrMeta+.")
 
     def open_light_bulb(self, line: str, line_without_one: str) -> None:
@@ -189,6 +192,7 @@ class Window:
     def pick_action(self, text: str) -> None:
         """Picks from the light bulb's menu, which ignores the mouse until it has moved."""
         action = self.page.locator(".action-widget .monaco-list-row.action", has_text=text).first
+        expect(action).to_be_visible()  # unlike the next step, this reports what the window shows instead
         action.hover(force=True)
         action.click()
 

@@ -1,6 +1,6 @@
 // VS Code silently drops a press of Ctrl+. that is still waiting for its answer when a provider registers,
 // or 750 ms after the cursor or the diagnostics change. While a window starts, both are likely.
-// A press that it drops while our answer is on its way cannot be repeated: no extension is told of that.
+// A press that it drops after we have answered cannot be repeated: no extension is told of that.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 
