@@ -5,6 +5,14 @@ from pathlib import Path
 
 from playwright.sync_api import FrameLocator, Locator, Page, expect
 
+# A tree notices one timer later that it has lost the focus. If it refreshes until then, it takes it back.
+_LEAVE_TREE = """async () => {
+    while (document.activeElement.closest(".customview-tree")) {
+        document.activeElement.blur();
+        await new Promise((done) => setTimeout(done));
+    }
+}"""
+
 
 class Window:
     def __init__(self, page: Page) -> None:
@@ -32,6 +40,7 @@ class Window:
         self._wait_for_startup_step("didLoadExtensions")
         # The workbench moves the focus as it starts, which closes the palette.
         self._wait_for_startup_step("didStartWorkbench")
+        self.page.evaluate(_LEAVE_TREE)
         self.page.keyboard.press("F1")
         # A webview passes F1 on late, and opening the palette overwrites what the box holds.
         expect(self.quick_input).to_have_value(">")
