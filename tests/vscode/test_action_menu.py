@@ -29,7 +29,10 @@ def press_before_the_start(window, server):
     try:
         window.open("PRD-001")
         wait_for(lambda: server.has_started)
-        window.press_quick_fix("id: PRD-001")
+        window.wait_for_late_starters()
+        # At once, unlike `press_quick_fix`: the press must outlive the timers that the click starts.
+        window.click_line("id: PRD-001")
+        window.page.keyboard.press("ControlOrMeta+.")
         progress = window.page.locator(".editor-group-container .monaco-progress-container.active")
         expect(progress).to_be_attached()
         yield

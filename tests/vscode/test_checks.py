@@ -51,6 +51,8 @@ def test_a_save_breaks_a_check_and_its_fix_records_the_failure(window, project):
     expect(branch.first).to_contain_text("Merge blocked")
     expect(branch.filter(has_text="EVID-001").first).to_be_visible()
 
+    window.click_line("MAX_ZOOM = 15")
+    expect(window.bulb.first).to_be_visible()
     window.press_quick_fix("MAX_ZOOM = 15")
     window.pick_action("Record the failure of EVID-001")
     window.confirm("ADR-001: EXPLOIT 1.00 → INVESTIGATE 0.10", "Record")

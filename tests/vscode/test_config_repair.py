@@ -28,6 +28,8 @@ def test_a_quick_fix_indents_the_line(editor, tmp_path):
         window.open("config.yaml")
         problem = window.page.locator(".markers-panel .monaco-list-row", has_text="Indent it by 2")
         expect(problem).to_contain_text("Ln 3")
+        window.click_line("rules:")
+        expect(window.bulb.first).to_be_visible()
         window.press_quick_fix("rules:")
         window.pick_action("Indent by 2 spaces")
         expect(problem).to_have_count(0)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import FrameLocator, Locator, Page, expect
 
-# A tree notices one timer later that it has lost the focus. If it refreshes until then, it takes it back.
+# A tree learns from a timer that it has lost the focus. A refresh before that timer takes the focus back.
 _LEAVE_TREE = """async () => {
     while (document.activeElement.closest(".customview-tree")) {
         document.activeElement.blur();
@@ -24,6 +24,7 @@ class Window:
         self.quick_input = box.locator(".quick-input-box input")
         self.choices = box.locator(".quick-input-list .monaco-list-row:visible")
         self.editor = page.locator(".editor-group-container .editor-instance > .monaco-editor").first
+        self.bulb = self.editor.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']")
         self.active_tab = page.locator(".editor-group-container").first.locator(".tab.active")
         self.suggestions = page.locator(".suggest-widget.visible")
         self.dialog = page.locator(".monaco-dialog-box")
@@ -190,12 +191,11 @@ class Window:
     def open_light_bulb(self, line: str, line_without_one: str) -> None:
         """The bulb follows the cursor late, so only one that has gone and come back holds still."""
         self.wait_for_late_starters()
-        bulb = self.editor.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']")
-        expect(bulb.first).to_be_visible()
+        expect(self.bulb.first).to_be_visible()
         self.click_line(line_without_one)
-        expect(bulb).to_have_count(0)
+        expect(self.bulb).to_have_count(0)
         self.click_line(line)
-        bulb.first.click()
+        self.bulb.first.click()
         expect(self.page.locator(".action-widget .monaco-list-row.action").first).to_be_visible()
 
     def pick_action(self, text: str) -> None:
